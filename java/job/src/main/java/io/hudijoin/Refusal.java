@@ -1,0 +1,22 @@
+package io.hudijoin;
+
+import org.apache.flink.runtime.throwable.ThrowableAnnotation;
+import org.apache.flink.runtime.throwable.ThrowableType;
+
+/**
+ * A fault that only the user can mend. The message says what was found, what is needed and the fix,
+ * and is shown as it is. A job that meets one stops and is not restarted.
+ */
+@ThrowableAnnotation(ThrowableType.NonRecoverableError)
+public final class Refusal extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** The fix when the saved state cannot be continued. */
+  public static final String START_OVER =
+      "start the job over: delete its tables and its folder under <warehouse>.hudijoin, then submit"
+          + " it.";
+
+  public Refusal(String found, String fix) {
+    super(found + "\nFix: " + fix);
+  }
+}

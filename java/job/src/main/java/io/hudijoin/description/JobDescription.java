@@ -1,0 +1,104 @@
+package io.hudijoin.description;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A job as its author described it, with the columns that were found in MySQL. This is all that
+ * crosses from Python. It holds no secret: passwords travel beside it, by server id.
+ *
+ * @param state the folder of the job's record
+ * @param options Flink options
+ */
+public record JobDescription(
+    int version,
+    String name,
+    String state,
+    long commitEveryMillis,
+    int parallelism,
+    Map<String, String> options,
+    List<Server> servers,
+    List<Write> writes) {
+
+  private static final int VERSION = 1;
+
+  public static JobDescription parse(String json) {
+    JobDescription job = Json.parse(json, JobDescription.class);
+    if (job.version != VERSION) {
+      throw new Refusal(
+          "The job description has version "
+              + job.version
+              + ", and this jar reads "
+              + VERSION
+              + ".",
+          "install hudijoin again, so that its Python package and its jar match.");
+    }
+    return job;
+  }
+
+  /** A MySQL server and the tables that the job reads from it. */
+  public record Server(
+      String id, String uuid, String host, int port, String user, List<SourceTable> tables) {}
+
+  /** A MySQL table. */
+  public record SourceTable(
+      String database, String name, List<SourceColumn> columns, List<String> key) {}
+
+  /** A row of information_schema.COLUMNS. */
+  public record SourceColumn(
+      String name, String dataType, boolean unsigned, int precision, int scale, String collation) {}
+
+  /**
+   * A Hudi table to keep equal to a stream.
+   *
+   * @param key the key that the author expects, or null
+   * @param buckets null for the default
+   * @param options Hudi options
+   */
+  public record Write(
+      String name,
+      String database,
+      String path,
+      Input input,
+      List<String> key,
+      Integer buckets,
+      boolean compaction,
+      long retainMillis,
+      Map<String, String> options) {}
+
+  /** A stream of keyed changes. */
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+  @JsonSubTypes({
+    @JsonSubTypes.Type(value = FromMySql.class, name = "mysql"),
+    @JsonSubTypes.Type(value = FromHudi.class, name = "hudi"),
+    @JsonSubTypes.Type(value = Join.class, name = "join")
+  })
+  public sealed interface Input {}
+
+  /** The changes of a MySQL table. */
+  public record FromMySql(String server, String database, String table) implements Input {}
+
+  /** The changes of a Hudi table. */
+  public record FromHudi(String path) implements Input {}
+
+  /**
+   * A join of two streams.
+   *
+   * @param on left column to right column
+   * @param take new name to right column, or null for the default
+   * @param ttlMillis 0 for none
+   */
+  public record Join(
+      Input left,
+      Input right,
+      String how,
+      Map<String, String> on,
+      Map<String, String> take,
+      long ttlMillis,
+      String onStale)
+      implements Input {}
+}

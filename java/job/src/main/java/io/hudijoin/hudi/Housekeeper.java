@@ -1,0 +1,73 @@
+package io.hudijoin.hudi;
+
+import java.time.Duration;
+import java.util.Properties;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.config.HoodieArchivalConfig;
+import org.apache.hudi.config.HoodieCleanConfig;
+
+/**
+ * Runs Hudi's cleaning and archival so that they keep all that is younger than the table's {@code
+ * retain}, and all that a reader has yet to read. Hudi counts in commits, so the count is worked
+ * out anew each time.
+ */
+public final class Housekeeper {
+  /** A reader whose next commit is older than this is taken for abandoned. */
+  private static final Duration PATIENCE = Duration.ofDays(7);
+
+  /** One for the last commit, and one for a compaction that completes while we count. */
+  private static final int SPARE = 2;
+
+  private final Connection connection;
+
+  public Housekeeper(TableSpec spec) {
+    connection = new Connection(spec);
+  }
+
+  public void run(long now) {
+    int keep = commitsToKeep(now);
+    Properties options = HudiOptions.resolve(connection.spec().options());
+    int min = HudiOptions.number(options, HoodieArchivalConfig.MIN_COMMITS_TO_KEEP);
+    int max = HudiOptions.number(options, HoodieArchivalConfig.MAX_COMMITS_TO_KEEP);
+    int raise = Math.max(0, keep + SPARE - min);
+    options.setProperty(HoodieCleanConfig.CLEANER_COMMITS_RETAINED.key(), Integer.toString(keep));
+    options.setProperty(
+        HoodieArchivalConfig.MIN_COMMITS_TO_KEEP.key(), Integer.toString(min + raise));
+    options.setProperty(
+        HoodieArchivalConfig.MAX_COMMITS_TO_KEEP.key(), Integer.toString(max + raise));
+    try (HoodieJavaWriteClient<Object> client =
+        new HoodieJavaWriteClient<>(connection.engine(), connection.config(options))) {
+      client.clean();
+      client.archive();
+    }
+  }
+
+  private int commitsToKeep(long now) {
+    HoodieTimeline completed = connection.reload().getCommitsTimeline().filterCompletedInstants();
+    String cutoff = Timeline.time(now - connection.spec().retainMillis());
+    String oldest =
+        completed
+            .getInstantsAsStream()
+            .filter(instant -> instant.getCompletionTime().compareTo(cutoff) >= 0)
+            .map(HoodieInstant::requestedTime)
+            .findFirst()
+            .orElse(cutoff);
+    for (Commit mark : ReaderMarks.all(connection.spec())) {
+      boolean abandoned =
+          Timeline.completedWrites(completed)
+              .findInstantsAfter(mark.instant())
+              .firstInstant()
+              .map(
+                  next ->
+                      next.getCompletionTime().compareTo(Timeline.time(now - PATIENCE.toMillis()))
+                          < 0)
+              .orElse(false);
+      if (!abandoned && mark.instant().compareTo(oldest) < 0) {
+        oldest = mark.instant();
+      }
+    }
+    return completed.findInstantsAfter(oldest).countInstants() + SPARE;
+  }
+}

@@ -1,0 +1,58 @@
+package io.hudijoin.hudi;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import org.apache.hudi.common.config.RecordMergeMode;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.model.HoodieTimelineTimeZone;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.keygen.constant.KeyGeneratorType;
+
+/** Creates an empty table, in the layout of Hudi's file catalog. */
+public final class TableCreator {
+  private TableCreator() {}
+
+  /** Does nothing if the table is there, and finishes one that a crash left half made. */
+  public static void create(String path, TableInfo info) throws IOException {
+    // Hudi's properties are written last, so a table that has them is whole.
+    Path properties = Path.of(path, ".hoodie", "hoodie.properties");
+    if (Files.exists(properties) && Files.size(properties) > 0) {
+      return;
+    }
+    info.save(path);
+    writeCatalogEntry(path, info.schema().key());
+    Files.deleteIfExists(properties);
+    HoodieTableMetaClient.newTableBuilder()
+        .setTableType(HoodieTableType.MERGE_ON_READ)
+        // hudi-rs refuses version 10.
+        .setTableVersion(HoodieTableVersion.NINE)
+        .setDatabaseName(info.database())
+        .setTableName(info.name())
+        .setTableCreateSchema(AvroRows.schema(info.schema()).toString())
+        .setRecordKeyFields(String.join(",", info.schema().key()))
+        .setKeyGeneratorType(KeyGeneratorType.NON_PARTITION_AVRO.name())
+        .setRecordMergeMode(RecordMergeMode.COMMIT_TIME_ORDERING)
+        // In local time, readers skip the commits of an hour that daylight saving repeats.
+        .setCommitTimezone(HoodieTimelineTimeZone.UTC)
+        .setPopulateMetaFields(true)
+        .initTable(Connection.storage(), path);
+  }
+
+  private static void writeCatalogEntry(String path, List<String> key) throws IOException {
+    Properties entry = new Properties();
+    entry.setProperty("connector", "hudi");
+    entry.setProperty("path", path);
+    entry.setProperty("table.type", HoodieTableType.MERGE_ON_READ.name());
+    entry.setProperty("pk.columns", String.join(",", key));
+    entry.setProperty("pk.constraint.name", "PK_" + String.join("_", key));
+    try (OutputStream out =
+        Files.newOutputStream(Path.of(path, ".hoodie", ".aux", "table_option.properties"))) {
+      entry.store(out, null);
+    }
+  }
+}

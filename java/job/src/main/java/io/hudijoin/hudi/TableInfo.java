@@ -1,0 +1,50 @@
+package io.hudijoin.hudi;
+
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import io.hudijoin.row.Schema;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * What hudijoin stores with a table when it creates it, and Hudi has no place for.
+ *
+ * @param id tells this table from an earlier one in the same folder
+ * @param ownerId the only job that may write it
+ */
+public record TableInfo(
+    int format,
+    String id,
+    String ownerId,
+    String ownerName,
+    String database,
+    String name,
+    int buckets,
+    Schema schema)
+    implements Serializable {
+  public static final int FORMAT = 1;
+
+  /** Empty if hudijoin has made no table there. */
+  public static Optional<TableInfo> find(String table) {
+    Optional<TableInfo> info = Json.read(file(table), TableInfo.class);
+    if (info.isPresent() && info.get().format > FORMAT) {
+      throw new Refusal(
+          "The table " + table + " was written by a newer hudijoin.", "upgrade hudijoin.");
+    }
+    return info;
+  }
+
+  void save(String table) {
+    Json.write(file(table), this);
+  }
+
+  /** The folder of all that hudijoin keeps with a table. */
+  static Path folder(String table) {
+    return Path.of(table, ".hoodie", ".aux", "hudijoin");
+  }
+
+  private static Path file(String table) {
+    return folder(table).resolve("table.json");
+  }
+}

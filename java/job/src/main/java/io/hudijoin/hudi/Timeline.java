@@ -1,0 +1,153 @@
+package io.hudijoin.hudi;
+
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieDeltaWriteStat;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.util.Option;
+
+/** The write instants of a table: opening, completing and rolling them back. Not thread-safe. */
+public final class Timeline {
+  private static final String SEQUENCE = "hudijoin.sequence";
+  private static final String CHECKPOINT = "hudijoin.checkpoint";
+  private static final String WRITE = HoodieTimeline.DELTA_COMMIT_ACTION;
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS").withZone(ZoneOffset.UTC);
+
+  private final Connection connection;
+
+  public Timeline(TableSpec spec) {
+    connection = new Connection(spec);
+  }
+
+  /** A moment as the timeline spells it. Such texts sort as the moments do. */
+  public static String time(long millis) {
+    return TIME.format(Instant.ofEpochMilli(millis));
+  }
+
+  /** Later than any that this process has made. */
+  public String newInstant() {
+    return connection.meta().createNewInstantTime(false);
+  }
+
+  /** The latest time at which anything was requested or completed, or "" if nothing was. */
+  public String latestTime() {
+    return connection
+        .reload()
+        .getInstantsAsStream()
+        .flatMap(instant -> Stream.of(instant.requestedTime(), instant.getCompletionTime()))
+        .filter(Objects::nonNull)
+        .max(Comparator.naturalOrder())
+        .orElse("");
+  }
+
+  /** Must come before the first file of the instant, so that readers pass over its files. */
+  public void open(String instant) {
+    HoodieInstant requested =
+        connection.meta().createNewInstant(HoodieInstant.State.REQUESTED, WRITE, instant);
+    HoodieActiveTimeline timeline = connection.meta().getActiveTimeline();
+    timeline.createNewInstant(requested);
+    timeline.transitionRequestedToInflight(requested, Option.empty());
+  }
+
+  public Commit last() {
+    HoodieTimeline writes = completedWrites(connection.reload());
+    return writes
+        .lastInstant()
+        .map(instant -> commit(instant, metadata(writes, instant)))
+        .orElse(Commit.NONE);
+  }
+
+  /** Write instants that are open, oldest first. */
+  public List<String> pending() {
+    return connection
+        .reload()
+        .getDeltaCommitTimeline()
+        .filterInflightsAndRequested()
+        .getInstantsAsStream()
+        .map(HoodieInstant::requestedTime)
+        .toList();
+  }
+
+  public void complete(Commit commit, List<String> stats) {
+    Map<String, String> extra =
+        new HashMap<>(
+            Map.of(
+                SEQUENCE,
+                Long.toString(commit.sequence()),
+                CHECKPOINT,
+                Long.toString(commit.checkpoint())));
+    try (HoodieJavaWriteClient<Object> client = connection.client()) {
+      client.setOperationType(WriteOperationType.UPSERT);
+      client.commitStats(
+          commit.instant(),
+          Connection.parseStats(stats, HoodieDeltaWriteStat.class),
+          Option.of(extra),
+          WRITE);
+    }
+  }
+
+  /** Deletes the instant and its files. */
+  public void rollBack(String instant) {
+    try (HoodieJavaWriteClient<Object> client = connection.client()) {
+      client.rollback(instant);
+    }
+  }
+
+  /** Tells readers of a commit through one small file, so that they need not list the timeline. */
+  public void announce(Commit commit) {
+    Json.write(headFile(connection.spec()), commit);
+  }
+
+  /** A crash can leave this behind the timeline, never ahead of it. */
+  static Commit announced(TableSpec spec) {
+    return Json.read(headFile(spec), Commit.class).orElse(Commit.NONE);
+  }
+
+  private static Path headFile(TableSpec spec) {
+    return TableInfo.folder(spec.path()).resolve("head.json");
+  }
+
+  static HoodieTimeline completedWrites(HoodieTimeline timeline) {
+    return timeline.getDeltaCommitTimeline().filterCompletedInstants();
+  }
+
+  static HoodieCommitMetadata metadata(HoodieTimeline timeline, HoodieInstant instant) {
+    try {
+      return timeline.readCommitMetadata(instant);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static Commit commit(HoodieInstant instant, HoodieCommitMetadata metadata) {
+    if (metadata.getMetadata(SEQUENCE) == null) {
+      throw new Refusal(
+          "Another tool has written the commit "
+              + instant.requestedTime()
+              + " to a table that hudijoin owns.",
+          Refusal.START_OVER);
+    }
+    return new Commit(
+        Long.parseLong(metadata.getMetadata(SEQUENCE)),
+        instant.requestedTime(),
+        Long.parseLong(metadata.getMetadata(CHECKPOINT)));
+  }
+}

@@ -1,0 +1,24 @@
+package io.hudijoin.mysql;
+
+import io.hudijoin.progress.Note;
+import java.util.Map;
+
+/** A binlog file and an offset in it as one number that rises as the log grows. */
+public final class BinlogPosition {
+  /** Where a server says that its binlog ends. */
+  public record End(String server, String file, long offset) {}
+
+  private BinlogPosition() {}
+
+  public static long of(String file, long offset) {
+    return Long.parseLong(file.substring(file.lastIndexOf('.') + 1)) << Integer.SIZE | offset;
+  }
+
+  /** Every transaction that ends at or before Debezium's offset has been put out. */
+  static long of(Map<String, ?> debeziumOffset) {
+    String file = (String) debeziumOffset.get("file");
+    return file.isEmpty()
+        ? Note.IN_SNAPSHOT
+        : of(file, ((Number) debeziumOffset.get("pos")).longValue());
+  }
+}

@@ -1,0 +1,54 @@
+package io.hudijoin.plan;
+
+import io.hudijoin.Refusal;
+import io.hudijoin.description.JobDescription.SourceColumn;
+import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Kind;
+import io.hudijoin.row.Schema;
+import org.apache.flink.table.types.logical.DecimalType;
+
+/** Gives each MySQL column a kind that holds all of its values. */
+final class MySqlTypes {
+  private static final int UNSIGNED_BIGINT_DIGITS = 20;
+
+  private MySqlTypes() {}
+
+  static Schema schema(SourceTable table) {
+    return new Schema(
+        table.columns().stream().map(each -> column(table, each)).toList(), table.key());
+  }
+
+  private static Column column(SourceTable table, SourceColumn source) {
+    String name = source.name();
+    return switch (source.dataType()) {
+      case "tinyint", "smallint", "mediumint", "year" -> Column.of(name, Kind.INT);
+      case "int" -> Column.of(name, source.unsigned() ? Kind.BIGINT : Kind.INT);
+      case "bigint" ->
+          source.unsigned()
+              ? new Column(name, Kind.DECIMAL, UNSIGNED_BIGINT_DIGITS, 0, null)
+              : Column.of(name, Kind.BIGINT);
+      case "decimal" ->
+          source.precision() <= DecimalType.MAX_PRECISION
+              ? new Column(name, Kind.DECIMAL, source.precision(), source.scale(), null)
+              : Column.of(name, Kind.STRING);
+      case "float" -> Column.of(name, Kind.FLOAT);
+      case "double" -> Column.of(name, Kind.DOUBLE);
+      case "bit" -> Column.of(name, source.precision() == 1 ? Kind.BOOLEAN : Kind.BYTES);
+      case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set" ->
+          new Column(name, Kind.STRING, 0, 0, source.collation());
+      case "json" -> Column.of(name, Kind.STRING);
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" ->
+          Column.of(name, Kind.BYTES);
+      case "date" -> Column.of(name, Kind.DATE);
+      case "datetime" -> Column.of(name, Kind.DATETIME);
+      case "timestamp" -> Column.of(name, Kind.TIMESTAMP);
+      case "time" -> Column.of(name, Kind.TIME);
+      default ->
+          throw new Refusal(
+              "Column %s of %s.%s has the type %s, which hudijoin cannot read."
+                  .formatted(name, table.database(), table.name(), source.dataType()),
+              "move the column to a table of its own, or store it as text or bytes.");
+    };
+  }
+}

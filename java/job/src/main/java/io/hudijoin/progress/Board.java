@@ -1,0 +1,32 @@
+package io.hudijoin.progress;
+
+import io.hudijoin.Json;
+import java.io.Serializable;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+
+/** The folder of the job's record where each source, join and table posts its latest note. */
+public record Board(String folder) implements Serializable {
+  /** The id under which a table's committer posts. */
+  public static String table(String name) {
+    return "write:" + name;
+  }
+
+  /** The id of counts that are newer than the last checkpoint, and only for show. */
+  public static String live(String id) {
+    return "live:" + id;
+  }
+
+  public void post(String id, Note note) {
+    Json.write(file(id), note);
+  }
+
+  public Note read(String id) {
+    return Json.read(file(id), Note.class).orElse(Note.NONE);
+  }
+
+  private Path file(String id) {
+    return Path.of(folder, URLEncoder.encode(id, StandardCharsets.UTF_8) + ".json");
+  }
+}

@@ -1,0 +1,119 @@
+package io.hudijoin.row;
+
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.writer.BinaryRowWriter;
+import org.apache.flink.types.RowKind;
+
+/**
+ * Packs rows of given columns into the bytes of Flink's binary row, and reads them in place. Equal
+ * rows give equal bytes. Not thread-safe.
+ */
+public final class Rows {
+  private final Column[] columns;
+  private final RowData.FieldGetter[] getters;
+  private final BinaryRowData scratch;
+  private final BinaryRowWriter writer;
+
+  public Rows(List<Column> columns) {
+    this.columns = columns.toArray(Column[]::new);
+    getters = new RowData.FieldGetter[columns.size()];
+    Arrays.setAll(getters, i -> RowData.createFieldGetter(columns.get(i).logicalType(), i));
+    scratch = new BinaryRowData(columns.size());
+    writer = new BinaryRowWriter(scratch);
+  }
+
+  public static boolean isDelete(RowData row) {
+    return row.getRowKind() == RowKind.DELETE;
+  }
+
+  /** Flink's internal value of a column, or null. */
+  public Object get(RowData row, int column) {
+    return getters[column].getFieldOrNull(row);
+  }
+
+  public Object[] get(RowData row, int[] wanted) {
+    Object[] values = new Object[wanted.length];
+    Arrays.setAll(values, i -> get(row, wanted[i]));
+    return values;
+  }
+
+  /**
+   * Copies the values of a packed row into a wider one. A null row leaves them NULL.
+   *
+   * @return the position after the last
+   */
+  public int unpack(byte[] bytes, Object[] values, int from) {
+    if (bytes != null) {
+      RowData row = view(bytes);
+      for (int i = 0; i < columns.length; i++) {
+        values[from + i] = get(row, i);
+      }
+    }
+    return from + columns.length;
+  }
+
+  public RowData row(Object[] values, boolean delete) {
+    return view(pack(values, delete));
+  }
+
+  public RowData view(byte[] bytes) {
+    BinaryRowData row = new BinaryRowData(columns.length);
+    row.pointTo(MemorySegmentFactory.wrap(bytes), 0, bytes.length);
+    return row;
+  }
+
+  /** The bytes of a row that {@link #view} or Flink's row serializer made. */
+  public static byte[] bytes(RowData row) {
+    BinaryRowData binary = (BinaryRowData) row;
+    byte[] array = binary.getSegments()[0].getArray();
+    int from = binary.getOffset();
+    return binary.getSizeInBytes() == array.length
+        ? array
+        : Arrays.copyOfRange(array, from, from + binary.getSizeInBytes());
+  }
+
+  /** Packs one of Flink's internal values, or null, for each column. */
+  public byte[] pack(Object[] values, boolean delete) {
+    writer.reset();
+    writer.writeRowKind(delete ? RowKind.DELETE : RowKind.INSERT);
+    for (int i = 0; i < columns.length; i++) {
+      if (values[i] == null) {
+        writer.setNullAt(i);
+      } else {
+        write(i, values[i]);
+      }
+    }
+    writer.complete();
+    return Arrays.copyOf(scratch.getSegments()[0].getArray(), scratch.getSizeInBytes());
+  }
+
+  private void write(int i, Object value) {
+    switch (columns[i].kind()) {
+      case BOOLEAN -> writer.writeBoolean(i, (Boolean) value);
+      case INT, DATE -> writer.writeInt(i, (Integer) value);
+      case BIGINT, TIME -> writer.writeLong(i, (Long) value);
+      case FLOAT -> writer.writeFloat(i, (Float) value);
+      case DOUBLE -> writer.writeDouble(i, (Double) value);
+      case DECIMAL -> writer.writeDecimal(i, (DecimalData) value, columns[i].precision());
+      case STRING -> writer.writeString(i, (StringData) value);
+      case BYTES -> writer.writeBinary(i, (byte[]) value);
+      case DATETIME, TIMESTAMP -> writer.writeTimestamp(i, (TimestampData) value, Column.MICROS);
+    }
+  }
+
+  public static long micros(TimestampData time) {
+    return time.getMillisecond() * 1000 + time.getNanoOfMillisecond() / 1000;
+  }
+
+  public static TimestampData timestamp(long micros) {
+    return TimestampData.fromEpochMillis(
+        Math.floorDiv(micros, 1000), Math.floorMod(micros, 1000) * 1000);
+  }
+}

@@ -1,0 +1,42 @@
+package io.hudijoin.row;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/**
+ * The columns and primary key of a stream of keyed changes. A row of kind DELETE is sure to hold
+ * its key columns and nothing else. Any other row is an upsert.
+ */
+public record Schema(List<Column> columns, List<String> key) implements Serializable {
+  public Schema {
+    columns = List.copyOf(columns);
+    key = List.copyOf(key);
+  }
+
+  public List<String> names() {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  public Column column(String name) {
+    return columns.get(names().indexOf(name));
+  }
+
+  public int[] positions(List<String> wanted) {
+    return wanted.stream().mapToInt(names()::indexOf).toArray();
+  }
+
+  public TypeInformation<RowData> rowType() {
+    return InternalTypeInfo.ofFields(
+        columns.stream().map(Column::logicalType).toArray(LogicalType[]::new),
+        names().toArray(String[]::new));
+  }
+
+  @Override
+  public String toString() {
+    return columns + " key " + key;
+  }
+}

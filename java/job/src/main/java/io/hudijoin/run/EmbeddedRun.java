@@ -1,0 +1,172 @@
+package io.hudijoin.run;
+
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.mysql.BinlogPosition;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Planner;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.SerializedThrowable;
+
+/** One run of a job on a Flink cluster inside this process. Python calls the public methods. */
+public final class EmbeddedRun {
+  private final Plan plan;
+  private final JobRecord record;
+  private final boolean resumed;
+  private final MiniCluster cluster;
+  private final JobID job;
+  private final String webUrl;
+  private final CompletableFuture<JobResult> result;
+  private boolean closed;
+
+  /** Plans the job and starts it, from its newest saved state if it has any. */
+  static EmbeddedRun start(JobDescription job, Map<String, String> passwords) throws Exception {
+    FlinkSettings.check(job.options());
+    Plan plan = Planner.plan(job);
+    JobRecord record;
+    try {
+      record = JobRecord.open(plan);
+    } catch (IOException | UncheckedIOException e) {
+      throw new Refusal(
+          "The job's folders cannot be used: " + e.getMessage(),
+          "check the path, its permissions and the free space.");
+    }
+    try {
+      return new EmbeddedRun(plan, record, passwords);
+    } catch (Exception e) {
+      record.close();
+      throw e;
+    }
+  }
+
+  private EmbeddedRun(Plan plan, JobRecord record, Map<String, String> passwords) throws Exception {
+    this.plan = plan;
+    this.record = record;
+    Configuration settings = FlinkSettings.of(plan.job(), record);
+    Optional<Path> saved = record.states().claimNewest();
+    saved.ifPresent(path -> settings.set(StateRecoveryOptions.SAVEPOINT_PATH, "file://" + path));
+    resumed = saved.isPresent();
+    StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
+    Composer.compose(env, plan, record, passwords);
+    JobGraph graph = env.getStreamGraph().getJobGraph();
+    job = graph.getJobID();
+    cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(settings)
+                .setNumSlotsPerTaskManager(plan.job().parallelism())
+                .build());
+    try {
+      cluster.start();
+      webUrl = cluster.getRestAddress().get().toString();
+      cluster.submitJob(graph).get();
+    } catch (Exception e) {
+      cluster.close();
+      throw e;
+    }
+    result = cluster.requestJobResult(job);
+  }
+
+  public boolean resumed() {
+    return resumed;
+  }
+
+  public String webUrl() {
+    return webUrl;
+  }
+
+  /** A JSON list. */
+  public String notices() {
+    return Json.print(plan.notices());
+  }
+
+  /** A {@link Report} as JSON. */
+  public String report() throws Exception {
+    return Json.print(Report.of(state(), plan, record.board()));
+  }
+
+  /** Why the job failed or last restarted, or null. */
+  public synchronized Throwable failure() throws Exception {
+    if (result.isDone()) {
+      return result.get().getSerializedThrowable().map(this::restore).orElse(null);
+    }
+    ErrorInfo last = closed ? null : cluster.getExecutionGraph(job).get().getFailureInfo();
+    return last == null ? null : restore(last.getException());
+  }
+
+  /**
+   * Starts to wait for all that the sources hold now.
+   *
+   * @param binlogEnds JSON: for each server id, the end of its binlog
+   */
+  public Wait catchUp(String binlogEnds) {
+    List<BinlogPosition.End> ends = List.of(Json.parse(binlogEnds, BinlogPosition.End[].class));
+    return new CatchUpWait(Goals.now(plan, record.board(), ends), this::checkpoint);
+  }
+
+  public Wait compactions() {
+    return new CompactionWait(plan);
+  }
+
+  /** Saves and stops. A job that is not running keeps its last checkpoint. */
+  public synchronized void stop() throws Exception {
+    if (closed) {
+      return;
+    }
+    try (record;
+        cluster) {
+      if (state().equals("running")) {
+        cluster
+            .stopWithSavepoint(
+                job, "file://" + record.states().savepoints(), false, SavepointFormatType.NATIVE)
+            .get();
+      } else if (!result.isDone()) {
+        cluster.cancelJob(job).exceptionally(endedMeanwhile -> null).get();
+      }
+      result.get();
+    } finally {
+      closed = true;
+    }
+  }
+
+  private synchronized CompletableFuture<?> checkpoint() {
+    return closed ? CompletableFuture.completedFuture(null) : cluster.triggerCheckpoint(job);
+  }
+
+  private synchronized String state() throws Exception {
+    if (result.isDone() || closed) {
+      return result.isDone() && failure() != null ? "failed" : "stopped";
+    }
+    AccessExecutionGraph graph = cluster.getExecutionGraph(job).get();
+    boolean running = graph.getState() == JobStatus.RUNNING;
+    for (AccessExecutionVertex task : graph.getAllExecutionVertices()) {
+      running &= task.getExecutionState() == ExecutionState.RUNNING;
+    }
+    return running ? "running" : graph.getFailureInfo() == null ? "starting" : "restarting";
+  }
+
+  private Throwable restore(SerializedThrowable failure) {
+    return failure.deserializeError(getClass().getClassLoader());
+  }
+}

@@ -1,0 +1,71 @@
+package io.hudijoin.run;
+
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import io.hudijoin.description.JobDescription;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.io.Writer;
+import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.util.ExceptionUtils;
+import py4j.GatewayServer;
+
+/**
+ * The JVM that Python starts. It reads a token from standard input, serves Py4J on loopback to
+ * whoever knows it, prints its port, and ends when standard input does.
+ */
+public final class Gateway {
+  private Gateway() {}
+
+  public static void main(String[] arguments) throws IOException {
+    PrintStream parent = System.out;
+    System.setOut(System.err);
+    BufferedReader in =
+        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    GatewayServer server =
+        new GatewayServer.GatewayServerBuilder(new Gateway())
+            .javaAddress(InetAddress.getByName("127.0.0.1"))
+            .javaPort(0)
+            .authToken(Objects.requireNonNull(in.readLine()))
+            .build();
+    server.start();
+    parent.println("hudijoin-port " + server.getListeningPort());
+    parent.flush();
+    in.transferTo(Writer.nullWriter());
+    // Python has stopped its runs, or has been killed. Either way the last checkpoint stands.
+    Runtime.getRuntime().halt(0);
+  }
+
+  /**
+   * Starts a job.
+   *
+   * @param passwords JSON: the password of each server id
+   */
+  @SuppressWarnings("unchecked")
+  public EmbeddedRun submit(String description, String passwords) throws Exception {
+    return EmbeddedRun.start(JobDescription.parse(description), Json.parse(passwords, Map.class));
+  }
+
+  /** The message of the refusal behind a failure, or null if it was not foreseen. */
+  public String refusal(Throwable failure) {
+    return ExceptionUtils.findSerializedThrowable(
+            failure, Refusal.class, getClass().getClassLoader())
+        .map(Refusal::getMessage)
+        .orElse(null);
+  }
+
+  /** Logs a failure's trace, and returns its root cause in a line. */
+  public String explain(Throwable failure) {
+    failure.printStackTrace();
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    return root.toString().lines().findFirst().orElseThrow();
+  }
+}

@@ -1,0 +1,102 @@
+package io.hudijoin.sink;
+
+import io.hudijoin.Refusal;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+
+/**
+ * A table holds the files that completed checkpoints cover, each once, and no others.
+ *
+ * <p>Files are held, and saved with each checkpoint, until a checkpoint that covers them is
+ * complete. Then they are committed, oldest instant first. A restore commits again what was saved
+ * and the table lacks. Any older instant that is still open belongs to an attempt that died.
+ */
+final class CommitProtocol {
+  private final String name;
+  private final Timeline timeline;
+  private final List<Written> held = new ArrayList<>();
+  private Commit last;
+
+  /**
+   * Starts, or recovers from a checkpoint.
+   *
+   * @param checkpoint the one restored, or 0
+   * @param saved what {@link #held} gave for it
+   */
+  CommitProtocol(TableSpec table, long checkpoint, Iterable<Written> saved, LongSupplier clock) {
+    name = table.info().name();
+    timeline = new Timeline(table);
+    last = timeline.last();
+    if (last.checkpoint() > checkpoint) {
+      throw new Refusal(
+          "Table %s holds checkpoint %d, but the job's saved state ends at %d."
+              .formatted(name, last.checkpoint(), checkpoint),
+          "put the newer checkpoint back, or " + Refusal.START_OVER);
+    }
+    requireClockPast(clock);
+    for (Written files : saved) {
+      if (files.instant().compareTo(last.instant()) > 0) {
+        held.add(files);
+      }
+    }
+    timeline.announce(last);
+    completed(checkpoint);
+  }
+
+  void hold(Written files) {
+    held.add(files);
+  }
+
+  List<Written> held() {
+    return List.copyOf(held);
+  }
+
+  Commit last() {
+    return last;
+  }
+
+  /** Commits what this checkpoint covers, with whatever earlier ones left. */
+  void completed(long checkpoint) {
+    SortedMap<String, List<String>> due = new TreeMap<>();
+    for (Written files : held) {
+      if (files.after() < checkpoint) {
+        due.computeIfAbsent(files.instant(), instant -> new ArrayList<>()).addAll(files.stats());
+      }
+    }
+    due.forEach(
+        (instant, stats) -> commit(new Commit(last.sequence() + 1, instant, checkpoint), stats));
+    held.removeIf(files -> files.after() < checkpoint);
+  }
+
+  private void commit(Commit commit, List<String> stats) {
+    List<String> pending = timeline.pending();
+    if (!pending.contains(commit.instant())) {
+      throw new Refusal(
+          "Table %s has lost the write %s, which a checkpoint covers. Another tool may have rolled it back."
+              .formatted(name, commit.instant()),
+          Refusal.START_OVER);
+    }
+    pending.subList(0, pending.indexOf(commit.instant())).forEach(timeline::rollBack);
+    timeline.complete(commit, stats);
+    timeline.announce(commit);
+    last = commit;
+  }
+
+  /** Hudi orders by the clock, so a write with an earlier time would lose to older rows. */
+  private void requireClockPast(LongSupplier clock) {
+    String latest = timeline.latestTime();
+    long now = clock.getAsLong();
+    if (latest.compareTo(Timeline.time(now)) > 0) {
+      throw new Refusal(
+          "Table %s was last written at %s, but this machine's clock says %s (UTC)."
+              .formatted(name, latest, Timeline.time(now)),
+          "set the clock right, or wait until it has passed that time, and submit again.");
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.hudijoin.sink;
+
+import io.hudijoin.hudi.Compactions;
+import io.hudijoin.hudi.Housekeeper;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.progress.Board;
+import io.hudijoin.progress.Note;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * The one task of a table that commits. It also plans compactions and runs the housekeeper, so that
+ * neither can race a commit, and it hands the plans on.
+ */
+final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
+    implements OneInputStreamOperator<Written, CompactionPart> {
+  private static final long serialVersionUID = 1L;
+  private static final int COMMITS_PER_HOUSEKEEPING = 5;
+
+  private final TableSpec table;
+  private final Board board;
+  private transient ListState<Written> saved;
+  private transient CommitProtocol protocol;
+  private transient Compactions compactions;
+  private transient Housekeeper housekeeper;
+
+  CommitterOperator(TableSpec table, Board board) {
+    this.table = table;
+    this.board = board;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    saved =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("written", Written.TYPE));
+    protocol =
+        new CommitProtocol(
+            table,
+            context.getRestoredCheckpointId().orElse(0),
+            saved.get(),
+            System::currentTimeMillis);
+    compactions = new Compactions(table);
+    housekeeper = new Housekeeper(table);
+  }
+
+  @Override
+  public void open() {
+    compactions.pending().ifPresent(this::handOn);
+  }
+
+  @Override
+  public void processElement(StreamRecord<Written> element) {
+    protocol.hold(element.getValue());
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    saved.update(protocol.held());
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    super.notifyCheckpointComplete(checkpoint);
+    long before = protocol.last().sequence();
+    protocol.completed(checkpoint);
+    long after = protocol.last().sequence();
+    if (after > before && table.compaction() && compactions.pending().isEmpty()) {
+      compactions.plan().ifPresent(this::handOn);
+    }
+    board.post(Board.table(table.info().name()), new Note(checkpoint, after, Map.of()));
+    if (after / COMMITS_PER_HOUSEKEEPING > before / COMMITS_PER_HOUSEKEEPING) {
+      housekeeper.run(System.currentTimeMillis());
+    }
+  }
+
+  /**
+   * By a timer, which does not fire once the job is stopping. The next run then takes the plan up.
+   */
+  private void handOn(String instant) {
+    getProcessingTimeService()
+        .registerTimer(
+            0,
+            time -> {
+              int parts = compactions.start();
+              for (int index = 0; index < parts; index++) {
+                output.collect(
+                    new StreamRecord<>(new CompactionPart(instant, index, parts, List.of())));
+              }
+            });
+  }
+}

@@ -1,0 +1,72 @@
+package io.hudijoin.sink;
+
+import io.hudijoin.codec.CodecType;
+import io.hudijoin.hudi.RecordKeys;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.progress.Board;
+import io.hudijoin.row.Rows;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Keeps a Hudi table equal to a stream of keyed changes, exactly once.
+ *
+ * <pre>
+ * changes -by bucket-> writers -stats-> committer -plans-> compactors -> finisher
+ *                         | which instant?
+ *                     coordinator
+ * </pre>
+ */
+public final class HudiSink {
+  private HudiSink() {}
+
+  public static void write(DataStream<RowData> changes, TableSpec table, Board board) {
+    String id = Board.table(table.info().name());
+    changes
+        .map(new Placer(table.info()), new CodecType<>(Placed.Format.class))
+        .name(id + " place")
+        .uid(id + ":place")
+        // Writers keep no state, so buckets can be dealt out evenly, which hashing would not do.
+        .partitionCustom(
+            (bucket, tasks) -> bucket % tasks, (Placed placed) -> placed.place().bucket())
+        .transform(id + " writer", Written.TYPE, new WriterOperator.Factory(table))
+        .uid(id + ":writer")
+        .global()
+        .transform(id + " committer", CompactionPart.TYPE, new CommitterOperator(table, board))
+        .uid(id + ":committer")
+        .forceNonParallel()
+        .rebalance()
+        .transform(id + " compactor", CompactionPart.TYPE, new CompactorOperator(table))
+        .uid(id + ":compactor")
+        .global()
+        .process(new CompactionFinisher(table), Types.VOID)
+        .name(id + " finisher")
+        .uid(id + ":finisher")
+        .forceNonParallel();
+  }
+
+  private static final class Placer extends RichMapFunction<RowData, Placed> {
+    private static final long serialVersionUID = 1L;
+
+    private final TableInfo table;
+    private transient RecordKeys keys;
+
+    Placer(TableInfo table) {
+      this.table = table;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      keys = new RecordKeys(table);
+    }
+
+    @Override
+    public Placed map(RowData row) {
+      return new Placed(keys.place(row), Rows.bytes(row));
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.hudijoin.source;
+
+import io.hudijoin.Json;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.ReaderMarks;
+import io.hudijoin.hudi.TableReader;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.progress.Board;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.table.data.RowData;
+
+/** A table's current rows, then the upserts and deletes of each later commit. */
+public final class HudiSource implements Source<RowData, BucketSplit, BucketSplit[]> {
+  private static final long serialVersionUID = 1L;
+
+  private final String id;
+  private final TableSpec table;
+  private final String jobId;
+  private final Board board;
+
+  public HudiSource(String id, TableSpec table, String jobId, Board board) {
+    this.id = id;
+    this.table = table;
+    this.jobId = jobId;
+    this.board = board;
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return Boundedness.CONTINUOUS_UNBOUNDED;
+  }
+
+  @Override
+  public SplitEnumerator<BucketSplit, BucketSplit[]> createEnumerator(
+      SplitEnumeratorContext<BucketSplit> context) {
+    Commit start = new Timeline(table).last();
+    ReaderMarks.leave(table, jobId, start);
+    return restoreEnumerator(
+        context,
+        IntStream.range(0, table.info().buckets())
+            .mapToObj(bucket -> new BucketSplit(bucket, start, start.equals(Commit.NONE)))
+            .toArray(BucketSplit[]::new));
+  }
+
+  @Override
+  public SplitEnumerator<BucketSplit, BucketSplit[]> restoreEnumerator(
+      SplitEnumeratorContext<BucketSplit> context, BucketSplit[] unassigned) {
+    return new BucketEnumerator(
+        context,
+        List.of(unassigned),
+        table.info().buckets(),
+        (commit, note) -> {
+          ReaderMarks.leave(table, jobId, commit);
+          board.post(id, note);
+        });
+  }
+
+  @Override
+  public SourceReader<RowData, BucketSplit> createReader(SourceReaderContext context) {
+    return new BucketReader(new TableReader(table), context);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<BucketSplit> getSplitSerializer() {
+    return new AsJson<>(BucketSplit.class);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<BucketSplit[]> getEnumeratorCheckpointSerializer() {
+    return new AsJson<>(BucketSplit[].class);
+  }
+
+  private record AsJson<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
+    @Override
+    public int getVersion() {
+      return 1;
+    }
+
+    @Override
+    public byte[] serialize(T value) {
+      return Json.print(value).getBytes(StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public T deserialize(int version, byte[] bytes) throws IOException {
+      if (version != getVersion()) {
+        throw new IOException(
+            "A read position has version " + version + ", which a newer hudijoin wrote");
+      }
+      return Json.parse(new String(bytes, StandardCharsets.UTF_8), type);
+    }
+  }
+}

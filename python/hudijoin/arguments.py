@@ -1,0 +1,96 @@
+"""Reads the values that users type into a job file."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from pathlib import Path
+
+from hudijoin.errors import Error
+
+Duration = str | timedelta
+Location = str | os.PathLike[str]
+Columns = str | Iterable[str] | Mapping[str, str]
+
+_MILLIS = {
+    spelling: millis
+    for spellings, millis in [
+        ("ms millisecond milliseconds", 1),
+        ("s sec secs second seconds", 1000),
+        ("m min mins minute minutes", 60_000),
+        ("h hr hrs hour hours", 3_600_000),
+        ("d day days", 86_400_000),
+        ("w week weeks", 604_800_000),
+    ]
+    for spelling in spellings.split()
+}
+_LONGEST_MILLIS = 36_500 * _MILLIS["d"]
+
+
+def millis(value: Duration, argument: str, *, least: int = 1) -> int:
+    """A duration such as "5s" or "30 days". A bare number has no unit, so it is refused."""
+    if isinstance(value, timedelta):
+        result = value / timedelta(milliseconds=1)
+    else:
+        match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*([A-Za-z]+)\s*", str(value))
+        # A capital M may well mean months.
+        if not match or match[2] == "M" or match[2].lower() not in _MILLIS:
+            raise Error(
+                f"{argument}={value!r} is not a duration.",
+                'give a number and one of the units ms, s, m, h, d and w, as in "30s".',
+            )
+        result = float(match[1]) * _MILLIS[match[2].lower()]
+    if not least <= result <= _LONGEST_MILLIS:
+        raise Error(f"{argument}={value!r} is out of range.", f"give {least} ms to 100 years.")
+    return round(result)
+
+
+def count(value: int, argument: str, *, most: int) -> int:
+    if type(value) is not int or not 1 <= value <= most:
+        raise Error(f"{argument}={value!r} is out of range.", f"give a whole number, 1 to {most}.")
+    return value
+
+
+def folder_name(value: str, argument: str) -> str:
+    """A name that becomes one folder, so that it can never lead out of the warehouse."""
+    if not isinstance(value, str) or not re.fullmatch(r"\w([\w .-]{0,58}\w)?", value):
+        raise Error(
+            f"The {argument} {value!r} cannot be a folder's name.",
+            "use up to 60 letters, digits and underscores, with spaces, dots or hyphens between.",
+        )
+    return value
+
+
+def local_path(value: Location, argument: str) -> Path:
+    """An absolute path without links, so that two spellings of one folder are equal."""
+    text = os.fspath(value).removeprefix("file://")
+    if not text.strip() or re.match(r"\w+://", text):
+        raise Error(
+            f"{argument}={os.fspath(value)!r} is not a folder of this machine.",
+            "give a local path. This version has no HDFS or S3.",
+        )
+    return Path(text).expanduser().resolve()
+
+
+def column_pairs(value: Columns, argument: str) -> tuple[tuple[str, str], ...]:
+    """A name, a list of names or a mapping. A name alone is paired with itself."""
+    if isinstance(value, Mapping):
+        pairs = tuple(value.items())
+    else:
+        names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        pairs = tuple((name, name) for name in names)
+    # A set has no order, and the order of columns is part of a table.
+    if isinstance(value, set) or not all(isinstance(name, str) for pair in pairs for name in pair):
+        raise Error(
+            f"{argument}={value!r} does not name columns.",
+            'give "id", ["a", "b"] or a mapping such as {"product_id": "id"}.',
+        )
+    return pairs
+
+
+def options(values: Mapping[str, object] | None) -> dict[str, str]:
+    """Raw Flink or Hudi options, which are all text."""
+    return {
+        key: str(value).lower() if isinstance(value, bool) else str(value)
+        for key, value in (values or {}).items()
+    }

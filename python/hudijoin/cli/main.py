@@ -1,0 +1,86 @@
+"""The command line: its verbs, their flags and the exit status."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+
+from hudijoin.cli.job_file import load
+from hudijoin.errors import Error
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        _dispatch(arguments)
+        sys.stdout.flush()
+    except Error as error:
+        print(f"hudijoin: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader has all that it wants, as with `| head`. Python's last flush must not fail.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _dispatch(arguments: argparse.Namespace) -> None:
+    # Each verb imports what it needs, so that none waits for the libraries of another.
+    if arguments.verb == "submit":
+        from hudijoin.cli.submit import submit
+
+        submit(load(arguments.job), until_caught_up=arguments.until_caught_up)
+    elif arguments.verb == "show":
+        from hudijoin.cli.show import show
+
+        path = load(arguments.job).table_path(arguments.table)
+        show(path, arguments.where, arguments.limit, arguments.format, follow=arguments.follow)
+    else:
+        from hudijoin.demo.scenario import demo
+
+        demo()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="hudijoin",
+        description="Keeps a wide Hudi table equal to a SQL join over live MySQL tables.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=metadata.version("hudijoin"))
+    verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
+
+    def verb(name: str, summary: str, *, job: bool = True) -> argparse.ArgumentParser:
+        # An abbreviation that works today would break when a later flag shares its start.
+        added = verbs.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if job:
+            added.add_argument("job", type=Path, metavar="JOB", help="a Python file with one Job")
+        return added
+
+    verb("demo", "Run a join on a throwaway MySQL, and compare it with MySQL's own.", job=False)
+
+    submit = verb("submit", "Start or resume a job. Ctrl-C saves and stops it.")
+    submit.add_argument(
+        "--until-caught-up",
+        action="store_true",
+        help="commit all that the sources hold now, then save and exit",
+    )
+
+    show = verb("show", "Print the rows of a table, in the order of its key.")
+    show.add_argument("table", metavar="TABLE", help="the table's name in the job")
+    show.add_argument("--follow", action="store_true", help="go on to print each change")
+    show.add_argument("--where", metavar="SQL", help='a condition, as in "num > 10"')
+    show.add_argument("--limit", type=_limit, metavar="N", help="at most N of the current rows")
+    show.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    return parser
+
+
+def _limit(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of rows")
+    return int(text)

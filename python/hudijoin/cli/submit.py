@@ -1,0 +1,65 @@
+"""The verb submit."""
+
+import signal
+import sys
+import threading
+
+from hudijoin.cli.progress import Progress
+from hudijoin.errors import Error
+from hudijoin.job import Job
+from hudijoin.status import Status
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class _Stop(Exception):
+    """A signal has asked the job to stop."""
+
+
+def submit(job: Job, *, until_caught_up: bool) -> None:
+    asked_to_stop = _catch_signals()
+    progress = Progress()
+
+    def watch(status: Status) -> None:
+        progress.show(status)
+        if asked_to_stop.is_set():
+            raise _Stop
+
+    caught_up = False
+    with job.submit() as run:
+        _say(f"{'Resuming' if run.resumed else 'Starting'} job {job.name}.")
+        _say(f"Flink's web UI: {run.web_url}\nLog: {run.log_path}")
+        for notice in run.notices:
+            _say(f"Note: {notice}")
+        try:
+            run.wait_until_caught_up(watch=watch)
+            caught_up = True
+            progress.show(run.status(), final=True)
+            if until_caught_up:
+                run.wait_for_compaction(watch=watch)
+            else:
+                _say("Caught up, and following changes. Ctrl-C saves and stops.")
+                run.wait(watch=watch)
+        except _Stop:
+            _say("Saving and stopping. A second signal ends it at once, at the last checkpoint.")
+    if until_caught_up and not caught_up:
+        raise Error(f"Job {job.name} was stopped before it caught up.", "submit it again to go on.")
+    _say("Caught up and saved." if until_caught_up else "Stopped.")
+
+
+def _catch_signals() -> threading.Event:
+    """Notes a signal and no more, so that it cannot break into a call to the JVM."""
+    asked = threading.Event()
+
+    def note(*_: object) -> None:
+        asked.set()
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+
+    for number in _STOP_SIGNALS:
+        signal.signal(number, note)
+    return asked
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)

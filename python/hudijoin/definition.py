@@ -1,0 +1,39 @@
+"""A job's settings and tables, with nothing looked up yet."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hudijoin.mysql import Login, MySQLTable
+from hudijoin.stream import Stream, inputs
+
+
+@dataclass(frozen=True)
+class Write:
+    name: str
+    path: Path
+    stream: Stream
+    key: list[str] | None
+    buckets: int | None
+    compaction: bool
+    retain_millis: int
+    options: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    database: str
+    state: Path
+    commit_every_millis: int
+    parallelism: int
+    options: dict[str, str]
+    writes: tuple[Write, ...]
+
+    def mysql_tables(self) -> dict[Login, list[MySQLTable]]:
+        """By server, in an order that the order of the job file's lines does not change."""
+        servers: dict[Login, list[MySQLTable]] = {}
+        for write in sorted(self.writes, key=lambda write: write.name):
+            for table in inputs(write.stream):
+                if isinstance(table, MySQLTable) and table not in servers.get(table.login, []):
+                    servers.setdefault(table.login, []).append(table)
+        return servers

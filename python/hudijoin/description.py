@@ -1,0 +1,91 @@
+"""Writes the one document that crosses to Java. JobDescription.java reads it."""
+
+import json
+from typing import Any
+
+from hudijoin.definition import Definition, Write
+from hudijoin.mysql import Login, MySQLTable
+from hudijoin.preflight import Server
+from hudijoin.stream import HudiTable, Join, Stream
+
+VERSION = 1
+
+
+def describe(job: Definition, servers: list[Server]) -> str:
+    """The description holds no secret, so it can be stored."""
+    ids = {server.login: server.id for server in servers}
+    return json.dumps(
+        {
+            "version": VERSION,
+            "name": job.name,
+            "state": str(job.state),
+            "commitEveryMillis": job.commit_every_millis,
+            "parallelism": job.parallelism,
+            "options": job.options,
+            "servers": [_server(server) for server in servers],
+            "writes": [_write(write, job.database, ids) for write in job.writes],
+        }
+    )
+
+
+def _server(server: Server) -> dict[str, Any]:
+    return {
+        "id": server.id,
+        "uuid": server.uuid,
+        "host": server.login.host,
+        "port": server.login.port,
+        "user": server.login.user,
+        "tables": [
+            {
+                "database": table.database,
+                "name": table.name,
+                "key": table.key,
+                "columns": [
+                    {
+                        "name": column.name,
+                        "dataType": column.data_type,
+                        "unsigned": column.unsigned,
+                        "precision": column.precision,
+                        "scale": column.scale,
+                        "collation": column.collation,
+                    }
+                    for column in table.columns
+                ],
+            }
+            for table in server.tables
+        ],
+    }
+
+
+def _write(write: Write, database: str, ids: dict[Login, str]) -> dict[str, Any]:
+    return {
+        "name": write.name,
+        "database": database,
+        "path": str(write.path),
+        "input": _stream(write.stream, ids),
+        "key": write.key,
+        "buckets": write.buckets,
+        "compaction": write.compaction,
+        "retainMillis": write.retain_millis,
+        "options": write.options,
+    }
+
+
+def _stream(stream: Stream, ids: dict[Login, str]) -> dict[str, Any]:
+    match stream:
+        case MySQLTable(login, database, name):
+            return {"kind": "mysql", "server": ids[login], "database": database, "table": name}
+        case HudiTable(path):
+            return {"kind": "hudi", "path": str(path)}
+        case Join():
+            return {
+                "kind": "join",
+                "left": _stream(stream.left, ids),
+                "right": _stream(stream.right, ids),
+                "how": stream.how,
+                "on": dict(stream.on),
+                "take": None if stream.take is None else dict(stream.take),
+                "ttlMillis": stream.ttl_millis,
+                "onStale": stream.on_stale,
+            }
+    raise TypeError(f"Unknown stream {stream!r}")

@@ -1,0 +1,78 @@
+"""Finds Java and the jars, and builds the JVM's command line."""
+
+import os
+import shlex
+import shutil
+from importlib import metadata
+from pathlib import Path
+
+from hudijoin.errors import Error
+
+NEEDED = "Java 17 or 21"
+
+_JARS = Path(__file__).parent / "jars"
+_FLINK_JARS = ("flink-dist-", "flink-table-api-java-uber-", "flink-table-runtime-", "log4j-")
+
+_OPTIONS = (
+    # Hudi's timeline and MySQL's DATETIME both pass through the JVM's calendar.
+    "-Duser.timezone=UTC",
+    "-Dfile.encoding=UTF-8",
+    # Hudi's size estimator would try to attach to its own JVM.
+    "-Djol.skipHotspotSAAttach=true",
+    "-Djol.skipDynamicAttach=true",
+    "-XX:+UseParallelGC",
+    "-XX:+ExitOnOutOfMemoryError",
+    # Flink and Hudi reach into these packages by reflection.
+    *(
+        f"--add-opens=java.base/{package}=ALL-UNNAMED"
+        for package in (
+            "java.io",
+            "java.lang",
+            "java.lang.reflect",
+            "java.net",
+            "java.nio",
+            "java.text",
+            "java.time",
+            "java.util",
+            "java.util.concurrent",
+            "java.util.concurrent.atomic",
+            "java.util.concurrent.locks",
+            "sun.nio.ch",
+        )
+    ),
+)
+
+
+def find() -> str:
+    """The java program: HUDIJOIN_JAVA, else the one in JAVA_HOME, else the one on PATH."""
+    if explicit := os.environ.get("HUDIJOIN_JAVA"):
+        program, where = explicit, f"at HUDIJOIN_JAVA ({explicit})"
+    elif home := os.environ.get("JAVA_HOME"):
+        program, where = str(Path(home, "bin", "java")), f"in JAVA_HOME ({home})"
+    else:
+        program, where = "java", "on PATH"
+    found = shutil.which(program)
+    if found is None:
+        raise Error(
+            f"There is no java program {where}. hudijoin runs Flink, which needs {NEEDED}.",
+            "install one (apt install openjdk-17-jre-headless), or point JAVA_HOME at one.",
+        )
+    return found
+
+
+def command() -> list[str]:
+    ours = sorted(_JARS.glob("*.jar"))
+    if not ours:
+        raise Error(f"hudijoin's jars are missing from {_JARS}.", "install hudijoin again.")
+    lib = Path(str(metadata.distribution("apache-flink-libraries").locate_file("pyflink/lib")))
+    # Flink's go first, since Flink CDC carries older copies of some of its classes.
+    flink = sorted(jar for jar in lib.glob("*.jar") if jar.name.startswith(_FLINK_JARS))
+    ours.sort(key=lambda jar: jar.name != "hudijoin.jar")
+    return [
+        find(),
+        *_OPTIONS,
+        *shlex.split(os.environ.get("HUDIJOIN_JAVA_OPTIONS", "")),
+        "-cp",
+        os.pathsep.join(map(str, [*flink, *ours])),
+        "io.hudijoin.run.Gateway",
+    ]

@@ -1,0 +1,179 @@
+"""The job: what to write, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextvars import ContextVar
+from pathlib import Path
+
+from hudijoin import arguments
+from hudijoin.arguments import Duration, Location
+from hudijoin.definition import Definition, Write
+from hudijoin.errors import Error
+from hudijoin.run import Run
+from hudijoin.stream import HudiTable, Stream, require_stream
+
+_MOST_TASKS = 720
+_MOST_BUCKETS = 4096
+
+# While a command loads a job file, this collects the jobs that the file makes.
+loading: ContextVar[list[Job] | None] = ContextVar("loading", default=None)
+
+
+class SubmittedWhileLoading(BaseException):
+    """Ends a job file at its own submit(). It is no Exception, so that the file cannot catch it."""
+
+
+class Job:
+    """A set of Hudi tables that are kept up to date together. Describing one starts nothing.
+
+    >>> job = hj.Job("orders", warehouse="./lake", database="shop", commit_every="5s")
+    >>> job.write(shop["orders"], "orders")
+
+    Args:
+        name: A job resumes by its name.
+        warehouse: Tables go to `<warehouse>/<database>/<table>`.
+        database: The folder in the warehouse.
+        commit_every: The time between checkpoints. Each that had changes makes a commit.
+        parallelism: Tasks per step. It may differ from run to run.
+        state: The folder of the job's record. By default `<warehouse>.hudijoin/<name>`.
+        options: Raw Flink options.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        warehouse: Location | None = None,
+        database: str = "default",
+        commit_every: Duration = "10s",
+        parallelism: int = 1,
+        state: Location | None = None,
+        options: Mapping[str, object] | None = None,
+    ) -> None:
+        self.name = arguments.folder_name(name, "job name")
+        self._warehouse = (
+            None if warehouse is None else arguments.local_path(warehouse, "warehouse")
+        )
+        self._database = arguments.folder_name(database, "database")
+        self._commit_every = arguments.millis(commit_every, "commit_every", least=10)
+        self._parallelism = arguments.count(parallelism, "parallelism", most=_MOST_TASKS)
+        self._state = None if state is None else arguments.local_path(state, "state")
+        self._options = arguments.options(options)
+        self._writes: dict[str, Write] = {}
+        if (jobs := loading.get()) is not None:
+            jobs.append(self)
+
+    def write(
+        self,
+        stream: Stream,
+        name: str,
+        table_type: str = "merge_on_read",
+        partition_by: str | list[str] | None = None,
+        key: str | list[str] | None = None,
+        path: Location | None = None,
+        buckets: int | None = None,
+        compaction: bool = True,
+        retain: Duration = "1h",
+        options: Mapping[str, object] | None = None,
+    ) -> None:
+        """Keeps the Hudi table `name` equal to a stream.
+
+        >>> job.write(orders.join(product, on="id"), "wide")
+
+        Args:
+            stream: What the table holds.
+            name: The table's name in the job's database.
+            table_type: "merge_on_read", the only type in this version.
+            partition_by: Must be None in this version.
+            key: The key that you expect. It is derived from the stream, and refused if it differs.
+            path: A folder outside the warehouse.
+            buckets: File groups, fixed when the table is created.
+            compaction: Whether log files are merged into Parquet as the job runs.
+            retain: How long replaced files stay for the queries of other tools.
+            options: Raw `hoodie.*` options.
+        """
+        require_stream(stream, "The first argument of write()")
+        name = arguments.folder_name(name, "table name")
+        if str(table_type).lower() != "merge_on_read" or partition_by:
+            raise Error(
+                f"Table {name} is asked to be copy-on-write, partitioned or of an unknown type.",
+                "leave table_type and partition_by out. "
+                "This version writes merge-on-read tables without partitions.",
+            )
+        if not isinstance(compaction, bool):
+            raise Error(f"compaction={compaction!r} is not True or False.", "give one of them.")
+        folder = self.table_path(name) if path is None else arguments.local_path(path, "path")
+        for other in self._writes.values():
+            nested = folder.is_relative_to(other.path) or other.path.is_relative_to(folder)
+            if nested or other.name == name:
+                raise Error(
+                    f"Table {name} has the name or the folder of table {other.name}.",
+                    "give each table its own.",
+                )
+        self._writes[name] = Write(
+            name=name,
+            path=folder,
+            stream=stream,
+            key=None if key is None else list(dict(arguments.column_pairs(key, "key"))),
+            buckets=None
+            if buckets is None
+            else arguments.count(buckets, "buckets", most=_MOST_BUCKETS),
+            compaction=compaction,
+            retain_millis=arguments.millis(retain, "retain", least=0),
+            options=arguments.options(options),
+        )
+
+    def read(self, name: str | None = None, *, path: Location | None = None) -> Stream:
+        """A Hudi table's rows, then its later changes. This job or another hudijoin job writes it.
+
+        >>> orders = job.read("orders")
+        """
+        if name is not None and path is None:
+            return HudiTable(self.table_path(name))
+        if path is not None and name is None:
+            return HudiTable(arguments.local_path(path, "path"))
+        raise Error("read() was given both a name and a path, or neither.", "give one of them.")
+
+    def table_path(self, name: str) -> Path:
+        """The folder of a table of this job, or of its database.
+
+        >>> hj.read_table(job.table_path("wide"))
+        """
+        if name in self._writes:
+            return self._writes[name].path
+        if self._warehouse is None:
+            raise Error(
+                f"Table {name} has no folder.", "give the job a warehouse=, or the table a path=."
+            )
+        return (
+            self._warehouse / self._database / arguments.folder_name(name, "table name")
+        ).resolve()
+
+    def submit(self, target: str | None = None) -> Run:
+        """Checks the job, then starts it in this process's JVM, or resumes it.
+
+        >>> with job.submit() as run:
+        ...     run.wait_until_caught_up()
+        """
+        if (jobs := loading.get()) is not None:
+            jobs[:] = [self]
+            raise SubmittedWhileLoading
+        if target is not None:
+            raise Error("This version cannot submit to a Flink cluster.", "leave the target out.")
+        return Run(self._definition())
+
+    def _definition(self) -> Definition:
+        writes = tuple(self._writes.values())
+        if not writes:
+            raise Error(f"Job {self.name} writes no table.", "add a job.write(stream, name).")
+        # Beside the warehouse, since Hudi's catalog takes every folder in it for a database.
+        beside = self._warehouse or writes[0].path
+        return Definition(
+            name=self.name,
+            database=self._database,
+            state=self._state or Path(f"{beside}.hudijoin", self.name),
+            commit_every_millis=self._commit_every,
+            parallelism=self._parallelism,
+            options=self._options,
+            writes=writes,
+        )

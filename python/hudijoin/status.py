@@ -1,0 +1,56 @@
+"""What a running job reports."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SourceStatus:
+    """A MySQL table.
+
+    Attributes:
+        name: As `database.table`.
+        phase: "snapshot" until every table of its server is loaded, then "binlog".
+        snapshot_rows: Rows that the snapshot has read, over all runs.
+        estimated_rows: MySQL's own estimate of the table's size.
+    """
+
+    name: str
+    phase: str
+    snapshot_rows: int
+    estimated_rows: int
+
+
+@dataclass(frozen=True)
+class TableStatus:
+    """A written table, as of the last checkpoint.
+
+    Attributes:
+        name: Its name in the job.
+        commits: Writes since the table was created. Compactions do not count.
+        waiting: Rows that an inner join holds back for want of a partner.
+        retired: Times that a TTL has retired a row.
+        stale: Retired rows whose partner has changed since. An upper bound.
+    """
+
+    name: str
+    commits: int
+    waiting: int
+    retired: int
+    stale: int
+
+
+@dataclass(frozen=True)
+class Status:
+    """A run.
+
+    Attributes:
+        state: "starting", "running", "restarting", "stopped" or "failed".
+        error: Why it has failed or is restarting, or None.
+        sources: By name.
+        tables: By name.
+    """
+
+    state: str
+    error: str | None
+    sources: dict[str, SourceStatus]
+    tables: dict[str, TableStatus]

@@ -1,0 +1,89 @@
+"""A database of one test, which is also the oracle for its joins."""
+
+from collections import Counter
+
+import pymysql
+from pymysql.constants import CLIENT
+
+import hudijoin as hj
+
+PASSWORD = "s3cret-ü&'%/"
+
+
+class Database:
+    """The job logs in as a user with only the grants that the docs ask for."""
+
+    def __init__(self, server, name):
+        self.server = server
+        self.name = name
+        self.url = f"mysql://{name}@127.0.0.1:{server.port}/{name}"
+        self.source = hj.MySQL(self.url, password=PASSWORD)
+        self.environment = {"SHOP_URL": self.url, "SHOP_PASSWORD": PASSWORD}
+        self._connection = self.connect(use=False)
+        self.run(f"CREATE DATABASE {name}; USE {name}")
+        self.query(f"CREATE USER {name} IDENTIFIED BY %s", PASSWORD)
+        self.run(f"GRANT SELECT ON {name}.* TO {name}")
+        self.run(f"GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO {name}")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self._connection.close()
+
+    def __getitem__(self, table):
+        return self.source[table]
+
+    def connect(self, use=True):
+        return pymysql.connect(
+            host="127.0.0.1",
+            port=self.server.port,
+            user="root",
+            password=self.server.password,
+            database=self.name if use else None,
+            autocommit=True,
+            client_flag=CLIENT.MULTI_STATEMENTS,
+            init_command="SET time_zone = '+00:00'",
+        )
+
+    def run(self, statements):
+        run_all(self._connection, statements)
+
+    def query(self, sql, *values):
+        with self._connection.cursor(pymysql.cursors.DictCursor) as cursor:
+            cursor.execute(sql, values or None)
+            return list(cursor.fetchall())
+
+    def fill(self, table, count, values):
+        """Inserts `count` rows. `values` are SQL expressions of n, which runs from 1."""
+        digit = " UNION ALL ".join(f"SELECT {each} AS d" for each in range(10))
+        places = range(len(str(count - 1)))
+        self.run(
+            f"INSERT INTO {table} SELECT {values} FROM (SELECT 1 + "
+            + " + ".join(f"p{place}.d * {10**place}" for place in places)
+            + " AS n FROM "
+            + ", ".join(f"({digit}) p{place}" for place in places)
+            + f") numbers WHERE n <= {count} ORDER BY n; ANALYZE TABLE {table}"
+        )
+
+    def assert_equals(self, sql, path):
+        assert_same_rows(hj.read_table(path).to_pylist(), self.query(sql), path.name)
+
+
+def run_all(connection, statements):
+    with connection.cursor() as cursor:
+        cursor.execute(statements)
+        while cursor.nextset():
+            pass
+
+
+def assert_same_rows(actual, expected, what):
+    """As bags, so that a row which is there twice fails too."""
+    have, want = (
+        Counter(tuple(sorted(row.items())) for row in rows) for rows in (actual, expected)
+    )
+    missing, extra = list(want - have), list(have - want)
+    assert (missing[:3], extra[:3]) == ([], []), (
+        f"{what} lacks {len(missing)} of {len(expected)} rows, and has {len(extra)} too many: "
+        f"{missing[:3]}, {extra[:3]}"
+    )

@@ -1,0 +1,68 @@
+"""Looks at the files of tables and job records, without going through hudijoin."""
+
+import errno
+import json
+import os
+from contextlib import contextmanager
+
+import hudi
+
+
+def instants(table, pattern):
+    """The requested times of the timeline's files that match."""
+    return sorted(file.name[:17] for file in (table / ".hoodie/timeline").glob(pattern))
+
+
+def writes(table):
+    return instants(table, "*.deltacommit")
+
+
+def open_writes(table):
+    return sorted(set(instants(table, "*.deltacommit.requested")) - set(writes(table)))
+
+
+def compactions(table):
+    return instants(table, "*.commit")
+
+
+def open_compactions(table):
+    return sorted(set(instants(table, "*.compaction.requested")) - set(compactions(table)))
+
+
+def commits(table):
+    """For each write: the checkpoint that it names, and the rows that it upserted."""
+    timeline = hudi.HudiTable(str(table)).get_timeline()
+    for instant in timeline.get_completed_deltacommits():
+        commit = json.loads(timeline.get_instant_metadata_in_json(instant))
+        rows = sum(stat["numWrites"] for stat in commit["partitionToWriteStats"][""])
+        yield int(commit["extraMetadata"]["hudijoin.checkpoint"]), rows
+
+
+def newest_checkpoint(record):
+    complete = record.glob("checkpoints/chk-*/_metadata")
+    return max(int(file.parent.name.removeprefix("chk-")) for file in complete)
+
+
+@contextmanager
+def stalling(file):
+    """Makes whoever opens the file hang, as on a stuck disk. Gives a check for whether one does."""
+    aside, pipe = file.with_name("aside"), file.with_name("pipe")
+    os.link(file, aside)
+    os.mkfifo(pipe)
+    pipe.replace(file)
+    ends = []
+
+    def has_reader():
+        try:
+            ends.append(os.open(file, os.O_WRONLY | os.O_NONBLOCK))
+        except OSError as error:
+            if error.errno != errno.ENXIO:
+                raise
+        return bool(ends)
+
+    try:
+        yield has_reader
+    finally:
+        aside.replace(file)
+        for end in ends:
+            os.close(end)

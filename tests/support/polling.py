@@ -1,0 +1,10 @@
+import time
+
+
+def until(condition, what, timeout=90):
+    """Polls until the condition gives something true, and returns that."""
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up after {timeout} s waiting until {what}"
+        time.sleep(0.02)
+    return result

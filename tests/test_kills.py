@@ -1,0 +1,158 @@
+"""SIGKILL at the worst moments. Rows go while the job is down, and it resumes at another size."""
+
+import os
+import re
+import signal
+
+import psutil
+import pytest
+
+import hudijoin as hj
+from support import lake
+from support.polling import until
+
+pytestmark = pytest.mark.slow
+
+CHUNK = 16_384
+JOIN = "SELECT o.*, p.name FROM orders o JOIN product p ON p.id = o.product_id"
+JOB = """
+job = hj.Job("job", warehouse="lake", database="shop", commit_every="200ms", parallelism={tasks})
+job.write(shop["orders"], "orders", {orders})
+job.write(shop["product"], "product")
+job.write(job.read("orders").join(job.read("product"), on={{"product_id": "id"}}), "wide")
+"""
+
+
+def buffer(size):
+    """A small buffer makes writers put out files ahead of any checkpoint."""
+    return f'options={{"hoodie.write.buffer.limit.bytes": {size}}}'
+
+
+class Rig:
+    def __init__(self, db, cli, orders, arguments):
+        self.db, self.cli, self._arguments = db, cli, arguments
+        self.orders, self.wide = cli.folder / "lake/shop/orders", cli.folder / "lake/shop/wide"
+        self.record = cli.folder / "lake.hudijoin/job"
+        db.run(
+            "CREATE TABLE orders (id INT PRIMARY KEY, product_id INT, num INT);"
+            "CREATE TABLE product (id INT PRIMARY KEY, name VARCHAR(20))"
+        )
+        db.fill("orders", orders, "n, 1 + n % 50, 0")
+        db.fill("product", 50, "n, CONCAT('p', n)")
+
+    def start(self, tasks, *flags):
+        self.cli.job_file(self.db, JOB.format(tasks=tasks, orders=self._arguments))
+        return self.cli.start("submit", "job.py", *flags)
+
+    def resume(self, tasks):
+        resumed = self.start(tasks, "--until-caught-up").ends_with(0)
+        assert "Resuming" in resumed.err
+        self.db.assert_equals("SELECT * FROM orders", self.orders)
+        self.db.assert_equals(JOIN, self.wide)
+        file_groups = {file.name.split("_")[0] for file in self.orders.glob(".*.log.*")}
+        assert len(file_groups) == 4
+        return resumed
+
+    def ids(self):
+        return set(hj.read_table(self.orders)["id"].to_pylist())
+
+
+def test_in_the_snapshot(db, cli):
+    total = 12 * CHUNK
+    rig = Rig(db, cli, total, f"compaction=False, {buffer(500_000)}")
+    job = rig.start(2)
+    job.until(lambda: lake.writes(rig.orders) and lake.open_writes(rig.orders), "rows are in")
+    job.kill_jvm()
+
+    committed, unfinished = rig.ids(), lake.open_writes(rig.orders)
+    assert 0 < len(committed) < total
+    # A checkpoint inside a chunk could keep a row that is then deleted unseen.
+    assert len(committed) % CHUNK == 0
+    assert max(number for number, _ in lake.commits(rig.orders)) <= lake.newest_checkpoint(
+        rig.record
+    )
+
+    db.run("DELETE FROM orders WHERE id % 1000 = 7; DELETE FROM product WHERE id = 3")
+    db.run(
+        "SET GLOBAL log_output = 'TABLE'; TRUNCATE mysql.general_log; SET GLOBAL general_log = 1"
+    )
+    try:
+        resumed = rig.resume(3)
+    finally:
+        db.run("SET GLOBAL general_log = 0")
+
+    log = db.query("SELECT CONVERT(argument USING utf8mb4) AS text FROM mysql.general_log")
+    chunks = [row["text"] for row in log if f"SELECT * FROM `{db.name}`.`orders`" in row["text"]]
+    starts = [int(m[1]) if (m := re.search(r">= (\d+)", chunk)) else 1 for chunk in chunks]
+    assert starts
+    assert not committed.intersection(starts)
+    # Every row was read once and committed once, although dead writes had held some too.
+    read = int(re.search(r"orders: snapshot done, ([\d,]+)", resumed.err)[1].replace(",", ""))
+    assert total - total // 1000 <= read <= total
+    assert sum(rows for _, rows in lake.commits(rig.orders)) <= read
+    assert not set(unfinished) & set(lake.open_writes(rig.orders))
+    assert re.search(r"orders: snapshot, [\d,]+ of about [\d,]+ rows", resumed.err)
+
+
+def test_between_a_checkpoint_and_its_commit(db, cli):
+    rig = Rig(db, cli, 1000, f"compaction=False, {buffer(20_000)}")
+    job = rig.start(2).until_following()
+    # Only a commit reads this file, and only a complete checkpoint leads to a commit.
+    with lake.stalling(rig.orders / ".hoodie/hoodie.properties") as is_committing:
+        db.run("UPDATE orders SET num = 1, product_id = 1 + (product_id + 1) % 50")
+        job.until(is_committing, "the commit has begun")
+        covered = lake.open_writes(rig.orders)[0]
+        # No checkpoint can complete while the committer hangs, so none covers this write.
+        db.run("UPDATE orders SET num = 2")
+        uncovered = job.until(lambda: lake.open_writes(rig.orders)[1:], "more is written")[0]
+        job.kill_jvm()
+    assert covered in lake.open_writes(rig.orders)
+
+    db.run("DELETE FROM orders WHERE id % 10 = 0")
+    rig.resume(1)
+
+    assert covered in lake.writes(rig.orders)
+    assert uncovered not in lake.writes(rig.orders) + lake.open_writes(rig.orders)
+    assert not list(rig.orders.glob(f"*{uncovered}*"))
+
+
+def test_during_a_compaction(db, cli):
+    rig = Rig(db, cli, 1000, 'options={"hoodie.compact.inline.max.delta.commits": 2}')
+    job = rig.start(2).until_following()
+    assert len(lake.writes(rig.orders)) == 1
+    # The readers are past this log file, so only the compaction will open it.
+    with lake.stalling(min(rig.orders.glob(".00000000*.log.*"))) as is_compacting:
+        db.run("UPDATE orders SET num = 1")
+        job.until(is_compacting, "the compaction has begun")
+        job.until(lambda: list(rig.orders.glob("*.parquet")), "another bucket is compacted")
+        # Checkpoints and commits go on meanwhile, and this row is in the compaction's plan.
+        db.run("DELETE FROM orders WHERE id <= 8")
+        job.until(lambda: min(hj.read_table(rig.wide)["id"].to_pylist()) == 9, "the rows are gone")
+        job.kill_jvm()
+    (planned,) = lake.open_compactions(rig.orders)
+    db.assert_equals("SELECT * FROM orders", rig.orders)
+
+    db.run("DELETE FROM orders WHERE id % 10 = 0")
+    rig.resume(3)
+
+    assert planned in lake.compactions(rig.orders)
+    assert len(list(rig.orders.glob(f"*_{planned}.parquet"))) == 4
+
+
+def test_the_jvm_ends_with_python_and_listens_on_loopback_only(db, cli):
+    rig = Rig(db, cli, 10, "")
+    job = rig.start(1).until_following()
+    jvm = job.jvm()
+    assert listening(jvm) == {"127.0.0.1"}
+
+    os.kill(job.process.pid, signal.SIGKILL)
+
+    until(lambda: not listening(jvm), "the JVM has ended")
+
+
+def listening(pid):
+    try:
+        sockets = psutil.Process(pid).net_connections("inet")
+    except psutil.NoSuchProcess:
+        return set()
+    return {each.laddr.ip.removeprefix("::ffff:") for each in sockets if each.status == "LISTEN"}
