@@ -13,7 +13,6 @@ from support.polling import until
 
 pytestmark = pytest.mark.slow
 
-CHUNK = 16_384
 JOIN = "SELECT o.*, p.name FROM orders o JOIN product p ON p.id = o.product_id"
 JOB = """
 job = hj.Job("job", warehouse="lake", database="shop", commit_every="200ms", parallelism={tasks})
@@ -58,16 +57,14 @@ class Rig:
 
 
 def test_in_the_snapshot(db, cli):
-    total = 12 * CHUNK
+    total = 200_000
     rig = Rig(db, cli, total, f"compaction=False, {buffer(500_000)}")
     job = rig.start(2)
-    job.until(lambda: lake.writes(rig.orders) and lake.open_writes(rig.orders), "rows are in")
+    job.until(lambda: lake.writes(rig.orders)[1:] and lake.open_writes(rig.orders), "rows are in")
     job.kill_jvm()
 
     committed, unfinished = rig.ids(), lake.open_writes(rig.orders)
-    assert 0 < len(committed) < total
-    # A checkpoint inside a chunk could keep a row that is then deleted unseen.
-    assert len(committed) % CHUNK == 0
+    assert 10_000 < len(committed) < total
     assert max(number for number, _ in lake.commits(rig.orders)) <= lake.newest_checkpoint(
         rig.record
     )
@@ -81,11 +78,15 @@ def test_in_the_snapshot(db, cli):
     finally:
         db.run("SET GLOBAL general_log = 0")
 
+    # No checkpointed chunk is read again.
     log = db.query("SELECT CONVERT(argument USING utf8mb4) AS text FROM mysql.general_log")
-    chunks = [row["text"] for row in log if f"SELECT * FROM `{db.name}`.`orders`" in row["text"]]
-    starts = [int(m[1]) if (m := re.search(r">= (\d+)", chunk)) else 1 for chunk in chunks]
-    assert starts
-    assert not committed.intersection(starts)
+    chunks = [row["text"] for row in log if "`num` FROM" in row["text"]]
+    assert chunks
+    # Nor is part of one: a checkpoint inside a chunk could keep a row that is then deleted unseen.
+    for chunk in chunks:
+        start, end = (re.search(rf"{sign} (\d+)", chunk) for sign in (">=", "<="))
+        again = range(int(start[1]) if start else 0, int(end[1]) if end else total + 1)
+        assert committed.isdisjoint(again), chunk
     # Every row was read once and committed once, although dead writes had held some too.
     read = int(re.search(r"orders: snapshot done, ([\d,]+)", resumed.err)[1].replace(",", ""))
     assert total - total // 1000 <= read <= total

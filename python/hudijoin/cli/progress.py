@@ -16,12 +16,14 @@ class Progress:
         self._next = 0.0
 
     def show(self, status: Status, *, final: bool = False) -> None:
-        if time.monotonic() < self._next and not final:
-            return
-        self._next = time.monotonic() + _SECONDS_BETWEEN_LINES
         if status.state == "restarting":
             self._say("job", f"Restarting from the last checkpoint, after: {status.error}")
-        elif status.state == "running" and "job" in self._said:
+        elif status.state == "running" and (final or time.monotonic() >= self._next):
+            self._next = time.monotonic() + _SECONDS_BETWEEN_LINES
+            self._show_running(status, final=final)
+
+    def _show_running(self, status: Status, *, final: bool) -> None:
+        if "job" in self._said:
             self._say("job", "Running again.")
         for source in status.sources.values():
             if source.snapshot_rows or source.phase != "snapshot":

@@ -151,6 +151,9 @@ public final class TableReader {
       if (!meta.getStorage().exists(log.getPath())) {
         throw missed("the file " + log.getFileName() + " has been cleaned");
       }
+      if (meta.getStorage().getPathInfo(log.getPath()).getLength() != log.getFileSize()) {
+        throw damaged();
+      }
     }
     return HoodieFileGroupReader.<IndexedRecord>builder()
         .withReaderContext(
@@ -173,9 +176,7 @@ public final class TableReader {
     // Hudi passes over a damaged block without a word.
     if (reader.getReadStats().getTotalCorruptLogBlock() > 0) {
       reader.close();
-      throw new Refusal(
-          "A log file of the table " + connection.spec().path() + " is damaged.",
-          "start the job that writes it over, and then this one.");
+      throw damaged();
     }
     return CloseableIterator.adapterForIterator(
         new CloseableMappingIterator<>(records, convert), reader);
@@ -209,6 +210,12 @@ public final class TableReader {
       loaded = new Loaded(Timeline.commit(instant, metadata), metadata);
     }
     return loaded;
+  }
+
+  private Refusal damaged() {
+    return new Refusal(
+        "A log file of the table " + connection.spec().path() + " is damaged.",
+        "start the job that writes it over, and then this one.");
   }
 
   private Refusal missed(String how) {

@@ -112,6 +112,8 @@ public final class MySqlCapture {
 
   private static Properties debeziumProperties() {
     Properties debezium = new Properties();
+    // Flink CDC looks this key up after it has taken one "database." off the front.
+    debezium.setProperty("database.database.jdbc.driver", ExactDriver.class.getName());
     // The default of 500 ms is spent waiting at the end of each chunk.
     debezium.setProperty("poll.interval.ms", "10");
     // Otherwise the years 1 to 99 are moved to 1970 to 2069.

@@ -2,7 +2,7 @@ package io.hudijoin.mysql;
 
 import io.debezium.relational.Table;
 import io.debezium.relational.history.HistoryRecord;
-import io.debezium.relational.history.TableChanges;
+import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.Refusal;
 import java.io.IOException;
 import java.util.regex.Pattern;
@@ -12,6 +12,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 
 /** Stops the job at DDL that changes a table's rows or columns, since no row events tell of it. */
 final class SchemaChanges {
+  /** Strings, quoted names and comments. */
   private static final Pattern NOT_KEYWORDS =
       Pattern.compile(
           "'(?:[^'\\\\]|\\\\.)*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|`[^`]*+`|/\\*(?!!).*?\\*/|(?:--\\s|#)[^\\n"
@@ -20,21 +21,20 @@ final class SchemaChanges {
 
   private static final Pattern DESTRUCTIVE =
       Pattern.compile(
-          "^\\s*(TRUNCATE|DROP\\s+TABLE|RENAME\\s+TABLE)\\b"
-              + "|\\b(DROP|TRUNCATE|EXCHANGE|DISCARD|IMPORT)\\s+(PARTITION|TABLESPACE)\\b"
-              + "|\\b(MODIFY|CHANGE|CONVERT\\s+TO|RENAME(?!\\s+(INDEX|KEY)\\b))\\b",
+          "\\b(TRUNCATE|MODIFY|CHANGE|CONVERT\\s+TO|(EXCHANGE|DISCARD|IMPORT)\\s+(PARTITION|TABLESPACE)"
+              + "|(DROP|RENAME)(?!\\s+(INDEX|KEY|FOREIGN|CHECK|CONSTRAINT|DEFAULT)\\b))\\b",
           Pattern.CASE_INSENSITIVE);
 
   private SchemaChanges() {}
 
-  static void requireHarmless(SourceRecord change, CapturedTable table) throws IOException {
-    HistoryRecord history = RecordUtils.getHistoryRecord(change);
+  static void requireHarmless(SourceRecord event, CapturedTable table) throws IOException {
+    HistoryRecord history = RecordUtils.getHistoryRecord(event);
     String ddl = history.document().getString(HistoryRecord.Fields.DDL_STATEMENTS);
-    boolean harmless = !DESTRUCTIVE.matcher(NOT_KEYWORDS.matcher(ddl).replaceAll(" ")).find();
-    for (TableChanges.TableChange each :
+    boolean harmless = !isDestructive(ddl);
+    for (TableChange change :
         new FlinkJsonTableChangeSerializer()
             .deserialize(history.document().getArray(HistoryRecord.Fields.TABLE_CHANGES), true)) {
-      Table after = each.getTable();
+      Table after = change.getTable();
       harmless &=
           after != null
               && after.retrieveColumnNames().equals(table.schema().names())
@@ -46,5 +46,9 @@ final class SchemaChanges {
               .formatted(table.name(), ddl.strip()),
           Refusal.START_OVER);
     }
+  }
+
+  static boolean isDestructive(String ddl) {
+    return DESTRUCTIVE.matcher(NOT_KEYWORDS.matcher(ddl).replaceAll(" ")).find();
   }
 }

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -23,8 +24,8 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 1000;
 
-  /** Counted in ticks, not by the clock, since none pass while the task is held back. */
-  private static final int MAX_SILENT_TICKS = 30;
+  /** Counted in ticks, not by the clock, so that a pause of the whole process is no silence. */
+  private static final int MAX_SILENT_TICKS = 10;
 
   private final List<CapturedTable> tables;
   private transient List<OutputTag<RowData>> tags;
@@ -74,9 +75,17 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
             getProcessingTimeService().getCurrentProcessingTime() + TICK_MILLIS, time -> tick());
   }
 
-  /** The binlog client takes a closed connection for a normal end, so silence is our only sign. */
+  /**
+   * The binlog client takes a closed connection for a normal end, so silence is our only sign. A
+   * task that is held back by its output does not listen.
+   */
   private void tick() throws IOException {
-    if (position != Note.IN_SNAPSHOT && ++silentTicks > MAX_SILENT_TICKS) {
+    boolean listening =
+        position != Note.IN_SNAPSHOT
+            && Arrays.stream(getContainingTask().getEnvironment().getAllWriters())
+                .allMatch(ResultPartitionWriter::isAvailable);
+    silentTicks = listening ? silentTicks + 1 : 0;
+    if (silentTicks > MAX_SILENT_TICKS) {
       throw new IOException(
           "MySQL has sent no binlog event or heartbeat for " + MAX_SILENT_TICKS + " s");
     }

@@ -20,7 +20,8 @@ final class Values {
     return switch (column.kind()) {
       case BOOLEAN -> (Boolean) value;
       case INT, DATE -> ((Number) value).intValue();
-      case BIGINT, TIME -> ((Number) value).longValue();
+      case BIGINT -> ((Number) value).longValue();
+      case TIME -> ExactDriver.time((Long) value);
       case FLOAT -> ((Number) value).floatValue();
       case DOUBLE -> ((Number) value).doubleValue();
       case DECIMAL ->

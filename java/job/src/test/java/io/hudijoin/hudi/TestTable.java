@@ -1,0 +1,132 @@
+package io.hudijoin.hudi;
+
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Kind;
+import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.CloseableIterator;
+
+/** A real table of (id INT, value INT) in two buckets. In a map of changes, null is a delete. */
+public final class TestTable {
+  private static final Schema SCHEMA =
+      new Schema(List.of(Column.of("id", Kind.INT), Column.of("value", Kind.INT)), List.of("id"));
+  private static final int BUCKETS = 2;
+
+  private final TableSpec spec;
+  private final Rows rows = new Rows(SCHEMA.columns());
+  private final Timeline timeline;
+
+  public TestTable(Path folder, long retainMillis) {
+    TableInfo info =
+        new TableInfo(TableInfo.FORMAT, "table", "job", "job", "db", "t", BUCKETS, SCHEMA);
+    try {
+      TableCreator.create(folder.toString(), info);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    spec =
+        new TableSpec(
+            folder.toString(),
+            info,
+            true,
+            retainMillis,
+            Map.of(
+                "hoodie.compact.inline.max.delta.commits",
+                "1",
+                "hoodie.keep.min.commits",
+                "2",
+                "hoodie.keep.max.commits",
+                "3"));
+    timeline = new Timeline(spec);
+  }
+
+  public TableSpec spec() {
+    return spec;
+  }
+
+  public void add(LogWriter writer, int id, Integer value) {
+    RowData row = rows.row(new Object[] {id, value}, value == null);
+    writer.add(new RecordKeys(spec.info()).place(row), Rows.bytes(row));
+  }
+
+  /** Commits one change. */
+  Commit commit(int id, Integer value) {
+    return finish(begin(), id, value);
+  }
+
+  String begin() {
+    String instant = timeline.newInstant();
+    timeline.open(instant);
+    return instant;
+  }
+
+  Commit finish(String instant, int id, Integer value) {
+    LogWriter writer = new LogWriter(spec);
+    add(writer, id, value);
+    Commit commit = new Commit(timeline.last().sequence() + 1, instant, 0);
+    timeline.complete(commit, writer.flush(instant));
+    timeline.announce(commit);
+    return commit;
+  }
+
+  /** Runs the pending compaction, or else a new one, if one is due. */
+  public void compact() {
+    Compactions compactions = new Compactions(spec);
+    compactions
+        .pending()
+        .or(compactions::plan)
+        .ifPresent(
+            instant -> {
+              List<String> stats = new ArrayList<>();
+              for (int part = compactions.start() - 1; part >= 0; part--) {
+                stats.addAll(compactions.run(instant, part));
+              }
+              compactions.complete(instant, stats);
+            });
+  }
+
+  public Map<Integer, Integer> snapshot() throws Exception {
+    Commit last = timeline.last();
+    return last.equals(Commit.NONE) ? Map.of() : snapshot(last);
+  }
+
+  Map<Integer, Integer> snapshot(Commit commit) throws Exception {
+    Map<Integer, Integer> table = new TreeMap<>();
+    TableReader reader = new TableReader(spec);
+    for (int bucket = 0; bucket < BUCKETS; bucket++) {
+      apply(reader.snapshot(bucket, commit), table);
+    }
+    return table;
+  }
+
+  /** Applies each commit after {@code from} to a copy of the table, and returns the last. */
+  public Commit follow(Commit from, Map<Integer, Integer> copy) throws Exception {
+    TableReader reader = new TableReader(spec);
+    Commit at = from;
+    for (Optional<Commit> next = reader.next(at); next.isPresent(); next = reader.next(at)) {
+      at = next.get();
+      for (int bucket = 0; bucket < BUCKETS; bucket++) {
+        apply(reader.changes(bucket, at), copy);
+      }
+    }
+    return at;
+  }
+
+  private static void apply(CloseableIterator<RowData> changes, Map<Integer, Integer> table)
+      throws Exception {
+    try (changes) {
+      changes.forEachRemaining(
+          row ->
+              table.compute(row.getInt(0), (id, old) -> Rows.isDelete(row) ? null : row.getInt(1)));
+    }
+  }
+}

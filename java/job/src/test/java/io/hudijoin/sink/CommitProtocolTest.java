@@ -1,0 +1,236 @@
+package io.hudijoin.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hudijoin.Refusal;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.Compactions;
+import io.hudijoin.hudi.Housekeeper;
+import io.hudijoin.hudi.LogWriter;
+import io.hudijoin.hudi.ReaderMarks;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.TestTable;
+import io.hudijoin.hudi.Timeline;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The commit protocol on a real table, with crashes. */
+class CommitProtocolTest {
+  @TempDir Path folder;
+
+  /** The steps of one checkpoint and of the compaction after it. */
+  enum Step {
+    OPEN_INSTANT,
+    FLUSH_EARLY,
+    RESERVE,
+    FLUSH_FIRST_WRITER,
+    FLUSH_SECOND_WRITER,
+    COMPLETE_CHECKPOINT,
+    WRITE_AHEAD,
+    COMMIT,
+    PLAN_COMPACTION,
+    RUN_ONE_PART,
+    COMPLETE_COMPACTION,
+    KEEP_HOUSE
+  }
+
+  @ParameterizedTest
+  @EnumSource(Step.class)
+  void aCrashAfterAnyStepLosesNothingAndRepeatsNothing(Step last) throws Exception {
+    Sink sink = new Sink(last.ordinal());
+    sink.runThrough(Step.COMMIT);
+    sink.runThrough(last);
+    sink.crashAndRecover();
+    sink.finish();
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4})
+  void crashesAbortedCheckpointsAndLostNoticesInAnyOrder(long seed) throws Exception {
+    Sink sink = new Sink(seed);
+    Random random = new Random(seed);
+    for (int round = 0; round < 14; round++) {
+      switch (random.nextInt(5)) {
+        case 0 -> sink.runThrough(Step.FLUSH_FIRST_WRITER);
+        case 1 -> sink.runThrough(Step.WRITE_AHEAD);
+        case 2 -> sink.runThrough(Step.KEEP_HOUSE);
+        default -> {
+          sink.runThrough(Step.values()[random.nextInt(Step.values().length)]);
+          sink.crashAndRecover();
+        }
+      }
+    }
+    sink.finish();
+  }
+
+  @Test
+  void checkpointsWithoutChangesMakeNoInstants() throws Exception {
+    TestTable table = new TestTable(folder, 0);
+    InstantBook book = new InstantBook(new Timeline(table.spec()));
+    CommitProtocol protocol =
+        new CommitProtocol(table.spec(), 0, List.of(), System::currentTimeMillis);
+    for (long checkpoint = 1; checkpoint <= 100; checkpoint++) {
+      book.reserve(checkpoint);
+      book.completed(checkpoint);
+      protocol.completed(checkpoint);
+    }
+    assertThat(new Timeline(table.spec()).latestTime()).isEmpty();
+  }
+
+  @Test
+  void refusesStateOlderThanTheTableAndAClockThatWentBack() throws Exception {
+    Sink sink = new Sink(0);
+    sink.runThrough(Step.COMMIT);
+    sink.runThrough(Step.COMMIT);
+    TableSpec table = sink.table.spec();
+
+    assertThatThrownBy(() -> new CommitProtocol(table, 1, List.of(), System::currentTimeMillis))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("holds checkpoint 2, but the job's saved state ends at 1");
+    assertThatThrownBy(
+            () ->
+                new CommitProtocol(
+                    table, 2, List.of(), () -> System.currentTimeMillis() - 3_600_000))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("this machine's clock");
+  }
+
+  @Test
+  void refusesToGoOnIfACheckpointedWriteWasRolledBack() throws Exception {
+    Sink sink = new Sink(0);
+    sink.runThrough(Step.COMPLETE_CHECKPOINT);
+    new Timeline(sink.table.spec()).rollBack(sink.saved.get(0).instant());
+
+    assertThatThrownBy(sink::crashAndRecover)
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("has lost the write");
+  }
+
+  /**
+   * Two writers, their coordinator and the committer, called as Flink would call them. After a
+   * crash the input differs from the lost attempt's, so a dead write that is committed shows.
+   */
+  private final class Sink {
+    private final TestTable table = new TestTable(folder, 0);
+    private final Random random;
+    private final Map<Integer, Integer> followed = new TreeMap<>();
+    private final long[] passed = new long[2];
+    private final LogWriter[] writers = new LogWriter[2];
+    private Commit followedTo = Commit.NONE;
+    private Map<Integer, Integer> input;
+    private Map<Integer, Integer> checkpointed = Map.of();
+    private Map<Integer, Integer> committed = Map.of();
+    private List<Written> saved = List.of();
+    private long completed;
+    private long next;
+    private InstantBook book;
+    private CommitProtocol protocol;
+
+    Sink(long seed) throws Exception {
+      random = new Random(seed);
+      ReaderMarks.leave(table.spec(), "reader", Commit.NONE);
+      crashAndRecover();
+    }
+
+    void crashAndRecover() throws Exception {
+      book = new InstantBook(new Timeline(table.spec()));
+      protocol = new CommitProtocol(table.spec(), completed, saved, System::currentTimeMillis);
+      Arrays.setAll(writers, i -> new LogWriter(table.spec()));
+      Arrays.fill(passed, completed);
+      next = completed;
+      input = new TreeMap<>(checkpointed);
+      committed = checkpointed;
+      assertTableIsAsCommitted();
+    }
+
+    /** Stopping short without a crash is a checkpoint that aborts, or whose notice never comes. */
+    void runThrough(Step last) throws Exception {
+      for (Step step : EnumSet.range(Step.OPEN_INSTANT, last)) {
+        run(step);
+      }
+      assertTableIsAsCommitted();
+    }
+
+    private void run(Step step) {
+      Compactions compactions = new Compactions(table.spec());
+      switch (step) {
+        case OPEN_INSTANT -> book.instantAfter(passed[0]);
+        case FLUSH_EARLY, WRITE_AHEAD -> writeAndFlush(0);
+        case RESERVE -> book.reserve(++next);
+        case FLUSH_FIRST_WRITER -> pass(0);
+        case FLUSH_SECOND_WRITER -> pass(1);
+        case COMPLETE_CHECKPOINT -> {
+          saved = protocol.held();
+          checkpointed = Map.copyOf(input);
+          completed = next;
+        }
+        case COMMIT -> {
+          book.completed(completed);
+          protocol.completed(completed);
+          committed = checkpointed;
+        }
+        case PLAN_COMPACTION -> assertThat(compactions.pending().or(compactions::plan)).isPresent();
+        case RUN_ONE_PART -> {
+          compactions.start();
+          compactions.run(compactions.pending().orElseThrow(), 0);
+        }
+        case COMPLETE_COMPACTION -> table.compact();
+        case KEEP_HOUSE -> new Housekeeper(table.spec()).run(System.currentTimeMillis());
+      }
+    }
+
+    private void pass(int writer) {
+      writeAndFlush(writer);
+      passed[writer] = next;
+    }
+
+    /** An id's parity decides its bucket, and so its writer. */
+    private void writeAndFlush(int writer) {
+      for (int i = 0; i < 4; i++) {
+        int id = 2 * random.nextInt(4) + writer;
+        Integer value = random.nextInt(3) == 0 ? null : random.nextInt();
+        input.compute(id, (same, old) -> value);
+        table.add(writers[writer], id, value);
+      }
+      String instant = book.instantAfter(passed[writer]);
+      protocol.hold(new Written(passed[writer], instant, writers[writer].flush(instant)));
+    }
+
+    private void assertTableIsAsCommitted() throws Exception {
+      followedTo = table.follow(followedTo, followed);
+      ReaderMarks.leave(table.spec(), "reader", followedTo);
+      assertThat(table.snapshot()).isEqualTo(committed);
+      assertThat(followed).isEqualTo(committed);
+    }
+
+    /** Nothing of a dead attempt is left, and each bucket is one file group. */
+    void finish() throws Exception {
+      runThrough(Step.KEEP_HOUSE);
+      List<String> pending = new Timeline(table.spec()).pending();
+      assertThat(pending).isEqualTo(protocol.held().stream().map(Written::instant).toList());
+      try (Stream<Path> files = Files.list(folder)) {
+        assertThat(
+                files
+                    .map(file -> file.getFileName().toString().replaceAll("^\\.|_.*", ""))
+                    .filter(id -> id.startsWith("0"))
+                    .distinct())
+            .hasSize(2);
+      }
+    }
+  }
+}

@@ -1,0 +1,119 @@
+"""What a later run, another job, or a change in MySQL does to a job."""
+
+import shutil
+
+import pytest
+
+import hudijoin as hj
+from support import lake
+from support.polling import until
+
+
+@pytest.fixture
+def orders(db):
+    db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT)")
+    return db["orders"]
+
+
+def catch_up(job):
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+    return run
+
+
+def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
+    def mirror(name="job", **write):
+        job = new_job(name)
+        job.write(orders, "orders", **write)
+        return job
+
+    def refused(job, words):
+        with pytest.raises(hj.Error, match=words):
+            job.submit()
+
+    table = mirror().table_path("orders")
+    with mirror().submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        refused(mirror(), "is running already")
+    assert not run.resumed
+    assert run.status().state == "stopped"
+    empty = hj.read_table(table)
+    assert (empty.column_names, len(empty), lake.writes(table)) == (["id", "num"], 0, [])
+
+    refused(mirror("another"), "belongs to another job, named job")
+    refused(mirror(buckets=8), "was created with 4")
+    more = mirror()
+    more.write(orders, "copy")
+    refused(more, "does not fit its table copy")
+    table.rename(tmp_path / "moved")
+    refused(mirror(), "is gone")
+    (tmp_path / "moved").rename(table)
+
+    db.run("INSERT INTO orders VALUES (1, 1); CREATE INDEX by_num ON orders (num)")
+    with mirror(retain="2h", compaction=False).submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        assert run.resumed
+        db.assert_equals("SELECT * FROM orders", table)
+
+        db.run("TRUNCATE orders")
+        with pytest.raises(
+            hj.Error, match="cannot follow: TRUNCATE orders\nFix: start the job over"
+        ):
+            run.wait_until_caught_up(timeout=60)
+        assert run.status().state == "failed"
+
+
+@pytest.mark.slow
+def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(db, orders, new_job):
+    writer = new_job("writer")
+    tight = {"hoodie.keep.min.commits": 2, "hoodie.keep.max.commits": 3}
+    writer.write(orders, "orders", retain="0s", options=tight)
+    reader = new_job("reader")
+    reader.write(reader.read("orders"), "copy")
+    table, copy = writer.table_path("orders"), reader.table_path("copy")
+
+    def fifteen_commits(first):
+        db.run(f"DELETE FROM orders WHERE id = {first - 1}")
+        for key in range(first, first + 15):
+            db.run(f"INSERT INTO orders VALUES ({key}, 0)")
+            writing.wait_until_caught_up(timeout=60)
+
+    db.run("INSERT INTO orders VALUES (0, 0), (-1, 0)")
+    with writer.submit() as writing:
+        writing.wait_until_caught_up(timeout=60)
+        catch_up(reader)
+        fifteen_commits(1)
+        assert len(lake.writes(table)) == 16
+        catch_up(reader)
+        db.assert_equals("SELECT * FROM orders", copy)
+
+        # The table forgets the reader, as it does after 7 days.
+        shutil.rmtree(table / ".hoodie/.aux/hudijoin/readers")
+        fifteen_commits(16)
+        assert len(lake.writes(table)) < 15
+    db.assert_equals("SELECT * FROM orders", table)
+
+    commits = lake.writes(copy)
+    with pytest.raises(hj.Error, match=r"fallen too far behind .* commit 17 has been archived"):
+        catch_up(reader)
+    assert lake.writes(copy) == commits
+
+
+@pytest.mark.slow
+def test_a_dropped_binlog_connection_is_a_restart_and_loses_nothing(db, orders, new_job):
+    job = new_job()
+    job.write(orders, "orders")
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        for connection in db.query(
+            "SELECT id FROM information_schema.PROCESSLIST WHERE user = %s AND command LIKE %s",
+            db.name,
+            "Binlog%",
+        ):
+            db.run(f"KILL {connection['id']}")
+        db.run("INSERT INTO orders VALUES (1, 1)")
+        until(lambda: run.status().state == "restarting", "the job restarts")
+        with pytest.raises(hj.CatchUpTimeout, match="It is restarting"):
+            run.wait_until_caught_up(timeout=0)
+        run.wait_until_caught_up(timeout=60)
+    db.assert_equals("SELECT * FROM orders", job.table_path("orders"))

@@ -1,0 +1,96 @@
+"""The verb show, and the loading of job files."""
+
+import json
+
+import pytest
+
+import hudijoin as hj
+from hudijoin.cli.main import main
+from support.database import Database
+
+JOB = """\
+import hudijoin as hj
+print("loading")
+job = hj.Job("job", warehouse={lake!r})
+job.write(hj.MySQL("mysql://nobody@127.0.0.1:1/shop", hj.env("UNSET"))["notes"], "notes")
+with job.submit():
+    raise SystemExit("The job file went on after its submit")
+"""
+
+
+@pytest.fixture(scope="module")
+def job_file(server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("show")
+    with Database(server, "shown") as db:
+        db.run(
+            "CREATE TABLE notes (id INT PRIMARY KEY, body TEXT, price DECIMAL(9,8), seen DATETIME);"
+            "INSERT INTO notes VALUES (10, '=1+1', -1, NULL), (-2, NULL, 0, '2026-01-02 03:04:05'),"
+            " (3, CONCAT('[red]a,\"b', CHAR(27 USING utf8mb4), '\\n名'), NULL, NULL)"
+        )
+        job = hj.Job("job", warehouse=folder / "lake")
+        job.write(db["notes"], "notes")
+        with job.submit() as run:
+            run.wait_until_caught_up(timeout=60)
+    file = folder / "job.py"
+    file.write_text(JOB.format(lake=str(folder / "lake")))
+    return file
+
+
+@pytest.fixture
+def show(job_file, capsys):
+    def run(*flags, file=job_file, table="notes", status=0):
+        assert main(["show", str(file), table, *flags]) == status
+        printed = capsys.readouterr()
+        return printed.err if status else printed.out
+
+    return run
+
+
+def test_json_is_exact_and_in_key_order(show):
+    assert [json.loads(line) for line in show("--format", "json").splitlines()] == [
+        {"id": -2, "body": None, "price": "0.00000000", "seen": "2026-01-02 03:04:05"},
+        {"id": 3, "body": '[red]a,"b\x1b\n名', "price": None, "seen": None},
+        {"id": 10, "body": "=1+1", "price": "-1.00000000", "seen": None},
+    ]
+
+
+def test_csv_keeps_text_from_becoming_a_formula(show):
+    assert show("--format", "csv", "--where", "body = '=1+1' OR seen < '2026-01-02 03:05'") == (
+        "id,body,price,seen\r\n-2,,0.00000000,2026-01-02 03:04:05\r\n10,'=1+1,-1.00000000,\r\n"
+    )
+
+
+def test_a_table_spells_out_control_characters(show):
+    printed = show("--limit", "2")
+    assert r'[red]a,"b\x1b\n名' in printed
+    assert "=1+1" not in printed
+
+
+def test_a_bad_condition_and_a_missing_table(show):
+    assert "condition on id, body, price, seen" in show("--where", "nope > 1", status=1)
+    assert "There is no Hudi table at" in show(table="nope", status=1)
+
+
+def test_a_job_file_saved_on_windows(show, job_file, tmp_path):
+    saved = tmp_path / "My Job.PY"
+    saved.write_bytes(b"\xef\xbb\xbf" + job_file.read_bytes().replace(b"\n", b"\r\n"))
+    assert show(file=saved) == show()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (b"import hudijoin", "makes 0 jobs"),
+        (b"import hudijoin as hj\nhj.Job('a'); hj.Job('b')", "makes 2 jobs"),
+        (b"\npassword = 'hunter2' +", "line 2: invalid syntax"),
+        (b"\n\nconnect('hunter2')", "line 3: NameError"),
+        (b"import hudijoin as hj\nhj.Job('a', commit_every=5)", "line 2: commit_every=5 is not"),
+        ("import hudijoin".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_faulty_job_file(show, tmp_path, text, words):
+    file = tmp_path / "job.py"
+    file.write_bytes(text)
+    message = show(file=file, status=1)
+    assert words in message
+    assert "hunter2" not in message
