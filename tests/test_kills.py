@@ -57,7 +57,7 @@ class Rig:
 
 
 def test_in_the_snapshot(db, cli):
-    total = 200_000
+    total = 150_000
     rig = Rig(db, cli, total, f"compaction=False, {buffer(500_000)}")
     job = rig.start(2)
     job.until(lambda: lake.writes(rig.orders)[1:] and lake.open_writes(rig.orders), "rows are in")

@@ -49,6 +49,9 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
     refused(mirror(), "is gone")
     (tmp_path / "moved").rename(table)
 
+    # A run that is stopped before its tasks have started must leave the saved state alone.
+    mirror().submit().stop()
+
     db.run("INSERT INTO orders VALUES (1, 1); CREATE INDEX by_num ON orders (num)")
     with mirror(retain="2h", compaction=False).submit() as run:
         run.wait_until_caught_up(timeout=60)

@@ -33,6 +33,7 @@ VALUES = {
     "VARCHAR(20) CHARACTER SET latin1": ("'é€'", "é€"),
     "MEDIUMTEXT": ("REPEAT('é', 150000)", "é" * 150_000),
     "ENUM('a','b,c')": ("'b,c'", "b,c"),
+    "ENUM('a','it''s')": ("'it''s'", "it's"),
     "SET('a','b')": ("'b,a'", "a,b"),
     "JSON": ("""'{"b":[1,2.5],"a":null}'""", '{"a": null, "b": [1, 2.5]}'),
     "BINARY(3)": ("x'61'", b"a\x00\x00"),

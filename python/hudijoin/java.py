@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hudijoin.errors import Error
 
-NEEDED = "Java 17 or 21"
+NEEDED = "Java 17 or later"
 
 _JARS = Path(__file__).parent / "jars"
 _FLINK_JARS = ("flink-dist-", "flink-table-api-java-uber-", "flink-table-runtime-", "log4j-")
@@ -60,7 +60,7 @@ def find() -> str:
     return found
 
 
-def command() -> list[str]:
+def command(scratch: str) -> list[str]:
     ours = sorted(_JARS.glob("*.jar"))
     if not ours:
         raise Error(f"hudijoin's jars are missing from {_JARS}.", "install hudijoin again.")
@@ -71,6 +71,7 @@ def command() -> list[str]:
     return [
         find(),
         *_OPTIONS,
+        f"-Djava.io.tmpdir={scratch}",
         *shlex.split(os.environ.get("HUDIJOIN_JAVA_OPTIONS", "")),
         "-cp",
         os.pathsep.join(map(str, [*flink, *ours])),

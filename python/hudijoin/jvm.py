@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import logging
 import os
 import secrets
+import shutil
 import subprocess
 import tempfile
 import threading
@@ -36,7 +38,10 @@ class Jvm:
             return cls._shared
 
     def __init__(self) -> None:
-        command = java.command()
+        # Libraries unpack themselves there, and the JVM ends too abruptly to clear them away.
+        scratch = tempfile.mkdtemp(prefix="hudijoin-jvm-")
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+        command = java.command(scratch)
         # At debug level Py4J logs every call, passwords and its token included.
         logging.getLogger("py4j").setLevel(logging.CRITICAL)
         token = secrets.token_hex(32)

@@ -42,7 +42,7 @@ def measure(db, rows, rounds):
             cli.run("submit", "job.py", "--until-caught-up")
             seconds = time.monotonic() - started
             mirror = duckdb.from_arrow(hj.read_table(Path(folder, "lake/default/orders")))
-            assert mirror.query("orders", _DIGEST).fetchone() == tuple(expected.values())
+            assert mirror.query("orders", _DIGEST).fetchall() == [tuple(expected.values())]
         yield seconds
 
 

@@ -32,6 +32,8 @@ public final class HudiOptions {
           // Hudi's default takes 16 MB for each open log file.
           "hoodie.memory.dfs.buffer.max.size",
           "131072",
+          "hoodie.memory.spillable.map.path",
+          System.getProperty("java.io.tmpdir") + "/",
           "hoodie.parquet.compression.codec",
           "snappy");
 

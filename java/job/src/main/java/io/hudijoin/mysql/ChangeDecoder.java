@@ -64,10 +64,13 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
             : BinlogPosition.of(event.sourceOffset());
     out.collect(
         new Captured(
-            decoder.index, decoder.rows.pack(values(image, decoder.table), delete), position));
+            decoder.index,
+            decoder.rows.pack(
+                values(image, decoder.table, operation != Envelope.Operation.READ), delete),
+            position));
   }
 
-  private static Object[] values(Struct image, CapturedTable table) {
+  private static Object[] values(Struct image, CapturedTable table, boolean fromBinlog) {
     List<Column> columns = table.schema().columns();
     Object[] values = new Object[columns.size()];
     for (int i = 0; i < values.length; i++) {
@@ -80,7 +83,13 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
       }
       // Struct.get would give the column's default in place of NULL.
       Object value = image.getWithoutDefault(column.name());
-      values[i] = value == null ? null : Values.convert(value, field.schema(), column);
+      if (value != null) {
+        values[i] =
+            Values.convert(
+                fromBinlog ? Values.unescape(value, field.schema()) : value,
+                field.schema(),
+                column);
+      }
     }
     return values;
   }

@@ -1,6 +1,7 @@
 package io.hudijoin.mysql;
 
 import io.debezium.data.Bits;
+import io.debezium.data.Enum;
 import io.debezium.time.Timestamp;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
@@ -37,6 +38,11 @@ final class Values {
               : Rows.timestamp((Long) value);
       case TIMESTAMP -> TimestampData.fromInstant(OffsetDateTime.parse((String) value).toInstant());
     };
+  }
+
+  /** From the binlog, Debezium gives an ENUM's label with a backslash before each comma. */
+  static Object unescape(Object value, Schema debezium) {
+    return Enum.LOGICAL_NAME.equals(debezium.name()) ? ((String) value).replace("\\,", ",") : value;
   }
 
   private static byte[] bytes(Object value) {
