@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hudijoin.errors import Error
 
-NEEDED = "Java 17 or later"
+NEEDED = "Java 17 or 21"
 
 _JARS = Path(__file__).parent / "jars"
 _FLINK_JARS = ("flink-dist-", "flink-table-api-java-uber-", "flink-table-runtime-", "log4j-")

@@ -20,10 +20,18 @@ import py4j.GatewayServer;
  * whoever knows it, prints its port, and ends when standard input does.
  */
 public final class Gateway {
+  /** Later ones lack Subject.getSubject, which Hadoop 3.4.2 calls. */
+  private static final int NEWEST_JAVA = 22;
+
   private Gateway() {}
 
   public static void main(String[] arguments) throws IOException {
     PrintStream parent = System.out;
+    if (Runtime.version().feature() > NEWEST_JAVA) {
+      parent.println(
+          "It is Java " + Runtime.version().feature() + ", too new for Hadoop's client.");
+      return;
+    }
     System.setOut(System.err);
     BufferedReader in =
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
