@@ -40,6 +40,7 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     key: tuple[str, ...]
+    uniques: tuple[tuple[str, ...], ...]
     estimated_rows: int
 
 
@@ -104,7 +105,9 @@ class Catalog:
                 f"{table} is a view, and the binlog holds changes of tables only.",
                 "read the tables behind it, and join them in the job.",
             )
-        return Table(table.database, table.name, self._columns(table), self._key(table), rows or 0)
+        key, *uniques = self._keys(table)
+        columns = self._columns(table)
+        return Table(table.database, table.name, columns, key, tuple(uniques), rows or 0)
 
     def _columns(self, table: MySQLTable) -> tuple[Column, ...]:
         rows = self._query(
@@ -126,19 +129,24 @@ class Catalog:
             for name, data_type, unsigned, precision, scale, collation, _ in rows
         )
 
-    def _key(self, table: MySQLTable) -> tuple[str, ...]:
-        rows = self._query(
-            "SELECT COLUMN_NAME FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = %s "
-            "AND TABLE_NAME = %s AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX",
+    def _keys(self, table: MySQLTable) -> list[tuple[str, ...]]:
+        """The columns of each unique index, the primary key first."""
+        indexes: dict[str, tuple[str, ...]] = {}
+        for index, column in self._query(
+            "SELECT INDEX_NAME, COLUMN_NAME FROM information_schema.STATISTICS "
+            "WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s AND NON_UNIQUE = 0 "
+            "ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX",
             table.database,
             table.name,
-        )
-        if not rows:
+        ):
+            indexes[index] = (*indexes.get(index, ()), column)
+        if "PRIMARY" not in indexes:
             raise Error(
                 f"{table} has no primary key, which is needed to tell which row has changed.",
                 f"run ALTER TABLE {_quoted(table.name)} ADD PRIMARY KEY (...).",
             )
-        return tuple(name for (name,) in rows)
+        # A part that is an expression has no column.
+        return [columns for columns in indexes.values() if all(columns)]
 
     def _account(self) -> str:
         user, _, host = self._query("SELECT CURRENT_USER()")[0][0].rpartition("@")

@@ -40,6 +40,7 @@ def _server(server: Server) -> dict[str, Any]:
                 "database": table.database,
                 "name": table.name,
                 "key": table.key,
+                "uniques": table.uniques,
                 "columns": [
                     {
                         "name": column.name,

@@ -44,9 +44,17 @@ public record JobDescription(
   public record Server(
       String id, String uuid, String host, int port, String user, List<SourceTable> tables) {}
 
-  /** A MySQL table. */
+  /**
+   * A MySQL table.
+   *
+   * @param uniques the columns of each unique index but the primary key
+   */
   public record SourceTable(
-      String database, String name, List<SourceColumn> columns, List<String> key) {}
+      String database,
+      String name,
+      List<SourceColumn> columns,
+      List<String> key,
+      List<List<String>> uniques) {}
 
   /** A row of information_schema.COLUMNS. */
   public record SourceColumn(

@@ -17,11 +17,12 @@ import org.apache.hudi.keygen.constant.KeyGeneratorType;
 public final class TableCreator {
   private TableCreator() {}
 
-  /** Does nothing if the table is there, and finishes one that a crash left half made. */
+  /** Finishes a table that a crash left half made. A whole one only gets today's unique keys. */
   public static void create(String path, TableInfo info) throws IOException {
     // Hudi's properties are written last, so a table that has them is whole.
     Path properties = Path.of(path, ".hoodie", "hoodie.properties");
     if (Files.exists(properties) && Files.size(properties) > 0) {
+      TableInfo.find(path).orElseThrow().with(info.schema()).save(path);
       return;
     }
     info.save(path);

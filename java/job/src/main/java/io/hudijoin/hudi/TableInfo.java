@@ -35,6 +35,10 @@ public record TableInfo(
     return info;
   }
 
+  TableInfo with(Schema newSchema) {
+    return new TableInfo(format, id, ownerId, ownerName, database, name, buckets, newSchema);
+  }
+
   void save(String table) {
     Json.write(file(table), this);
   }

@@ -16,7 +16,9 @@ final class MySqlTypes {
 
   static Schema schema(SourceTable table) {
     return new Schema(
-        table.columns().stream().map(each -> column(table, each)).toList(), table.key());
+        table.columns().stream().map(each -> column(table, each)).toList(),
+        table.key(),
+        table.uniques());
   }
 
   private static Column column(SourceTable table, SourceColumn source) {

@@ -12,10 +12,18 @@ public enum Collation {
 
   /** Empty for a collation that we cannot match. */
   public static Optional<Collation> named(String mySqlName) {
+    if ("binary".equals(mySqlName)) {
+      return Optional.of(EXACT);
+    }
     if (mySqlName == null || !mySqlName.endsWith("_bin")) {
       return Optional.empty();
     }
     return Optional.of(mySqlName.endsWith("_0900_bin") ? EXACT : PADDED);
+  }
+
+  /** The collation under which MySQL compares two columns. Empty where it refuses to. */
+  public static Optional<String> between(String left, String right) {
+    return left.equals(right) ? Optional.of(left) : Optional.empty();
   }
 
   /** Bytes that are equal for two texts just when the texts are. */

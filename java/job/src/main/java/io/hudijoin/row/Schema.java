@@ -10,11 +10,24 @@ import org.apache.flink.table.types.logical.LogicalType;
 /**
  * The columns and primary key of a stream of keyed changes. A row of kind DELETE is sure to hold
  * its key columns and nothing else. Any other row is an upsert.
+ *
+ * @param uniques other sets of columns in which no two rows agree, unless one holds a NULL
  */
-public record Schema(List<Column> columns, List<String> key) implements Serializable {
+public record Schema(List<Column> columns, List<String> key, List<List<String>> uniques)
+    implements Serializable {
   public Schema {
     columns = List.copyOf(columns);
     key = List.copyOf(key);
+    uniques = List.copyOf(uniques);
+  }
+
+  public Schema(List<Column> columns, List<String> key) {
+    this(columns, key, List.of());
+  }
+
+  /** Whether rows of the two are stored alike. An index that comes or goes changes no row. */
+  public boolean storesAs(Schema other) {
+    return columns.equals(other.columns) && key.equals(other.key);
   }
 
   public List<String> names() {

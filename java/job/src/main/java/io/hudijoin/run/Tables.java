@@ -47,7 +47,7 @@ final class Tables {
           "Table %s asks for %d buckets, but was created with %d, and that cannot change."
               .formatted(write.name(), write.buckets(), info.buckets()),
           "leave buckets= out, or " + Refusal.START_OVER);
-    } else if (info != null && !info.schema().equals(table.input().schema())) {
+    } else if (info != null && !info.schema().storesAs(table.input().schema())) {
       throw new Refusal(
           "Table %s has the columns %s, but the job would now write %s."
               .formatted(write.name(), info.schema(), table.input().schema()),
