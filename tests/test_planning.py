@@ -12,7 +12,7 @@ def shop(server):
         db.run(
             "CREATE TABLE orders (id INT PRIMARY KEY, cid INT, code VARCHAR(5), note TEXT);"
             "CREATE TABLE customer (id INT PRIMARY KEY, name TEXT, NOTE TEXT);"
-            "CREATE TABLE coupon (code VARCHAR(5) PRIMARY KEY, off INT);"
+            "CREATE TABLE coupon (code VARCHAR(5) COLLATE utf8mb4_tr_0900_ai_ci PRIMARY KEY);"
             "CREATE TABLE spaced (id INT PRIMARY KEY, `unit price` INT);"
             "CREATE TABLE place (id INT PRIMARY KEY, spot POINT);"
             "CREATE VIEW recent AS SELECT id FROM orders"
@@ -32,8 +32,21 @@ def with_customer(shop, **arguments):
         (lambda s: with_customer(s, take=["phone"]), "column phone, which its right side"),
         (lambda s: with_customer(s, on={"code": "id"}), "cannot be done exactly"),
         (lambda s: with_customer(s, ttl="1d"), 'no mirror .*\n.*on_stale="report"'),
-        (lambda s: s["customer"].join(s["orders"], on={"id": "cid"}), "the many side on the left"),
-        (lambda s: s["orders"].join(s["coupon"], on="code"), "utf8mb4_0900_ai_ci"),
+        (
+            lambda s: s["customer"].join(s["orders"], on={"id": "cid"}, take=[], ttl="1d"),
+            "not unique on .*\n.*the many side on the left",
+        ),
+        (lambda s: with_customer(s, how="full", ttl="1d"), "is a full join"),
+        (lambda s: s["coupon"].join(s["coupon"], on="code", take=[]), 'tr_0900_ai_ci.*\n.*"binary"'),
+        (lambda s: s["orders"].select("id", "phone"), "column phone, which its input"),
+        (lambda s: s["orders"].select(twice="2 * phone"), "Column 'phone' not found"),
+        (lambda s: s["orders"].select(id="cid + 1"), "The key is always kept"),
+        (lambda s: s["orders"].select(top="MAX(cid)"), "more than one row"),
+        (lambda s: s["orders"].select(seen="now()"), "uses NOW"),
+        (lambda s: s["orders"].select(both="ARRAY[id, cid]"), "a table cannot hold"),
+        (lambda s: s["orders"].where("cid + 1"), "is INT, not BOOLEAN"),
+        (lambda s: s["orders"].where('code = "a"'), "in single quotes"),
+        (lambda s: s["orders"].where("id = 1; DROP TABLE orders"), "does not accept"),
         (
             lambda s: with_customer(s, ttl="1d", on_stale="report").join(
                 s["customer"], on="id", take=[], ttl="2d"

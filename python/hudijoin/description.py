@@ -6,7 +6,7 @@ from typing import Any
 from hudijoin.definition import Definition, Write
 from hudijoin.mysql import Login, MySQLTable
 from hudijoin.preflight import Server
-from hudijoin.stream import HudiTable, Join, Stream
+from hudijoin.stream import HudiTable, Join, Select, Stream, Where
 
 VERSION = 1
 
@@ -86,7 +86,17 @@ def _stream(stream: Stream, ids: dict[Login, str]) -> dict[str, Any]:
                 "how": stream.how,
                 "on": dict(stream.on),
                 "take": None if stream.take is None else dict(stream.take),
+                "collate": stream.collate,
                 "ttlMillis": stream.ttl_millis,
+                "rightTtlMillis": stream.right_ttl_millis,
                 "onStale": stream.on_stale,
             }
+        case Select(source, columns):
+            return {
+                "kind": "select",
+                "input": _stream(source, ids),
+                "columns": [{"name": name, "expression": text} for name, text in columns],
+            }
+        case Where(source, condition):
+            return {"kind": "where", "input": _stream(source, ids), "condition": condition}
     raise TypeError(f"Unknown stream {stream!r}")

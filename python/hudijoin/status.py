@@ -29,7 +29,10 @@ class TableStatus:
         commits: Writes since the table was created. Compactions do not count.
         waiting: Rows that an inner join holds back for want of a partner.
         retired: Times that a TTL has retired a row.
-        stale: Retired rows whose partner has changed since. An upper bound.
+        stale: Wide rows that may be out of date because of a retirement, until they are repaired.
+        repaired: Times that a retired row was read back from its mirror.
+        rewriting: Changed rows whose many dependants are still being rewritten.
+        contested: Values of a unique key that several looked-up rows hold. The newest row counts.
     """
 
     name: str
@@ -37,6 +40,9 @@ class TableStatus:
     waiting: int
     retired: int
     stale: int
+    repaired: int = 0
+    rewriting: int = 0
+    contested: int = 0
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +10,16 @@ from hudijoin import arguments
 from hudijoin.arguments import Columns, Duration
 from hudijoin.errors import Error
 
+_KINDS = {
+    "inner": "inner",
+    "outer": "full",
+    **{name: kind for kind in ("left", "right", "full") for name in (kind, f"{kind} outer")},
+}
+_LONGEST_TEXT = 20_000
+
 
 class Stream:
-    """A MySQL table, a Hudi table or the result of a join. Any can be joined or written."""
+    """A MySQL table, a Hudi table or what is made of them. Any can be joined or written."""
 
     def join(
         self,
@@ -20,43 +27,72 @@ class Stream:
         on: Columns,
         how: str = "inner",
         take: Columns | None = None,
-        ttl: Duration | None = None,
+        ttl: Duration | Mapping[str, Duration | None] | None = None,
         on_stale: str = "repair",
+        *,
+        collate: str | None = None,
     ) -> Stream:
-        """Looks each row of this stream up in `right`. The result has this stream's key.
+        """Joins this stream to `right`, as MySQL would.
+
+        An inner or left join keeps this stream's key if `right` is unique on its join columns. Any
+        other gets the key column `_key`.
 
         >>> orders.join(product, on={"product_id": "id"}, how="left", take={"product": "name"})
 
         Args:
-            right: The stream to look up in.
-            on: A column, a list of columns or `{left: right}`. The right's primary key.
-            how: "inner" or "left".
+            right: The other stream.
+            on: A column, a list of columns or `{left: right}`. Columns of one name merge.
+            how: "inner", "left", "right" or "full".
             take: The right's columns to add: a list, or `{new: old}`. By default, all but its
                 join columns.
             ttl: Retires the state of rows of this stream that have been idle so long.
-            on_stale: "repair" needs a mirror of this stream. "report" accepts stale rows.
+                `{"left": "30d", "right": "30d"}` retires both sides.
+            on_stale: "repair" needs a mirror of what retires. "report" accepts stale rows.
+            collate: The collation under which text is compared, or "binary" for byte equality.
+                By default, the one that MySQL would use.
         """
         require_stream(right, "The right side of a join")
-        how = str(how).strip().lower()
-        if how not in ("inner", "left"):
-            raise Error(
-                f"how={how!r} is not a join that this version has.",
-                'use "inner" or "left". For a right join, swap the sides.',
-            )
+        kind = " ".join(str(how).lower().replace("_", " ").split())
+        if kind not in _KINDS:
+            raise Error(f"how={how!r} is not a join.", 'use "inner", "left", "right" or "full".')
         if on_stale not in ("repair", "report"):
             raise Error(f"on_stale={on_stale!r} is unknown.", 'use "repair" or "report".')
         pairs = arguments.column_pairs(on, "on")
         if not pairs:
             raise Error("A join has no columns to join on.", 'name them, as in on="id".')
+        ttls = _ttls(ttl)
         return Join(
             left=self,
             right=right,
             on=pairs,
-            how=how,
+            how=_KINDS[kind],
             take=None if take is None else arguments.column_pairs(take, "take"),
-            ttl_millis=0 if ttl is None else arguments.millis(ttl, "ttl"),
+            collate=None if collate is None else _text(collate, "collate").lower(),
+            ttl_millis=ttls.get("left", 0),
+            right_ttl_millis=ttls.get("right", 0),
             on_stale=on_stale,
         )
+
+    def select(self, /, *columns: str, **expressions: str) -> Stream:
+        """Keeps some columns, renames them or computes new ones. The key is always kept.
+
+        >>> orders.select("id", "status", total="price * num")
+
+        Args:
+            columns: Names, or "*" for all.
+            expressions: Each new name, with a column or a Flink SQL expression.
+        """
+        items = [(None, name) for name in columns] + list(expressions.items())
+        if not items:
+            raise Error("select() names no column.", 'name some, as in select("id", "name").')
+        return Select(self, tuple((name, _text(text, "select()")) for name, text in items))
+
+    def where(self, condition: str) -> Stream:
+        """Keeps the rows that pass a Flink SQL condition. One that stops passing is deleted.
+
+        >>> orders.where("status <> 'void'")
+        """
+        return Where(self, _text(condition, "where()"))
 
 
 @dataclass(frozen=True)
@@ -71,8 +107,22 @@ class Join(Stream):
     on: tuple[tuple[str, str], ...]
     how: str
     take: tuple[tuple[str, str], ...] | None
+    collate: str | None
     ttl_millis: int
+    right_ttl_millis: int
     on_stale: str
+
+
+@dataclass(frozen=True)
+class Select(Stream):
+    source: Stream
+    columns: tuple[tuple[str | None, str], ...]
+
+
+@dataclass(frozen=True)
+class Where(Stream):
+    source: Stream
+    condition: str
 
 
 def inputs(stream: Stream) -> Iterator[Stream]:
@@ -80,6 +130,8 @@ def inputs(stream: Stream) -> Iterator[Stream]:
     if isinstance(stream, Join):
         yield from inputs(stream.left)
         yield from inputs(stream.right)
+    elif isinstance(stream, Select | Where):
+        yield from inputs(stream.source)
     else:
         yield stream
 
@@ -90,3 +142,27 @@ def require_stream(value: object, role: str) -> None:
             f"{role} is a {type(value).__name__}, not a stream.",
             'pass shop["table"], job.read("table") or the result of a join.',
         )
+
+
+def _ttls(ttl: Duration | Mapping[str, Duration | None] | None) -> dict[str, int]:
+    sides = ttl if isinstance(ttl, Mapping) else {"left": ttl}
+    if not sides.keys() <= {"left", "right"}:
+        raise Error(
+            f"ttl={ttl!r} names a side that a join does not have.",
+            'give "30d", or {"left": "30d", "right": "30d"}.',
+        )
+    return {side: arguments.millis(each, "ttl") for side, each in sides.items() if each is not None}
+
+
+def _text(value: object, argument: str) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise Error(
+            f"{argument} was given {value!r}, where it needs text.",
+            'write each name or expression as a string of its own, as in "price * 2".',
+        )
+    if len(value) > _LONGEST_TEXT:
+        raise Error(
+            f"{argument} was given {len(value):,} characters, and takes up to {_LONGEST_TEXT:,}.",
+            "split the expression, or put a long list of values in a table and join that.",
+        )
+    return value.strip()

@@ -29,7 +29,7 @@ class Progress:
             if source.snapshot_rows or source.phase != "snapshot":
                 self._say(f"source {source.name}", _source(source))
         for table in status.tables.values():
-            if final or table.stale:
+            if final or table.stale or table.contested:
                 self._say(f"table {table.name}", _table(table, final=final))
 
     def _say(self, about: str, line: str) -> None:
@@ -50,5 +50,7 @@ def _table(table: TableStatus, *, final: bool) -> str:
     if final and table.waiting:
         facts.append(f"{table.waiting:,} waiting for a partner")
     if table.stale:
-        facts.append(f"up to {table.stale:,} retired rows are STALE")
+        facts.append(f"about {table.stale:,} rows are STALE")
+    if table.contested:
+        facts.append(f"{table.contested:,} values of a unique key are held by several rows")
     return f"  {table.name}: {', '.join(facts)}"

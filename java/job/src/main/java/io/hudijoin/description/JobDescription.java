@@ -83,7 +83,9 @@ public record JobDescription(
   @JsonSubTypes({
     @JsonSubTypes.Type(value = FromMySql.class, name = "mysql"),
     @JsonSubTypes.Type(value = FromHudi.class, name = "hudi"),
-    @JsonSubTypes.Type(value = Join.class, name = "join")
+    @JsonSubTypes.Type(value = Join.class, name = "join"),
+    @JsonSubTypes.Type(value = Select.class, name = "select"),
+    @JsonSubTypes.Type(value = Where.class, name = "where")
   })
   public sealed interface Input {}
 
@@ -98,7 +100,8 @@ public record JobDescription(
    *
    * @param on left column to right column
    * @param take new name to right column, or null for the default
-   * @param ttlMillis 0 for none
+   * @param collate the collation for text, or null for the one that MySQL would choose
+   * @param ttlMillis of the left side's rows; 0 for none
    */
   public record Join(
       Input left,
@@ -106,7 +109,18 @@ public record JobDescription(
       String how,
       Map<String, String> on,
       Map<String, String> take,
+      String collate,
       long ttlMillis,
+      long rightTtlMillis,
       String onStale)
       implements Input {}
+
+  /** Some columns of a stream, and new ones. */
+  public record Select(Input input, List<Item> columns) implements Input {
+    /** A column, "*" or a Flink SQL expression. Only the last needs a name. */
+    public record Item(String name, String expression) {}
+  }
+
+  /** The rows of a stream for which a Flink SQL expression is TRUE. */
+  public record Where(Input input, String condition) implements Input {}
 }

@@ -1,6 +1,5 @@
 package io.hudijoin.join;
 
-import io.hudijoin.join.Assembly.Mark;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -10,53 +9,44 @@ import java.util.Objects;
 
 /**
  * After each barrier, the rows put out so far are the join of all input before that barrier, but
- * for retired rows that are counted as stale. This is the only writer of a wide row, and it writes
- * one only when it changes.
+ * for rows that are counted as stale or wait for a fan-out. This is the only writer of a wide row,
+ * and it writes one only when it changes.
  *
  * <p>Messages are folded per key on the heap. With aligned barriers every subscription is answered
  * before the next barrier, so the heap is empty at each checkpoint.
  */
-public final class Assembler {
-  private static final long MAX_HELD_BYTES = 16 << 20;
+public final class Assembler implements Rules.Two<Driving, Reply> {
+  private static final long MAX_FOLDED_BYTES = 16 << 20;
   private static final int BYTES_PER_MESSAGE = 128;
 
-  /** The wide table. */
-  public interface Output {
-    void upsert(byte[] row, byte[][] partners);
-
-    /** The row holds at least its key columns. */
-    void delete(byte[] row);
-  }
-
   /** What has come for one key since its state was last written. */
-  private static final class Held {
+  private static final class Folded {
     private final Reply[] replies;
     private Driving change;
     private boolean retiring;
 
-    Held(int slots) {
+    Folded(int slots) {
       replies = new Reply[slots];
     }
   }
 
+  private final Host host;
   private final Shape shape;
   private final int slots;
   private final Store<Assembly> assemblies;
-  private final Output out;
-  private final Counts counts;
-  private final Map<Key, Held> held = new HashMap<>();
+  private final Map<Key, Folded> folded = new HashMap<>();
   private long bytesSinceFlush;
 
-  public Assembler(Shape shape, Store<Assembly> assemblies, Output out, Counts counts) {
+  public Assembler(Host host, Shape shape) {
+    this.host = host;
     this.shape = shape;
-    this.slots = shape.slots().size();
-    this.assemblies = assemblies;
-    this.out = out;
-    this.counts = counts;
+    slots = shape.slots().size();
+    assemblies = host.store("assemblies", Assembly.Format.class);
   }
 
-  public void accept(Driving change) {
-    Held entry = held.computeIfAbsent(change.key(), key -> new Held(slots));
+  @Override
+  public void first(Driving change) {
+    Folded entry = folded.computeIfAbsent(change.key(), key -> new Folded(slots));
     entry.retiring = change.action() == Driving.Action.RETIRE;
     if (!entry.retiring) {
       entry.change = change;
@@ -64,8 +54,9 @@ public final class Assembler {
     weigh(change.row());
   }
 
-  public void accept(Reply reply) {
-    Reply[] replies = held.computeIfAbsent(reply.key(), key -> new Held(slots)).replies;
+  @Override
+  public void second(Reply reply) {
+    Reply[] replies = folded.computeIfAbsent(reply.key(), key -> new Folded(slots)).replies;
     // Equal tickets come down one channel, so of those the later is the newer.
     if (replies[reply.slot()] == null || reply.ticket() >= replies[reply.slot()].ticket()) {
       replies[reply.slot()] = reply;
@@ -78,35 +69,35 @@ public final class Assembler {
     settleAll(false);
   }
 
-  /** Must run before each barrier. */
-  public void barrier() {
+  @Override
+  public void barrier(long checkpoint) {
     settleAll(true);
-    if (!held.isEmpty()) {
+    if (!folded.isEmpty()) {
       throw new IllegalStateException(
-          "At a barrier, rows still wait for a reply: " + held.keySet());
+          "At a barrier, rows still wait for a reply: " + folded.keySet());
     }
   }
 
   private void weigh(byte[] payload) {
     bytesSinceFlush += BYTES_PER_MESSAGE + (payload == null ? 0 : payload.length);
-    if (bytesSinceFlush >= MAX_HELD_BYTES) {
+    if (bytesSinceFlush >= MAX_FOLDED_BYTES) {
       flush();
     }
   }
 
   private void settleAll(boolean atBarrier) {
-    List<Key> keys = new ArrayList<>(held.keySet());
+    List<Key> keys = new ArrayList<>(folded.keySet());
     keys.sort(null);
     for (Key key : keys) {
-      if (settle(key, held.get(key), atBarrier)) {
-        held.remove(key);
+      if (settle(key, folded.get(key), atBarrier)) {
+        folded.remove(key);
       }
     }
     bytesSinceFlush = 0;
   }
 
   /** Returns false if the entry must stay on the heap. */
-  private boolean settle(Key key, Held entry, boolean atBarrier) {
+  private boolean settle(Key key, Folded entry, boolean atBarrier) {
     // Until the barrier, a link that has not heard of the retirement can still reply.
     if (entry.retiring && !atBarrier) {
       return false;
@@ -116,22 +107,22 @@ public final class Assembler {
     if (next == null) {
       return false;
     }
-    emit(old, next, entry.change);
-    if (entry.retiring) {
-      next = retired(next);
+    if (!next.isHeld()) {
+      emit(old, next, entry.change);
     }
-    counts.add(Counts.Of.WAITING, waiting(next) - waiting(old));
-    counts.add(Counts.Of.STALE, stale(next) - stale(old));
-    if (!next.sameColumns(old)
-        || next.mark() != old.mark()
-        || !Arrays.equals(next.tickets(), old.tickets())) {
+    if (entry.retiring) {
+      next = Assembly.empty(slots);
+    }
+    host.count(Count.WAITING, waiting(next) - waiting(old));
+    host.count(Count.STALE, (next.isHeld() ? 1 : 0) - (old.isHeld() ? 1 : 0));
+    if (!next.sameColumns(old) || !Arrays.equals(next.tickets(), old.tickets())) {
       assemblies.put(key, next.isEmpty() ? null : next);
     }
     return true;
   }
 
   /** Returns null while a reply, or the change that a reply belongs to, is still on its way. */
-  private Assembly merge(Assembly old, Held entry, boolean atBarrier) {
+  private Assembly merge(Assembly old, Folded entry, boolean atBarrier) {
     byte[] row = old.row();
     long[] tickets = old.tickets();
     if (entry.change != null) {
@@ -152,37 +143,27 @@ public final class Assembler {
         return null;
       }
     }
-    Mark mark = entry.change == null ? old.mark() : Mark.NONE;
-    if (mark == Mark.RETIRED && !Arrays.deepEquals(partners, old.partners())) {
-      mark = Mark.STALE;
-    }
-    return new Assembly(row, mark, tickets, partners);
+    return new Assembly(row, tickets, partners);
   }
 
   private void emit(Assembly old, Assembly next, Driving change) {
     if (matches(next)) {
       if (!next.sameColumns(old)) {
-        out.upsert(next.row(), next.partners());
+        byte[][] parts = new byte[1 + slots][];
+        parts[0] = next.row();
+        System.arraycopy(next.partners(), 0, parts, 1, slots);
+        host.emit(Port.WIDE, new Wide(false, null, parts));
       }
-    } else if (matches(old)) {
-      out.delete(old.row());
+    } else if (matches(old) || old.isHeld()) {
+      delete(old.row());
     } else if (shape.retires() && old.row() == null && change != null) {
       // The row may have retired, and then the wide table still has it.
-      out.delete(change.row());
+      delete(change.row());
     }
   }
 
-  /** Links keep count of their own retired subscribers, so only shared keys need the mark. */
-  private Assembly retired(Assembly live) {
-    byte[][] partners = new byte[slots][];
-    Mark mark = Mark.NONE;
-    for (int slot = 0; slot < slots; slot++) {
-      if (shape.slots().get(slot).shared()) {
-        partners[slot] = live.partners()[slot];
-        mark = Mark.RETIRED;
-      }
-    }
-    return new Assembly(null, mark, new long[slots], partners);
+  private void delete(byte[] row) {
+    host.emit(Port.WIDE, new Wide(true, null, new byte[][] {row}));
   }
 
   private boolean matches(Assembly assembly) {
@@ -196,9 +177,5 @@ public final class Assembler {
 
   private int waiting(Assembly assembly) {
     return assembly.row() != null && !matches(assembly) ? 1 : 0;
-  }
-
-  private static int stale(Assembly assembly) {
-    return assembly.mark() == Mark.STALE ? 1 : 0;
   }
 }

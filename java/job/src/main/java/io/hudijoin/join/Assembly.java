@@ -11,24 +11,25 @@ import java.util.Objects;
 /**
  * The assembler's state for one key: the only copy of the driving row, and its partners.
  *
- * @param row null if there is none, or it has retired. Partners that share the key stay.
+ * @param row null if there is none. Partners that share the key stay.
  */
-public record Assembly(byte[] row, Mark mark, long[] tickets, byte[][] partners) {
-  private static final Mark[] MARKS = Mark.values();
-
-  /** What is known of a row that left the state. Stored by position. */
-  public enum Mark {
-    NONE,
-    RETIRED,
-    STALE
-  }
-
+public record Assembly(byte[] row, long[] tickets, byte[][] partners) {
   static Assembly empty(int slots) {
-    return new Assembly(null, Mark.NONE, new long[slots], new byte[slots][]);
+    return new Assembly(null, new long[slots], new byte[slots][]);
   }
 
   boolean isEmpty() {
-    return row == null && mark == Mark.NONE && Arrays.stream(partners).allMatch(Objects::isNull);
+    return row == null && Arrays.stream(partners).allMatch(Objects::isNull);
+  }
+
+  /** Whether a partner has retired and is not back yet. */
+  boolean isHeld() {
+    for (byte[] partner : partners) {
+      if (Arrays.equals(partner, Reply.UNKNOWN)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   boolean sameColumns(Assembly other) {
@@ -45,23 +46,13 @@ public record Assembly(byte[] row, Mark mark, long[] tickets, byte[][] partners)
     @Override
     public void write(Assembly assembly, DataOutput out) throws IOException {
       Wire.writeBytes(assembly.row, out);
-      out.writeByte(assembly.mark.ordinal());
       Wire.writeCounts(assembly.tickets, out);
-      for (byte[] partner : assembly.partners) {
-        Wire.writeBytes(partner, out);
-      }
+      Wire.writeAll(assembly.partners, out);
     }
 
     @Override
     public Assembly read(DataInput in) throws IOException {
-      byte[] row = Wire.readBytes(in);
-      Mark mark = MARKS[in.readByte()];
-      long[] tickets = Wire.readCounts(in);
-      byte[][] partners = new byte[tickets.length][];
-      for (int slot = 0; slot < partners.length; slot++) {
-        partners[slot] = Wire.readBytes(in);
-      }
-      return new Assembly(row, mark, tickets, partners);
+      return new Assembly(Wire.readBytes(in), Wire.readCounts(in), Wire.readAll(in));
     }
   }
 }

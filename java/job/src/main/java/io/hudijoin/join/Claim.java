@@ -7,11 +7,17 @@ import java.io.DataOutput;
 import java.io.IOException;
 
 /**
- * To a link: the looked-up row with the primary key {@code owner} answers for {@code target}.
+ * The row with the primary key {@code owner} has the join key {@code target}.
  *
+ * @param target null, on the way to a {@link Mover}, if it has none
  * @param columns those that the wide row takes, or null if the row is gone
+ * @param covers 0, unless this is a refill: what a mirror that covers that checkpoint holds
  */
-public record Claim(Key target, Key owner, byte[] columns) {
+public record Claim(Key target, Key owner, byte[] columns, long covers) {
+  public Claim(Key target, Key owner, byte[] columns) {
+    this(target, owner, columns, 0);
+  }
+
   /** The form on the network. */
   public static final class Format implements Codec<Claim> {
     @Override
@@ -24,11 +30,12 @@ public record Claim(Key target, Key owner, byte[] columns) {
       Key.write(claim.target, out);
       Key.write(claim.owner, out);
       Wire.writeBytes(claim.columns, out);
+      Wire.writeCount(claim.covers, out);
     }
 
     @Override
     public Claim read(DataInput in) throws IOException {
-      return new Claim(Key.read(in), Key.read(in), Wire.readBytes(in));
+      return new Claim(Key.read(in), Key.read(in), Wire.readBytes(in), Wire.readCount(in));
     }
   }
 }

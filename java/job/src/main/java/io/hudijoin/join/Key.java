@@ -45,6 +45,21 @@ public record Key(byte[] bytes) implements Comparable<Key> {
     return bytes == null ? null : new Key(bytes);
   }
 
+  static void writeAll(Key[] keys, DataOutput out) throws IOException {
+    Wire.writeCount(keys.length, out);
+    for (Key key : keys) {
+      write(key, out);
+    }
+  }
+
+  static Key[] readAll(DataInput in) throws IOException {
+    Key[] keys = new Key[(int) Wire.readCount(in)];
+    for (int i = 0; i < keys.length; i++) {
+      keys[i] = read(in);
+    }
+    return keys;
+  }
+
   /** The stored form. */
   public static final class Format implements Codec<Key> {
     @Override

@@ -13,6 +13,9 @@ import java.io.IOException;
  * @param columns null if there is no partner
  */
 public record Reply(Key key, int slot, long ticket, byte[] columns) {
+  /** As columns: the partner may have retired. A packed row is never empty. */
+  static final byte[] UNKNOWN = new byte[0];
+
   /** The form on the network. */
   public static final class Format implements Codec<Reply> {
     @Override

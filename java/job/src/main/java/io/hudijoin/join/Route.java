@@ -8,10 +8,17 @@ import java.io.IOException;
 
 /**
  * The router's state for a driving row: what it subscribes to in each slot, and with which ticket.
- *
- * @param changedAt the time of its last change, or 0 where rows do not retire
+ * With no slots it is the tombstone of a deleted row.
  */
-public record Route(Key[] targets, long[] tickets, long changedAt) {
+public record Route(Key[] targets, long[] tickets, Age age) {
+  static Route tombstone(Age age) {
+    return new Route(new Key[0], new long[0], age);
+  }
+
+  boolean isLive() {
+    return targets.length > 0;
+  }
+
   /** The stored form. */
   public static final class Format implements Codec<Route> {
     @Override
@@ -21,21 +28,14 @@ public record Route(Key[] targets, long[] tickets, long changedAt) {
 
     @Override
     public void write(Route route, DataOutput out) throws IOException {
+      Key.writeAll(route.targets, out);
       Wire.writeCounts(route.tickets, out);
-      for (Key target : route.targets) {
-        Key.write(target, out);
-      }
-      Wire.writeCount(route.changedAt, out);
+      route.age.write(out);
     }
 
     @Override
     public Route read(DataInput in) throws IOException {
-      long[] tickets = Wire.readCounts(in);
-      Key[] targets = new Key[tickets.length];
-      for (int slot = 0; slot < targets.length; slot++) {
-        targets[slot] = Key.read(in);
-      }
-      return new Route(targets, tickets, Wire.readCount(in));
+      return new Route(Key.readAll(in), Wire.readCounts(in), Age.read(in));
     }
   }
 }

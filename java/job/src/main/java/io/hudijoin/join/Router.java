@@ -1,129 +1,127 @@
 package io.hudijoin.join;
 
+import io.hudijoin.codec.CountCodec;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * Each driving row in state subscribes to exactly its non-NULL foreign keys, and the assembler is
  * told the ticket of each subscription. A row's tickets only ever rise, through deletes, restores
  * and rescaling, so a reply to an earlier subscription can always be told from the current one.
  *
- * <p>The router also decides when an idle row retires.
+ * <p>The router also retires idle rows, and takes a row from the mirror only if it knows nothing of
+ * that key.
  */
-public final class Router {
-  /** The assembler holds each retirement on the heap until the barrier, so they are rationed. */
-  private static final int RETIREMENTS_PER_CHECKPOINT = 100_000;
-
-  private static final int DEFERRED_PER_MILLI = 10;
-
-  /** The first snapshot is still loading, so no row counts as idle. */
-  public static final long LOADING = Long.MAX_VALUE;
-
-  /** What a router acts on. */
-  public interface Output {
-    void toLink(int slot, Subscription subscription);
-
-    void toAssembler(Driving change);
-
-    /** Asks for {@link #wake} at that time. The request is part of the checkpoint. */
-    void wakeAt(Key key, long time);
-  }
-
+public final class Router implements Rules.One<Arrival> {
+  private final Host host;
   private final Shape shape;
   private final Store<Route> routes;
-  private final Output out;
-  private final Counts counts;
+  private final Host.Carried<Long> savedTicket;
+  private final List<Port<Subscription>> links;
+  private final Retirement retirement;
   private long lastTicket;
-  private long dueSinceBarrier;
 
-  /**
-   * Starts or resumes a router.
-   *
-   * @param lastTicket the highest ticket that any task of this router had given out
-   */
-  public Router(Shape shape, Store<Route> routes, Output out, Counts counts, long lastTicket) {
+  public Router(Host host, Shape shape) {
+    this.host = host;
     this.shape = shape;
-    this.routes = routes;
-    this.out = out;
-    this.counts = counts;
-    this.lastTicket = lastTicket;
+    routes = host.store("routes", Route.Format.class);
+    savedTicket = host.carried("tickets", CountCodec.class);
+    lastTicket = savedTicket.restored().stream().reduce(0L, Math::max);
+    links = IntStream.range(0, shape.slots().size()).mapToObj(Port::subscriptions).toList();
+    retirement =
+        shape.retires() ? new Retirement(host, shape, shape.ttlMillis(), this::wake) : null;
   }
 
-  /**
-   * Takes a new or changed row.
-   *
-   * @param targets its foreign key in each slot; null where that is NULL or the key is shared
-   */
-  public void upsert(Key key, byte[] row, Key[] targets, long now) {
-    Route old = routes.get(key);
-    long[] tickets = old == null ? new long[targets.length] : old.tickets().clone();
+  @Override
+  public void accept(Arrival change) {
+    Route old = routes.get(change.key());
+    switch (change.action()) {
+      case UPSERT -> upsert(change, old, shape.retires() ? retirement.now() : Age.NONE);
+      case DELETE -> delete(change, old);
+      case REPAIR -> {
+        if (old == null) {
+          upsert(change, null, retirement.brief());
+          host.count(Count.REPAIRED, 1);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void barrier(long checkpoint) {
+    savedTicket.save(List.of(lastTicket));
+    if (shape.retires()) {
+      retirement.barrier();
+    }
+  }
+
+  @Override
+  public void completed(long checkpoint) {
+    if (shape.retires()) {
+      retirement.completed();
+    }
+  }
+
+  private void upsert(Arrival change, Route old, Age age) {
+    Key key = change.key();
+    Key[] targets = change.targets();
+    boolean live = old != null && old.isLive();
+    long[] tickets = live ? old.tickets().clone() : new long[targets.length];
     for (int slot = 0; slot < targets.length; slot++) {
-      if (Objects.equals(old == null ? null : old.targets()[slot], targets[slot])) {
-        continue;
-      }
-      leave(key, old, slot, Subscription.Action.REMOVE);
-      tickets[slot] = targets[slot] == null ? Driving.NO_TICKET : ++lastTicket;
-      if (targets[slot] != null) {
-        out.toLink(
-            slot, new Subscription(Subscription.Action.ADD, targets[slot], key, tickets[slot]));
+      Key before = live ? old.targets()[slot] : null;
+      if (!Objects.equals(before, targets[slot])) {
+        send(Subscription.Action.REMOVE, slot, before, key, tickets[slot]);
+        tickets[slot] = targets[slot] == null ? Driving.NO_TICKET : ++lastTicket;
+        send(Subscription.Action.ADD, slot, targets[slot], key, tickets[slot]);
       }
     }
-    if (shape.retires() || old == null || !Arrays.equals(tickets, old.tickets())) {
-      routes.put(key, new Route(targets, tickets, shape.retires() ? now : 0));
+    if (shape.retires() || !live || !Arrays.equals(tickets, old.tickets())) {
+      keep(key, old, new Route(targets, tickets, age));
     }
-    if (shape.retires() && old == null) {
-      out.wakeAt(key, now + shape.ttlMillis());
-    }
-    out.toAssembler(new Driving(Driving.Action.UPSERT, key, row, tickets));
+    host.emit(Port.DRIVING, new Driving(Driving.Action.UPSERT, key, change.row(), tickets));
   }
 
   /** The delete goes on even if the row is unknown here, since it may have retired. */
-  public void delete(Key key, byte[] row) {
-    Route old = routes.get(key);
+  private void delete(Arrival change, Route old) {
     if (old != null) {
-      forget(key, old, Subscription.Action.REMOVE);
+      forget(change.key(), old, Subscription.Action.REMOVE);
     }
-    out.toAssembler(Driving.delete(key, row));
+    if (shape.retires() && shape.repairs()) {
+      keep(change.key(), old, Route.tombstone(retirement.brief()));
+    }
+    host.emit(Port.DRIVING, Driving.delete(change.key(), change.row()));
   }
 
-  /**
-   * Retires the row if it has been idle for the TTL, and otherwise asks to be woken again.
-   *
-   * @param loadedAt when the first snapshot was in, or {@link #LOADING}
-   */
-  public void wake(Key key, long now, long loadedAt) {
+  private void wake(Key key) {
     Route route = routes.get(key);
-    if (route == null) {
-      return;
-    }
-    long due = Math.max(route.changedAt(), Math.min(loadedAt, now)) + shape.ttlMillis();
-    if (due > now) {
-      out.wakeAt(key, due);
-    } else if (++dueSinceBarrier > RETIREMENTS_PER_CHECKPOINT) {
-      out.wakeAt(key, now + dueSinceBarrier / DEFERRED_PER_MILLI);
-    } else {
+    if (route != null && retirement.isDue(key, route.age())) {
       forget(key, route, Subscription.Action.RETIRE);
-      out.toAssembler(new Driving(Driving.Action.RETIRE, key, null, new long[0]));
-      counts.add(Counts.Of.RETIRED, 1);
+      if (route.isLive()) {
+        host.emit(Port.DRIVING, new Driving(Driving.Action.RETIRE, key, null, new long[0]));
+        host.count(Count.RETIRED, 1);
+      }
     }
   }
 
-  /** Returns the ticket that the checkpoint must hold. */
-  public long barrier() {
-    dueSinceBarrier = 0;
-    return lastTicket;
+  private void keep(Key key, Route old, Route route) {
+    routes.put(key, route);
+    if (shape.retires() && old == null) {
+      retirement.watch(key, route.age());
+    }
   }
 
   private void forget(Key key, Route route, Subscription.Action action) {
     for (int slot = 0; slot < route.targets().length; slot++) {
-      leave(key, route, slot, action);
+      send(action, slot, route.targets()[slot], key, route.tickets()[slot]);
     }
     routes.put(key, null);
   }
 
-  private void leave(Key key, Route route, int slot, Subscription.Action action) {
-    if (route != null && route.targets()[slot] != null) {
-      out.toLink(slot, new Subscription(action, route.targets()[slot], key, route.tickets()[slot]));
+  private void send(Subscription.Action action, int slot, Key target, Key key, long ticket) {
+    if (target != null) {
+      host.emit(links.get(slot), new Subscription(action, target, key, ticket));
     }
   }
 }

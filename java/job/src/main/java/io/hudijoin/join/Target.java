@@ -12,32 +12,49 @@ import java.util.List;
  * A link's state for one looked-up key.
  *
  * @param holders the rows that answer for the key, newest last. There can be two for a moment: when
- *     'a' becomes 'a ', which MySQL finds equal, the insert can overtake the delete.
+ *     a unique value changes hands, or 'a' becomes 'A', the insert can overtake the delete.
  * @param retired subscribers that retired since the last change
- * @param stale subscribers that retired before it
  */
-public record Target(List<Holder> holders, long retired, long stale) {
-  static final Target UNKNOWN = new Target(List.of(), 0, 0);
+public record Target(List<Holder> holders, Knowledge knowledge, long retired, Age age) {
+  static final Target ABSENT = new Target(List.of(), Knowledge.SURE, 0, Age.NONE);
+
+  private static final Knowledge[] KNOWLEDGE = Knowledge.values();
 
   /** A looked-up row. */
   public record Holder(Key owner, byte[] columns) {}
 
-  /** What subscribers see, or null if there is no row. */
+  /** How far the holders can be trusted, where looked-up rows retire. Stored by position. */
+  public enum Knowledge {
+    SURE,
+    /** The key was forgotten once. There may be more holders, or these are ahead of the stream. */
+    DOUBTED,
+    /** Only the mirror can tell. */
+    ASKING
+  }
+
+  /** What subscribers see: null if there is no row, or {@link Reply#UNKNOWN}. */
   byte[] columns() {
+    if (isAsking()) {
+      return Reply.UNKNOWN;
+    }
     return holders.isEmpty() ? null : holders.get(holders.size() - 1).columns;
   }
 
-  Target with(Claim claim) {
+  List<Holder> holdersAfter(Claim claim) {
     List<Holder> next = new ArrayList<>(holders);
     next.removeIf(holder -> holder.owner.equals(claim.owner()));
     if (claim.columns() != null) {
       next.add(new Holder(claim.owner(), claim.columns()));
     }
-    return new Target(next, retired, stale);
+    return next;
   }
 
-  boolean isEmpty() {
-    return holders.isEmpty() && retired == 0 && stale == 0;
+  boolean isAsking() {
+    return knowledge == Knowledge.ASKING;
+  }
+
+  int contested() {
+    return holders.size() > 1 ? 1 : 0;
   }
 
   /** The stored form. */
@@ -54,8 +71,9 @@ public record Target(List<Holder> holders, long retired, long stale) {
         Key.write(holder.owner, out);
         Wire.writeBytes(holder.columns, out);
       }
+      out.writeByte(target.knowledge.ordinal());
       Wire.writeCount(target.retired, out);
-      Wire.writeCount(target.stale, out);
+      target.age.write(out);
     }
 
     @Override
@@ -64,7 +82,7 @@ public record Target(List<Holder> holders, long retired, long stale) {
       for (long left = Wire.readCount(in); left > 0; left--) {
         holders.add(new Holder(Key.read(in), Wire.readBytes(in)));
       }
-      return new Target(holders, Wire.readCount(in), Wire.readCount(in));
+      return new Target(holders, KNOWLEDGE[in.readByte()], Wire.readCount(in), Age.read(in));
     }
   }
 }

@@ -1,156 +1,198 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.Refusal;
+import io.hudijoin.calc.Expression;
+import io.hudijoin.calc.Step;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.plan.Node.Arm;
+import io.hudijoin.plan.Node.Pair;
 import io.hudijoin.plan.Node.Star;
-import io.hudijoin.row.Collation;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 
-/** Turns a join into an arm of a star, or refuses it if its result cannot be kept exact. */
+/** Turns a join into an arm of a star or into a pair, or refuses it if it cannot be kept exact. */
 final class JoinPlanner {
-  private static final Set<Kind> EXACT_NUMBERS = Set.of(Kind.INT, Kind.BIGINT, Kind.DECIMAL);
+  /** The key column of a pair. */
+  private static final String KEY = "_key";
 
-  private final String table;
+  private final Faults faults;
+  private final String id;
   private final Join join;
-  private final Node left;
-  private final Node right;
+  private final Relation left;
+  private final Relation right;
+  private final Supplier<String> newName;
+  private final Map<String, Comparison> comparisons = new TreeMap<>();
+  private final List<Term> from = new ArrayList<>();
+  private final List<Term> to = new ArrayList<>();
 
-  JoinPlanner(String table, Join join, Node left, Node right) {
-    this.table = table;
+  /** {@code newName} gives a name that no column has yet. */
+  JoinPlanner(
+      String table, String id, Join join, Relation left, Relation right, Supplier<String> newName) {
+    faults = new Faults("A join for table " + table);
+    this.id = id;
     this.join = join;
     this.left = left;
     this.right = right;
+    this.newName = newName;
   }
 
-  /** Widens the left side's star if the join columns are its driver's, so that row is kept once. */
-  Star plan(String id) {
-    requireColumns(left.schema(), join.on().keySet(), "left");
-    requireColumns(right.schema(), join.on().values(), "right");
-    join.on()
-        .forEach(
-            (from, to) -> requireComparable(left.schema().column(from), right.schema().column(to)));
-    requireUniqueRight();
-    Map<String, String> take = take();
-    Schema schema = result(take);
-    long ttl = ttl();
-    if (left instanceof Star star
-        && star.driver().schema().names().containsAll(join.on().keySet())) {
-      List<Arm> arms = new ArrayList<>(star.arms());
-      arms.add(arm(take));
-      return new Star(star.id(), star.driver(), arms, ttl, schema);
+  Relation plan() {
+    faults.requireColumns(left, join.on().keySet(), "left side");
+    faults.requireColumns(right, join.on().values(), "right side");
+    new TreeMap<>(join.on()).forEach(this::compare);
+    return !keepsRight() && rightIsUnique() ? lookUp() : pair();
+  }
+
+  private void compare(String leftName, String rightName) {
+    Column one = left.column(leftName);
+    Column other = right.column(rightName);
+    Comparison comparison =
+        new Comparison(one.named(leftName), other.named(rightName), join.collate(), faults);
+    comparisons.put(leftName, comparison);
+    from.add(new Term(one.name(), comparison.collation()));
+    to.add(new Term(other.name(), comparison.collation()));
+  }
+
+  private boolean keepsLeft() {
+    return join.how().equals("left") || join.how().equals("full");
+  }
+
+  private boolean keepsRight() {
+    return join.how().equals("right") || join.how().equals("full");
+  }
+
+  /**
+   * A key is unique under its own collation. Under a looser one, two of its values can be equal.
+   */
+  private boolean rightIsUnique() {
+    Schema schema = right.schema();
+    List<String> telling =
+        to.stream()
+            .filter(
+                term ->
+                    term.isExact()
+                        || term.collation().equals(schema.column(term.column()).collation()))
+            .map(Term::column)
+            .toList();
+    return telling.containsAll(schema.key())
+        || schema.uniques().stream().anyMatch(telling::containsAll);
+  }
+
+  private Relation lookUp() {
+    Arm arm = new Arm(right.node(id + ":right"), from, to, !keepsLeft(), join.rightTtlMillis());
+    if (arm.ttlMillis() > 0 && !arm.onPrimaryKey()) {
+      throw faults.of(
+          "has a TTL on its right side, but does not look that up by its primary key alone.",
+          "leave \"right\" out of ttl=.");
     }
-    return new Star(id, left, List.of(arm(take)), ttl, schema);
-  }
-
-  private Arm arm(Map<String, String> take) {
-    List<String> key = left.schema().key();
-    // Text that is equal to other text cannot stand for one row, so such keys go through a link.
-    boolean shared =
-        join.on().keySet().equals(Set.copyOf(key))
-            && key.stream().map(left.schema()::column).allMatch(JoinPlanner::equalOnlyToItself);
-    List<String> from = shared ? key : join.on().keySet().stream().sorted().toList();
-    return new Arm(
-        right,
-        from,
-        from.stream().map(join.on()::get).toList(),
-        join.how().equals("inner"),
-        shared,
-        List.copyOf(take.values()));
-  }
-
-  private static boolean equalOnlyToItself(Column column) {
-    return column.kind() != Kind.STRING
-        || Collation.named(column.collation()).orElseThrow() == Collation.EXACT;
-  }
-
-  private long ttl() {
-    long before = left instanceof Star star ? star.ttlMillis() : 0;
-    if (before > 0 && join.ttlMillis() > 0 && before != join.ttlMillis()) {
-      throw refusal(
+    boolean repair = join.onStale().equals("repair");
+    boolean armRepairs = arm.ttlMillis() > 0 && repair;
+    Star before = left.base() instanceof Star star ? star : null;
+    Optional<Star> wider =
+        before == null ? Optional.empty() : Stars.widen(before, id, arm, armRepairs);
+    Star star =
+        wider.orElseGet(
+            () -> Stars.retiring(Stars.of(id, left.node(id + ":left"), arm), 0, armRepairs));
+    long inherited = before == null ? 0 : before.ttlMillis();
+    if (inherited > 0 && join.ttlMillis() > 0 && inherited != join.ttlMillis()) {
+      throw faults.of(
           "has a TTL that differs from the one earlier in its chain.",
           "give ttl= once. It applies to the rows that drive the chain.");
     }
-    return Math.max(before, join.ttlMillis());
+    star =
+        Stars.retiring(
+            star,
+            Math.max(inherited, join.ttlMillis()),
+            join.ttlMillis() > 0 && repair || inherited > 0 && before.repairs());
+    Map<String, String> visible = new LinkedHashMap<>(left.visible());
+    take(visible);
+    return new Relation(star, "", wider.isPresent() ? left.steps() : List.of(), visible);
   }
 
-  private Map<String, String> take() {
-    if (join.take() != null) {
-      requireColumns(right.schema(), join.take().values(), "right");
-      return join.take();
+  private Relation pair() {
+    boolean inherited = left.base() instanceof Star star && star.ttlMillis() > 0;
+    if (join.ttlMillis() > 0 || join.rightTtlMillis() > 0 || inherited) {
+      throw faults.of(
+          "is under a TTL, but %s, so its retired rows could not be repaired."
+              .formatted(
+                  keepsRight()
+                      ? "is a " + join.how() + " join"
+                      : "its right side is not unique on " + join.on().values()),
+          "leave ttl= out, or make it an inner or left join with the many side on the left.");
     }
-    Map<String, String> take = new LinkedHashMap<>();
-    right.schema().names().stream()
-        .filter(name -> !join.on().containsValue(name))
-        .forEach(name -> take.put(name, name));
-    return take;
+    Column key = new Column(newName.get(), Kind.STRING, 0, 0, "binary");
+    List<Pair.Side> sides =
+        List.of(
+            new Pair.Side(left.node(id + ":left"), from, keepsLeft()),
+            new Pair.Side(right.node(id + ":right"), to, keepsRight()));
+    List<Column> columns = new ArrayList<>(List.of(key));
+    sides.forEach(side -> columns.addAll(side.input().schema().columns()));
+    Map<String, String> visible = new LinkedHashMap<>(Map.of(KEY, key.name()));
+    List<Step> steps = new ArrayList<>();
+    left.visible()
+        .forEach(
+            (name, unique) -> {
+              if (!isPairKey(left, name)) {
+                faults.add(
+                    visible,
+                    name,
+                    merges(name) ? merged(name, steps) : unique,
+                    "rename it with select().");
+              }
+            });
+    take(visible);
+    return new Relation(
+        new Pair(id, sides, new Schema(columns, List.of(key.name()))), "", steps, visible);
   }
 
-  private Schema result(Map<String, String> take) {
-    List<Column> columns = new ArrayList<>(left.schema().columns());
+  private boolean merges(String name) {
+    return name.equals(join.on().get(name));
+  }
+
+  /** As with USING: the column of the side that always has a row, or else whichever is there. */
+  private String merged(String name, List<Step> steps) {
+    if (keepsLeft() && keepsRight()) {
+      Column result = comparisons.get(name).merged(newName.get());
+      steps.add(
+          new Step(Expression.coalesce(left.column(name), right.column(name), result), false));
+      return result.name();
+    }
+    return (keepsRight() ? right : left).visible().get(name);
+  }
+
+  private void take(Map<String, String> visible) {
+    Map<String, String> take = join.take();
+    if (take == null) {
+      take = new LinkedHashMap<>();
+      for (String name : right.visible().keySet()) {
+        if (!join.on().containsValue(name) && !isPairKey(right, name)) {
+          take.put(name, name);
+        }
+      }
+    }
+    faults.requireColumns(right, take.values(), "right side");
     take.forEach(
         (name, source) -> {
-          // Spark, like MySQL, reads column names without regard to case.
-          if (columns.stream().anyMatch(column -> column.name().equalsIgnoreCase(name))) {
-            throw refusal(
-                "would have two columns named " + name + ".",
+          if (!(name.equals(source) && merges(name))) {
+            faults.add(
+                visible,
+                name,
+                right.visible().get(source),
                 "rename or leave out the right side's, as in take={\"other_%s\": \"%s\"}."
                     .formatted(name, source));
           }
-          columns.add(right.schema().column(source).named(name));
         });
-    return new Schema(columns, left.schema().key());
   }
 
-  private void requireColumns(Schema schema, Collection<String> names, String side) {
-    for (String name : names) {
-      if (!schema.names().contains(name)) {
-        throw refusal(
-            "names the column " + name + ", which its " + side + " side does not have.",
-            "use one of " + String.join(", ", schema.names()) + ".");
-      }
-    }
-  }
-
-  private void requireUniqueRight() {
-    List<String> key = right.schema().key();
-    if (join.on().size() != key.size() || !join.on().values().containsAll(key)) {
-      throw refusal(
-          "looks up the right side by %s, but its primary key is %s."
-              .formatted(join.on().values(), key),
-          "join on exactly the right side's primary key. For one-to-many, put the many side on the"
-              + " left.");
-    }
-  }
-
-  private void requireComparable(Column from, Column to) {
-    String pair = "compares " + from + " with " + to;
-    if (EXACT_NUMBERS.contains(from.kind()) && EXACT_NUMBERS.contains(to.kind())) {
-      return;
-    }
-    if (from.kind() != to.kind() || from.kind() == Kind.FLOAT || from.kind() == Kind.DOUBLE) {
-      throw refusal(
-          pair + ", which cannot be done exactly as MySQL does it.",
-          "join columns of the same type, and not floating point ones. Integers and decimals mix.");
-    }
-    if (from.kind() == Kind.STRING
-        && (Collation.named(from.collation()).isEmpty()
-            || !Collation.named(from.collation()).equals(Collation.named(to.collation())))) {
-      throw refusal(
-          pair + ". hudijoin matches MySQL's text equality only under a binary collation.",
-          "give both columns the same one, such as utf8mb4_bin.");
-    }
-  }
-
-  private Refusal refusal(String found, String fix) {
-    return new Refusal("A join for table " + table + " " + found, fix);
+  /** The key of an earlier pair means nothing in the next. */
+  private static boolean isPairKey(Relation side, String name) {
+    return name.equals(KEY) && side.schema().key().equals(List.of(side.visible().get(name)));
   }
 }

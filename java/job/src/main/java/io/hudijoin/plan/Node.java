@@ -1,26 +1,41 @@
 package io.hudijoin.plan;
 
+import io.hudijoin.calc.Calculation;
+import io.hudijoin.calc.Step;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.row.Schema;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A stream of keyed changes whose columns and key are known. */
+/**
+ * A stream of keyed changes whose columns and key are known. Between a table's scans and its last
+ * node no two columns have one name, so a join's schema also says what it takes from each input.
+ */
 public sealed interface Node {
   Schema schema();
 
   /** All that saved state depends on. A job resumes only while this text stays the same. */
   String shape();
 
-  /** This node and all that feed it. */
+  default List<Node> inputs() {
+    return List.of();
+  }
+
+  /** All that feed this node, and then itself. */
   default Stream<Node> walk() {
-    return Stream.of(this);
+    return Stream.concat(inputs().stream().flatMap(Node::walk), Stream.of(this));
   }
 
   /** A node that reads from outside. Its source reports progress under that id. */
   sealed interface Scan extends Node {
     String source();
+  }
+
+  /** A node with state. It reports its counts under that id. */
+  sealed interface Joined extends Node {
+    String id();
   }
 
   /** A MySQL table. All tables of a server have one source. */
@@ -32,7 +47,7 @@ public sealed interface Node {
 
     @Override
     public String shape() {
-      return name() + " of " + source + " (server " + serverUuid + ") " + schema;
+      return name() + " of " + source + " (server " + serverUuid + ")";
     }
   }
 
@@ -44,30 +59,74 @@ public sealed interface Node {
   record HudiScan(String source, String path, String writer, Schema schema) implements Scan {
     @Override
     public String shape() {
-      return source + " " + schema;
+      return source;
+    }
+  }
+
+  /**
+   * Any number of select and where.
+   *
+   * @param prefix goes before the name of each of the input's columns
+   * @param picked for each column of the schema, the input's or a step's that it is
+   */
+  record Calc(
+      String id, Node input, String prefix, List<Step> steps, List<String> picked, Schema schema)
+      implements Node {
+    public Calculation calculation() {
+      return new Calculation(input.schema().renamed(prefix::concat), steps, picked, schema);
+    }
+
+    @Override
+    public List<Node> inputs() {
+      return List.of(input);
+    }
+
+    @Override
+    public String shape() {
+      return input.shape()
+          + (steps.isEmpty() ? "" : " " + steps)
+          + (picked.equals(schema.names()) ? "" : " " + picked)
+          + " as "
+          + schema;
     }
   }
 
   /**
    * A driving table joined to the tables that it looks up. Its key is the driver's.
    *
-   * @param ttlMillis 0 for none
+   * @param ttlMillis of driving rows; 0 for none
+   * @param repairs rows retire somewhere in it, and those that go stale are repaired
    */
-  record Star(String id, Node driver, List<Arm> arms, long ttlMillis, Schema schema)
-      implements Node {
-    @Override
-    public String shape() {
-      return driver.shape()
-          + arms.stream().map(Arm::shape).collect(Collectors.joining())
-          + (ttlMillis > 0 ? " with ttl" : "")
-          + " as "
-          + schema.names();
+  record Star(
+      String id, Node driver, List<Arm> arms, long ttlMillis, boolean repairs, Schema schema)
+      implements Joined {
+    /**
+     * Whether the arm's rows can go straight to the assembler: both sides are joined on their whole
+     * primary keys, byte for byte. Under a TTL they cannot, since only a link remembers
+     * retirements.
+     */
+    public boolean shares(Arm arm) {
+      return ttlMillis == 0
+          && arm.ttlMillis == 0
+          && arm.exact()
+          && arm.from.stream().map(Term::column).toList().equals(driver.schema().key());
     }
 
     @Override
-    public Stream<Node> walk() {
-      Stream<Node> inputs = Stream.concat(Stream.of(driver), arms.stream().map(Arm::input));
-      return Stream.concat(inputs.flatMap(Node::walk), Stream.of(this));
+    public List<Node> inputs() {
+      return Stream.concat(Stream.of(driver), arms.stream().map(Arm::input)).toList();
+    }
+
+    @Override
+    public String shape() {
+      return "%s(%s)%s%s%s as %s"
+          .formatted(
+              id,
+              driver.shape(),
+              ttlMillis > 0 ? " with ttl" : "",
+              arms.stream().map(Arm::shape).collect(Collectors.joining()),
+              repairs ? " repaired" : "",
+              schema.names());
     }
   }
 
@@ -75,27 +134,54 @@ public sealed interface Node {
    * A looked-up table of a star.
    *
    * @param from the driver's join columns
-   * @param to this table's, in the same order; together they are its primary key
-   * @param shared {@code from} is the driver's primary key, in its order
-   * @param taken this table's columns that the result gets
+   * @param to this table's, in the same order; no two of its rows agree in them
+   * @param ttlMillis of its rows; 0 for none
    */
-  record Arm(
-      Node input,
-      List<String> from,
-      List<String> to,
-      boolean required,
-      boolean shared,
-      List<String> taken) {
+  record Arm(Node input, List<Term> from, List<Term> to, boolean required, long ttlMillis) {
+    public boolean onPrimaryKey() {
+      return to.stream()
+          .map(Term::column)
+          .collect(Collectors.toSet())
+          .equals(Set.copyOf(input.schema().key()));
+    }
+
+    /** Whether a join key belongs to one primary key for good. */
+    public boolean exact() {
+      return onPrimaryKey() && to.stream().allMatch(Term::isExact);
+    }
+
+    Arm with(Node newInput, boolean newRequired) {
+      return new Arm(newInput, from, to, newRequired, ttlMillis);
+    }
+
     String shape() {
-      return (required ? " inner" : " left")
-          + " join ("
-          + input.shape()
-          + ") on "
-          + from
-          + " = "
-          + to
-          + " take "
-          + taken;
+      return " %s join (%s)%s on %s = %s"
+          .formatted(
+              required ? "inner" : "left",
+              input.shape(),
+              ttlMillis > 0 ? " with ttl" : "",
+              from,
+              to);
+    }
+  }
+
+  /** Any other join, of a left and a right side. Its key is a column of its own. */
+  record Pair(String id, List<Side> sides, Schema schema) implements Joined {
+    /** {@code outer} says that a row stays without a partner. */
+    public record Side(Node input, List<Term> on, boolean outer) {
+      String shape() {
+        return (outer ? "outer (" : "(") + input.shape() + ") on " + on;
+      }
+    }
+
+    @Override
+    public List<Node> inputs() {
+      return sides.stream().map(Side::input).toList();
+    }
+
+    @Override
+    public String shape() {
+      return id + " pairs " + sides.stream().map(Side::shape).toList() + " as " + schema.names();
     }
   }
 }

@@ -1,11 +1,12 @@
 package io.hudijoin.plan;
 
 import io.hudijoin.Refusal;
+import io.hudijoin.calc.Expression;
+import io.hudijoin.calc.FlinkSql;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
-import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.description.JobDescription.Write;
@@ -27,18 +28,25 @@ public final class Planner {
       Pattern.compile("(?!_hoodie_)[A-Za-z_][A-Za-z0-9_]*");
 
   private final JobDescription job;
+  private final Expression.Compiler compiler;
   private final Map<String, Plan.Table> planned = new LinkedHashMap<>();
   private final Set<String> underWay = new LinkedHashSet<>();
-  private final Set<String> notices = new LinkedHashSet<>();
 
-  private Planner(JobDescription job) {
+  private Planner(JobDescription job, Expression.Compiler compiler) {
     this.job = job;
+    this.compiler = compiler;
   }
 
   public static Plan plan(JobDescription job) {
-    Planner planner = new Planner(job);
+    return plan(job, new FlinkSql());
+  }
+
+  public static Plan plan(JobDescription job, Expression.Compiler compiler) {
+    Planner planner = new Planner(job, compiler);
     job.writes().forEach(planner::table);
-    return new Plan(job, List.copyOf(planner.planned.values()), List.copyOf(planner.notices));
+    Plan plan = new Plan(job, List.copyOf(planner.planned.values()), List.of());
+    plan.tables().forEach(table -> requireMirrors(plan, table));
+    return plan;
   }
 
   private Plan.Table table(Write write) {
@@ -48,7 +56,7 @@ public final class Planner {
             "Table " + write.name() + " is made from itself, through " + underWay + ".",
             "write the result under another name.");
       }
-      Node input = node(write.input(), write.name(), "join:" + write.name());
+      Node input = new StreamPlanner(write.name(), this::scan, compiler).plan(write.input());
       requireStorable(write, input.schema());
       underWay.remove(write.name());
       planned.put(write.name(), new Plan.Table(write, input));
@@ -56,26 +64,8 @@ public final class Planner {
     return planned.get(write.name());
   }
 
-  private Node node(Input input, String table, String id) {
-    if (input instanceof FromMySql from) {
-      return scan(from);
-    }
-    if (input instanceof FromHudi from) {
-      return scan(from);
-    }
-    Join join = (Join) input;
-    Node left = node(join.left(), table, id + ".left");
-    Node right = node(join.right(), table, id + ".right");
-    Star star = new JoinPlanner(table, join, left, right).plan(id);
-    if (join.ttlMillis() > 0 && join.onStale().equals("repair")) {
-      requireMirror(table, star.driver());
-      notices.add(
-          "Table "
-              + table
-              + " has a TTL. Rows that go stale are counted, but this version does not repair"
-              + " them.");
-    }
-    return star;
+  private Node.Scan scan(Input input) {
+    return input instanceof FromMySql from ? scan(from) : scan((FromHudi) input);
   }
 
   private MySqlScan scan(FromMySql from) {
@@ -113,19 +103,32 @@ public final class Planner {
     return new HudiScan("read:" + info.name() + ":" + info.id(), from.path(), null, info.schema());
   }
 
-  private void requireMirror(String table, Node driver) {
-    Node rows = driver;
-    while (rows instanceof Star star) {
-      rows = star.driver();
-    }
-    if (rows instanceof MySqlScan scan) {
-      Input source = new FromMySql(scan.source(), scan.table().database(), scan.table().name());
-      if (job.writes().stream().noneMatch(write -> write.input().equals(source))) {
-        throw new Refusal(
-            "Table %s has a TTL, but %s has no mirror to repair stale rows from."
-                .formatted(table, scan.name()),
-            "mirror it with job.write(), or accept stale rows with on_stale=\"report\".");
+  private static void requireMirrors(Plan plan, Plan.Table table) {
+    for (Star star : table.nodes(Star.class)) {
+      if (star.repairs() && star.ttlMillis() > 0) {
+        requireMirror(plan, table, star.driver());
       }
+      for (Node.Arm arm : star.arms()) {
+        if (star.repairs() && arm.ttlMillis() > 0) {
+          requireMirror(plan, table, arm.input());
+        }
+      }
+    }
+  }
+
+  private static void requireMirror(Plan plan, Plan.Table table, Node retiring) {
+    Node rows = retiring instanceof Node.Calc calc ? calc.input() : retiring;
+    String accept = ", or accept stale rows with on_stale=\"report\".";
+    if (rows instanceof MySqlScan scan && plan.mirror(scan).isEmpty()) {
+      throw new Refusal(
+          "Table %s has a TTL, but %s has no mirror to repair stale rows from."
+              .formatted(table.name(), scan.name()),
+          "mirror it whole with job.write()" + accept);
+    } else if (rows instanceof Node.Joined) {
+      throw new Refusal(
+          "Table %s has a TTL on the result of a join, which has no mirror to repair stale rows from."
+              .formatted(table.name()),
+          "write that result to a table and join job.read() of it" + accept);
     }
   }
 
@@ -135,7 +138,7 @@ public final class Planner {
         throw new Refusal(
             "Table %s would have a column named '%s'. Hudi's readers need ASCII letters, digits and underscores, not starting with a digit or _hoodie_."
                 .formatted(write.name(), name),
-            "rename the column in MySQL, or with take= if it comes from a join's right side.");
+            "rename it, as in select(\"id\", new_name=\"%s\").".formatted(name));
       }
     }
     if (write.key() != null && !Set.copyOf(write.key()).equals(Set.copyOf(schema.key()))) {

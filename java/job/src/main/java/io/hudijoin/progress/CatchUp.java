@@ -11,23 +11,34 @@ import java.util.Map;
  *
  * <p>Operators flush before each barrier. So once a table's sources have passed their goals by
  * checkpoint N, and its committer has finished N, with or without a commit, the table is complete.
- * Its count of commits is then the goal of the source that reads it.
+ * Its count of commits is then the goal of the source that reads it. A join that has fan-outs or
+ * repairs left at N moves N on to the checkpoint by which it has done them.
  */
 public final class CatchUp implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /**
+   * Work that a join has left can cause more: a repaired row needs a retired partner, which comes
+   * back and is fanned out. No such chain is longer than this, so the rest is due to later writes.
+   */
+  private static final int ROUNDS = 5;
+
+  /**
    * A written table.
    *
    * @param sources the ids of the sources that feed it
+   * @param joins the ids of its joins, each after those that feed it
    * @param reader the id of the source that reads it in this job, or null
    */
-  public record Stage(String table, List<String> sources, String reader) implements Serializable {}
+  public record Stage(String table, List<String> sources, List<String> joins, String reader)
+      implements Serializable {}
 
   private final Board board;
   private final List<Stage> stages;
   private final Map<String, Long> goals;
   private final Map<String, Long> reachedAt = new HashMap<>();
+  private final Map<String, Integer> roundsDone = new HashMap<>();
+  private final Map<String, Long> neededBy = new HashMap<>();
   private int complete;
 
   /**
@@ -59,6 +70,13 @@ public final class CatchUp implements Serializable {
       }
       needed = Math.max(needed, checkpoint);
     }
+    for (String join : stage.joins) {
+      neededBy.putIfAbsent(join, needed);
+      if (!isSettled(join)) {
+        return false;
+      }
+      needed = neededBy.get(join);
+    }
     Note committed = board.read(Board.table(stage.table));
     if (committed.checkpoint() < needed) {
       return false;
@@ -67,6 +85,21 @@ public final class CatchUp implements Serializable {
       goals.put(stage.reader, committed.position());
     }
     return true;
+  }
+
+  private boolean isSettled(String join) {
+    int rounds = roundsDone.getOrDefault(join, 0);
+    Note note = rounds < ROUNDS ? board.read(join) : Note.NONE;
+    long needed = neededBy.get(join);
+    if (rounds < ROUNDS && note.checkpoint() >= needed) {
+      boolean idle = note.count("rewriting") == 0 && note.count("queued") == 0;
+      if (idle || note.position() >= needed) {
+        rounds = idle ? ROUNDS : rounds + 1;
+        roundsDone.put(join, rounds);
+        neededBy.put(join, note.checkpoint());
+      }
+    }
+    return rounds == ROUNDS;
   }
 
   private Long checkpointPastGoal(String source) {

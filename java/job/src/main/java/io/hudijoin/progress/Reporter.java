@@ -24,19 +24,35 @@ public final class Reporter extends AbstractStreamOperator<Void>
 
   private final Board board;
   private final String id;
+  private final boolean ofJoin;
+  private final List<String> gauges;
   private transient ListState<Tally> saved;
   private transient NavigableMap<Long, Tally> atCheckpoint;
-  private transient Tally sum;
+  private transient volatile Tally sum;
+  private transient long leastPosition;
 
-  private Reporter(Board board, String id) {
+  private Reporter(Board board, String id, boolean ofJoin, List<String> gauges) {
     this.board = board;
     this.id = id;
+    this.ofJoin = ofJoin;
+    this.gauges = gauges;
   }
 
+  /** A source's position is the furthest that any task has reached. */
   public static void report(DataStream<Tally> tallies, Board board, String id) {
+    new Reporter(board, id, false, List.of()).attachTo(tallies);
+  }
+
+  /** A join's position is the least that a task gave at the checkpoint. Its counts are metrics. */
+  public static void reportJoin(
+      DataStream<Tally> tallies, Board board, String id, List<String> counts) {
+    new Reporter(board, id, true, counts).attachTo(tallies);
+  }
+
+  private void attachTo(DataStream<Tally> tallies) {
     tallies
         .global()
-        .transform(id + " progress", Types.VOID, new Reporter(board, id))
+        .transform(id + " progress", Types.VOID, this)
         .uid(id + ":progress")
         .forceNonParallel();
   }
@@ -48,12 +64,18 @@ public final class Reporter extends AbstractStreamOperator<Void>
     atCheckpoint = new TreeMap<>();
     sum = Tally.ZERO;
     saved.get().forEach(tally -> sum = sum.plus(tally));
+    leastPosition = Long.MAX_VALUE;
     postLive();
+    for (String name : gauges) {
+      getMetricGroup().gauge(name, () -> sum.counts().getOrDefault(name, 0L));
+    }
   }
 
   @Override
   public void processElement(StreamRecord<Tally> element) {
-    Tally next = sum.plus(element.getValue());
+    Tally tally = element.getValue();
+    leastPosition = Math.min(leastPosition, tally.position());
+    Tally next = sum.plus(ofJoin ? new Tally(Note.IN_SNAPSHOT, tally.counts()) : tally);
     if (!next.equals(sum)) {
       sum = next;
       postLive();
@@ -63,7 +85,9 @@ public final class Reporter extends AbstractStreamOperator<Void>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     saved.update(List.of(sum));
-    atCheckpoint.put(context.getCheckpointId(), sum);
+    atCheckpoint.put(
+        context.getCheckpointId(), ofJoin ? new Tally(leastPosition, sum.counts()) : sum);
+    leastPosition = Long.MAX_VALUE;
   }
 
   @Override

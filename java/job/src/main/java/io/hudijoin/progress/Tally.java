@@ -4,16 +4,15 @@ import io.hudijoin.codec.CodecType;
 import io.hudijoin.codec.JsonCodec;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.flink.util.OutputTag;
 
 /**
  * What one task has counted since its last tally, on its way to a {@link Reporter}.
  *
- * @param position the furthest that the task has read, or {@link Note#IN_SNAPSHOT}
+ * @param position the furthest that the task has read, or {@link Note#IN_SNAPSHOT}. In a join, the
+ *     oldest epoch of which it has work left.
  */
 public record Tally(long position, Map<String, Long> counts) {
   public static final CodecType<Tally> TYPE = new CodecType<>(Format.class);
-  public static final OutputTag<Tally> TAG = new OutputTag<>("tally", TYPE);
   static final Tally ZERO = new Tally(Note.IN_SNAPSHOT, Map.of());
 
   Tally plus(Tally other) {

@@ -44,19 +44,12 @@ public final class Rows {
     return values;
   }
 
-  /**
-   * Copies the values of a packed row into a wider one. A null row leaves them NULL.
-   *
-   * @return the position after the last
-   */
-  public int unpack(byte[] bytes, Object[] values, int from) {
-    if (bytes != null) {
-      RowData row = view(bytes);
-      for (int i = 0; i < columns.length; i++) {
-        values[from + i] = get(row, i);
-      }
+  /** Copies each value of a packed row to its position in a wider one. */
+  public void unpack(byte[] bytes, Object[] values, int[] positions) {
+    RowData row = view(bytes);
+    for (int i = 0; i < columns.length; i++) {
+      values[positions[i]] = get(row, i);
     }
-    return from + columns.length;
   }
 
   public RowData row(Object[] values, boolean delete) {

@@ -2,6 +2,8 @@ package io.hudijoin.row;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
@@ -28,6 +30,23 @@ public record Schema(List<Column> columns, List<String> key, List<List<String>> 
   /** Whether rows of the two are stored alike. An index that comes or goes changes no row. */
   public boolean storesAs(Schema other) {
     return columns.equals(other.columns) && key.equals(other.key);
+  }
+
+  public Schema renamed(UnaryOperator<String> rename) {
+    return new Schema(
+        columns.stream().map(column -> column.named(rename.apply(column.name()))).toList(),
+        key.stream().map(rename).toList(),
+        uniques.stream().map(unique -> unique.stream().map(rename).toList()).toList());
+  }
+
+  /** Those of the wanted columns that are here, in that order, and then the rest of the key. */
+  public Schema keeping(List<String> wanted) {
+    List<String> kept =
+        Stream.concat(wanted.stream().filter(names()::contains), key.stream()).distinct().toList();
+    return new Schema(
+        kept.stream().map(this::column).toList(),
+        key,
+        uniques.stream().filter(kept::containsAll).toList());
   }
 
   public List<String> names() {

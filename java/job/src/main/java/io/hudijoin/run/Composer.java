@@ -1,16 +1,18 @@
 package io.hudijoin.run;
 
 import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.join.flink.StarJoin;
+import io.hudijoin.join.FanOuts;
+import io.hudijoin.join.flink.Joins;
+import io.hudijoin.join.flink.Surroundings;
 import io.hudijoin.mysql.MySqlCapture;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.MySqlScan;
-import io.hudijoin.plan.Node.Star;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.sink.HudiSink;
 import io.hudijoin.source.HudiSource;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,11 +47,24 @@ final class Composer {
                   source, WatermarkStrategy.noWatermarks(), scan.source(), scan.schema().rowType())
               .uid(scan.source()));
     }
-    for (Star star : plan.nodes(Star.class)) {
-      streams.put(star, StarJoin.join(star, streams::get, board, Goals.firstLoad(plan, board)));
-    }
+    Surroundings around =
+        new Surroundings(
+            board,
+            Goals.firstLoad(plan, board),
+            Path.of(plan.job().state(), "stale"),
+            scan -> mirror(plan, scan, board),
+            FanOuts.Pace.DEFAULT);
+    Joins joins = new Joins(streams, around);
     for (Plan.Table table : plan.tables()) {
-      HudiSink.write(streams.get(table.input()), Tables.forWriting(table), board);
+      HudiSink.write(joins.rows(table.input()), Tables.forWriting(table), board);
     }
+  }
+
+  private static HudiMirror mirror(Plan plan, Node.Scan scan, Board board) {
+    if (scan instanceof HudiScan table) {
+      return new HudiMirror(Tables.forReading(table), board, null);
+    }
+    Plan.Table copy = plan.mirror(scan).orElseThrow();
+    return new HudiMirror(Tables.forWriting(copy), board, Board.table(copy.name()));
   }
 }

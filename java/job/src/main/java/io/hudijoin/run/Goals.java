@@ -2,6 +2,7 @@ package io.hudijoin.run;
 
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.mysql.BinlogPosition;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.Scan;
 import io.hudijoin.plan.Plan;
@@ -45,6 +46,7 @@ final class Goals {
                 new CatchUp.Stage(
                     table.name(),
                     table.nodes(Scan.class).stream().map(Scan::source).distinct().toList(),
+                    table.nodes(Node.Joined.class).stream().map(Node.Joined::id).toList(),
                     plan.nodes(HudiScan.class).stream()
                         .filter(scan -> table.name().equals(scan.writer()))
                         .map(Scan::source)

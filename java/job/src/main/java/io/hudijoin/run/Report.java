@@ -1,7 +1,8 @@
 package io.hudijoin.run;
 
+import io.hudijoin.join.Count;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.MySqlScan;
-import io.hudijoin.plan.Node.Star;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.Note;
@@ -17,7 +18,15 @@ record Report(String state, List<Source> sources, List<Table> tables) {
   record Source(String server, String name, boolean inSnapshot, long snapshotRows) {}
 
   /** A written table, with the counts of its joins. */
-  record Table(String name, long commits, long waiting, long retired, long stale) {}
+  record Table(
+      String name,
+      long commits,
+      long waiting,
+      long retired,
+      long stale,
+      long repaired,
+      long rewriting,
+      long contested) {}
 
   static Report of(String state, Plan plan, Board board) {
     List<Source> sources =
@@ -37,20 +46,25 @@ record Report(String state, List<Source> sources, List<Table> tables) {
             .map(
                 table -> {
                   List<Note> joins =
-                      table.nodes(Star.class).stream().map(star -> board.read(star.id())).toList();
+                      table.nodes(Node.Joined.class).stream()
+                          .map(join -> board.read(join.id()))
+                          .toList();
                   long commits = Math.max(0, board.read(Board.table(table.name())).position());
                   return new Table(
                       table.name(),
                       commits,
-                      sum(joins, "waiting"),
-                      sum(joins, "retired"),
-                      sum(joins, "stale"));
+                      sum(joins, Count.WAITING),
+                      sum(joins, Count.RETIRED),
+                      sum(joins, Count.STALE),
+                      sum(joins, Count.REPAIRED),
+                      sum(joins, Count.REWRITING),
+                      sum(joins, Count.CONTESTED));
                 })
             .toList();
     return new Report(state, sources, tables);
   }
 
-  private static long sum(List<Note> notes, String count) {
-    return notes.stream().mapToLong(note -> note.counts().getOrDefault(count, 0L)).sum();
+  private static long sum(List<Note> notes, Count count) {
+    return notes.stream().mapToLong(note -> note.count(count.label())).sum();
   }
 }

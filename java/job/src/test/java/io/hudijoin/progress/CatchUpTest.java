@@ -18,8 +18,8 @@ class CatchUpTest {
         new CatchUp(
             board,
             List.of(
-                new CatchUp.Stage("mirror", List.of("mysql"), "read"),
-                new CatchUp.Stage("wide", List.of("read"), null)),
+                new CatchUp.Stage("mirror", List.of("mysql"), List.of(), "read"),
+                new CatchUp.Stage("wide", List.of("read"), List.of(), null)),
             Map.of("mysql", 100L));
     record Post(String id, long checkpoint, long position) {}
     List<Post> notEnough =
@@ -43,5 +43,39 @@ class CatchUpTest {
     // The checkpoint is finished, though it had nothing to commit.
     board.post(Board.table("wide"), new Note(7, 9, Map.of()));
     assertThat(wait.poll()).isTrue();
+  }
+
+  @Test
+  void waitsForWorkThatAJoinHasLeftAndForTheCommitAfterIt() {
+    Board board = new Board(folder.toString());
+    CatchUp wait = throughAJoin(board);
+    board.post("join", new Note(6, 4, Map.of("rewriting", 1L)));
+    board.post(Board.table("wide"), new Note(6, 1, Map.of()));
+    assertThat(wait.poll()).isFalse();
+
+    board.post("join", new Note(7, Long.MAX_VALUE, Map.of()));
+    assertThat(wait.poll()).isFalse();
+    board.post(Board.table("wide"), new Note(7, 2, Map.of()));
+    assertThat(wait.poll()).isTrue();
+  }
+
+  @Test
+  void endsThoughLaterWritesKeepAJoinBusy() {
+    Board board = new Board(folder.toString());
+    CatchUp wait = throughAJoin(board);
+    long checkpoint = 5;
+    while (!wait.poll() && ++checkpoint < 20) {
+      board.post("join", new Note(checkpoint, checkpoint - 1, Map.of("queued", 1L)));
+      board.post(Board.table("wide"), new Note(checkpoint, checkpoint, Map.of()));
+    }
+    assertThat(checkpoint).isEqualTo(10);
+  }
+
+  private static CatchUp throughAJoin(Board board) {
+    board.post("mysql", new Note(5, 100, Map.of()));
+    return new CatchUp(
+        board,
+        List.of(new CatchUp.Stage("wide", List.of("mysql"), List.of("join"), null)),
+        Map.of("mysql", 100L));
   }
 }

@@ -1,74 +1,119 @@
 package io.hudijoin.join.flink;
 
+import io.hudijoin.join.Arrival;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.Driving;
 import io.hudijoin.join.Key;
+import io.hudijoin.join.Pairing;
 import io.hudijoin.join.Reply;
+import io.hudijoin.plan.Term;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
 
-/** Turns the rows of one input into the join's messages, before the first shuffle. */
+/**
+ * Turns the rows of one input into the join's messages, before the first shuffle. They hold only
+ * the columns that the join's result has, so no other enters its state or can cause a write.
+ */
 final class Intake implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private final Schema schema;
-  private final List<String> joinColumns;
+  private final Schema input;
   private final List<String> taken;
+  private final List<List<Term>> joinKeys;
   private transient Tools tools;
 
   private record Tools(
-      JoinKeys identity, JoinKeys equality, Rows input, int[] positions, Rows projected) {}
+      JoinKeys identity,
+      List<JoinKeys> joinKeys,
+      boolean moves,
+      Rows input,
+      int[] positions,
+      Rows taken) {}
 
-  Intake(Schema schema, List<String> joinColumns, List<String> taken) {
-    this.schema = schema;
-    this.joinColumns = joinColumns;
-    this.taken = taken;
+  /** An empty list in {@code joinKeys} stands for a slot that needs no link. */
+  Intake(Schema input, Schema result, List<List<Term>> joinKeys) {
+    this.input = input;
+    this.joinKeys = joinKeys;
+    taken = input.names().stream().filter(result.names()::contains).toList();
   }
 
-  List<Column> takenColumns() {
-    return taken.stream().map(schema::column).toList();
+  List<Column> taken() {
+    return taken.stream().map(input::column).toList();
   }
 
-  Key identity(RowData row) {
-    return tools().identity.of(row);
+  /** Whether a delete or an update leaves the row's earlier join key unsaid. */
+  boolean moves() {
+    return !joinKeys.get(0).stream().map(Term::column).allMatch(input.key()::contains);
+  }
+
+  Arrival arrival(RowData row) {
+    if (Rows.isDelete(row)) {
+      return new Arrival(Arrival.Action.DELETE, identity(row), project(row), new Key[0]);
+    }
+    Key[] targets = new Key[joinKeys.size()];
+    Arrays.setAll(
+        targets, slot -> joinKeys.get(slot).isEmpty() ? null : tools().joinKeys.get(slot).of(row));
+    return new Arrival(Arrival.Action.UPSERT, identity(row), project(row), targets);
   }
 
   /** A driving row of a star that has no router. */
-  Driving unrouted(RowData row, int slots) {
+  Driving unrouted(RowData row) {
     return Rows.isDelete(row)
-        ? Driving.delete(identity(row), Rows.bytes(row))
-        : new Driving(Driving.Action.UPSERT, identity(row), Rows.bytes(row), new long[slots]);
+        ? Driving.delete(identity(row), project(row))
+        : new Driving(
+            Driving.Action.UPSERT, identity(row), project(row), new long[joinKeys.size()]);
   }
 
-  /** A looked-up row, for its link. */
   Claim claim(RowData row) {
-    return new Claim(tools().equality.of(row), identity(row), project(row));
+    if (Rows.isDelete(row)) {
+      return new Claim(tools().moves ? null : joinKey(row), identity(row), null);
+    }
+    return new Claim(joinKey(row), identity(row), project(row));
+  }
+
+  /** A row of a pair's outer side, which is in the result even if its join key is NULL. */
+  Claim outerClaim(RowData row, int side) {
+    Claim claim = claim(row);
+    return claim.target() == null && claim.columns() != null
+        ? new Claim(Pairing.alone(side, claim.owner()), claim.owner(), claim.columns())
+        : claim;
   }
 
   /** A looked-up row that shares the driving row's key. */
   Reply partner(RowData row, int slot) {
-    return new Reply(tools().equality.of(row), slot, Driving.NO_TICKET, project(row));
+    return new Reply(
+        joinKey(row), slot, Driving.NO_TICKET, Rows.isDelete(row) ? null : project(row));
+  }
+
+  private Key identity(RowData row) {
+    return tools().identity.of(row);
+  }
+
+  private Key joinKey(RowData row) {
+    return tools().joinKeys.get(0).of(row);
   }
 
   private byte[] project(RowData row) {
-    return Rows.isDelete(row)
-        ? null
-        : tools().projected.pack(tools().input.get(row, tools().positions), false);
+    return taken.size() == input.columns().size()
+        ? Rows.bytes(row)
+        : tools().taken.pack(tools().input.get(row, tools().positions), false);
   }
 
   private Tools tools() {
     if (tools == null) {
       tools =
           new Tools(
-              JoinKeys.identity(schema),
-              JoinKeys.equality(schema, joinColumns),
-              new Rows(schema.columns()),
-              schema.positions(taken),
-              new Rows(takenColumns()));
+              JoinKeys.identity(input),
+              joinKeys.stream().map(terms -> new JoinKeys(input, terms)).toList(),
+              moves(),
+              new Rows(input.columns()),
+              input.positions(taken),
+              new Rows(taken()));
     }
     return tools;
   }

@@ -1,6 +1,7 @@
 package io.hudijoin.join.flink;
 
 import io.hudijoin.join.Key;
+import io.hudijoin.plan.Term;
 import io.hudijoin.row.Collation;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
@@ -28,24 +29,23 @@ final class JoinKeys {
   private byte[] buffer = new byte[64];
   private int size;
 
-  private JoinKeys(Schema schema, List<String> columns, boolean collated) {
+  /** Keys that are equal where MySQL finds the columns equal. */
+  JoinKeys(Schema schema, List<Term> terms) {
     rows = new Rows(schema.columns());
-    positions = schema.positions(columns);
+    positions = schema.positions(terms.stream().map(Term::column).toList());
     collations =
-        columns.stream()
-            .map(name -> collated ? schema.column(name).collation() : null)
-            .map(name -> Collation.named(name).orElse(Collation.EXACT))
+        terms.stream()
+            .map(
+                term ->
+                    term.collation() == null
+                        ? Collation.EXACT
+                        : Collation.named(term.collation()).orElseThrow())
             .toArray(Collation[]::new);
   }
 
   /** Keys that differ for any two rows that differ in their primary key. */
   static JoinKeys identity(Schema schema) {
-    return new JoinKeys(schema, schema.key(), false);
-  }
-
-  /** Keys that are equal where MySQL finds the columns equal. */
-  static JoinKeys equality(Schema schema, List<String> columns) {
-    return new JoinKeys(schema, columns, true);
+    return new JoinKeys(schema, schema.key().stream().map(name -> new Term(name, null)).toList());
   }
 
   /** Null if any column is NULL, which equals nothing. */

@@ -1,131 +1,170 @@
 package io.hudijoin.join.flink;
 
+import io.hudijoin.calc.Calculation;
+import io.hudijoin.join.Arrival;
+import io.hudijoin.join.Assembler;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.Driving;
+import io.hudijoin.join.FanOuts;
+import io.hudijoin.join.Link;
+import io.hudijoin.join.Mirror;
+import io.hudijoin.join.Port;
+import io.hudijoin.join.Repairer;
 import io.hudijoin.join.Reply;
+import io.hudijoin.join.Router;
 import io.hudijoin.join.Shape;
+import io.hudijoin.join.StaleLog;
 import io.hudijoin.join.Subscription;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Arm;
+import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Star;
-import io.hudijoin.progress.Board;
-import io.hudijoin.progress.CatchUp;
-import io.hudijoin.progress.Reporter;
-import io.hudijoin.progress.Tally;
-import io.hudijoin.row.Column;
-import io.hudijoin.row.Schema;
+import io.hudijoin.plan.Term;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 
 /**
  * Wires the operators of one star.
  *
  * <pre>
- * driving rows -> router ------------------> assembler -> wide rows
- *                   | subscriptions           ^    ^
- * looked-up rows -> link ------ replies ------+    |
- * rows that share the key -------------------------+
+ * driving rows -------------> router ------------------> assembler -> wide rows
+ *                 repairer ===> | subscriptions           ^    ^
+ * looked-up rows -> (mover) -> link ------ replies ------+    |
+ * rows that share the key -----------------------------------+
  * </pre>
+ *
+ * The repairer feeds the router and the links, from the mirrors.
  */
-public final class StarJoin {
+final class StarJoin {
   private final Star star;
+  private final Function<Node, DataStream<RowData>> inputs;
+  private final Surroundings around;
+  private final Wiring wiring;
   private final Shape shape;
-  private final List<DataStream<Tally>> tallies = new ArrayList<>();
+  private final Intake driver;
+  private final List<Intake> arms;
+  private Wiring.Outputs repairer;
 
-  private StarJoin(Star star) {
+  StarJoin(Star star, Function<Node, DataStream<RowData>> inputs, Surroundings around) {
     this.star = star;
+    this.inputs = inputs;
+    this.around = around;
+    wiring = new Wiring(star.id());
     shape =
         new Shape(
-            star.arms().stream().map(arm -> new Shape.Slot(arm.required(), arm.shared())).toList(),
-            star.ttlMillis());
+            star.arms().stream()
+                .map(
+                    arm ->
+                        new Shape.Slot(
+                            arm.required(), star.shares(arm), arm.exact(), arm.ttlMillis()))
+                .toList(),
+            star.ttlMillis(),
+            star.repairs() ? around.log(star) : null,
+            around.signals(star));
+    driver =
+        new Intake(
+            star.driver().schema(),
+            star.schema(),
+            star.arms().stream()
+                .map(arm -> star.shares(arm) ? List.<Term>of() : arm.from())
+                .toList());
+    arms =
+        star.arms().stream()
+            .map(arm -> new Intake(arm.input().schema(), star.schema(), List.of(arm.to())))
+            .toList();
   }
 
-  /**
-   * Returns the wide rows.
-   *
-   * @param firstLoad tells when the TTL's clock may start
-   */
-  public static DataStream<RowData> join(
-      Star star, Function<Node, DataStream<RowData>> inputs, Board board, CatchUp firstLoad) {
-    StarJoin join = new StarJoin(star);
-    DataStream<RowData> wide =
-        join.assemble(join.route(inputs.apply(star.driver()), firstLoad), inputs);
-    Reporter.report(union(join.tallies), board, star.id());
-    return wide;
+  DataStream<RowData> rows() {
+    Shape rules = shape;
+    DataStream<RowData> rows = inputs.apply(star.driver());
+    Wiring.Outputs router = shape.needsRouter() ? route(rows) : null;
+    DataStream<Driving> driving =
+        router == null
+            ? wiring.messages("driving", rows, driver::unrouted, Port.DRIVING)
+            : router.of(Port.DRIVING);
+    List<DataStream<Reply>> replies =
+        IntStream.range(0, arms.size()).mapToObj(slot -> replies(slot, router)).toList();
+    Wiring.Outputs assembler =
+        wiring.keyed(
+            "assembler",
+            driving,
+            Driving::key,
+            Wiring.union(replies),
+            Reply::key,
+            host -> new Assembler(host, rules));
+    Layout layout =
+        new Layout(star.schema(), Stream.concat(Stream.of(driver), arms.stream()).toList());
+    return wiring.finish(assembler, layout, around.board());
   }
 
-  private SingleOutputStreamOperator<Driving> route(DataStream<RowData> rows, CatchUp firstLoad) {
-    Schema schema = star.driver().schema();
-    Intake intake = new Intake(schema, schema.key(), List.of());
-    int slots = star.arms().size();
-    if (!shape.needsRouter()) {
-      return named(rows.map(row -> intake.unrouted(row, slots), JoinTypes.DRIVING), "driving");
+  private Wiring.Outputs route(DataStream<RowData> rows) {
+    Shape rules = shape;
+    DataStream<Arrival> arrivals = wiring.messages("driving", rows, driver::arrival, Port.ARRIVALS);
+    if (shape.repairs()) {
+      repairer = wiring.beside("repairer", arrivals, repairer());
     }
-    List<List<String>> foreignKeys = star.arms().stream().map(Arm::from).toList();
-    return counted(
-        rows.keyBy(intake::identity, JoinTypes.KEY)
-            .transform(
-                "router",
-                JoinTypes.DRIVING,
-                new RouterOperator(shape, schema, foreignKeys, firstLoad)),
-        "router");
-  }
-
-  private DataStream<RowData> assemble(
-      SingleOutputStreamOperator<Driving> routed, Function<Node, DataStream<RowData>> inputs) {
-    List<DataStream<Reply>> replies = new ArrayList<>();
-    List<List<Column>> taken = new ArrayList<>();
-    for (Arm arm : star.arms()) {
-      int slot = replies.size();
-      Intake intake = new Intake(arm.input().schema(), arm.to(), arm.taken());
-      DataStream<RowData> rows = inputs.apply(arm.input());
-      taken.add(intake.takenColumns());
-      replies.add(
-          arm.shared()
-              ? named(
-                  rows.map(row -> intake.partner(row, slot), JoinTypes.REPLY), "partners-" + slot)
-              : link(
-                  routed, named(rows.map(intake::claim, JoinTypes.CLAIM), "claims-" + slot), slot));
+    if (shape.repairs() && shape.retires()) {
+      arrivals = Wiring.union(List.of(arrivals, repairer.of(Port.ARRIVALS)));
     }
-    AssemblerFunction assembler =
-        new AssemblerFunction(
-            shape, star.driver().schema().columns(), taken, star.schema().columns());
-    return counted(
-        routed
-            .connect(union(replies))
-            .keyBy(Driving::key, Reply::key, JoinTypes.KEY)
-            .transform("assembler", star.schema().rowType(), assembler.operator()),
-        "assembler");
+    return wiring.keyed("router", arrivals, Arrival::key, host -> new Router(host, rules));
   }
 
-  private DataStream<Reply> link(
-      SingleOutputStreamOperator<Driving> routed, DataStream<Claim> claims, int slot) {
-    return counted(
-        routed
-            .getSideOutput(JoinTypes.toLink(slot))
-            .connect(claims)
-            .keyBy(Subscription::target, Claim::target, JoinTypes.KEY)
-            .transform("link", JoinTypes.REPLY, new LinkFunction(slot).operator()),
-        "link-" + slot);
+  private DataStream<Reply> replies(int slot, Wiring.Outputs router) {
+    Shape rules = shape;
+    FanOuts.Pace pace = around.pace();
+    Intake intake = arms.get(slot);
+    Arm arm = star.arms().get(slot);
+    DataStream<RowData> rows = inputs.apply(arm.input());
+    if (star.shares(arm)) {
+      return wiring.messages(
+          "partners-" + slot, rows, row -> intake.partner(row, slot), Port.REPLIES);
+    }
+    DataStream<Claim> claims = wiring.claims("claims-" + slot, rows, intake::claim, intake.moves());
+    if (shape.repairs() && arm.ttlMillis() > 0) {
+      claims = Wiring.union(List.of(claims, repairer.of(Port.refills(slot))));
+    }
+    return wiring
+        .keyed(
+            "link-" + slot,
+            router.of(Port.subscriptions(slot)),
+            Subscription::target,
+            claims,
+            Claim::target,
+            host -> new Link(host, rules, slot, pace))
+        .of(Port.REPLIES);
   }
 
-  private <T> SingleOutputStreamOperator<T> counted(
-      SingleOutputStreamOperator<T> operator, String role) {
-    tallies.add(operator.getSideOutput(Tally.TAG));
-    return named(operator, role);
+  private OneInputRules<Arrival> repairer() {
+    List<Calculation> calculations = new ArrayList<>();
+    Map<Integer, Mirror<Claim>> partners = new HashMap<>();
+    for (int slot = 0; slot < arms.size(); slot++) {
+      Arm arm = star.arms().get(slot);
+      if (arm.ttlMillis() > 0) {
+        partners.put(slot, mirror(arm.input(), arms.get(slot)::claim, calculations));
+      }
+    }
+    Repairer.Mirrors mirrors =
+        new Repairer.Mirrors(
+            shape.retires() ? mirror(star.driver(), driver::arrival, calculations) : null,
+            partners);
+    StaleLog log = shape.log();
+    int turn = around.pace().turn();
+    return new OneInputRules<>(host -> new Repairer(host, log, mirrors, turn), calculations);
   }
 
-  private <T> SingleOutputStreamOperator<T> named(
-      SingleOutputStreamOperator<T> operator, String role) {
-    return operator.uid(star.id() + ":" + role).name(star.id() + " " + role);
-  }
-
-  @SuppressWarnings("unchecked")
-  private static <T> DataStream<T> union(List<DataStream<T>> streams) {
-    return streams.stream().reduce((all, next) -> all.union(next)).orElseThrow();
+  /** The planner has made sure that the input is a table, with at most select and where. */
+  private <T> Mirror<T> mirror(
+      Node input, Replayed.Message<T> intake, List<Calculation> calculations) {
+    Calc calc = (Calc) input;
+    Calculation calculation = calc.calculation();
+    calculations.add(calculation);
+    return new Replayed<>(around.mirrors().apply((Node.Scan) calc.input()), calculation, intake);
   }
 }

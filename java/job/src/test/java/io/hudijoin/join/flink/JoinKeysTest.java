@@ -3,6 +3,7 @@ package io.hudijoin.join.flink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.join.Key;
+import io.hudijoin.plan.Term;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
@@ -21,7 +22,9 @@ class JoinKeysTest {
     List<Column> columns =
         IntStream.range(0, values.length).mapToObj(i -> column.named("c" + i)).toList();
     Schema schema = new Schema(columns, List.of());
-    return JoinKeys.equality(schema, schema.names()).of(new Rows(columns).row(values, false));
+    List<Term> terms =
+        columns.stream().map(each -> new Term(each.name(), each.collation())).toList();
+    return new JoinKeys(schema, terms).of(new Rows(columns).row(values, false));
   }
 
   private static Key decimal(String value, int scale) {

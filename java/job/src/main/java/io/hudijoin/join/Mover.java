@@ -1,0 +1,31 @@
+package io.hudijoin.join;
+
+import java.util.Objects;
+
+/**
+ * Each row claims one join key at most. This stands before a link or a pair whose join columns are
+ * not part of the primary key, where neither an update nor a delete tells the old value.
+ */
+public final class Mover implements Rules.One<Claim> {
+  private final Host host;
+  private final Store<Key> claimed;
+
+  public Mover(Host host) {
+    this.host = host;
+    claimed = host.store("claimed", Key.Format.class);
+  }
+
+  @Override
+  public void accept(Claim claim) {
+    Key before = claimed.get(claim.owner());
+    if (!Objects.equals(before, claim.target())) {
+      claimed.put(claim.owner(), claim.target());
+      if (before != null) {
+        host.emit(Port.CLAIMS, new Claim(before, claim.owner(), null));
+      }
+    }
+    if (claim.target() != null) {
+      host.emit(Port.CLAIMS, claim);
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package io.hudijoin.join;
+
+import io.hudijoin.Refusal;
+import io.hudijoin.codec.Wire;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * The folder in which a star's links leave stale keys for its {@link Repairer}, since a Flink job
+ * has no edge that leads back. Each task makes at most one file an epoch, whole before the barrier
+ * passes. Its name starts with that epoch, so names sort by age.
+ */
+public record StaleLog(String folder) implements Serializable {
+  private static final int FORMAT = 1;
+  private static final String NAME = "%019d-%d-%d";
+  private static final int END = -1;
+
+  /** What must be read back. Stored by position. */
+  enum Need {
+    /** The retired driving rows that refer to the key. */
+    DEPENDANTS,
+    /** The looked-up row that has the key. */
+    PARTNER
+  }
+
+  /** {@code rows} is what the entry added to the count of stale rows. */
+  record Entry(Need need, int slot, Key target, long rows) {}
+
+  static long epoch(String name) {
+    return Long.parseLong(name.substring(0, name.indexOf('-')));
+  }
+
+  /** Oldest first. */
+  List<String> names() {
+    try (Stream<Path> files = Files.list(Files.createDirectories(Path.of(folder)))) {
+      return files
+          .map(file -> file.getFileName().toString())
+          .filter(name -> name.matches("\\d+-\\d+-\\d+"))
+          .sorted()
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void read(String name, Consumer<Entry> to) {
+    Path file = Path.of(folder, name);
+    try (DataInputStream in =
+        new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+      if (in.readByte() != FORMAT) {
+        throw new Refusal(file + " was written by a newer hudijoin.", "upgrade hudijoin.");
+      }
+      for (int need = in.readByte(); need != END; need = in.readByte()) {
+        to.accept(
+            new Entry(
+                Need.values()[need], (int) Wire.readCount(in), Key.read(in), Wire.readCount(in)));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + file, e);
+    }
+  }
+
+  void deleteIf(Predicate<String> test) {
+    for (String name : names().stream().filter(test).toList()) {
+      try {
+        Files.delete(Path.of(folder, name));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  Writer writer(Host host, int slot) {
+    return new Writer(Path.of(folder), host, slot);
+  }
+
+  /** The files of one task. */
+  static final class Writer {
+    private final Host host;
+    private final int slot;
+    private final Path draft;
+    private FileChannel file;
+    private DataOutputStream out;
+
+    private Writer(Path folder, Host host, int slot) {
+      this.host = host;
+      this.slot = slot;
+      draft = folder.resolve("draft-" + slot + "-" + host.task());
+    }
+
+    void add(Entry entry) {
+      try {
+        if (file == null) {
+          Files.createDirectories(draft.getParent());
+          Files.deleteIfExists(draft);
+          file = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+          out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
+          out.writeByte(FORMAT);
+        }
+        out.writeByte(entry.need.ordinal());
+        Wire.writeCount(entry.slot, out);
+        Key.write(entry.target, out);
+        Wire.writeCount(entry.rows, out);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    void barrier() {
+      if (file == null) {
+        return;
+      }
+      try {
+        out.writeByte(END);
+        out.flush();
+        file.force(false);
+        close();
+        String name = String.format(Locale.ROOT, NAME, host.epoch(), slot, host.task());
+        Files.move(draft, draft.resolveSibling(name), StandardCopyOption.ATOMIC_MOVE);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      host.count(Count.QUEUED, 1);
+    }
+
+    void close() {
+      try (FileChannel closing = file) {
+        file = null;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.hudijoin.join.flink;
+
+import io.hudijoin.calc.CalcOperator;
+import io.hudijoin.join.Claim;
+import io.hudijoin.join.FanOuts;
+import io.hudijoin.join.Pairing;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Node.Calc;
+import io.hudijoin.plan.Node.Pair;
+import io.hudijoin.plan.Node.Star;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+
+/** Adds to a job all that lies between its sources and its sinks. */
+public final class Joins {
+  private final Map<Node, DataStream<RowData>> streams;
+  private final Surroundings around;
+
+  /** {@code scans} has the stream of each source table. */
+  public Joins(Map<Node, DataStream<RowData>> scans, Surroundings around) {
+    streams = new HashMap<>(scans);
+    this.around = around;
+  }
+
+  public DataStream<RowData> rows(Node node) {
+    if (node instanceof Calc calc) {
+      return CalcOperator.apply(calc.id(), rows(calc.input()), calc.calculation());
+    } else if (node instanceof Star star) {
+      return new StarJoin(star, this::rows, around).rows();
+    } else if (node instanceof Pair pair) {
+      return pair(pair);
+    }
+    return streams.get(node);
+  }
+
+  private DataStream<RowData> pair(Pair pair) {
+    Wiring wiring = new Wiring(pair.id());
+    List<Boolean> outer = pair.sides().stream().map(Pair.Side::outer).toList();
+    List<Intake> intakes = new ArrayList<>();
+    List<DataStream<Claim>> claims = new ArrayList<>();
+    for (Pair.Side each : pair.sides()) {
+      int side = intakes.size();
+      Intake intake = new Intake(each.input().schema(), pair.schema(), List.of(each.on()));
+      intakes.add(intake);
+      claims.add(
+          wiring.claims(
+              side == Pairing.LEFT ? "left" : "right",
+              rows(each.input()),
+              each.outer() ? row -> intake.outerClaim(row, side) : intake::claim,
+              intake.moves()));
+    }
+    FanOuts.Pace pace = around.pace();
+    Wiring.Outputs paired =
+        wiring.keyed(
+            "pair",
+            claims.get(Pairing.LEFT),
+            Claim::target,
+            claims.get(Pairing.RIGHT),
+            Claim::target,
+            host -> new Pairing(host, outer, pace));
+    return wiring.finish(paired, new Layout(pair.schema(), intakes), around.board());
+  }
+}

@@ -1,0 +1,98 @@
+package io.hudijoin.plan;
+
+import io.hudijoin.calc.Step;
+import io.hudijoin.plan.Node.Calc;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Schema;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A stream while it is planned. Its steps are not a node yet, so that a later look-up can still go
+ * into the star beneath them.
+ *
+ * @param prefix makes the names of a scan's columns unique
+ * @param visible the author's name for each column, and the unique one
+ */
+record Relation(Node base, String prefix, List<Step> steps, Map<String, String> visible) {
+  static Relation of(Node.Scan scan, String prefix) {
+    Map<String, String> visible = new LinkedHashMap<>();
+    scan.schema().names().forEach(name -> visible.put(name, prefix + name));
+    return new Relation(scan, prefix, List.of(), visible);
+  }
+
+  /** Every column, visible or not, by its unique name. */
+  Schema schema() {
+    Schema stored = base.schema().renamed(prefix::concat);
+    Stream<Column> computed =
+        steps.stream().filter(step -> !step.filters()).map(step -> step.expression().result());
+    return new Schema(
+        Stream.concat(stored.columns().stream(), computed).toList(),
+        stored.key(),
+        stored.uniques());
+  }
+
+  Column column(String visibleName) {
+    return schema().column(visible.get(visibleName));
+  }
+
+  /** The columns as the author knows them. */
+  List<Column> columns() {
+    Schema all = schema();
+    return visible.entrySet().stream()
+        .map(name -> all.column(name.getValue()).named(name.getKey()))
+        .toList();
+  }
+
+  /** The first name that the author has for a column, or null. */
+  String nameOf(String uniqueName) {
+    return visible.keySet().stream()
+        .filter(name -> visible.get(name).equals(uniqueName))
+        .findFirst()
+        .orElse(null);
+  }
+
+  Relation with(Step step) {
+    return new Relation(
+        base, prefix, Stream.concat(steps.stream(), Stream.of(step)).toList(), visible);
+  }
+
+  Relation showing(Map<String, String> names) {
+    return new Relation(base, prefix, steps, names);
+  }
+
+  Node node(String id) {
+    return steps.isEmpty() && base instanceof Node.Joined ? base : calc(id);
+  }
+
+  /**
+   * What is written: the visible columns by their own names, and nothing computed or kept in vain.
+   */
+  Node result(String id) {
+    Schema all = schema();
+    Schema shown =
+        new Schema(
+            columns(),
+            all.key().stream().map(this::nameOf).toList(),
+            all.uniques().stream()
+                .filter(visible.values()::containsAll)
+                .map(unique -> unique.stream().map(this::nameOf).toList())
+                .toList());
+    List<String> picked = List.copyOf(visible.values());
+    if (base instanceof Node.Scan
+        && steps.isEmpty()
+        && shown.equals(base.schema())
+        && picked.equals(all.names())) {
+      return base;
+    }
+    Calc pruned = Pruning.calc(calc(id), picked);
+    return new Calc(id, pruned.input(), prefix, pruned.steps(), picked, shown);
+  }
+
+  private Calc calc(String id) {
+    Schema all = schema();
+    return new Calc(id, base, prefix, steps, all.names(), all);
+  }
+}

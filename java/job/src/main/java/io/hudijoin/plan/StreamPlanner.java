@@ -1,0 +1,111 @@
+package io.hudijoin.plan;
+
+import io.hudijoin.calc.Expression;
+import io.hudijoin.calc.Step;
+import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.Join;
+import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.row.Kind;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Plans the stream that one table is written from. */
+final class StreamPlanner {
+  private final String table;
+  private final Function<Input, Node.Scan> scans;
+  private final Expression.Compiler compiler;
+  private int tables;
+  private int values;
+
+  StreamPlanner(String table, Function<Input, Node.Scan> scans, Expression.Compiler compiler) {
+    this.table = table;
+    this.scans = scans;
+    this.compiler = compiler;
+  }
+
+  Node plan(Input input) {
+    return relation(input, "join:" + table).result("select:" + table);
+  }
+
+  private Relation relation(Input input, String id) {
+    if (input instanceof Select select) {
+      return select(relation(select.input(), id), select.columns());
+    } else if (input instanceof Where where) {
+      return where(relation(where.input(), id), where.condition());
+    } else if (input instanceof Join join) {
+      Relation left = relation(join.left(), id + "/left");
+      Relation right = relation(join.right(), id + "/right");
+      return new JoinPlanner(table, id, join, left, right, this::newName).plan();
+    }
+    return Relation.of(scans.apply(input), "t" + ++tables + ".");
+  }
+
+  private Relation where(Relation input, String condition) {
+    Expression expression = compile(input, condition);
+    if (expression.result().kind() != Kind.BOOLEAN) {
+      throw new Faults("A where() for table " + table)
+          .of(
+              "has the condition \"%s\", whose type is %s, not BOOLEAN."
+                  .formatted(condition, expression.result().kind()),
+              "compare it with something, as in \"paid <> 0\".");
+    }
+    return input.with(new Step(expression, true));
+  }
+
+  private Relation select(Relation input, List<Select.Item> items) {
+    Faults faults = new Faults("A select() for table " + table);
+    String rename = "give one of them another name.";
+    Relation result = input;
+    Map<String, String> picked = new LinkedHashMap<>();
+    for (Select.Item item : items) {
+      String column = item.expression().strip().replaceFirst("^`([^`]+)`$", "$1");
+      if (item.name() == null && column.equals("*")) {
+        input.visible().forEach((name, unique) -> faults.add(picked, name, unique, rename));
+      } else if (input.visible().containsKey(column)) {
+        faults.add(
+            picked,
+            item.name() == null ? column : item.name(),
+            input.visible().get(column),
+            rename);
+      } else if (item.name() == null) {
+        throw faults.of(
+            "names the column " + column + ", which its input does not have.",
+            "use one of %s. An expression needs a name, as in select(total=\"price * num\")."
+                .formatted(String.join(", ", input.visible().keySet())));
+      } else {
+        Expression expression = compile(input, item.expression());
+        result = result.with(new Step(expression, false));
+        faults.add(picked, item.name(), expression.result().name(), rename);
+      }
+    }
+    Map<String, String> visible = new LinkedHashMap<>();
+    input.schema().key().stream()
+        .filter(key -> !picked.containsValue(key))
+        .forEach(key -> visible.put(input.nameOf(key), key));
+    picked.forEach(
+        (name, unique) ->
+            faults.add(
+                visible,
+                name,
+                unique,
+                "rename it. The key is always kept, and one of its columns has that name."));
+    return result.showing(visible);
+  }
+
+  /** Compiles over the author's names, then binds to the unique ones. */
+  private Expression compile(Relation input, String text) {
+    Expression expression = compiler.compile(text, input.columns());
+    return new Expression(
+        text,
+        expression.reads().stream().map(column -> input.column(column.name())).toList(),
+        expression.result().named(newName()),
+        expression.formula());
+  }
+
+  private String newName() {
+    return "v" + ++values;
+  }
+}
