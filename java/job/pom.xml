@@ -81,6 +81,13 @@
       <artifactId>py4j</artifactId>
       <version>0.10.9.7</version>
     </dependency>
+    <!-- Do not upgrade: 58 has the Unicode 9 of MySQL's collations, and its weights are in saved
+         state. -->
+    <dependency>
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>58.3</version>
+    </dependency>
 
     <dependency>
       <groupId>org.apache.flink</groupId>
