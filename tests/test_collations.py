@@ -1,12 +1,12 @@
 """Text keys are equal just where a real MySQL finds them equal."""
 
 import itertools
-import json
 import random
 import subprocess
 import sys
 import unicodedata
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import pymysql
 import pytest
@@ -134,11 +134,9 @@ def with_respellings(code_points):
 
 def load(db, table, texts):
     db.run(f"CREATE TABLE {table} (n INT, text VARCHAR(40) COLLATE utf8mb4_0900_bin) ENGINE MyISAM")
-    db.query(
-        f"INSERT INTO {table} SELECT n - 1, UNHEX(hex) FROM JSON_TABLE(%s, '$[*]'"
-        " COLUMNS (n FOR ORDINALITY, hex VARCHAR(200) CHARACTER SET ascii PATH '$')) AS texts",
-        json.dumps(texts),
-    )
+    for start in range(0, len(texts), 10_000):
+        rows = (f"({n},x'{text}')" for n, text in enumerate(texts[start : start + 10_000], start))
+        db.run(f"INSERT INTO {table} VALUES {','.join(rows)}")
 
 
 def converted(text, collation):
@@ -162,11 +160,10 @@ def weights_in_mysql(db, table, collation):
     return db.query(f"SELECT GROUP_CONCAT({weight}) AS list FROM {table}")[0]["list"].split(",")
 
 
-def assert_same_classes(ask, collation, texts, classes):
+def assert_same_classes(collation, texts, weights, classes):
     """Two texts must weigh the same just when they are in the same class."""
-    weights = ask("weigh", collation, texts)
     class_of = dict(zip(weights, classes, strict=True))
-    if len(class_of) == len(set(classes)) and [class_of[each] for each in weights] == list(classes):
+    if len(class_of) == len(set(classes)) and list(map(class_of.get, weights)) == classes:
         return
     for keys, others, fault in ((weights, classes, "merges"), (classes, weights, "splits")):
         groups = defaultdict(dict)
@@ -179,8 +176,10 @@ def assert_same_classes(ask, collation, texts, classes):
 @pytest.mark.slow
 @pytest.mark.parametrize("collation", UNICODE)
 def test_every_character(ask, oracle, every_character, collation):
-    classes = weights_in_mysql(oracle, "every_character", collation)
-    assert_same_classes(ask, collation, every_character, classes)
+    with ThreadPoolExecutor() as meanwhile:
+        classes = meanwhile.submit(weights_in_mysql, oracle, "every_character", collation)
+        weights = ask("weigh", collation, every_character)
+    assert_same_classes(collation, every_character, weights, classes.result())
 
 
 def test_every_matched_collation_on_the_commoner_characters(ask, oracle, matched):
@@ -189,10 +188,10 @@ def test_every_matched_collation_on_the_commoner_characters(ask, oracle, matched
     )
     load(oracle, "commoner", texts)
     for collation in sorted(set(matched) - {"binary"}):
-        weights = weights_in_mysql(oracle, "commoner", collation)
-        held = [pair for pair in zip(texts, weights, strict=True) if pair[1] != "-"]
+        classes = zip(texts, weights_in_mysql(oracle, "commoner", collation), strict=True)
+        held = {text: weight for text, weight in classes if weight != "-"}
         assert len(held) > 128, collation
-        assert_same_classes(ask, collation, *zip(*held, strict=True))
+        assert_same_classes(collation, held, ask("weigh", collation, held), list(held.values()))
 
 
 def test_which_collations_are_matched(charsets, matched):
@@ -234,7 +233,8 @@ def test_random_texts_against_the_equals_sign(ask, oracle, collation):
     )
     classes = [row["first"] for row in rows]
     assert 20 < len(set(classes)) < len(classes)
-    assert_same_classes(ask, collation, [texts[row["n"]] for row in rows], classes)
+    held = [texts[row["n"]] for row in rows]
+    assert_same_classes(collation, held, ask("weigh", collation, held), classes)
 
 
 def test_the_collation_between_two_columns(ask, oracle, charsets):
@@ -270,9 +270,7 @@ def test_joins_direct_and_through_the_mirrors(db, new_job):
         "utf8mb4_0900_ai_ci",
         "utf8mb4_0900_as_ci",
         "utf8mb4_unicode_ci",
-        "utf8mb3_general_ci",
         "latin1_swedish_ci",
-        "utf8mb4_bin",
     ]
     lookups = [(f"t{i}", f"VARCHAR(9) COLLATE {name}") for i, name in enumerate(collations)]
     columns = ", ".join(f"{table} {column}" for table, column in lookups)

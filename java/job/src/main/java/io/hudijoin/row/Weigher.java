@@ -27,7 +27,7 @@ final class Weigher {
   }
 
   byte[] weigh(byte[] utf8) {
-    Output output = new Output(utf8.length);
+    Output output = new Output(2 * utf8.length);
     int at = 0;
     while (at < utf8.length && utf8[at] >= 0) {
       output.add(ascii[utf8[at++]]);
@@ -80,18 +80,20 @@ final class Weigher {
       if (size + weight.length > bytes.length) {
         bytes = Arrays.copyOf(bytes, 2 * (size + weight.length));
       }
-      for (byte each : weight) {
-        bytes[size++] = each;
-      }
-      // A space weighs one byte in every table.
-      if (weight.length > 1 || (weight.length == 1 && weight[0] != space)) {
+      // A space weighs one byte in every table, as do the ASCII letters in most.
+      if (weight.length == 1) {
+        bytes[size++] = weight[0];
+        sizeUnpadded = weight[0] == space ? sizeUnpadded : size;
+      } else if (weight.length > 1) {
+        for (byte each : weight) {
+          bytes[size++] = each;
+        }
         sizeUnpadded = size;
       }
     }
 
     byte[] finish() {
-      int end = padded ? sizeUnpadded : size;
-      return end == bytes.length ? bytes : Arrays.copyOf(bytes, end);
+      return Arrays.copyOf(bytes, padded ? sizeUnpadded : size);
     }
   }
 }
