@@ -4,11 +4,11 @@ import os
 import re
 import signal
 
-import psutil
 import pytest
 
 import hudijoin as hj
 from support import lake
+from support.command import listening
 from support.polling import until
 
 pytestmark = pytest.mark.slow
@@ -149,11 +149,3 @@ def test_the_jvm_ends_with_python_and_listens_on_loopback_only(db, cli):
     os.kill(job.process.pid, signal.SIGKILL)
 
     until(lambda: not listening(jvm), "the JVM has ended")
-
-
-def listening(pid):
-    try:
-        sockets = psutil.Process(pid).net_connections("inet")
-    except psutil.NoSuchProcess:
-        return set()
-    return {each.laddr.ip.removeprefix("::ffff:") for each in sockets if each.status == "LISTEN"}

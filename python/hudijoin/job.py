@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from pathlib import Path
 
-from hudijoin import arguments
+from hudijoin import arguments, control
 from hudijoin.arguments import Duration, Location
 from hudijoin.definition import Definition, Write
 from hudijoin.errors import Error
+from hudijoin.launch import launch
 from hudijoin.run import Run
+from hudijoin.status import Status
 from hudijoin.stream import HudiTable, Stream, require_stream
 
 _MOST_TASKS = 720
@@ -149,18 +151,36 @@ class Job:
             self._warehouse / self._database / arguments.folder_name(name, "table name")
         ).resolve()
 
-    def submit(self, target: str | None = None) -> Run:
+    def submit(
+        self, target: str | None = None, *, rebuild: bool = False, metrics: int | str | None = None
+    ) -> Run:
         """Checks the job, then starts it in this process's JVM, or resumes it.
 
         >>> with job.submit() as run:
         ...     run.wait_until_caught_up()
+
+        Args:
+            rebuild: Discards the job's state and tables first.
+            metrics: Serves Prometheus on this port of loopback, or on "HOST:PORT".
         """
         if (jobs := loading.get()) is not None:
             jobs[:] = [self]
             raise SubmittedWhileLoading
         if target is not None:
             raise Error("This version cannot submit to a Flink cluster.", "leave the target out.")
-        return Run(self._definition())
+        job = self._definition()
+        return Run(job, launch(job, rebuild, metrics))
+
+    def status(self, stall_after: Duration | None = None) -> Status:
+        """How the job is doing, whichever process runs it, or how its last run ended.
+
+        >>> job.status().tables["wide"].lag_seconds
+        """
+        return control.status(self._definition(), stall_after)
+
+    def stop(self, timeout: Duration = "15m") -> bool:
+        """Has the job save and stop, whichever process runs it. Returns whether it was running."""
+        return control.stop(self._definition(), timeout)
 
     def _definition(self) -> Definition:
         writes = tuple(self._writes.values())

@@ -5,21 +5,25 @@ from __future__ import annotations
 import atexit
 import json
 import math
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from hudijoin import arguments, catalog, preflight
+from hudijoin import arguments, binlog_ends, control, preflight
 from hudijoin.arguments import Duration
 from hudijoin.definition import Definition
 from hudijoin.description import describe
 from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.jvm import Jvm
-from hudijoin.status import SourceStatus, Status, TableStatus
+from hudijoin.report import ENDED, Report
+from hudijoin.status import Status
 
 _POLL_SECONDS = 0.05
 _STATUS_SECONDS = 0.25
+_PUBLISH_SECONDS = 1
 
 Watcher = Callable[[Status], None]
 
@@ -30,22 +34,33 @@ class Run:
     Attributes:
         resumed: Whether it started from saved state.
         web_url: The address of Flink's web UI.
+        metrics_url: The address of the Prometheus endpoint, or None.
         log_path: The JVM's log file.
         notices: What the job's author should know, although the job runs.
     """
 
-    def __init__(self, job: Definition) -> None:
+    def __init__(self, job: Definition, launch: str) -> None:
+        self._job = job
         self._name = job.name
         self._servers = preflight.inspect(job)
         passwords = {server.id: server.login.reveal_password() for server in self._servers}
         self._jvm = Jvm.shared()
         with self._jvm.calling():
-            self._run = self._jvm.entry.submit(describe(job, self._servers), json.dumps(passwords))
+            self._run = self._jvm.entry.submit(
+                describe(job, self._servers), json.dumps(passwords), launch
+            )
             self.resumed: bool = self._run.resumed()
             self.web_url: str = self._run.webUrl()
+            self.metrics_url: str | None = self._run.metricsUrl()
             self.notices: tuple[str, ...] = tuple(json.loads(self._run.notices()))
         self.log_path: Path = self._jvm.log_path
+        self._ended = threading.Event()
+        self._turn = threading.Lock()
+        self._unsaved: Error | None = None
         atexit.register(self.stop)
+        # Apart, so that a MySQL that hangs cannot keep the job from being stopped.
+        for task in (self._answer, self._measure):
+            threading.Thread(target=task, name=f"hudijoin-{job.name}", daemon=True).start()
 
     def __enter__(self) -> Run:
         return self
@@ -58,26 +73,7 @@ class Run:
 
         >>> run.status().tables["wide"].stale
         """
-        with self._jvm.calling():
-            report = json.loads(self._run.report())
-            failure = self._run.failure() if report["state"] in ("failed", "restarting") else None
-            error = None if failure is None else self._jvm.explain(failure)
-        estimates = {
-            (server.id, f"{table.database}.{table.name}"): table.estimated_rows
-            for server in self._servers
-            for table in server.tables
-        }
-        sources = {
-            each["name"]: SourceStatus(
-                each["name"],
-                "snapshot" if each["inSnapshot"] else "binlog",
-                each["snapshotRows"],
-                estimates[each["server"], each["name"]],
-            )
-            for each in report["sources"]
-        }
-        tables = {each["name"]: TableStatus(**each) for each in report["tables"]}
-        return Status(report["state"], error, sources, tables)
+        return self._report().status()
 
     def wait_until_caught_up(
         self, timeout: float | Duration | None = None, *, watch: Watcher | None = None
@@ -90,11 +86,7 @@ class Run:
             timeout: Seconds, or a duration such as "5m". Past it, `CatchUpTimeout` is raised.
             watch: Is given the status a few times a second.
         """
-        ends = []
-        for server in self._servers:
-            with catalog.connect(server.login) as connection:
-                file, offset = connection.binlog_end()
-            ends.append({"server": server.id, "file": file, "offset": offset})
+        ends = binlog_ends.now(self._servers)
         with self._jvm.calling():
             self._poll(self._run.catchUp(json.dumps(ends)).done, timeout, watch)
 
@@ -112,8 +104,61 @@ class Run:
     def stop(self) -> None:
         """Takes a savepoint, makes the last commits and stops. The next submit resumes there."""
         atexit.unregister(self.stop)
+        with self._turn:
+            if self._ended.is_set():
+                return
+            try:
+                with self._jvm.calling():
+                    self._run.stop()
+            except Error as error:
+                self._unsaved = error
+                raise
+            finally:
+                self._ended.set()
+                self._publish()
+                with self._jvm.calling():
+                    self._run.release()
+
+    def _report(self) -> Report:
         with self._jvm.calling():
-            self._run.stop()
+            progress, pace = json.loads(self._run.report()), json.loads(self._run.pace())
+            failure = self._run.failure() if progress["state"] in ("failed", "restarting") else None
+            error = None if failure is None else self._jvm.explain(failure)
+        if self._unsaved is not None and progress["state"] in ENDED:
+            progress["state"], error = "failed", str(self._unsaved)
+        estimates = {
+            (server.id, f"{table.database}.{table.name}"): table.estimated_rows
+            for server in self._servers
+            for table in server.tables
+        }
+        for each in progress["sources"]:
+            each["estimatedRows"] = estimates[each["server"], each["name"]]
+        return Report(
+            progress, pace, error, self._job.commit_every_millis, self.web_url, str(self.log_path)
+        )
+
+    def _publish(self) -> None:
+        # If this fails the last report grows old, and other processes take that for a stall.
+        with suppress(Error, OSError):
+            control.publish(self._job, self._report())
+
+    def _answer(self) -> None:
+        """Serves `status` and `stop` for other processes."""
+        while not control.stop_is_asked(self._job):
+            with self._turn:
+                if self._ended.is_set():
+                    return
+                self._publish()
+            self._ended.wait(_PUBLISH_SECONDS)
+        # The status tells both processes of a failure.
+        with suppress(Error):
+            self.stop()
+
+    def _measure(self) -> None:
+        for millis, ends in binlog_ends.follow(self._servers, self._ended):
+            with self._turn, suppress(Error), self._jvm.calling():
+                if not self._ended.is_set():
+                    self._run.observe(millis, json.dumps(ends))
 
     def _poll(
         self,

@@ -1,6 +1,7 @@
 """What a running job reports."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class TableStatus:
         repaired: Times that a retired row was read back from its mirror.
         rewriting: Changed rows whose many dependants are still being rewritten.
         contested: Values of a unique key that several looked-up rows hold. The newest row counts.
+        lag_seconds: The table holds all that the job's sources held this long ago. None until
+            its first snapshot is committed.
+        last_commit: When it was made, or None.
     """
 
     name: str
@@ -43,6 +47,8 @@ class TableStatus:
     repaired: int = 0
     rewriting: int = 0
     contested: int = 0
+    lag_seconds: float | None = None
+    last_commit: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -54,9 +60,17 @@ class Status:
         error: Why it has failed or is restarting, or None.
         sources: By name.
         tables: By name.
+        activity: "busy", "idle" or "stalled", and None once the run has ended.
+        still_seconds: How long a part of the job has stood still, and None once the run has ended.
+        web_url: Flink's web UI, while the run lasts.
+        log_path: The JVM's log.
     """
 
     state: str
     error: str | None
     sources: dict[str, SourceStatus]
     tables: dict[str, TableStatus]
+    activity: str | None = None
+    still_seconds: float | None = None
+    web_url: str | None = None
+    log_path: str | None = None

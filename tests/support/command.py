@@ -89,3 +89,11 @@ class Command:
     def kill_jvm(self):
         os.kill(self.jvm(), signal.SIGKILL)
         self.ends_with(1)
+
+
+def listening(pid):
+    try:
+        sockets = psutil.Process(pid).net_connections("inet")
+    except psutil.NoSuchProcess:
+        return set()
+    return {each.laddr.ip.removeprefix("::ffff:") for each in sockets if each.status == "LISTEN"}

@@ -34,7 +34,24 @@ def _dispatch(arguments: argparse.Namespace) -> None:
     if arguments.verb == "submit":
         from hudijoin.cli.submit import submit
 
-        submit(load(arguments.job), until_caught_up=arguments.until_caught_up)
+        submit(
+            load(arguments.job),
+            until_caught_up=arguments.until_caught_up,
+            rebuild=arguments.rebuild,
+            metrics=arguments.metrics,
+        )
+    elif arguments.verb == "status":
+        from hudijoin.cli.status import status
+
+        status(
+            load(arguments.job),
+            arguments.stall_after,
+            watch=arguments.watch,
+            as_json=arguments.json,
+        )
+    elif arguments.verb == "stop":
+        stopped = load(arguments.job).stop(arguments.timeout)
+        print("Saved and stopped." if stopped else "The job is not running.", file=sys.stderr)
     elif arguments.verb == "show":
         from hudijoin.cli.show import show
 
@@ -70,6 +87,17 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="commit all that the sources hold now, then save and exit",
     )
+
+    submit.add_argument("--rebuild", action="store_true", help="discard state and tables first")
+    submit.add_argument("--metrics", metavar="[HOST:]PORT", help="serve Prometheus, on loopback")
+
+    status = verb("status", "Tell how a job is doing. Exits 1 if it has failed or is stalled.")
+    status.add_argument("--watch", action="store_true", help="go on until the job ends")
+    status.add_argument("--json", action="store_true", help="print one object a line")
+    status.add_argument("--stall-after", metavar="DURATION", help="2m, or 3 commit intervals")
+
+    stop = verb("stop", "Have a running job save, make its last commits and stop.")
+    stop.add_argument("--timeout", metavar="DURATION", default="15m", help="how long to wait")
 
     show = verb("show", "Print the rows of a table, in the order of its key.")
     show.add_argument("table", metavar="TABLE", help="the table's name in the job")

@@ -10,25 +10,28 @@ from hudijoin.job import Job
 from hudijoin.status import Status
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_STOPPING = "Saving and stopping. A second signal ends it at once, at the last checkpoint."
 
 
 class _Stop(Exception):
-    """A signal has asked the job to stop."""
+    """A signal has asked the job to stop, or the verb stop has stopped it."""
 
 
-def submit(job: Job, *, until_caught_up: bool) -> None:
+def submit(job: Job, *, until_caught_up: bool, rebuild: bool, metrics: str | None) -> None:
     asked_to_stop = _catch_signals()
     progress = Progress()
 
     def watch(status: Status) -> None:
         progress.show(status)
-        if asked_to_stop.is_set():
+        if asked_to_stop.is_set() or status.state == "stopped":
             raise _Stop
 
     caught_up = False
-    with job.submit() as run:
+    with job.submit(rebuild=rebuild, metrics=metrics) as run:
         _say(f"{'Resuming' if run.resumed else 'Starting'} job {job.name}.")
         _say(f"Flink's web UI: {run.web_url}\nLog: {run.log_path}")
+        if run.metrics_url:
+            _say(f"Metrics: {run.metrics_url}")
         for notice in run.notices:
             _say(f"Note: {notice}")
         try:
@@ -41,7 +44,8 @@ def submit(job: Job, *, until_caught_up: bool) -> None:
                 _say("Caught up, and following changes. Ctrl-C saves and stops.")
                 run.wait(watch=watch)
         except _Stop:
-            _say("Saving and stopping. A second signal ends it at once, at the last checkpoint.")
+            if asked_to_stop.is_set():
+                _say(_STOPPING)
     if until_caught_up and not caught_up:
         raise Error(f"Job {job.name} was stopped before it caught up.", "submit it again to go on.")
     _say("Caught up and saved." if until_caught_up else "Stopped.")

@@ -13,8 +13,7 @@ public final class Refusal extends RuntimeException {
 
   /** The fix when the saved state cannot be continued. */
   public static final String START_OVER =
-      "start the job over: delete its tables and its folder under <warehouse>.hudijoin, then submit"
-          + " it.";
+      "start the job over with `submit --rebuild`, which discards its tables and its state.";
 
   public Refusal(String found, String fix) {
     super(found + "\nFix: " + fix);

@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.HoodieTimelineTimeZone;
@@ -42,6 +44,25 @@ public final class TableCreator {
         .setCommitTimezone(HoodieTimelineTimeZone.UTC)
         .setPopulateMetaFields(true)
         .initTable(Connection.storage(), path);
+  }
+
+  /**
+   * Deletes a table. Its details go last, so that what a crash leaves is still known for ours.
+   *
+   * @param spared a file in {@link TableInfo#folder} that stays
+   */
+  public static void discard(String path, Path spared) throws IOException {
+    // Without this file no reader takes the rest for a table with fewer rows.
+    Files.deleteIfExists(Path.of(path, ".hoodie", "hoodie.properties"));
+    Path details = TableInfo.file(path);
+    try (Stream<Path> all = Files.walk(Path.of(path))) {
+      for (Path each : all.sorted(Comparator.reverseOrder()).toList()) {
+        if (!details.startsWith(each) && !each.equals(spared)) {
+          Files.deleteIfExists(each);
+        }
+      }
+    }
+    Files.deleteIfExists(details);
   }
 
   private static void writeCatalogEntry(String path, List<String> key) throws IOException {

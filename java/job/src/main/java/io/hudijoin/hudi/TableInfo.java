@@ -44,11 +44,11 @@ public record TableInfo(
   }
 
   /** The folder of all that hudijoin keeps with a table. */
-  static Path folder(String table) {
+  public static Path folder(String table) {
     return Path.of(table, ".hoodie", ".aux", "hudijoin");
   }
 
-  private static Path file(String table) {
+  static Path file(String table) {
     return folder(table).resolve("table.json");
   }
 }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
@@ -40,6 +41,10 @@ public final class Timeline {
   /** A moment as the timeline spells it. Such texts sort as the moments do. */
   public static String time(long millis) {
     return TIME.format(Instant.ofEpochMilli(millis));
+  }
+
+  static long millis(String time) {
+    return TIME.parse(time, Instant::from).toEpochMilli();
   }
 
   /** Later than any that this process has made. */
@@ -73,6 +78,14 @@ public final class Timeline {
         .lastInstant()
         .map(instant -> commit(instant, metadata(writes, instant)))
         .orElse(Commit.NONE);
+  }
+
+  /** When the last write was completed, in milliseconds since 1970. */
+  public Optional<Long> lastCompletion() {
+    return completedWrites(connection.reload())
+        .lastInstant()
+        .toJavaOptional()
+        .map(instant -> millis(instant.getCompletionTime()));
   }
 
   /** Write instants that are open, oldest first. */
@@ -117,7 +130,7 @@ public final class Timeline {
   }
 
   /** A crash can leave this behind the timeline, never ahead of it. */
-  static Commit announced(TableSpec spec) {
+  public static Commit announced(TableSpec spec) {
     return Json.read(headFile(spec), Commit.class).orElse(Commit.NONE);
   }
 

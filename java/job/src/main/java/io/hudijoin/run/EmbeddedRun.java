@@ -25,8 +25,8 @@ import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.SerializedThrowable;
 
 /** One run of a job on a Flink cluster inside this process. Python calls the public methods. */
@@ -37,32 +37,49 @@ public final class EmbeddedRun {
   private final MiniCluster cluster;
   private final JobID job;
   private final String webUrl;
+  private final Optional<Metrics> metrics;
+  private final Pace pace;
   private final CompletableFuture<JobResult> result;
   private boolean closed;
 
   /** Plans the job and starts it, from its newest saved state if it has any. */
-  static EmbeddedRun start(JobDescription job, Map<String, String> passwords) throws Exception {
+  static EmbeddedRun start(JobDescription job, Map<String, String> passwords, Launch launch)
+      throws Exception {
     FlinkSettings.check(job.options());
     Plan plan = Planner.plan(job);
-    JobRecord record;
+    // Before the record is opened, so that a port in use is refused before anything is discarded.
+    Optional<Metrics> metrics = Optional.ofNullable(launch.metrics()).map(Metrics::new);
+    JobRecord record = null;
     try {
-      record = JobRecord.open(plan);
+      record = open(plan, launch);
+      return new EmbeddedRun(plan, record, passwords, metrics);
+    } catch (Exception e) {
+      metrics.ifPresent(Metrics::close);
+      IOUtils.closeQuietly(record);
+      throw e;
+    }
+  }
+
+  private static JobRecord open(Plan plan, Launch launch) {
+    try {
+      return JobRecord.open(plan, !launch.rebuild().isEmpty());
     } catch (IOException | UncheckedIOException e) {
       throw new Refusal(
           "The job's folders cannot be used: " + e.getMessage(),
           "check the path, its permissions and the free space.");
     }
-    try {
-      return new EmbeddedRun(plan, record, passwords);
-    } catch (Exception e) {
-      record.close();
-      throw e;
-    }
   }
 
-  private EmbeddedRun(Plan plan, JobRecord record, Map<String, String> passwords) throws Exception {
+  private EmbeddedRun(
+      Plan plan, JobRecord record, Map<String, String> passwords, Optional<Metrics> metrics)
+      throws Exception {
     this.plan = plan;
     this.record = record;
+    this.metrics = metrics;
+    pace = new Pace(plan, record.board());
+    metrics.ifPresent(
+        each ->
+            each.add(plan.job().name(), () -> Report.of("", plan, record.board()).tables(), pace));
     Configuration settings = FlinkSettings.of(plan.job(), record);
     Optional<Path> saved = record.states().claimNewest();
     saved.ifPresent(path -> settings.set(StateRecoveryOptions.SAVEPOINT_PATH, "file://" + path));
@@ -71,12 +88,7 @@ public final class EmbeddedRun {
     Composer.compose(env, plan, record, passwords);
     JobGraph graph = env.getStreamGraph().getJobGraph();
     job = graph.getJobID();
-    cluster =
-        new MiniCluster(
-            new MiniClusterConfiguration.Builder()
-                .setConfiguration(settings)
-                .setNumSlotsPerTaskManager(plan.job().parallelism())
-                .build());
+    cluster = new LocalCluster(settings, plan.job().parallelism(), metrics);
     try {
       cluster.start();
       webUrl = cluster.getRestAddress().get().toString();
@@ -96,6 +108,11 @@ public final class EmbeddedRun {
     return webUrl;
   }
 
+  /** Null if none are served. */
+  public String metricsUrl() {
+    return metrics.map(Metrics::url).orElse(null);
+  }
+
   /** A JSON list. */
   public String notices() {
     return Json.print(plan.notices());
@@ -104,6 +121,16 @@ public final class EmbeddedRun {
   /** A {@link Report} as JSON. */
   public String report() throws Exception {
     return Json.print(Report.of(state(), plan, record.board()));
+  }
+
+  /** A {@link Lag.Reading} as JSON. */
+  public String pace() {
+    return Json.print(pace.read());
+  }
+
+  /** Takes the ends of the binlogs, as {@link #catchUp} does, for the measure of lag. */
+  public void observe(long millis, String binlogEnds) {
+    pace.observe(millis, List.of(Json.parse(binlogEnds, BinlogPosition.End[].class)));
   }
 
   /** Why the job failed or last restarted, or null. */
@@ -134,8 +161,7 @@ public final class EmbeddedRun {
     if (closed) {
       return;
     }
-    try (record;
-        cluster) {
+    try (cluster) {
       if (state().equals("running")) {
         cluster
             .stopWithSavepoint(
@@ -148,6 +174,11 @@ public final class EmbeddedRun {
     } finally {
       closed = true;
     }
+  }
+
+  /** Lets the next run start. It follows {@link #stop}, by when no task can write any more. */
+  public void release() throws IOException {
+    record.close();
   }
 
   private synchronized CompletableFuture<?> checkpoint() {

@@ -53,10 +53,14 @@ public final class Gateway {
    * Starts a job.
    *
    * @param passwords JSON: the password of each server id
+   * @param launch a {@link Launch} as JSON
    */
   @SuppressWarnings("unchecked")
-  public EmbeddedRun submit(String description, String passwords) throws Exception {
-    return EmbeddedRun.start(JobDescription.parse(description), Json.parse(passwords, Map.class));
+  public EmbeddedRun submit(String description, String passwords, String launch) throws Exception {
+    return EmbeddedRun.start(
+        JobDescription.parse(description),
+        Json.parse(passwords, Map.class),
+        Json.parse(launch, Launch.class));
   }
 
   /** The message of the refusal behind a failure, or null if it was not foreseen. */

@@ -9,7 +9,9 @@ import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Lets one run of a job write at a time. The system frees it when the process dies. */
+/**
+ * Lets one run at a time write to a record or a table. The system frees it when the process dies.
+ */
 final class JobLock implements AutoCloseable {
   /** Closing any channel to a file drops the process's lock on it, so ours are not opened twice. */
   private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
@@ -22,8 +24,13 @@ final class JobLock implements AutoCloseable {
     this.channel = channel;
   }
 
-  static synchronized JobLock acquire(Path folder, String job) throws IOException {
-    Path file = Files.createDirectories(folder).toRealPath().resolve("lock");
+  static Path file(Path folder) {
+    return folder.resolve("lock");
+  }
+
+  /** Refuses with the words {@code ifHeld} if another run has the folder. */
+  static synchronized JobLock acquire(Path folder, String ifHeld) throws IOException {
+    Path file = file(Files.createDirectories(folder).toRealPath());
     if (!HELD_HERE.contains(file)) {
       FileChannel channel =
           FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -34,13 +41,14 @@ final class JobLock implements AutoCloseable {
       channel.close();
     }
     throw new Refusal(
-        "Job " + job + " is running already: its lock " + file + " is held.",
-        "stop that run first.");
+        ifHeld + ": its lock " + file + " is held.", "stop that run first, with `hudijoin stop`.");
   }
 
   @Override
   public void close() throws IOException {
-    channel.close();
-    HELD_HERE.remove(file);
+    if (channel.isOpen()) {
+      channel.close();
+      HELD_HERE.remove(file);
+    }
   }
 }

@@ -8,6 +8,9 @@ import io.hudijoin.progress.Board;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedSet;
@@ -15,6 +18,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
 
 /** The folder from which a job resumes: its identity, its saved state and its progress. */
 final class JobRecord implements AutoCloseable {
@@ -24,57 +28,94 @@ final class JobRecord implements AutoCloseable {
    * The file job.json.
    *
    * @param shapes what each table is made of, which saved state depends on
+   * @param discarding a rebuild has begun to delete, so the next run must finish that
    */
-  record Stored(int format, String id, Map<String, String> shapes, JobDescription description) {}
+  record Stored(
+      int format,
+      String id,
+      Map<String, String> shapes,
+      boolean discarding,
+      JobDescription description) {}
 
   private final Path folder;
-  private final String id;
-  private final JobLock lock;
+  private final Deque<JobLock> locks = new ArrayDeque<>();
+  private String id;
 
-  private JobRecord(Path folder, String id, JobLock lock) {
+  private JobRecord(Path folder) {
     this.folder = folder;
-    this.id = id;
-    this.lock = lock;
   }
 
-  /** Takes the record for one run, and creates what is missing of it and of the job's tables. */
-  static JobRecord open(Plan plan) throws IOException {
-    Path folder = Path.of(plan.job().state());
-    // Once before anything is written, and again under the lock, where the answer holds.
-    check(plan, folder);
-    JobLock lock = JobLock.acquire(folder, plan.job().name());
+  /**
+   * Takes the record for one run, and creates what is missing of it and of the job's tables.
+   *
+   * @param rebuild whether to discard the saved state and the tables first
+   */
+  static JobRecord open(Plan plan, boolean rebuild) throws IOException {
+    JobRecord record = new JobRecord(Path.of(plan.job().state()));
+    // Once before anything is written, and again under the locks, where the answer holds.
+    record.check(plan, rebuild);
     try {
-      String id = check(plan, folder);
-      Json.write(folder.resolve("job.json"), new Stored(FORMAT, id, shapes(plan), plan.job()));
+      record.locks.push(
+          JobLock.acquire(record.folder, "Job " + plan.job().name() + " is running already"));
       for (Plan.Table table : plan.tables()) {
-        Tables.create(plan, table, id);
+        record.locks.push(Tables.lock(table));
       }
-      JobRecord record = new JobRecord(folder, id, lock);
-      FileUtils.deleteDirectory(record.scratch().toFile());
-      Files.createDirectories(record.scratch());
+      record.prepare(plan, record.check(plan, rebuild));
       return record;
     } catch (IOException | RuntimeException e) {
-      lock.close();
+      IOUtils.closeAllQuietly(record.locks);
       throw e;
     }
   }
 
-  /** Returns the job's id, which is new if the job is. */
-  private static String check(Plan plan, Path folder) throws IOException {
-    Stored stored = Json.read(folder.resolve("job.json"), Stored.class).orElse(null);
+  /** Changes nothing, and returns what job.json is to hold. */
+  private Stored check(Plan plan, boolean rebuild) throws IOException {
+    Stored stored = Json.read(file(), Stored.class).orElse(null);
     if (stored != null && stored.format > FORMAT) {
       throw new Refusal(
           "The job in " + folder + " was last run by a newer hudijoin.", "upgrade hudijoin.");
     }
-    boolean resuming = stored != null && new SavedStates(folder).any();
+    boolean discarding = rebuild || stored != null && stored.discarding;
+    boolean resuming = !discarding && stored != null && states().any();
     if (resuming) {
       requireSame(stored.shapes, shapes(plan));
     }
-    String id = stored == null ? UUID.randomUUID().toString() : stored.id;
+    String jobId = stored == null ? UUID.randomUUID().toString() : stored.id;
     for (Plan.Table table : plan.tables()) {
-      Tables.check(table, id, resuming);
+      if (discarding) {
+        Tables.checkDiscard(table, jobId, plan.job().name());
+      } else {
+        Tables.check(table, jobId, resuming);
+      }
     }
-    return id;
+    return new Stored(FORMAT, jobId, shapes(plan), discarding, plan.job());
+  }
+
+  private void prepare(Plan plan, Stored stored) throws IOException {
+    id = stored.id;
+    for (String ofTheLastRun : List.of("status.json", "stop")) {
+      Files.deleteIfExists(folder.resolve(ofTheLastRun));
+    }
+    FileUtils.deleteDirectory(scratch().toFile());
+    Files.createDirectories(scratch());
+    Json.write(file(), stored);
+    if (stored.discarding) {
+      for (Path each :
+          List.of(states().checkpoints(), states().savepoints(), Path.of(board().folder()))) {
+        FileUtils.deleteDirectory(each.toFile());
+      }
+      for (Plan.Table table : plan.tables()) {
+        Tables.discard(table);
+      }
+      Json.write(file(), new Stored(FORMAT, id, stored.shapes, false, plan.job()));
+    }
+    for (Plan.Table table : plan.tables()) {
+      Tables.create(plan, table, id);
+    }
+  }
+
+  private Path file() {
+    return folder.resolve("job.json");
   }
 
   private static void requireSame(Map<String, String> before, Map<String, String> now) {
@@ -118,8 +159,10 @@ final class JobRecord implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (lock) {
+    try {
       FileUtils.deleteDirectory(scratch().toFile());
+    } finally {
+      IOUtils.closeAllQuietly(locks);
     }
   }
 }

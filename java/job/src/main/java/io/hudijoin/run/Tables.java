@@ -41,7 +41,8 @@ final class Tables {
       throw new Refusal(
           "The table %s belongs to another job, named %s, or to one whose state has been deleted."
               .formatted(write.path(), info.ownerName()),
-          "give the table another name, or delete its folder to have it written anew.");
+          "give the table another name. If this job has that name and is to replace the table, "
+              + Refusal.START_OVER);
     } else if (info != null && write.buckets() != null && write.buckets() != info.buckets()) {
       throw new Refusal(
           "Table %s asks for %d buckets, but was created with %d, and that cannot change."
@@ -53,6 +54,27 @@ final class Tables {
               .formatted(write.name(), info.schema(), table.input().schema()),
           "undo the change, or " + Refusal.START_OVER);
     }
+  }
+
+  /** Refuses to discard what this job, or an earlier one of its name, did not write. */
+  static void checkDiscard(Plan.Table table, String jobId, String jobName) throws IOException {
+    Write write = table.write();
+    TableInfo info = TableInfo.find(write.path()).orElse(null);
+    if (info == null || !info.ownerId().equals(jobId) && !info.ownerName().equals(jobName)) {
+      check(table, jobId, false);
+    }
+    HudiOptions.check(write.name(), write.options());
+  }
+
+  /** Keeps out a second writer that has the job's id, as a copy of its record has. */
+  static JobLock lock(Plan.Table table) throws IOException {
+    return JobLock.acquire(
+        TableInfo.folder(table.write().path()),
+        "Another run is writing the table " + table.write().path());
+  }
+
+  static void discard(Plan.Table table) throws IOException {
+    TableCreator.discard(table.write().path(), lockFile(table.write().path()));
   }
 
   static void create(Plan plan, Plan.Table table, String jobId) throws IOException {
@@ -88,14 +110,21 @@ final class Tables {
     return TableSpec.forReading(scan.path(), TableInfo.find(scan.path()).orElseThrow());
   }
 
-  /** A draft is what a crash leaves while a table's first file is written. */
+  private static Path lockFile(String table) {
+    return JobLock.file(TableInfo.folder(table));
+  }
+
+  /** The lock and a draft are what a crash leaves before a table's first file is written. */
   private static boolean holdsFiles(Path folder) throws IOException {
     if (!Files.exists(folder)) {
       return false;
     }
     try (Stream<Path> all = Files.walk(folder)) {
       return all.anyMatch(
-          path -> Files.isRegularFile(path) && !path.toString().endsWith(".json.draft"));
+          path ->
+              Files.isRegularFile(path)
+                  && !path.toString().endsWith(".json.draft")
+                  && !path.equals(lockFile(folder.toString())));
     }
   }
 }

@@ -6,6 +6,7 @@ import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
@@ -22,6 +23,7 @@ final class CommitProtocol {
   private final Timeline timeline;
   private final List<Written> held = new ArrayList<>();
   private Commit last;
+  private Optional<Long> committedAt;
 
   /**
    * Starts, or recovers from a checkpoint.
@@ -40,6 +42,7 @@ final class CommitProtocol {
           "put the newer checkpoint back, or " + Refusal.START_OVER);
     }
     requireClockPast(clock);
+    committedAt = timeline.lastCompletion();
     for (Written files : saved) {
       if (files.instant().compareTo(last.instant()) > 0) {
         held.add(files);
@@ -59,6 +62,11 @@ final class CommitProtocol {
 
   Commit last() {
     return last;
+  }
+
+  /** When the last commit was made, in milliseconds since 1970. */
+  Optional<Long> committedAt() {
+    return committedAt;
   }
 
   /** Commits what this checkpoint covers, with whatever earlier ones left. */
@@ -86,6 +94,7 @@ final class CommitProtocol {
     timeline.complete(commit, stats);
     timeline.announce(commit);
     last = commit;
+    committedAt = Optional.of(System.currentTimeMillis());
   }
 
   /** Hudi orders by the clock, so a write with an earlier time would lose to older rows. */

@@ -76,7 +76,8 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
     if (after > before && table.compaction() && compactions.pending().isEmpty()) {
       compactions.plan().ifPresent(this::handOn);
     }
-    board.post(Board.table(table.info().name()), new Note(checkpoint, after, Map.of()));
+    Map<String, Long> times = protocol.committedAt().map(at -> Map.of("at", at)).orElse(Map.of());
+    board.post(Board.table(table.info().name()), new Note(checkpoint, after, times));
     if (after / COMMITS_PER_HOUSEKEEPING > before / COMMITS_PER_HOUSEKEEPING) {
       housekeeper.run(System.currentTimeMillis());
     }

@@ -1,0 +1,97 @@
+"""The verb status."""
+
+import dataclasses
+import json
+import sys
+import time
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from hudijoin.errors import Error
+from hudijoin.job import Job
+from hudijoin.report import ENDED
+from hudijoin.status import Status
+
+_WATCH_SECONDS = 1
+_TIMES = ("name", "lag_seconds", "last_commit")
+
+
+def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> None:
+    # In a pipe there is no width to fit, so nothing is folded.
+    console = Console(width=None if sys.stdout.isatty() else sys.maxsize >> 32)
+    statuses = _statuses(job, stall_after, watch=watch)
+    if watch and console.is_terminal and not as_json:
+        with Live(console=console, auto_refresh=False) as live:
+            for last in statuses:
+                live.update(_page(job.name, last), refresh=True)
+    else:
+        for last in statuses:
+            if as_json:
+                print(json.dumps(dataclasses.asdict(last), default=datetime.isoformat), flush=True)
+            else:
+                console.print(_page(job.name, last))
+    if last.state == "failed":
+        raise Error(f"Job {job.name} has failed. {last.error}")
+    if last.activity == "stalled":
+        raise Error(
+            f"Job {job.name} is stalled: a part of it has not moved for "
+            f"{_span(last.still_seconds)}.",
+            f"check MySQL, the free space and the log, {last.log_path}. "
+            "It is safe to kill the job and submit it again.",
+        )
+
+
+def _statuses(job: Job, stall_after: str | None, *, watch: bool) -> Iterator[Status]:
+    while True:
+        yield (current := job.status(stall_after))
+        if not watch or current.state in ENDED:
+            return
+        time.sleep(_WATCH_SECONDS)
+
+
+def _page(name: str, status: Status) -> RenderableType:
+    activity = f" and {status.activity}" if status.activity else ""
+    lines = [f"Job {name} is {status.state}{activity}."]
+    if status.state == "failed":
+        lines = [f"Job {name} has failed."]
+    if status.state == "restarting":
+        lines.append(f"After: {status.error}")
+    if status.web_url:
+        lines.append(f"Flink's web UI: {status.web_url}")
+    sources = [
+        {
+            "source": each.name,
+            "phase": each.phase,
+            "snapshot rows": f"{each.snapshot_rows:,}"
+            + (f" of about {each.estimated_rows:,}" if each.phase == "snapshot" else ""),
+        }
+        for each in status.sources.values()
+    ]
+    tables = [
+        {
+            "table": each.name,
+            "lag": _span(each.lag_seconds),
+            "last commit (UTC)": f"{each.last_commit:%F %T}" if each.last_commit else "-",
+            **{key: f"{count:,}" for key, count in vars(each).items() if key not in _TIMES},
+        }
+        for each in status.tables.values()
+    ]
+    return Group(*map(Text, lines), *(_grid(rows) for rows in (sources, tables) if rows))
+
+
+def _grid(rows: list[dict[str, str]]) -> RenderableType:
+    grid = Table(*rows[0], box=None, pad_edge=False)
+    for row in rows:
+        grid.add_row(*map(Text, row.values()))
+    return Group(Text(), grid)
+
+
+def _span(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    return f"{seconds:.1f} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))

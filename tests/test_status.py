@@ -1,0 +1,119 @@
+"""`status`, `stop` and the metrics of a job that another process runs."""
+
+import json
+import re
+import signal
+import socket
+import time
+import urllib.request
+from datetime import datetime, timezone
+
+import pytest
+
+import hudijoin as hj
+from hudijoin.cli.job_file import load
+from support import lake
+from support.command import listening
+from support.polling import until
+
+JOB = """
+job = hj.Job("job", warehouse="lake", database="shop", commit_every="200ms")
+job.write(shop["orders"], "orders")
+job.write(job.read("orders"), "wide")
+"""
+
+
+@pytest.fixture
+def job(db, cli, monkeypatch):
+    """The job as this process sees it."""
+    db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT INTO orders VALUES (1, 1)")
+    cli.job_file(db, JOB)
+    monkeypatch.chdir(cli.folder)
+    monkeypatch.setenv("SHOP_URL", db.url)
+    return load(cli.folder / "job.py")
+
+
+def test_a_job_that_was_never_submitted(job, cli):
+    for verb in ("status", "stop"):
+        assert "has not been submitted: there is no record" in cli.run(verb, "job.py", status=1).err
+    assert not (cli.folder / "lake.hudijoin").exists()
+
+
+@pytest.mark.parametrize("typed", [True, -1, 65536, "", "host", ":9249", "http://host:9249"])
+def test_an_address_for_metrics_that_is_none(job, typed):
+    with pytest.raises(hj.Error, match="is not an address"):
+        job.submit(metrics=typed)
+
+
+def test_a_port_for_metrics_that_is_taken(job, cli, db, monkeypatch):
+    monkeypatch.setenv("SHOP_PASSWORD", db.environment["SHOP_PASSWORD"])
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        pytest.raises(hj.Error, match="Metrics cannot be served"),
+    ):
+        job.submit(metrics=taken.getsockname()[1])
+    assert not (cli.folder / "lake").exists()
+
+
+@pytest.mark.slow
+def test_idle_stalled_stopped_and_killed(job, db, cli):
+    began = datetime.now(timezone.utc)
+    submit = cli.start("submit", "job.py", "--metrics", "0").until_following()
+    watch = cli.start("status", "job.py", "--watch", "--json")
+
+    # Idle for longer than a stall takes, with no lag to show for it.
+    idle_since = until(lambda: job.status().activity == "idle" and time.time(), "it is idle")
+    until(
+        lambda: time.time() - job.status().tables["wide"].lag_seconds > idle_since + 3, "3 s pass"
+    )
+    until(lambda: job.status(stall_after="3s").activity == "idle", "it is still idle")
+    wide = job.status().tables["wide"]
+    assert wide.commits == 1
+    assert began < wide.last_commit < datetime.now(timezone.utc)
+    page = cli.run("status", "job.py").out
+    assert page.startswith("Job job is running and idle.")
+    assert re.search(rf"{db.name}.orders +binlog +1\b", page)
+    assert re.search(rf"wide +[\d.]+ s +{wide.last_commit:%F %T} +1\b", page)
+
+    # The mirror has the change, and the last table cannot commit it.
+    with lake.stalling(job.table_path("wide") / ".hoodie/hoodie.properties") as is_committing:
+        db.run("UPDATE orders SET num = 2")
+        changed = time.time()
+        submit.until(is_committing, "the commit has begun")
+        until(lambda: job.status(stall_after="3s").activity == "stalled", "it is stalled")
+        asked = time.time()
+        stalled = cli.run("status", "job.py", "--json", "--stall-after", "3s", status=1)
+        assert "is stalled: a part of it has not moved for" in stalled.err
+        tables = json.loads(stalled.out)["tables"]
+        assert (tables["orders"]["commits"], tables["wide"]["commits"]) == (2, 1)
+        assert tables["wide"]["lag_seconds"] >= round(asked - changed, 1)
+
+        url = re.search(r"Metrics: (http://127.0.0.1:\S+)", submit.err)[1]
+        metrics = (
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).read().decode()
+        )
+        lag = re.search(r'hudijoin_lag_seconds\{job_name="job",table="wide",?\} (\S+)', metrics)
+        assert float(lag[1]) >= asked - changed
+        assert "flink_jobmanager_job_numberOfCompletedCheckpoints" in metrics
+        assert listening(submit.jvm()) == {"127.0.0.1"}
+
+        with pytest.raises(hj.Error, match="asked to stop, and is still running after 100ms"):
+            job.stop(timeout="100ms")
+        submit.kill_jvm()
+    assert "ended without saving" in watch.ends_with(1).err
+    assert json.loads(watch.out.splitlines()[-1])["state"] == "failed"
+    assert "has failed" in cli.run("status", "job.py", status=1).out
+
+    # The request to stop was for the run that died.
+    submit = cli.start("submit", "job.py").until_following()
+    submit.process.send_signal(signal.SIGSTOP)
+    until(lambda: job.status(stall_after="1s").activity == "stalled", "a frozen process stalls")
+    submit.process.send_signal(signal.SIGCONT)
+
+    assert cli.run("stop", "job.py").err == "Saved and stopped.\n"
+    assert len(list(cli.folder.glob("lake.hudijoin/job/savepoints/*/_metadata"))) == 1
+    db.assert_equals("SELECT * FROM orders", job.table_path("wide"))
+    assert submit.ends_with(0).err.endswith("Stopped.\n")
+    assert cli.run("status", "job.py").out.startswith("Job job is stopped.")
+    assert job.status().tables["wide"].commits == 2
+    assert cli.run("stop", "job.py").err == "The job is not running.\n"
