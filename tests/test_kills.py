@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import uuid
 
 import pytest
 
@@ -51,6 +52,13 @@ class Rig:
         file_groups = {file.name.split("_")[0] for file in self.orders.glob(".*.log.*")}
         assert len(file_groups) == 4
         return resumed
+
+    def assert_a_new_join_has_every_row(self, name):
+        job = hj.Job(name, warehouse=self.cli.folder / "lake", database="shop")
+        job.write(job.read("orders").join(job.read("product"), on={"product_id": "id"}), name)
+        with job.submit() as run:
+            run.wait_until_caught_up(timeout=60)
+        self.db.assert_equals(JOIN, job.table_path(name))
 
     def ids(self):
         return set(hj.read_table(self.orders)["id"].to_pylist())
@@ -117,6 +125,27 @@ def test_between_a_checkpoint_and_its_commit(db, cli):
     assert not list(rig.orders.glob(f"*{uncovered}*"))
 
 
+def test_before_the_first_commit(db, cli):
+    rig = Rig(db, cli, 10, "")
+    db.run("DELETE FROM orders")
+    job = rig.start(2).until_following()
+    with lake.stalling(rig.orders / ".hoodie/hoodie.properties") as is_committing:
+        db.fill("orders", 100, "n, 1, 0")
+        job.until(is_committing, "the commit has begun")
+        job.kill_jvm()
+    assert lake.writes(rig.orders) == []
+    # What a kill leaves of a timeline file and of a checkpoint that were being written.
+    first = lake.open_writes(rig.orders)[0]
+    (rig.orders / f".hoodie/timeline/{first}_{first}.deltacommit.{uuid.uuid4()}").write_text("cut")
+    orphan = rig.record / f"checkpoints/shared/{uuid.uuid4()}"
+    orphan.write_text("cut")
+
+    for tasks in (3, 1):
+        db.run("UPDATE orders SET num = num + 1")
+        rig.resume(tasks)
+    assert not orphan.exists()
+
+
 def test_during_a_compaction(db, cli):
     rig = Rig(db, cli, 1000, 'options={"hoodie.compact.inline.max.delta.commits": 2}')
     job = rig.start(2).until_following()
@@ -132,9 +161,11 @@ def test_during_a_compaction(db, cli):
         job.kill_jvm()
     (planned,) = lake.open_compactions(rig.orders)
     db.assert_equals("SELECT * FROM orders", rig.orders)
+    rig.assert_a_new_join_has_every_row("during")
 
     db.run("DELETE FROM orders WHERE id % 10 = 0")
     rig.resume(3)
+    rig.assert_a_new_join_has_every_row("after")
 
     assert planned in lake.compactions(rig.orders)
     assert len(list(rig.orders.glob(f"*_{planned}.parquet"))) == 4

@@ -6,19 +6,13 @@ import pytest
 
 import hudijoin as hj
 from support import lake
-from support.polling import until
+from support.polling import catch_up, until
 
 
 @pytest.fixture
 def orders(db):
     db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT)")
     return db["orders"]
-
-
-def catch_up(job):
-    with job.submit() as run:
-        run.wait_until_caught_up(timeout=60)
-    return run
 
 
 def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
@@ -67,10 +61,13 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(db, orders, new_job):
+@pytest.mark.parametrize("compaction", [True, False])
+def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
+    db, orders, new_job, compaction
+):
     writer = new_job("writer")
     tight = {"hoodie.keep.min.commits": 2, "hoodie.keep.max.commits": 3}
-    writer.write(orders, "orders", retain="0s", options=tight)
+    writer.write(orders, "orders", retain="0s", compaction=compaction, options=tight)
     reader = new_job("reader")
     reader.write(reader.read("orders"), "copy")
     table, copy = writer.table_path("orders"), reader.table_path("copy")
@@ -97,9 +94,19 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(db, order
     db.assert_equals("SELECT * FROM orders", table)
 
     commits = lake.writes(copy)
-    with pytest.raises(hj.Error, match=r"fallen too far behind .* commit 17 has been archived"):
-        catch_up(reader)
+    states = set()
+    with (
+        reader.submit() as run,
+        pytest.raises(
+            hj.Error, match=r"too far behind .* 17 has been archived.*\nFix: .*--rebuild"
+        ),
+    ):
+        run.wait_until_caught_up(timeout=60, watch=lambda status: states.add(status.state))
+    assert "restarting" not in states
     assert lake.writes(copy) == commits
+
+    catch_up(reader, rebuild=True)
+    db.assert_equals("SELECT * FROM orders", copy)
 
 
 @pytest.mark.slow

@@ -38,9 +38,14 @@ def commits(table):
         yield int(commit["extraMetadata"]["hudijoin.checkpoint"]), rows
 
 
+def head(table):
+    """The number of commits, the archived ones included."""
+    return json.loads((table / ".hoodie/.aux/hudijoin/head.json").read_text())["sequence"]
+
+
 def newest_checkpoint(record):
     complete = record.glob("checkpoints/chk-*/_metadata")
-    return max(int(file.parent.name.removeprefix("chk-")) for file in complete)
+    return max((int(file.parent.name.removeprefix("chk-")) for file in complete), default=0)
 
 
 @contextmanager

@@ -8,3 +8,9 @@ def until(condition, what, timeout=90):
         assert time.monotonic() < deadline, f"Gave up after {timeout} s waiting until {what}"
         time.sleep(0.02)
     return result
+
+
+def catch_up(job, **submit):
+    with job.submit(**submit) as run:
+        run.wait_until_caught_up(timeout=60)
+    return run

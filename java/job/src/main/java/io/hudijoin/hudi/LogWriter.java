@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.Refusal;
 import io.hudijoin.row.Rows;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -7,6 +8,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.generic.IndexedRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
 import org.apache.hudi.common.model.HoodieEmptyRecord;
@@ -96,7 +99,18 @@ public final class LogWriter {
     HoodieRecord<?> record =
         Rows.isDelete(row)
             ? new HoodieEmptyRecord<>(key, HoodieRecord.HoodieRecordType.AVRO)
-            : new HoodieAvroIndexedRecord(key, avro.toAvro(row));
+            : new HoodieAvroIndexedRecord(key, toAvro(recordKey, row));
     return (HoodieRecord<Object>) record;
+  }
+
+  private IndexedRecord toAvro(String recordKey, RowData row) {
+    try {
+      return avro.toAvro(row);
+    } catch (AvroRuntimeException e) {
+      throw new Refusal(
+          "The row with the key %s cannot be written to table %s: %s."
+              .formatted(recordKey, connection.spec().info().name(), e.getMessage()),
+          "correct the row at its source, and " + Refusal.START_OVER);
+    }
   }
 }

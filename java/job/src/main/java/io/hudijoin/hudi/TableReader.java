@@ -184,6 +184,13 @@ public final class TableReader {
 
   private void list() {
     writes = Timeline.completedWrites(connection.reload());
+    // After the listing, which then cannot be that of a later table in the same folder.
+    TableSpec table = connection.spec();
+    if (!TableInfo.find(table.path()).map(TableInfo::id).equals(Optional.of(table.info().id()))) {
+      throw new Refusal(
+          "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
+          Refusal.START_OVER);
+    }
     listedAt = System.nanoTime();
   }
 
@@ -215,7 +222,7 @@ public final class TableReader {
   private Refusal damaged() {
     return new Refusal(
         "A log file of the table " + connection.spec().path() + " is damaged.",
-        "start the job that writes it over, and then this one.");
+        "run `submit --rebuild` for the job that writes it, and then for those that read it.");
   }
 
   private Refusal missed(String how) {

@@ -5,6 +5,7 @@ import io.hudijoin.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
@@ -29,8 +31,16 @@ public final class Timeline {
   private static final String SEQUENCE = "hudijoin.sequence";
   private static final String CHECKPOINT = "hudijoin.checkpoint";
   private static final String WRITE = HoodieTimeline.DELTA_COMMIT_ACTION;
+  private static final Set<String> FOREIGN =
+      Set.of(
+          HoodieTimeline.REPLACE_COMMIT_ACTION,
+          HoodieTimeline.CLUSTERING_ACTION,
+          HoodieTimeline.RESTORE_ACTION);
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS").withZone(ZoneOffset.UTC);
+
+  /** Nothing is cleaned while a table's times are ahead of the clock. */
+  private static final Duration MOST_AHEAD = Duration.ofDays(1);
 
   private final Connection connection;
 
@@ -50,6 +60,25 @@ public final class Timeline {
   /** Later than any that this process has made. */
   public String newInstant() {
     return connection.meta().createNewInstantTime(false);
+  }
+
+  /** Makes all times from now on later than any that the table has, whatever the clock says. */
+  public void keepTimeRising(long now) {
+    String latest = latestTime();
+    if (latest.isEmpty()) {
+      return;
+    }
+    if (millis(latest) - now <= MOST_AHEAD.toMillis()) {
+      TimelineClock.pass(millis(latest));
+      // Which it is unless Hudi's own TimeGenerators has come first on the class path.
+      if (newInstant().compareTo(latest) > 0) {
+        return;
+      }
+    }
+    throw new Refusal(
+        "Table %s was last written at %s, but this machine's clock says %s (UTC)."
+            .formatted(connection.spec().info().name(), latest, time(now)),
+        "set the clock right and submit again. If it is right, " + Refusal.START_OVER);
   }
 
   /** The latest time at which anything was requested or completed, or "" if nothing was. */
@@ -72,8 +101,16 @@ public final class Timeline {
     timeline.transitionRequestedToInflight(requested, Option.empty());
   }
 
+  /** Refuses a table whose last write is another tool's, or whose files another has replaced. */
   public Commit last() {
-    HoodieTimeline writes = completedWrites(connection.reload());
+    HoodieActiveTimeline all = connection.reload();
+    all.getTimelineOfActions(FOREIGN)
+        .firstInstant()
+        .ifPresent(
+            instant -> {
+              throw foreign(instant);
+            });
+    HoodieTimeline writes = completedWrites(all);
     return writes
         .lastInstant()
         .map(instant -> commit(instant, metadata(writes, instant)))
@@ -150,13 +187,16 @@ public final class Timeline {
     }
   }
 
+  private static Refusal foreign(HoodieInstant instant) {
+    return new Refusal(
+        "Another tool has written the %s %s to a table that hudijoin owns."
+            .formatted(instant.getAction(), instant.requestedTime()),
+        "keep that tool away from the table, and " + Refusal.START_OVER);
+  }
+
   static Commit commit(HoodieInstant instant, HoodieCommitMetadata metadata) {
     if (metadata.getMetadata(SEQUENCE) == null) {
-      throw new Refusal(
-          "Another tool has written the commit "
-              + instant.requestedTime()
-              + " to a table that hudijoin owns.",
-          Refusal.START_OVER);
+      throw foreign(instant);
     }
     return new Commit(
         Long.parseLong(metadata.getMetadata(SEQUENCE)),

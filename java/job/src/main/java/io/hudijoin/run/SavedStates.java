@@ -2,17 +2,23 @@ package io.hudijoin.run;
 
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
-import org.apache.flink.util.FileUtils;
 
 /**
  * A job's checkpoints and savepoints, found by listing, so that no death can lose track of them.
@@ -20,6 +26,8 @@ import org.apache.flink.util.FileUtils;
 record SavedStates(Path record) {
   /** Flink gives a state this file, by a rename, when it is complete. */
   private static final String METADATA = "_metadata";
+
+  private static final Pattern UUID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
   Path checkpoints() {
     return record.resolve("checkpoints");
@@ -33,10 +41,7 @@ record SavedStates(Path record) {
     return folders().stream().anyMatch(folder -> Files.exists(folder.resolve(METADATA)));
   }
 
-  /**
-   * Returns the newest complete state, and deletes checkpoints that a kill kept Flink from
-   * deleting.
-   */
+  /** Returns the newest complete state, and deletes what a kill kept Flink from deleting. */
   Optional<Path> claimNewest() throws IOException {
     NavigableMap<Long, Path> complete = new TreeMap<>();
     for (Path folder : folders()) {
@@ -45,13 +50,39 @@ record SavedStates(Path record) {
       }
     }
     Optional<Path> newest = Optional.ofNullable(complete.lastEntry()).map(Map.Entry::getValue);
-    for (Path folder : folders()) {
-      // Later checkpoints can share the files of a savepoint, so those are left to Flink.
-      if (folder.startsWith(checkpoints()) && !newest.equals(Optional.of(folder))) {
-        FileUtils.deleteDirectory(folder.toFile());
+    for (Path parent : List.of(checkpoints(), savepoints())) {
+      if (Files.isDirectory(parent)) {
+        sweep(parent, newest);
       }
     }
     return newest;
+  }
+
+  /**
+   * A state shares files with older checkpoints and savepoints. Each is named by a UUID, which the
+   * metadata spells out, whatever kind of handle refers to it.
+   */
+  private static void sweep(Path parent, Optional<Path> kept) throws IOException {
+    Set<String> named = Set.of();
+    if (kept.isPresent()) {
+      String metadata = Files.readString(kept.get().resolve(METADATA), StandardCharsets.ISO_8859_1);
+      named = UUID.matcher(metadata).results().map(MatchResult::group).collect(Collectors.toSet());
+    }
+    try (Stream<Path> all = Files.walk(parent)) {
+      for (Path each : all.sorted(Comparator.reverseOrder()).toList()) {
+        String name = each.getFileName().toString();
+        if (kept.filter(each::startsWith).isPresent()) {
+          continue;
+        }
+        if (Files.isDirectory(each)) {
+          if (each.toFile().list().length == 0) {
+            Files.delete(each);
+          }
+        } else if (!named.contains(name)) {
+          Files.delete(each);
+        }
+      }
+    }
   }
 
   private List<Path> folders() throws IOException {

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.LongSupplier;
 
 /**
  * A table holds the files that completed checkpoints cover, each once, and no others.
@@ -30,8 +29,9 @@ final class CommitProtocol {
    *
    * @param checkpoint the one restored, or 0
    * @param saved what {@link #held} gave for it
+   * @param commits how many the table had by then
    */
-  CommitProtocol(TableSpec table, long checkpoint, Iterable<Written> saved, LongSupplier clock) {
+  CommitProtocol(TableSpec table, long checkpoint, Iterable<Written> saved, long commits) {
     name = table.info().name();
     timeline = new Timeline(table);
     last = timeline.last();
@@ -41,7 +41,13 @@ final class CommitProtocol {
               .formatted(name, last.checkpoint(), checkpoint),
           "put the newer checkpoint back, or " + Refusal.START_OVER);
     }
-    requireClockPast(clock);
+    if (last.sequence() < commits) {
+      throw new Refusal(
+          "Table %s ends at commit %d, but the job's saved state has seen commit %d."
+              .formatted(name, last.sequence(), commits),
+          "put the newer table back, or " + Refusal.START_OVER);
+    }
+    timeline.keepTimeRising(System.currentTimeMillis());
     committedAt = timeline.lastCompletion();
     for (Written files : saved) {
       if (files.instant().compareTo(last.instant()) > 0) {
@@ -83,6 +89,12 @@ final class CommitProtocol {
   }
 
   private void commit(Commit commit, List<String> stats) {
+    if (!timeline.last().equals(last)) {
+      throw new Refusal(
+          "Table %s no longer ends at commit %d, where this run left it. Another tool has changed it."
+              .formatted(name, last.sequence()),
+          "keep that tool away from the table, and " + Refusal.START_OVER);
+    }
     List<String> pending = timeline.pending();
     if (!pending.contains(commit.instant())) {
       throw new Refusal(
@@ -95,17 +107,5 @@ final class CommitProtocol {
     timeline.announce(commit);
     last = commit;
     committedAt = Optional.of(System.currentTimeMillis());
-  }
-
-  /** Hudi orders by the clock, so a write with an earlier time would lose to older rows. */
-  private void requireClockPast(LongSupplier clock) {
-    String latest = timeline.latestTime();
-    long now = clock.getAsLong();
-    if (latest.compareTo(Timeline.time(now)) > 0) {
-      throw new Refusal(
-          "Table %s was last written at %s, but this machine's clock says %s (UTC)."
-              .formatted(name, latest, Timeline.time(now)),
-          "set the clock right, or wait until it has passed that time, and submit again.");
-    }
   }
 }

@@ -27,6 +27,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
   private final TableSpec table;
   private final Board board;
   private transient ListState<Written> saved;
+  private transient ListState<Standing> standing;
   private transient CommitProtocol protocol;
   private transient Compactions compactions;
   private transient Housekeeper housekeeper;
@@ -42,12 +43,17 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
         context
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("written", Written.TYPE));
+    standing =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("standing", Standing.TYPE));
+    long commits = 0;
+    for (Standing each : standing.get()) {
+      commits = each.commits();
+    }
     protocol =
         new CommitProtocol(
-            table,
-            context.getRestoredCheckpointId().orElse(0),
-            saved.get(),
-            System::currentTimeMillis);
+            table, context.getRestoredCheckpointId().orElse(0), saved.get(), commits);
     compactions = new Compactions(table);
     housekeeper = new Housekeeper(table);
   }
@@ -65,6 +71,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     saved.update(protocol.held());
+    standing.update(List.of(new Standing(protocol.last().sequence())));
   }
 
   @Override

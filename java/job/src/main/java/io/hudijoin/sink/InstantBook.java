@@ -21,6 +21,7 @@ final class InstantBook {
 
   InstantBook(Timeline timeline) {
     this.timeline = timeline;
+    timeline.keepTimeRising(System.currentTimeMillis());
     reserve(Long.MIN_VALUE);
   }
 

@@ -140,6 +140,17 @@ class TableReaderTest {
         .hasMessageContaining("has been cleaned");
   }
 
+  @Test
+  void aTableThatIsRebuiltUnderItsReaderIsAStop() throws Exception {
+    TestTable table = new TestTable(folder, 0);
+    TableReader reader = new TableReader(table.spec());
+
+    TableCreator.discard(folder.toString(), null);
+    new TestTable(folder, 0).commit(1, 10);
+
+    assertThatThrownBy(() -> reader.next(Commit.NONE)).hasMessageContaining("has been rebuilt");
+  }
+
   /** Deletes row 0, sets row 1 to 1 to 8 with compactions, and cleans as if time had passed. */
   private static List<Commit> age(TestTable table, Duration later) {
     table.commit(0, null);

@@ -12,8 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.util.Option;
 
 /** A real table of (id INT, value INT) in two buckets. In a map of changes, null is a delete. */
 public final class TestTable {
@@ -27,7 +32,15 @@ public final class TestTable {
 
   public TestTable(Path folder, long retainMillis) {
     TableInfo info =
-        new TableInfo(TableInfo.FORMAT, "table", "job", "job", "db", "t", BUCKETS, SCHEMA);
+        new TableInfo(
+            TableInfo.FORMAT,
+            UUID.randomUUID().toString(),
+            "job",
+            "job",
+            "db",
+            "t",
+            BUCKETS,
+            SCHEMA);
     try {
       TableCreator.create(folder.toString(), info);
     } catch (IOException e) {
@@ -76,6 +89,21 @@ public final class TestTable {
     timeline.complete(commit, writer.flush(instant));
     timeline.announce(commit);
     return commit;
+  }
+
+  /** Completes an empty instant with Hudi's client alone. */
+  public void commitAsAnotherTool(String action) {
+    Connection connection = new Connection(spec);
+    try (HoodieJavaWriteClient<Object> client = connection.client()) {
+      String instant = client.startCommit(action);
+      connection
+          .reload()
+          .transitionRequestedToInflight(
+              connection.meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant),
+              Option.empty());
+      client.setOperationType(WriteOperationType.UPSERT);
+      client.commitStats(instant, List.of(), Option.empty(), action);
+    }
   }
 
   /** Runs the pending compaction, or else a new one, if one is due. */

@@ -14,6 +14,7 @@ import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -82,8 +83,7 @@ class CommitProtocolTest {
   void checkpointsWithoutChangesMakeNoInstants() throws Exception {
     TestTable table = new TestTable(folder, 0);
     InstantBook book = new InstantBook(new Timeline(table.spec()));
-    CommitProtocol protocol =
-        new CommitProtocol(table.spec(), 0, List.of(), System::currentTimeMillis);
+    CommitProtocol protocol = new CommitProtocol(table.spec(), 0, List.of(), 0);
     for (long checkpoint = 1; checkpoint <= 100; checkpoint++) {
       book.reserve(checkpoint);
       book.completed(checkpoint);
@@ -93,21 +93,67 @@ class CommitProtocolTest {
   }
 
   @Test
-  void refusesStateOlderThanTheTableAndAClockThatWentBack() throws Exception {
+  void refusesStateOlderThanTheTableAndATableOlderThanTheState() throws Exception {
     Sink sink = new Sink(0);
     sink.runThrough(Step.COMMIT);
     sink.runThrough(Step.COMMIT);
     TableSpec table = sink.table.spec();
 
-    assertThatThrownBy(() -> new CommitProtocol(table, 1, List.of(), System::currentTimeMillis))
+    assertThatThrownBy(() -> new CommitProtocol(table, 1, List.of(), 0))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("holds checkpoint 2, but the job's saved state ends at 1");
-    assertThatThrownBy(
-            () ->
-                new CommitProtocol(
-                    table, 2, List.of(), () -> System.currentTimeMillis() - 3_600_000))
+    assertThatThrownBy(() -> new CommitProtocol(table, 4, List.of(), 3))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("ends at commit 2, but the job's saved state has seen commit 3");
+  }
+
+  @Test
+  void refusesAClockThatIsMoreThanADayBehindTheTable() {
+    Timeline timeline = new Timeline(new TestTable(folder, 0).spec());
+    timeline.open(Timeline.time(System.currentTimeMillis() + Duration.ofHours(25).toMillis()));
+
+    assertThatThrownBy(() -> new InstantBook(timeline))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("this machine's clock");
+  }
+
+  @Test
+  void aCommitterOfAnEarlierAttemptThatWakesCommitsNothing() throws Exception {
+    Sink sink = new Sink(0);
+    sink.runThrough(Step.WRITE_AHEAD);
+    CommitProtocol woken = sink.protocol;
+    sink.crashAndRecover();
+
+    assertThatThrownBy(() -> woken.completed(Long.MAX_VALUE)).isInstanceOf(Refusal.class);
+    sink.finish();
+  }
+
+  @Test
+  void aWriterOfAnEarlierAttemptThatWakesChangesNoRow() throws Exception {
+    Sink sink = new Sink(0);
+    sink.runThrough(Step.COMMIT);
+    String dead = sink.book.instantAfter(sink.completed);
+    LogWriter woken = sink.writers[0];
+    sink.crashAndRecover();
+    sink.runThrough(Step.COMMIT);
+
+    sink.table.add(woken, 100, 100);
+    woken.flush(dead);
+
+    sink.assertTableIsAsCommitted();
+    sink.finish();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"deltacommit", "replacecommit"})
+  void stopsAtTheNextCommitAfterAnotherToolHasWritten(String action) throws Exception {
+    Sink sink = new Sink(0);
+    sink.runThrough(Step.COMMIT);
+    sink.table.commitAsAnotherTool(action);
+
+    assertThatThrownBy(() -> sink.runThrough(Step.COMMIT))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("Another tool has written the " + action);
   }
 
   @Test
@@ -137,6 +183,7 @@ class CommitProtocolTest {
     private Map<Integer, Integer> committed = Map.of();
     private List<Written> saved = List.of();
     private long completed;
+    private long commits;
     private long next;
     private InstantBook book;
     private CommitProtocol protocol;
@@ -149,7 +196,7 @@ class CommitProtocolTest {
 
     void crashAndRecover() throws Exception {
       book = new InstantBook(new Timeline(table.spec()));
-      protocol = new CommitProtocol(table.spec(), completed, saved, System::currentTimeMillis);
+      protocol = new CommitProtocol(table.spec(), completed, saved, commits);
       Arrays.setAll(writers, i -> new LogWriter(table.spec()));
       Arrays.fill(passed, completed);
       next = completed;
@@ -176,6 +223,7 @@ class CommitProtocolTest {
         case FLUSH_SECOND_WRITER -> pass(1);
         case COMPLETE_CHECKPOINT -> {
           saved = protocol.held();
+          commits = protocol.last().sequence();
           checkpointed = Map.copyOf(input);
           completed = next;
         }
