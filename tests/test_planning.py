@@ -39,7 +39,7 @@ def with_customer(shop, **arguments):
         (lambda s: with_customer(s, how="full", ttl="1d"), "is a full join"),
         (lambda s: s["coupon"].join(s["coupon"], on="code", take=[]), 'tr_0900_ai_ci.*\n.*"binary"'),
         (lambda s: s["orders"].select("id", "phone"), "column phone, which its input"),
-        (lambda s: s["orders"].select(twice="2 * phone"), "Column 'phone' not found"),
+        (lambda s: s["orders"].select(twice="2 * phone"), "Unknown identifier 'phone'"),
         (lambda s: s["orders"].select(id="cid + 1"), "The key is always kept"),
         (lambda s: s["orders"].select(top="MAX(cid)"), "more than one row"),
         (lambda s: s["orders"].select(seen="now()"), "uses NOW"),
