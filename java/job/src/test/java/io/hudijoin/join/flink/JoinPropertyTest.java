@@ -1,0 +1,128 @@
+package io.hudijoin.join.flink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudijoin.Refusal;
+import io.hudijoin.join.Count;
+import io.hudijoin.join.FanOuts;
+import io.hudijoin.plan.Node;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Random joins over a handful of keys, through random deliveries, flushes, restores and rescaling,
+ * against a join from scratch. {@code -Dseeds=} runs more of them.
+ */
+class JoinPropertyTest {
+  private static final int SEEDS = Integer.getInteger("seeds", 120);
+
+  @TempDir Path folder;
+
+  /** For each count, the runs in which it rose above zero. */
+  private final Map<Count, Set<Integer>> seen = new EnumMap<>(Count.class);
+
+  @Test
+  void starsAndSnowflakes() {
+    runAll(true, 0, Count.WAITING, Count.REWRITING);
+  }
+
+  @Test
+  void joinsOfEveryKind() {
+    runAll(false, 0, Count.REWRITING);
+  }
+
+  @Test
+  void retiredRowsAreRepaired() {
+    runAll(true, 1_000, Count.RETIRED, Count.STALE, Count.REPAIRED, Count.REWRITING);
+  }
+
+  @Test
+  void retiredRowsAreRepairedUnderALongTtl() {
+    runAll(true, 3_600_000, Count.RETIRED, Count.STALE, Count.REPAIRED);
+  }
+
+  private void runAll(boolean lookUps, long ttl, Count... common) {
+    Random seeds = new Random(ttl + (lookUps ? 1 : 0));
+    for (int run = 0; run < SEEDS; run++) {
+      Random random = new Random(seeds.nextLong());
+      World world = new World(random.nextInt(3) == 0, 2 + random.nextInt(4));
+      Simulation job = plan(world, random, new RandomQueries(random, lookUps, ttl), run);
+      try {
+        run(world, job, random, ttl, run);
+      } catch (AssertionError | RuntimeException e) {
+        throw new AssertionError("Run " + run + " fails: " + job.wide.input().shape(), e);
+      }
+    }
+    for (Count what : common) {
+      assertThat(seen.get(what)).as("runs with %s", what).hasSizeGreaterThan(SEEDS / 10);
+    }
+  }
+
+  /** Only a TTL can get one of these queries refused. */
+  private Simulation plan(World world, Random random, RandomQueries queries, int run) {
+    FanOuts.Pace pace =
+        new FanOuts.Pace(
+            1 + random.nextInt(2),
+            List.of(0, 2, 1000).get(random.nextInt(3)),
+            1 + random.nextInt(2),
+            List.of(1, 1000).get(random.nextInt(2)));
+    while (true) {
+      Query query = queries.next(2 + random.nextInt(1 + random.nextInt(4)));
+      try {
+        return new Simulation(world, query, random, folder.resolve("run-" + run), pace);
+      } catch (Refusal refusal) {
+        assertThat(refusal).hasMessageContaining("TTL");
+      }
+    }
+  }
+
+  private void run(World world, Simulation job, Random random, long ttl, int run) {
+    List<String> tables =
+        job.wide.nodes(Node.MySqlScan.class).stream().map(scan -> scan.table().name()).toList();
+    job.onCompleted =
+        checkpoint -> {
+          Stream.of(Count.values())
+              .filter(what -> checkpoint.count(what) > 0)
+              .forEach(what -> seen.computeIfAbsent(what, any -> new HashSet<>()).add(run));
+          // A repair from a mirror that the join reads can bring a row ahead of its time.
+          if ((ttl == 0 || job.direct) && Stream.of(Count.REWRITING, Count.STALE, Count.QUEUED).allMatch(what -> checkpoint.count(what) == 0)) {
+            job.assertExact(checkpoint);
+          }
+        };
+    int patience = List.of(30, 300).get(random.nextInt(2));
+    Runnable time = () -> job.now += random.nextInt(patience) == 0 ? ttl / 2 : 0;
+    job.endFirstLoad();
+    for (int round = 0; round < 4; round++) {
+      int calm = List.of(8, 40, 200).get(random.nextInt(3));
+      for (int step = 0; step < 1200; step++) {
+        if (random.nextInt(calm) == 0) {
+          world.change(tables.get(random.nextInt(tables.size())), random);
+        } else if (random.nextInt(900) == 0) {
+          job.restore();
+        }
+        job.step();
+        time.run();
+      }
+      job.catchUp(time);
+      job.assertExact(job.completed);
+    }
+    world.clear();
+    job.catchUp(time);
+    job.assertExact(job.completed);
+    if (ttl == 0) {
+      assertThat(job.completed.state.values()).allMatch(saved -> saved.keyed().isEmpty());
+    }
+    for (Count what : List.of(Count.WAITING, Count.STALE, Count.CONTESTED)) {
+      assertThat(job.completed.count(what)).as("%s at the end", what).isZero();
+    }
+    job.network.close();
+  }
+}
