@@ -93,7 +93,9 @@ class JoinPropertyTest {
               .filter(what -> checkpoint.count(what) > 0)
               .forEach(what -> seen.computeIfAbsent(what, any -> new HashSet<>()).add(run));
           // A repair from a mirror that the join reads can bring a row ahead of its time.
-          if ((ttl == 0 || job.direct) && Stream.of(Count.REWRITING, Count.STALE, Count.QUEUED).allMatch(what -> checkpoint.count(what) == 0)) {
+          if ((ttl == 0 || job.direct)
+              && Stream.of(Count.REWRITING, Count.STALE, Count.QUEUED)
+                  .allMatch(what -> checkpoint.count(what) == 0)) {
             job.assertExact(checkpoint);
           }
         };

@@ -1,6 +1,5 @@
 package io.hudijoin.join.flink;
 
-
 import io.hudijoin.codec.Codec;
 import io.hudijoin.join.Count;
 import io.hudijoin.join.Host;

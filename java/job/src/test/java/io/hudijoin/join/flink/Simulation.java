@@ -1,6 +1,5 @@
 package io.hudijoin.join.flink;
 
-import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.description.JobDescription;
@@ -21,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -128,7 +128,11 @@ final class Simulation {
   void catchUp(Runnable betweenSteps) {
     long changes = World.TABLES.stream().mapToLong(table -> world.log(table).size()).sum();
     List<String> joins = wide.nodes(Node.Joined.class).stream().map(Node.Joined::id).toList();
-    CatchUp wait = new CatchUp(board, List.of(new CatchUp.Stage(WIDE, List.of("db"), joins, null)), Map.of("db", changes));
+    CatchUp wait =
+        new CatchUp(
+            board,
+            List.of(new CatchUp.Stage(WIDE, List.of("db"), joins, null)),
+            Map.of("db", changes));
     awaited = true;
     for (int steps = 1; steps % 50 > 0 || !wait.poll(); steps++) {
       assertThat(steps < MOST_STEPS).as("catches up").isTrue();
