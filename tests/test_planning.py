@@ -37,7 +37,10 @@ def with_customer(shop, **arguments):
             "not unique on .*\n.*the many side on the left",
         ),
         (lambda s: with_customer(s, how="full", ttl="1d"), "is a full join"),
-        (lambda s: s["coupon"].join(s["coupon"], on="code", take=[]), 'tr_0900_ai_ci.*\n.*"binary"'),
+        (
+            lambda s: s["coupon"].join(s["coupon"], on="code", take=[]),
+            'tr_0900_ai_ci.*\n.*"binary"',
+        ),
         (lambda s: s["orders"].select("id", "phone"), "column phone, which its input"),
         (lambda s: s["orders"].select(twice="2 * phone"), "Unknown identifier 'phone'"),
         (lambda s: s["orders"].select(id="cid + 1"), "The key is always kept"),

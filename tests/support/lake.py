@@ -29,11 +29,21 @@ def open_compactions(table):
     return sorted(set(instants(table, "*.compaction.requested")) - set(compactions(table)))
 
 
-def commits(table):
-    """For each write: the checkpoint that it names, and the rows that it upserted."""
+def _metadata(table):
     timeline = hudi.HudiTable(str(table)).get_timeline()
     for instant in timeline.get_completed_deltacommits():
-        commit = json.loads(timeline.get_instant_metadata_in_json(instant))
+        yield json.loads(timeline.get_instant_metadata_in_json(instant))
+
+
+def totals(table, what):
+    """For each write: the sum of one of Hudi's statistics, such as numDeletes."""
+    for commit in _metadata(table):
+        yield sum(stat[what] for stat in commit["partitionToWriteStats"][""])
+
+
+def commits(table):
+    """For each write: the checkpoint that it names, and the rows that it upserted."""
+    for commit in _metadata(table):
         rows = sum(stat["numWrites"] for stat in commit["partitionToWriteStats"][""])
         yield int(commit["extraMetadata"]["hudijoin.checkpoint"]), rows
 

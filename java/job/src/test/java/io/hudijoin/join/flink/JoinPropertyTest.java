@@ -24,7 +24,8 @@ import org.junit.jupiter.api.io.TempDir;
 class JoinPropertyTest {
   private static final int SEEDS = Integer.getInteger("seeds", 120);
 
-  @TempDir Path folder;
+  @TempDir(factory = InMemory.class)
+  Path folder;
 
   /** For each count, the runs in which it rose above zero. */
   private final Map<Count, Set<Integer>> seen = new EnumMap<>(Count.class);
