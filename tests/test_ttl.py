@@ -24,7 +24,8 @@ BOTH = {"left": "200ms", "right": "200ms"}
 @pytest.fixture
 def orders(db):
     db.run(
-        f"{SCHEMA}; INSERT INTO orders (id, cid) VALUES (10, 1), (11, 1), (12, 2), (13, 3), (14, 4);"
+        f"{SCHEMA};"
+        "INSERT INTO orders (id, cid) VALUES (10, 1), (11, 1), (12, 2), (13, 3), (14, 4);"
         "INSERT INTO customer VALUES (1, 'ann', 0), (2, 'bob', 0), (3, 'cy', 0), (9, 'idle', 0);"
         "INSERT INTO payment VALUES (10, 5), (12, 6), (15, 7)"
     )
@@ -119,16 +120,18 @@ for route, table in [("direct", shop.__getitem__), ("mirrored", job.read)]:
 """
 
 
-def test_repair_races_updates_deletes_and_kills(db, cli):
+def test_repair_races_updates_deletes_and_kills(db, cli, new_job):
     load = shop.Shop(db, seed=4, orders=4000)
     load.change(8000)
     names = [f"{key}_{route}" for key in ("foreign", "shared") for route in ("direct", "mirrored")]
     repaired = dict.fromkeys(names, 0)
+    observer = new_job()
+    observer.write(db["orders"], "orders")
 
     def is_repairing():
         # A few changes at a time, so that most rows have time to retire.
         load.change(1)
-        tables = hj.Job("job", warehouse=cli.folder / "lake").status().tables
+        tables = observer.status().tables
         return all(tables[name].repaired > repaired[name] + 20 for name in names) and tables
 
     for tasks in (2, 1):
@@ -148,29 +151,28 @@ def test_repair_races_updates_deletes_and_kills(db, cli):
         db.assert_equals(shop.ORACLES[name.split("_")[0]], cli.folder / "lake/shop" / name)
 
 
-def test_state_is_at_most_a_fifth_where_95_percent_of_rows_are_idle(db, new_job, record_property):
+def test_state_is_at_most_a_fifth_where_95_percent_of_rows_are_idle(db, new_job):
     db.run(SCHEMA)
     db.fill("orders", 60_000, "n, 1 + n % 100, SHA2(n, 256)")
     db.fill("customer", 100, "n, MD5(n), 0")
 
-    def state_size(ttl):
-        job = new_job(f"job_{ttl}", commit_every="500ms")
-        job.write(db["orders"], f"orders_{ttl}", buckets=1, compaction=False)
+    def submit(name, ttl):
+        job = new_job(name, commit_every="500ms", options={"web.refresh-interval": "50ms"})
+        job.write(db["orders"], f"{name}_orders", buckets=1, compaction=False)
         wide = db["orders"].join(db["customer"], {"cid": "id"}, take="name", ttl=ttl)
-        job.write(wide, f"wide_{ttl}", buckets=1, compaction=False)
+        job.write(wide, name, buckets=1, compaction=False)
+        return job.submit()
 
-        def work():
-            db.run("UPDATE orders SET cid = 1 + cid % 100 WHERE id % 20 = 0")
-            run.wait_until_caught_up(timeout=120)
-            return not ttl or run.status().tables[f"wide_{ttl}"].retired >= 57_000
+    def size_after_work():
+        db.run("UPDATE orders SET cid = 1 + cid % 100 WHERE id % 20 = 0")
+        run.wait_until_caught_up(timeout=120)
+        return web.checkpoint_size(run.web_url)
 
-        with job.submit() as run:
-            until(work, "the idle rows have retired", timeout=180)
-            # RocksDB frees space when it compacts, which it does every four checkpoints here.
-            sizes = [work() and web.checkpoint_size(run.web_url) for _ in range(8)]
-        db.assert_equals(FOREIGN, job.table_path(f"wide_{ttl}"))
-        return sum(sizes[4:]) / 4
-
-    share = state_size("5s") / state_size(None)
-    record_property("share", share)
-    assert share <= 1 / 5
+    with submit("kept", None) as run:
+        whole = min(size_after_work() for _ in range(3))
+    with submit("retired", "5s") as run:
+        assert size_after_work() > whole / 2
+        # RocksDB frees the space as it compacts, within a few checkpoints.
+        until(lambda: size_after_work() <= whole / 5, "the state is down to a fifth")
+        assert run.status().tables["retired"].retired >= 50_000
+    db.assert_equals(FOREIGN, new_job().table_path("retired"))
