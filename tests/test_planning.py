@@ -44,7 +44,7 @@ def with_customer(shop, **arguments):
         (lambda s: s["orders"].select("id", "phone"), "column phone, which its input"),
         (lambda s: s["orders"].select(twice="2 * phone"), "Unknown identifier 'phone'"),
         (lambda s: s["orders"].select(id="cid + 1"), "The key is always kept"),
-        (lambda s: s["orders"].select(top="MAX(cid)"), "more than one row"),
+        (lambda s: s["orders"].select(top="MAX(cid)"), "MAX.*\\n.*without aggregates"),
         (lambda s: s["orders"].select(seen="now()"), "uses NOW"),
         (lambda s: s["orders"].select(both="ARRAY[id, cid]"), "a table cannot hold"),
         (lambda s: s["orders"].where("cid + 1"), "is INT, not BOOLEAN"),

@@ -58,8 +58,8 @@ public final class FlinkSql implements Expression.Compiler {
     } catch (RuntimeException e) {
       throw new Refusal(
           "Flink SQL does not accept the expression \"%s\": %s".formatted(text, cause(e)),
-          "write it in Flink SQL, with 'text' in single quotes, and a name that is a keyword in"
-              + " `backticks`. The columns are "
+          "write it in Flink SQL over one row, without aggregates or windows, with 'text' in single"
+              + " quotes, and a name that is a keyword in `backticks`. The columns are "
               + columns.stream().map(Column::name).collect(Collectors.joining(", "))
               + ".");
     }
@@ -147,6 +147,6 @@ public final class FlinkSql implements Expression.Compiler {
     while (inner.getCause() != null && inner.getCause().getMessage() != null) {
       inner = inner.getCause();
     }
-    return String.valueOf(inner.getMessage()).lines().findFirst().orElse("");
+    return String.valueOf(inner.getMessage()).lines().findFirst().orElse("").strip();
   }
 }
