@@ -34,6 +34,14 @@ public final class Json {
     }
   }
 
+  /** A copy of a record with one component replaced. */
+  @SuppressWarnings("unchecked")
+  public static <T extends Record> T with(T record, String component, Object value) {
+    Map<String, Object> fields = MAPPER.convertValue(record, Map.class);
+    fields.put(component, value);
+    return (T) MAPPER.convertValue(fields, record.getClass());
+  }
+
   public static <T> Optional<T> read(Path file, Class<T> type) {
     try {
       return Optional.of(MAPPER.readValue(Files.readAllBytes(file), type));

@@ -1,6 +1,8 @@
 package io.hudijoin.hudi;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import org.apache.hudi.common.table.HoodieTableConfig;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,12 +21,16 @@ import org.apache.hudi.keygen.constant.KeyGeneratorType;
 public final class TableCreator {
   private TableCreator() {}
 
-  /** Finishes a table that a crash left half made. A whole one only gets today's unique keys. */
+  /** Finishes a table that a crash left half made. A whole one gets today's columns and keys. */
   public static void create(String path, TableInfo info) throws IOException {
     // Hudi's properties are written last, so a table that has them is whole.
     Path properties = Path.of(path, ".hoodie", "hoodie.properties");
     if (Files.exists(properties) && Files.size(properties) > 0) {
-      TableInfo.find(path).orElseThrow().with(info.schema()).save(path);
+      TableInfo stored = TableInfo.find(path).orElseThrow();
+      if (!stored.schema().storesAs(info.schema())) {
+        replaceSchema(properties, AvroRows.schema(info.schema()).toString());
+      }
+      stored.with(info.schema()).save(path);
       return;
     }
     info.save(path);
@@ -63,6 +69,21 @@ public final class TableCreator {
       }
     }
     Files.deleteIfExists(details);
+  }
+
+  /**
+   * Readers take the columns from here until a commit has them. Hudi's own update deletes the file
+   * for a moment, which would pass for a table that is half made.
+   */
+  private static void replaceSchema(Path properties, String schema) throws IOException {
+    Properties all = new Properties();
+    all.load(new ByteArrayInputStream(Files.readAllBytes(properties)));
+    all.setProperty(HoodieTableConfig.CREATE_SCHEMA.key(), schema);
+    Path draft = properties.resolveSibling(".properties.draft");
+    try (OutputStream out = Files.newOutputStream(draft)) {
+      all.store(out, null);
+    }
+    Files.move(draft, properties, StandardCopyOption.ATOMIC_MOVE);
   }
 
   private static void writeCatalogEntry(String path, List<String> key) throws IOException {

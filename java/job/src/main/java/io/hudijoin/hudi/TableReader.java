@@ -105,6 +105,23 @@ public final class TableReader {
 
   /** The rows of a bucket just after a commit. */
   public CloseableIterator<RowData> snapshot(int bucket, Commit commit) throws IOException {
+    return snapshot(bucket, commit, avro::fromAvro);
+  }
+
+  /** For each row of a snapshot: its delete, unless it was written after the given time. */
+  public CloseableIterator<Optional<RowData>> unwrittenSince(String time, int bucket, Commit commit)
+      throws IOException {
+    return snapshot(
+        bucket,
+        commit,
+        row ->
+            row.get(HoodieRecord.COMMIT_TIME_METADATA_FIELD_ORD).toString().compareTo(time) > 0
+                ? Optional.empty()
+                : Optional.of(keys.deleteOf(row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString())));
+  }
+
+  private <T> CloseableIterator<T> snapshot(
+      int bucket, Commit commit, Function<IndexedRecord, T> convert) throws IOException {
     list();
     // Slices are cut by completion time. By its requested time, a commit that completed after a
     // compaction was planned would be left out.
@@ -130,7 +147,7 @@ public final class TableReader {
             .filter(log -> log.getDeltaCommitTime().compareTo(commit.instant()) <= 0)
             .toList();
     HoodieFileGroupReader<IndexedRecord> reader = open(slice.getBaseFile(), logs, commit);
-    return rows(reader, reader.getClosableIterator(), avro::fromAvro);
+    return rows(reader, reader.getClosableIterator(), convert);
   }
 
   /** A cleaned slice looks like an empty bucket, so the cleaner's own record is asked. */
@@ -170,8 +187,8 @@ public final class TableReader {
         .build();
   }
 
-  private <T> CloseableIterator<RowData> rows(
-      HoodieFileGroupReader<?> reader, ClosableIterator<T> records, Function<T, RowData> convert)
+  private <T, R> CloseableIterator<R> rows(
+      HoodieFileGroupReader<?> reader, ClosableIterator<T> records, Function<T, R> convert)
       throws IOException {
     // Hudi passes over a damaged block without a word.
     if (reader.getReadStats().getTotalCorruptLogBlock() > 0) {

@@ -20,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 
 /** Resolves a description into a plan. It reads the tables of other jobs, and writes nothing. */
@@ -29,22 +30,33 @@ public final class Planner {
 
   private final JobDescription job;
   private final Expression.Compiler compiler;
+  private final ToIntFunction<String> generations;
   private final Map<String, Plan.Table> planned = new LinkedHashMap<>();
+  private final Map<String, Server> servers = new TreeMap<>();
   private final Set<String> underWay = new LinkedHashSet<>();
 
-  private Planner(JobDescription job, Expression.Compiler compiler) {
+  private Planner(
+      JobDescription job, Expression.Compiler compiler, ToIntFunction<String> generations) {
     this.job = job;
     this.compiler = compiler;
+    this.generations = generations;
   }
 
+  /** The plan of a job that starts from nothing. */
   public static Plan plan(JobDescription job) {
     return plan(job, new FlinkSql());
   }
 
   public static Plan plan(JobDescription job, Expression.Compiler compiler) {
-    Planner planner = new Planner(job, compiler);
+    return plan(job, compiler, table -> 0);
+  }
+
+  /** {@code generations} gives that of each table by its name. */
+  public static Plan plan(
+      JobDescription job, Expression.Compiler compiler, ToIntFunction<String> generations) {
+    Planner planner = new Planner(job, compiler, generations);
     job.writes().forEach(planner::table);
-    Plan plan = new Plan(job, List.copyOf(planner.planned.values()), List.of());
+    Plan plan = new Plan(job, List.copyOf(planner.planned.values()), planner.servers, List.of());
     plan.tables().forEach(table -> requireMirrors(plan, table));
     return plan;
   }
@@ -56,19 +68,24 @@ public final class Planner {
             "Table " + write.name() + " is made from itself, through " + underWay + ".",
             "write the result under another name.");
       }
-      Node input = new StreamPlanner(write.name(), this::scan, compiler).plan(write.input());
+      int generation = generations.applyAsInt(write.name());
+      Node input =
+          new StreamPlanner(write.name(), from -> scan(from, generation), compiler)
+              .plan(write.input());
       requireStorable(write, input.schema());
       underWay.remove(write.name());
-      planned.put(write.name(), new Plan.Table(write, input));
+      planned.put(write.name(), new Plan.Table(write, generation, input));
     }
     return planned.get(write.name());
   }
 
-  private Node.Scan scan(Input input) {
-    return input instanceof FromMySql from ? scan(from) : scan((FromHudi) input);
+  private Node.Scan scan(Input input, int generation) {
+    return input instanceof FromMySql from
+        ? scan(from, generation)
+        : scan((FromHudi) input, generation);
   }
 
-  private MySqlScan scan(FromMySql from) {
+  private MySqlScan scan(FromMySql from, int generation) {
     Server server =
         job.servers().stream()
             .filter(each -> each.id().equals(from.server()))
@@ -80,14 +97,27 @@ public final class Planner {
                 each -> each.database().equals(from.database()) && each.name().equals(from.table()))
             .findAny()
             .orElseThrow();
-    return new MySqlScan(server.id(), server.uuid(), table, MySqlTypes.schema(table));
+    String source = Plan.inGeneration(sourceId(server), generation);
+    servers.put(source, server);
+    return new MySqlScan(source, server.uuid(), table, MySqlTypes.schema(table));
   }
 
-  private HudiScan scan(FromHudi from) {
+  /** Unlike the description's id, it stays when the job gains or loses another server. */
+  private String sourceId(Server server) {
+    String start = server.uuid().split("-")[0];
+    int earlierLogins =
+        job.servers().stream().filter(each -> each.uuid().startsWith(start)).toList().indexOf(server);
+    return "mysql-" + start + (earlierLogins == 0 ? "" : "-" + earlierLogins);
+  }
+
+  private HudiScan scan(FromHudi from, int generation) {
     for (Write write : job.writes()) {
       if (write.path().equals(from.path())) {
         return new HudiScan(
-            "read:" + write.name(), from.path(), write.name(), table(write).input().schema());
+            Plan.inGeneration("read:" + write.name(), generation),
+            from.path(),
+            write.name(),
+            table(write).input().schema());
       }
     }
     TableInfo info =
@@ -100,7 +130,8 @@ public final class Planner {
                             + ", but does not write it, and no other hudijoin job has.",
                         "check the name, add a job.write() for it, or start the job that writes it"
                             + " first. Tables that other tools wrote cannot be read."));
-    return new HudiScan("read:" + info.name() + ":" + info.id(), from.path(), null, info.schema());
+    String source = Plan.inGeneration("read:" + info.name() + "#" + info.id(), generation);
+    return new HudiScan(source, from.path(), null, info.schema());
   }
 
   private static void requireMirrors(Plan plan, Plan.Table table) {

@@ -2,6 +2,7 @@ package io.hudijoin.progress;
 
 import io.hudijoin.Json;
 import java.io.Serializable;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -24,6 +25,16 @@ public record Board(String folder) implements Serializable {
 
   public Note read(String id) {
     return Json.read(file(id), Note.class).orElse(Note.NONE);
+  }
+
+  /** Deletes the notes of some parts, the live ones too. */
+  public void remove(Predicate<String> ids) throws IOException {
+    for (String name : Objects.requireNonNullElse(Path.of(folder).toFile().list(), new String[0])) {
+      String id = URLDecoder.decode(name, StandardCharsets.UTF_8);
+      if (ids.test(id.replaceAll("^live:|\\.json$", ""))) {
+        Files.delete(Path.of(folder, name));
+      }
+    }
   }
 
   private Path file(String id) {

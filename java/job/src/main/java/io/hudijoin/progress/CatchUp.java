@@ -28,9 +28,9 @@ public final class CatchUp implements Serializable {
    *
    * @param sources the ids of the sources that feed it
    * @param joins the ids of its joins, each after those that feed it
-   * @param reader the id of the source that reads it in this job, or null
+   * @param readers the ids of the sources that read it in this job
    */
-  public record Stage(String table, List<String> sources, List<String> joins, String reader)
+  public record Stage(String table, List<String> sources, List<String> joins, List<String> readers)
       implements Serializable {}
 
   private final Board board;
@@ -81,9 +81,7 @@ public final class CatchUp implements Serializable {
     if (committed.checkpoint() < needed) {
       return false;
     }
-    if (stage.reader != null) {
-      goals.put(stage.reader, committed.position());
-    }
+    stage.readers.forEach(reader -> goals.put(reader, committed.position()));
     return true;
   }
 
@@ -92,7 +90,7 @@ public final class CatchUp implements Serializable {
     Note note = rounds < ROUNDS ? board.read(join) : Note.NONE;
     long needed = neededBy.get(join);
     if (rounds < ROUNDS && note.checkpoint() >= needed) {
-      boolean idle = note.count("rewriting") == 0 && note.count("queued") == 0;
+      boolean idle = note.isOfIdleJoin();
       if (idle || note.position() >= needed) {
         rounds = idle ? ROUNDS : rounds + 1;
         roundsDone.put(join, rounds);

@@ -15,4 +15,9 @@ public record Note(long checkpoint, long position, Map<String, Long> counts) {
   public long count(String name) {
     return counts.getOrDefault(name, 0L);
   }
+
+  /** Whether the join that posted it had no fan-out or repair left. */
+  public boolean isOfIdleJoin() {
+    return count("rewriting") == 0 && count("queued") == 0;
+  }
 }

@@ -27,44 +27,62 @@ final class Composer {
 
   /** The whole topology: sources, then joins, then sinks. */
   static void compose(
-      StreamExecutionEnvironment env, Plan plan, JobRecord record, Map<String, String> passwords) {
+      StreamExecutionEnvironment env, JobRecord record, Map<String, String> passwords) {
+    Plan plan = record.plan();
     Board board = record.board();
     Map<Node, DataStream<RowData>> streams = new HashMap<>();
-    for (Server server : plan.job().servers()) {
-      List<MySqlScan> scans =
-          plan.nodes(MySqlScan.class).stream()
-              .filter(scan -> scan.source().equals(server.id()))
-              .toList();
-      streams.putAll(
-          MySqlCapture.read(env, server, passwords.get(server.id()), scans, record.id(), board));
-    }
-    for (HudiScan scan : plan.nodes(HudiScan.class)) {
-      HudiSource source =
-          new HudiSource(scan.source(), Tables.forReading(scan), record.id(), board);
-      streams.put(
-          scan,
-          env.fromSource(
-                  source, WatermarkStrategy.noWatermarks(), scan.source(), scan.schema().rowType())
-              .uid(scan.source()));
+    plan.servers()
+        .forEach(
+            (source, server) -> {
+              List<MySqlScan> scans =
+                  plan.nodes(MySqlScan.class).stream()
+                      .filter(scan -> scan.source().equals(source))
+                      .toList();
+              Server named = Json.with(server, "id", source);
+              streams.putAll(
+                  MySqlCapture.read(
+                      env, named, passwords.get(server.id()), scans, record.id(), board));
+            });
+    for (Plan.Table table : plan.tables()) {
+      String reader = record.readerName(table.generation());
+      for (HudiScan scan : table.nodes(HudiScan.class)) {
+        streams.computeIfAbsent(scan, unread -> follow(env, scan, reader, board));
+      }
     }
     Surroundings around =
         new Surroundings(
             board,
-            Goals.firstLoad(plan, board),
-            Path.of(plan.job().state(), "stale"),
+            Goals.firstLoad(record),
+            record.stale(),
             scan -> mirror(plan, scan, board),
             FanOuts.Pace.DEFAULT);
     Joins joins = new Joins(streams, around);
     for (Plan.Table table : plan.tables()) {
-      HudiSink.write(joins.rows(table.input()), Tables.forWriting(table), board);
+      TableSpec spec = Tables.forWriting(table);
+      Optional<Sweeper> sweeper =
+          Optional.ofNullable(record.refills().get(table.name()))
+              .map(since -> new Sweeper(spec, since, Goals.loaded(table, board), board));
+      HudiSink.write(joins.rows(table.input()), spec, sweeper, board);
     }
+  }
+
+  private static DataStream<RowData> follow(
+      StreamExecutionEnvironment env, HudiScan scan, String reader, Board board) {
+    HudiSource source = new HudiSource(scan.source(), Tables.forReading(scan), reader, board);
+    return env.fromSource(
+            source, WatermarkStrategy.noWatermarks(), scan.source(), scan.schema().rowType())
+        .uid(scan.source());
   }
 
   private static HudiMirror mirror(Plan plan, Node.Scan scan, Board board) {
     if (scan instanceof HudiScan table) {
-      return new HudiMirror(Tables.forReading(table), board, null);
+      return new HudiMirror(Tables.forReading(table), Coverage.always());
     }
-    Plan.Table copy = plan.mirror(scan).orElseThrow();
-    return new HudiMirror(Tables.forWriting(copy), board, Board.table(copy.name()));
+    Plan.Table copy = plan.mirror((MySqlScan) scan).orElseThrow();
+    return new HudiMirror(
+        Tables.forWriting(copy),
+        copy.input().equals(scan)
+            ? Coverage.byCheckpoint(board, copy.name())
+            : new Coverage.ByTime(board, copy.name()));
   }
 }

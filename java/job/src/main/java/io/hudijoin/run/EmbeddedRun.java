@@ -46,13 +46,12 @@ public final class EmbeddedRun {
   static EmbeddedRun start(JobDescription job, Map<String, String> passwords, Launch launch)
       throws Exception {
     FlinkSettings.check(job.options());
-    Plan plan = Planner.plan(job);
     // Before the record is opened, so that a port in use is refused before anything is discarded.
     Optional<Metrics> metrics = Optional.ofNullable(launch.metrics()).map(Metrics::new);
     JobRecord record = null;
     try {
-      record = open(plan, launch);
-      return new EmbeddedRun(plan, record, passwords, metrics);
+      record = open(job, launch);
+      return new EmbeddedRun(record, passwords, metrics);
     } catch (Exception e) {
       metrics.ifPresent(Metrics::close);
       IOUtils.closeQuietly(record);
@@ -60,9 +59,9 @@ public final class EmbeddedRun {
     }
   }
 
-  private static JobRecord open(Plan plan, Launch launch) {
+  private static JobRecord open(JobDescription job, Launch launch) {
     try {
-      return JobRecord.open(plan, !launch.rebuild().isEmpty());
+      return JobRecord.open(job, launch.rebuild());
     } catch (IOException | UncheckedIOException e) {
       throw new Refusal(
           "The job's folders cannot be used: " + e.getMessage(),
@@ -71,12 +70,12 @@ public final class EmbeddedRun {
   }
 
   private EmbeddedRun(
-      Plan plan, JobRecord record, Map<String, String> passwords, Optional<Metrics> metrics)
+      JobRecord record, Map<String, String> passwords, Optional<Metrics> metrics)
       throws Exception {
-    this.plan = plan;
+    plan = record.plan();
     this.record = record;
     this.metrics = metrics;
-    pace = new Pace(plan, record.board());
+    pace = new Pace(record);
     metrics.ifPresent(
         each ->
             each.add(plan.job().name(), () -> Report.of("", plan, record.board()).tables(), pace));
@@ -85,7 +84,7 @@ public final class EmbeddedRun {
     saved.ifPresent(path -> settings.set(StateRecoveryOptions.SAVEPOINT_PATH, "file://" + path));
     resumed = saved.isPresent();
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-    Composer.compose(env, plan, record, passwords);
+    Composer.compose(env, record, passwords);
     JobGraph graph = env.getStreamGraph().getJobGraph();
     job = graph.getJobID();
     cluster = new LocalCluster(settings, plan.job().parallelism(), metrics);
@@ -149,7 +148,7 @@ public final class EmbeddedRun {
    */
   public Wait catchUp(String binlogEnds) {
     List<BinlogPosition.End> ends = List.of(Json.parse(binlogEnds, BinlogPosition.End[].class));
-    return new CatchUpWait(Goals.now(plan, record.board(), ends), this::checkpoint);
+    return new CatchUpWait(Goals.now(record, ends), this::checkpoint);
   }
 
   public Wait compactions() {

@@ -63,6 +63,13 @@ public final class Gateway {
         Json.parse(launch, Launch.class));
   }
 
+  /** An {@link Outline} as JSON, of what {@link #submit} would do. It changes nothing. */
+  public String plan(String description, String launch) throws IOException {
+    JobDescription job = JobDescription.parse(description);
+    FlinkSettings.check(job.options());
+    return Json.print(Outline.of(new Revision(job, Json.parse(launch, Launch.class).rebuild())));
+  }
+
   /** The message of the refusal behind a failure, or null if it was not foreseen. */
   public String refusal(Throwable failure) {
     return ExceptionUtils.findSerializedThrowable(

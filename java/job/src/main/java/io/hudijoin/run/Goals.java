@@ -1,57 +1,83 @@
 package io.hudijoin.run;
 
-import io.hudijoin.hudi.Timeline;
-import io.hudijoin.mysql.BinlogPosition;
-import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.Scan;
-import io.hudijoin.plan.Plan;
-import io.hudijoin.progress.Board;
-import io.hudijoin.progress.CatchUp;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
-/** The two things that a job waits for, in terms of its plan. */
+/** The things that a job waits for, in terms of its plan. */
 final class Goals {
   private Goals() {}
 
   /** Every source has left its first snapshot, and all of that has reached the last table. */
-  static CatchUp firstLoad(Plan plan, Board board) {
-    Map<String, Long> goals = new HashMap<>();
-    plan.nodes(Scan.class).forEach(scan -> goals.put(scan.source(), 0L));
-    return new CatchUp(board, stages(plan), goals);
+  static CatchUp firstLoad(JobRecord record) {
+    return waitFor(record.board(), stages(record), Map.of());
+  }
+
+  /** The table holds the first snapshots of its own sources. */
+  static CatchUp loaded(Plan.Table table, Board board) {
+    CatchUp.Stage alone = new CatchUp.Stage(table.name(), sources(table), joins(table), List.of());
+    return waitFor(board, List.of(alone), Map.of());
   }
 
   /**
    * All that the sources hold now has reached the last table.
    *
-   * @param binlog the end of each server's binlog
+   * @param binlogs the end of each server's binlog
    */
-  static CatchUp now(Plan plan, Board board, List<BinlogPosition.End> binlog) {
-    Map<String, Long> goals = new HashMap<>();
-    binlog.forEach(end -> goals.put(end.server(), BinlogPosition.of(end.file(), end.offset())));
-    for (HudiScan scan : plan.nodes(HudiScan.class)) {
+  static CatchUp now(JobRecord record, List<BinlogPosition.End> binlogs) {
+    Map<String, Long> goals = positions(record.plan(), binlogs);
+    for (HudiScan scan : record.plan().nodes(HudiScan.class)) {
       if (scan.writer() == null) {
         goals.put(scan.source(), new Timeline(Tables.forReading(scan)).last().sequence());
       }
     }
-    return new CatchUp(board, stages(plan), goals);
+    return waitFor(record.board(), stages(record), goals);
   }
 
-  private static List<CatchUp.Stage> stages(Plan plan) {
-    return plan.tables().stream()
-        .map(
-            table ->
-                new CatchUp.Stage(
-                    table.name(),
-                    table.nodes(Scan.class).stream().map(Scan::source).distinct().toList(),
-                    table.nodes(Node.Joined.class).stream().map(Node.Joined::id).toList(),
-                    plan.nodes(HudiScan.class).stream()
-                        .filter(scan -> table.name().equals(scan.writer()))
-                        .map(Scan::source)
-                        .findAny()
-                        .orElse(null)))
-        .toList();
+  /** By the id of each source on those servers. */
+  static Map<String, Long> positions(Plan plan, List<BinlogPosition.End> binlogs) {
+    Map<String, Long> positions = new HashMap<>();
+    for (BinlogPosition.End end : binlogs) {
+      plan.servers()
+          .forEach(
+              (source, server) -> {
+                if (server.id().equals(end.server())) {
+                  positions.put(source, BinlogPosition.of(end.file(), end.offset()));
+                }
+              });
+    }
+    return positions;
+  }
+
+  /** The sweep of a refill counts as one more source of its table. */
+  static List<CatchUp.Stage> stages(JobRecord record) {
+    List<CatchUp.Stage> stages = new ArrayList<>();
+    for (Plan.Table table : record.plan().tables()) {
+      List<String> sources = new ArrayList<>(sources(table));
+      if (record.refills().containsKey(table.name())) {
+        sources.add(Sweeper.id(table.name()));
+      }
+      List<String> readers =
+          record.plan().nodes(HudiScan.class).stream()
+              .filter(scan -> table.name().equals(scan.writer()))
+              .map(Scan::source)
+              .toList();
+      stages.add(new CatchUp.Stage(table.name(), sources, joins(table), readers));
+    }
+    return stages;
+  }
+
+  /** A source with no goal of its own must leave its snapshot. */
+  private static CatchUp waitFor(Board board, List<CatchUp.Stage> stages, Map<String, Long> goals) {
+    Map<String, Long> all = new HashMap<>(goals);
+    stages.forEach(stage -> stage.sources().forEach(source -> all.putIfAbsent(source, 0L)));
+    return new CatchUp(board, stages, all);
+  }
+
+  private static List<String> sources(Plan.Table table) {
+    return table.nodes(Scan.class).stream().map(Scan::source).distinct().toList();
+  }
+
+  private static List<String> joins(Plan.Table table) {
+    return table.nodes(Node.Joined.class).stream().map(Node.Joined::id).toList();
   }
 }

@@ -13,16 +13,11 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.IOUtils;
 
-/**
- * A Hudi table as the mirror that a join repairs from.
- *
- * @param committer where its committer posts, if it is written from the stream that the join reads.
- *     Null if the join reads the table itself, which is then never behind.
- */
-record HudiMirror(TableSpec table, Board board, String committer) implements Mirror<RowData> {
+/** A Hudi table as the mirror that a join repairs from. */
+record HudiMirror(TableSpec table, Coverage coverage) implements Mirror<RowData> {
   @Override
   public long covers(long completed) {
-    return committer == null ? completed : board.read(committer).checkpoint();
+    return coverage.covers(completed);
   }
 
   @Override

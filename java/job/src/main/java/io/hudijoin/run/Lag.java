@@ -1,6 +1,7 @@
 package io.hudijoin.run;
 
 import io.hudijoin.progress.Board;
+import io.hudijoin.progress.CatchUp.Stage;
 import io.hudijoin.progress.Note;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,14 +20,6 @@ import java.util.TreeMap;
  */
 final class Lag {
   static final long UNKNOWN = -1;
-
-  /**
-   * A written table.
-   *
-   * @param sources the ids of the sources that feed it
-   * @param readers the ids of the sources that read it in this job
-   */
-  record Stage(String table, List<String> sources, List<String> readers) {}
 
   /**
    * A job at one moment. Times are in milliseconds since 1970.
@@ -58,7 +51,7 @@ final class Lag {
     this.board = board;
     this.stages = stages;
     this.servers = servers;
-    stages.forEach(stage -> asOf.put(stage.table, board.read(id(stage.table)).position()));
+    stages.forEach(stage -> asOf.put(stage.table(), board.read(id(stage.table())).position()));
   }
 
   /** The id under which a table's time is saved. */
@@ -80,14 +73,15 @@ final class Lag {
     List<Long> moved = new ArrayList<>();
     long slowest = Long.MAX_VALUE;
     for (Stage stage : stages) {
-      Note committed = board.read(Board.table(stage.table));
-      advance(stage, committed);
+      Note committed = board.read(Board.table(stage.table()));
+      long settled = Math.min(committed.checkpoint(), settled(stage));
+      advance(stage, settled, committed);
       tables.put(
-          stage.table,
-          new Table(asOf.get(stage.table), committed.counts().getOrDefault("at", UNKNOWN)));
-      stage.sources.forEach(source -> commits.merge(source, committed.position(), Long::sum));
-      moved.add(since(Board.table(stage.table), committed.checkpoint(), now));
-      slowest = Math.min(slowest, committed.checkpoint());
+          stage.table(),
+          new Table(asOf.get(stage.table()), committed.counts().getOrDefault("at", UNKNOWN)));
+      stage.sources().forEach(source -> commits.merge(source, committed.position(), Long::sum));
+      moved.add(since(Board.table(stage.table()), committed.checkpoint(), now));
+      slowest = Math.min(slowest, settled);
     }
     for (String server : servers) {
       // Inside a large transaction only the commits move, and on a quiet server only the time.
@@ -105,15 +99,24 @@ final class Lag {
     return new Reading(idle, Collections.min(moved), tables);
   }
 
-  private void advance(Stage stage, Note committed) {
+  /** A checkpoint such that the table's joins have done all the work that arose before it. */
+  private long settled(Stage stage) {
+    return stage.joins().stream()
+        .map(board::read)
+        .mapToLong(note -> note.isOfIdleJoin() ? note.checkpoint() : note.position())
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  private void advance(Stage stage, long checkpoint, Note committed) {
     long covered = Long.MAX_VALUE;
-    for (String source : stage.sources) {
+    for (String source : stage.sources()) {
       trail(source).pass(board.read(source));
-      covered = Math.min(covered, trail(source).reachedBy(committed.checkpoint()));
+      covered = Math.min(covered, trail(source).reachedBy(checkpoint));
     }
     if (covered != UNKNOWN) {
-      asOf.put(stage.table, covered);
-      for (String reader : stage.readers) {
+      asOf.put(stage.table(), covered);
+      for (String reader : stage.readers()) {
         trail(reader).expect(committed.position(), covered);
       }
     }

@@ -1,49 +1,29 @@
 package io.hudijoin.run;
 
-import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.hudi.Timeline;
-import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Node.HudiScan;
-import io.hudijoin.plan.Node.Scan;
-import io.hudijoin.plan.Plan;
-import io.hudijoin.progress.Board;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
 /** Tells a {@link Lag} the shape of a plan, and where the plan's sources end. */
 final class Pace {
+  private final Plan plan;
   private final Lag lag;
+  private final List<String> sweeps;
   private final Map<String, TableSpec> othersTables = new HashMap<>();
 
-  Pace(Plan plan, Board board) {
-    List<HudiScan> reads = plan.nodes(HudiScan.class);
-    reads.stream()
+  Pace(JobRecord record) {
+    plan = record.plan();
+    sweeps = record.refills().keySet().stream().map(Sweeper::id).toList();
+    plan.nodes(HudiScan.class).stream()
         .filter(scan -> scan.writer() == null)
         .forEach(scan -> othersTables.put(scan.source(), Tables.forReading(scan)));
-    lag =
-        new Lag(
-            board,
-            plan.tables().stream()
-                .map(
-                    table ->
-                        new Lag.Stage(
-                            table.name(),
-                            table.nodes(Scan.class).stream().map(Scan::source).toList(),
-                            reads.stream()
-                                .filter(scan -> table.name().equals(scan.writer()))
-                                .map(Scan::source)
-                                .toList()))
-                .toList(),
-            plan.job().servers().stream().map(server -> server.id()).toList());
+    lag = new Lag(record.board(), Goals.stages(record), List.copyOf(plan.servers().keySet()));
   }
 
   /** Notes where the sources ended at a time. A server that did not answer is left out. */
   void observe(long millis, List<BinlogPosition.End> binlogs) {
-    binlogs.forEach(
-        end -> lag.observe(end.server(), BinlogPosition.of(end.file(), end.offset()), millis));
+    Goals.positions(plan, binlogs).forEach((source, end) -> lag.observe(source, end, millis));
     othersTables.forEach(
         (source, table) -> lag.observe(source, Timeline.announced(table).sequence(), millis));
+    sweeps.forEach(sweep -> lag.observe(sweep, 0, millis));
     lag.save();
   }
 

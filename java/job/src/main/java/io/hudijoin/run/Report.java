@@ -14,7 +14,7 @@ import java.util.List;
  * @param state starting, running, restarting, stopped or failed
  */
 record Report(String state, List<Source> sources, List<Table> tables) {
-  /** A MySQL table. */
+  /** A MySQL table, once for each source that reads it. */
   record Source(String server, String name, boolean inSnapshot, long snapshotRows) {}
 
   /** A written table, with the counts of its joins. */
@@ -35,7 +35,7 @@ record Report(String state, List<Source> sources, List<Table> tables) {
                 scan -> {
                   Note note = board.read(Board.live(scan.source()));
                   return new Source(
-                      scan.source(),
+                      plan.servers().get(scan.source()).id(),
                       scan.name(),
                       note.position() == Note.IN_SNAPSHOT,
                       note.counts().getOrDefault(scan.name(), 0L));

@@ -1,6 +1,10 @@
 package io.hudijoin.run;
 
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
+import java.io.FileOutputStream;
+import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
@@ -41,12 +45,35 @@ record SavedStates(Path record) {
     return folders().stream().anyMatch(folder -> Files.exists(folder.resolve(METADATA)));
   }
 
+  /** Takes the operators with some uids out of the newest state, which then resumes without them. */
+  void drop(Predicate<String> uids) throws IOException {
+    Path folder = claimNewest().orElseThrow();
+    CheckpointMetadata all = metadata(folder);
+    List<OperatorState> kept =
+        all.getOperatorStates().stream()
+            .filter(state -> state.getOperatorUid().filter(uids).isEmpty())
+            .toList();
+    if (kept.size() < all.getOperatorStates().size()) {
+      Path draft = folder.resolve(METADATA + ".draft");
+      try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Checkpoints.storeCheckpointMetadata(
+            new CheckpointMetadata(
+                all.getCheckpointId(), kept, all.getMasterStates(), all.getCheckpointProperties()),
+            bytes);
+        bytes.writeTo(out);
+        out.getFD().sync();
+      }
+      Files.move(draft, folder.resolve(METADATA), StandardCopyOption.ATOMIC_MOVE);
+    }
+  }
+
   /** Returns the newest complete state, and deletes what a kill kept Flink from deleting. */
   Optional<Path> claimNewest() throws IOException {
     NavigableMap<Long, Path> complete = new TreeMap<>();
     for (Path folder : folders()) {
       if (Files.exists(folder.resolve(METADATA))) {
-        complete.put(checkpointId(folder), folder);
+        complete.put(metadata(folder).getCheckpointId(), folder);
       }
     }
     Optional<Path> newest = Optional.ofNullable(complete.lastEntry()).map(Map.Entry::getValue);
@@ -98,11 +125,10 @@ record SavedStates(Path record) {
     return found;
   }
 
-  private static long checkpointId(Path folder) throws IOException {
+  private static CheckpointMetadata metadata(Path folder) throws IOException {
     try (DataInputStream in = new DataInputStream(Files.newInputStream(folder.resolve(METADATA)))) {
       return Checkpoints.loadCheckpointMetadata(
-              in, SavedStates.class.getClassLoader(), folder.toString())
-          .getCheckpointId();
+              in, SavedStates.class.getClassLoader(), folder.toString());
     }
   }
 }

@@ -21,49 +21,40 @@ final class Tables {
   private Tables() {}
 
   /**
-   * Refuses a table that this job may not write. Changes nothing.
-   *
-   * @param resuming whether the job has saved state, which needs its tables
+   * Refuses a table that this job may neither write nor discard: one that neither it nor an earlier
+   * job of its name has written. Returns the table if there is one.
    */
-  static void check(Plan.Table table, String jobId, boolean resuming) throws IOException {
+  static Optional<TableInfo> check(Plan.Table table, String jobId, String jobName)
+      throws IOException {
     Write write = table.write();
     HudiOptions.check(write.name(), write.options());
     TableInfo info = TableInfo.find(write.path()).orElse(null);
-    if (info == null && resuming) {
-      throw new Refusal(
-          "The job has saved state, but its table " + write.path() + " is gone.",
-          "put the table back, or " + Refusal.START_OVER);
-    } else if (info == null && holdsFiles(Path.of(write.path()))) {
+    if (info == null && holdsFiles(Path.of(write.path()))) {
       throw new Refusal(
           write.path() + " holds files that hudijoin did not write.",
           "give the table another name or path.");
-    } else if (info != null && !info.ownerId().equals(jobId)) {
+    } else if (info != null && !info.ownerId().equals(jobId) && !info.ownerName().equals(jobName)) {
       throw new Refusal(
-          "The table %s belongs to another job, named %s, or to one whose state has been deleted."
+          "The table %s belongs to another job, named %s."
               .formatted(write.path(), info.ownerName()),
-          "give the table another name. If this job has that name and is to replace the table, "
-              + Refusal.START_OVER);
-    } else if (info != null && write.buckets() != null && write.buckets() != info.buckets()) {
-      throw new Refusal(
-          "Table %s asks for %d buckets, but was created with %d, and that cannot change."
-              .formatted(write.name(), write.buckets(), info.buckets()),
-          "leave buckets= out, or " + Refusal.START_OVER);
-    } else if (info != null && !info.schema().storesAs(table.input().schema())) {
-      throw new Refusal(
-          "Table %s has the columns %s, but the job would now write %s."
-              .formatted(write.name(), info.schema(), table.input().schema()),
-          "undo the change, or " + Refusal.START_OVER);
+          "give the table another name or path.");
     }
+    return Optional.ofNullable(info);
   }
 
-  /** Refuses to discard what this job, or an earlier one of its name, did not write. */
-  static void checkDiscard(Plan.Table table, String jobId, String jobName) throws IOException {
+  /** Why the job cannot go on with a table that it may discard. */
+  static Optional<String> misfit(Plan.Table table, TableInfo info, String jobId) {
     Write write = table.write();
-    TableInfo info = TableInfo.find(write.path()).orElse(null);
-    if (info == null || !info.ownerId().equals(jobId) && !info.ownerName().equals(jobName)) {
-      check(table, jobId, false);
+    if (!info.ownerId().equals(jobId)) {
+      return Optional.of(
+          "The table %s belongs to another job of this name, or to one whose state has been deleted."
+              .formatted(write.path()));
+    } else if (write.buckets() != null && write.buckets() != info.buckets()) {
+      return Optional.of(
+          "Table %s asks for %d buckets, but was created with %d, and that cannot change."
+              .formatted(write.name(), write.buckets(), info.buckets()));
     }
-    HudiOptions.check(write.name(), write.options());
+    return Optional.empty();
   }
 
   /** Keeps out a second writer that has the job's id, as a copy of its record has. */

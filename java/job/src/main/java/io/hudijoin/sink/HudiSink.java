@@ -24,12 +24,22 @@ import org.apache.flink.table.data.RowData;
 public final class HudiSink {
   private HudiSink() {}
 
-  public static void write(DataStream<RowData> changes, TableSpec table, Board board) {
+  /** {@code sweeper} is there while the table is refilled. */
+  public static void write(
+      DataStream<RowData> changes, TableSpec table, Optional<Sweeper> sweeper, Board board) {
     String id = Board.table(table.info().name());
-    changes
-        .map(new Placer(table.info()), new CodecType<>(Placed.Format.class))
-        .name(id + " place")
-        .uid(id + ":place")
+    CodecType<Placed> type = new CodecType<>(Placed.Format.class);
+    DataStream<Placed> placedChanges =
+        changes.map(new Placer(table.info()), type).name(id + " place").uid(id + ":place");
+    if (sweeper.isPresent()) {
+      placedChanges =
+          placedChanges
+              .global()
+              .transform(id + " sweeper", type, sweeper.get())
+              .uid(Sweeper.id(table.info().name()))
+              .forceNonParallel();
+    }
+    placedChanges
         // Writers keep no state, so buckets can be dealt out evenly, which hashing would not do.
         .partitionCustom(
             (bucket, tasks) -> bucket % tasks, (Placed placed) -> placed.place().bucket())

@@ -26,13 +26,13 @@ public final class HudiSource implements Source<RowData, BucketSplit, BucketSpli
 
   private final String id;
   private final TableSpec table;
-  private final String jobId;
+  private final String reader;
   private final Board board;
 
-  public HudiSource(String id, TableSpec table, String jobId, Board board) {
+  public HudiSource(String id, TableSpec table, String reader, Board board) {
     this.id = id;
     this.table = table;
-    this.jobId = jobId;
+    this.reader = reader;
     this.board = board;
   }
 
@@ -45,7 +45,7 @@ public final class HudiSource implements Source<RowData, BucketSplit, BucketSpli
   public SplitEnumerator<BucketSplit, BucketSplit[]> createEnumerator(
       SplitEnumeratorContext<BucketSplit> context) {
     Commit start = new Timeline(table).last();
-    ReaderMarks.leave(table, jobId, start);
+    ReaderMarks.leave(table, reader, start);
     return restoreEnumerator(
         context,
         IntStream.range(0, table.info().buckets())
@@ -61,7 +61,7 @@ public final class HudiSource implements Source<RowData, BucketSplit, BucketSpli
         List.of(unassigned),
         table.info().buckets(),
         (commit, note) -> {
-          ReaderMarks.leave(table, jobId, commit);
+          ReaderMarks.leave(table, reader, commit);
           board.post(id, note);
         });
   }

@@ -18,8 +18,8 @@ class CatchUpTest {
         new CatchUp(
             board,
             List.of(
-                new CatchUp.Stage("mirror", List.of("mysql"), List.of(), "read"),
-                new CatchUp.Stage("wide", List.of("read"), List.of(), null)),
+                new CatchUp.Stage("mirror", List.of("mysql"), List.of(), List.of("read")),
+                new CatchUp.Stage("wide", List.of("read"), List.of(), List.of())),
             Map.of("mysql", 100L));
     record Post(String id, long checkpoint, long position) {}
     List<Post> notEnough =
@@ -75,7 +75,7 @@ class CatchUpTest {
     board.post("mysql", new Note(5, 100, Map.of()));
     return new CatchUp(
         board,
-        List.of(new CatchUp.Stage("wide", List.of("mysql"), List.of("join"), null)),
+        List.of(new CatchUp.Stage("wide", List.of("mysql"), List.of("join"), List.of())),
         Map.of("mysql", 100L));
   }
 }

@@ -62,17 +62,32 @@ class LagTest {
     assertThat(asOf(9001)).containsExactly(5000L, 5000L);
   }
 
+  @Test
+  void aChangeCountsUntilItsFanOutIsOver() {
+    lag.observe("mysql", 50, 1000);
+    checkpoint(1, 50, 1, 1, 1);
+    assertThat(asOf(1100)).containsExactly(1000L, 1000L);
+
+    lag.observe("mysql", 60, 2000);
+    checkpoint(2, 60, 2, 2, 2);
+    board.post("join", new Note(2, 1, Map.of("rewriting", 1L)));
+    assertThat(asOf(2100)).containsExactly(2000L, 1000L);
+
+    checkpoint(3, 60, 2, 2, 3);
+    assertThat(asOf(2200)).containsExactly(2000L, 2000L);
+  }
+
   private Lag newRun() {
     return new Lag(
         board,
         List.of(
-            new Lag.Stage("mirror", List.of("mysql"), List.of("read")),
-            new Lag.Stage("wide", List.of("read"), List.of())),
+            new CatchUp.Stage("mirror", List.of("mysql"), List.of(), List.of("read")),
+            new CatchUp.Stage("wide", List.of("read"), List.of("join"), List.of())),
         List.of("mysql"));
   }
 
   private void checkpoint(long id, long binlog, long mirror, long read, long wide) {
-    Map.of("mysql", binlog, Board.table("mirror"), mirror, "read", read, Board.table("wide"), wide)
+    Map.of("mysql", binlog, Board.table("mirror"), mirror, "read", read, Board.table("wide"), wide, "join", id)
         .forEach((part, position) -> board.post(part, new Note(id, position, Map.of())));
   }
 

@@ -1,0 +1,49 @@
+package io.hudijoin.run;
+
+/** Tells which checkpoint of a join its mirror covers, as {@link Mirror#covers} does. */
+interface Coverage extends Serializable {
+  long covers(long completed);
+
+  /** The join reads the table itself, which is then never behind. */
+  static Coverage always() {
+    return completed -> completed;
+  }
+
+  /** The join and the mirror have one source, so a checkpoint cuts both at one place. */
+  static Coverage byCheckpoint(Board board, String mirror) {
+    return completed -> board.read(Board.table(mirror)).checkpoint();
+  }
+
+  /**
+   * The two have sources of their own, either of which can be ahead. A checkpoint is covered once
+   * the mirror holds all that MySQL held at a time when that checkpoint was complete. Positions
+   * would not do, since the rows of a snapshot are newer than the position that follows it.
+   */
+  final class ByTime implements Coverage {
+    private static final long serialVersionUID = 1L;
+
+    private final Board board;
+    private final String mirror;
+    private final TreeMap<Long, Long> seenAt = new TreeMap<>();
+    private long covered;
+
+    ByTime(Board board, String mirror) {
+      this.board = board;
+      this.mirror = mirror;
+    }
+
+    @Override
+    public long covers(long completed) {
+      long asOf = board.read(Lag.id(mirror)).position();
+      long now = System.currentTimeMillis();
+      if (completed > covered) {
+        seenAt.putIfAbsent(completed, now);
+      }
+      // A time that is ahead was saved before the clock was set back.
+      while (asOf <= now && !seenAt.isEmpty() && seenAt.firstEntry().getValue() < asOf) {
+        covered = seenAt.pollFirstEntry().getKey();
+      }
+      return covered;
+    }
+  }
+}

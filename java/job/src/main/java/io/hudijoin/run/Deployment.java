@@ -1,0 +1,87 @@
+package io.hudijoin.run;
+
+/**
+ * The file job.json: what the job's saved state was made by.
+ *
+ * @param generation the highest that a table has had since the job last started over
+ * @param cleanup what a run has begun to delete, so the next must finish that
+ */
+record Deployment(
+    int format,
+    String id,
+    int generation,
+    Map<String, Table> tables,
+    Cleanup cleanup,
+    JobDescription description) {
+  static final int FORMAT = 1;
+
+  /**
+   * A written table.
+   *
+   * @param shape all that its saved state depends on
+   * @param scans the id of the source of each table that it is made from, by that table's shape
+   * @param reads the folders of the Hudi tables among those
+   * @param refilledSince null unless rows that are no newer than this time are still to be swept
+   */
+  record Table(
+      int generation,
+      String shape,
+      Map<String, String> scans,
+      List<String> reads,
+      String refilledSince) {
+    static Table of(Plan.Table table, String refilledSince) {
+      Map<String, String> scans = new TreeMap<>();
+      table.nodes(Node.Scan.class).forEach(scan -> scans.put(scan.shape(), scan.source()));
+      return new Table(
+          table.generation(),
+          table.input().shape(),
+          scans,
+          table.nodes(Node.HudiScan.class).stream().map(Node.HudiScan::path).toList(),
+          refilledSince);
+    }
+  }
+
+  /**
+   * What to delete before a run.
+   *
+   * @param parts the ids of sources, joins and sinks, whose state and notes go
+   * @param tables the names of the tables that are made anew
+   */
+  record Cleanup(Set<String> parts, Set<String> tables) {
+    static final Cleanup NONE = new Cleanup(Set.of(), Set.of());
+
+    /** Whether an operator's uid, or a note's id, is that of one of the parts. */
+    boolean covers(String id) {
+      return parts.stream()
+          .anyMatch(
+              part -> id.equals(part) || id.startsWith(part + ":") || id.startsWith(part + "/"));
+    }
+  }
+
+  /** That of a job which has never run, if there is no file. */
+  static Deployment read(Path record) {
+    Deployment stored =
+        Json.read(file(record), Deployment.class)
+            .orElseGet(
+                () ->
+                    new Deployment(
+                        FORMAT, UUID.randomUUID().toString(), 0, Map.of(), Cleanup.NONE, null));
+    if (stored.format > FORMAT) {
+      throw new Refusal(
+          "The job in " + record + " was last run by a newer hudijoin.", "upgrade hudijoin.");
+    }
+    return stored;
+  }
+
+  void save(Path record) {
+    Json.write(file(record), this);
+  }
+
+  Deployment cleaned() {
+    return new Deployment(format, id, generation, tables, Cleanup.NONE, description);
+  }
+
+  private static Path file(Path record) {
+    return record.resolve("job.json");
+  }
+}

@@ -1,0 +1,231 @@
+package io.hudijoin.run;
+
+import io.hudijoin.run.Verdict.Action;
+import java.util.function.ToIntFunction;
+
+/**
+ * A job held against what is deployed under its name: what happens to each table, and the plan that
+ * does it. It changes nothing.
+ *
+ * <p>The tables that one run starts to load are a generation, and share sources with no other. So a
+ * source that has saved state can lose tables, and never gains one.
+ */
+final class Revision {
+  private final JobDescription job;
+  private final Deployment before;
+  private final Board board;
+  private final boolean hasState;
+  private final Map<String, Verdict> verdicts = new LinkedHashMap<>();
+  private final int generation;
+  private final Plan plan;
+
+  /** {@code rebuild} names the tables that the user lets go. */
+  Revision(JobDescription job, List<String> rebuild) throws IOException {
+    this.job = job;
+    Path record = Path.of(job.state());
+    before = Deployment.read(record);
+    board = JobRecord.board(record);
+    hasState = new SavedStates(record).any();
+    Expression.Compiler compiler = new FlinkSql();
+    Plan asDeployed =
+        Planner.plan(
+            job, compiler, name -> deployed(name).map(Deployment.Table::generation).orElse(0));
+    for (Plan.Table table : asDeployed.tables()) {
+      verdicts.put(table.name(), judge(table, rebuild.contains(table.name())));
+    }
+    refillBrokenSnapshots(asDeployed);
+    boolean allResume = verdicts.keySet().stream().allMatch(this::resumes);
+    generation = keepsState() ? before.generation() + (allResume ? 0 : 1) : 0;
+    ToIntFunction<String> generations =
+        name -> resumes(name) ? before.tables().get(name).generation() : generation;
+    boolean same =
+        asDeployed.tables().stream()
+            .allMatch(table -> table.generation() == generations.applyAsInt(table.name()));
+    plan = same ? asDeployed : Planner.plan(job, compiler, generations);
+    before.tables().keySet().forEach(name -> verdicts.putIfAbsent(name, Action.LEAVE.because(null)));
+  }
+
+  Plan plan() {
+    return plan;
+  }
+
+  Deployment before() {
+    return before;
+  }
+
+  /** Of the plan's tables in its order, and then of those that the job has given up. */
+  Map<String, Verdict> verdicts() {
+    return verdicts;
+  }
+
+  /** Whether any of the saved state is of use. */
+  boolean keepsState() {
+    return verdicts.values().stream().anyMatch(verdict -> verdict.action().keepsRows());
+  }
+
+  /** Refuses to run if that would discard what the user has not let go. */
+  Revision requireAllowed() {
+    Map<String, String> reasons = new LinkedHashMap<>();
+    verdicts.forEach(
+        (name, verdict) -> {
+          if (verdict.action() == Action.NEEDS_REBUILD) {
+            reasons.put(name, verdict.reason());
+          }
+        });
+    if (!reasons.isEmpty()) {
+      throw new Refusal(
+          String.join("\n", reasons.values()),
+          "undo the change, or discard and load again with `submit --rebuild %s`."
+              .formatted(String.join(" --rebuild ", reasons.keySet())));
+    }
+    return this;
+  }
+
+  /** What job.json is to hold. It notes the time of a refill, so no other run may be writing. */
+  Deployment next() {
+    Map<String, Deployment.Table> tables = new TreeMap<>();
+    Set<String> anew = new TreeSet<>();
+    for (Plan.Table table : plan.tables()) {
+      tables.put(table.name(), Deployment.Table.of(table, refilledSince(table)));
+      if (!verdicts.get(table.name()).action().keepsRows()) {
+        anew.add(table.name());
+      }
+    }
+    return new Deployment(
+        Deployment.FORMAT,
+        before.id(),
+        generation,
+        tables,
+        new Deployment.Cleanup(droppedParts(), anew),
+        job);
+  }
+
+  private Verdict judge(Plan.Table table, boolean asked) throws IOException {
+    String name = table.name();
+    Optional<TableInfo> found = Tables.check(table, before.id(), job.name());
+    if (asked || before.cleanup().tables().contains(name)) {
+      return Action.REBUILD.because(asked ? null : "A run was cut off while it made the table.");
+    }
+    Optional<String> rebuilt = found.flatMap(any -> reads(table, Action.REBUILD));
+    if (rebuilt.isPresent()) {
+      return Action.REBUILD.because(rebuilt.get());
+    }
+    Optional<Deployment.Table> was = deployed(name).filter(any -> hasState);
+    if (found.isEmpty()) {
+      return was.isEmpty()
+          ? (hasState ? Action.BACKFILL : Action.CREATE).because(null)
+          : Action.NEEDS_REBUILD.because(
+              "The job has saved state, but its table " + table.write().path() + " is gone.");
+    }
+    return Tables.misfit(table, found.get(), before.id())
+        .or(() -> reads(table, Action.NEEDS_REBUILD))
+        .map(Action.NEEDS_REBUILD::because)
+        .orElseGet(
+            () -> was.isEmpty() ? withoutState(table) : compare(table, was.get(), found.get()));
+  }
+
+  private Optional<String> reads(Plan.Table table, Action action) {
+    return table.nodes(Node.HudiScan.class).stream()
+        .map(Node.HudiScan::writer)
+        .filter(writer -> writer != null && verdicts.get(writer).action() == action)
+        .findFirst()
+        .map(writer -> "Table %s reads %s.".formatted(table.name(), writer));
+  }
+
+  /** A table's first commit comes after the job's first checkpoint. */
+  private Verdict withoutState(Plan.Table table) {
+    return hasState || !Timeline.announced(Tables.forWriting(table)).equals(Commit.NONE)
+        ? Action.NEEDS_REBUILD.because(
+            "Table %s was written before, but the job has no saved state for it."
+                .formatted(table.name()))
+        : Action.CREATE.because(null);
+  }
+
+  private Verdict compare(Plan.Table table, Deployment.Table was, TableInfo info) {
+    Deployment.Table now = Deployment.Table.of(table, null);
+    Schema old = info.schema();
+    Schema schema = table.input().schema();
+    if (old.storesAs(schema) && was.shape().equals(now.shape())) {
+      return Action.RESUME.because(null);
+    }
+    List<String> gained = new ArrayList<>(schema.names());
+    gained.removeAll(old.names());
+    boolean describedAlike =
+        was.scans().equals(now.scans())
+            && before.description().writes().stream()
+                .filter(write -> write.name().equals(table.name()))
+                .anyMatch(write -> write.input().equals(table.write().input()));
+    if (describedAlike
+        && !gained.isEmpty()
+        && old.key().equals(schema.key())
+        && schema.columns().containsAll(old.columns())) {
+      return Action.REFILL.because("It gains " + String.join(", ", gained) + ".");
+    }
+    boolean alike = old.storesAs(schema);
+    return Action.NEEDS_REBUILD.because(
+        "The job's saved state does not fit its table %s any more.\n  was: %s\n  now: %s"
+            .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema));
+  }
+
+  /** A snapshot that loses one of its tables would wait for that table's chunks for ever. */
+  private void refillBrokenSnapshots(Plan asDeployed) {
+    Map<String, String> lost = new HashMap<>();
+    before.tables().values().forEach(table -> lost.putAll(table.scans()));
+    List<Plan.Table> resuming =
+        asDeployed.tables().stream().filter(table -> resumes(table.name())).toList();
+    resuming.forEach(table -> table.nodes(Node.Scan.class).forEach(s -> lost.remove(s.shape())));
+    Set<Integer> broken = new HashSet<>();
+    for (Plan.Table table : resuming) {
+      for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {
+        if (lost.containsValue(scan.source())
+            && board.read(scan.source()).position() == Note.IN_SNAPSHOT) {
+          broken.add(table.generation());
+        }
+      }
+    }
+    for (Plan.Table table : resuming) {
+      if (broken.contains(table.generation()) && !table.nodes(Node.MySqlScan.class).isEmpty()) {
+        verdicts.put(
+            table.name(),
+            Action.REFILL.because("Its unfinished snapshot was shared with a table that leaves."));
+      }
+    }
+  }
+
+  private String refilledSince(Plan.Table table) {
+    return switch (verdicts.get(table.name()).action()) {
+      case REFILL -> new Timeline(Tables.forWriting(table)).latestTime();
+      case RESUME ->
+          Sweeper.isDone(board, table.name())
+              ? null
+              : before.tables().get(table.name()).refilledSince();
+      default -> null;
+    };
+  }
+
+  private Set<String> droppedParts() {
+    Set<String> parts = new TreeSet<>();
+    before.tables().values().forEach(table -> parts.addAll(table.scans().values()));
+    verdicts.forEach(
+        (name, verdict) -> {
+          if (resumes(name)) {
+            parts.removeAll(before.tables().get(name).scans().values());
+            return;
+          }
+          parts.addAll(List.of("join:" + name, "select:" + name, Sweeper.id(name), Lag.id(name)));
+          if (!verdict.action().keepsRows()) {
+            parts.add(Board.table(name));
+          }
+        });
+    parts.addAll(before.cleanup().parts());
+    return parts;
+  }
+
+  private boolean resumes(String table) {
+    return verdicts.get(table).action() == Action.RESUME;
+  }
+
+  private Optional<Deployment.Table> deployed(String table) {
+    return Optional.ofNullable(before.tables().get(table));
+  }
+}
