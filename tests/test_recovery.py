@@ -78,7 +78,8 @@ def test_what_a_rebuild_may_discard(db, mirror, tmp_path):
 
     # As a kill leaves a rebuild that has begun to delete.
     stored = json.loads((record / "job.json").read_text())
-    (record / "job.json").write_text(json.dumps(stored | {"discarding": True}))
+    stored["cleanup"]["tables"] = ["orders"]
+    (record / "job.json").write_text(json.dumps(stored))
     (table / ".hoodie/hoodie.properties").unlink()
     db.run("UPDATE orders SET id = 2")
     assert not catch_up(job).resumed

@@ -36,9 +36,9 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
 
     refused(mirror("another"), "belongs to another job, named job")
     refused(mirror(buckets=8), "was created with 4")
-    more = mirror()
-    more.write(orders, "copy")
-    refused(more, "does not fit its table copy")
+    narrower = new_job()
+    narrower.write(orders.select("id"), "orders")
+    refused(narrower, "does not fit its table orders")
     table.rename(tmp_path / "moved")
     refused(mirror(), "is gone")
     (tmp_path / "moved").rename(table)

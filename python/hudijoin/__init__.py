@@ -3,6 +3,7 @@
 from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.job import Job
 from hudijoin.mysql import MySQL
+from hudijoin.plan import JoinPlan, Plan, TablePlan
 from hudijoin.run import Run
 from hudijoin.secret import Env, env
 from hudijoin.status import SourceStatus, Status, TableStatus
@@ -14,11 +15,14 @@ __all__ = [
     "Env",
     "Error",
     "Job",
+    "JoinPlan",
     "MySQL",
+    "Plan",
     "Run",
     "SourceStatus",
     "Status",
     "Stream",
+    "TablePlan",
     "TableStatus",
     "env",
     "read_table",

@@ -10,7 +10,8 @@ from hudijoin import arguments, control
 from hudijoin.arguments import Duration, Location
 from hudijoin.definition import Definition, Write
 from hudijoin.errors import Error
-from hudijoin.launch import launch
+from hudijoin.launch import Rebuild, launch
+from hudijoin.plan import Plan, plan
 from hudijoin.run import Run
 from hudijoin.status import Status
 from hudijoin.stream import HudiTable, Stream, require_stream
@@ -152,7 +153,7 @@ class Job:
         ).resolve()
 
     def submit(
-        self, target: str | None = None, *, rebuild: bool = False, metrics: int | str | None = None
+        self, target: str | None = None, *, rebuild: Rebuild = False, metrics: int | str | None = None
     ) -> Run:
         """Checks the job, then starts it in this process's JVM, or resumes it.
 
@@ -160,7 +161,8 @@ class Job:
         ...     run.wait_until_caught_up()
 
         Args:
-            rebuild: Discards the job's state and tables first.
+            rebuild: First discards the named tables, those that read them, and their state.
+                True names them all.
             metrics: Serves Prometheus on this port of loopback, or on "HOST:PORT".
         """
         if (jobs := loading.get()) is not None:
@@ -170,6 +172,14 @@ class Job:
             raise Error("This version cannot submit to a Flink cluster.", "leave the target out.")
         job = self._definition()
         return Run(job, launch(job, rebuild, metrics))
+
+    def plan(self, *, rebuild: Rebuild = False) -> Plan:
+        """What `submit` would do with each table. It changes nothing, and the job may be running.
+
+        >>> job.plan().tables["wide"].action
+        """
+        job = self._definition()
+        return plan(job, launch(job, rebuild))
 
     def status(self, stall_after: Duration | None = None) -> Status:
         """How the job is doing, whichever process runs it, or how its last run ended.

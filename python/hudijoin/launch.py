@@ -2,14 +2,18 @@
 
 import json
 import re
+from collections.abc import Sequence
 
 from hudijoin.definition import Definition
 from hudijoin.errors import Error
 
 _HIGHEST_PORT = 65535
 
+# Every table, none, or some by name.
+Rebuild = bool | str | Sequence[str]
 
-def launch(job: Definition, rebuild: bool, metrics: int | str | None) -> str:
+
+def launch(job: Definition, rebuild: Rebuild, metrics: int | str | None = None) -> str:
     return json.dumps(
         {
             "rebuild": _tables(job, rebuild),
@@ -18,10 +22,18 @@ def launch(job: Definition, rebuild: bool, metrics: int | str | None) -> str:
     )
 
 
-def _tables(job: Definition, rebuild: bool) -> list[str]:
-    if not isinstance(rebuild, bool):
-        raise Error(f"rebuild={rebuild!r} is not True or False.", "give one of them.")
-    return [write.name for write in job.writes if rebuild]
+def _tables(job: Definition, rebuild: Rebuild) -> list[str]:
+    written = [write.name for write in job.writes]
+    if isinstance(rebuild, bool):
+        return written if rebuild else []
+    names = list(rebuild) if isinstance(rebuild, list | tuple | set) else [rebuild]
+    for name in names:
+        if name not in written:
+            raise Error(
+                f"Job {job.name} has no table {name!r} to rebuild.",
+                f"name one of {', '.join(written)}, or rebuild them all.",
+            )
+    return [name for name in written if name in names]
 
 
 def _address(metrics: int | str) -> dict[str, str | int]:

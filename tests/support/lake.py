@@ -48,6 +48,12 @@ def commits(table):
         yield int(commit["extraMetadata"]["hudijoin.checkpoint"]), rows
 
 
+def files(table):
+    """When each data file and each instant's file was last written."""
+    found = [*table.glob("*.parquet"), *table.glob(".*.log.*"), *table.glob(".hoodie/timeline/2*")]
+    return {file.name: file.stat().st_mtime_ns for file in found}
+
+
 def head(table):
     """The number of commits, the archived ones included."""
     return json.loads((table / ".hoodie/.aux/hudijoin/head.json").read_text())["sequence"]

@@ -37,9 +37,13 @@ def _dispatch(arguments: argparse.Namespace) -> None:
         submit(
             load(arguments.job),
             until_caught_up=arguments.until_caught_up,
-            rebuild=arguments.rebuild,
+            rebuild=_rebuild(arguments),
             metrics=arguments.metrics,
         )
+    elif arguments.verb == "plan":
+        from hudijoin.cli.plan import plan
+
+        plan(load(arguments.job), _rebuild(arguments), as_json=arguments.json)
     elif arguments.verb == "status":
         from hudijoin.cli.status import status
 
@@ -87,9 +91,19 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="commit all that the sources hold now, then save and exit",
     )
-
-    submit.add_argument("--rebuild", action="store_true", help="discard state and tables first")
     submit.add_argument("--metrics", metavar="[HOST:]PORT", help="serve Prometheus, on loopback")
+
+    plan = verb("plan", "Tell what submit would do. Exits 1 if a table needs a rebuild.")
+    plan.add_argument("--json", action="store_true", help="print one object")
+    for each in (submit, plan):
+        each.add_argument(
+            "--rebuild",
+            action="append",
+            nargs="?",
+            default=[],
+            metavar="TABLE",
+            help="first discard that table and those that read it; with no name, all",
+        )
 
     status = verb("status", "Tell how a job is doing. Exits 1 if it has failed or is stalled.")
     status.add_argument("--watch", action="store_true", help="go on until the job ends")
@@ -106,6 +120,10 @@ def _parser() -> argparse.ArgumentParser:
     show.add_argument("--limit", type=_limit, metavar="N", help="at most N of the current rows")
     show.add_argument("--format", choices=["table", "csv", "json"], default="table")
     return parser
+
+
+def _rebuild(arguments: argparse.Namespace) -> bool | list[str]:
+    return None in arguments.rebuild or list(arguments.rebuild)
 
 
 def _limit(text: str) -> int:

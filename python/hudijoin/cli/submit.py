@@ -7,6 +7,7 @@ import threading
 from hudijoin.cli.progress import Progress
 from hudijoin.errors import Error
 from hudijoin.job import Job
+from hudijoin.launch import Rebuild
 from hudijoin.status import Status
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -17,7 +18,7 @@ class _Stop(Exception):
     """A signal has asked the job to stop, or the verb stop has stopped it."""
 
 
-def submit(job: Job, *, until_caught_up: bool, rebuild: bool, metrics: str | None) -> None:
+def submit(job: Job, *, until_caught_up: bool, rebuild: Rebuild, metrics: str | None) -> None:
     asked_to_stop = _catch_signals()
     progress = Progress()
 

@@ -14,6 +14,7 @@ import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.schema.HoodieSchemaUtils;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
@@ -117,7 +118,8 @@ public final class TableReader {
         row ->
             row.get(HoodieRecord.COMMIT_TIME_METADATA_FIELD_ORD).toString().compareTo(time) > 0
                 ? Optional.empty()
-                : Optional.of(keys.deleteOf(row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString())));
+                : Optional.of(
+                    keys.deleteOf(row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString())));
   }
 
   private <T> CloseableIterator<T> snapshot(

@@ -2,7 +2,9 @@ package io.hudijoin.plan;
 
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Write;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**

@@ -20,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 
@@ -106,7 +107,10 @@ public final class Planner {
   private String sourceId(Server server) {
     String start = server.uuid().split("-")[0];
     int earlierLogins =
-        job.servers().stream().filter(each -> each.uuid().startsWith(start)).toList().indexOf(server);
+        job.servers().stream()
+            .filter(each -> each.uuid().startsWith(start))
+            .toList()
+            .indexOf(server);
     return "mysql-" + start + (earlierLogins == 0 ? "" : "-" + earlierLogins);
   }
 

@@ -1,11 +1,15 @@
 package io.hudijoin.progress;
 
 import io.hudijoin.Json;
+import java.io.IOException;
 import java.io.Serializable;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.Predicate;
 
 /** The folder of the job's record where each source, join and table posts its latest note. */
 public record Board(String folder) implements Serializable {

@@ -1,6 +1,8 @@
 package io.hudijoin.run;
 
+import io.hudijoin.Json;
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.flink.Joins;
 import io.hudijoin.join.flink.Surroundings;
@@ -11,11 +13,12 @@ import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.sink.HudiSink;
+import io.hudijoin.sink.Sweeper;
 import io.hudijoin.source.HudiSource;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;

@@ -1,5 +1,9 @@
 package io.hudijoin.run;
 
+import io.hudijoin.progress.Board;
+import java.io.Serializable;
+import java.util.TreeMap;
+
 /** Tells which checkpoint of a join its mirror covers, as {@link Mirror#covers} does. */
 interface Coverage extends Serializable {
   long covers(long completed);

@@ -1,5 +1,17 @@
 package io.hudijoin.run;
 
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+
 /**
  * The file job.json: what the job's saved state was made by.
  *
@@ -71,6 +83,14 @@ record Deployment(
           "The job in " + record + " was last run by a newer hudijoin.", "upgrade hudijoin.");
     }
     return stored;
+  }
+
+  /** How one of its tables was described. */
+  JobDescription.Write write(String table) {
+    return description.writes().stream()
+        .filter(write -> write.name().equals(table))
+        .findAny()
+        .orElseThrow();
   }
 
   void save(Path record) {

@@ -5,7 +5,6 @@ import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.plan.Planner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -69,8 +68,7 @@ public final class EmbeddedRun {
     }
   }
 
-  private EmbeddedRun(
-      JobRecord record, Map<String, String> passwords, Optional<Metrics> metrics)
+  private EmbeddedRun(JobRecord record, Map<String, String> passwords, Optional<Metrics> metrics)
       throws Exception {
     plan = record.plan();
     this.record = record;

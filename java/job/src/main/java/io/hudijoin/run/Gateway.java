@@ -63,7 +63,9 @@ public final class Gateway {
         Json.parse(launch, Launch.class));
   }
 
-  /** An {@link Outline} as JSON, of what {@link #submit} would do. It changes nothing. */
+  /**
+   * JSON: for each table an {@link Outline} of what {@link #submit} would do. It changes nothing.
+   */
   public String plan(String description, String launch) throws IOException {
     JobDescription job = JobDescription.parse(description);
     FlinkSettings.check(job.options());

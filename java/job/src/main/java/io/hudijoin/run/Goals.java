@@ -1,7 +1,18 @@
 package io.hudijoin.run;
 
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.mysql.BinlogPosition;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.Scan;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.Board;
+import io.hudijoin.progress.CatchUp;
+import io.hudijoin.sink.Sweeper;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The things that a job waits for, in terms of its plan. */
 final class Goals {

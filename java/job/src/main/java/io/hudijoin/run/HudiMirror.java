@@ -5,7 +5,6 @@ import io.hudijoin.hudi.TableReader;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.join.Mirror;
-import io.hudijoin.progress.Board;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;

@@ -1,7 +1,22 @@
 package io.hudijoin.run;
 
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.hudi.ReaderMarks;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.Board;
+import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
 
 /** The folder from which a job resumes: its identity, its saved state and its progress. */
 final class JobRecord implements AutoCloseable {

@@ -1,6 +1,14 @@
 package io.hudijoin.run;
 
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Node.HudiScan;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.sink.Sweeper;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Tells a {@link Lag} the shape of a plan, and where the plan's sources end. */
 final class Pace {

@@ -1,7 +1,34 @@
 package io.hudijoin.run;
 
+import io.hudijoin.Refusal;
+import io.hudijoin.calc.Expression;
+import io.hudijoin.calc.FlinkSql;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Planner;
+import io.hudijoin.progress.Board;
+import io.hudijoin.progress.Note;
+import io.hudijoin.row.Schema;
 import io.hudijoin.run.Verdict.Action;
+import io.hudijoin.sink.Sweeper;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 
 /**
  * A job held against what is deployed under its name: what happens to each table, and the plan that
@@ -42,7 +69,10 @@ final class Revision {
         asDeployed.tables().stream()
             .allMatch(table -> table.generation() == generations.applyAsInt(table.name()));
     plan = same ? asDeployed : Planner.plan(job, compiler, generations);
-    before.tables().keySet().forEach(name -> verdicts.putIfAbsent(name, Action.LEAVE.because(null)));
+    before
+        .tables()
+        .keySet()
+        .forEach(name -> verdicts.putIfAbsent(name, Action.LEAVE.because(null)));
   }
 
   Plan plan() {
@@ -75,8 +105,9 @@ final class Revision {
     if (!reasons.isEmpty()) {
       throw new Refusal(
           String.join("\n", reasons.values()),
-          "undo the change, or discard and load again with `submit --rebuild %s`."
-              .formatted(String.join(" --rebuild ", reasons.keySet())));
+          "undo the change, or discard and load again with `submit JOB%s`."
+              .formatted(
+                  reasons.keySet().stream().map(Revision::flag).collect(Collectors.joining())));
     }
     return this;
   }
@@ -98,6 +129,10 @@ final class Revision {
         tables,
         new Deployment.Cleanup(droppedParts(), anew),
         job);
+  }
+
+  private static String flag(String table) {
+    return " --rebuild " + (table.contains(" ") ? "'" + table + "'" : table);
   }
 
   private Verdict judge(Plan.Table table, boolean asked) throws IOException {
@@ -152,9 +187,7 @@ final class Revision {
     gained.removeAll(old.names());
     boolean describedAlike =
         was.scans().equals(now.scans())
-            && before.description().writes().stream()
-                .filter(write -> write.name().equals(table.name()))
-                .anyMatch(write -> write.input().equals(table.write().input()));
+            && before.write(table.name()).input().equals(table.write().input());
     if (describedAlike
         && !gained.isEmpty()
         && old.key().equals(schema.key())

@@ -3,13 +3,12 @@ package io.hudijoin.run;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.FileOutputStream;
-import org.apache.flink.runtime.checkpoint.OperatorState;
-import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,11 +17,14 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 
 /**
  * A job's checkpoints and savepoints, found by listing, so that no death can lose track of them.
@@ -45,7 +47,9 @@ record SavedStates(Path record) {
     return folders().stream().anyMatch(folder -> Files.exists(folder.resolve(METADATA)));
   }
 
-  /** Takes the operators with some uids out of the newest state, which then resumes without them. */
+  /**
+   * Takes the operators with some uids out of the newest state, which then resumes without them.
+   */
   void drop(Predicate<String> uids) throws IOException {
     Path folder = claimNewest().orElseThrow();
     CheckpointMetadata all = metadata(folder);
@@ -128,7 +132,7 @@ record SavedStates(Path record) {
   private static CheckpointMetadata metadata(Path folder) throws IOException {
     try (DataInputStream in = new DataInputStream(Files.newInputStream(folder.resolve(METADATA)))) {
       return Checkpoints.loadCheckpointMetadata(
-              in, SavedStates.class.getClassLoader(), folder.toString());
+          in, SavedStates.class.getClassLoader(), folder.toString());
     }
   }
 }

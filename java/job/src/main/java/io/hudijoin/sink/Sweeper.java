@@ -1,7 +1,24 @@
 package io.hudijoin.sink;
 
-import org.apache.flink.runtime.state.StateInitializationContext;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.RecordKeys;
+import io.hudijoin.hudi.TableReader;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.progress.Board;
+import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.Note;
+import io.hudijoin.row.Rows;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.IOUtils;
 
 /**
  * Deletes the rows of a table that a refill has not written again. Those were deleted at the source

@@ -3,6 +3,7 @@ package io.hudijoin.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.progress.Board;
+import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.Note;
 import java.nio.file.Path;
 import java.util.List;
@@ -87,7 +88,17 @@ class LagTest {
   }
 
   private void checkpoint(long id, long binlog, long mirror, long read, long wide) {
-    Map.of("mysql", binlog, Board.table("mirror"), mirror, "read", read, Board.table("wide"), wide, "join", id)
+    Map.of(
+            "mysql",
+            binlog,
+            Board.table("mirror"),
+            mirror,
+            "read",
+            read,
+            Board.table("wide"),
+            wide,
+            "join",
+            id)
         .forEach((part, position) -> board.post(part, new Note(id, position, Map.of())));
   }
 
