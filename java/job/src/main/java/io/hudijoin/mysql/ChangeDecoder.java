@@ -1,7 +1,6 @@
 package io.hudijoin.mysql;
 
 import io.debezium.data.Envelope;
-import io.hudijoin.Refusal;
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.progress.Note;
 import io.hudijoin.row.Column;
@@ -77,9 +76,8 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
       Column column = columns.get(i);
       Field field = image.schema().field(column.name());
       if (field == null) {
-        throw new Refusal(
-            "A row of " + table.name() + " came without the column " + column.name() + ".",
-            Refusal.START_OVER);
+        // The row is older than the column. Only tables with a source of their own use that.
+        continue;
       }
       // Struct.get would give the column's default in place of NULL.
       Object value = image.getWithoutDefault(column.name());

@@ -35,10 +35,7 @@ final class SchemaChanges {
         new FlinkJsonTableChangeSerializer()
             .deserialize(history.document().getArray(HistoryRecord.Fields.TABLE_CHANGES), true)) {
       Table after = change.getTable();
-      harmless &=
-          after != null
-              && after.retrieveColumnNames().equals(table.schema().names())
-              && after.primaryKeyColumnNames().equals(table.schema().key());
+      harmless &= after != null && after.primaryKeyColumnNames().equals(table.schema().key());
     }
     if (!harmless) {
       throw new Refusal(
