@@ -98,7 +98,8 @@ def test_an_update_wins_after_the_clock_is_set_back_an_hour(db, mirror, cli):
     cli.job_file(
         db,
         'job = hj.Job("job", warehouse="lake", database="shop")\n'
-        'job.write(shop["orders"], "orders", options={"hoodie.compact.inline.max.delta.commits": 2})\n'
+        'soon = {"hoodie.compact.inline.max.delta.commits": 2}\n'
+        'job.write(shop["orders"], "orders", options=soon)\n'
         'job.write(job.read("orders"), "copy")',
     )
     cli.run("submit", "job.py", "--until-caught-up")

@@ -153,7 +153,11 @@ class Job:
         ).resolve()
 
     def submit(
-        self, target: str | None = None, *, rebuild: Rebuild = False, metrics: int | str | None = None
+        self,
+        target: str | None = None,
+        *,
+        rebuild: Rebuild = False,
+        metrics: int | str | None = None,
     ) -> Run:
         """Checks the job, then starts it in this process's JVM, or resumes it.
 
