@@ -90,9 +90,15 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
         # The table forgets the reader, as it does after 7 days.
         shutil.rmtree(table / ".hoodie/.aux/hudijoin/readers")
         fifteen_commits(16)
-        assert len(lake.writes(table)) < 15
     db.assert_equals("SELECT * FROM orders", table)
+    if not compaction:
+        # Every log file is still in use, so no write has been archived.
+        assert len(lake.writes(table)) == 31
+        catch_up(reader)
+        db.assert_equals("SELECT * FROM orders", copy)
+        return
 
+    assert len(lake.writes(table)) < 20
     commits = lake.writes(copy)
     states = set()
     with (

@@ -12,6 +12,7 @@ import org.apache.hudi.common.engine.EngineType;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.JsonUtils;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
@@ -75,6 +76,12 @@ final class Connection {
 
   HoodieActiveTimeline reload() {
     return meta.reloadActiveTimeline();
+  }
+
+  /** The file slices as of the last {@link #reload}. A planned compaction starts a slice too. */
+  HoodieTableFileSystemView files() {
+    return HoodieTableFileSystemView.fileListingBasedFileSystemView(
+        engine, meta, meta.getActiveTimeline().filterCompletedAndCompactionInstants());
   }
 
   HoodieJavaWriteClient<Object> client() {

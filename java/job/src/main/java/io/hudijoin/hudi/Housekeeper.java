@@ -1,17 +1,24 @@
 package io.hudijoin.hudi;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.config.HoodieArchivalConfig;
 import org.apache.hudi.config.HoodieCleanConfig;
 
 /**
  * Runs Hudi's cleaning and archival so that they keep all that is younger than the table's {@code
- * retain}, and all that a reader has yet to read. Hudi counts in commits, so the count is worked
- * out anew each time.
+ * retain}, all that a reader has yet to read, and every write that is not compacted yet. Hudi
+ * counts in commits, so the count is worked out anew each time.
  */
 public final class Housekeeper {
   /** A reader whose next commit is older than this is taken for abandoned. */
@@ -19,6 +26,8 @@ public final class Housekeeper {
 
   /** One for the last commit, and one for a compaction that completes while we count. */
   private static final int SPARE = 2;
+
+  private static final String END_OF_TIME = "99991231235959999";
 
   private final Connection connection;
 
@@ -68,6 +77,17 @@ public final class Housekeeper {
         oldest = mark.instant();
       }
     }
+    oldest = Collections.min(List.of(oldest, oldestUncompacted().orElse(oldest)));
     return completed.findInstantsAfter(oldest).countInstants() + SPARE;
+  }
+
+  /** hudi-rs passes over a log file whose write has been archived, and says nothing. */
+  private Optional<String> oldestUncompacted() {
+    try (HoodieTableFileSystemView view = connection.files()) {
+      return view.getLatestMergedFileSlicesBeforeOrOn(Connection.PARTITION, END_OF_TIME)
+          .flatMap(FileSlice::getLogFiles)
+          .map(HoodieLogFile::getDeltaCommitTime)
+          .min(Comparator.naturalOrder());
+    }
   }
 }

@@ -129,11 +129,7 @@ public final class TableReader {
     // compaction was planned would be left out.
     String completed = find(commit).getCompletionTime();
     FileSlice slice;
-    try (HoodieTableFileSystemView view =
-        HoodieTableFileSystemView.fileListingBasedFileSystemView(
-            connection.engine(),
-            meta,
-            meta.getActiveTimeline().filterCompletedAndCompactionInstants())) {
+    try (HoodieTableFileSystemView view = connection.files()) {
       slice =
           view.getLatestMergedFileSliceBeforeOrOn(
                   Connection.PARTITION, completed, RecordKeys.fileId(bucket))

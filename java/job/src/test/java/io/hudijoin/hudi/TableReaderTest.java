@@ -81,6 +81,24 @@ class TableReaderTest {
   }
 
   @Test
+  void noWriteIsArchivedWhileItsCompactionIsPending() throws Exception {
+    TestTable table = new TestTable(folder, 0);
+    for (int id = 0; id < 12; id++) {
+      table.commit(id, 0);
+      if (id == 5) {
+        assertThat(new Compactions(table.spec()).plan()).isPresent();
+      }
+    }
+    new Housekeeper(table.spec()).run(System.currentTimeMillis() + 1);
+    assertThat(count(".deltacommit")).isEqualTo(12);
+
+    table.compact();
+    new Housekeeper(table.spec()).run(System.currentTimeMillis() + 1);
+    assertThat(count(".deltacommit")).isLessThan(12);
+    assertThat(table.snapshot()).hasSize(12);
+  }
+
+  @Test
   void replacedFilesStayAsLongAsRetainSays() throws Exception {
     TestTable table = new TestTable(folder, Duration.ofHours(1).toMillis());
     table.commit(0, 0);
