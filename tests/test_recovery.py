@@ -78,7 +78,8 @@ def test_what_a_rebuild_may_discard(db, mirror, tmp_path):
 
     # As a kill leaves a rebuild that has begun to delete.
     stored = json.loads((record / "job.json").read_text())
-    (record / "job.json").write_text(json.dumps(stored | {"discarding": True}))
+    stored["cleanup"]["tables"] = ["orders"]
+    (record / "job.json").write_text(json.dumps(stored))
     (table / ".hoodie/hoodie.properties").unlink()
     db.run("UPDATE orders SET id = 2")
     assert not catch_up(job).resumed
@@ -97,7 +98,8 @@ def test_an_update_wins_after_the_clock_is_set_back_an_hour(db, mirror, cli):
     cli.job_file(
         db,
         'job = hj.Job("job", warehouse="lake", database="shop")\n'
-        'job.write(shop["orders"], "orders", options={"hoodie.compact.inline.max.delta.commits": 2})\n'
+        'soon = {"hoodie.compact.inline.max.delta.commits": 2}\n'
+        'job.write(shop["orders"], "orders", options=soon)\n'
         'job.write(job.read("orders"), "copy")',
     )
     cli.run("submit", "job.py", "--until-caught-up")

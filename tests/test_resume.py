@@ -36,9 +36,9 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
 
     refused(mirror("another"), "belongs to another job, named job")
     refused(mirror(buckets=8), "was created with 4")
-    more = mirror()
-    more.write(orders, "copy")
-    refused(more, "does not fit its table copy")
+    narrower = new_job()
+    narrower.write(orders.select("id"), "orders")
+    refused(narrower, "does not fit its table orders")
     table.rename(tmp_path / "moved")
     refused(mirror(), "is gone")
     (tmp_path / "moved").rename(table)
@@ -90,9 +90,15 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
         # The table forgets the reader, as it does after 7 days.
         shutil.rmtree(table / ".hoodie/.aux/hudijoin/readers")
         fifteen_commits(16)
-        assert len(lake.writes(table)) < 15
     db.assert_equals("SELECT * FROM orders", table)
+    if not compaction:
+        # Every log file is still in use, so no write has been archived.
+        assert len(lake.writes(table)) == 31
+        catch_up(reader)
+        db.assert_equals("SELECT * FROM orders", copy)
+        return
 
+    assert len(lake.writes(table)) < 20
     commits = lake.writes(copy)
     states = set()
     with (

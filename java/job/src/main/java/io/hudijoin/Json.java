@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Map;
 import java.util.Optional;
 
 /** JSON text, and small JSON files that a reader sees whole or not at all. */
@@ -32,6 +33,14 @@ public final class Json {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** A copy of a record with one component replaced. */
+  @SuppressWarnings("unchecked")
+  public static <T extends Record> T with(T record, String component, Object value) {
+    Map<String, Object> fields = MAPPER.convertValue(record, Map.class);
+    fields.put(component, value);
+    return (T) MAPPER.convertValue(fields, record.getClass());
   }
 
   public static <T> Optional<T> read(Path file, Class<T> type) {

@@ -1,10 +1,15 @@
 package io.hudijoin.progress;
 
 import io.hudijoin.Json;
+import java.io.IOException;
 import java.io.Serializable;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.Predicate;
 
 /** The folder of the job's record where each source, join and table posts its latest note. */
 public record Board(String folder) implements Serializable {
@@ -24,6 +29,16 @@ public record Board(String folder) implements Serializable {
 
   public Note read(String id) {
     return Json.read(file(id), Note.class).orElse(Note.NONE);
+  }
+
+  /** Deletes the notes of some parts, the live ones too. */
+  public void remove(Predicate<String> ids) throws IOException {
+    for (String name : Objects.requireNonNullElse(Path.of(folder).toFile().list(), new String[0])) {
+      String id = URLDecoder.decode(name, StandardCharsets.UTF_8);
+      if (ids.test(id.replaceAll("^live:|\\.json$", ""))) {
+        Files.delete(Path.of(folder, name));
+      }
+    }
   }
 
   private Path file(String id) {
