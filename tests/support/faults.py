@@ -230,7 +230,7 @@ def run(faults, seed, cold_orders, folder, tables=None):
     with ExitStack() as stack:
         db = Database(stack.enter_context(throwaway("8.4", flags)), "shop")
         cli = stack.enter_context(Commands(folder))
-        cli.environment["PYTHONPATH"] = str(ROOT / "tests")
+        cli.environment["PYTHONPATH"] = os.pathsep.join([str(ROOT / "python"), str(ROOT / "tests")])
         load = shop.Shop(db, seed, _HOT_ORDERS)
         db.fill("orders", cold_orders, f"{_HOT_ORDERS} + n, -1 - n % 100, 'a', 0, 0")
         db.fill("product", 100, "-n, 'cold', NULL")
