@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import hudijoin as hj
-from support import servers
+from support import broker, servers
 from support.command import Commands
 from support.database import Database
 
@@ -21,6 +21,12 @@ def server():
 def db(server):
     with Database(server, f"shop{next(_numbers)}") as database:
         yield database
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    with broker.kafka() as running:
+        yield running
 
 
 @pytest.fixture

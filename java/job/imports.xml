@@ -4,7 +4,7 @@
 <!-- Who may import what. Sources, join and sink meet only in the package run. -->
 <import-control pkg="io.hudijoin" strategyOnMismatch="allowed">
   <disallow pkg="org.apache.hudi"/>
-  <disallow pkg="io.hudijoin.(join|mysql|run|sink|source)" regex="true"/>
+  <disallow pkg="io.hudijoin.(join|kafka|mysql|run|sink|source)" regex="true"/>
 
   <subpackage name="hudi">
     <allow pkg="org.apache.hudi"/>

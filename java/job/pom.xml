@@ -43,6 +43,19 @@
       <scope>provided</scope>
     </dependency>
 
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-csv</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-json</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+
     <!-- By path, so that this module builds alone and sees the classes as they are shaded. -->
     <dependency>
       <groupId>io.hudijoin</groupId>
@@ -80,6 +93,15 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-metrics-prometheus</artifactId>
       <version>${flink.version}</version>
+    </dependency>
+    <!-- The fat jar, which relocates Kafka's classes away from Debezium's. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-sql-connector-kafka</artifactId>
+      <version>5.0.0-2.2</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>net.sf.py4j</groupId>

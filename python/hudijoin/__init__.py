@@ -1,12 +1,13 @@
-"""Keeps a wide Apache Hudi table equal to a SQL join over live MySQL tables."""
+"""Keeps a wide Apache Hudi table equal to a SQL join over live MySQL tables and Kafka topics."""
 
 from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.job import Job
+from hudijoin.kafka import Kafka
 from hudijoin.mysql import MySQL
 from hudijoin.plan import JoinPlan, Plan, TablePlan
 from hudijoin.run import Run
 from hudijoin.secret import Env, env
-from hudijoin.status import SourceStatus, Status, TableStatus
+from hudijoin.status import SourceStatus, Status, TableStatus, TopicStatus
 from hudijoin.stream import Stream
 from hudijoin.tables import read_table
 
@@ -16,6 +17,7 @@ __all__ = [
     "Error",
     "Job",
     "JoinPlan",
+    "Kafka",
     "MySQL",
     "Plan",
     "Run",
@@ -24,6 +26,7 @@ __all__ = [
     "Stream",
     "TablePlan",
     "TableStatus",
+    "TopicStatus",
     "env",
     "read_table",
 ]

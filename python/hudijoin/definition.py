@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from hudijoin.kafka import Kafka
 from hudijoin.mysql import Login, MySQLTable
 from hudijoin.stream import Stream, inputs
 
@@ -37,3 +38,11 @@ class Definition:
                 if isinstance(table, MySQLTable) and table not in servers.get(table.login, []):
                     servers.setdefault(table.login, []).append(table)
         return servers
+
+    def topics(self) -> dict[Kafka, str]:
+        """Each with the id under which its properties travel."""
+        streams = (write.stream for write in sorted(self.writes, key=lambda write: write.name))
+        found = dict.fromkeys(
+            one for each in streams for one in inputs(each) if isinstance(one, Kafka)
+        )
+        return {topic: f"kafka-{number}" for number, topic in enumerate(found, start=1)}

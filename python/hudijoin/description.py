@@ -4,16 +4,20 @@ import json
 from typing import Any
 
 from hudijoin.definition import Definition, Write
+from hudijoin.kafka import Kafka, Rejects
 from hudijoin.mysql import Login, MySQLTable
 from hudijoin.preflight import Server
 from hudijoin.stream import HudiTable, Join, Select, Stream, Where
 
 VERSION = 1
 
+_Ids = dict[Login | Kafka, str]
+
 
 def describe(job: Definition, servers: list[Server]) -> str:
     """The description holds no secret, so it can be stored."""
-    ids = {server.login: server.id for server in servers}
+    ids: _Ids = {server.login: server.id for server in servers}
+    ids.update(job.topics().items())
     return json.dumps(
         {
             "version": VERSION,
@@ -25,6 +29,14 @@ def describe(job: Definition, servers: list[Server]) -> str:
             "servers": [_server(server) for server in servers],
             "writes": [_write(write, job.database, ids) for write in job.writes],
         }
+    )
+
+
+def secrets(job: Definition, servers: list[Server]) -> str:
+    """What travels beside the description: each server's password and each topic's properties."""
+    return json.dumps(
+        {server.id: server.login.reveal_password() for server in servers}
+        | {login: json.dumps(topic.reveal_properties()) for topic, login in job.topics().items()}
     )
 
 
@@ -58,7 +70,7 @@ def _server(server: Server) -> dict[str, Any]:
     }
 
 
-def _write(write: Write, database: str, ids: dict[Login, str]) -> dict[str, Any]:
+def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
     return {
         "name": write.name,
         "database": database,
@@ -72,10 +84,27 @@ def _write(write: Write, database: str, ids: dict[Login, str]) -> dict[str, Any]
     }
 
 
-def _stream(stream: Stream, ids: dict[Login, str]) -> dict[str, Any]:
+def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
     match stream:
         case MySQLTable(login, database, name):
             return {"kind": "mysql", "server": ids[login], "database": database, "table": name}
+        case Kafka():
+            return {
+                "kind": "kafka",
+                "login": ids[stream],
+                "servers": stream.servers,
+                "topic": stream.topic,
+                "format": stream.format,
+                "schema": stream.schema,
+                "key": stream.key,
+                "orderBy": stream.order_by,
+                "group": stream.group,
+                "start": stream.start,
+                "options": dict(stream.options),
+                "rejects": stream.rejects,
+            }
+        case Rejects(table):
+            return {"kind": "rejects", "table": table}
         case HudiTable(path):
             return {"kind": "hudi", "path": str(path)}
         case Join():

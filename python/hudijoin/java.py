@@ -11,7 +11,7 @@ from hudijoin.errors import Error
 NEEDED = "Java 17 or 21"
 
 _JARS = Path(__file__).parent / "jars"
-_FLINK_JARS = ("flink-dist-", "flink-table-", "flink-cep-", "log4j-")
+_FLINK_JARS = ("flink-dist-", "flink-table-", "flink-cep-", "flink-csv-", "flink-json-", "log4j-")
 
 _OPTIONS = (
     # Hudi's timeline and MySQL's DATETIME both pass through the JVM's calendar.

@@ -10,11 +10,12 @@ from hudijoin import arguments, control
 from hudijoin.arguments import Duration, Location
 from hudijoin.definition import Definition, Write
 from hudijoin.errors import Error
+from hudijoin.kafka import Kafka, Rejects
 from hudijoin.launch import Rebuild, launch
 from hudijoin.plan import Plan, plan
 from hudijoin.run import Run
 from hudijoin.status import Status
-from hudijoin.stream import HudiTable, Stream, require_stream
+from hudijoin.stream import HudiTable, Stream, inputs, require_stream
 
 _MOST_TASKS = 720
 _MOST_BUCKETS = 4096
@@ -125,6 +126,14 @@ class Job:
             retain_millis=arguments.millis(retain, "retain", least=0),
             options=arguments.options(options),
         )
+        for topic in inputs(stream):
+            if isinstance(topic, Kafka) and topic.rejects is not None:
+                self._write_rejects(topic.rejects, beside=folder)
+
+    def _write_rejects(self, name: str, beside: Path) -> None:
+        if name not in self._writes or self._writes[name].stream != Rejects(name):
+            path = None if self._warehouse else beside.with_name(name)
+            self.write(Rejects(name), name, path=path, buckets=1)
 
     def read(self, name: str | None = None, *, path: Location | None = None) -> Stream:
         """A Hudi table's rows, then its later changes. This job or another hudijoin job writes it.

@@ -8,6 +8,7 @@ from hudijoin import preflight
 from hudijoin.definition import Definition
 from hudijoin.description import describe
 from hudijoin.jvm import Jvm
+from hudijoin.kafka import Kafka
 from hudijoin.mysql import MySQLTable
 from hudijoin.stream import HudiTable, Join, Stream, inputs
 
@@ -44,7 +45,7 @@ class TablePlan:
         reason: Why, or None if the action says it all.
         key: The columns that identify a row.
         columns: The type of each.
-        inputs: The MySQL tables, as `database.table`, and the Hudi tables that it is made from.
+        inputs: The MySQL tables, as `database.table`, the topics and the Hudi tables that it reads.
         joins: Each after those that feed it.
     """
 
@@ -111,6 +112,8 @@ def _names(stream: Stream, job: Definition) -> list[str]:
     for table in inputs(stream):
         if isinstance(table, MySQLTable):
             names.append(f"{table.database}.{table.name}")
+        elif isinstance(table, Kafka):
+            names.append(f"topic {table.topic}")
         elif isinstance(table, HudiTable):
             names.append(written.get(table.path, str(table.path)))
     return list(dict.fromkeys(names))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from typing import Any
 
-from hudijoin.status import SourceStatus, Status, TableStatus
+from hudijoin.status import SourceStatus, Status, TableStatus, TopicStatus
 
 ENDED = ("stopped", "failed")
 
@@ -41,8 +41,9 @@ class Report:
             for each in self.progress["sources"]
         }
         tables = {each["name"]: self._table(each) for each in self.progress["tables"]}
+        topics = {each["name"]: TopicStatus(**each) for each in self.progress["topics"]}
         if state in ENDED:
-            return Status(state, self.error, sources, tables, log_path=self.log_path)
+            return Status(state, self.error, sources, tables, log_path=self.log_path, topics=topics)
         still = _seconds_since(self.pace["movedAt"])
         usual = max(_LEAST_STALL_MILLIS, _INTERVALS_TO_A_STALL * self.commit_every_millis)
         if still * 1000 > (stall_millis or usual):
@@ -50,7 +51,7 @@ class Report:
         else:
             activity = "idle" if state == "running" and self.pace["idle"] else "busy"
         return Status(
-            state, self.error, sources, tables, activity, still, self.web_url, self.log_path
+            state, self.error, sources, tables, activity, still, self.web_url, self.log_path, topics
         )
 
     def _table(self, counts: dict[str, Any]) -> TableStatus:

@@ -15,7 +15,7 @@ from pathlib import Path
 from hudijoin import arguments, binlog_ends, control, preflight
 from hudijoin.arguments import Duration
 from hudijoin.definition import Definition
-from hudijoin.description import describe
+from hudijoin.description import describe, secrets
 from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.jvm import Jvm
 from hudijoin.report import ENDED, Report
@@ -43,12 +43,10 @@ class Run:
         self._job = job
         self._name = job.name
         self._servers = preflight.inspect(job)
-        passwords = {server.id: server.login.reveal_password() for server in self._servers}
+        revealed = secrets(job, self._servers)
         self._jvm = Jvm.shared()
         with self._jvm.calling():
-            self._run = self._jvm.entry.submit(
-                describe(job, self._servers), json.dumps(passwords), launch
-            )
+            self._run = self._jvm.entry.submit(describe(job, self._servers), revealed, launch)
             self.resumed: bool = self._run.resumed()
             self.web_url: str = self._run.webUrl()
             self.metrics_url: str | None = self._run.metricsUrl()

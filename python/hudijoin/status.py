@@ -1,6 +1,6 @@
 """What a running job reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 
@@ -19,6 +19,25 @@ class SourceStatus:
     phase: str
     snapshot_rows: int
     estimated_rows: int
+
+
+@dataclass(frozen=True)
+class TopicStatus:
+    """A Kafka topic, as of the last checkpoint and over all runs.
+
+    Attributes:
+        name: With a suffix if the job has several sources on it.
+        records: All that were read.
+        rejected: Records that did not parse, and went to the rejects table.
+        skipped: Records about no row: tombstones, DDL and the messages of other tables.
+        late: Versions that were dropped, since their key had a newer one.
+    """
+
+    name: str
+    records: int
+    rejected: int
+    skipped: int
+    late: int
 
 
 @dataclass(frozen=True)
@@ -64,6 +83,7 @@ class Status:
         still_seconds: How long a part of the job has stood still, and None once the run has ended.
         web_url: Flink's web UI, while the run lasts.
         log_path: The JVM's log.
+        topics: By name.
     """
 
     state: str
@@ -74,3 +94,4 @@ class Status:
     still_seconds: float | None = None
     web_url: str | None = None
     log_path: str | None = None
+    topics: dict[str, TopicStatus] = field(default_factory=dict)

@@ -6,20 +6,15 @@ import subprocess
 import sys
 from decimal import Decimal
 
-from hudijoin.demo.install import cache
-
-_BUNDLE = "hudi-spark3.5-bundle_2.12"
-_VERSION = "1.2.0"
+_BUNDLE = "org.apache.hudi:hudi-spark3.5-bundle_2.12:1.2.0"
 
 
 def read(tables, folder):
     """The rows of each table, without Hudi's own columns."""
-    jar = cache() / f"{_BUNDLE}-{_VERSION}.jar"
-    if not jar.exists():
-        artifact = f"-Dartifact=org.apache.hudi:{_BUNDLE}:{_VERSION}"
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
-        maven = ["mvn", "-B", "-q", goal, artifact, f"-DoutputDirectory={cache()}"]
-        subprocess.run(maven, cwd=folder, check=True)
+    # Here, since Spark's process runs this file outside its package.
+    from support import maven
+
+    (jar,) = maven.jars(_BUNDLE, alone=True)
     result = folder / "spark.json"
     subprocess.run(
         [sys.executable, __file__, jar, result, *tables],

@@ -28,6 +28,10 @@ class Progress:
         for source in status.sources.values():
             if source.snapshot_rows or source.phase != "snapshot":
                 self._say(f"source {source.name}", _source(source))
+        for topic in status.topics.values():
+            if final or topic.rejected:
+                counts = f"{topic.records:,} records read, {topic.rejected:,} rejected"
+                self._say(f"topic {topic.name}", f"  topic {topic.name}: {counts}")
         for table in status.tables.values():
             if final or table.stale or table.contested:
                 self._say(f"table {table.name}", _table(table, final=final))

@@ -41,7 +41,7 @@ def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> 
         raise Error(
             f"Job {job.name} is stalled: a part of it has not moved for "
             f"{_span(last.still_seconds)}.",
-            f"check MySQL, the free space and the log, {last.log_path}. "
+            f"check its sources, the free space and the log, {last.log_path}. "
             "It is safe to kill the job and submit it again.",
         )
 
@@ -81,7 +81,11 @@ def _page(name: str, status: Status) -> RenderableType:
         }
         for each in status.tables.values()
     ]
-    return Group(*map(Text, lines), *(_grid(rows) for rows in (sources, tables) if rows))
+    topics = [
+        {"topic": each.name, **{key: f"{n:,}" for key, n in vars(each).items() if key != "name"}}
+        for each in status.topics.values()
+    ]
+    return Group(*map(Text, lines), *(_grid(rows) for rows in (sources, topics, tables) if rows))
 
 
 def _grid(rows: list[dict[str, str]]) -> RenderableType:

@@ -21,9 +21,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.table.types.utils.DataTypeUtils;
 
 /**
@@ -109,36 +107,19 @@ public final class FlinkSql implements Expression.Compiler {
   }
 
   private static Column column(String text, LogicalType type, List<Column> reads) {
-    Kind kind =
-        switch (type.getTypeRoot()) {
-          case BOOLEAN -> Kind.BOOLEAN;
-          case TINYINT, SMALLINT, INTEGER -> Kind.INT;
-          case BIGINT -> Kind.BIGINT;
-          case FLOAT -> Kind.FLOAT;
-          case DOUBLE -> Kind.DOUBLE;
-          case DECIMAL -> Kind.DECIMAL;
-          case CHAR, VARCHAR -> Kind.STRING;
-          case BINARY, VARBINARY -> Kind.BYTES;
-          case DATE -> Kind.DATE;
-          case TIMESTAMP_WITHOUT_TIME_ZONE -> Kind.DATETIME;
-          case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> Kind.TIMESTAMP;
-          default -> null;
-        };
-    boolean time = kind == Kind.DATETIME || kind == Kind.TIMESTAMP;
-    if (kind == null || time && LogicalTypeChecks.getPrecision(type) > Column.MICROS) {
+    Column column = Column.holding("", type);
+    if (column == null) {
       throw new Refusal(
           "The expression \"%s\" has the type %s, which a table cannot hold."
               .formatted(text, type.asSummaryString()),
           "CAST it to a number, a STRING, BYTES, a DATE or a TIMESTAMP of up to 6 digits.");
     }
-    if (type instanceof DecimalType decimal) {
-      return new Column("", kind, decimal.getPrecision(), decimal.getScale(), null);
-    }
     // As in MySQL, text that is made of other text compares as that does.
     List<String> collations =
         reads.stream().map(Column::collation).filter(Objects::nonNull).distinct().toList();
-    return new Column(
-        "", kind, 0, 0, kind == Kind.STRING && collations.size() == 1 ? collations.get(0) : null);
+    return column.kind() == Kind.STRING && collations.size() == 1
+        ? column.collated(collations.get(0))
+        : column;
   }
 
   /** The innermost message says what is wrong. After its first line, a parser lists its grammar. */

@@ -4,8 +4,10 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A job as its author described it, with the columns that were found in MySQL. This is all that
@@ -82,12 +84,50 @@ public record JobDescription(
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
   @JsonSubTypes({
     @JsonSubTypes.Type(value = FromMySql.class, name = "mysql"),
+    @JsonSubTypes.Type(value = FromKafka.class, name = "kafka"),
+    @JsonSubTypes.Type(value = RejectedRecords.class, name = "rejects"),
     @JsonSubTypes.Type(value = FromHudi.class, name = "hudi"),
     @JsonSubTypes.Type(value = Join.class, name = "join"),
     @JsonSubTypes.Type(value = Select.class, name = "select"),
     @JsonSubTypes.Type(value = Where.class, name = "where")
   })
-  public sealed interface Input {}
+  public sealed interface Input {
+    /** The tables and topics that it is made from. */
+    default Stream<Input> leaves() {
+      if (this instanceof Join join) {
+        return Stream.concat(join.left.leaves(), join.right.leaves());
+      } else if (this instanceof Select select) {
+        return select.input.leaves();
+      }
+      return this instanceof Where where ? where.input.leaves() : Stream.of(this);
+    }
+  }
+
+  /**
+   * The records of a Kafka topic.
+   *
+   * @param login the id under which its client properties travel, beside the passwords
+   * @param schema columns and types in Flink SQL
+   * @param start earliest, latest, group, or milliseconds since 1970
+   * @param options of the format
+   * @param rejects the table for records that do not parse, or null
+   */
+  public record FromKafka(
+      String login,
+      String servers,
+      String topic,
+      String format,
+      String schema,
+      List<String> key,
+      String orderBy,
+      String group,
+      String start,
+      Map<String, String> options,
+      String rejects)
+      implements Input, Serializable {}
+
+  /** The records that do not parse, of all topics that name this table for them. */
+  public record RejectedRecords(String table) implements Input {}
 
   /** The changes of a MySQL table. */
   public record FromMySql(String server, String database, String table) implements Input {}

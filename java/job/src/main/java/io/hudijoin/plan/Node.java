@@ -2,12 +2,17 @@ package io.hudijoin.plan;
 
 import io.hudijoin.calc.Calculation;
 import io.hudijoin.calc.Step;
+import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * A stream of keyed changes whose columns and key are known. Between a table's scans and its last
@@ -31,6 +36,11 @@ public sealed interface Node {
   /** A node that reads from outside. Its source reports progress under that id. */
   sealed interface Scan extends Node {
     String source();
+
+    /** The sources whose progress is this node's. */
+    default List<String> feeds() {
+      return List.of(source());
+    }
   }
 
   /** A node with state. It reports its counts under that id. */
@@ -48,6 +58,39 @@ public sealed interface Node {
     @Override
     public String shape() {
       return name() + " of " + source + " (server " + serverUuid + ")";
+    }
+  }
+
+  /** A Kafka topic. {@code declared} has the types as the author gave them. */
+  record KafkaScan(String source, FromKafka topic, RowType declared, Schema schema)
+      implements Scan, Serializable {
+    @Override
+    public String shape() {
+      return source + " as " + schema + (topic.orderBy() == null ? "" : " by " + topic.orderBy());
+    }
+  }
+
+  /** The records that did not parse. It has no source of its own, but those in {@code feeds}. */
+  record Rejects(String source, List<String> feeds) implements Scan {
+    public static final Schema COLUMNS =
+        new Schema(
+            List.of(
+                Column.of("topic", Kind.STRING).collated(TopicColumns.EXACT),
+                Column.of("kafka_partition", Kind.INT),
+                Column.of("kafka_offset", Kind.BIGINT),
+                Column.of("kafka_time", Kind.TIMESTAMP),
+                Column.of("cause", Kind.STRING).collated(TopicColumns.EXACT),
+                Column.of("record", Kind.BYTES)),
+            List.of("topic", "kafka_partition", "kafka_offset"));
+
+    @Override
+    public Schema schema() {
+      return COLUMNS;
+    }
+
+    @Override
+    public String shape() {
+      return source;
     }
   }
 

@@ -36,13 +36,15 @@ public record Plan(
   }
 
   /** A table that holds a scan's rows as they are. One with the scan's own source is preferred. */
-  public Optional<Table> mirror(Node.MySqlScan scan) {
+  public Optional<Table> mirror(Node.Scan scan) {
     return tables.stream()
         .filter(
             table ->
-                table.input instanceof Node.MySqlScan other
-                    && other.serverUuid().equals(scan.serverUuid())
-                    && other.table().equals(scan.table()))
+                table.input.equals(scan)
+                    || table.input instanceof Node.MySqlScan other
+                        && scan instanceof Node.MySqlScan own
+                        && other.serverUuid().equals(own.serverUuid())
+                        && other.table().equals(own.table()))
         .min(Comparator.comparing(table -> !table.input.equals(scan)));
   }
 

@@ -5,8 +5,10 @@ import io.hudijoin.calc.Expression;
 import io.hudijoin.calc.FlinkSql;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
+import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.RejectedRecords;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.description.JobDescription.Write;
@@ -15,14 +17,17 @@ import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Node.Star;
 import io.hudijoin.row.Schema;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Resolves a description into a plan. It reads the tables of other jobs, and writes nothing. */
 public final class Planner {
@@ -81,6 +86,11 @@ public final class Planner {
   }
 
   private Node.Scan scan(Input input, int generation) {
+    if (input instanceof FromKafka topic) {
+      return TopicColumns.scan(sourceId(topic, generation), topic);
+    } else if (input instanceof RejectedRecords rejects) {
+      return scan(rejects);
+    }
     return input instanceof FromMySql from
         ? scan(from, generation)
         : scan((FromHudi) input, generation);
@@ -112,6 +122,36 @@ public final class Planner {
             .toList()
             .indexOf(server);
     return "mysql-" + start + (earlierLogins == 0 ? "" : "-" + earlierLogins);
+  }
+
+  /**
+   * Its options and its start may change. A second way to read one topic has a source of its own.
+   */
+  private String sourceId(FromKafka topic, int generation) {
+    int earlier =
+        job.writes().stream()
+            .sorted(Comparator.comparing(Write::name))
+            .flatMap(Planner::topics)
+            .filter(each -> each.topic().equals(topic.topic()))
+            .distinct()
+            .toList()
+            .indexOf(topic);
+    return Plan.inGeneration(
+        "topic:" + topic.topic() + (earlier == 0 ? "" : "#" + earlier), generation);
+  }
+
+  private Node.Rejects scan(RejectedRecords rejects) {
+    Set<String> feeds = new TreeSet<>();
+    for (Write write : job.writes()) {
+      topics(write)
+          .filter(topic -> rejects.table().equals(topic.rejects()))
+          .forEach(topic -> feeds.add(sourceId(topic, generations.applyAsInt(write.name()))));
+    }
+    return new Node.Rejects("rejects:" + rejects.table(), List.copyOf(feeds));
+  }
+
+  private static Stream<FromKafka> topics(Write write) {
+    return write.input().leaves().filter(FromKafka.class::isInstance).map(FromKafka.class::cast);
   }
 
   private HudiScan scan(FromHudi from, int generation) {
@@ -159,6 +199,11 @@ public final class Planner {
           "Table %s has a TTL, but %s has no mirror to repair stale rows from."
               .formatted(table.name(), scan.name()),
           "mirror it whole with job.write()" + accept);
+    } else if (rows instanceof Node.KafkaScan scan && plan.mirror(scan).isEmpty()) {
+      throw new Refusal(
+          "Table %s has a TTL, but no mirror of the topic %s is loaded along with it, to repair stale rows from."
+              .formatted(table.name(), scan.topic().topic()),
+          "write the topic to a table and join job.read() of it" + accept);
     } else if (rows instanceof Node.Joined) {
       throw new Refusal(
           "Table %s has a TTL on the result of a join, which has no mirror to repair stale rows from."

@@ -36,6 +36,7 @@ public final class CatchUp implements Serializable {
   private final Board board;
   private final List<Stage> stages;
   private final Map<String, Long> goals;
+  private final Map<String, Map<Integer, Long>> offsets = new HashMap<>();
   private final Map<String, Long> reachedAt = new HashMap<>();
   private final Map<String, Integer> roundsDone = new HashMap<>();
   private final Map<String, Long> neededBy = new HashMap<>();
@@ -51,6 +52,12 @@ public final class CatchUp implements Serializable {
     this.board = board;
     this.stages = stages;
     this.goals = new HashMap<>(goals);
+  }
+
+  /** Also waits for the sources of topics to reach these offsets. */
+  public CatchUp through(Map<String, Map<Integer, Long>> ends) {
+    offsets.putAll(ends);
+    return this;
   }
 
   /** Reads the board and does not block. */
@@ -90,7 +97,7 @@ public final class CatchUp implements Serializable {
     Note note = rounds < ROUNDS ? board.read(join) : Note.NONE;
     long needed = neededBy.get(join);
     if (rounds < ROUNDS && note.checkpoint() >= needed) {
-      boolean idle = note.isOfIdleJoin();
+      boolean idle = note.ofIdleJoin();
       if (idle || note.position() >= needed) {
         rounds = idle ? ROUNDS : rounds + 1;
         roundsDone.put(join, rounds);
@@ -102,6 +109,9 @@ public final class CatchUp implements Serializable {
 
   private Long checkpointPastGoal(String source) {
     Note note = board.read(source);
-    return note.position() >= goals.get(source) ? note.checkpoint() : null;
+    return note.position() >= goals.get(source)
+            && note.hasReached(offsets.getOrDefault(source, Map.of()))
+        ? note.checkpoint()
+        : null;
   }
 }

@@ -17,7 +17,9 @@ public record Tally(long position, Map<String, Long> counts) {
 
   Tally plus(Tally other) {
     Map<String, Long> sum = new HashMap<>(counts);
-    other.counts.forEach((name, count) -> sum.merge(name, count, Long::sum));
+    other.counts.forEach(
+        (name, count) ->
+            sum.merge(name, count, name.startsWith(Note.MARK) ? Math::max : Long::sum));
     return new Tally(Math.max(position, other.position), sum);
   }
 

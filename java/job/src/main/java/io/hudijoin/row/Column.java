@@ -13,6 +13,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * A column of a stream.
@@ -26,6 +27,36 @@ public record Column(String name, Kind kind, int precision, int scale, String co
 
   public static Column of(String name, Kind kind) {
     return new Column(name, kind, 0, 0, null);
+  }
+
+  /** The column for values of a Flink type, or null if a table cannot hold them. */
+  public static Column holding(String name, LogicalType type) {
+    Kind kind =
+        switch (type.getTypeRoot()) {
+          case BOOLEAN -> Kind.BOOLEAN;
+          case TINYINT, SMALLINT, INTEGER -> Kind.INT;
+          case BIGINT -> Kind.BIGINT;
+          case FLOAT -> Kind.FLOAT;
+          case DOUBLE -> Kind.DOUBLE;
+          case DECIMAL -> Kind.DECIMAL;
+          case CHAR, VARCHAR -> Kind.STRING;
+          case BINARY, VARBINARY -> Kind.BYTES;
+          case DATE -> Kind.DATE;
+          case TIMESTAMP_WITHOUT_TIME_ZONE -> Kind.DATETIME;
+          case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> Kind.TIMESTAMP;
+          default -> null;
+        };
+    boolean time = kind == Kind.DATETIME || kind == Kind.TIMESTAMP;
+    if (kind == null || time && LogicalTypeChecks.getPrecision(type) > MICROS) {
+      return null;
+    }
+    return type instanceof DecimalType decimal
+        ? new Column(name, kind, decimal.getPrecision(), decimal.getScale(), null)
+        : of(name, kind);
+  }
+
+  public Column collated(String newCollation) {
+    return new Column(name, kind, precision, scale, newCollation);
   }
 
   public Column named(String newName) {

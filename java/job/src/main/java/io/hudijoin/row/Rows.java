@@ -57,7 +57,11 @@ public final class Rows {
   }
 
   public RowData view(byte[] bytes) {
-    BinaryRowData row = new BinaryRowData(columns.length);
+    return view(bytes, columns.length);
+  }
+
+  public static RowData view(byte[] bytes, int columns) {
+    BinaryRowData row = new BinaryRowData(columns);
     row.pointTo(MemorySegmentFactory.wrap(bytes), 0, bytes.length);
     return row;
   }

@@ -6,6 +6,7 @@ import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.flink.Joins;
 import io.hudijoin.join.flink.Surroundings;
+import io.hudijoin.kafka.KafkaCapture;
 import io.hudijoin.mysql.MySqlCapture;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
@@ -46,6 +47,7 @@ final class Composer {
                   MySqlCapture.read(
                       env, named, passwords.get(server.id()), scans, record.id(), board));
             });
+    streams.putAll(topics(env, record, passwords));
     for (Plan.Table table : plan.tables()) {
       String reader = record.readerName(table.generation());
       for (HudiScan scan : table.nodes(HudiScan.class)) {
@@ -69,6 +71,28 @@ final class Composer {
     }
   }
 
+  private static Map<Node, DataStream<RowData>> topics(
+      StreamExecutionEnvironment env, JobRecord record, Map<String, String> secrets) {
+    Map<Node, DataStream<RowData>> streams = new HashMap<>();
+    Map<String, DataStream<RowData>> rejects = new HashMap<>();
+    for (Node.KafkaScan scan : record.plan().nodes(Node.KafkaScan.class)) {
+      KafkaCapture topic =
+          KafkaCapture.read(
+              env,
+              scan,
+              secrets.get(scan.topic().login()),
+              record.topics().start(scan),
+              record.board());
+      streams.put(scan, topic.changes());
+      rejects.put(scan.source(), topic.rejects());
+    }
+    for (Node.Rejects scan : record.plan().nodes(Node.Rejects.class)) {
+      streams.put(
+          scan, scan.feeds().stream().map(rejects::get).reduce(DataStream::union).orElseThrow());
+    }
+    return streams;
+  }
+
   private static DataStream<RowData> follow(
       StreamExecutionEnvironment env, HudiScan scan, String reader, Board board) {
     HudiSource source = new HudiSource(scan.source(), Tables.forReading(scan), reader, board);
@@ -81,7 +105,7 @@ final class Composer {
     if (scan instanceof HudiScan table) {
       return new HudiMirror(Tables.forReading(table), Coverage.always());
     }
-    Plan.Table copy = plan.mirror((MySqlScan) scan).orElseThrow();
+    Plan.Table copy = plan.mirror(scan).orElseThrow();
     return new HudiMirror(
         Tables.forWriting(copy),
         copy.input().equals(scan)

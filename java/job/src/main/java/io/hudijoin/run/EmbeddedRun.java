@@ -49,7 +49,7 @@ public final class EmbeddedRun {
     Optional<Metrics> metrics = Optional.ofNullable(launch.metrics()).map(Metrics::new);
     JobRecord record = null;
     try {
-      record = open(job, launch);
+      record = open(job, launch, passwords);
       return new EmbeddedRun(record, passwords, metrics);
     } catch (Exception e) {
       metrics.ifPresent(Metrics::close);
@@ -58,9 +58,9 @@ public final class EmbeddedRun {
     }
   }
 
-  private static JobRecord open(JobDescription job, Launch launch) {
+  private static JobRecord open(JobDescription job, Launch launch, Map<String, String> passwords) {
     try {
-      return JobRecord.open(job, launch.rebuild());
+      return JobRecord.open(job, launch.rebuild(), passwords);
     } catch (IOException | UncheckedIOException e) {
       throw new Refusal(
           "The job's folders cannot be used: " + e.getMessage(),

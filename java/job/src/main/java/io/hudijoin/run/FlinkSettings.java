@@ -37,7 +37,8 @@ final class FlinkSettings {
           Map.entry("taskmanager.memory.network.max", "128m"),
           Map.entry("execution.checkpointing.incremental", "true"),
           Map.entry("state.backend.rocksdb.use-bloom-filter", "true"),
-          Map.entry("execution.buffer-timeout.interval", "20ms"),
+          // Each barrier flushes the buffers, and nothing shows in a table before one.
+          Map.entry("execution.buffer-timeout.interval", "500ms"),
           Map.entry("restart-strategy.type", "exponential-delay"),
           Map.entry("restart-strategy.exponential-delay.backoff-multiplier", "2"),
           Map.entry("restart-strategy.exponential-delay.max-backoff", "30s"),

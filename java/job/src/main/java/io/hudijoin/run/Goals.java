@@ -41,7 +41,7 @@ final class Goals {
         goals.put(scan.source(), new Timeline(Tables.forReading(scan)).last().sequence());
       }
     }
-    return waitFor(record.board(), stages(record), goals);
+    return waitFor(record.board(), stages(record), goals).through(record.topics().ends());
   }
 
   /** By the id of each source on those servers. */
@@ -85,7 +85,10 @@ final class Goals {
   }
 
   private static List<String> sources(Plan.Table table) {
-    return table.nodes(Scan.class).stream().map(Scan::source).distinct().toList();
+    return table.nodes(Scan.class).stream()
+        .flatMap(scan -> scan.feeds().stream())
+        .distinct()
+        .toList();
   }
 
   private static List<String> joins(Plan.Table table) {

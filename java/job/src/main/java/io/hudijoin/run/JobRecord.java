@@ -21,9 +21,10 @@ import org.apache.flink.util.IOUtils;
 /** The folder from which a job resumes: its identity, its saved state and its progress. */
 final class JobRecord implements AutoCloseable {
   private final Path folder;
-  private final Deque<JobLock> locks = new ArrayDeque<>();
+  private final Deque<AutoCloseable> held = new ArrayDeque<>();
   private Deployment deployment;
   private Plan plan;
+  private Topics topics;
 
   private JobRecord(Path folder) {
     this.folder = folder;
@@ -34,20 +35,23 @@ final class JobRecord implements AutoCloseable {
    *
    * @param rebuild the tables to discard first
    */
-  static JobRecord open(JobDescription job, List<String> rebuild) throws IOException {
+  static JobRecord open(JobDescription job, List<String> rebuild, Map<String, String> secrets)
+      throws IOException {
     JobRecord record = new JobRecord(Path.of(job.state()));
     // Once before anything is written, and again under the locks, where the answer holds.
-    Plan first = new Revision(job, rebuild).requireAllowed().plan();
+    Revision first = new Revision(job, rebuild).requireAllowed();
     try {
-      record.locks.push(
-          JobLock.acquire(record.folder, "Job " + job.name() + " is running already"));
-      for (Plan.Table table : first.tables()) {
-        record.locks.push(Tables.lock(table));
+      record.topics = new Topics(first.plan(), secrets);
+      record.held.push(record.topics);
+      record.topics.settle(first, !rebuild.isEmpty());
+      record.held.push(JobLock.acquire(record.folder, "Job " + job.name() + " is running already"));
+      for (Plan.Table table : first.plan().tables()) {
+        record.held.push(Tables.lock(table));
       }
       record.prepare(new Revision(job, rebuild).requireAllowed());
       return record;
     } catch (IOException | RuntimeException e) {
-      IOUtils.closeAllQuietly(record.locks);
+      IOUtils.closeAllQuietly(record.held);
       throw e;
     }
   }
@@ -81,6 +85,7 @@ final class JobRecord implements AutoCloseable {
       }
       Tables.create(plan, table, id());
     }
+    topics.save();
     deployment.cleaned().save(folder);
   }
 
@@ -106,6 +111,10 @@ final class JobRecord implements AutoCloseable {
 
   Plan plan() {
     return plan;
+  }
+
+  Topics topics() {
+    return topics;
   }
 
   String id() {
@@ -152,7 +161,7 @@ final class JobRecord implements AutoCloseable {
     try {
       FileUtils.deleteDirectory(scratch().toFile());
     } finally {
-      IOUtils.closeAllQuietly(locks);
+      IOUtils.closeAllQuietly(held);
     }
   }
 }

@@ -63,6 +63,10 @@ final class Lag {
     trail(source).expect(end, millis);
   }
 
+  synchronized void observe(String source, Map<Integer, Long> ends, long millis) {
+    trail(source).expect(ends, millis);
+  }
+
   synchronized void save() {
     asOf.forEach((table, millis) -> board.post(id(table), new Note(0, millis, Map.of())));
   }
@@ -103,7 +107,7 @@ final class Lag {
   private long settled(Stage stage) {
     return stage.joins().stream()
         .map(board::read)
-        .mapToLong(note -> note.isOfIdleJoin() ? note.checkpoint() : note.position())
+        .mapToLong(note -> note.ofIdleJoin() ? note.checkpoint() : note.position())
         .min()
         .orElse(Long.MAX_VALUE);
   }
@@ -138,7 +142,18 @@ final class Lag {
     private static final int MOST_POSITIONS = 4096;
 
     private final NavigableMap<Long, Long> byPosition = new TreeMap<>();
+    private final NavigableMap<Long, Map<Integer, Long>> offsets = new TreeMap<>();
     private final NavigableMap<Long, Long> byCheckpoint = new TreeMap<>();
+
+    /**
+     * A topic's position is the sum of its offsets, which alone does not show that it is passed.
+     */
+    void expect(Map<Integer, Long> ends, long millis) {
+      long sum = ends.values().stream().mapToLong(Long::longValue).sum();
+      expect(sum, millis);
+      offsets.keySet().retainAll(byPosition.keySet());
+      offsets.put(sum, ends);
+    }
 
     void expect(long position, long millis) {
       if (byPosition.size() >= MOST_POSITIONS) {
@@ -155,7 +170,14 @@ final class Lag {
     }
 
     void pass(Note note) {
-      NavigableMap<Long, Long> passed = byPosition.headMap(note.position(), true);
+      long reached = note.position();
+      for (Map.Entry<Long, Map<Integer, Long>> ends : offsets.entrySet()) {
+        if (reached == Note.IN_SNAPSHOT || !note.hasReached(ends.getValue())) {
+          break;
+        }
+        reached = ends.getKey();
+      }
+      NavigableMap<Long, Long> passed = byPosition.headMap(reached, true);
       if (!passed.isEmpty()) {
         byCheckpoint.put(note.checkpoint(), passed.lastEntry().getValue());
         passed.clear();

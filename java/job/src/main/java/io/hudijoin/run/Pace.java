@@ -3,9 +3,11 @@ package io.hudijoin.run;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.mysql.BinlogPosition;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.sink.Sweeper;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,7 @@ import java.util.Map;
 final class Pace {
   private final Plan plan;
   private final Lag lag;
+  private final Topics topics;
   private final List<String> sweeps;
   private final Map<String, TableSpec> othersTables = new HashMap<>();
 
@@ -23,7 +26,10 @@ final class Pace {
     plan.nodes(HudiScan.class).stream()
         .filter(scan -> scan.writer() == null)
         .forEach(scan -> othersTables.put(scan.source(), Tables.forReading(scan)));
-    lag = new Lag(record.board(), Goals.stages(record), List.copyOf(plan.servers().keySet()));
+    topics = record.topics();
+    List<String> servers = new ArrayList<>(plan.servers().keySet());
+    plan.nodes(Node.KafkaScan.class).forEach(scan -> servers.add(scan.source()));
+    lag = new Lag(record.board(), Goals.stages(record), servers);
   }
 
   /** Notes where the sources ended at a time. A server that did not answer is left out. */
@@ -31,6 +37,7 @@ final class Pace {
     Goals.positions(plan, binlogs).forEach((source, end) -> lag.observe(source, end, millis));
     othersTables.forEach(
         (source, table) -> lag.observe(source, Timeline.announced(table).sequence(), millis));
+    topics.endsOfThoseThatAnswer().forEach((source, ends) -> lag.observe(source, ends, millis));
     sweeps.forEach(sweep -> lag.observe(sweep, 0, millis));
     lag.save();
   }

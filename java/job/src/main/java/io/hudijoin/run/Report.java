@@ -1,6 +1,7 @@
 package io.hudijoin.run;
 
 import io.hudijoin.join.Count;
+import io.hudijoin.kafka.KafkaCapture;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
@@ -13,7 +14,20 @@ import java.util.List;
  *
  * @param state starting, running, restarting, stopped or failed
  */
-record Report(String state, List<Source> sources, List<Table> tables) {
+record Report(String state, List<Source> sources, List<Topic> topics, List<Table> tables) {
+  /** A topic. Its name has a suffix if an earlier source reads it too. */
+  record Topic(String name, long records, long rejected, long skipped, long late) {
+    static Topic of(Node.KafkaScan scan, Board board) {
+      Note note = board.read(scan.source());
+      return new Topic(
+          scan.source().substring(scan.source().indexOf(':') + 1),
+          note.count(KafkaCapture.RECORDS),
+          note.count(KafkaCapture.REJECTED),
+          note.count(KafkaCapture.SKIPPED),
+          note.count(KafkaCapture.LATE));
+    }
+  }
+
   /** A MySQL table, once for each source that reads it. */
   record Source(String server, String name, boolean inSnapshot, long snapshotRows) {}
 
@@ -61,7 +75,9 @@ record Report(String state, List<Source> sources, List<Table> tables) {
                       sum(joins, Count.CONTESTED));
                 })
             .toList();
-    return new Report(state, sources, tables);
+    List<Topic> topics =
+        plan.nodes(Node.KafkaScan.class).stream().map(scan -> Topic.of(scan, board)).toList();
+    return new Report(state, sources, topics, tables);
   }
 
   private static long sum(List<Note> notes, Count count) {

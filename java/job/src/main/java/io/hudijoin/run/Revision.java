@@ -93,6 +93,16 @@ final class Revision {
     return verdicts.values().stream().anyMatch(verdict -> verdict.action().keepsRows());
   }
 
+  boolean hasState() {
+    return hasState;
+  }
+
+  /** Whether a source goes on from its saved position. */
+  boolean keepsSource(String source) {
+    return verdicts.keySet().stream()
+        .anyMatch(name -> resumes(name) && before.tables().get(name).scans().containsValue(source));
+  }
+
   /** Refuses to run if that would discard what the user has not let go. */
   Revision requireAllowed() {
     Map<String, String> reasons = new LinkedHashMap<>();
@@ -192,7 +202,7 @@ final class Revision {
         && !gained.isEmpty()
         && old.key().equals(schema.key())
         && schema.columns().containsAll(old.columns())) {
-      return Action.REFILL.because("It gains " + String.join(", ", gained) + ".");
+      return refill(table, "It gains " + String.join(", ", gained) + ".");
     }
     boolean alike = old.storesAs(schema);
     return Action.NEEDS_REBUILD.because(
@@ -220,9 +230,17 @@ final class Revision {
       if (broken.contains(table.generation()) && !table.nodes(Node.MySqlScan.class).isEmpty()) {
         verdicts.put(
             table.name(),
-            Action.REFILL.because("Its unfinished snapshot was shared with a table that leaves."));
+            refill(table, "Its unfinished snapshot was shared with a table that leaves."));
       }
     }
+  }
+
+  /** A topic may no longer hold all the rows that it gave. */
+  private static Verdict refill(Plan.Table table, String reason) {
+    return table.nodes(Node.KafkaScan.class).isEmpty()
+        ? Action.REFILL.because(reason)
+        : Action.NEEDS_REBUILD.because(
+            "Table %s must be loaded again, and reads a topic. %s".formatted(table.name(), reason));
   }
 
   private String refilledSince(Plan.Table table) {

@@ -1,0 +1,25 @@
+package io.hudijoin.kafka;
+
+/** Why a record gives no row. The message continues "The record …". */
+final class BadRecord extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+  private static final int LONGEST_QUOTE = 200;
+
+  BadRecord(String cause) {
+    super(cause, null, false, false);
+  }
+
+  /** A parser's innermost message says what is wrong. The outer ones repeat the whole record. */
+  static BadRecord unparsed(String format, Throwable failure) {
+    Throwable inner = failure;
+    while (inner.getCause() != null) {
+      inner = inner.getCause();
+    }
+    String why = String.valueOf(inner.getMessage()).lines().findFirst().orElse("");
+    return new BadRecord("is not " + format + " of the declared columns: " + shortened(why));
+  }
+
+  static String shortened(String text) {
+    return text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+  }
+}

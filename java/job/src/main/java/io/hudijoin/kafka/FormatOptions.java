@@ -1,0 +1,82 @@
+package io.hudijoin.kafka;
+
+import io.hudijoin.Refusal;
+import io.hudijoin.description.JobDescription.FromKafka;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/** A format's options, under Flink's names. One that the format never asks for is refused. */
+final class FormatOptions {
+  private final FromKafka topic;
+  private final Set<String> asked = new TreeSet<>();
+
+  FormatOptions(FromKafka topic) {
+    this.topic = topic;
+  }
+
+  Optional<String> text(String name) {
+    asked.add(name);
+    return Optional.ofNullable(topic.options().get(name));
+  }
+
+  Optional<String> oneOf(String name, String... choices) {
+    Optional<String> value = text(name).map(each -> each.toLowerCase(Locale.ROOT));
+    if (value.isPresent() && !List.of(choices).contains(value.get())) {
+      throw wrong(name, "give one of " + String.join(", ", choices) + ".");
+    }
+    return value;
+  }
+
+  boolean flag(String name) {
+    return oneOf(name, "true", "false").map(Boolean::valueOf).orElse(false);
+  }
+
+  /** As in Flink, a tab may be spelt with a backslash, and any character by its code. */
+  Optional<Character> character(String name) {
+    return text(name)
+        .map(
+            value -> {
+              if (value.matches("\\\\u\\p{XDigit}{4}")) {
+                return (char) Integer.parseInt(value.substring(2), 16);
+              } else if (value.equals("\\t")) {
+                return '\t';
+              } else if (value.length() != 1) {
+                throw wrong(name, "give one character.");
+              }
+              return value.charAt(0);
+            });
+  }
+
+  Predicate<String> pattern(String name) {
+    try {
+      return Pattern.compile(text(name).orElse("(?s).*")).asMatchPredicate();
+    } catch (PatternSyntaxException e) {
+      throw wrong(name, "give a name or a regular expression.");
+    }
+  }
+
+  void requireNoOthers() {
+    for (String name : topic.options().keySet()) {
+      if (!asked.contains(name)) {
+        throw wrong(
+            name,
+            name.equals("ignore-parse-errors")
+                ? "leave it out, and name a table for such records in rejects=."
+                : "use the options of " + topic.format() + ": " + String.join(", ", asked) + ".");
+      }
+    }
+  }
+
+  private Refusal wrong(String name, String fix) {
+    return new Refusal(
+        "The topic %s cannot have the option %s = '%s'."
+            .formatted(topic.topic(), name, topic.options().get(name)),
+        fix);
+  }
+}

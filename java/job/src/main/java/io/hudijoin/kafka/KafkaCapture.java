@@ -1,0 +1,57 @@
+package io.hudijoin.kafka;
+
+import io.hudijoin.plan.Node;
+import io.hudijoin.progress.Board;
+import io.hudijoin.progress.Reporter;
+import io.hudijoin.progress.Tally;
+import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
+import java.util.List;
+import java.util.UUID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+
+/** Flink's Kafka source on one topic, as a stream of keyed changes. */
+public record KafkaCapture(DataStream<RowData> changes, DataStream<RowData> rejects) {
+  public static final String RECORDS = "records";
+  public static final String REJECTED = "rejected";
+  public static final String SKIPPED = "skipped";
+  public static final String LATE = "late";
+
+  /** {@code properties} are the author's, as JSON. */
+  public static KafkaCapture read(
+      StreamExecutionEnvironment env,
+      Node.KafkaScan scan,
+      String properties,
+      Start start,
+      Board board) {
+    String id = scan.source();
+    KafkaSource<Received> source =
+        KafkaSource.<Received>builder()
+            .setProperties(ClientProperties.of(scan.topic(), properties))
+            .setClientIdPrefix("hudijoin-" + UUID.randomUUID())
+            .setTopics(scan.topic().topic())
+            .setStartingOffsets(new Start.Initializer(start))
+            .setDeserializer(new Received.AsItIs())
+            .build();
+    SingleOutputStreamOperator<Tally> decoded =
+        env.fromSource(source, WatermarkStrategy.noWatermarks(), id)
+            .uid(id)
+            .transform("decode", Tally.TYPE, new DecodeOperator(scan))
+            .uid(id + ":decode");
+    Schema key = scan.schema().keeping(List.of());
+    int width = key.columns().size();
+    SingleOutputStreamOperator<RowData> changes =
+        decoded
+            .getSideOutput(DecodeOperator.VERSIONS)
+            .keyBy(version -> Rows.view(version.key(), width), key.rowType())
+            .transform("latest", scan.schema().rowType(), new LatestVersions(scan))
+            .uid(id + ":latest");
+    Reporter.report(decoded.union(changes.getSideOutput(LatestVersions.TALLIES)), board, id);
+    return new KafkaCapture(changes, decoded.getSideOutput(DecodeOperator.REJECTS));
+  }
+}

@@ -1,0 +1,237 @@
+package io.hudijoin.kafka;
+
+import io.hudijoin.Refusal;
+import io.hudijoin.description.JobDescription.FromKafka;
+import io.hudijoin.plan.Node;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.Admin;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.consumer.OffsetAndTimestamp;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.KafkaException;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.TopicPartition;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.config.ConfigException;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.TimeoutException;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Looks at a topic from outside the job. It commits no offset. Each failure is a refusal. */
+public final class TopicClient implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration POLL = Duration.ofMillis(50);
+  private static final int STEP_BACK = 16;
+
+  private final FromKafka topic;
+  private final Admin admin;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Map<Integer, Long> lastEnds = new HashMap<>();
+  private final Map<Integer, Long> lastRecords = new HashMap<>();
+
+  /** Also refuses the topic's format options. {@code given} is its properties as JSON. */
+  public TopicClient(Node.KafkaScan scan, String given) {
+    Envelope.of(scan);
+    topic = scan.topic();
+    Properties properties = ClientProperties.of(topic, given);
+    properties.put("default.api.timeout.ms", String.valueOf(PATIENCE.toMillis()));
+    properties.put("request.timeout.ms", String.valueOf(PATIENCE.toMillis()));
+    properties.put("fetch.max.wait.ms", "10");
+    consumer = asking(() -> new KafkaConsumer<>(properties));
+    admin = asking(() -> Admin.create(properties));
+  }
+
+  /** Where {@code start=} points now. */
+  public synchronized Start start() {
+    TopicDescription found = describe();
+    Map<TopicPartition, Long> offsets = asking(() -> startOffsets(partitions(found)));
+    return new Start(Start.FORMAT, topic.start(), found.topicId().toString(), byNumber(offsets));
+  }
+
+  /** Refuses a topic that has lost records which a source, now at {@code read}, still needs. */
+  public synchronized void requireWhole(Start start, Map<Integer, Long> read) {
+    TopicDescription found = describe();
+    if (!found.topicId().toString().equals(start.topicId())) {
+      throw new Refusal(
+          "The topic %s at %s is not the one that the job has read, but another of that name."
+              .formatted(topic.topic(), topic.servers()),
+          Refusal.START_OVER);
+    }
+    beginnings()
+        .forEach(
+            (partition, first) -> {
+              long needed = read.getOrDefault(partition, start.of(partition));
+              if (needed < first) {
+                throw new Refusal(
+                    "Kafka has deleted the offsets %d to %d of partition %d of the topic %s before the job read them."
+                        .formatted(needed, first - 1, partition, topic.topic()),
+                    "keep records for longer, and " + Refusal.START_OVER);
+              }
+            });
+  }
+
+  /** The first offset that each partition still holds. */
+  public synchronized Map<Integer, Long> beginnings() {
+    return byNumber(asking(() -> consumer.beginningOffsets(partitions(describe()))));
+  }
+
+  /**
+   * For each partition that has a record from the start on, the offset after its last. The end of a
+   * partition will not do, since the markers of transactions have offsets too and are never read.
+   */
+  public synchronized Map<Integer, Long> ends(Start start) {
+    Map<Integer, Long> firsts = beginnings();
+    byNumber(
+            asking(
+                () -> consumer.endOffsets(firsts.keySet().stream().map(this::partition).toList())))
+        .forEach(
+            (partition, end) -> {
+              long floor =
+                  Math.max(
+                      firsts.get(partition), lastEnds.getOrDefault(partition, start.of(partition)));
+              for (long to = end, span = 1; to > floor; to -= span, span *= STEP_BACK) {
+                long before = lastRecords.getOrDefault(partition, 0L);
+                read(
+                    partition,
+                    Math.max(floor, to - span),
+                    to,
+                    record -> lastRecords.merge(partition, record.offset() + 1, Math::max));
+                if (lastRecords.getOrDefault(partition, 0L) > before) {
+                  break;
+                }
+              }
+              lastEnds.put(partition, Math.max(floor, end));
+            });
+    return Map.copyOf(lastRecords);
+  }
+
+  synchronized void read(int number, long from, long to, Consumer<Received> each) {
+    TopicPartition partition = partition(number);
+    asking(
+        () -> {
+          consumer.assign(List.of(partition));
+          consumer.seek(partition, from);
+          long movedAt = System.nanoTime();
+          for (long at = from; at < to; ) {
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+              if (record.offset() < to) {
+                each.accept(Received.of(record));
+              }
+            }
+            if (consumer.position(partition) > at) {
+              at = consumer.position(partition);
+              movedAt = System.nanoTime();
+            } else if (System.nanoTime() - movedAt > PATIENCE.toNanos()) {
+              throw new TimeoutException();
+            }
+          }
+          return null;
+        });
+  }
+
+  @Override
+  @SuppressWarnings("deprecation")
+  public synchronized void close() {
+    admin.close(Duration.ZERO);
+    consumer.close(Duration.ZERO);
+  }
+
+  private Map<TopicPartition, Long> startOffsets(Set<TopicPartition> partitions) {
+    boolean fromFirst = Set.of("earliest", "group").contains(topic.start());
+    Map<TopicPartition, Long> offsets =
+        new HashMap<>(
+            fromFirst ? consumer.beginningOffsets(partitions) : consumer.endOffsets(partitions));
+    if (topic.start().equals("group")) {
+      Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(partitions);
+      offsets.replaceAll(
+          (at, first) -> committed.get(at) == null ? first : committed.get(at).offset());
+    } else if (topic.start().matches("\\d+")) {
+      Map<TopicPartition, OffsetAndTimestamp> found =
+          consumer.offsetsForTimes(
+              partitions.stream()
+                  .collect(Collectors.toMap(at -> at, at -> Long.valueOf(topic.start()))));
+      offsets.replaceAll((at, end) -> found.get(at) == null ? end : found.get(at).offset());
+    }
+    return offsets;
+  }
+
+  private TopicDescription describe() {
+    DescribeTopicsOptions soon = new DescribeTopicsOptions().timeoutMs((int) PATIENCE.toMillis());
+    return asking(
+        () ->
+            admin
+                .describeTopics(List.of(topic.topic()), soon)
+                .allTopicNames()
+                .get()
+                .get(topic.topic()));
+  }
+
+  private Set<TopicPartition> partitions(TopicDescription found) {
+    return found.partitions().stream()
+        .map(each -> partition(each.partition()))
+        .collect(Collectors.toSet());
+  }
+
+  private TopicPartition partition(int number) {
+    return new TopicPartition(topic.topic(), number);
+  }
+
+  private static Map<Integer, Long> byNumber(Map<TopicPartition, Long> offsets) {
+    return offsets.keySet().stream()
+        .collect(Collectors.toMap(TopicPartition::partition, offsets::get));
+  }
+
+  private <T> T asking(Callable<T> call) {
+    try {
+      return call.call();
+    } catch (KafkaException | ExecutionException e) {
+      throw refusal(e);
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private Refusal refusal(Throwable failure) {
+    String where = "Kafka at " + topic.servers();
+    Throwable root = failure;
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      root = cause;
+      if (cause instanceof UnknownTopicOrPartitionException) {
+        return new Refusal(
+            where + " has no topic " + topic.topic() + ".", "check its name, or create it.");
+      } else if (cause instanceof TimeoutException) {
+        return new Refusal(
+            where + " gave no answer in " + PATIENCE.toSeconds() + " s.",
+            "check the address, the broker's advertised.listeners and the property"
+                + " security.protocol.");
+      } else if (cause instanceof AuthenticationException
+          || cause instanceof AuthorizationException) {
+        return new Refusal(
+            where + " refuses the job: " + cause.getMessage(),
+            "check the properties for SASL and TLS, and allow the user to describe and read the"
+                + " topic.");
+      }
+    }
+    // The parser of sasl.jaas.config quotes parts of it.
+    boolean quotes =
+        root instanceof IllegalArgumentException
+            || root instanceof ConfigException && root.getMessage().contains("jaas");
+    return new Refusal(
+        "The client for %s failed: %s"
+            .formatted(where, quotes ? "its sasl.jaas.config is missing or not valid." : root),
+        "check the servers and the properties.");
+  }
+}

@@ -1,0 +1,187 @@
+"""Topics on a real broker: where a job starts, what it waits for and what stops it."""
+
+import re
+from datetime import datetime, timezone
+
+import pytest
+
+import hudijoin as hj
+from support import broker
+from support.polling import catch_up, until
+
+pytestmark = [pytest.mark.kafka, pytest.mark.slow]
+
+PEOPLE = "id STRING, age INT"
+
+
+def rows(job, name):
+    return sorted(tuple(row.values()) for row in hj.read_table(job.table_path(name)).to_pylist())
+
+
+def test_each_start_and_a_resume(kafka, new_job):
+    topic = kafka.topic()
+    topic.send("a,1", timestamp=1_000_000)
+    topic.send("b,2", timestamp=2_000_000)
+    first = new_job("first")
+    first.write(topic.stream("csv", PEOPLE, group="team"), "first", buckets=1)
+    catch_up(first)
+    assert topic.committed("team") == 2
+    topic.send("c,3", timestamp=3_000_000)
+
+    job = new_job(commit_every="1h")
+    starts = {
+        "earliest": {},
+        "latest": {"start": "latest"},
+        "group": {"start": "group", "group": "team"},
+        "timed": {"start": datetime.fromtimestamp(1500, timezone.utc)},
+    }
+    for name, start in starts.items():
+        job.write(topic.stream("csv", PEOPLE, **start), name, buckets=1)
+    catch_up(job)
+    assert ["".join(row[0] for row in rows(job, name)) for name in starts] == ["abc", "", "c", "bc"]
+
+    topic.send("d,4", "a,5")
+    assert catch_up(job).resumed
+    assert rows(job, "latest") == [("a", 5), ("d", 4)]
+    assert rows(job, "earliest") == [("a", 5), ("b", 2), ("c", 3), ("d", 4)]
+
+
+def test_latest_keeps_its_meaning_through_a_kill_before_the_first_checkpoint(kafka, cli):
+    topic = kafka.topic()
+    topic.send("old,0")
+    (cli.folder / "job.py").write_text(
+        "import hudijoin as hj\n"
+        'job = hj.Job("job", warehouse="lake")\n'
+        f'job.write(hj.Kafka("{kafka.address}", "{topic.name}", "csv", "{PEOPLE}", "id",'
+        ' start="latest"), "people")'
+    )
+    submit = cli.start("submit", "job.py")
+    submit.until(lambda: list(cli.folder.glob("lake.hudijoin/job/topics/*.json")), "it starts")
+    submit.kill_jvm()
+    assert not list(cli.folder.glob("lake.hudijoin/job/checkpoints/*/_metadata"))
+    topic.send("new,1")
+    assert "1 records read" in cli.run("submit", "job.py", "--until-caught-up").err
+    assert hj.read_table(cli.folder / "lake/default/people").to_pylist() == [
+        {"id": "new", "age": 1}
+    ]
+
+
+def test_catching_up_over_transactions_idle_partitions_and_new_ones(kafka, new_job):
+    topic = kafka.topic(3)
+    job = new_job(commit_every="300ms", parallelism=2)
+    job.write(topic.stream("csv", PEOPLE), "people")
+    # The older version of a is in the partition that is read last, or first.
+    topic.send("a,2", "z,1", partition=0, timestamp=2000)
+    topic.send("a,1", partition=1, timestamp=1000)
+    topic.send("z,2", partition=1, timestamp=3000)
+    topic.transaction("b,1", commit=True, partition=0)
+    topic.transaction(*["never,0"] * 40, commit=False, partition=0)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        assert rows(job, "people") == [("a", 2), ("b", 1), ("z", 2)]
+        topic.grow(4)
+        topic.send("c,1", partition=3)
+        run.wait_until_caught_up(timeout=60)
+        assert ("c", 1) in rows(job, "people")
+        assert run.status().topics[topic.name].records == 6
+        until(lambda: run.status().activity == "idle", "it is idle")
+        assert run.status().tables["people"].lag_seconds < 30
+
+
+def test_a_bad_record_stops_the_job_until_it_has_a_table(kafka, new_job):
+    topic = kafka.topic(2)
+    topic.send("a,1", "b,old", "c,3", partition=1)
+
+    def job(**arguments):
+        job = new_job(commit_every="300ms")
+        job.write(topic.stream("csv", PEOPLE, **arguments), "people")
+        return job
+
+    place = f"offset 1 of partition 1 of the topic {topic.name} has 'old' in the column age INT"
+    with pytest.raises(hj.Error, match=place):
+        catch_up(job())
+    run = catch_up(job(rejects="bad"))
+    assert rows(job(), "people") == [("a", 1), ("c", 3)]
+    assert run.status().topics[topic.name].rejected == 1
+    (bad,) = hj.read_table(job().table_path("bad")).to_pylist()
+    assert (bad["kafka_partition"], bad["kafka_offset"], bad["record"]) == (1, 1, b"b,old")
+    assert "'old' in the column age" in bad["cause"]
+
+
+def test_records_that_were_deleted_unread_and_a_topic_that_was_made_anew(kafka, new_job):
+    topic = kafka.topic()
+    topic.send("a,1")
+    job = new_job()
+    job.write(topic.stream("csv", PEOPLE), "people")
+    catch_up(job)
+    topic.send("b,2", "c,3", "d,4")
+    topic.delete_before(3)
+    with pytest.raises(
+        hj.Error, match=r"deleted the offsets 1 to 2 of partition 0 .*\n.*--rebuild"
+    ):
+        job.submit()
+    catch_up(job, rebuild=True)
+    assert rows(job, "people") == [("d", 4)]
+
+    kafka.admin.delete_topics([topic.name])[topic.name].result(60)
+    until(lambda: topic.name not in kafka.admin.list_topics(timeout=30).topics, "it is gone")
+    kafka.topic(name=topic.name).send(*["e,5"] * 9)
+    with pytest.raises(hj.Error, match="another of that name"):
+        job.submit()
+
+
+def test_tls_and_sasl_with_a_secret_that_is_never_stored(kafka, new_job, tmp_path, monkeypatch):
+    topic = kafka.topic()
+    topic.send("a,1")
+    tls = {
+        "security.protocol": "SASL_SSL",
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": kafka.certificate,
+        "sasl.mechanism": "PLAIN",
+    }
+
+    def job(login):
+        job = new_job()
+        people = hj.Kafka(kafka.secure, topic.name, "csv", PEOPLE, "id", properties=tls | login)
+        assert "s3cret" not in repr(people)
+        job.write(people, "people")
+        return job
+
+    module = "org.apache.kafka.common.security.plain.PlainLoginModule"
+    for jaas, words in [
+        (f'{module} required username="reader" password="s3cret";', "refuses the job"),
+        (f"{module} required s3cret;", "sasl.jaas.config is missing or not valid"),
+    ]:
+        with pytest.raises(hj.Error, match=words) as refusal:
+            job({"sasl.jaas.config": jaas}).submit()
+        assert "s3cret" not in str(refusal.value)
+
+    monkeypatch.setenv("KAFKA_PASSWORD", broker.PASSWORD)
+    right = job({"sasl.username": "reader", "sasl.password": hj.env("KAFKA_PASSWORD")})
+    run = catch_up(right)
+    assert rows(right, "people") == [("a", 1)]
+    for file in [run.log_path, *filter(lambda path: path.is_file(), tmp_path.rglob("*"))]:
+        assert b"s3cret" not in file.read_bytes(), file
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"topic": "absent"}, "has no topic absent"),
+        ({"schema": "id STRING, age"}, "schema that Flink SQL does not accept"),
+        ({"schema": "id STRING, tags ARRAY<INT>"}, "declare it STRING"),
+        ({"key": "uuid"}, "column uuid, which is not in its schema"),
+        ({"options": {"field-delimiter": "||"}}, "give one character"),
+        ({"options": {"csv.ignore-parse-errors": True}}, "rejects="),
+        ({"options": {"delimiter": ";"}}, "field-delimiter"),
+        ({"properties": {"auto.offset.reset": "latest"}}, "which hudijoin sets"),
+        ({"properties": {"fetch.max.byte": 1}}, "does not know"),
+    ],
+)
+def test_refusals_write_nothing(kafka, new_job, tmp_path, arguments, words):
+    usual = {"topic": "absent", "format": "csv", "schema": PEOPLE, "key": "id"}
+    job = new_job()
+    job.write(hj.Kafka(kafka.address, **usual | arguments), "people")
+    with pytest.raises(hj.Error, match=re.escape(words)):
+        job.submit()
+    assert not list(tmp_path.iterdir())
