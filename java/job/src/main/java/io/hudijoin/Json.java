@@ -3,6 +3,7 @@ package io.hudijoin;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -43,9 +44,11 @@ public final class Json {
     return (T) MAPPER.convertValue(fields, record.getClass());
   }
 
+  /** A file that a crash of the machine has left empty counts as missing. */
   public static <T> Optional<T> read(Path file, Class<T> type) {
     try {
-      return Optional.of(MAPPER.readValue(Files.readAllBytes(file), type));
+      byte[] text = Files.readAllBytes(file);
+      return text.length == 0 ? Optional.empty() : Optional.of(MAPPER.readValue(text, type));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException e) {
@@ -53,12 +56,24 @@ public final class Json {
     }
   }
 
-  /** Each file has one writer, so its draft can have a fixed name. */
+  /** For a file that a job can do without. */
   public static void write(Path file, Object value) {
+    write(file, value, false);
+  }
+
+  public static void writeSynced(Path file, Object value) {
+    write(file, value, true);
+  }
+
+  /** Each file has one writer, so its draft can have a fixed name. */
+  private static void write(Path file, Object value, boolean synced) {
     try {
       Files.createDirectories(file.getParent());
       Path draft = file.resolveSibling("." + file.getFileName() + ".draft");
-      Files.write(draft, MAPPER.writeValueAsBytes(value));
+      try (OutputStream out =
+          synced ? new SyncedFile(draft.toFile(), false) : Files.newOutputStream(draft)) {
+        out.write(MAPPER.writeValueAsBytes(value));
+      }
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + file, e);

@@ -40,7 +40,7 @@ public record TableInfo(
   }
 
   void save(String table) {
-    Json.write(file(table), this);
+    Json.writeSynced(file(table), this);
   }
 
   /** The folder of all that hudijoin keeps with a table. */
