@@ -42,6 +42,7 @@ def test_a_record_or_a_table_from_a_backup_is_refused_until_a_rebuild(db, mirror
         shutil.copytree(record, tmp_path / age / "record")
 
     put_back(tmp_path / "old/record", record)
+    assert job.plan().needs_rebuild == ["orders"]
     with pytest.raises(hj.Error, match=r"holds checkpoint \d+, but the job's saved state ends"):
         catch_up(job)
     assert lake.writes(table) == lake.writes(tmp_path / "new/table")
@@ -51,14 +52,31 @@ def test_a_record_or_a_table_from_a_backup_is_refused_until_a_rebuild(db, mirror
     with pytest.raises(hj.Error, match="ends at commit 1, but the job's saved state has seen"):
         catch_up(job)
 
+    put_back(tmp_path / "new/table", table)
+    for file, words in (
+        (table / ".hoodie/hoodie.properties", "has lost its hoodie.properties"),
+        (*record.glob("savepoints/*/_metadata"), "saved state in .* cannot be read"),
+    ):
+        whole = file.read_bytes()
+        file.write_bytes(b"")
+        with pytest.raises(hj.Error, match=words):
+            job.submit()
+        file.write_bytes(whole)
+
+    # What a crash of the machine can leave of the files that are not synced.
+    for hint in [*record.glob("progress/*"), table / ".hoodie/.aux/hudijoin/head.json"]:
+        hint.write_bytes(b"")
+    db.run("UPDATE orders SET ts = 0")
+    assert catch_up(job).resumed
+    db.assert_equals(ORDERS, table)
+
     db.run("DELETE FROM orders; INSERT INTO orders VALUES (2, 0)")
     with job.submit(rebuild=True) as run:
         run.wait_until_caught_up(timeout=60)
         assert not run.resumed
         # A copy of the record has the job's id, and a lock of its own.
-        for rebuild in (False, True):
-            with pytest.raises(hj.Error, match="Another run is writing the table"):
-                mirror(state=tmp_path / "new/record").submit(rebuild=rebuild)
+        with pytest.raises(hj.Error, match="Another run is writing the table"):
+            mirror(state=tmp_path / "new/record").submit(rebuild=True)
     db.assert_equals(ORDERS, table)
 
 

@@ -63,7 +63,7 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("compaction", [True, False])
 def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
-    db, orders, new_job, compaction
+    db, orders, new_job, compaction, tmp_path
 ):
     writer = new_job("writer")
     tight = {"hoodie.keep.min.commits": 2, "hoodie.keep.max.commits": 3}
@@ -100,6 +100,12 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
 
     assert len(lake.writes(table)) < 20
     commits = lake.writes(copy)
+    assert reader.plan().needs_rebuild == ["copy"]
+    with pytest.raises(hj.Error, match=r"too far behind .* archived.\nFix: .*--rebuild copy`"):
+        reader.submit()
+
+    # The notes of progress are hints. Without them the job starts, and its source finds the gap.
+    shutil.rmtree(tmp_path / "lake.hudijoin/reader/progress")
     states = set()
     with (
         reader.submit() as run,

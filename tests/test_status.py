@@ -55,6 +55,36 @@ def test_a_port_for_metrics_that_is_taken(job, cli, db, monkeypatch):
     assert not (cli.folder / "lake").exists()
 
 
+def test_the_twins_in_the_process_that_runs_the_job(db, new_job, cli):
+    db.run("CREATE TABLE orders (id INT PRIMARY KEY, up INT); INSERT INTO orders VALUES (1, 2)")
+    job = new_job(commit_every="100ms")
+    job.write(db["orders"], "orders")
+    job.write(db["orders"].join(db["orders"], on={"up": "id"}, take={"top": "up"}), "wide")
+    with job.submit(metrics=0) as run:
+        run.wait_until_caught_up(timeout=60)
+        until(lambda: job.status().activity == "idle", "it is idle")
+        orders, wide = job.status().tables.values()
+        assert (orders.phase, orders.commits, orders.state_bytes) == ("following", 1, 0)
+        assert (wide.phase, wide.waiting, wide.last_commit) == ("following", 1, None)
+        assert wide.state_bytes > 0
+        assert 'hudijoin_commits{job_name="job",table="orders",} 1.0' in scrape(run.metrics_url)
+
+        cli.job_file(db, JOB)
+        cli.environment |= {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "80"}
+        watch = cli.start("status", "job.py", "--watch")
+        watch.until(lambda: watch.out.count("running and idle") > 1, "the page is drawn again")
+        assert job.stop()
+        assert run.status().state == job.status().state == "stopped"
+    assert "Job job is stopped." in watch.ends_with(0).out
+    assert "\N{HORIZONTAL ELLIPSIS}" not in watch.out
+    with pytest.raises(OSError, match="refused"):
+        scrape(run.metrics_url)
+
+
+def scrape(url):
+    return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).read().decode()
+
+
 @pytest.mark.slow
 def test_idle_stalled_stopped_and_killed(job, db, cli):
     began = datetime.now(timezone.utc)
@@ -73,7 +103,7 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
     page = cli.run("status", "job.py").out
     assert page.startswith("Job job is running and idle.")
     assert re.search(rf"{db.name}.orders +binlog +1\b", page)
-    assert re.search(rf"wide +[\d.]+ s +{wide.last_commit:%F %T} +1\b", page)
+    assert re.search(rf"wide +following +[\d.]+ s +{wide.last_commit:%F %T} +1\b", page)
 
     # The mirror has the change, and the last table cannot commit it.
     with lake.stalling(job.table_path("wide") / ".hoodie/hoodie.properties") as is_committing:
@@ -89,9 +119,7 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
         assert tables["wide"]["lag_seconds"] >= round(asked - changed, 1)
 
         url = re.search(r"Metrics: (http://127.0.0.1:\S+)", submit.err)[1]
-        metrics = (
-            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).read().decode()
-        )
+        metrics = scrape(url)
         lag = re.search(r'hudijoin_lag_seconds\{job_name="job",table="wide",?\} (\S+)', metrics)
         assert float(lag[1]) >= asked - changed
         assert "flink_jobmanager_job_numberOfCompletedCheckpoints" in metrics

@@ -38,7 +38,8 @@ class Report:
                 each["snapshotRows"],
                 each["estimatedRows"],
             )
-            for each in self.progress["sources"]
+            # A table that two sources read shows the one that is still loading.
+            for each in sorted(self.progress["sources"], key=lambda each: each["inSnapshot"])
         }
         tables = {each["name"]: self._table(each) for each in self.progress["tables"]}
         if state in ENDED:
@@ -57,7 +58,9 @@ class Report:
         times = self.pace["tables"][counts["name"]]
         as_of, committed = times["asOf"], times["committedAt"]
         return TableStatus(
-            **counts,
+            **{name: count for name, count in counts.items() if name != "stateBytes"},
+            state_bytes=counts["stateBytes"],
+            phase="loading" if as_of < 0 else "following",
             lag_seconds=None if as_of < 0 else _seconds_since(as_of),
             last_commit=None
             if committed < 0

@@ -37,6 +37,8 @@ class TableStatus:
         lag_seconds: The table holds all that the job's sources held this long ago. None until
             its first snapshot is committed.
         last_commit: When it was made, or None.
+        state_bytes: What its joins take of the newest checkpoint.
+        phase: "loading" until its first snapshot or its refill is committed, then "following".
     """
 
     name: str
@@ -49,6 +51,8 @@ class TableStatus:
     contested: int = 0
     lag_seconds: float | None = None
     last_commit: datetime | None = None
+    state_bytes: int = 0
+    phase: str = "loading"
 
 
 @dataclass(frozen=True)

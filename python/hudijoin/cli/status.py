@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from rich import filesize
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.table import Table
@@ -18,7 +19,7 @@ from hudijoin.report import ENDED
 from hudijoin.status import Status
 
 _WATCH_SECONDS = 1
-_TIMES = ("name", "lag_seconds", "last_commit")
+_JOIN_COUNTS = ("waiting", "retired", "stale", "repaired", "rewriting", "contested")
 
 
 def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> None:
@@ -75,13 +76,23 @@ def _page(name: str, status: Status) -> RenderableType:
     tables = [
         {
             "table": each.name,
+            "phase": each.phase,
             "lag": _span(each.lag_seconds),
             "last commit (UTC)": f"{each.last_commit:%F %T}" if each.last_commit else "-",
-            **{key: f"{count:,}" for key, count in vars(each).items() if key not in _TIMES},
+            "commits": f"{each.commits:,}",
         }
         for each in status.tables.values()
     ]
-    return Group(*map(Text, lines), *(_grid(rows) for rows in (sources, tables) if rows))
+    joins = [
+        {
+            "joins of": each.name,
+            "state": filesize.decimal(each.state_bytes),
+            **{name: f"{getattr(each, name):,}" for name in _JOIN_COUNTS},
+        }
+        for each in status.tables.values()
+        if each.state_bytes or any(getattr(each, name) for name in _JOIN_COUNTS)
+    ]
+    return Group(*map(Text, lines), *(_grid(rows) for rows in (sources, tables, joins) if rows))
 
 
 def _grid(rows: list[dict[str, str]]) -> RenderableType:

@@ -1,5 +1,7 @@
 package io.hudijoin;
 
+import java.util.Collection;
+import java.util.stream.Collectors;
 import org.apache.flink.runtime.throwable.ThrowableAnnotation;
 import org.apache.flink.runtime.throwable.ThrowableType;
 
@@ -15,7 +17,21 @@ public final class Refusal extends RuntimeException {
   public static final String START_OVER =
       "start the job over with `submit --rebuild`, which discards its tables and its state.";
 
+  private final String found;
+
   public Refusal(String found, String fix) {
     super(found + "\nFix: " + fix);
+    this.found = found;
+  }
+
+  /** The fix when some tables cannot be continued, and the others can. */
+  public static String rebuild(Collection<String> tables) {
+    return tables.stream()
+        .map(table -> " --rebuild " + (table.contains(" ") ? "'" + table + "'" : table))
+        .collect(Collectors.joining("", "discard and load again with `submit JOB", "`."));
+  }
+
+  public String found() {
+    return found;
   }
 }

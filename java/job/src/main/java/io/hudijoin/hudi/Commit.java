@@ -1,6 +1,8 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.Refusal;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * A completed write. A compaction is none.
@@ -12,4 +14,25 @@ import java.io.Serializable;
 public record Commit(long sequence, String instant, long checkpoint) implements Serializable {
   /** Stands before a table's first commit. */
   public static final Commit NONE = new Commit(0, "", 0);
+
+  /**
+   * Refuses a table that ends at this commit, if it is newer or older than the saved state.
+   *
+   * @param saved the state's checkpoint
+   * @param commits how many the table had by then
+   */
+  public void requireInStep(String table, long saved, long commits) {
+    if (checkpoint > saved) {
+      throw new Refusal(
+          "Table %s holds checkpoint %d, but the job's saved state ends at %d."
+              .formatted(table, checkpoint, saved),
+          "put the newer checkpoint back, or " + Refusal.rebuild(List.of(table)));
+    }
+    if (sequence < commits) {
+      throw new Refusal(
+          "Table %s ends at commit %d, but the job's saved state has seen commit %d."
+              .formatted(table, sequence, commits),
+          "put the newer table back, or " + Refusal.rebuild(List.of(table)));
+    }
+  }
 }

@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.SyncedFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,9 +25,8 @@ public final class TableCreator {
 
   /** Finishes a table that a crash left half made. A whole one gets today's columns and keys. */
   public static void create(String path, TableInfo info) throws IOException {
-    // Hudi's properties are written last, so a table that has them is whole.
-    Path properties = Path.of(path, ".hoodie", "hoodie.properties");
-    if (Files.exists(properties) && Files.size(properties) > 0) {
+    Path properties = properties(path);
+    if (isWhole(path)) {
       TableInfo stored = TableInfo.find(path).orElseThrow();
       if (!stored.schema().storesAs(info.schema())) {
         replaceSchema(properties, AvroRows.schema(info.schema()).toString());
@@ -53,6 +53,15 @@ public final class TableCreator {
         .initTable(Connection.storage(), path);
   }
 
+  /** Hudi's properties are written last, so a table that has them is whole. */
+  public static boolean isWhole(String path) {
+    return properties(path).toFile().length() > 0;
+  }
+
+  private static Path properties(String path) {
+    return Path.of(path, ".hoodie", "hoodie.properties");
+  }
+
   /**
    * Deletes a table. Its details go last, so that what a crash leaves is still known for ours.
    *
@@ -60,7 +69,7 @@ public final class TableCreator {
    */
   public static void discard(String path, Path spared) throws IOException {
     // Without this file no reader takes the rest for a table with fewer rows.
-    Files.deleteIfExists(Path.of(path, ".hoodie", "hoodie.properties"));
+    Files.deleteIfExists(properties(path));
     Path details = TableInfo.file(path);
     try (Stream<Path> all = Files.walk(Path.of(path))) {
       for (Path each : all.sorted(Comparator.reverseOrder()).toList()) {
@@ -81,7 +90,7 @@ public final class TableCreator {
     all.load(new ByteArrayInputStream(Files.readAllBytes(properties)));
     all.setProperty(HoodieTableConfig.CREATE_SCHEMA.key(), schema);
     Path draft = properties.resolveSibling(".properties.draft");
-    try (OutputStream out = Files.newOutputStream(draft)) {
+    try (OutputStream out = new SyncedFile(draft.toFile(), false)) {
       all.store(out, null);
     }
     Files.move(draft, properties, StandardCopyOption.ATOMIC_MOVE);

@@ -38,6 +38,9 @@ public final class TableReader {
   /** How often to list the timeline although no commit was announced. */
   private static final long RELIST_NANOS = 5_000_000_000L;
 
+  private static final String REBUILD_READERS =
+      "load the tables that are made from it again, with `submit JOB --rebuild TABLE` for each.";
+
   private final Connection connection;
   private final HoodieTableMetaClient meta;
   private final HoodieSchema schema;
@@ -204,7 +207,7 @@ public final class TableReader {
     if (!TableInfo.find(table.path()).map(TableInfo::id).equals(Optional.of(table.info().id()))) {
       throw new Refusal(
           "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
-          Refusal.START_OVER);
+          REBUILD_READERS);
     }
     listedAt = System.nanoTime();
   }
@@ -237,13 +240,13 @@ public final class TableReader {
   private Refusal damaged() {
     return new Refusal(
         "A log file of the table " + connection.spec().path() + " is damaged.",
-        "run `submit --rebuild` for the job that writes it, and then for those that read it.");
+        "in the job that writes it, " + Refusal.rebuild(List.of(connection.spec().info().name())));
   }
 
   private Refusal missed(String how) {
     return new Refusal(
         "The job has fallen too far behind the table %s: %s. A table waits up to 7 days for a reader."
             .formatted(connection.spec().path(), how),
-        Refusal.START_OVER);
+        REBUILD_READERS);
   }
 }

@@ -25,6 +25,7 @@ import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.exception.HoodieIOException;
 
 /** The write instants of a table: opening, completing and rolling them back. Not thread-safe. */
 public final class Timeline {
@@ -115,6 +116,24 @@ public final class Timeline {
         .lastInstant()
         .map(instant -> commit(instant, metadata(writes, instant)))
         .orElse(Commit.NONE);
+  }
+
+  /** The oldest write that has not been archived, or {@link Commit#NONE}. */
+  public Commit oldest() {
+    while (true) {
+      HoodieTimeline writes = completedWrites(connection.reload());
+      try {
+        return writes
+            .firstInstant()
+            .map(first -> commit(first, metadata(writes, first)))
+            .orElse(Commit.NONE);
+      } catch (UncheckedIOException | HoodieIOException e) {
+        // The job that writes the table may just have archived it.
+        if (writes.firstInstant().equals(completedWrites(connection.reload()).firstInstant())) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** When the last write was completed, in milliseconds since 1970. */

@@ -64,10 +64,12 @@ record Deployment(
 
     /** Whether an operator's uid, or a note's id, is that of one of the parts. */
     boolean covers(String id) {
-      return parts.stream()
-          .anyMatch(
-              part -> id.equals(part) || id.startsWith(part + ":") || id.startsWith(part + "/"));
+      return parts.stream().anyMatch(part -> isOf(part, id));
     }
+  }
+
+  static boolean isOf(String part, String id) {
+    return id.equals(part) || id.startsWith(part + ":") || id.startsWith(part + "/");
   }
 
   /** That of a job which has never run, if there is no file. */
@@ -94,7 +96,7 @@ record Deployment(
   }
 
   void save(Path record) {
-    Json.write(file(record), this);
+    Json.writeSynced(file(record), this);
   }
 
   Deployment cleaned() {

@@ -38,6 +38,7 @@ public final class EmbeddedRun {
   private final String webUrl;
   private final Optional<Metrics> metrics;
   private final Pace pace;
+  private final StateSizes sizes;
   private final CompletableFuture<JobResult> result;
   private boolean closed;
 
@@ -74,9 +75,13 @@ public final class EmbeddedRun {
     this.record = record;
     this.metrics = metrics;
     pace = new Pace(record);
+    sizes = new StateSizes(record.states());
     metrics.ifPresent(
         each ->
-            each.add(plan.job().name(), () -> Report.of("", plan, record.board()).tables(), pace));
+            each.add(
+                plan.job().name(),
+                () -> Report.of("", plan, record.board(), sizes).tables(),
+                pace));
     Configuration settings = FlinkSettings.of(plan.job(), record);
     Optional<Path> saved = record.states().claimNewest();
     saved.ifPresent(path -> settings.set(StateRecoveryOptions.SAVEPOINT_PATH, "file://" + path));
@@ -117,7 +122,7 @@ public final class EmbeddedRun {
 
   /** A {@link Report} as JSON. */
   public String report() throws Exception {
-    return Json.print(Report.of(state(), plan, record.board()));
+    return Json.print(Report.of(state(), plan, record.board(), sizes));
   }
 
   /** A {@link Lag.Reading} as JSON. */

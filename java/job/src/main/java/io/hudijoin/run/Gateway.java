@@ -10,6 +10,7 @@ import java.io.PrintStream;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.util.ExceptionUtils;
@@ -22,6 +23,8 @@ import py4j.GatewayServer;
 public final class Gateway {
   /** Later ones lack Subject.getSubject, which Hadoop 3.4.2 calls. */
   private static final int NEWEST_JAVA = 22;
+
+  private String lastTrace;
 
   private Gateway() {}
 
@@ -80,9 +83,15 @@ public final class Gateway {
         .orElse(null);
   }
 
-  /** Logs a failure's trace, and returns its root cause in a line. */
-  public String explain(Throwable failure) {
-    failure.printStackTrace();
+  /**
+   * Logs a failure's trace, once however often it is asked, and returns its root cause in a line.
+   */
+  public synchronized String explain(Throwable failure) {
+    String trace = ExceptionUtils.stringifyException(failure);
+    if (!trace.equals(lastTrace)) {
+      System.err.println(Instant.now() + " " + trace);
+      lastTrace = trace;
+    }
     Throwable root = failure;
     while (root.getCause() != null) {
       root = root.getCause();

@@ -26,9 +26,10 @@ record Report(String state, List<Source> sources, List<Table> tables) {
       long stale,
       long repaired,
       long rewriting,
-      long contested) {}
+      long contested,
+      long stateBytes) {}
 
-  static Report of(String state, Plan plan, Board board) {
+  static Report of(String state, Plan plan, Board board, StateSizes sizes) {
     List<Source> sources =
         plan.nodes(MySqlScan.class).stream()
             .map(
@@ -58,7 +59,8 @@ record Report(String state, List<Source> sources, List<Table> tables) {
                       sum(joins, Count.STALE),
                       sum(joins, Count.REPAIRED),
                       sum(joins, Count.REWRITING),
-                      sum(joins, Count.CONTESTED));
+                      sum(joins, Count.CONTESTED),
+                      sizes.bytes(table));
                 })
             .toList();
     return new Report(state, sources, tables);

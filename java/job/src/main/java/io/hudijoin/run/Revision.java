@@ -28,7 +28,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 
 /**
  * A job held against what is deployed under its name: what happens to each table, and the plan that
@@ -42,6 +41,7 @@ final class Revision {
   private final Deployment before;
   private final Board board;
   private final boolean hasState;
+  private final Continuity continuity;
   private final Map<String, Verdict> verdicts = new LinkedHashMap<>();
   private final int generation;
   private final Plan plan;
@@ -52,7 +52,9 @@ final class Revision {
     Path record = Path.of(job.state());
     before = Deployment.read(record);
     board = JobRecord.board(record);
-    hasState = new SavedStates(record).any();
+    SavedStates states = new SavedStates(record);
+    hasState = !states.complete().isEmpty();
+    continuity = new Continuity(states, board);
     Expression.Compiler compiler = new FlinkSql();
     Plan asDeployed =
         Planner.plan(
@@ -105,9 +107,7 @@ final class Revision {
     if (!reasons.isEmpty()) {
       throw new Refusal(
           String.join("\n", reasons.values()),
-          "undo the change, or discard and load again with `submit JOB%s`."
-              .formatted(
-                  reasons.keySet().stream().map(Revision::flag).collect(Collectors.joining())));
+          "undo the change, or " + Refusal.rebuild(reasons.keySet()));
     }
     return this;
   }
@@ -131,10 +131,6 @@ final class Revision {
         job);
   }
 
-  private static String flag(String table) {
-    return " --rebuild " + (table.contains(" ") ? "'" + table + "'" : table);
-  }
-
   private Verdict judge(Plan.Table table, boolean asked) throws IOException {
     String name = table.name();
     Optional<TableInfo> found = Tables.check(table, before.id(), job.name());
@@ -154,6 +150,7 @@ final class Revision {
     }
     return Tables.misfit(table, found.get(), before.id())
         .or(() -> reads(table, Action.NEEDS_REBUILD))
+        .or(() -> was.flatMap(any -> continuity.breach(table)))
         .map(Action.NEEDS_REBUILD::because)
         .orElseGet(
             () -> was.isEmpty() ? withoutState(table) : compare(table, was.get(), found.get()));

@@ -1,9 +1,11 @@
 package io.hudijoin.run;
 
+import io.hudijoin.SyncedFile;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -12,11 +14,9 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -43,8 +43,43 @@ record SavedStates(Path record) {
     return record.resolve("savepoints");
   }
 
-  boolean any() throws IOException {
-    return folders().stream().anyMatch(folder -> Files.exists(folder.resolve(METADATA)));
+  /** A complete checkpoint or savepoint. */
+  record Saved(Path folder, CheckpointMetadata metadata) {
+    long checkpoint() {
+      return metadata.getCheckpointId();
+    }
+  }
+
+  /** A running job replaces one by the next, so a single look could miss both. */
+  Set<Path> complete() throws IOException {
+    Set<Path> earlier;
+    Set<Path> found = null;
+    do {
+      earlier = found;
+      found =
+          folders().stream()
+              .filter(folder -> Files.exists(folder.resolve(METADATA)))
+              .collect(Collectors.toSet());
+    } while (!found.equals(earlier));
+    return found;
+  }
+
+  /** It changes nothing, and the job may be running. */
+  Optional<Saved> newest() throws IOException {
+    while (true) {
+      Set<Path> complete = complete();
+      try {
+        List<Saved> all = new ArrayList<>();
+        for (Path folder : complete) {
+          all.add(new Saved(folder, metadata(folder)));
+        }
+        return all.stream().max(Comparator.comparingLong(Saved::checkpoint));
+      } catch (IOException e) {
+        if (complete.equals(complete())) {
+          throw e;
+        }
+      }
+    }
   }
 
   /**
@@ -59,14 +94,13 @@ record SavedStates(Path record) {
             .toList();
     if (kept.size() < all.getOperatorStates().size()) {
       Path draft = folder.resolve(METADATA + ".draft");
-      try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
+      try (OutputStream out = new SyncedFile(draft.toFile(), false)) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         Checkpoints.storeCheckpointMetadata(
             new CheckpointMetadata(
                 all.getCheckpointId(), kept, all.getMasterStates(), all.getCheckpointProperties()),
             bytes);
         bytes.writeTo(out);
-        out.getFD().sync();
       }
       Files.move(draft, folder.resolve(METADATA), StandardCopyOption.ATOMIC_MOVE);
     }
@@ -74,13 +108,7 @@ record SavedStates(Path record) {
 
   /** Returns the newest complete state, and deletes what a kill kept Flink from deleting. */
   Optional<Path> claimNewest() throws IOException {
-    NavigableMap<Long, Path> complete = new TreeMap<>();
-    for (Path folder : folders()) {
-      if (Files.exists(folder.resolve(METADATA))) {
-        complete.put(metadata(folder).getCheckpointId(), folder);
-      }
-    }
-    Optional<Path> newest = Optional.ofNullable(complete.lastEntry()).map(Map.Entry::getValue);
+    Optional<Path> newest = newest().map(Saved::folder);
     for (Path parent : List.of(checkpoints(), savepoints())) {
       if (Files.isDirectory(parent)) {
         sweep(parent, newest);
@@ -130,7 +158,9 @@ record SavedStates(Path record) {
   }
 
   private static CheckpointMetadata metadata(Path folder) throws IOException {
-    try (DataInputStream in = new DataInputStream(Files.newInputStream(folder.resolve(METADATA)))) {
+    try (DataInputStream in =
+        new DataInputStream(
+            new ByteArrayInputStream(Files.readAllBytes(folder.resolve(METADATA))))) {
       return Checkpoints.loadCheckpointMetadata(
           in, SavedStates.class.getClassLoader(), folder.toString());
     }

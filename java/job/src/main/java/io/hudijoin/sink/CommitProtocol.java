@@ -35,18 +35,7 @@ final class CommitProtocol {
     name = table.info().name();
     timeline = new Timeline(table);
     last = timeline.last();
-    if (last.checkpoint() > checkpoint) {
-      throw new Refusal(
-          "Table %s holds checkpoint %d, but the job's saved state ends at %d."
-              .formatted(name, last.checkpoint(), checkpoint),
-          "put the newer checkpoint back, or " + Refusal.START_OVER);
-    }
-    if (last.sequence() < commits) {
-      throw new Refusal(
-          "Table %s ends at commit %d, but the job's saved state has seen commit %d."
-              .formatted(name, last.sequence(), commits),
-          "put the newer table back, or " + Refusal.START_OVER);
-    }
+    last.requireInStep(name, checkpoint, commits);
     timeline.keepTimeRising(System.currentTimeMillis());
     committedAt = timeline.lastCompletion();
     for (Written files : saved) {
@@ -93,14 +82,14 @@ final class CommitProtocol {
       throw new Refusal(
           "Table %s no longer ends at commit %d, where this run left it. Another tool has changed it."
               .formatted(name, last.sequence()),
-          "keep that tool away from the table, and " + Refusal.START_OVER);
+          "keep that tool away from the table, and " + Refusal.rebuild(List.of(name)));
     }
     List<String> pending = timeline.pending();
     if (!pending.contains(commit.instant())) {
       throw new Refusal(
           "Table %s has lost the write %s, which a checkpoint covers. Another tool may have rolled it back."
               .formatted(name, commit.instant()),
-          Refusal.START_OVER);
+          Refusal.rebuild(List.of(name)));
     }
     pending.subList(0, pending.indexOf(commit.instant())).forEach(timeline::rollBack);
     timeline.complete(commit, stats);

@@ -61,8 +61,9 @@ public final class HudiSource implements Source<RowData, BucketSplit, BucketSpli
         List.of(unassigned),
         table.info().buckets(),
         (commit, note) -> {
-          ReaderMarks.leave(table, reader, commit);
+          // In this order the table keeps all that follows the note.
           board.post(id, note);
+          ReaderMarks.leave(table, reader, commit);
         });
   }
 
