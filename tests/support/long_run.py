@@ -36,6 +36,7 @@ class Sample:
     threads: int
     descriptors: int
     millis_per_commit: float
+    cpu_millis_per_commit: float
 
 
 def measure(db, cli, commits, samples):
@@ -49,13 +50,15 @@ def measure(db, cli, commits, samples):
     with load.busy():
         for step in range(1, samples + 1):
             first, began, files = min(map(lake.head, tables)), time.monotonic(), []
+            used = _cpu_seconds(jvm)
             while (last := min(map(lake.head, tables))) < step * commits // samples:
                 submit.until(
                     lambda last=last: min(map(lake.head, tables)) > last, "the next commit"
                 )
                 files.append(sum(len(names) for _, _, names in os.walk(cli.folder)))
-            millis = 1000 * (time.monotonic() - began) / (last - first)
-            yield Sample(last, min(files), _heap_mb(jvm), jvm.num_threads(), jvm.num_fds(), millis)
+            spent = (time.monotonic() - began, _cpu_seconds(jvm) - used)
+            held = (min(files), _heap_mb(jvm), jvm.num_threads(), jvm.num_fds())
+            yield Sample(last, *held, *(1000 * seconds / (last - first) for seconds in spent))
     cli.run("stop", "job.py")
     cli.run("submit", "job.py", "--until-caught-up")
     db.assert_equals(shop.ORACLES["foreign"], tables[1])
@@ -70,6 +73,11 @@ def assert_level(samples, *measures):
             for part in (samples[1 : 1 + third], samples[-third:])
         )
         assert late <= 1.3 * early, f"{name} has grown from {early:.0f} to {late:.0f}: {samples}"
+
+
+def _cpu_seconds(jvm):
+    times = jvm.cpu_times()
+    return times.user + times.system
 
 
 def _heap_mb(jvm):
@@ -87,10 +95,13 @@ if __name__ == "__main__":
         Commands(Path(folder)) as cli,
     ):
         cli.environment = dict(os.environ)
-        print("commits  files  heap MB  threads  descriptors  ms a commit")
+        print("commits  files  heap MB  threads  descriptors  ms a commit  of CPU")
         taken = []
         for sample in measure(db, cli, int(sys.argv[1]), samples=10):
             taken.append(sample)
-            print("{:7}{:7}{:9.1f}{:9}{:13}{:13.0f}".format(*vars(sample).values()), flush=True)
-    assert_level(taken, "files", "heap_mb", "threads", "descriptors", "millis_per_commit")
+            print(
+                "{:7}{:7}{:9.1f}{:9}{:13}{:13.0f}{:8.0f}".format(*vars(sample).values()), flush=True
+            )
+    assert_level(taken, "files", "heap_mb", "threads", "descriptors")
+    assert_level(taken, "cpu_millis_per_commit", "millis_per_commit")
     print("All level, and equal to MySQL.")
