@@ -140,6 +140,7 @@
         <configuration>
           <argLine>
             -Duser.timezone=UTC -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+            -Djava.security.manager=allow
             -Djol.skipHotspotSAAttach=true -Djol.skipDynamicAttach=true
             --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED
           </argLine>

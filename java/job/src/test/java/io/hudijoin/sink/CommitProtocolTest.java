@@ -2,6 +2,7 @@ package io.hudijoin.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.hudijoin.Refusal;
 import io.hudijoin.hudi.Commit;
@@ -12,6 +13,7 @@ import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,7 +21,9 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -77,6 +81,27 @@ class CommitProtocolTest {
       }
     }
     sink.finish();
+  }
+
+  /** With -Dhudijoin.stride=1 it dies at each change, which takes minutes. */
+  @Tag("slow")
+  @Test
+  void aDeathAtAnyChangeToAFileLosesNothingAndBlocksNothing() throws Exception {
+    Sink sink = new Sink(0);
+    int stride = Integer.getInteger("hudijoin.stride", 17);
+    Set<Step> fatal = EnumSet.noneOf(Step.class);
+    for (int changes = 1; ; changes += stride) {
+      sink.finish();
+      sink.crashAndRecover();
+      Optional<Step> last = sink.dieAfter(changes);
+      sink.crashAndRecover();
+      if (last.isEmpty() && fatal.contains(Step.KEEP_HOUSE)) {
+        break;
+      }
+      assertThat(changes).isLessThan(2000);
+      last.ifPresent(fatal::add);
+    }
+    assertThat(fatal).contains(Step.COMMIT, Step.COMPLETE_COMPACTION);
   }
 
   @Test
@@ -211,6 +236,20 @@ class CommitProtocolTest {
         run(step);
       }
       assertTableIsAsCommitted();
+    }
+
+    /** Returns the step that was cut short, if so many changes to files were not enough for all. */
+    Optional<Step> dieAfter(int changes) throws IOException {
+      try (Death death = new Death(folder, changes)) {
+        for (Step step : Step.values()) {
+          Throwable failure = catchThrowable(() -> run(step));
+          if (death.hasCome()) {
+            return Optional.of(step);
+          }
+          assertThat(failure).isNull();
+        }
+      }
+      return Optional.empty();
     }
 
     private void run(Step step) {
