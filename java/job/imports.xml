@@ -16,6 +16,9 @@
       <allow pkg="org.apache.flink"/>
     </subpackage>
   </subpackage>
+  <subpackage name="verify">
+    <allow class="io.hudijoin.mysql.BinlogPosition"/>
+  </subpackage>
   <subpackage name="run">
     <allow pkg="io.hudijoin"/>
   </subpackage>

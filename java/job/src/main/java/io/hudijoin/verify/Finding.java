@@ -1,0 +1,87 @@
+package io.hudijoin.verify;
+
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Schema;
+import io.hudijoin.verify.batch.Packer;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.DecimalData;
+
+/** How one table compares. Python's {@code TableComparison} says what the fields mean. */
+public record Finding(
+    String name,
+    long rows,
+    long missing,
+    long extra,
+    long different,
+    long unsettled,
+    List<Difference> differences) {
+  /** One key. */
+  public record Difference(String kind, Map<String, Object> key, List<String> columns) {}
+
+  boolean agrees() {
+    return missing + extra + different == 0;
+  }
+
+  /** Counts every difference, and keeps the first of each kind. */
+  static final class Builder {
+    private final Schema schema;
+    private final Packer packer;
+    private final int limit;
+    private final Map<String, Long> counts = new HashMap<>();
+    private final List<Difference> listed = new ArrayList<>();
+
+    Builder(Schema schema, int limit) {
+      this.schema = schema;
+      this.limit = limit;
+      packer = new Packer(schema);
+    }
+
+    /** Either row may be null. */
+    void add(byte[] expected, byte[] actual) {
+      String kind = actual == null ? "missing" : expected == null ? "extra" : "different";
+      if (counts.merge(kind, 1L, Long::sum) > limit) {
+        return;
+      }
+      Object[] one = packer.unpack(expected == null ? actual : expected);
+      Object[] other = actual == null ? one : packer.unpack(actual);
+      Map<String, Object> key = new LinkedHashMap<>();
+      for (int position : schema.positions(schema.key())) {
+        Column column = schema.columns().get(position);
+        key.put(column.name(), spell(one[position], column));
+      }
+      List<String> columns =
+          IntStream.range(0, one.length)
+              .filter(i -> !Objects.deepEquals(one[i], other[i]))
+              .mapToObj(schema.names()::get)
+              .toList();
+      listed.add(new Difference(kind, key, columns));
+    }
+
+    Finding build(String name, long rows, long unsettled) {
+      return new Finding(
+          name, rows, count("missing"), count("extra"), count("different"), unsettled, listed);
+    }
+
+    private long count(String kind) {
+      return counts.getOrDefault(kind, 0L);
+    }
+
+    private static Object spell(Object value, Column column) {
+      return switch (column.kind()) {
+        case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, TIME -> value;
+        case DECIMAL -> ((DecimalData) value).toBigDecimal().toPlainString();
+        case BYTES -> "0x" + HexFormat.of().formatHex((byte[]) value);
+        case DATE -> LocalDate.ofEpochDay((Integer) value).toString();
+        case STRING, DATETIME, TIMESTAMP -> value.toString();
+      };
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package io.hudijoin.verify;
+
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.verify.batch.Scratch.Space;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.Map;
+
+/**
+ * Mends one table through the running job.
+ *
+ * <p>First the source rows behind each wrong key are fed in where the job reads them, which sets
+ * every join's state right. A join writes only what changes in its state, so a row that was altered
+ * in the table alone is then still wrong. It is fed in ahead of the table's writer.
+ */
+final class Repair {
+  private static final byte[] YES = {};
+
+  private Repair() {}
+
+  static void mend(Pass pass, Plan.Table table) throws IOException {
+    try (Space stateIsRight = pass.space()) {
+      feedSources(pass, table, stateIsRight);
+      if (!table.nodes(Node.Joined.class).isEmpty() && stateIsRight.size() > 0) {
+        feedWriter(pass, table, stateIsRight);
+      }
+    }
+  }
+
+  private static void feedSources(Pass pass, Plan.Table table, Space stateIsRight)
+      throws IOException {
+    Map<Copy, Space> patches = new IdentityHashMap<>();
+    try (Comparison wrong = new Comparison(pass, table)) {
+      pass.progress().begin("Repairing " + table.name());
+      wrong.forEachKey(
+          key -> {
+            boolean whole =
+                wrong
+                    .query()
+                    .trace(
+                        key,
+                        (source, blamed) -> {
+                          Copy input = (Copy) source;
+                          Space patch = patches.computeIfAbsent(input, any -> pass.space());
+                          add(blamed, input.rows(), input, patch);
+                        });
+            if (whole) {
+              stateIsRight.put(key, YES);
+            }
+          });
+    }
+    patches.forEach((input, patch) -> input.line().patch(patch));
+    patches.values().forEach(Space::close);
+    pass.follower().catchUp();
+  }
+
+  /** Where the state may still be wrong, a right row in the table would only hide that. */
+  private static void feedWriter(Pass pass, Plan.Table table, Space stateIsRight)
+      throws IOException {
+    Copy output = pass.copy(table);
+    try (Comparison wrong = new Comparison(pass, table);
+        Space patch = pass.space()) {
+      wrong.forEachKey(
+          key -> {
+            if (wrong.isExact() && stateIsRight.get(key) != null) {
+              add(key, wrong.expected(), output, patch);
+            }
+          });
+      if (patch.size() > 0) {
+        output.line().patch(patch);
+        pass.follower().catchUp();
+      }
+    }
+  }
+
+  /** Adds the row that a key should have, or else its delete. */
+  private static void add(byte[] key, Space right, Copy stream, Space patch) {
+    byte[] row = right.get(key);
+    byte[] change = row == null ? stream.packer().delete(key) : row;
+    if (change != null) {
+      patch.put(key, change);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.hudijoin.verify;
+
+import io.hudijoin.plan.Plan;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Compares every table of a job with what it should hold, and mends it if asked. */
+public final class Verifier {
+  /**
+   * What is asked.
+   *
+   * @param live whether the job is running, as it must be for a repair
+   * @param limit the most keys to list of each kind in each table
+   */
+  public record Request(boolean live, boolean repair, int limit) {}
+
+  /**
+   * What was found, each table after those that it reads.
+   *
+   * @param afterRepair by a new reading; null if nothing was repaired
+   */
+  public record Result(List<Finding> tables, List<Finding> afterRepair) {}
+
+  private Verifier() {}
+
+  public static Result run(Subject job, Request request, Progress progress) throws Exception {
+    List<Plan.Table> tables = job.plan().tables();
+    List<Finding> found;
+    try (Pass pass = new Pass(job, progress)) {
+      pass.read(request.live);
+      found = compare(pass, tables, request.limit);
+      if (!request.repair || found.stream().allMatch(Finding::agrees)) {
+        return new Result(found, null);
+      }
+      // In this order, so that no table is mended from one that is still wrong.
+      for (int i = 0; i < tables.size(); i++) {
+        if (!found.get(i).agrees()) {
+          Repair.mend(pass, tables.get(i));
+        }
+      }
+    }
+    try (Pass again = new Pass(job, progress)) {
+      again.read(true);
+      return new Result(found, compare(again, tables, request.limit));
+    }
+  }
+
+  private static List<Finding> compare(Pass pass, List<Plan.Table> tables, int limit)
+      throws IOException {
+    List<Finding> found = new ArrayList<>();
+    for (Plan.Table table : tables) {
+      try (Comparison comparison = new Comparison(pass, table)) {
+        found.add(comparison.finding(limit));
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,137 @@
+package io.hudijoin.verify.batch;
+
+import io.hudijoin.calc.Expression;
+import io.hudijoin.description.JobDescription.Join;
+import io.hudijoin.row.Collation;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Kind;
+import io.hudijoin.verify.batch.Heading.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** The columns of a join's result but for {@code _key}, and how each is filled. */
+final class JoinColumns {
+  static final String KEY = "_key";
+
+  private static final int INT_DIGITS = 10;
+  private static final int BIGINT_DIGITS = 19;
+
+  private final Join join;
+  private final Heading left;
+  private final Heading right;
+  private final List<Field> fields = new ArrayList<>();
+  private final List<BiFunction<Object[], Object[], Object>> values = new ArrayList<>();
+
+  /** {@code paired} says that the result gets a key of its own. */
+  JoinColumns(Join join, Heading left, Heading right, boolean paired) {
+    this.join = join;
+    this.left = left;
+    this.right = right;
+    for (Field field : left.fields()) {
+      String name = field.name();
+      if (merges(name) && join.how().equals("full")) {
+        addEither(name);
+      } else if (merges(name) && join.how().equals("right")) {
+        addRight(name, name);
+      } else if (!(paired && isPairKey(left, name))) {
+        int position = left.position(name);
+        fields.add(field);
+        values.add((one, other) -> one == null ? null : one[position]);
+      }
+    }
+    if (join.take() == null) {
+      right.fields().stream()
+          .map(Field::name)
+          .filter(name -> !join.on().containsValue(name) && !isPairKey(right, name))
+          .forEach(name -> addRight(name, name));
+    } else {
+      join.take()
+          .forEach(
+              (name, source) -> {
+                if (!(name.equals(source) && merges(name))) {
+                  addRight(name, source);
+                }
+              });
+    }
+  }
+
+  /** The collation under which two join columns are compared. Null unless they are text. */
+  static String collation(Join join, Column left, Column right) {
+    if (left.kind() != Kind.STRING) {
+      return null;
+    }
+    return join.collate() != null
+        ? join.collate()
+        : Collation.between(left.collation(), right.collation()).orElseThrow();
+  }
+
+  List<Field> fields() {
+    return fields;
+  }
+
+  /** Either row may be null. The result has {@code spare} empty places at its end. */
+  Object[] row(Object[] leftRow, Object[] rightRow, int spare) {
+    Object[] row = new Object[values.size() + spare];
+    for (int i = 0; i < values.size(); i++) {
+      row[i] = values.get(i).apply(leftRow, rightRow);
+    }
+    return row;
+  }
+
+  private boolean merges(String name) {
+    return name.equals(join.on().get(name));
+  }
+
+  private void addRight(String name, String source) {
+    int position = right.position(source);
+    fields.add(right.field(source).named(name));
+    values.add((one, other) -> other == null ? null : other[position]);
+  }
+
+  private void addEither(String name) {
+    Column first = left.field(name).column();
+    Column second = right.field(name).column();
+    Column both = holdingBoth(first, second);
+    Function<Object[], Object> either =
+        Mapped.bind(Expression.coalesce(first, second, both), new int[] {0, 1});
+    int leftAt = left.position(name);
+    int rightAt = right.position(name);
+    fields.add(Field.fresh(both));
+    values.add(
+        (one, other) ->
+            either.apply(
+                new Object[] {
+                  one == null ? null : one[leftAt], other == null ? null : other[rightAt]
+                }));
+  }
+
+  private Column holdingBoth(Column one, Column other) {
+    if (one.kind() == Kind.DECIMAL || other.kind() == Kind.DECIMAL) {
+      int scale = Math.max(one.scale(), other.scale());
+      int digits = Math.max(wholeDigits(one), wholeDigits(other));
+      return new Column(one.name(), Kind.DECIMAL, digits + scale, scale, null);
+    }
+    boolean alike = Objects.equals(one.collation(), other.collation());
+    return new Column(
+        one.name(),
+        one.kind() == other.kind() ? one.kind() : Kind.BIGINT,
+        0,
+        0,
+        alike ? one.collation() : collation(join, one, other));
+  }
+
+  private static int wholeDigits(Column column) {
+    return switch (column.kind()) {
+      case INT -> INT_DIGITS;
+      case BIGINT -> BIGINT_DIGITS;
+      default -> column.precision() - column.scale();
+    };
+  }
+
+  private static boolean isPairKey(Heading side, String name) {
+    return name.equals(KEY) && side.key().equals(List.of(side.field(name).origin()));
+  }
+}

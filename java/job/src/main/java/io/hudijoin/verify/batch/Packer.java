@@ -1,0 +1,58 @@
+package io.hudijoin.verify.batch;
+
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns the values of a row into bytes and back, and gives its key. Not thread-safe. */
+public final class Packer {
+  private final List<Column> columns;
+  private final int[] key;
+  private final int[] all;
+  private final Rows rows;
+
+  public Packer(Schema schema) {
+    this(schema.columns(), schema.positions(schema.key()));
+  }
+
+  Packer(List<Column> columns, int[] key) {
+    this.columns = columns;
+    this.key = key;
+    all = IntStream.range(0, columns.size()).toArray();
+    rows = new Rows(columns);
+  }
+
+  public byte[] pack(Object[] row) {
+    return rows.pack(row, false);
+  }
+
+  public Object[] unpack(byte[] row) {
+    return rows.get(rows.view(row), all);
+  }
+
+  public byte[] key(Object[] row) {
+    return Keys.of(row, key);
+  }
+
+  /** Of a packed row or a packed delete. */
+  public byte[] key(byte[] row) {
+    return Keys.of(rows.get(rows.view(row), key), IntStream.range(0, key.length).toArray());
+  }
+
+  /** A row that holds a key and NULLs. Null if no row can have that key. */
+  public Object[] keyRow(byte[] bytes) {
+    return Keys.row(bytes, columns, key);
+  }
+
+  /** The packed delete of a key. Null if no row can have it. */
+  public byte[] delete(byte[] bytes) {
+    Object[] row = keyRow(bytes);
+    return row == null ? null : rows.pack(row, true);
+  }
+
+  public boolean isDelete(byte[] row) {
+    return Rows.isDelete(rows.view(row));
+  }
+}

@@ -1,0 +1,117 @@
+package io.hudijoin.verify.batch;
+
+import io.hudijoin.calc.Expression;
+import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.Join;
+import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.row.Schema;
+import io.hudijoin.verify.batch.Scratch.Space;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * What a table should hold, worked out from scratch. It follows the description as its author wrote
+ * it, two tables at a time, and so rests neither on the streaming join nor on the planner's
+ * rewriting. Its sources must not change until it is closed.
+ */
+public final class Query implements AutoCloseable {
+  /** Hears of the rows of source tables that a row of the result comes from. */
+  public interface Blame {
+    /** The source may lack the key. */
+    void row(Source source, byte[] key);
+  }
+
+  private final Function<Input, Source> sources;
+  private final Expression.Compiler compiler;
+  private final Scratch scratch;
+  private final List<Space> spaces = new ArrayList<>();
+  private final Relation result;
+
+  public Query(
+      Input input, Function<Input, Source> sources, Expression.Compiler compiler, Scratch scratch) {
+    this.sources = sources;
+    this.compiler = compiler;
+    this.scratch = scratch;
+    result = relation(input);
+  }
+
+  /** The result's rows by their keys, packed as those of the given table are. */
+  public Space rows(Schema table) {
+    Heading heading = result.heading();
+    if (!Set.copyOf(heading.columns()).equals(Set.copyOf(table.columns()))
+        || heading.key().size() != table.key().size()) {
+      throw new IllegalStateException(
+          "The batch join gives %s key %s for the table %s"
+              .formatted(heading.columns(), heading.keyNames(), table));
+    }
+    if (result instanceof Scan scan && heading.columns().equals(table.columns())) {
+      return scan.source().rows();
+    }
+    int[] order = heading.positions(table.names());
+    Packer packer = new Packer(table);
+    Space rows = space();
+    result.forEach(
+        row -> {
+          Object[] ordered = IntStream.of(order).mapToObj(i -> row[i]).toArray();
+          rows.put(packer.key(ordered), packer.pack(ordered));
+        });
+    return rows;
+  }
+
+  /**
+   * Names the source rows that decide whether the result has a row of some key, and which. Returns
+   * false if the job may hold one more, which is gone and whose key cannot be told.
+   */
+  public boolean trace(byte[] key, Blame blame) {
+    return result.trace(key, false, blame);
+  }
+
+  @Override
+  public void close() {
+    spaces.forEach(Space::close);
+  }
+
+  private Relation relation(Input input) {
+    if (input instanceof Select select) {
+      return Mapped.select(relation(select.input()), select.columns(), compiler);
+    } else if (input instanceof Where where) {
+      return Mapped.where(relation(where.input()), where.condition(), compiler);
+    } else if (input instanceof Join join) {
+      return join(join, relation(join.left()), relation(join.right()));
+    }
+    return new Scan(sources.apply(input));
+  }
+
+  private Relation join(Join join, Relation leftInput, Relation rightInput) {
+    Heading one = leftInput.heading();
+    Heading other = rightInput.heading();
+    List<String> from = join.on().keySet().stream().sorted().toList();
+    List<String> to = from.stream().map(join.on()::get).toList();
+    List<String> collations =
+        from.stream()
+            .map(
+                name ->
+                    JoinColumns.collation(
+                        join, one.field(name).column(), other.field(join.on().get(name)).column()))
+            .toList();
+    Side left = new Side(leftInput, from, collations, this::space);
+    Side right = new Side(rightInput, to, collations, this::space);
+    boolean keepsLeft = List.of("left", "full").contains(join.how());
+    boolean keepsRight = List.of("right", "full").contains(join.how());
+    boolean paired = keepsRight || !right.isUnique();
+    JoinColumns columns = new JoinColumns(join, one, other, paired);
+    return paired
+        ? new Pairs(left, right, keepsLeft, keepsRight, columns)
+        : new LookUp(left, right, keepsLeft, columns);
+  }
+
+  private Space space() {
+    Space space = scratch.space();
+    spaces.add(space);
+    return space;
+  }
+}

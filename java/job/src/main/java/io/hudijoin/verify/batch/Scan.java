@@ -1,0 +1,27 @@
+package io.hudijoin.verify.batch;
+
+import java.util.function.Consumer;
+
+/** The rows of a source table. */
+record Scan(Source source, Heading heading) implements Relation {
+  Scan(Source source) {
+    this(source, Heading.of(source.schema()));
+  }
+
+  @Override
+  public void forEach(Consumer<Object[]> action) {
+    Packer packer = heading.packer();
+    source.rows().forEach((key, row) -> action.accept(packer.unpack(row)));
+  }
+
+  @Override
+  public boolean hidesLosses() {
+    return source.hidesLosses();
+  }
+
+  @Override
+  public boolean trace(byte[] key, boolean filtered, Query.Blame blame) {
+    blame.row(source, key);
+    return true;
+  }
+}

@@ -1,0 +1,83 @@
+package io.hudijoin.verify.tap;
+
+import io.hudijoin.Json;
+import io.hudijoin.verify.batch.Packer;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * One task's part in one watch. It cannot be resumed: after a restart the log is there already, and
+ * the verifier learns of it from the receipts that stop.
+ */
+final class Recorder implements AutoCloseable {
+  private final Watch watch;
+  private final String tap;
+  private final int task;
+  private final Packer packer;
+  private final Log.Writer log;
+  private final Map<Long, Long> offsetAfter = new HashMap<>();
+  private int patches;
+
+  Recorder(Watch watch, String tap, int task, Packer packer) throws IOException {
+    this.watch = watch;
+    this.tap = tap;
+    this.task = task;
+    this.packer = packer;
+    log = new Log.Writer(watch.log(tap, task));
+  }
+
+  void passed(byte[] row) throws IOException {
+    log.row(row);
+  }
+
+  /**
+   * Notes a barrier, and returns the rows that must go out ahead of it.
+   *
+   * @param owned whether changes of a row's key come through this task
+   */
+  List<byte[]> barrier(long checkpoint, Predicate<byte[]> owned) throws IOException {
+    Path patch = watch.patch(tap, patches);
+    List<byte[]> rows = List.of();
+    if (Files.exists(patch)) {
+      rows = stillRight(patch).stream().filter(owned).toList();
+      for (byte[] row : rows) {
+        log.row(row);
+      }
+      patches++;
+    }
+    offsetAfter.put(checkpoint, log.barrier(checkpoint));
+    Json.write(watch.receipt(tap, task), new Watch.Receipt(checkpoint, patches));
+    return rows;
+  }
+
+  /** Leaves out each key that has passed since the patch was right. */
+  private List<byte[]> stillRight(Path patch) throws IOException {
+    Map<ByteBuffer, byte[]> rows = new LinkedHashMap<>();
+    long rightAt;
+    try (Log.Reader in = new Log.Reader(patch, 0)) {
+      rightAt = in.next(row -> rows.put(ByteBuffer.wrap(packer.key(row)), row));
+    }
+    // A mark of where to stop reading. It is below every checkpoint, so others pass over it.
+    long end = -1 - patches;
+    log.barrier(end);
+    try (Log.Reader since = new Log.Reader(watch.log(tap, task), offsetAfter.get(rightAt))) {
+      long reached;
+      do {
+        reached = since.next(row -> rows.remove(ByteBuffer.wrap(packer.key(row))));
+      } while (reached != end);
+    }
+    return List.copyOf(rows.values());
+  }
+
+  @Override
+  public void close() throws IOException {
+    log.close();
+  }
+}

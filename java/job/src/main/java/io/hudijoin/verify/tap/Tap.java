@@ -1,0 +1,142 @@
+package io.hudijoin.verify.tap;
+
+import io.hudijoin.hudi.RecordKeys;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
+import io.hudijoin.verify.batch.Packer;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * Passes a stream of keyed changes on. While a {@link Watch} lasts it also logs them, and adds the
+ * rows of patches. It has no state, and a fault of the watch never fails the job.
+ *
+ * <p>A patched row never overrides a change. It is put out by the one task that the changes of its
+ * key come through, which drops it if one has come since it was right. Any later one follows it
+ * down the same channel.
+ */
+public final class Tap<T> extends AbstractStreamOperator<T>
+    implements OneInputStreamOperator<T, T> {
+  private static final long serialVersionUID = 1L;
+
+  /** How rows travel in a stream. */
+  public interface Carrier<T> extends Serializable {
+    byte[] unwrap(T change);
+
+    /** {@code place} is null for a row of MySQL. */
+    T wrap(RowData row, RecordKeys.Place place);
+  }
+
+  /**
+   * Where a tap sits.
+   *
+   * @param table the Hudi table whose buckets are dealt out to the tasks in turn, or null for MySQL
+   */
+  public record Site(String id, Schema schema, TableInfo table) implements Serializable {}
+
+  private final String home;
+  private final Site site;
+  private final Carrier<T> carrier;
+  private transient Rows rows;
+  private transient RecordKeys keys;
+  private transient boolean readsBinlog;
+  private transient Watch watch;
+  private transient Recorder recorder;
+
+  private Tap(Path home, Site site, Carrier<T> carrier) {
+    this.home = home.toString();
+    this.site = site;
+    this.carrier = carrier;
+  }
+
+  public static <T> DataStream<T> on(
+      DataStream<T> changes, Path home, Site site, Carrier<T> carrier) {
+    return changes
+        .transform("tap", changes.getType(), new Tap<>(home, site, carrier))
+        .uid(site.id() + ":tap");
+  }
+
+  @Override
+  public void open() {
+    rows = new Rows(site.schema().columns());
+    keys = site.table() == null ? null : new RecordKeys(site.table());
+  }
+
+  @Override
+  public void processElement(StreamRecord<T> element) {
+    if (recorder != null) {
+      try {
+        recorder.passed(carrier.unwrap(element.getValue()));
+      } catch (IOException e) {
+        giveUp(e);
+      }
+    }
+    output.collect(element);
+  }
+
+  /** A MySQL source sends one from the task that has taken up the binlog. */
+  @Override
+  public void processWatermark(Watermark mark) {
+    readsBinlog = true;
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    for (byte[] row : record(checkpoint)) {
+      RowData view = rows.view(row);
+      output.collect(
+          new StreamRecord<>(carrier.wrap(view, keys == null ? null : keys.place(view))));
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(recorder);
+    super.close();
+  }
+
+  private List<byte[]> record(long checkpoint) {
+    try {
+      Watch current = Watch.current(Path.of(home)).orElse(null);
+      if (current == null || !current.equals(watch)) {
+        IOUtils.closeQuietly(recorder);
+        recorder = null;
+        watch = current;
+        if (current != null) {
+          int task = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+          recorder = new Recorder(current, site.id(), task, new Packer(site.schema()));
+        }
+      }
+      return recorder == null ? List.of() : recorder.barrier(checkpoint, this::owns);
+    } catch (IOException | UncheckedIOException e) {
+      giveUp(e);
+      return List.of();
+    }
+  }
+
+  private boolean owns(byte[] row) {
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    return keys == null
+        ? readsBinlog
+        : keys.place(rows.view(row)).bucket() % task.getNumberOfParallelSubtasks()
+            == task.getIndexOfThisSubtask();
+  }
+
+  private void giveUp(Exception cause) {
+    System.err.println("The tap of " + site.id() + " leaves the watch of verify: " + cause);
+    IOUtils.closeQuietly(recorder);
+    recorder = null;
+  }
+}
