@@ -1,6 +1,7 @@
-"""Reaches a job from another process, through three files in its record and no port.
+"""Reaches a job from another process, through files in its record and no port.
 
-The run holds `lock`, writes `status.json` every second, and stops when it finds `stop`.
+The run holds `lock`, writes `status.json` every second, takes a checkpoint when it finds `hurry`,
+and stops when it finds `stop`.
 """
 
 import dataclasses
@@ -30,6 +31,19 @@ def publish(job: Definition, report: Report) -> None:
 
 def stop_is_asked(job: Definition) -> bool:
     return (job.state / "stop").exists()
+
+
+def hurry(job: Definition) -> None:
+    with _using_record(job):
+        (job.state / "hurry").touch()
+
+
+def take_hurry(job: Definition) -> bool:
+    try:
+        (job.state / "hurry").unlink()
+    except OSError:
+        return False
+    return True
 
 
 def status(job: Definition, stall_after: Duration | None = None) -> Status:

@@ -143,12 +143,15 @@ class Run:
             control.publish(self._job, self._report())
 
     def _answer(self) -> None:
-        """Serves `status` and `stop` for other processes."""
+        """Serves `status`, `stop` and `verify` for other processes."""
         while not control.stop_is_asked(self._job):
             with self._turn:
                 if self._ended.is_set():
                     return
                 self._publish()
+                if control.take_hurry(self._job):
+                    with suppress(Error), self._jvm.calling():
+                        self._run.hurry()
             self._ended.wait(_PUBLISH_SECONDS)
         # The status tells both processes of a failure.
         with suppress(Error):

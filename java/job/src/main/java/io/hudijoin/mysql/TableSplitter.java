@@ -11,6 +11,7 @@ import java.util.Map;
 import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.OutputTag;
@@ -55,6 +56,10 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
   public void processElement(StreamRecord<Captured> element) {
     Captured change = element.getValue();
     silentTicks = 0;
+    if (position == Note.IN_SNAPSHOT && change.position() != Note.IN_SNAPSHOT) {
+      // Tells the taps of verify that this is the task which reads the binlog.
+      output.emitWatermark(new Watermark(0));
+    }
     position = Math.max(position, change.position());
     if (change.row() != null) {
       output.collect(

@@ -15,6 +15,7 @@ import io.hudijoin.progress.Board;
 import io.hudijoin.sink.HudiSink;
 import io.hudijoin.sink.Sweeper;
 import io.hudijoin.source.HudiSource;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,8 @@ final class Composer {
         streams.computeIfAbsent(scan, unread -> follow(env, scan, reader, board));
       }
     }
+    Taps taps = new Taps(Verification.home(Path.of(plan.job().state())));
+    streams.replaceAll(taps::behind);
     Surroundings around =
         new Surroundings(
             board,
@@ -65,7 +68,8 @@ final class Composer {
       Optional<Sweeper> sweeper =
           Optional.ofNullable(record.refills().get(table.name()))
               .map(since -> new Sweeper(spec, since, Goals.loaded(table, board), board));
-      HudiSink.write(joins.rows(table.input()), spec, sweeper, board);
+      HudiSink.write(
+          joins.rows(table.input()), spec, sweeper, rows -> taps.aheadOf(table, rows), board);
     }
   }
 

@@ -149,6 +149,11 @@ public final class EmbeddedRun {
     return new CatchUpWait(Goals.now(record, ends), this::checkpoint);
   }
 
+  /** Asks for a checkpoint ahead of its time. */
+  public void hurry() {
+    checkpoint();
+  }
+
   public Wait compactions() {
     return new CompactionWait(plan);
   }

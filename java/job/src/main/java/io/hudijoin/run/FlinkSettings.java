@@ -107,6 +107,19 @@ final class FlinkSettings {
     return Configuration.fromMap(all);
   }
 
+  /** For a job of one task that saves nothing and is not restarted. */
+  static Configuration withoutState() {
+    Map<String, String> all = new HashMap<>(DEFAULTS);
+    all.putAll(FIXED);
+    all.put("parallelism.default", "1");
+    all.put("restart-strategy.type", "none");
+    all.put("state.backend.type", "hashmap");
+    all.put("execution.checkpointing.storage", "jobmanager");
+    all.put("taskmanager.memory.network.min", "8m");
+    all.put("taskmanager.memory.network.max", "8m");
+    return Configuration.fromMap(all);
+  }
+
   /** Refuses an option that is misspelt, is ours to set, or has a value that Flink cannot parse. */
   static void check(Map<String, String> options) {
     if (options.isEmpty()) {

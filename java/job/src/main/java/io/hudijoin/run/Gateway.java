@@ -3,6 +3,7 @@ package io.hudijoin.run;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.verify.Verifier;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -70,6 +71,19 @@ public final class Gateway {
     JobDescription job = JobDescription.parse(description);
     FlinkSettings.check(job.options());
     return Json.print(Outline.of(new Revision(job, Json.parse(launch, Launch.class).rebuild())));
+  }
+
+  /**
+   * Starts to compare a deployed job's tables with what they should hold.
+   *
+   * @param request a {@link Verifier.Request} as JSON
+   */
+  @SuppressWarnings("unchecked")
+  public Verification verify(String description, String passwords, String request) {
+    return new Verification(
+        JobDescription.parse(description),
+        Json.parse(passwords, Map.class),
+        Json.parse(request, Verifier.Request.class));
   }
 
   /** The message of the refusal behind a failure, or null if it was not foreseen. */

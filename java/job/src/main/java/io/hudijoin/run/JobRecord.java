@@ -52,6 +52,14 @@ final class JobRecord implements AutoCloseable {
     }
   }
 
+  /** The record of a job that another may be running. It must not be closed. */
+  static JobRecord looking(Path folder, Deployment deployment, Plan plan) {
+    JobRecord record = new JobRecord(folder);
+    record.deployment = deployment;
+    record.plan = plan;
+    return record;
+  }
+
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
   private void prepare(Revision revision) throws IOException {
     plan = revision.plan();

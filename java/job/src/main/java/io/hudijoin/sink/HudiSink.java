@@ -7,6 +7,7 @@ import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.progress.Board;
 import io.hudijoin.row.Rows;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -25,9 +26,18 @@ import org.apache.flink.table.data.RowData;
 public final class HudiSink {
   private HudiSink() {}
 
-  /** {@code sweeper} is there while the table is refilled. */
+  /**
+   * Adds the operators of one table.
+   *
+   * @param sweeper is there while the table is refilled
+   * @param aheadOfWriters adds to the changes once their buckets are dealt out
+   */
   public static void write(
-      DataStream<RowData> changes, TableSpec table, Optional<Sweeper> sweeper, Board board) {
+      DataStream<RowData> changes,
+      TableSpec table,
+      Optional<Sweeper> sweeper,
+      UnaryOperator<DataStream<Placed>> aheadOfWriters,
+      Board board) {
     String id = Board.table(table.info().name());
     CodecType<Placed> type = new CodecType<>(Placed.Format.class);
     DataStream<Placed> placedChanges =
@@ -40,10 +50,12 @@ public final class HudiSink {
               .uid(Sweeper.id(table.info().name()))
               .forceNonParallel();
     }
-    placedChanges
-        // Writers keep no state, so buckets can be dealt out evenly, which hashing would not do.
-        .partitionCustom(
-            (bucket, tasks) -> bucket % tasks, (Placed placed) -> placed.place().bucket())
+    // Writers keep no state, so buckets can be dealt out evenly, which hashing would not do.
+    DataStream<Placed> dealtOut =
+        placedChanges.partitionCustom(
+            (bucket, tasks) -> bucket % tasks, (Placed placed) -> placed.place().bucket());
+    aheadOfWriters
+        .apply(dealtOut)
         .transform(id + " writer", Written.TYPE, new WriterOperator.Factory(table))
         .uid(id + ":writer")
         .global()

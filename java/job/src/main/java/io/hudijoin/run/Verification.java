@@ -1,0 +1,121 @@
+package io.hudijoin.run;
+
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import io.hudijoin.calc.Expression;
+import io.hudijoin.calc.FlinkSql;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Planner;
+import io.hudijoin.verify.Progress;
+import io.hudijoin.verify.Subject;
+import io.hudijoin.verify.Verifier;
+import io.hudijoin.verify.tap.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
+
+/** One verify of a deployed job, on a thread of its own. Python calls the public methods. */
+public final class Verification {
+  private final Path state;
+  private final Progress progress = new Progress();
+  private final FutureTask<Verifier.Result> task;
+
+  Verification(JobDescription job, Map<String, String> passwords, Verifier.Request request) {
+    state = Path.of(job.state());
+    task = new FutureTask<>(() -> run(job, passwords, request));
+    new Thread(task, "verify " + job.name()).start();
+  }
+
+  static Path home(Path state) {
+    return state.resolve("verify").resolve("work");
+  }
+
+  /** A {@link Progress.Reading} as JSON, or null at the end. The job's taps stop without it. */
+  public String poll() {
+    Watch.renew(home(state));
+    return task.isDone() ? null : Json.print(progress.read());
+  }
+
+  /** A {@link Verifier.Result} as JSON. */
+  public String result() throws InterruptedException, ExecutionException {
+    return Json.print(task.get());
+  }
+
+  /** It ends soon after. */
+  public void cancel() {
+    progress.cancel();
+  }
+
+  @SuppressWarnings("try")
+  private Verifier.Result run(
+      JobDescription job, Map<String, String> passwords, Verifier.Request request)
+      throws Exception {
+    Deployment deployed = Deployment.read(state);
+    requireSame(job, deployed.description());
+    Expression.Compiler compiler = new FlinkSql();
+    Plan plan =
+        Planner.plan(
+            deployed.description(), compiler, name -> deployed.tables().get(name).generation());
+    plan.tables().forEach(Verification::requireThere);
+    JobRecord record = JobRecord.looking(state, deployed, plan);
+    try (JobLock lock = lock(job);
+        BorrowedTask formulas = new BorrowedTask(compiler)) {
+      Subject subject =
+          new Subject(
+              plan,
+              record.board(),
+              home(state),
+              job.servers(),
+              passwords,
+              formulas,
+              ends -> Goals.now(record, ends));
+      return Verifier.run(subject, request, progress);
+    }
+  }
+
+  private JobLock lock(JobDescription job) throws IOException {
+    try {
+      return JobLock.acquire(home(state).getParent(), "");
+    } catch (Refusal held) {
+      throw new Refusal(
+          "Another verify of job " + job.name() + " is under way.", "wait for it to end.");
+    }
+  }
+
+  /** The columns may differ, since those that the job was deployed with are compared. */
+  private static void requireSame(JobDescription job, JobDescription deployed) {
+    if (deployed == null || !outline(job).equals(outline(deployed))) {
+      throw new Refusal(
+          "Job %s has other tables, joins or servers than when it was last submitted."
+              .formatted(job.name()),
+          "undo the change, or submit the job first. `hudijoin plan` tells what that would do.");
+    }
+  }
+
+  private static List<Set<?>> outline(JobDescription job) {
+    return List.of(
+        job.writes().stream()
+            .map(write -> List.of(write.name(), write.path(), write.input()))
+            .collect(Collectors.toSet()),
+        job.servers().stream().map(Server::uuid).collect(Collectors.toSet()));
+  }
+
+  private static void requireThere(Plan.Table table) {
+    if (TableInfo.find(table.write().path())
+        .filter(info -> info.schema().storesAs(table.input().schema()))
+        .isEmpty()) {
+      throw new Refusal(
+          "The table %s is gone, or is not the one that the job made."
+              .formatted(table.write().path()),
+          "load it again with `submit JOB --rebuild " + table.name() + "`.");
+    }
+  }
+}
