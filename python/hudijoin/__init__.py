@@ -9,9 +9,11 @@ from hudijoin.secret import Env, env
 from hudijoin.status import SourceStatus, Status, TableStatus
 from hudijoin.stream import Stream
 from hudijoin.tables import read_table
+from hudijoin.verify_result import Difference, TableComparison, Verification
 
 __all__ = [
     "CatchUpTimeout",
+    "Difference",
     "Env",
     "Error",
     "Job",
@@ -22,8 +24,10 @@ __all__ = [
     "SourceStatus",
     "Status",
     "Stream",
+    "TableComparison",
     "TablePlan",
     "TableStatus",
+    "Verification",
     "env",
     "read_table",
 ]

@@ -15,6 +15,8 @@ from hudijoin.plan import Plan, plan
 from hudijoin.run import Run
 from hudijoin.status import Status
 from hudijoin.stream import HudiTable, Stream, require_stream
+from hudijoin.verify import Watcher, verify
+from hudijoin.verify_result import Verification
 
 _MOST_TASKS = 720
 _MOST_BUCKETS = 4096
@@ -195,6 +197,22 @@ class Job:
     def stop(self, timeout: Duration = "15m") -> bool:
         """Has the job save and stop, whichever process runs it. Returns whether it was running."""
         return control.stop(self._definition(), timeout)
+
+    def verify(
+        self, repair: bool = False, *, limit: int = 100, watch: Watcher | None = None
+    ) -> Verification:
+        """Compares each mirror with MySQL, and each other table with a batch join of its inputs.
+
+        A stopped job whose tables differ may only be behind, so it is resumed for the while.
+
+        >>> job.verify().tables["wide"].differences
+
+        Args:
+            repair: Mends what is found, by feeding rows through the job.
+            limit: The most keys to list of each kind in each table. All are counted.
+            watch: Is given the step and its count of rows, a few times a second.
+        """
+        return verify(self._definition(), repair, limit, watch)
 
     def _definition(self) -> Definition:
         writes = tuple(self._writes.values())

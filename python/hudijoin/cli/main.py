@@ -56,6 +56,12 @@ def _dispatch(arguments: argparse.Namespace) -> None:
     elif arguments.verb == "stop":
         stopped = load(arguments.job).stop(arguments.timeout)
         print("Saved and stopped." if stopped else "The job is not running.", file=sys.stderr)
+    elif arguments.verb == "verify":
+        from hudijoin.cli.verify import verify
+
+        verify(
+            load(arguments.job), arguments.limit, repair=arguments.repair, as_json=arguments.json
+        )
     elif arguments.verb == "show":
         from hudijoin.cli.show import show
 
@@ -112,6 +118,13 @@ def _parser() -> argparse.ArgumentParser:
 
     stop = verb("stop", "Have a running job save, make its last commits and stop.")
     stop.add_argument("--timeout", metavar="DURATION", default="15m", help="how long to wait")
+
+    verify = verb("verify", "Compare each table with its sources. Exits 1 if one differs.")
+    verify.add_argument("--repair", action="store_true", help="mend what is found, through the job")
+    verify.add_argument("--json", action="store_true", help="print one object")
+    verify.add_argument(
+        "--limit", type=_limit, default=100, metavar="N", help="list at most N keys of each kind"
+    )
 
     show = verb("show", "Print the rows of a table, in the order of its key.")
     show.add_argument("table", metavar="TABLE", help="the table's name in the job")

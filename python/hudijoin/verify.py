@@ -1,0 +1,115 @@
+"""Drives the JVM's comparison of a job's tables, and keeps the job running while that needs it."""
+
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from hudijoin import control, preflight
+from hudijoin.definition import Definition
+from hudijoin.description import describe
+from hudijoin.errors import Error
+from hudijoin.jvm import Jvm
+from hudijoin.launch import launch
+from hudijoin.plan import plan
+from hudijoin.report import ENDED
+from hudijoin.run import Run
+from hudijoin.status import Status
+from hudijoin.verify_result import Difference, TableComparison, Verification
+
+_POLL_SECONDS = 0.1
+_MOST_LISTED = 1_000_000
+
+# Is given the step under way, and the rows that it has gone through.
+Watcher = Callable[[str, int], None]
+
+
+def verify(job: Definition, repair: bool, limit: int, watch: Watcher | None) -> Verification:
+    if not isinstance(repair, bool):
+        raise Error(f"repair={repair!r} is not True or False.", "give one of them.")
+    if type(limit) is not int or not 0 <= limit <= _MOST_LISTED:
+        raise Error(
+            f"limit={limit!r} is not a number of keys.", f"give one from 0 to {_MOST_LISTED:,}."
+        )
+    watch = watch or (lambda step, rows: None)
+    live = {"live": True, "repair": repair, "limit": limit}
+    if control.status(job).state not in ENDED:
+        return _compare(job, live, watch)
+    found = _compare(job, {"live": False, "repair": False, "limit": limit}, watch)
+    if found.equal:
+        return found
+    if control.status(job).state not in ENDED:
+        return _compare(job, live, watch)
+    watch("Resuming the job, which may only be behind", 0)
+    with _resume(job, found):
+        return _compare(job, live, watch)
+
+
+def _resume(job: Definition, found: Verification) -> Run:
+    """Only as it is: a backfill or a rebuild is for its author to start."""
+    as_it_is = launch(job, rebuild=False)
+    differing = ", ".join(name for name, table in found.tables.items() if not table.equal)
+    try:
+        for table in plan(job, as_it_is).tables.values():
+            if table.action != "resume":
+                raise Error(
+                    f"Table {table.name} would not simply resume. {table.reason or ''}".strip(),
+                    "submit the job first. `hudijoin plan` tells what that would do.",
+                )
+        return Run(job, as_it_is)
+    except Error as error:
+        raise Error(
+            f"Job {job.name} is stopped, and behind or wrong in {differing}. "
+            f"It must run to tell which, and cannot.\n{error}"
+        ) from None
+
+
+def _compare(job: Definition, request: dict[str, Any], watch: Watcher) -> Verification:
+    servers = preflight.inspect(job)
+    passwords = {server.id: server.login.reveal_password() for server in servers}
+    while request["live"] and _require_alive(job).state != "running":
+        watch("Waiting for the job to run", 0)
+        time.sleep(_POLL_SECONDS)
+    jvm = Jvm.shared()
+    with jvm.calling():
+        work = jvm.entry.verify(describe(job, servers), json.dumps(passwords), json.dumps(request))
+    try:
+        with jvm.calling():
+            while reading := work.poll():
+                progress = json.loads(reading)
+                watch(progress["step"], progress["rows"])
+                if progress["waiting"]:
+                    _require_alive(job)
+                    control.hurry(job)
+                time.sleep(_POLL_SECONDS)
+            result = json.loads(work.result())
+    finally:
+        # It clears its files away, and frees its lock.
+        with suppress(Error), jvm.calling():
+            work.cancel()
+            while work.poll():
+                time.sleep(_POLL_SECONDS)
+    tables = _tables(result["tables"])
+    after = None if result["afterRepair"] is None else _tables(result["afterRepair"])
+    return Verification(all(table.equal for table in (after or tables).values()), tables, after)
+
+
+def _require_alive(job: Definition) -> Status:
+    status = control.status(job)
+    if status.state in ENDED or status.activity == "stalled":
+        how = status.state if status.state in ENDED else "stalled"
+        found = f"Job {job.name} has {how}, so its tables cannot be compared."
+        if status.error:
+            raise Error(f"{found} {status.error}")
+        raise Error(found, "look at `hudijoin status`, and run verify again.")
+    return status
+
+
+def _tables(found: list[dict[str, Any]]) -> dict[str, TableComparison]:
+    return {
+        table["name"]: TableComparison(
+            **table | {"differences": [Difference(**each) for each in table["differences"]]}
+        )
+        for table in found
+    }

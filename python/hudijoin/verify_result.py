@@ -1,0 +1,60 @@
+"""What `Job.verify` found."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One key in which a table is wrong.
+
+    Attributes:
+        kind: "missing" from the table, "extra" in it, or "different".
+        key: The value of each key column. Decimals, dates and bytes are given as text.
+        columns: Those that differ, in a row that is "different".
+    """
+
+    kind: str
+    key: dict[str, int | float | str]
+    columns: list[str]
+
+
+@dataclass(frozen=True)
+class TableComparison:
+    """A table against MySQL, or against a batch join of its inputs.
+
+    Attributes:
+        name: Its name in the job.
+        rows: How many it has.
+        missing: Keys that it should have and lacks.
+        extra: Keys that it has and should not.
+        different: Keys whose row has a wrong value.
+        unsettled: Keys that could not be judged, since the job was rewriting them at every look.
+        differences: The first of each kind, up to the limit.
+    """
+
+    name: str
+    rows: int
+    missing: int
+    extra: int
+    different: int
+    unsettled: int
+    differences: list[Difference]
+
+    @property
+    def equal(self) -> bool:
+        return not (self.missing or self.extra or self.different)
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What `Job.verify` returns.
+
+    Attributes:
+        equal: Whether every table is right; after a repair, whether it is right now.
+        tables: As they were found, by name, each after those that it reads.
+        after_repair: As a second reading found them, or None if nothing was repaired.
+    """
+
+    equal: bool
+    tables: dict[str, TableComparison]
+    after_repair: dict[str, TableComparison] | None
