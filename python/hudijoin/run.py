@@ -24,6 +24,7 @@ from hudijoin.status import Status
 _POLL_SECONDS = 0.05
 _STATUS_SECONDS = 0.25
 _PUBLISH_SECONDS = 1
+_LOOKS_PER_PUBLISH = 10
 
 Watcher = Callable[[Status], None]
 
@@ -149,13 +150,17 @@ class Run:
                 if self._ended.is_set():
                     return
                 self._publish()
-                if control.take_hurry(self._job):
-                    with suppress(Error), self._jvm.calling():
-                        self._run.hurry()
-            self._ended.wait(_PUBLISH_SECONDS)
+            for _ in range(_LOOKS_PER_PUBLISH):
+                if not self._ended.wait(_PUBLISH_SECONDS / _LOOKS_PER_PUBLISH):
+                    self._hurry_if_asked()
         # The status tells both processes of a failure.
         with suppress(Error):
             self.stop()
+
+    def _hurry_if_asked(self) -> None:
+        if control.take_hurry(self._job):
+            with suppress(Error), self._jvm.calling():
+                self._run.hurry()
 
     def _measure(self) -> None:
         for millis, ends in binlog_ends.follow(self._servers, self._ended):

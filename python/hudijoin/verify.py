@@ -19,6 +19,7 @@ from hudijoin.status import Status
 from hudijoin.verify_result import Difference, TableComparison, Verification
 
 _POLL_SECONDS = 0.1
+_ASKS_PER_WAIT = 10
 _MOST_LISTED = 1_000_000
 
 # Is given the step under way, and the rows that it has gone through.
@@ -76,13 +77,7 @@ def _compare(job: Definition, request: dict[str, Any], watch: Watcher) -> Verifi
         work = jvm.entry.verify(describe(job, servers), json.dumps(passwords), json.dumps(request))
     try:
         with jvm.calling():
-            while reading := work.poll():
-                progress = json.loads(reading)
-                watch(progress["step"], progress["rows"])
-                if progress["waiting"]:
-                    _require_alive(job)
-                    control.hurry(job)
-                time.sleep(_POLL_SECONDS)
+            _attend(job, work, watch)
             result = json.loads(work.result())
     finally:
         # It clears its files away, and frees its lock.
@@ -93,6 +88,21 @@ def _compare(job: Definition, request: dict[str, Any], watch: Watcher) -> Verifi
     tables = _tables(result["tables"])
     after = None if result["afterRepair"] is None else _tables(result["afterRepair"])
     return Verification(all(table.equal for table in (after or tables).values()), tables, after)
+
+
+def _attend(job: Definition, work: Any, watch: Watcher) -> None:
+    """Asks the job for checkpoints while the work waits, in a long wait ever less often."""
+    waiting_since = asked_at = time.monotonic()
+    while reading := work.poll():
+        progress = json.loads(reading)
+        watch(progress["step"], progress["rows"])
+        now = time.monotonic()
+        if not progress["waiting"]:
+            waiting_since = now
+        elif _require_alive(job) and now - asked_at >= (now - waiting_since) / _ASKS_PER_WAIT:
+            control.hurry(job)
+            asked_at = now
+        time.sleep(_POLL_SECONDS)
 
 
 def _require_alive(job: Definition) -> Status:

@@ -39,6 +39,7 @@ public final class EmbeddedRun {
   private final Optional<Metrics> metrics;
   private final Pace pace;
   private final CompletableFuture<JobResult> result;
+  private CompletableFuture<?> hurried = CompletableFuture.completedFuture(null);
   private boolean closed;
 
   /** Plans the job and starts it, from its newest saved state if it has any. */
@@ -149,9 +150,9 @@ public final class EmbeddedRun {
     return new CatchUpWait(Goals.now(record, ends), this::checkpoint);
   }
 
-  /** Asks for a checkpoint ahead of its time. */
-  public void hurry() {
-    checkpoint();
+  /** Asks for a checkpoint ahead of its time, unless the last one so asked for is under way. */
+  public synchronized void hurry() {
+    hurried = hurried.isDone() ? checkpoint() : hurried;
   }
 
   public Wait compactions() {
