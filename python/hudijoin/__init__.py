@@ -10,9 +10,11 @@ from hudijoin.secret import Env, env
 from hudijoin.status import SourceStatus, Status, TableStatus, TopicStatus
 from hudijoin.stream import Stream
 from hudijoin.tables import read_table
+from hudijoin.verify_result import Difference, TableComparison, Verification
 
 __all__ = [
     "CatchUpTimeout",
+    "Difference",
     "Env",
     "Error",
     "Job",
@@ -24,9 +26,11 @@ __all__ = [
     "SourceStatus",
     "Status",
     "Stream",
+    "TableComparison",
     "TablePlan",
     "TableStatus",
     "TopicStatus",
+    "Verification",
     "env",
     "read_table",
 ]
