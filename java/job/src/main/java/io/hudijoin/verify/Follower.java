@@ -83,7 +83,7 @@ final class Follower {
       boolean repairs = join instanceof Node.Star star && star.repairs();
       exact &=
           note.checkpoint() == checkpoint
-              && note.isOfIdleJoin()
+              && note.ofIdleJoin()
               && note.count("contested") == 0
               && !(repairs && note.count("stale") > 0);
     }
