@@ -34,10 +34,12 @@ def main() -> None:
     poms = [ROOT / "pom.xml", ROOT / "java/libraries/pom.xml"]
     job = sorted(path for path in (ROOT / "java/job/src/main").rglob("*") if path.is_file())
     build("java/libraries", poms)
-    if build("java/job", [*poms, ROOT / "java/job/pom.xml", *job]) or not JARS.exists():
+    s3 = build("java/s3", [poms[0], ROOT / "java/s3/pom.xml"])
+    if build("java/job", [*poms, ROOT / "java/job/pom.xml", *job]) or s3 or not JARS.exists():
         shutil.rmtree(JARS, ignore_errors=True)
         shutil.copytree(ROOT / "java/job/target/jars", JARS)
         shutil.copy(ROOT / "java/libraries/target/hudijoin-libraries.jar", JARS)
+        shutil.copy(ROOT / "java/s3/target/hudijoin-s3.jar", JARS)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 
   <modules>
     <module>java/libraries</module>
+    <module>java/s3</module>
     <module>java/job</module>
   </modules>
 

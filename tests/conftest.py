@@ -6,6 +6,8 @@ import hudijoin as hj
 from support import broker, servers
 from support.command import Commands
 from support.database import Database
+from support.hdfs import hdfs as start_hdfs
+from support.s3 import s3 as start_s3
 
 _numbers = itertools.count(1)
 
@@ -26,6 +28,18 @@ def db(server):
 @pytest.fixture(scope="session")
 def kafka():
     with broker.kafka() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def hdfs():
+    with start_hdfs() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def s3():
+    with start_s3() as running:
         yield running
 
 

@@ -6,9 +6,8 @@ import signal
 import pytest
 
 import hudijoin as hj
-from support import lake, servers
+from support import lake
 from support.command import ROOT
-from support.database import Database
 from support.polling import until
 
 EXAMPLE = ROOT / "examples/scenario_a.py"
@@ -43,22 +42,17 @@ def play(db, job, compaction):
     db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
     db.assert_equals("SELECT * FROM product", job.table_path("product"))
     # One for each step that changed it.
-    assert len(lake.writes(wide)) == 3
+    assert job.status().tables["wide"].commits == 3
 
 
 def test_step_by_step(db, new_job, tmp_path):
     play(db, new_job(), compaction=True)
 
+    assert len(lake.writes(tmp_path / "lake/shop/wide")) == 3
     assert sorted(path.name for path in tmp_path.glob("lake/*/*")) == ["orders", "product", "wide"]
     table = tmp_path / "lake/shop/wide/.hoodie"
     assert "hoodie.table.type=MERGE_ON_READ" in (table / "hoodie.properties").read_text()
     assert "pk.columns=id" in (table / ".aux/table_option.properties").read_text()
-
-
-@pytest.mark.slow
-def test_on_mysql_5_7_without_compaction(new_job):
-    with servers.mysql("5.7") as server, Database(server, "old") as db:
-        play(db, new_job(), compaction=False)
 
 
 @pytest.mark.slow

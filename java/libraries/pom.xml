@@ -125,6 +125,13 @@
             <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
           </transformers>
           <filters>
+            <!-- Our jar has a class of this name, and a cluster may load the jars in any order. -->
+            <filter>
+              <artifact>org.apache.hudi:hudi-common</artifact>
+              <excludes>
+                <exclude>org/apache/hudi/common/table/timeline/TimeGenerators.class</exclude>
+              </excludes>
+            </filter>
             <filter>
               <artifact>*:*</artifact>
               <excludes>

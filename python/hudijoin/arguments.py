@@ -1,15 +1,12 @@
 """Reads the values that users type into a job file."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from pathlib import Path
 
 from hudijoin.errors import Error
 
 Duration = str | timedelta
-Location = str | os.PathLike[str]
 Columns = str | Iterable[str] | Mapping[str, str]
 
 _MILLIS = {
@@ -59,17 +56,6 @@ def folder_name(value: str, argument: str) -> str:
             "use up to 60 letters, digits and underscores, with spaces, dots or hyphens between.",
         )
     return value
-
-
-def local_path(value: Location, argument: str) -> Path:
-    """An absolute path without links, so that two spellings of one folder are equal."""
-    text = os.fspath(value).removeprefix("file://")
-    if not text.strip() or re.match(r"\w+://", text):
-        raise Error(
-            f"{argument}={os.fspath(value)!r} is not a folder of this machine.",
-            "give a local path. This version has no HDFS or S3.",
-        )
-    return Path(text).expanduser().resolve()
 
 
 def column_pairs(value: Columns, argument: str) -> tuple[tuple[str, str], ...]:

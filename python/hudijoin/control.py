@@ -1,18 +1,20 @@
 """Reaches a job from another process, through files in its record and no port.
 
-The run holds `lock`, writes `status.json` every second, takes a checkpoint when it finds `hurry`,
-and stops when it finds `stop`.
+The run holds `lock` or `lease`, writes `status.json` every second, takes a checkpoint when it finds
+`hurry`, and stops when it finds `stop`.
 """
 
 import dataclasses
 import errno
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from hudijoin import arguments
+from hudijoin import arguments, folders
 from hudijoin.arguments import Duration
 from hudijoin.definition import Definition
 from hudijoin.errors import Error
@@ -21,29 +23,32 @@ from hudijoin.status import Status
 
 _FORMAT = 1
 _POLL_SECONDS = 0.05
+# Lease.java has the same.
+_LEASE_SECONDS = 20
 
 
 def publish(job: Definition, report: Report) -> None:
-    draft = job.state / ".status.json.draft"
-    draft.write_text(json.dumps({"format": _FORMAT, **dataclasses.asdict(report)}))
-    draft.replace(job.state / "status.json")
+    fields = {"format": _FORMAT, **dataclasses.asdict(report)}
+    folders.write(job.state / "status.json", json.dumps(fields))
 
 
 def stop_is_asked(job: Definition) -> bool:
-    return (job.state / "stop").exists()
+    try:
+        return folders.read(job.state / "stop") is not None
+    except (Error, OSError):
+        return False
 
 
 def hurry(job: Definition) -> None:
     with _using_record(job):
-        (job.state / "hurry").touch()
+        folders.write(job.state / "hurry", "")
 
 
 def take_hurry(job: Definition) -> bool:
     try:
-        (job.state / "hurry").unlink()
-    except OSError:
+        return folders.delete(job.state / "hurry")
+    except (Error, OSError):
         return False
-    return True
 
 
 def status(job: Definition, stall_after: Duration | None = None) -> Status:
@@ -71,7 +76,7 @@ def stop(job: Definition, timeout: Duration) -> bool:
             return False
         while _is_running(job):
             # Again and again, since a run that is just starting clears the request.
-            (job.state / "stop").touch()
+            folders.write(job.state / "stop", "")
             if time.monotonic() > deadline:
                 raise Error(
                     f"Job {job.name} has been asked to stop, and is still running after {timeout}.",
@@ -86,7 +91,7 @@ def stop(job: Definition, timeout: Duration) -> bool:
 @contextmanager
 def _using_record(job: Definition) -> Iterator[None]:
     try:
-        if not (job.state / "lock").exists():
+        if {"lock", "lease"}.isdisjoint(folders.names(job.state)):
             raise Error(
                 f"Job {job.name} has not been submitted: there is no record at {job.state}.",
                 "submit it. If its paths are relative, run this in the folder that submit ran in.",
@@ -100,8 +105,21 @@ def _using_record(job: Definition) -> Iterator[None]:
 
 
 def _is_running(job: Definition) -> bool:
+    return (isinstance(job.state, Path) and _is_locked(job.state)) or _is_leased(job)
+
+
+def _is_leased(job: Definition) -> bool:
+    while terms := [name for name in folders.names(job.state / "lease") if re.match(r"\d+_", name)]:
+        # The next term may have replaced it since the listing.
+        if (text := folders.read(job.state / "lease" / max(terms))) is not None:
+            renewal = json.loads(text or '{"released": true}')
+            return not renewal["released"] and time.time() - renewal["at"] / 1000 < _LEASE_SECONDS
+    return False
+
+
+def _is_locked(record: Path) -> bool:
     """Tests the JVM's lock without taking it, which could turn a run away."""
-    with (job.state / "lock").open("rb") as lock:
+    with (record / "lock").open("rb") as lock:
         try:
             os.lockf(lock.fileno(), os.F_TEST, 0)
         except OSError as error:
@@ -113,9 +131,9 @@ def _is_running(job: Definition) -> bool:
 
 def _report(job: Definition) -> Report | None:
     try:
-        fields = json.loads((job.state / "status.json").read_text())
-    except (FileNotFoundError, json.JSONDecodeError):
-        # A crash of the machine can leave it empty.
+        fields = json.loads(folders.read(job.state / "status.json") or "")
+    except json.JSONDecodeError:
+        # There is none yet, or a crash of the machine has left it empty.
         return None
     if fields.pop("format") > _FORMAT:
         raise Error(f"Job {job.name} was last run by a newer hudijoin.", "upgrade hudijoin.")

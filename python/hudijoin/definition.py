@@ -1,8 +1,8 @@
 """A job's settings and tables, with nothing looked up yet."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
+from hudijoin.folders import Folder
 from hudijoin.kafka import Kafka
 from hudijoin.mysql import Login, MySQLTable
 from hudijoin.stream import Stream, inputs
@@ -11,7 +11,7 @@ from hudijoin.stream import Stream, inputs
 @dataclass(frozen=True)
 class Write:
     name: str
-    path: Path
+    path: Folder
     stream: Stream
     key: list[str] | None
     buckets: int | None
@@ -24,7 +24,7 @@ class Write:
 class Definition:
     name: str
     database: str
-    state: Path
+    state: Folder
     commit_every_millis: int
     parallelism: int
     options: dict[str, str]

@@ -60,20 +60,25 @@ def find() -> str:
     return found
 
 
-def command(scratch: str) -> list[str]:
-    ours = sorted(_JARS.glob("*.jar"))
-    if not ours:
+def jars() -> list[Path]:
+    """All that a Flink cluster lacks, with the job's own first."""
+    found = sorted(_JARS.glob("*.jar"), key=lambda jar: (jar.name != "hudijoin.jar", jar))
+    if not found:
         raise Error(f"hudijoin's jars are missing from {_JARS}.", "install hudijoin again.")
+    return found
+
+
+def command(scratch: str) -> list[str]:
     lib = Path(str(metadata.distribution("apache-flink-libraries").locate_file("pyflink/lib")))
     # Flink's go first, since Flink CDC carries older copies of some of its classes.
     flink = sorted(jar for jar in lib.glob("*.jar") if jar.name.startswith(_FLINK_JARS))
-    ours.sort(key=lambda jar: jar.name != "hudijoin.jar")
+    hadoop = [folder] if (folder := os.environ.get("HADOOP_CONF_DIR")) else []
     return [
         find(),
         *_OPTIONS,
         f"-Djava.io.tmpdir={scratch}",
         *shlex.split(os.environ.get("HUDIJOIN_JAVA_OPTIONS", "")),
         "-cp",
-        os.pathsep.join(map(str, [*flink, *ours])),
+        os.pathsep.join(map(str, [*flink, *jars(), *hadoop])),
         "io.hudijoin.run.Gateway",
     ]

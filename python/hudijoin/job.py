@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextvars import ContextVar
-from pathlib import Path
 
-from hudijoin import arguments, control
-from hudijoin.arguments import Duration, Location
+from hudijoin import arguments, control, folders
+from hudijoin.arguments import Duration
 from hudijoin.definition import Definition, Write
 from hudijoin.errors import Error
+from hudijoin.folders import Folder, Location
 from hudijoin.kafka import Kafka, Rejects
 from hudijoin.launch import Rebuild, launch
 from hudijoin.plan import Plan, plan
@@ -38,7 +38,8 @@ class Job:
 
     Args:
         name: A job resumes by its name.
-        warehouse: Tables go to `<warehouse>/<database>/<table>`.
+        warehouse: Tables go to `<warehouse>/<database>/<table>`. A path, or a URL on
+            `hdfs://` or `s3a://`.
         database: The folder in the warehouse.
         commit_every: The time between checkpoints. Each that had changes makes a commit.
         parallelism: Tasks per step. It may differ from run to run.
@@ -57,13 +58,11 @@ class Job:
         options: Mapping[str, object] | None = None,
     ) -> None:
         self.name = arguments.folder_name(name, "job name")
-        self._warehouse = (
-            None if warehouse is None else arguments.local_path(warehouse, "warehouse")
-        )
+        self._warehouse = None if warehouse is None else folders.folder(warehouse, "warehouse")
         self._database = arguments.folder_name(database, "database")
         self._commit_every = arguments.millis(commit_every, "commit_every", least=10)
         self._parallelism = arguments.count(parallelism, "parallelism", most=_MOST_TASKS)
-        self._state = None if state is None else arguments.local_path(state, "state")
+        self._state = None if state is None else folders.folder(state, "state")
         self._options = arguments.options(options)
         self._writes: dict[str, Write] = {}
         if (jobs := loading.get()) is not None:
@@ -108,9 +107,9 @@ class Job:
             )
         if not isinstance(compaction, bool):
             raise Error(f"compaction={compaction!r} is not True or False.", "give one of them.")
-        folder = self.table_path(name) if path is None else arguments.local_path(path, "path")
+        folder = self.table_path(name) if path is None else folders.folder(path, "path")
         for other in self._writes.values():
-            nested = folder.is_relative_to(other.path) or other.path.is_relative_to(folder)
+            nested = folders.holds(other.path, folder) or folders.holds(folder, other.path)
             if nested or other.name == name:
                 raise Error(
                     f"Table {name} has the name or the folder of table {other.name}.",
@@ -132,7 +131,7 @@ class Job:
             if isinstance(topic, Kafka) and topic.rejects is not None:
                 self._write_rejects(topic.rejects, beside=folder)
 
-    def _write_rejects(self, name: str, beside: Path) -> None:
+    def _write_rejects(self, name: str, beside: Folder) -> None:
         if name not in self._writes or self._writes[name].stream != Rejects(name):
             path = None if self._warehouse else beside.with_name(name)
             self.write(Rejects(name), name, path=path, buckets=1)
@@ -145,10 +144,10 @@ class Job:
         if name is not None and path is None:
             return HudiTable(self.table_path(name))
         if path is not None and name is None:
-            return HudiTable(arguments.local_path(path, "path"))
+            return HudiTable(folders.folder(path, "path"))
         raise Error("read() was given both a name and a path, or neither.", "give one of them.")
 
-    def table_path(self, name: str) -> Path:
+    def table_path(self, name: str) -> Folder:
         """The folder of a table of this job, or of its database.
 
         >>> hj.read_table(job.table_path("wide"))
@@ -232,7 +231,7 @@ class Job:
         return Definition(
             name=self.name,
             database=self._database,
-            state=self._state or Path(f"{beside}.hudijoin", self.name),
+            state=self._state or beside.with_name(f"{beside.name}.hudijoin") / self.name,
             commit_every_millis=self._commit_every,
             parallelism=self._parallelism,
             options=self._options,

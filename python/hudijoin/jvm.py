@@ -41,6 +41,7 @@ class Jvm:
         # Libraries unpack themselves there, and the JVM ends too abruptly to clear them away.
         scratch = tempfile.mkdtemp(prefix="hudijoin-jvm-")
         atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+        self.scratch = Path(scratch)
         command = java.command(scratch)
         # At debug level Py4J logs every call, passwords and its token included.
         logging.getLogger("py4j").setLevel(logging.CRITICAL)

@@ -8,6 +8,7 @@ from pathlib import Path
 from hudijoin import catalog, java
 from hudijoin.definition import Definition
 from hudijoin.errors import Error, raise_all
+from hudijoin.folders import Folder
 from hudijoin.mysql import Login, MySQLTable
 
 
@@ -50,8 +51,8 @@ def _server(id: str, login: Login, tables: list[MySQLTable], problems: list[Erro
         return Server(id, server.uuid(), login, tuple(found))
 
 
-def _unwritable(folders: list[Path]) -> Iterable[Error]:
-    for folder in folders:
+def _unwritable(folders: list[Folder]) -> Iterable[Error]:
+    for folder in (each for each in folders if isinstance(each, Path)):
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not nearest.is_dir():
             cause = "is a file, not a folder"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from hudijoin import arguments
 from hudijoin.arguments import Columns, Duration
 from hudijoin.errors import Error
+from hudijoin.folders import Folder
 
 _KINDS = {
     "inner": "inner",
@@ -97,7 +97,7 @@ class Stream:
 
 @dataclass(frozen=True)
 class HudiTable(Stream):
-    path: Path
+    path: Folder
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
-"""Reads Hudi tables with hudi-rs, which needs no JVM."""
+"""Reads Hudi tables with hudi-rs, which needs no JVM for a local one."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hudijoin import arguments
-from hudijoin.arguments import Location
+from hudijoin import folders
 from hudijoin.errors import Error
+from hudijoin.folders import Folder, Location
 
 if TYPE_CHECKING:
     import hudi
@@ -20,13 +19,14 @@ _TABLE_VERSION = "9"
 class Snapshot:
     """A table as of the moment at which it was opened."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, folder: Folder) -> None:
         # Imported here, since it takes longer than all the rest of hudijoin.
         import hudi
 
+        path = folders.local_copy(folder)
         if not (path / ".hoodie/hoodie.properties").is_file():
             raise Error(
-                f"There is no Hudi table at {path}.",
+                f"There is no Hudi table at {folder}.",
                 "check the path, or submit the job that writes the table.",
             )
         self._path = path
@@ -34,7 +34,7 @@ class Snapshot:
         version = self._table.hudi_options().get("hoodie.table.version")
         if version != _TABLE_VERSION:
             raise Error(
-                f"The table at {path} has version {version}, and hudijoin reads {_TABLE_VERSION}.",
+                f"Table {folder} has version {version}, and hudijoin reads {_TABLE_VERSION}.",
                 "read it with the tool that wrote it.",
             )
 
@@ -59,4 +59,4 @@ def read_table(path: Location) -> pyarrow.Table:
 
     >>> hj.read_table("lake/shop/wide").to_pylist()
     """
-    return Snapshot(arguments.local_path(path, "path")).rows()
+    return Snapshot(folders.folder(path, "path")).rows()

@@ -9,6 +9,10 @@ def text(url):
         return page.read().decode()
 
 
+def get(url):
+    return json.loads(text(url))
+
+
 def checkpoint_size(web_url):
     """The bytes of all state in the newest checkpoint."""
     (job,) = json.loads(text(f"{web_url}/jobs"))["jobs"]

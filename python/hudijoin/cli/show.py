@@ -1,13 +1,14 @@
 """The verb show."""
 
 import time
-from pathlib import Path
 
 import duckdb
 import pyarrow
 
+from hudijoin import folders
 from hudijoin.cli.render import Printer
 from hudijoin.errors import Error
+from hudijoin.folders import Folder
 from hudijoin.tables import Snapshot
 
 _POLL_SECONDS = 0.25
@@ -15,7 +16,7 @@ _ROWS_IN_A_TABLE = 100
 _CHANGE = "_change"
 
 
-def show(path: Path, where: str | None, limit: int | None, form: str, *, follow: bool) -> None:
+def show(path: Folder, where: str | None, limit: int | None, form: str, *, follow: bool) -> None:
     sql = duckdb.connect(config={"enable_external_access": False})
     sql.execute("SET TimeZone = 'UTC'")
     printer = Printer(form)
@@ -30,6 +31,7 @@ def show(path: Path, where: str | None, limit: int | None, form: str, *, follow:
     printer.print(shown, of=len(rows))
     while follow:
         time.sleep(_POLL_SECONDS)
+        folders.local_copy(path)
         if (latest := table.last_write()) != seen:
             seen, before, rows = latest, rows, _matching(sql, Snapshot(path), where)
             if changes := _changes(sql, before, rows, table.key()):

@@ -15,12 +15,16 @@ def cache() -> Path:
 
 
 def mysql(version: str) -> Path:
+    return package(f"mysql-{version}", PACKAGES[version])
+
+
+def package(name: str, wanted: str) -> Path:
     """Returns the folder that it is installed in."""
-    prefix = cache() / f"mysql-{version}"
+    prefix = cache() / name
     done = prefix / "installed"
     if not done.exists():
-        print(f"Installing MySQL {version} from conda-forge into {prefix}", file=sys.stderr)
-        asyncio.run(_install(PACKAGES[version], prefix))
+        print(f"Installing {wanted} from conda-forge into {prefix}", file=sys.stderr)
+        asyncio.run(_install(wanted, prefix))
         done.touch()
     return prefix
 

@@ -2,13 +2,10 @@ package io.hudijoin;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.hudijoin.store.Location;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Optional;
 
@@ -45,38 +42,21 @@ public final class Json {
   }
 
   /** A file that a crash of the machine has left empty counts as missing. */
-  public static <T> Optional<T> read(Path file, Class<T> type) {
+  public static <T> Optional<T> read(Location file, Class<T> type) {
+    byte[] text = file.read().orElse(new byte[0]);
     try {
-      byte[] text = Files.readAllBytes(file);
       return text.length == 0 ? Optional.empty() : Optional.of(MAPPER.readValue(text, type));
-    } catch (NoSuchFileException e) {
-      return Optional.empty();
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + file, e);
     }
   }
 
   /** For a file that a job can do without. */
-  public static void write(Path file, Object value) {
-    write(file, value, false);
+  public static void write(Location file, Object value) {
+    file.write(print(value).getBytes(StandardCharsets.UTF_8), false);
   }
 
-  public static void writeSynced(Path file, Object value) {
-    write(file, value, true);
-  }
-
-  /** Each file has one writer, so its draft can have a fixed name. */
-  private static void write(Path file, Object value, boolean synced) {
-    try {
-      Files.createDirectories(file.getParent());
-      Path draft = file.resolveSibling("." + file.getFileName() + ".draft");
-      try (OutputStream out =
-          synced ? new SyncedFile(draft.toFile(), false) : Files.newOutputStream(draft)) {
-        out.write(MAPPER.writeValueAsBytes(value));
-      }
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot write " + file, e);
-    }
+  public static void writeSynced(Location file, Object value) {
+    file.write(print(value).getBytes(StandardCharsets.UTF_8), true);
   }
 }

@@ -1,10 +1,10 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.store.Hadoop;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Properties;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.client.common.HoodieJavaEngineContext;
@@ -39,12 +39,7 @@ final class Connection {
   }
 
   static HadoopStorageConfiguration storage() {
-    Configuration hadoop = new Configuration(false);
-    hadoop.set("fs.file.impl", LocalFiles.class.getName());
-    // The cache is per process, and may hold Hadoop's own class.
-    hadoop.setBoolean("fs.file.impl.disable.cache", true);
-    hadoop.setInt("io.file.buffer.size", 65_536);
-    return new HadoopStorageConfiguration(hadoop);
+    return new HadoopStorageConfiguration(Hadoop.fenced());
   }
 
   TableSpec spec() {

@@ -1,13 +1,7 @@
 package io.hudijoin.hudi;
 
 import io.hudijoin.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import io.hudijoin.store.Location;
 import java.util.List;
 
 /** Each source that reads a table leaves its checkpointed position there, for the housekeeper. */
@@ -19,23 +13,19 @@ public final class ReaderMarks {
     Json.write(folder(table.path()).resolve(reader + ".json"), commit);
   }
 
-  public static void release(String table, String reader) throws IOException {
-    Files.deleteIfExists(folder(table).resolve(reader + ".json"));
+  public static void release(String table, String reader) {
+    folder(table).resolve(reader + ".json").delete();
   }
 
   static List<Commit> all(TableSpec table) {
-    List<Commit> marks = new ArrayList<>();
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(folder(table.path()), "*.json")) {
-      files.forEach(file -> Json.read(file, Commit.class).ifPresent(marks::add));
-    } catch (NoSuchFileException e) {
-      return List.of();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return marks;
+    return folder(table.path())
+        .files()
+        .filter(file -> file.name().endsWith(".json"))
+        .flatMap(file -> Json.read(file, Commit.class).stream())
+        .toList();
   }
 
-  private static Path folder(String table) {
+  private static Location folder(String table) {
     return TableInfo.folder(table).resolve("readers");
   }
 }

@@ -1,16 +1,11 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.SyncedFile;
+import io.hudijoin.store.Draft;
+import io.hudijoin.store.Location;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Properties;
-import java.util.stream.Stream;
 import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.HoodieTimelineTimeZone;
@@ -25,7 +20,7 @@ public final class TableCreator {
 
   /** Finishes a table that a crash left half made. A whole one gets today's columns and keys. */
   public static void create(String path, TableInfo info) throws IOException {
-    Path properties = properties(path);
+    Location properties = properties(path);
     if (isWhole(path)) {
       TableInfo stored = TableInfo.find(path).orElseThrow();
       if (!stored.schema().storesAs(info.schema())) {
@@ -36,7 +31,7 @@ public final class TableCreator {
     }
     info.save(path);
     writeCatalogEntry(path, info.schema().key());
-    Files.deleteIfExists(properties);
+    properties.delete();
     HoodieTableMetaClient.newTableBuilder()
         .setTableType(HoodieTableType.MERGE_ON_READ)
         // hudi-rs refuses version 10.
@@ -55,11 +50,11 @@ public final class TableCreator {
 
   /** Hudi's properties are written last, so a table that has them is whole. */
   public static boolean isWhole(String path) {
-    return properties(path).toFile().length() > 0;
+    return properties(path).read().filter(text -> text.length > 0).isPresent();
   }
 
-  private static Path properties(String path) {
-    return Path.of(path, ".hoodie", "hoodie.properties");
+  private static Location properties(String path) {
+    return new Location(path).resolve(".hoodie/hoodie.properties");
   }
 
   /**
@@ -67,33 +62,34 @@ public final class TableCreator {
    *
    * @param spared a file in {@link TableInfo#folder} that stays
    */
-  public static void discard(String path, Path spared) throws IOException {
+  public static void discard(String path, Location spared) {
     // Without this file no reader takes the rest for a table with fewer rows.
-    Files.deleteIfExists(properties(path));
-    Path details = TableInfo.file(path);
-    try (Stream<Path> all = Files.walk(Path.of(path))) {
-      for (Path each : all.sorted(Comparator.reverseOrder()).toList()) {
-        if (!details.startsWith(each) && !each.equals(spared)) {
-          Files.deleteIfExists(each);
-        }
+    properties(path).delete();
+    Location details = TableInfo.file(path);
+    deleteAround(new Location(path), details, spared);
+    details.delete();
+  }
+
+  private static void deleteAround(Location folder, Location details, Location spared) {
+    for (Location.Entry entry : folder.list()) {
+      Location each = entry.location();
+      if (details.path().startsWith(each + "/")) {
+        deleteAround(each, details, spared);
+      } else if (!each.equals(details) && !each.equals(spared)) {
+        each.delete();
       }
     }
-    Files.deleteIfExists(details);
   }
 
   /**
    * Readers take the columns from here until a commit has them. Hudi's own update deletes the file
    * for a moment, which would pass for a table that is half made.
    */
-  private static void replaceSchema(Path properties, String schema) throws IOException {
+  private static void replaceSchema(Location properties, String schema) throws IOException {
     Properties all = new Properties();
-    all.load(new ByteArrayInputStream(Files.readAllBytes(properties)));
+    all.load(new ByteArrayInputStream(properties.read().orElseThrow()));
     all.setProperty(HoodieTableConfig.CREATE_SCHEMA.key(), schema);
-    Path draft = properties.resolveSibling(".properties.draft");
-    try (OutputStream out = new SyncedFile(draft.toFile(), false)) {
-      all.store(out, null);
-    }
-    Files.move(draft, properties, StandardCopyOption.ATOMIC_MOVE);
+    store(all, properties);
   }
 
   private static void writeCatalogEntry(String path, List<String> key) throws IOException {
@@ -103,9 +99,13 @@ public final class TableCreator {
     entry.setProperty("table.type", HoodieTableType.MERGE_ON_READ.name());
     entry.setProperty("pk.columns", String.join(",", key));
     entry.setProperty("pk.constraint.name", "PK_" + String.join("_", key));
-    try (OutputStream out =
-        Files.newOutputStream(Path.of(path, ".hoodie", ".aux", "table_option.properties"))) {
-      entry.store(out, null);
+    store(entry, new Location(path).resolve(".hoodie/.aux/table_option.properties"));
+  }
+
+  private static void store(Properties properties, Location file) throws IOException {
+    try (Draft out = file.draft(true)) {
+      properties.store(out, null);
+      out.publish();
     }
   }
 }

@@ -3,8 +3,8 @@ package io.hudijoin.hudi;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.row.Schema;
+import io.hudijoin.store.Location;
 import java.io.Serializable;
-import java.nio.file.Path;
 import java.util.Optional;
 
 /**
@@ -44,11 +44,11 @@ public record TableInfo(
   }
 
   /** The folder of all that hudijoin keeps with a table. */
-  public static Path folder(String table) {
-    return Path.of(table, ".hoodie", ".aux", "hudijoin");
+  public static Location folder(String table) {
+    return new Location(table).resolve(".hoodie/.aux/hudijoin");
   }
 
-  static Path file(String table) {
+  static Location file(String table) {
     return folder(table).resolve("table.json");
   }
 }

@@ -2,9 +2,9 @@ package io.hudijoin.hudi;
 
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import io.hudijoin.store.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -156,6 +156,8 @@ public final class Timeline {
   }
 
   public void complete(Commit commit, List<String> stats) {
+    // The job manager gave the requested time, by a clock that may be ahead of this one.
+    TimelineClock.pass(millis(commit.instant()));
     Map<String, String> extra =
         new HashMap<>(
             Map.of(
@@ -190,7 +192,7 @@ public final class Timeline {
     return Json.read(headFile(spec), Commit.class).orElse(Commit.NONE);
   }
 
-  private static Path headFile(TableSpec spec) {
+  private static Location headFile(TableSpec spec) {
     return TableInfo.folder(spec.path()).resolve("head.json");
   }
 

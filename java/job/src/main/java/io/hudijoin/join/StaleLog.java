@@ -2,24 +2,18 @@ package io.hudijoin.join;
 
 import io.hudijoin.Refusal;
 import io.hudijoin.codec.Wire;
+import io.hudijoin.store.Draft;
+import io.hudijoin.store.Location;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * The folder in which a star's links leave stale keys for its {@link Repairer}, since a Flink job
@@ -48,21 +42,13 @@ public record StaleLog(String folder) implements Serializable {
 
   /** Oldest first. */
   List<String> names() {
-    try (Stream<Path> files = Files.list(Files.createDirectories(Path.of(folder)))) {
-      return files
-          .map(file -> file.getFileName().toString())
-          .filter(name -> name.matches("\\d+-\\d+-\\d+"))
-          .sorted()
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new Location(folder)
+        .names().stream().filter(name -> name.matches("\\d+-\\d+-\\d+")).sorted().toList();
   }
 
   void read(String name, Consumer<Entry> to) {
-    Path file = Path.of(folder, name);
-    try (DataInputStream in =
-        new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+    Location file = new Location(folder).resolve(name);
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(file.open()))) {
       if (in.readByte() != FORMAT) {
         throw new Refusal(file + " was written by a newer hudijoin.", "upgrade hudijoin.");
       }
@@ -77,40 +63,33 @@ public record StaleLog(String folder) implements Serializable {
   }
 
   void deleteIf(Predicate<String> test) {
-    for (String name : names().stream().filter(test).toList()) {
-      try {
-        Files.delete(Path.of(folder, name));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
+    names().stream().filter(test).forEach(name -> new Location(folder).resolve(name).delete());
   }
 
   Writer writer(Host host, int slot) {
-    return new Writer(Path.of(folder), host, slot);
+    return new Writer(new Location(folder), host, slot);
   }
 
   /** The files of one task. */
   static final class Writer {
     private final Host host;
     private final int slot;
-    private final Path draft;
-    private FileChannel file;
+    private final Location folder;
+    private Draft file;
     private DataOutputStream out;
 
-    private Writer(Path folder, Host host, int slot) {
+    private Writer(Location folder, Host host, int slot) {
       this.host = host;
       this.slot = slot;
-      draft = folder.resolve("draft-" + slot + "-" + host.task());
+      this.folder = folder;
     }
 
     void add(Entry entry) {
       try {
         if (file == null) {
-          Files.createDirectories(draft.getParent());
-          Files.deleteIfExists(draft);
-          file = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-          out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
+          String name = String.format(Locale.ROOT, NAME, host.epoch(), slot, host.task());
+          file = folder.resolve(name).draft(true);
+          out = new DataOutputStream(file);
           out.writeByte(FORMAT);
         }
         out.writeByte(entry.need.ordinal());
@@ -128,11 +107,8 @@ public record StaleLog(String folder) implements Serializable {
       }
       try {
         out.writeByte(END);
-        out.flush();
-        file.force(false);
+        file.publish();
         close();
-        String name = String.format(Locale.ROOT, NAME, host.epoch(), slot, host.task());
-        Files.move(draft, draft.resolveSibling(name), StandardCopyOption.ATOMIC_MOVE);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -140,7 +116,7 @@ public record StaleLog(String folder) implements Serializable {
     }
 
     void close() {
-      try (FileChannel closing = file) {
+      try (Draft closing = file) {
         file = null;
       } catch (IOException e) {
         throw new UncheckedIOException(e);

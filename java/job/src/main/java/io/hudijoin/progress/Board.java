@@ -1,14 +1,11 @@
 package io.hudijoin.progress;
 
 import io.hudijoin.Json;
-import java.io.IOException;
+import io.hudijoin.store.Location;
 import java.io.Serializable;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Objects;
 import java.util.function.Predicate;
 
 /** The folder of the job's record where each source, join and table posts its latest note. */
@@ -32,16 +29,16 @@ public record Board(String folder) implements Serializable {
   }
 
   /** Deletes the notes of some parts, the live ones too. */
-  public void remove(Predicate<String> ids) throws IOException {
-    for (String name : Objects.requireNonNullElse(Path.of(folder).toFile().list(), new String[0])) {
+  public void remove(Predicate<String> ids) {
+    for (String name : new Location(folder).names()) {
       String id = URLDecoder.decode(name, StandardCharsets.UTF_8);
       if (ids.test(id.replaceAll("^live:|\\.json$", ""))) {
-        Files.delete(Path.of(folder, name));
+        new Location(folder).resolve(name).delete();
       }
     }
   }
 
-  private Path file(String id) {
-    return Path.of(folder, URLEncoder.encode(id, StandardCharsets.UTF_8) + ".json");
+  private Location file(String id) {
+    return new Location(folder).resolve(URLEncoder.encode(id, StandardCharsets.UTF_8) + ".json");
   }
 }

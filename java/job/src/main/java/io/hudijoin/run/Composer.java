@@ -16,7 +16,6 @@ import io.hudijoin.progress.Board;
 import io.hudijoin.sink.HudiSink;
 import io.hudijoin.sink.Sweeper;
 import io.hudijoin.source.HudiSource;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +54,7 @@ final class Composer {
         streams.computeIfAbsent(scan, unread -> follow(env, scan, reader, board));
       }
     }
-    Taps taps = new Taps(Verification.home(Path.of(plan.job().state())));
+    Taps taps = new Taps(Verification.home(record.folder()));
     streams.replaceAll(taps::behind);
     Surroundings around =
         new Surroundings(

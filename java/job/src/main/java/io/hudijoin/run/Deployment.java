@@ -5,7 +5,7 @@ import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
-import java.nio.file.Path;
+import io.hudijoin.store.Location;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -73,7 +73,7 @@ record Deployment(
   }
 
   /** That of a job which has never run, if there is no file. */
-  static Deployment read(Path record) {
+  static Deployment read(Location record) {
     Deployment stored =
         Json.read(file(record), Deployment.class)
             .orElseGet(
@@ -95,7 +95,7 @@ record Deployment(
         .orElseThrow();
   }
 
-  void save(Path record) {
+  void save(Location record) {
     Json.writeSynced(file(record), this);
   }
 
@@ -103,7 +103,7 @@ record Deployment(
     return new Deployment(format, id, generation, tables, Cleanup.NONE, description);
   }
 
-  private static Path file(Path record) {
+  private static Location file(Location record) {
     return record.resolve("job.json");
   }
 }

@@ -1,13 +1,11 @@
 package io.hudijoin.run;
 
 import io.hudijoin.Json;
-import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.store.Location;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,22 +49,12 @@ public final class EmbeddedRun {
     Optional<Metrics> metrics = Optional.ofNullable(launch.metrics()).map(Metrics::new);
     JobRecord record = null;
     try {
-      record = open(job, launch, passwords);
+      record = JobRecord.open(job, launch, passwords);
       return new EmbeddedRun(record, passwords, metrics);
     } catch (Exception e) {
       metrics.ifPresent(Metrics::close);
       IOUtils.closeQuietly(record);
       throw e;
-    }
-  }
-
-  private static JobRecord open(JobDescription job, Launch launch, Map<String, String> passwords) {
-    try {
-      return JobRecord.open(job, launch.rebuild(), passwords);
-    } catch (IOException | UncheckedIOException e) {
-      throw new Refusal(
-          "The job's folders cannot be used: " + e.getMessage(),
-          "check the path, its permissions and the free space.");
     }
   }
 
@@ -84,8 +72,8 @@ public final class EmbeddedRun {
                 () -> Report.of("", plan, record.board(), sizes).tables(),
                 pace));
     Configuration settings = FlinkSettings.of(plan.job(), record);
-    Optional<Path> saved = record.states().claimNewest();
-    saved.ifPresent(path -> settings.set(StateRecoveryOptions.SAVEPOINT_PATH, "file://" + path));
+    Optional<Location> saved = record.states().claimNewest();
+    saved.ifPresent(path -> settings.set(StateRecoveryOptions.SAVEPOINT_PATH, path.url()));
     resumed = saved.isPresent();
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
     Composer.compose(env, record, passwords);
@@ -173,7 +161,7 @@ public final class EmbeddedRun {
       if (state().equals("running")) {
         cluster
             .stopWithSavepoint(
-                job, "file://" + record.states().savepoints(), false, SavepointFormatType.NATIVE)
+                job, record.states().savepoints().url(), false, SavepointFormatType.NATIVE)
             .get();
       } else if (!result.isDone()) {
         cluster.cancelJob(job).exceptionally(endedMeanwhile -> null).get();

@@ -104,7 +104,7 @@ final class FlinkSettings {
     all.put("pipeline.name", job.name());
     all.put("parallelism.default", Integer.toString(job.parallelism()));
     all.put("execution.checkpointing.interval", job.commitEveryMillis() + "ms");
-    all.put("execution.checkpointing.dir", "file://" + record.states().checkpoints());
+    all.put("execution.checkpointing.dir", record.states().checkpoints().url());
     return Configuration.fromMap(all);
   }
 

@@ -89,6 +89,11 @@ public final class Gateway {
         Json.parse(request, Verifier.Request.class));
   }
 
+  /** Reaches HDFS and S3 for Python. */
+  public RemoteFiles files() {
+    return new RemoteFiles();
+  }
+
   /** The message of the refusal behind a failure, or null if it was not foreseen. */
   public String refusal(Throwable failure) {
     return ExceptionUtils.findSerializedThrowable(

@@ -1,13 +1,18 @@
 package io.hudijoin.run;
 
+import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
+import io.hudijoin.store.Fence;
+import io.hudijoin.store.Lease;
+import io.hudijoin.store.Location;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,38 +20,61 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 
 /** The folder from which a job resumes: its identity, its saved state and its progress. */
 final class JobRecord implements AutoCloseable {
-  private final Path folder;
+  private final Location folder;
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
   private Deployment deployment;
   private Plan plan;
   private Topics topics;
+  private JobLock lock;
+  private Path scratch;
 
-  private JobRecord(Path folder) {
+  private JobRecord(Location folder) {
     this.folder = folder;
   }
 
-  /**
-   * Takes the record for one run, and brings it and the job's tables in line with the job.
-   *
-   * @param rebuild the tables to discard first
-   */
-  static JobRecord open(JobDescription job, List<String> rebuild, Map<String, String> secrets)
+  /** Takes the record for one run, and brings it and the job's tables in line with the job. */
+  static JobRecord open(JobDescription job, Launch launch, Map<String, String> secrets) {
+    try {
+      return take(job, launch, secrets);
+    } catch (IOException | UncheckedIOException e) {
+      throw unusable(e);
+    }
+  }
+
+  static Refusal unusable(Exception cause) {
+    return new Refusal(
+        "The job's folders cannot be used: " + cause.getMessage(),
+        "check the path, its permissions and the free space. For HDFS and S3, also check"
+            + " HADOOP_CONF_DIR and the AWS_ variables.");
+  }
+
+  private static JobRecord take(JobDescription job, Launch launch, Map<String, String> secrets)
       throws IOException {
-    JobRecord record = new JobRecord(Path.of(job.state()));
+    List<String> rebuild = launch.rebuild();
+    JobRecord record = new JobRecord(new Location(job.state()));
     // Once before anything is written, and again under the locks, where the answer holds.
     Revision first = new Revision(job, rebuild).requireAllowed();
     try {
       record.topics = new Topics(first.plan(), secrets);
       record.held.push(record.topics);
       record.topics.settle(first, !rebuild.isEmpty());
-      record.held.push(JobLock.acquire(record.folder, "Job " + job.name() + " is running already"));
+      String ifHeld = "Job " + job.name() + " is running already";
+      record.lock = JobLock.acquire(record.folder, launch.onCluster(), ifHeld);
+      record.held.push(record.lock);
       for (Plan.Table table : first.plan().tables()) {
-        record.held.push(Tables.lock(table));
+        record.held.push(Tables.lock(table, record.folder));
+      }
+      if (!launch.onCluster()) {
+        record
+            .lease()
+            .ifPresent(lease -> record.held.push(Fence.raise(lease.term(), written(job))));
       }
       record.prepare(new Revision(job, rebuild).requireAllowed());
       return record;
@@ -57,7 +85,7 @@ final class JobRecord implements AutoCloseable {
   }
 
   /** The record of a job that another may be running. It must not be closed. */
-  static JobRecord looking(Path folder, Deployment deployment, Plan plan) {
+  static JobRecord looking(Location folder, Deployment deployment, Plan plan) {
     JobRecord record = new JobRecord(folder);
     record.deployment = deployment;
     record.plan = plan;
@@ -69,22 +97,23 @@ final class JobRecord implements AutoCloseable {
     plan = revision.plan();
     deployment = revision.next();
     for (String ofTheLastRun : List.of("status.json", "stop")) {
-      Files.deleteIfExists(folder.resolve(ofTheLastRun));
+      folder.resolve(ofTheLastRun).delete();
     }
-    FileUtils.deleteDirectory(scratch().toFile());
-    Files.createDirectories(scratch());
+    scratch = LocalScratch.clear(folder.resolve("scratch"));
     deployment.save(folder);
     Deployment.Cleanup cleanup = deployment.cleanup();
     if (revision.keepsState()) {
       states().drop(cleanup::covers);
       board().remove(cleanup::covers);
       dropStaleLogs(cleanup);
+      stale().deleteDrafts();
     } else {
-      for (Path each :
-          List.of(
-              states().checkpoints(), states().savepoints(), Path.of(board().folder()), stale())) {
-        FileUtils.deleteDirectory(each.toFile());
-      }
+      List.of(
+              states().checkpoints(),
+              states().savepoints(),
+              new Location(board().folder()),
+              stale())
+          .forEach(Location::delete);
     }
     releaseMarks(revision.before());
     for (Plan.Table table : plan.tables()) {
@@ -92,21 +121,22 @@ final class JobRecord implements AutoCloseable {
         Tables.discard(table);
       }
       Tables.create(plan, table, id());
+      lease().ifPresent(any -> Tables.noteWriter(table, folder));
     }
     topics.save();
     deployment.cleaned().save(folder);
   }
 
-  private void dropStaleLogs(Deployment.Cleanup cleanup) throws IOException {
-    for (String log : Objects.requireNonNullElse(stale().toFile().list(), new String[0])) {
+  private void dropStaleLogs(Deployment.Cleanup cleanup) {
+    for (String log : stale().names()) {
       if (cleanup.covers(URLDecoder.decode(log, StandardCharsets.UTF_8))) {
-        FileUtils.deleteDirectory(stale().resolve(log).toFile());
+        stale().resolve(log).delete();
       }
     }
   }
 
   /** A reader that is gone would hold a table's old files back for days. */
-  private void releaseMarks(Deployment before) throws IOException {
+  private void releaseMarks(Deployment before) {
     for (Deployment.Table was : before.tables().values()) {
       for (String path : was.reads()) {
         if (deployment.tables().values().stream()
@@ -115,6 +145,19 @@ final class JobRecord implements AutoCloseable {
         }
       }
     }
+  }
+
+  /** The folders that only the holder of the job's lease may change. */
+  static List<String> written(JobDescription job) {
+    return Stream.concat(Stream.of(job.state()), job.writes().stream().map(Write::path)).toList();
+  }
+
+  Location folder() {
+    return folder;
+  }
+
+  Optional<Lease> lease() {
+    return lock.lease();
   }
 
   Plan plan() {
@@ -150,18 +193,18 @@ final class JobRecord implements AutoCloseable {
     return board(folder);
   }
 
-  static Board board(Path record) {
+  static Board board(Location record) {
     return new Board(record.resolve("progress").toString());
   }
 
   /** Holds a folder for each join that repairs. */
-  Path stale() {
+  Location stale() {
     return folder.resolve("stale");
   }
 
-  /** Flink's working files. They lie here so that the next run can clear what a kill leaves. */
+  /** Flink's working files. */
   Path scratch() {
-    return folder.resolve("scratch");
+    return scratch;
   }
 
   @Override

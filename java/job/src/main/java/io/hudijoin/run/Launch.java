@@ -7,5 +7,6 @@ import java.util.List;
  *
  * @param rebuild the tables to discard first
  * @param metrics where to serve them, or null
+ * @param onCluster whether the job runs in other processes than this one
  */
-record Launch(List<String> rebuild, Metrics.Address metrics) {}
+record Launch(List<String> rebuild, Metrics.Address metrics, boolean onCluster) {}

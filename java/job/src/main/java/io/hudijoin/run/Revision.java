@@ -15,8 +15,8 @@ import io.hudijoin.progress.Note;
 import io.hudijoin.row.Schema;
 import io.hudijoin.run.Verdict.Action;
 import io.hudijoin.sink.Sweeper;
+import io.hudijoin.store.Location;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -49,7 +49,7 @@ final class Revision {
   /** {@code rebuild} names the tables that the user lets go. */
   Revision(JobDescription job, List<String> rebuild) throws IOException {
     this.job = job;
-    Path record = Path.of(job.state());
+    Location record = new Location(job.state());
     before = Deployment.read(record);
     board = JobRecord.board(record);
     SavedStates states = new SavedStates(record);

@@ -1,16 +1,12 @@
 package io.hudijoin.run;
 
-import io.hudijoin.SyncedFile;
+import io.hudijoin.store.Location;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,36 +25,36 @@ import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 /**
  * A job's checkpoints and savepoints, found by listing, so that no death can lose track of them.
  */
-record SavedStates(Path record) {
+record SavedStates(Location record) {
   /** Flink gives a state this file, by a rename, when it is complete. */
   private static final String METADATA = "_metadata";
 
   private static final Pattern UUID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
-  Path checkpoints() {
+  Location checkpoints() {
     return record.resolve("checkpoints");
   }
 
-  Path savepoints() {
+  Location savepoints() {
     return record.resolve("savepoints");
   }
 
   /** A complete checkpoint or savepoint. */
-  record Saved(Path folder, CheckpointMetadata metadata) {
+  record Saved(Location folder, CheckpointMetadata metadata) {
     long checkpoint() {
       return metadata.getCheckpointId();
     }
   }
 
   /** A running job replaces one by the next, so a single look could miss both. */
-  Set<Path> complete() throws IOException {
-    Set<Path> earlier;
-    Set<Path> found = null;
+  Set<Location> complete() {
+    Set<Location> earlier;
+    Set<Location> found = null;
     do {
       earlier = found;
       found =
           folders().stream()
-              .filter(folder -> Files.exists(folder.resolve(METADATA)))
+              .filter(folder -> folder.resolve(METADATA).exists())
               .collect(Collectors.toSet());
     } while (!found.equals(earlier));
     return found;
@@ -67,10 +63,10 @@ record SavedStates(Path record) {
   /** It changes nothing, and the job may be running. */
   Optional<Saved> newest() throws IOException {
     while (true) {
-      Set<Path> complete = complete();
+      Set<Location> complete = complete();
       try {
         List<Saved> all = new ArrayList<>();
-        for (Path folder : complete) {
+        for (Location folder : complete) {
           all.add(new Saved(folder, metadata(folder)));
         }
         return all.stream().max(Comparator.comparingLong(Saved::checkpoint));
@@ -86,33 +82,28 @@ record SavedStates(Path record) {
    * Takes the operators with some uids out of the newest state, which then resumes without them.
    */
   void drop(Predicate<String> uids) throws IOException {
-    Path folder = claimNewest().orElseThrow();
+    Location folder = claimNewest().orElseThrow();
     CheckpointMetadata all = metadata(folder);
     List<OperatorState> kept =
         all.getOperatorStates().stream()
             .filter(state -> state.getOperatorUid().filter(uids).isEmpty())
             .toList();
     if (kept.size() < all.getOperatorStates().size()) {
-      Path draft = folder.resolve(METADATA + ".draft");
-      try (OutputStream out = new SyncedFile(draft.toFile(), false)) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        Checkpoints.storeCheckpointMetadata(
-            new CheckpointMetadata(
-                all.getCheckpointId(), kept, all.getMasterStates(), all.getCheckpointProperties()),
-            bytes);
-        bytes.writeTo(out);
-      }
-      Files.move(draft, folder.resolve(METADATA), StandardCopyOption.ATOMIC_MOVE);
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      Checkpoints.storeCheckpointMetadata(
+          new CheckpointMetadata(
+              all.getCheckpointId(), kept, all.getMasterStates(), all.getCheckpointProperties()),
+          bytes);
+      folder.resolve(METADATA).write(bytes.toByteArray(), true);
     }
   }
 
   /** Returns the newest complete state, and deletes what a kill kept Flink from deleting. */
-  Optional<Path> claimNewest() throws IOException {
-    Optional<Path> newest = newest().map(Saved::folder);
-    for (Path parent : List.of(checkpoints(), savepoints())) {
-      if (Files.isDirectory(parent)) {
-        sweep(parent, newest);
-      }
+  Optional<Location> claimNewest() throws IOException {
+    Optional<Location> newest = newest().map(Saved::folder);
+    Set<String> named = newest.isPresent() ? filesNamedBy(newest.get()) : Set.of();
+    for (Location parent : List.of(checkpoints(), savepoints())) {
+      sweep(parent, each -> newest.equals(Optional.of(each)) || named.contains(each.name()));
     }
     return newest;
   }
@@ -121,46 +112,44 @@ record SavedStates(Path record) {
    * A state shares files with older checkpoints and savepoints. Each is named by a UUID, which the
    * metadata spells out, whatever kind of handle refers to it.
    */
-  private static void sweep(Path parent, Optional<Path> kept) throws IOException {
-    Set<String> named = Set.of();
-    if (kept.isPresent()) {
-      String metadata = Files.readString(kept.get().resolve(METADATA), StandardCharsets.ISO_8859_1);
-      named = UUID.matcher(metadata).results().map(MatchResult::group).collect(Collectors.toSet());
-    }
-    try (Stream<Path> all = Files.walk(parent)) {
-      for (Path each : all.sorted(Comparator.reverseOrder()).toList()) {
-        String name = each.getFileName().toString();
-        if (kept.filter(each::startsWith).isPresent()) {
-          continue;
-        }
-        if (Files.isDirectory(each)) {
-          if (each.toFile().list().length == 0) {
-            Files.delete(each);
-          }
-        } else if (!named.contains(name)) {
-          Files.delete(each);
-        }
-      }
-    }
+  private static Set<String> filesNamedBy(Location state) throws IOException {
+    String metadata = new String(bytes(state), StandardCharsets.ISO_8859_1);
+    return UUID.matcher(metadata).results().map(MatchResult::group).collect(Collectors.toSet());
   }
 
-  private List<Path> folders() throws IOException {
-    List<Path> found = new ArrayList<>();
-    for (Path parent : List.of(checkpoints(), savepoints())) {
-      if (Files.isDirectory(parent)) {
-        try (DirectoryStream<Path> folders =
-            Files.newDirectoryStream(parent, "{chk,savepoint}-*")) {
-          folders.forEach(found::add);
-        }
+  /** Returns whether anything is left of the folder. */
+  private static boolean sweep(Location folder, Predicate<Location> kept) {
+    boolean left = false;
+    for (Location.Entry entry : folder.list()) {
+      if (kept.test(entry.location())) {
+        left = true;
+      } else if (entry.isFolder()) {
+        left |= sweep(entry.location(), kept);
+      } else {
+        entry.location().delete();
       }
     }
-    return found;
+    if (!left) {
+      folder.delete();
+    }
+    return left;
   }
 
-  private static CheckpointMetadata metadata(Path folder) throws IOException {
-    try (DataInputStream in =
-        new DataInputStream(
-            new ByteArrayInputStream(Files.readAllBytes(folder.resolve(METADATA))))) {
+  private List<Location> folders() {
+    return Stream.of(checkpoints(), savepoints())
+        .flatMap(parent -> parent.list().stream())
+        .map(Location.Entry::location)
+        .filter(folder -> folder.name().matches("(chk|savepoint)-.*"))
+        .toList();
+  }
+
+  private static byte[] bytes(Location state) throws IOException {
+    Location file = state.resolve(METADATA);
+    return file.read().orElseThrow(() -> new NoSuchFileException(file.path()));
+  }
+
+  private static CheckpointMetadata metadata(Location folder) throws IOException {
+    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes(folder)))) {
       return Checkpoints.loadCheckpointMetadata(
           in, SavedStates.class.getClassLoader(), folder.toString());
     }

@@ -1,9 +1,9 @@
 package io.hudijoin.run;
 
 import io.hudijoin.plan.Plan;
+import io.hudijoin.store.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -12,7 +12,7 @@ import org.apache.flink.runtime.checkpoint.OperatorState;
 /** How much of the newest checkpoint the joins of each table take. */
 final class StateSizes {
   private final SavedStates states;
-  private Set<Path> seen = Set.of();
+  private Set<Location> seen = Set.of();
   private List<OperatorState> operators = List.of();
 
   StateSizes(SavedStates states) {
@@ -21,7 +21,7 @@ final class StateSizes {
 
   synchronized long bytes(Plan.Table table) {
     try {
-      Set<Path> complete = states.complete();
+      Set<Location> complete = states.complete();
       if (!complete.equals(seen)) {
         operators =
             states

@@ -1,5 +1,6 @@
 package io.hudijoin.run;
 
+import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.hudi.HudiOptions;
@@ -8,12 +9,11 @@ import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.store.Lease;
+import io.hudijoin.store.Location;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /** Matches the tables of a plan with the folders that are there. */
 final class Tables {
@@ -30,7 +30,7 @@ final class Tables {
     Write write = table.write();
     HudiOptions.check(write.name(), write.options());
     TableInfo info = TableInfo.find(write.path()).orElse(null);
-    if (info == null && holdsFiles(Path.of(write.path()))) {
+    if (info == null && holdsFiles(write.path())) {
       throw new Refusal(
           write.path() + " holds files that hudijoin did not write.",
           "give the table another name or path.");
@@ -58,11 +58,28 @@ final class Tables {
     return Optional.empty();
   }
 
-  /** Keeps out a second writer that has the job's id, as a copy of its record has. */
-  static JobLock lock(Plan.Table table) throws IOException {
-    return JobLock.acquire(
-        TableInfo.folder(table.write().path()),
-        "Another run is writing the table " + table.write().path());
+  /**
+   * Keeps out a second writer that has the job's id, as a copy of its record has. A run that holds
+   * a lease leaves word of it with the table, and any other holds a file lock there.
+   */
+  static AutoCloseable lock(Plan.Table table, Location record) throws IOException {
+    String path = table.write().path();
+    String ifHeld = "Another run is writing the table " + path;
+    Optional<Location> other =
+        Json.read(writerFile(path), String.class)
+            .map(Location::new)
+            .filter(last -> !last.equals(record))
+            .map(JobLock::leaseFolder)
+            .filter(Lease::isHeld);
+    if (other.isPresent()) {
+      throw JobLock.held(ifHeld, other.get());
+    }
+    Location folder = TableInfo.folder(path);
+    return folder.isLocal() ? JobLock.acquire(folder, false, ifHeld) : () -> {};
+  }
+
+  static void noteWriter(Plan.Table table, Location record) {
+    Json.write(writerFile(table.write().path()), record.path());
   }
 
   static void discard(Plan.Table table) throws IOException {
@@ -102,21 +119,16 @@ final class Tables {
     return TableSpec.forReading(scan.path(), TableInfo.find(scan.path()).orElseThrow());
   }
 
-  private static Path lockFile(String table) {
+  private static Location lockFile(String table) {
     return JobLock.file(TableInfo.folder(table));
   }
 
-  /** The lock and a draft are what a crash leaves before a table's first file is written. */
-  private static boolean holdsFiles(Path folder) throws IOException {
-    if (!Files.exists(folder)) {
-      return false;
-    }
-    try (Stream<Path> all = Files.walk(folder)) {
-      return all.anyMatch(
-          path ->
-              Files.isRegularFile(path)
-                  && !path.toString().endsWith(".json.draft")
-                  && !path.equals(lockFile(folder.toString())));
-    }
+  private static Location writerFile(String table) {
+    return TableInfo.folder(table).resolve("writer.json");
+  }
+
+  /** The lock is what a crash leaves before a table's first file is written. */
+  private static boolean holdsFiles(String table) {
+    return new Location(table).files().anyMatch(file -> !file.equals(lockFile(table)));
   }
 }

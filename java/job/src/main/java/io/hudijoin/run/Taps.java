@@ -5,14 +5,14 @@ import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Rows;
 import io.hudijoin.sink.Placed;
+import io.hudijoin.store.Location;
 import io.hudijoin.verify.Sites;
 import io.hudijoin.verify.tap.Tap;
-import java.nio.file.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 
 /** Fits the operators through which verify watches and mends a job to that job's streams. */
-record Taps(Path home) {
+record Taps(Location home) {
   DataStream<RowData> behind(Node scan, DataStream<RowData> rows) {
     return Tap.on(rows, home, Sites.of((Node.Scan) scan), new Bare());
   }

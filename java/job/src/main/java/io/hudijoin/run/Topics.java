@@ -7,9 +7,9 @@ import io.hudijoin.kafka.TopicClient;
 import io.hudijoin.plan.Node.KafkaScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
+import io.hudijoin.store.Location;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,11 +18,11 @@ import java.util.Map;
 final class Topics implements AutoCloseable {
   private final Map<KafkaScan, TopicClient> clients = new LinkedHashMap<>();
   private final Map<String, Start> starts = new HashMap<>();
-  private final Path folder;
+  private final Location folder;
 
   /** {@code secrets} holds each topic's properties. It changes nothing. */
   Topics(Plan plan, Map<String, String> secrets) {
-    folder = Path.of(plan.job().state(), "topics");
+    folder = new Location(plan.job().state()).resolve("topics");
     try {
       for (KafkaScan scan : plan.nodes(KafkaScan.class)) {
         clients.put(scan, new TopicClient(scan, secrets.get(scan.topic().login())));
@@ -40,7 +40,7 @@ final class Topics implements AutoCloseable {
    * @param asked whether the user has asked for a rebuild
    */
   void settle(Revision revision, boolean asked) {
-    Board board = JobRecord.board(folder.getParent());
+    Board board = JobRecord.board(folder.parent());
     clients.forEach(
         (scan, client) -> {
           Start start = starts.get(scan.source());
@@ -90,7 +90,7 @@ final class Topics implements AutoCloseable {
     clients.values().forEach(TopicClient::close);
   }
 
-  private Path file(KafkaScan scan) {
+  private Location file(KafkaScan scan) {
     return folder.resolve(URLEncoder.encode(scan.source(), StandardCharsets.UTF_8) + ".json");
   }
 }

@@ -9,12 +9,12 @@ import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
+import io.hudijoin.store.Location;
 import io.hudijoin.verify.Progress;
 import io.hudijoin.verify.Subject;
 import io.hudijoin.verify.Verifier;
 import io.hudijoin.verify.tap.Watch;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,23 +24,29 @@ import java.util.stream.Collectors;
 
 /** One verify of a deployed job, on a thread of its own. Python calls the public methods. */
 public final class Verification {
-  private final Path state;
+  private static final long RENEWAL_NANOS = 10_000_000_000L;
+
+  private final Location state;
   private final Progress progress = new Progress();
   private final FutureTask<Verifier.Result> task;
+  private long renewAt = System.nanoTime();
 
   Verification(JobDescription job, Map<String, String> passwords, Verifier.Request request) {
-    state = Path.of(job.state());
+    state = new Location(job.state());
     task = new FutureTask<>(() -> run(job, passwords, request));
     new Thread(task, "verify " + job.name()).start();
   }
 
-  static Path home(Path state) {
+  static Location home(Location state) {
     return state.resolve("verify").resolve("work");
   }
 
   /** A {@link Progress.Reading} as JSON, or null at the end. The job's taps stop without it. */
   public String poll() {
-    Watch.renew(home(state));
+    if (System.nanoTime() - renewAt >= 0) {
+      renewAt = System.nanoTime() + RENEWAL_NANOS;
+      Watch.renew(home(state));
+    }
     return task.isDone() ? null : Json.print(progress.read());
   }
 
@@ -73,6 +79,7 @@ public final class Verification {
               plan,
               record.board(),
               home(state),
+              LocalScratch.clear(home(state)),
               job.servers(),
               passwords,
               formulas,
@@ -83,7 +90,7 @@ public final class Verification {
 
   private JobLock lock(JobDescription job) throws IOException {
     try {
-      return JobLock.acquire(home(state).getParent(), "");
+      return JobLock.acquire(home(state).parent(), false, "");
     } catch (Refusal held) {
       throw new Refusal(
           "Another verify of job " + job.name() + " is under way.", "wait for it to end.");

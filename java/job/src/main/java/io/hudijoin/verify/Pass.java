@@ -14,6 +14,7 @@ import io.hudijoin.hudi.Timeline;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Rows;
+import io.hudijoin.store.Location;
 import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Query;
 import io.hudijoin.verify.batch.Scratch;
@@ -23,7 +24,6 @@ import io.hudijoin.verify.tap.Tap;
 import io.hudijoin.verify.tap.Watch;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,12 +33,13 @@ import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
 
 /** One reading of every table that a job reads or writes, into copies on disk. */
 final class Pass implements AutoCloseable {
   private final Subject job;
   private final Progress progress;
-  private final Path folder;
+  private final Location folder;
   private final Scratch scratch;
   private final Map<Node.Scan, Copy> read = new HashMap<>();
   private final Map<String, Copy> written = new HashMap<>();
@@ -53,8 +54,9 @@ final class Pass implements AutoCloseable {
     folder = job.home();
     // What a verifier that was killed has left.
     Watch.end(folder);
-    FileUtils.deleteDirectory(folder.toFile());
-    scratch = new Scratch(Files.createDirectories(folder).resolve("rows"), progress::row);
+    folder.delete();
+    FileUtils.deleteDirectory(job.scratch().toFile());
+    scratch = new Scratch(Files.createDirectories(job.scratch()).resolve("rows"), progress::row);
   }
 
   /** {@code live} says that the job runs. The copies are then of use from its next cut on. */
@@ -128,11 +130,11 @@ final class Pass implements AutoCloseable {
   @Override
   public void close() throws IOException {
     try (scratch) {
-      lines.forEach(Line::close);
       Watch.end(folder);
     }
+    FileUtils.deleteDirectoryQuietly(job.scratch().toFile());
     // A tap can add a receipt until its next barrier, which a later pass then clears.
-    FileUtils.deleteDirectoryQuietly(folder.toFile());
+    IOUtils.closeQuietly(folder::delete);
   }
 
   private Copy copy(Input origin, Tap.Site site, Watch watch, boolean hidesLosses) {

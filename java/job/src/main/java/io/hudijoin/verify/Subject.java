@@ -6,6 +6,7 @@ import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.CatchUp;
+import io.hudijoin.store.Location;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -15,14 +16,16 @@ import java.util.function.Function;
  * The job that is verified.
  *
  * @param plan as it is deployed
- * @param home the folder for working files, in which its taps look for a watch
+ * @param home the folder in which its taps look for a watch
+ * @param scratch a folder of this machine, for working files
  * @param servers as they are reached now
  * @param catchUp starts a wait for given ends of the binlogs
  */
 public record Subject(
     Plan plan,
     Board board,
-    Path home,
+    Location home,
+    Path scratch,
     List<Server> servers,
     Map<String, String> passwords,
     Expression.Compiler compiler,

@@ -7,9 +7,9 @@ import io.hudijoin.join.StaleLog;
 import io.hudijoin.plan.Node;
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.CatchUp;
+import io.hudijoin.store.Location;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 
@@ -23,7 +23,7 @@ import org.apache.flink.table.data.RowData;
 public record Surroundings(
     Board board,
     CatchUp firstLoad,
-    Path staleFolder,
+    Location staleFolder,
     Function<Node.Scan, Mirror<RowData>> mirrors,
     FanOuts.Pace pace) {
 

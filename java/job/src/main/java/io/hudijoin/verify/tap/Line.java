@@ -4,18 +4,14 @@ import io.hudijoin.Json;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.util.IOUtils;
 
 /** The verifier's end of one tap, over all of its tasks. */
-public final class Line implements AutoCloseable {
+public final class Line {
   /** A task holds a patch in memory, and takes one at each barrier. */
   private static final long PATCH_BYTES = 32 << 20;
 
@@ -75,22 +71,12 @@ public final class Line implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
-    IOUtils.closeAllQuietly(logs);
-  }
-
   private void send() {
-    Path patch = watch.patch(tap, patches++);
-    Path draft = patch.resolveSibling("draft");
-    try {
-      try (Log.Writer out = new Log.Writer(draft)) {
-        for (byte[] row : unsent) {
-          out.row(row);
-        }
-        out.barrier(readTo);
+    try (Log.Writer out = new Log.Writer(watch.patch(tap, patches++))) {
+      for (byte[] row : unsent) {
+        out.row(row);
       }
-      Files.move(draft, patch, StandardCopyOption.ATOMIC_MOVE);
+      out.barrier(readTo);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

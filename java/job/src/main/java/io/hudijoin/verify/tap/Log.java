@@ -1,73 +1,88 @@
 package io.hudijoin.verify.tap;
 
+import io.hudijoin.store.Draft;
+import io.hudijoin.store.Location;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.function.Consumer;
 
-/** A file of packed rows and of barriers, which one process can read while another writes it. */
+/**
+ * Packed rows and barriers, which one process can read while another writes them. Each barrier ends
+ * a numbered file, since S3 shows nothing of a file that is open.
+ */
 final class Log {
   private static final int BARRIER = -1;
 
   private Log() {}
 
-  /** Appends to a file that must not exist yet. */
-  static final class Writer implements AutoCloseable {
-    private final FileChannel file;
-    private final DataOutputStream out;
+  static Location segment(Location log, long number) {
+    return new Location(log.path() + "." + number);
+  }
 
-    Writer(Path path) throws IOException {
-      file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-      out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
+  /** Appends to a log that must be new. */
+  static final class Writer implements AutoCloseable {
+    private final Location log;
+    private long segments;
+    private Draft file;
+    private DataOutputStream out;
+
+    Writer(Location log) {
+      this.log = log;
     }
 
     void row(byte[] row) throws IOException {
-      out.writeInt(row.length);
-      out.write(row);
+      out().writeInt(row.length);
+      out().write(row);
     }
 
     /** Makes all so far readable, and returns the offset of what follows. */
     long barrier(long checkpoint) throws IOException {
-      out.writeInt(BARRIER);
-      out.writeLong(checkpoint);
-      out.flush();
-      return file.position();
+      out().writeInt(BARRIER);
+      out().writeLong(checkpoint);
+      file.publish();
+      file = null;
+      return ++segments;
     }
 
     @Override
     public void close() throws IOException {
-      out.close();
+      if (file != null) {
+        file.close();
+      }
+    }
+
+    private DataOutputStream out() throws IOException {
+      if (file == null) {
+        file = segment(log, segments).draft(false);
+        out = new DataOutputStream(file);
+      }
+      return out;
     }
   }
 
   /** Reads from one barrier to the next. */
-  static final class Reader implements AutoCloseable {
-    private final DataInputStream in;
+  static final class Reader {
+    private final Location log;
+    private long offset;
 
-    Reader(Path path, long offset) throws IOException {
-      FileChannel file = FileChannel.open(path).position(offset);
-      in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(file)));
+    Reader(Location log, long offset) {
+      this.log = log;
+      this.offset = offset;
     }
 
     /** Gives the rows before the next barrier, which must be there, and returns its checkpoint. */
     long next(Consumer<byte[]> rows) throws IOException {
-      for (int length = in.readInt(); length != BARRIER; length = in.readInt()) {
-        byte[] row = new byte[length];
-        in.readFully(row);
-        rows.accept(row);
+      try (DataInputStream in =
+          new DataInputStream(new BufferedInputStream(segment(log, offset++).open()))) {
+        for (int length = in.readInt(); length != BARRIER; length = in.readInt()) {
+          byte[] row = new byte[length];
+          in.readFully(row);
+          rows.accept(row);
+        }
+        return in.readLong();
       }
-      return in.readLong();
-    }
-
-    @Override
-    public void close() throws IOException {
-      in.close();
     }
   }
 }

@@ -1,11 +1,11 @@
 package io.hudijoin.verify.tap;
 
 import io.hudijoin.Json;
+import io.hudijoin.store.Location;
 import io.hudijoin.verify.batch.Packer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.file.FileAlreadyExistsException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +30,9 @@ final class Recorder implements AutoCloseable {
     this.tap = tap;
     this.task = task;
     this.packer = packer;
+    if (Log.segment(watch.log(tap, task), 0).exists()) {
+      throw new FileAlreadyExistsException(watch.log(tap, task).path());
+    }
     log = new Log.Writer(watch.log(tap, task));
   }
 
@@ -43,9 +46,9 @@ final class Recorder implements AutoCloseable {
    * @param owned whether changes of a row's key come through this task
    */
   List<byte[]> barrier(long checkpoint, Predicate<byte[]> owned) throws IOException {
-    Path patch = watch.patch(tap, patches);
+    Location patch = watch.patch(tap, patches);
     List<byte[]> rows = List.of();
-    if (Files.exists(patch)) {
+    if (Log.segment(patch, 0).exists()) {
       rows = stillRight(patch).stream().filter(owned).toList();
       for (byte[] row : rows) {
         log.row(row);
@@ -58,21 +61,18 @@ final class Recorder implements AutoCloseable {
   }
 
   /** Leaves out each key that has passed since the patch was right. */
-  private List<byte[]> stillRight(Path patch) throws IOException {
+  private List<byte[]> stillRight(Location patch) throws IOException {
     Map<ByteBuffer, byte[]> rows = new LinkedHashMap<>();
-    long rightAt;
-    try (Log.Reader in = new Log.Reader(patch, 0)) {
-      rightAt = in.next(row -> rows.put(ByteBuffer.wrap(packer.key(row)), row));
-    }
+    long rightAt =
+        new Log.Reader(patch, 0).next(row -> rows.put(ByteBuffer.wrap(packer.key(row)), row));
     // A mark of where to stop reading. It is below every checkpoint, so others pass over it.
     long end = -1 - patches;
     log.barrier(end);
-    try (Log.Reader since = new Log.Reader(watch.log(tap, task), offsetAfter.get(rightAt))) {
-      long reached;
-      do {
-        reached = since.next(row -> rows.remove(ByteBuffer.wrap(packer.key(row))));
-      } while (reached != end);
-    }
+    Log.Reader since = new Log.Reader(watch.log(tap, task), offsetAfter.get(rightAt));
+    long reached;
+    do {
+      reached = since.next(row -> rows.remove(ByteBuffer.wrap(packer.key(row))));
+    } while (reached != end);
     return List.copyOf(rows.values());
   }
 

@@ -4,14 +4,15 @@ import io.hudijoin.hudi.RecordKeys;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import io.hudijoin.store.Location;
 import io.hudijoin.verify.batch.Packer;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -46,7 +47,7 @@ public final class Tap<T> extends AbstractStreamOperator<T>
    */
   public record Site(String id, Schema schema, TableInfo table) implements Serializable {}
 
-  private final String home;
+  private final Location home;
   private final Site site;
   private final Carrier<T> carrier;
   private transient Rows rows;
@@ -55,14 +56,14 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   private transient Watch watch;
   private transient Recorder recorder;
 
-  private Tap(Path home, Site site, Carrier<T> carrier) {
-    this.home = home.toString();
+  private Tap(Location home, Site site, Carrier<T> carrier) {
+    this.home = home;
     this.site = site;
     this.carrier = carrier;
   }
 
-  public static <T> DataStream<T> on(
-      DataStream<T> changes, Path home, Site site, Carrier<T> carrier) {
+  public static <T> SingleOutputStreamOperator<T> on(
+      DataStream<T> changes, Location home, Site site, Carrier<T> carrier) {
     return changes
         .transform("tap", changes.getType(), new Tap<>(home, site, carrier))
         .uid(site.id() + ":tap");
@@ -109,7 +110,7 @@ public final class Tap<T> extends AbstractStreamOperator<T>
 
   private List<byte[]> record(long checkpoint) {
     try {
-      Watch current = Watch.current(Path.of(home)).orElse(null);
+      Watch current = Watch.current(home).orElse(null);
       if (current == null || !current.equals(watch)) {
         IOUtils.closeQuietly(recorder);
         recorder = null;

@@ -1,10 +1,8 @@
 package io.hudijoin.verify.tap;
 
 import io.hudijoin.Json;
-import java.io.IOException;
+import io.hudijoin.store.Location;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
@@ -16,7 +14,7 @@ import java.util.UUID;
  * and after each barrier leaves a {@link Receipt}. The verifier leaves numbered patches: rows, and
  * then the barrier at which they were right.
  */
-public record Watch(Path folder) {
+public record Watch(Location folder) {
   private static final int FORMAT = 1;
 
   /** After this long without a sign of life the verifier is taken for dead. */
@@ -28,50 +26,58 @@ public record Watch(Path folder) {
   record Receipt(long checkpoint, int patches) {}
 
   /** Asks every tap to start a log at its next barrier. */
-  public static Watch start(Path home) throws IOException {
+  public static Watch start(Location home) {
     String id = UUID.randomUUID().toString();
-    Watch watch = new Watch(Files.createDirectories(home.resolve(id)));
+    Watch watch = new Watch(home.resolve(id));
+    renew(home);
     Json.write(request(home), new Request(FORMAT, id));
     return watch;
   }
 
   /** Shows that the verifier is alive. */
-  public static void renew(Path home) {
-    request(home).toFile().setLastModified(System.currentTimeMillis());
+  public static void renew(Location home) {
+    Json.write(sign(home), System.currentTimeMillis());
   }
 
-  public static void end(Path home) throws IOException {
-    Files.deleteIfExists(request(home));
+  public static void end(Location home) {
+    request(home).delete();
   }
 
-  static Optional<Watch> current(Path home) {
-    long age = System.currentTimeMillis() - request(home).toFile().lastModified();
-    return age > LEASE.toMillis()
-        ? Optional.empty()
-        : Json.read(request(home), Request.class)
-            .filter(request -> request.format == FORMAT)
-            .map(request -> new Watch(home.resolve(request.id)));
+  static Optional<Watch> current(Location home) {
+    return Json.read(request(home), Request.class)
+        .filter(request -> request.format == FORMAT && isAlive(home))
+        .map(request -> new Watch(home.resolve(request.id)));
   }
 
-  Path log(String tap, int task) {
+  private static boolean isAlive(Location home) {
+    return System.currentTimeMillis() - Json.read(sign(home), Long.class).orElse(0L)
+        <= LEASE.toMillis();
+  }
+
+  /** Outside the folder, which the verifier clears while it is alive. */
+  private static Location sign(Location home) {
+    return home.parent().resolve("alive.json");
+  }
+
+  Location log(String tap, int task) {
     return file(tap, "log-" + task);
   }
 
-  Path receipt(String tap, int task) {
+  Location receipt(String tap, int task) {
     return file(tap, "receipt-" + task);
   }
 
-  Path patch(String tap, int number) {
+  Location patch(String tap, int number) {
     return file(tap, "patch-" + number);
   }
 
   /** A tap's id holds a table's name, which may be too long for a file's. */
-  private Path file(String tap, String role) {
+  private Location file(String tap, String role) {
     return folder.resolve(
         UUID.nameUUIDFromBytes(tap.getBytes(StandardCharsets.UTF_8)) + "." + role);
   }
 
-  private static Path request(Path home) {
+  private static Location request(Location home) {
     return home.resolve("watch.json");
   }
 }

@@ -16,6 +16,7 @@ import io.hudijoin.progress.Board;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.Note;
 import io.hudijoin.row.Rows;
+import io.hudijoin.store.Location;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -80,7 +81,9 @@ final class Simulation {
             board,
             List.of(new CatchUp.Stage(WIDE, List.of("load"), List.of(), null)),
             Map.of("load", 0L));
-    topology = new Topology(wide, new Surroundings(board, firstLoad, folder, Lake::new, pace));
+    topology =
+        new Topology(
+            wide, new Surroundings(board, firstLoad, Location.of(folder), Lake::new, pace));
     World.TABLES.forEach(table -> positions.put(table, 0));
     completed = new Checkpoint(0, positions);
     restore();

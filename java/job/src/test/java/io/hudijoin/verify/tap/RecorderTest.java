@@ -3,9 +3,11 @@ package io.hudijoin.verify.tap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hudijoin.Json;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
+import io.hudijoin.store.Location;
 import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Scratch;
 import java.io.IOException;
@@ -24,13 +26,15 @@ class RecorderTest {
       new Packer(
           new Schema(List.of(Column.of("k", Kind.INT), Column.of("v", Kind.INT)), List.of("k")));
 
-  @TempDir private Path home;
+  @TempDir private Path folder;
+  private Location home;
   private Watch watch;
   private Recorder task;
   private Line line;
 
   @BeforeEach
   void start() throws IOException {
+    home = Location.of(folder).resolve("work");
     watch = Watch.start(home);
     task = new Recorder(watch, "tap", 0, packer);
     line = new Line(watch, "tap", 1);
@@ -39,7 +43,6 @@ class RecorderTest {
   @AfterEach
   void end() throws IOException {
     task.close();
-    line.close();
   }
 
   @Test
@@ -72,7 +75,8 @@ class RecorderTest {
   }
 
   @Test
-  void aTaskThatHasRestartedCannotGoOn() {
+  void aTaskThatHasRestartedCannotGoOn() throws IOException {
+    barrier(1);
     assertThatThrownBy(() -> new Recorder(watch, "tap", 0, packer))
         .isInstanceOf(FileAlreadyExistsException.class);
   }
@@ -80,7 +84,7 @@ class RecorderTest {
   @Test
   void aWatchEndsWithItsVerifier() {
     assertThat(Watch.current(home)).contains(watch);
-    assertThat(home.resolve("watch.json").toFile().setLastModified(1000)).isTrue();
+    Json.write(home.parent().resolve("alive.json"), 1000);
     assertThat(Watch.current(home)).isEmpty();
   }
 
@@ -95,7 +99,7 @@ class RecorderTest {
   }
 
   private void patch(String... rows) {
-    try (Scratch scratch = new Scratch(home.resolve("rows-" + rows[0]), () -> {})) {
+    try (Scratch scratch = new Scratch(folder.resolve("rows-" + rows[0]), () -> {})) {
       Scratch.Space patch = scratch.space();
       for (String row : rows) {
         patch.put(packer.key(row(row)), row(row));

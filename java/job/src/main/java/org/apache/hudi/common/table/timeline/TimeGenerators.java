@@ -5,8 +5,8 @@ import org.apache.hudi.common.config.HoodieTimeGeneratorConfig;
 import org.apache.hudi.storage.StorageConfiguration;
 
 /**
- * Takes the place of Hudi's class of this name, since our jar comes first on the class path. Hudi
- * gets every requested and completion time from here, and has no setting for another clock.
+ * Takes the place of Hudi's class of this name, which our libraries leave out. Hudi gets every
+ * requested and completion time from here, and has no setting for another clock.
  */
 public final class TimeGenerators {
   private TimeGenerators() {}

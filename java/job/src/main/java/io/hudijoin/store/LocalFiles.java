@@ -1,6 +1,5 @@
-package io.hudijoin.hudi;
+package io.hudijoin.store;
 
-import io.hudijoin.SyncedFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.hadoop.fs.Path;
@@ -11,7 +10,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
  * Hadoop's local file system without its two costs per file: a checksum file, and a forked {@code
  * chmod}. Files get the permissions of the process's umask, and are synced as they are closed.
  */
-public final class LocalFiles extends RawLocalFileSystem {
+final class LocalFiles extends RawLocalFileSystem {
   @Override
   public String getScheme() {
     return "file";

@@ -1,14 +1,14 @@
-package io.hudijoin;
+package io.hudijoin.store;
 
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 
 /** A file that is on the disk once it is closed, so that it outlives a crash of the machine. */
-public final class SyncedFile extends FileOutputStream {
+final class SyncedFile extends FileOutputStream {
   private final File file;
 
-  public SyncedFile(File file, boolean append) throws IOException {
+  SyncedFile(File file, boolean append) throws IOException {
     super(file, append);
     this.file = file;
   }
