@@ -77,8 +77,7 @@ def test_a_name_cannot_leave_the_warehouse(name):
     ("mistake", "words"),
     [
         (lambda job: job.write("orders", SHOP["orders"]), "is a str, not a stream"),
-        (lambda job: job.write(SHOP["a"], "a", table_type="copy_on_write"), "merge-on-read"),
-        (lambda job: job.write(SHOP["a"], "a", partition_by="day"), "without partitions"),
+        (lambda job: job.write(SHOP["a"], "a", table_type="cow"), "copy_on_write"),
         (lambda job: job.write(SHOP["a"], "a", buckets=0), "1 to 4096"),
         (
             lambda job: [job.write(SHOP["a"], "a") for _ in range(2)],

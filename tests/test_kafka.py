@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 import pytest
 
 import hudijoin as hj
-from support import broker
+from support import broker, lake
 from support.polling import catch_up, until
 
 pytestmark = [pytest.mark.kafka, pytest.mark.slow]
@@ -128,6 +128,65 @@ def test_records_that_were_deleted_unread_and_a_topic_that_was_made_anew(kafka, 
     kafka.topic(name=topic.name).send(*["e,5"] * 9)
     with pytest.raises(hj.Error, match="another of that name"):
         job.submit()
+
+
+def test_scenario_b(kafka, new_job):
+    topic = kafka.topic()
+    topic.send("old,Ann,1,2024-01-01,north")
+    schema = "id STRING, name STRING, age INT, ts STRING, loc STRING"
+    people = topic.stream("csv", schema, order_by="ts", group="b", start="latest")
+    job = new_job(commit_every="2s", parallelism=1)
+    job.write(people, "people", table_type="copy_on_write", partition_by="loc")
+    table = job.table_path("people")
+    with job.submit() as run:
+        empty = hj.read_table(table)
+        assert (len(empty), empty.column_names) == (0, ["id", "name", "age", "ts", "loc"])
+        run.wait_until_caught_up(timeout=60)
+        record = table.parents[2] / "lake.hudijoin/job"
+        topic.send("a,Bo,2,2024-01-02,north")
+        before = lake.newest_checkpoint(record)
+        until(lambda: rows(job, "people"), "the row shows")
+        # One checkpoint may have been under way when the record came.
+        ((checkpoint, _),) = lake.commits(table)
+        assert checkpoint <= before + 2
+        topic.send("a,Bo,3,2024-01-03,south", "a,Bo,9,2024-01-01,west", "b,Cy,4,2024-01-01,north")
+        run.wait_until_caught_up(timeout=60)
+    assert rows(job, "people") == [
+        ("a", "Bo", 3, "2024-01-03", "south"),
+        ("b", "Cy", 4, "2024-01-01", "north"),
+    ]
+    assert sorted(folder.name for folder in table.glob("loc=*")) == ["loc=north", "loc=south"]
+
+
+def test_verify_reads_the_topic_again_and_repairs(kafka, new_job):
+    topic = kafka.topic()
+    topic.send(*(f"k{number},5" for number in range(20)), "k1,4", "k2,6", "bad,record")
+    people = topic.stream("csv", PEOPLE, order_by="age", rejects="bad")
+    job = new_job(commit_every="300ms", parallelism=2)
+    job.write(people, "people", buckets=2)
+    job.write(people.where("age > 5"), "older", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        found = job.verify()
+        assert found.equal
+        counts = {name: table.rows for name, table in found.tables.items()}
+        assert counts == {"people": 20, "older": 1, "bad": 1}
+    right = rows(job, "people")
+    for file in job.table_path("people").glob(".*.log.*"):
+        file.unlink()
+    found = job.verify(repair=True)
+    assert (found.tables["people"].missing, found.equal) == (20, True)
+    assert rows(job, "people") == right
+
+    topic.delete_before(20)
+    tables = job.verify().tables
+    assert all(table.equal and "Kafka has deleted" in table.remark for table in tables.values())
+    unmirrored = new_job("other")
+    unmirrored.write(topic.stream("csv", "id STRING, age STRING").select("id"), "ids", buckets=1)
+    catch_up(unmirrored)
+    topic.delete_before(22)
+    found = unmirrored.verify()
+    assert (found.equal, found.tables["ids"].compared) == (False, False)
 
 
 def test_tls_and_sasl_with_a_secret_that_is_never_stored(kafka, new_job, tmp_path, monkeypatch):

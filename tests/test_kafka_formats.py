@@ -14,9 +14,9 @@ PEOPLE = "id INT, name STRING, age INT"
 TYPED = (
     "id INT, price DECIMAL(6, 2), born DATE, seen TIMESTAMP(3), at_utc TIMESTAMP_LTZ, ok BOOLEAN"
 )
-SEEN = datetime(2024, 2, 29, 12, 30, 1, 500000)
+SEEN = datetime(2024, 2, 29, 12, 30, 1, 500000, timezone.utc)
 MILLIS = 1709209801500
-RIGHT = (Decimal("12.34"), date(2024, 2, 29), SEEN, SEEN.replace(tzinfo=timezone.utc), True)
+RIGHT = (Decimal("12.34"), date(2024, 2, 29), SEEN, SEEN, True)
 TEXTS = {
     "price": "12.34",
     "born": "2024-02-29",

@@ -59,7 +59,7 @@ def test_50_000_changes_equal_mysql_before_and_after_compaction(db, new_job, tmp
     assert load.changed_rows >= 57_000
 
     names = ["star_mirrored", "chain_direct", "store"]
-    for name, rows in zip(names, spark.read(map(job.table_path, names), tmp_path), strict=True):
+    for name, rows in zip(names, spark.read(map(job.table_path, names)), strict=True):
         assert_same_rows(rows, db.query(oracles[name]), f"{name} in Spark")
 
 

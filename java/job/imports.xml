@@ -18,6 +18,7 @@
   </subpackage>
   <subpackage name="verify">
     <allow class="io.hudijoin.mysql.BinlogPosition"/>
+    <allow class="io.hudijoin.kafka.(Replay|Stamps)" regex="true"/>
   </subpackage>
   <subpackage name="run">
     <allow pkg="io.hudijoin"/>

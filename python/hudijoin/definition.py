@@ -14,6 +14,8 @@ class Write:
     path: Path
     stream: Stream
     key: list[str] | None
+    copy_on_write: bool
+    partition_by: list[str]
     buckets: int | None
     compaction: bool
     retain_millis: int

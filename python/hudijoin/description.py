@@ -77,6 +77,8 @@ def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
         "path": str(write.path),
         "input": _stream(write.stream, ids),
         "key": write.key,
+        "copyOnWrite": write.copy_on_write,
+        "partitionBy": write.partition_by,
         "buckets": write.buckets,
         "compaction": write.compaction,
         "retainMillis": write.retain_millis,

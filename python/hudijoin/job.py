@@ -21,6 +21,7 @@ from hudijoin.verify_result import Verification
 
 _MOST_TASKS = 720
 _MOST_BUCKETS = 4096
+_TABLE_TYPES = ("merge_on_read", "copy_on_write")
 
 # While a command loads a job file, this collects the jobs that the file makes.
 loading: ContextVar[list[Job] | None] = ContextVar("loading", default=None)
@@ -89,22 +90,21 @@ class Job:
         Args:
             stream: What the table holds.
             name: The table's name in the job's database.
-            table_type: "merge_on_read", the only type in this version.
-            partition_by: Must be None in this version.
+            table_type: "merge_on_read", or "copy_on_write", which rewrites a file for each change.
+            partition_by: Columns of text, whole numbers, dates or booleans. A row moves with them.
             key: The key that you expect. It is derived from the stream, and refused if it differs.
             path: A folder outside the warehouse.
-            buckets: File groups, fixed when the table is created.
+            buckets: File groups in each partition, fixed when the table is created.
             compaction: Whether log files are merged into Parquet as the job runs.
             retain: How long replaced files stay for the queries of other tools.
             options: Raw `hoodie.*` options.
         """
         require_stream(stream, "The first argument of write()")
         name = arguments.folder_name(name, "table name")
-        if str(table_type).lower() != "merge_on_read" or partition_by:
+        if str(table_type).lower() not in _TABLE_TYPES:
             raise Error(
-                f"Table {name} is asked to be copy-on-write, partitioned or of an unknown type.",
-                "leave table_type and partition_by out. "
-                "This version writes merge-on-read tables without partitions.",
+                f"Table {name} has the table_type {table_type!r}.",
+                f"give {' or '.join(map(repr, _TABLE_TYPES))}.",
             )
         if not isinstance(compaction, bool):
             raise Error(f"compaction={compaction!r} is not True or False.", "give one of them.")
@@ -121,6 +121,10 @@ class Job:
             path=folder,
             stream=stream,
             key=None if key is None else list(dict(arguments.column_pairs(key, "key"))),
+            copy_on_write=table_type.lower() == "copy_on_write",
+            partition_by=list(dict(arguments.column_pairs(partition_by, "partition_by")))
+            if partition_by
+            else [],
             buckets=None
             if buckets is None
             else arguments.count(buckets, "buckets", most=_MOST_BUCKETS),
@@ -138,7 +142,7 @@ class Job:
             self.write(Rejects(name), name, path=path, buckets=1)
 
     def read(self, name: str | None = None, *, path: Location | None = None) -> Stream:
-        """A Hudi table's rows, then its later changes. This job or another hudijoin job writes it.
+        """A Hudi table's rows, then its later changes. Any job or tool may write it.
 
         >>> orders = job.read("orders")
         """

@@ -1,49 +1,81 @@
-"""Reads Hudi tables with hudi-rs, which needs no JVM."""
+"""Reads Hudi tables: our own with hudi-rs, which needs no JVM, and others through the JVM."""
 
 from __future__ import annotations
 
+import json
+import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from hudijoin import arguments
 from hudijoin.arguments import Location
 from hudijoin.errors import Error
+from hudijoin.jvm import Jvm
 
 if TYPE_CHECKING:
     import hudi
     import pyarrow
 
-# Of older merge-on-read tables, hudi-rs can miss commits or keep deleted rows, without a word.
-_TABLE_VERSION = "9"
+
+class Snapshot(Protocol):
+    """A table's rows, as of a moment between its opening and their reading."""
+
+    def key(self) -> list[str]: ...
+
+    def last_write(self) -> str | None:
+        """Tells the newest write now from any other. It may be later than the snapshot."""
+
+    def rows(self) -> pyarrow.Table: ...
 
 
-class Snapshot:
-    """A table as of the moment at which it was opened."""
+def snapshot(path: Path) -> Snapshot:
+    if not (path / ".hoodie/hoodie.properties").is_file():
+        raise Error(
+            f"There is no Hudi table at {path}.",
+            "check the path, or submit the job that writes the table.",
+        )
+    # Of other tools' tables, hudi-rs can miss commits or keep deleted rows, without a word.
+    own = (path / ".hoodie/.aux/hudijoin/table.json").is_file()
+    return _Native(path) if own else _Exported(str(path))
 
+
+class _Exported:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._jvm = Jvm.shared()
+
+    def key(self) -> list[str]:
+        with self._jvm.calling():
+            return list(json.loads(self._jvm.entry.keyOf(self._path)))
+
+    def last_write(self) -> str | None:
+        with self._jvm.calling():
+            return str(self._jvm.entry.position(self._path))
+
+    def rows(self) -> pyarrow.Table:
+        import pyarrow.parquet
+
+        with tempfile.TemporaryDirectory(prefix="hudijoin-") as folder, self._jvm.calling():
+            file = f"{folder}/rows.parquet"
+            self._jvm.entry.export(self._path, file)
+            return pyarrow.parquet.read_table(file).replace_schema_metadata()
+
+
+class _Native:
     def __init__(self, path: Path) -> None:
         # Imported here, since it takes longer than all the rest of hudijoin.
         import hudi
 
-        if not (path / ".hoodie/hoodie.properties").is_file():
-            raise Error(
-                f"There is no Hudi table at {path}.",
-                "check the path, or submit the job that writes the table.",
-            )
-        self._path = path
         self._table: hudi.HudiTable = hudi.HudiTable(str(path))
-        version = self._table.hudi_options().get("hoodie.table.version")
-        if version != _TABLE_VERSION:
-            raise Error(
-                f"The table at {path} has version {version}, and hudijoin reads {_TABLE_VERSION}.",
-                "read it with the tool that wrote it.",
-            )
 
     def key(self) -> list[str]:
         return self._table.hudi_options()["hoodie.table.recordkey.fields"].split(",")
 
     def last_write(self) -> str | None:
-        """The newest write now, which may be later than the snapshot."""
-        writes = self._table.get_timeline().get_completed_deltacommits(desc=True)
+        timeline = self._table.get_timeline()
+        writes = timeline.get_completed_deltacommits(desc=True) or timeline.get_completed_commits(
+            desc=True
+        )
         return writes[0].timestamp if writes else None
 
     def rows(self) -> pyarrow.Table:
@@ -59,4 +91,4 @@ def read_table(path: Location) -> pyarrow.Table:
 
     >>> hj.read_table("lake/shop/wide").to_pylist()
     """
-    return Snapshot(arguments.local_path(path, "path")).rows()
+    return snapshot(arguments.local_path(path, "path")).rows()

@@ -8,7 +8,7 @@ from typing import Any
 
 from hudijoin import control, preflight
 from hudijoin.definition import Definition
-from hudijoin.description import describe
+from hudijoin.description import describe, secrets
 from hudijoin.errors import Error
 from hudijoin.jvm import Jvm
 from hudijoin.launch import launch
@@ -38,7 +38,7 @@ def verify(job: Definition, repair: bool, limit: int, watch: Watcher | None) -> 
     if control.status(job).state not in ENDED:
         return _compare(job, live, watch)
     found = _compare(job, {"live": False, "repair": False, "limit": limit}, watch)
-    if found.equal:
+    if not any(table.wrong for table in found.tables.values()):
         return found
     if control.status(job).state not in ENDED:
         return _compare(job, live, watch)
@@ -50,7 +50,7 @@ def verify(job: Definition, repair: bool, limit: int, watch: Watcher | None) -> 
 def _resume(job: Definition, found: Verification) -> Run:
     """Only as it is: a backfill or a rebuild is for its author to start."""
     as_it_is = launch(job, rebuild=False)
-    differing = ", ".join(name for name, table in found.tables.items() if not table.equal)
+    differing = ", ".join(name for name, table in found.tables.items() if table.wrong)
     try:
         for table in plan(job, as_it_is).tables.values():
             if table.action != "resume":
@@ -68,13 +68,12 @@ def _resume(job: Definition, found: Verification) -> Run:
 
 def _compare(job: Definition, request: dict[str, Any], watch: Watcher) -> Verification:
     servers = preflight.inspect(job)
-    passwords = {server.id: server.login.reveal_password() for server in servers}
     while request["live"] and _require_alive(job).state != "running":
         watch("Waiting for the job to run", 0)
         time.sleep(_POLL_SECONDS)
     jvm = Jvm.shared()
     with jvm.calling():
-        work = jvm.entry.verify(describe(job, servers), json.dumps(passwords), json.dumps(request))
+        work = jvm.entry.verify(describe(job, servers), secrets(job, servers), json.dumps(request))
     try:
         with jvm.calling():
             _attend(job, work, watch)

@@ -20,7 +20,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class TableComparison:
-    """A table against MySQL, or against a batch join of its inputs.
+    """A table against its source, or against a batch join of its inputs.
 
     Attributes:
         name: Its name in the job.
@@ -30,6 +30,8 @@ class TableComparison:
         different: Keys whose row has a wrong value.
         unsettled: Keys that could not be judged, since the job was rewriting them at every look.
         differences: The first of each kind, up to the limit.
+        compared: False if Kafka has deleted what it would take to tell.
+        remark: What limited the comparison, if anything.
     """
 
     name: str
@@ -39,10 +41,16 @@ class TableComparison:
     different: int
     unsettled: int
     differences: list[Difference]
+    compared: bool
+    remark: str | None
+
+    @property
+    def wrong(self) -> bool:
+        return bool(self.missing or self.extra or self.different)
 
     @property
     def equal(self) -> bool:
-        return not (self.missing or self.extra or self.different)
+        return self.compared and not self.wrong
 
 
 @dataclass(frozen=True)

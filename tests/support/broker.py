@@ -135,6 +135,7 @@ def _settings(broker, folder):
         "ssl.keystore.location": folder / "keys.p12",
         "ssl.keystore.type": "PKCS12",
         "ssl.keystore.password": "throwaway",
+        "auto.create.topics.enable": "false",
         "log.dirs": folder / "data",
         "log.retention.ms": -1,
         "log.cleaner.enable": "false",

@@ -31,21 +31,22 @@ def open_compactions(table):
 
 def _metadata(table):
     timeline = hudi.HudiTable(str(table)).get_timeline()
-    for instant in timeline.get_completed_deltacommits():
-        yield json.loads(timeline.get_instant_metadata_in_json(instant))
+    for instant in timeline.get_completed_deltacommits() or timeline.get_completed_commits():
+        commit = json.loads(timeline.get_instant_metadata_in_json(instant))
+        stats = [stat for each in commit["partitionToWriteStats"].values() for stat in each]
+        yield commit["extraMetadata"], stats
 
 
 def totals(table, what):
     """For each write: the sum of one of Hudi's statistics, such as numDeletes."""
-    for commit in _metadata(table):
-        yield sum(stat[what] for stat in commit["partitionToWriteStats"][""])
+    for _, stats in _metadata(table):
+        yield sum(stat[what] for stat in stats)
 
 
 def commits(table):
     """For each write: the checkpoint that it names, and the rows that it upserted."""
-    for commit in _metadata(table):
-        rows = sum(stat["numWrites"] for stat in commit["partitionToWriteStats"][""])
-        yield int(commit["extraMetadata"]["hudijoin.checkpoint"]), rows
+    for extra, stats in _metadata(table):
+        yield int(extra["hudijoin.checkpoint"]), sum(stat["numWrites"] for stat in stats)
 
 
 def files(table):

@@ -1,49 +1,88 @@
-"""Reads tables with Spark and Hudi's own bundle, in a process of its own."""
+"""Spark with Hudi's own bundle, in one process that all tests share."""
 
+import atexit
+import functools
 import json
 import os
 import subprocess
 import sys
+import tempfile
 from decimal import Decimal
 
 _BUNDLE = "org.apache.hudi:hudi-spark3.5-bundle_2.12:1.2.0"
+_ANSWER = "answer "
 
 
-def read(tables, folder):
+def read(tables):
     """The rows of each table, without Hudi's own columns."""
+    return [_ask({"load": str(table)}) for table in tables]
+
+
+def sql(statement):
+    """Likewise the rows that a statement gives."""
+    return _ask({"sql": statement})
+
+
+def _ask(request):
+    spark = _process()
+    print(json.dumps(request), file=spark.stdin, flush=True)
+    line = next(line for line in spark.stdout if line.startswith(_ANSWER))
+    answer = json.loads(line.removeprefix(_ANSWER))
+    assert "error" not in answer, answer["error"]
+    return [json.loads(row, parse_float=Decimal) for row in answer["rows"]]
+
+
+@functools.cache
+def _process():
     # Here, since Spark's process runs this file outside its package.
     from support import maven
 
     (jar,) = maven.jars(_BUNDLE, alone=True)
-    result = folder / "spark.json"
-    subprocess.run(
-        [sys.executable, __file__, jar, result, *tables],
-        cwd=folder,
+    folder = tempfile.TemporaryDirectory(prefix="hudijoin-spark-")
+    spark = subprocess.Popen(
+        [sys.executable, __file__, jar],
+        cwd=folder.name,
         env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"},
-        check=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
     )
-    rows = json.loads(result.read_text())
-    return [[json.loads(row, parse_float=Decimal) for row in table] for table in rows]
+    atexit.register(folder.cleanup)
+    atexit.register(spark.communicate)
+    return spark
 
 
-def _main(jar, result, *tables):
-    from pathlib import Path
-
+def _serve(jar):
+    from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession
 
-    spark = (
-        SparkSession.builder.master("local[2]")
-        .config("spark.driver.extraClassPath", jar)
-        .config("spark.driver.bindAddress", "127.0.0.1")
-        .config("spark.ui.enabled", "false")
-        .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
-        .config("spark.sql.jsonGenerator.ignoreNullFields", "false")
-        .getOrCreate()
-    )
-    frames = [spark.read.format("hudi").load(table) for table in tables]
-    own = [frame.drop(*(c for c in frame.columns if c.startswith("_hoodie_"))) for frame in frames]
-    Path(result).write_text(json.dumps([frame.toJSON().collect() for frame in own]))
+    settings = {
+        "spark.driver.extraClassPath": jar,
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
+        "spark.sql.extensions": "org.apache.spark.sql.hudi.HoodieSparkSessionExtension",
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.hudi.catalog.HoodieCatalog",
+        "spark.sql.jsonGenerator.ignoreNullFields": "false",
+        "spark.sql.shuffle.partitions": "2",
+        # It would listen on every interface.
+        "spark.hoodie.embed.timeline.server": "false",
+    }
+    spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    for request in map(json.loads, sys.stdin):
+        try:
+            if "load" in request:
+                frame = spark.read.format("hudi").load(request["load"])
+            else:
+                frame = spark.sql(request["sql"])
+            own = frame.drop(*(name for name in frame.columns if name.startswith("_hoodie_")))
+            answer = {"rows": own.toJSON().collect()}
+        except (PySparkException, Py4JError) as error:
+            answer = {"error": str(error)[:3000]}
+        print(f"\n{_ANSWER}{json.dumps(answer)}", flush=True)
 
 
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    _serve(sys.argv[1])

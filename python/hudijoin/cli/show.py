@@ -8,7 +8,7 @@ import pyarrow
 
 from hudijoin.cli.render import Printer
 from hudijoin.errors import Error
-from hudijoin.tables import Snapshot
+from hudijoin.tables import Snapshot, snapshot
 
 _POLL_SECONDS = 0.25
 _ROWS_IN_A_TABLE = 100
@@ -19,9 +19,9 @@ def show(path: Path, where: str | None, limit: int | None, form: str, *, follow:
     sql = duckdb.connect(config={"enable_external_access": False})
     sql.execute("SET TimeZone = 'UTC'")
     printer = Printer(form)
-    table = Snapshot(path)
+    table = snapshot(path)
     seen = table.last_write()
-    rows = _matching(sql, Snapshot(path), where)
+    rows = _matching(sql, snapshot(path), where)
     if limit is None and form == "table":
         limit = _ROWS_IN_A_TABLE
     shown = rows.slice(0, limit)
@@ -31,7 +31,7 @@ def show(path: Path, where: str | None, limit: int | None, form: str, *, follow:
     while follow:
         time.sleep(_POLL_SECONDS)
         if (latest := table.last_write()) != seen:
-            seen, before, rows = latest, rows, _matching(sql, Snapshot(path), where)
+            seen, before, rows = latest, rows, _matching(sql, snapshot(path), where)
             if changes := _changes(sql, before, rows, table.key()):
                 printer.print(changes)
 

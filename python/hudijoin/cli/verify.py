@@ -21,7 +21,12 @@ def verify(job: Job, limit: int, *, repair: bool, as_json: bool) -> None:
     if result.equal:
         return
     tables = result.after_repair or result.tables
-    wrong = [name for name, table in tables.items() if not table.equal]
+    wrong = [name for name, table in tables.items() if table.wrong]
+    if not wrong:
+        raise Error(
+            f"Job {job.name} has tables that cannot be compared. The others are right.",
+            "keep the topic's records for longer, or write the topic to a table and read that.",
+        )
     if result.after_repair is None:
         raise Error(
             f"Job {job.name} is wrong in {', '.join(wrong)}.", "mend it with `verify JOB --repair`."
@@ -43,11 +48,16 @@ def _page(result: Verification) -> Iterator[str]:
 
 
 def _table(table: TableComparison) -> Iterator[str]:
+    if not table.compared:
+        yield f"{table.name}: {table.remark}"
+        return
     counts = {kind: getattr(table, kind) for kind in _KINDS}
     facts = [f"{count:,} {kind}" for kind, count in counts.items() if count] or ["equal"]
     if table.unsettled:
         facts.append(f"{table.unsettled:,} being rewritten and not judged")
     yield f"{table.name}: {table.rows:,} rows, {', '.join(facts)}"
+    if table.remark:
+        yield f"  {table.remark}"
     for kind, count in counts.items():
         listed = [each for each in table.differences if each.kind == kind]
         for each in listed:

@@ -75,6 +75,8 @@ public record JobDescription(
       String path,
       Input input,
       List<String> key,
+      boolean copyOnWrite,
+      List<String> partitionBy,
       Integer buckets,
       boolean compaction,
       long retainMillis,

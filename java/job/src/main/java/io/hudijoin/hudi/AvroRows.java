@@ -26,6 +26,8 @@ final class AvroRows {
   private final List<Column> columns;
   private final Rows rows;
   private final Schema avro;
+  private Schema read;
+  private List<Schema.Field> fields;
 
   AvroRows(io.hudijoin.row.Schema schema) {
     columns = schema.columns();
@@ -87,8 +89,7 @@ final class AvroRows {
     return switch (columns.get(column).kind()) {
       case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, DATE, TIME -> value;
       case DECIMAL -> {
-        Schema field = avro.getFields().get(column).schema();
-        Schema fixed = field.isUnion() ? field.getTypes().get(1) : field;
+        Schema fixed = required(avro.getFields().get(column).schema());
         yield DECIMALS.toFixed(((DecimalData) value).toBigDecimal(), fixed, fixed.getLogicalType());
       }
       case STRING -> new Utf8(((StringData) value).toBytes());
@@ -97,33 +98,57 @@ final class AvroRows {
     };
   }
 
+  /** The type of a field that may be nullable. */
+  static Schema required(Schema field) {
+    if (!field.isUnion() || field.getTypes().size() != 2 || !field.isNullable()) {
+      return field;
+    }
+    return field.getTypes().get(field.getTypes().get(0).isNullable() ? 1 : 0);
+  }
+
   RowData fromAvro(IndexedRecord record) {
+    if (record.getSchema() != read) {
+      read = record.getSchema();
+      fields = columns.stream().map(column -> read.getField(column.name())).toList();
+    }
     Object[] values = new Object[columns.size()];
     for (int i = 0; i < values.length; i++) {
-      Column column = columns.get(i);
-      Object value = record.get(record.getSchema().getField(column.name()).pos());
-      values[i] = value == null ? null : fromAvro(value, column);
+      Object value = record.get(fields.get(i).pos());
+      values[i] = value == null ? null : fromAvro(value, columns.get(i), fields.get(i));
     }
     return rows.row(values, false);
   }
 
-  private static Object fromAvro(Object value, Column column) {
+  private static Object fromAvro(Object value, Column column, Schema.Field field) {
     return switch (column.kind()) {
-      case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, DATE, TIME -> value;
+      case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, DATE -> value;
       case DECIMAL ->
-          DecimalData.fromUnscaledBytes(
-              ((GenericFixed) value).bytes(), column.precision(), column.scale());
+          DecimalData.fromUnscaledBytes(bytes(value), column.precision(), column.scale());
       case STRING ->
           value instanceof Utf8 text
               ? StringData.fromBytes(text.getBytes(), 0, text.getByteLength())
-              : StringData.fromString((String) value);
-      case BYTES -> {
-        ByteBuffer buffer = ((ByteBuffer) value).duplicate();
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.get(bytes);
-        yield bytes;
-      }
-      case DATETIME, TIMESTAMP -> Rows.timestamp((Long) value);
+              : StringData.fromString(value.toString());
+      case BYTES -> bytes(value);
+      case TIME -> micros(value, field);
+      case DATETIME, TIMESTAMP -> Rows.timestamp(micros(value, field));
     };
+  }
+
+  /** Other tools also store milliseconds. */
+  private static long micros(Object value, Schema.Field field) {
+    Schema type = required(field.schema());
+    boolean millis =
+        type.getLogicalType() != null && type.getLogicalType().getName().endsWith("millis");
+    return ((Number) value).longValue() * (millis ? 1000 : 1);
+  }
+
+  private static byte[] bytes(Object value) {
+    if (value instanceof GenericFixed fixed) {
+      return fixed.bytes();
+    }
+    ByteBuffer buffer = ((ByteBuffer) value).duplicate();
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.get(bytes);
+    return bytes;
   }
 }

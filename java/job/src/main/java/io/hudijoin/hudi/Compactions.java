@@ -24,6 +24,8 @@ import org.apache.hudi.table.marker.WriteMarkersFactory;
 public final class Compactions {
   private final Connection connection;
   private final HoodieTableMetaClient meta;
+  private String planned;
+  private List<HoodieCompactionOperation> operations;
 
   public Compactions(TableSpec spec) {
     connection = new Connection(spec);
@@ -68,7 +70,7 @@ public final class Compactions {
     return operations(instant.requestedTime()).size();
   }
 
-  /** Merges one bucket into a new base file, and returns its write stats. */
+  /** Merges one file group into a new base file, and returns its write stats. */
   @SuppressWarnings("unchecked")
   public List<String> run(String instant, int operation) {
     connection.reload();
@@ -107,7 +109,12 @@ public final class Compactions {
     return connection.reload().filterPendingCompactionTimeline().firstInstant().toJavaOptional();
   }
 
+  /** Kept, since a plan for many partitions has thousands. */
   private List<HoodieCompactionOperation> operations(String instant) {
-    return CompactionUtils.getCompactionPlan(meta, instant).getOperations();
+    if (!instant.equals(planned)) {
+      operations = CompactionUtils.getCompactionPlan(meta, instant).getOperations();
+      planned = instant;
+    }
+    return operations;
   }
 }

@@ -9,33 +9,34 @@ import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.client.common.HoodieJavaEngineContext;
 import org.apache.hudi.common.engine.EngineType;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.JsonUtils;
 import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 import org.apache.hudi.table.HoodieJavaTable;
 
 /** Hudi's objects for one table, for one thread. */
 final class Connection {
-  /** The only partition of a table that has none. */
-  static final String PARTITION = "";
-
   private final TableSpec spec;
   private final HoodieJavaEngineContext engine = new HoodieJavaEngineContext(storage());
   private final HoodieTableMetaClient meta;
-  private final HoodieWriteConfig config;
+  private HoodieWriteConfig config;
 
   Connection(TableSpec spec) {
     this.spec = spec;
-    meta =
-        HoodieTableMetaClient.builder()
-            .setConf(engine.getStorageConf())
-            .setBasePath(spec.path())
-            .build();
-    config = config(HudiOptions.resolve(spec.options()));
+    meta = meta(spec.path());
+  }
+
+  static HoodieTableMetaClient meta(String path) {
+    return HoodieTableMetaClient.builder().setConf(storage()).setBasePath(path).build();
   }
 
   static HadoopStorageConfiguration storage() {
@@ -60,6 +61,9 @@ final class Connection {
   }
 
   HoodieWriteConfig config() {
+    if (config == null) {
+      config = config(HudiOptions.resolve(spec.options()));
+    }
     return config;
   }
 
@@ -84,12 +88,35 @@ final class Connection {
         engine, meta, meta.getActiveTimeline().filterCompletedAndCompactionInstants());
   }
 
+  /** The completed writes among some instants. A compaction is none. */
+  HoodieTimeline writes(HoodieTimeline instants) {
+    return instants.filter(
+        each -> each.isCompleted() && each.getAction().equals(meta.getCommitActionType()));
+  }
+
+  List<String> partitions() {
+    return meta.getTableConfig().isTablePartitioned()
+        ? FSUtils.getAllPartitionPaths(engine, meta, false)
+        : List.of(Partitions.NONE);
+  }
+
+  /** {@code path} is within the table. */
+  StoragePath file(String path) {
+    return new StoragePath(meta.getBasePath() + "/" + path);
+  }
+
+  /** Before version 8, several writes can append to one log file. */
+  boolean sharesLogFiles() {
+    return meta.getTableType() == HoodieTableType.MERGE_ON_READ
+        && meta.getTableConfig().getTableVersion().lesserThan(HoodieTableVersion.EIGHT);
+  }
+
   HoodieJavaWriteClient<Object> client() {
-    return new HoodieJavaWriteClient<>(engine, config);
+    return new HoodieJavaWriteClient<>(engine, config());
   }
 
   HoodieJavaTable<Object> table() {
-    return HoodieJavaTable.create(config, engine, meta);
+    return HoodieJavaTable.create(config(), engine, meta);
   }
 
   /** Write stats as JSON, the form in which they travel and lie in checkpoints. */

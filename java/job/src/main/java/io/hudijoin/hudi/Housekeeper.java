@@ -27,8 +27,6 @@ public final class Housekeeper {
   /** One for the last commit, and one for a compaction that completes while we count. */
   private static final int SPARE = 2;
 
-  private static final String END_OF_TIME = "99991231235959999";
-
   private final Connection connection;
 
   public Housekeeper(TableSpec spec) {
@@ -65,7 +63,8 @@ public final class Housekeeper {
             .orElse(cutoff);
     for (Commit mark : ReaderMarks.all(connection.spec())) {
       boolean abandoned =
-          Timeline.completedWrites(completed)
+          connection
+              .writes(completed)
               .findInstantsAfter(mark.instant())
               .firstInstant()
               .map(
@@ -83,8 +82,12 @@ public final class Housekeeper {
 
   /** hudi-rs passes over a log file whose write has been archived, and says nothing. */
   private Optional<String> oldestUncompacted() {
+    if (connection.spec().info().layout().copyOnWrite()) {
+      return Optional.empty();
+    }
     try (HoodieTableFileSystemView view = connection.files()) {
-      return view.getLatestMergedFileSlicesBeforeOrOn(Connection.PARTITION, END_OF_TIME)
+      return connection.partitions().stream()
+          .flatMap(partition -> view.getLatestMergedFileSlicesBeforeOrOn(partition, Timeline.END))
           .flatMap(FileSlice::getLogFiles)
           .map(HoodieLogFile::getDeltaCommitTime)
           .min(Comparator.naturalOrder());

@@ -34,6 +34,9 @@ public final class HudiOptions {
           "131072",
           "hoodie.memory.spillable.map.path",
           System.getProperty("java.io.tmpdir") + "/",
+          // It serves an index that we never call, and takes 400 KB in each file.
+          "hoodie.parquet.bloom.filter.enabled",
+          "false",
           "hoodie.parquet.compression.codec",
           "snappy");
 
@@ -97,6 +100,11 @@ public final class HudiOptions {
     all.putAll(users);
     all.putAll(FIXED);
     return all;
+  }
+
+  /** Sizes alone, so that a table's own settings say how its rows merge. */
+  static Map<String, String> forReading() {
+    return DEFAULTS;
   }
 
   /** Refuses an option that is misspelt, could make the table wrong, or has a value of no use. */

@@ -63,7 +63,7 @@ public final class RecordKeys {
     return new Place(key.toString(), BucketIdentifier.getBucketId(parts, buckets));
   }
 
-  RowData deleteOf(String recordKey) {
+  public RowData deleteOf(String recordKey) {
     String[] parts = positions.length == 1 ? new String[] {recordKey} : recordKey.split(",");
     Object[] values = new Object[schema.columns().size()];
     for (int i = 0; i < positions.length; i++) {
@@ -84,7 +84,7 @@ public final class RecordKeys {
     return BucketIdentifier.newBucketFileIdForNBCC(bucket);
   }
 
-  private static String spell(Object value, Column column) {
+  static String spell(Object value, Column column) {
     return switch (column.kind()) {
       case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, STRING, TIME -> value.toString();
       case DECIMAL -> ((DecimalData) value).toBigDecimal().toPlainString();

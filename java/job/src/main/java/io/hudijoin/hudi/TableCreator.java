@@ -35,17 +35,20 @@ public final class TableCreator {
       return;
     }
     info.save(path);
-    writeCatalogEntry(path, info.schema().key());
+    writeCatalogEntry(path, info);
     Files.deleteIfExists(properties);
     HoodieTableMetaClient.newTableBuilder()
-        .setTableType(HoodieTableType.MERGE_ON_READ)
+        .setTableType(type(info))
         // hudi-rs refuses version 10.
         .setTableVersion(HoodieTableVersion.NINE)
         .setDatabaseName(info.database())
         .setTableName(info.name())
         .setTableCreateSchema(AvroRows.schema(info.schema()).toString())
         .setRecordKeyFields(String.join(",", info.schema().key()))
-        .setKeyGeneratorType(KeyGeneratorType.NON_PARTITION_AVRO.name())
+        .setKeyGeneratorType(keyGenerator(info).name())
+        .setPartitionFields(String.join(",", info.layout().partitionBy()))
+        .setHiveStylePartitioningEnable(true)
+        .setUrlEncodePartitioning(true)
         .setRecordMergeMode(RecordMergeMode.COMMIT_TIME_ORDERING)
         // In local time, readers skip the commits of an hour that daylight saving repeats.
         .setCommitTimezone(HoodieTimelineTimeZone.UTC)
@@ -96,11 +99,30 @@ public final class TableCreator {
     Files.move(draft, properties, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  private static void writeCatalogEntry(String path, List<String> key) throws IOException {
+  private static HoodieTableType type(TableInfo info) {
+    return info.layout().copyOnWrite()
+        ? HoodieTableType.COPY_ON_WRITE
+        : HoodieTableType.MERGE_ON_READ;
+  }
+
+  private static KeyGeneratorType keyGenerator(TableInfo info) {
+    if (!info.layout().partitioned()) {
+      return KeyGeneratorType.NON_PARTITION_AVRO;
+    }
+    return info.schema().key().size() == 1 && info.layout().partitionBy().size() == 1
+        ? KeyGeneratorType.SIMPLE_AVRO
+        : KeyGeneratorType.COMPLEX_AVRO;
+  }
+
+  private static void writeCatalogEntry(String path, TableInfo info) throws IOException {
+    List<String> key = info.schema().key();
     Properties entry = new Properties();
     entry.setProperty("connector", "hudi");
     entry.setProperty("path", path);
-    entry.setProperty("table.type", HoodieTableType.MERGE_ON_READ.name());
+    entry.setProperty("table.type", type(info).name());
+    if (info.layout().partitioned()) {
+      entry.setProperty("partition.columns", String.join(",", info.layout().partitionBy()));
+    }
     entry.setProperty("pk.columns", String.join(",", key));
     entry.setProperty("pk.constraint.name", "PK_" + String.join("_", key));
     try (OutputStream out =

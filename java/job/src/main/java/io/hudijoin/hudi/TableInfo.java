@@ -11,7 +11,7 @@ import java.util.Optional;
  * What hudijoin stores with a table when it creates it, and Hudi has no place for.
  *
  * @param id tells this table from an earlier one in the same folder
- * @param ownerId the only job that may write it
+ * @param ownerId the only job that may write it; null if another tool does
  */
 public record TableInfo(
     int format,
@@ -21,7 +21,8 @@ public record TableInfo(
     String database,
     String name,
     int buckets,
-    Schema schema)
+    Schema schema,
+    Layout layout)
     implements Serializable {
   public static final int FORMAT = 1;
 
@@ -35,8 +36,18 @@ public record TableInfo(
     return info;
   }
 
-  TableInfo with(Schema newSchema) {
-    return new TableInfo(format, id, ownerId, ownerName, database, name, buckets, newSchema);
+  /** Also describes a table of another tool. Empty if there is no table. */
+  public static Optional<TableInfo> findAny(String table) {
+    return find(table).or(() -> ForeignTable.describe(table));
+  }
+
+  public boolean foreign() {
+    return ownerId == null;
+  }
+
+  public TableInfo with(Schema newSchema) {
+    return new TableInfo(
+        format, id, ownerId, ownerName, database, name, buckets, newSchema, layout);
   }
 
   void save(String table) {

@@ -1,49 +1,48 @@
 package io.hudijoin.hudi;
 
 import io.hudijoin.Refusal;
+import io.hudijoin.row.Rows;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
-import org.apache.hudi.avro.HoodieAvroReaderContext;
 import org.apache.hudi.avro.model.HoodieActionInstant;
 import org.apache.hudi.common.model.FileSlice;
-import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
-import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.schema.HoodieSchemaUtils;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
-import org.apache.hudi.common.table.read.HoodieFileGroupReader;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.CleanerUtils;
-import org.apache.hudi.common.util.Option;
-import org.apache.hudi.common.util.collection.ClosableIterator;
-import org.apache.hudi.common.util.collection.CloseableMappingIterator;
-import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.common.util.collection.MappingIterator;
 
 /**
- * Reads one bucket at a time: its rows as of a commit, or what one commit changed in it. Either
- * gives a key at most once, and the same again if repeated. Compactions are never followed: one
- * that was planned before a delete and completed after it would bring the row back. Not
- * thread-safe.
+ * Reads one bucket at a time, across all partitions: its rows as of a commit, or what one commit
+ * changed in it. Either gives a key at most once, and the same again if repeated. Compactions are
+ * never followed: one that was planned before a delete and completed after it would bring the row
+ * back. Not thread-safe.
  */
 public final class TableReader {
   /** How often to list the timeline although no commit was announced. */
   private static final long RELIST_NANOS = 5_000_000_000L;
 
-  private static final String REBUILD_READERS =
+  static final String REBUILD_READERS =
       "load the tables that are made from it again, with `submit JOB --rebuild TABLE` for each.";
 
   private final Connection connection;
   private final HoodieTableMetaClient meta;
-  private final HoodieSchema schema;
+  private final SliceReader slices;
+  private final Layout layout;
   private final AvroRows avro;
   private final RecordKeys keys;
   private HoodieTimeline writes;
@@ -55,8 +54,13 @@ public final class TableReader {
   public TableReader(TableSpec spec) {
     connection = new Connection(spec);
     meta = connection.meta();
-    schema =
-        HoodieSchemaUtils.addMetadataFields(HoodieSchema.parse(connection.config().getSchema()));
+    layout = spec.info().layout();
+    HoodieSchema schema = HoodieSchema.parse(AvroRows.schema(spec.info().schema()).toString());
+    slices =
+        new SliceReader(
+            connection,
+            HoodieSchemaUtils.addMetadataFields(schema),
+            file -> missed("the file " + file + " has been cleaned"));
     avro = new AvroRows(spec.info().schema());
     keys = new RecordKeys(spec.info());
     list();
@@ -85,26 +89,58 @@ public final class TableReader {
 
   /** The upserts and deletes of a commit that {@link #next} gave. */
   public CloseableIterator<RowData> changes(int bucket, Commit commit) throws IOException {
-    List<HoodieLogFile> logs =
+    Map<String, List<HoodieWriteStat>> byPartition =
         load(find(commit)).metadata.getWriteStats().stream()
             .filter(stat -> stat.getFileId().equals(RecordKeys.fileId(bucket)))
-            .map(
-                stat ->
-                    new HoodieLogFile(
-                        new StoragePath(meta.getBasePath(), stat.getPath()),
-                        stat.getFileSizeInBytes()))
-            .toList();
-    if (logs.isEmpty()) {
-      return CloseableIterator.empty();
+            .collect(Collectors.groupingBy(HoodieWriteStat::getPartitionPath));
+    CloseableIterator<RowData> changes =
+        new Chain<>(
+            byPartition.values(),
+            files ->
+                layout.copyOnWrite() ? rewritten(files.get(0), commit) : logged(files, commit));
+    if (byPartition.size() < (layout.copyOnWrite() ? 1 : 2)) {
+      return changes;
     }
-    HoodieFileGroupReader<IndexedRecord> reader = open(Option.empty(), logs, commit);
-    return rows(
-        reader,
-        reader.getLogRecordsOnly(),
+    CloseableIterator<RowData> folded = Moves.fold(changes, connection.spec(), Moves.MEMORY_BYTES);
+    return CloseableIterator.adapterForIterator(new MappingIterator<>(folded, Rows::plain), folded);
+  }
+
+  private CloseableIterator<RowData> logged(List<HoodieWriteStat> files, Commit commit)
+      throws IOException {
+    for (HoodieWriteStat file : files) {
+      if (slices.find(file.getPath()).getLength() != file.getFileSizeInBytes()) {
+        throw slices.damaged();
+      }
+    }
+    HoodieWriteStat first = files.get(0);
+    List<String> logs = files.stream().map(HoodieWriteStat::getPath).toList();
+    return slices.logged(
+        new Slice(first.getPartitionPath(), first.getFileId(), null, logs),
+        commit.instant(),
         change ->
             change.isDelete()
                 ? keys.deleteOf(change.getRecordKey())
                 : avro.fromAvro(change.getRecord()));
+  }
+
+  /** A base file names no deletes, so it is held against the one before it. */
+  private CloseableIterator<RowData> rewritten(HoodieWriteStat file, Commit commit)
+      throws IOException {
+    CloseableIterator<RowData> before = CloseableIterator.empty();
+    if (!HoodieWriteStat.NULL_COMMIT.equals(file.getPrevCommit())) {
+      try (HoodieTableFileSystemView view = connection.files()) {
+        FileSlice old =
+            view.getAllFileSlices(file.getPartitionPath())
+                .filter(slice -> slice.getFileId().equals(file.getFileId()))
+                .filter(slice -> slice.getBaseInstantTime().equals(file.getPrevCommit()))
+                .findAny()
+                .orElseThrow(
+                    () -> missed("the file before " + file.getPath() + " has been cleaned"));
+        before = slices.rows(Slice.of(old, commit.instant()), commit.instant(), avro::fromAvro);
+      }
+    }
+    Slice after = new Slice(file.getPartitionPath(), file.getFileId(), file.getPath(), List.of());
+    return new Diff(before, slices.rows(after, commit.instant(), avro::fromAvro), keys);
   }
 
   /** The rows of a bucket just after a commit. */
@@ -128,27 +164,20 @@ public final class TableReader {
   private <T> CloseableIterator<T> snapshot(
       int bucket, Commit commit, Function<IndexedRecord, T> convert) throws IOException {
     list();
-    // Slices are cut by completion time. By its requested time, a commit that completed after a
-    // compaction was planned would be left out.
-    String completed = find(commit).getCompletionTime();
-    FileSlice slice;
+    // Slices of log files are cut by completion time. By its requested time, a commit that
+    // completed
+    // after a compaction was planned would be left out.
+    HoodieInstant instant = find(commit);
+    String time = layout.copyOnWrite() ? instant.requestedTime() : instant.getCompletionTime();
+    List<Slice> found = new ArrayList<>();
     try (HoodieTableFileSystemView view = connection.files()) {
-      slice =
-          view.getLatestMergedFileSliceBeforeOrOn(
-                  Connection.PARTITION, completed, RecordKeys.fileId(bucket))
-              .orElse(null);
+      for (String partition : connection.partitions()) {
+        view.getLatestMergedFileSliceBeforeOrOn(partition, time, RecordKeys.fileId(bucket))
+            .ifPresent(slice -> found.add(Slice.of(slice, commit.instant())));
+      }
     }
     requireUncleaned(commit);
-    if (slice == null) {
-      return CloseableIterator.empty();
-    }
-    List<HoodieLogFile> logs =
-        slice
-            .getLogFiles()
-            .filter(log -> log.getDeltaCommitTime().compareTo(commit.instant()) <= 0)
-            .toList();
-    HoodieFileGroupReader<IndexedRecord> reader = open(slice.getBaseFile(), logs, commit);
-    return rows(reader, reader.getClosableIterator(), convert);
+    return new Chain<>(found, slice -> slices.rows(slice, commit.instant(), convert));
   }
 
   /** A cleaned slice looks like an empty bucket, so the cleaner's own record is asked. */
@@ -163,45 +192,8 @@ public final class TableReader {
     }
   }
 
-  private HoodieFileGroupReader<IndexedRecord> open(
-      Option<HoodieBaseFile> base, List<HoodieLogFile> logs, Commit commit) throws IOException {
-    for (HoodieLogFile log : logs) {
-      if (!meta.getStorage().exists(log.getPath())) {
-        throw missed("the file " + log.getFileName() + " has been cleaned");
-      }
-      if (meta.getStorage().getPathInfo(log.getPath()).getLength() != log.getFileSize()) {
-        throw damaged();
-      }
-    }
-    return HoodieFileGroupReader.<IndexedRecord>builder()
-        .withReaderContext(
-            new HoodieAvroReaderContext(
-                meta.getStorageConf(), meta.getTableConfig(), Option.empty(), Option.empty()))
-        .withHoodieTableMetaClient(meta)
-        .withProps(connection.config().getProps())
-        .withLatestCommitTime(commit.instant())
-        .withDataSchema(schema)
-        .withRequestedSchema(schema)
-        .withPartitionPath(Connection.PARTITION)
-        .withBaseFileOption(base)
-        .withLogFiles(logs.stream())
-        .build();
-  }
-
-  private <T, R> CloseableIterator<R> rows(
-      HoodieFileGroupReader<?> reader, ClosableIterator<T> records, Function<T, R> convert)
-      throws IOException {
-    // Hudi passes over a damaged block without a word.
-    if (reader.getReadStats().getTotalCorruptLogBlock() > 0) {
-      reader.close();
-      throw damaged();
-    }
-    return CloseableIterator.adapterForIterator(
-        new CloseableMappingIterator<>(records, convert), reader);
-  }
-
   private void list() {
-    writes = Timeline.completedWrites(connection.reload());
+    writes = connection.writes(connection.reload());
     // After the listing, which then cannot be that of a later table in the same folder.
     TableSpec table = connection.spec();
     if (!TableInfo.find(table.path()).map(TableInfo::id).equals(Optional.of(table.info().id()))) {
@@ -235,12 +227,6 @@ public final class TableReader {
       loaded = new Loaded(Timeline.commit(instant, metadata), metadata);
     }
     return loaded;
-  }
-
-  private Refusal damaged() {
-    return new Refusal(
-        "A log file of the table " + connection.spec().path() + " is damaged.",
-        "in the job that writes it, " + Refusal.rebuild(List.of(connection.spec().info().name())));
   }
 
   private Refusal missed(String how) {

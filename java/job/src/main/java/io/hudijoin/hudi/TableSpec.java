@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.Refusal;
 import java.io.Serializable;
 import java.util.Map;
 
@@ -13,5 +14,14 @@ public record TableSpec(
     implements Serializable {
   public static TableSpec forReading(String path, TableInfo info) {
     return new TableSpec(path, info, false, 0, Map.of());
+  }
+
+  /** For a table that is read, and has two rows of one record key. */
+  public Refusal twice(String key) {
+    return new Refusal(
+        "The table %s holds the key %s twice, in two partitions or from a plain insert."
+            .formatted(path, key),
+        "delete one of the rows, write the table by upsert with a global index, and "
+            + TableReader.REBUILD_READERS);
   }
 }

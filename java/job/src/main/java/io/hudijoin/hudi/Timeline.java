@@ -11,6 +11,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieDeltaWriteStat;
+import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
@@ -29,9 +31,11 @@ import org.apache.hudi.exception.HoodieIOException;
 
 /** The write instants of a table: opening, completing and rolling them back. Not thread-safe. */
 public final class Timeline {
+  /** Later than any instant. */
+  static final String END = "99991231235959999";
+
   private static final String SEQUENCE = "hudijoin.sequence";
   private static final String CHECKPOINT = "hudijoin.checkpoint";
-  private static final String WRITE = HoodieTimeline.DELTA_COMMIT_ACTION;
   private static final Set<String> FOREIGN =
       Set.of(
           HoodieTimeline.REPLACE_COMMIT_ACTION,
@@ -44,9 +48,11 @@ public final class Timeline {
   private static final Duration MOST_AHEAD = Duration.ofDays(1);
 
   private final Connection connection;
+  private final String action;
 
   public Timeline(TableSpec spec) {
     connection = new Connection(spec);
+    action = connection.meta().getCommitActionType();
   }
 
   /** A moment as the timeline spells it. Such texts sort as the moments do. */
@@ -96,7 +102,7 @@ public final class Timeline {
   /** Must come before the first file of the instant, so that readers pass over its files. */
   public void open(String instant) {
     HoodieInstant requested =
-        connection.meta().createNewInstant(HoodieInstant.State.REQUESTED, WRITE, instant);
+        connection.meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant);
     HoodieActiveTimeline timeline = connection.meta().getActiveTimeline();
     timeline.createNewInstant(requested);
     timeline.transitionRequestedToInflight(requested, Option.empty());
@@ -111,7 +117,7 @@ public final class Timeline {
             instant -> {
               throw foreign(instant);
             });
-    HoodieTimeline writes = completedWrites(all);
+    HoodieTimeline writes = connection.writes(all);
     return writes
         .lastInstant()
         .map(instant -> commit(instant, metadata(writes, instant)))
@@ -121,7 +127,7 @@ public final class Timeline {
   /** The oldest write that has not been archived, or {@link Commit#NONE}. */
   public Commit oldest() {
     while (true) {
-      HoodieTimeline writes = completedWrites(connection.reload());
+      HoodieTimeline writes = connection.writes(connection.reload());
       try {
         return writes
             .firstInstant()
@@ -129,7 +135,7 @@ public final class Timeline {
             .orElse(Commit.NONE);
       } catch (UncheckedIOException | HoodieIOException e) {
         // The job that writes the table may just have archived it.
-        if (writes.firstInstant().equals(completedWrites(connection.reload()).firstInstant())) {
+        if (writes.firstInstant().equals(connection.writes(connection.reload()).firstInstant())) {
           throw e;
         }
       }
@@ -138,7 +144,8 @@ public final class Timeline {
 
   /** When the last write was completed, in milliseconds since 1970. */
   public Optional<Long> lastCompletion() {
-    return completedWrites(connection.reload())
+    return connection
+        .writes(connection.reload())
         .lastInstant()
         .toJavaOptional()
         .map(instant -> millis(instant.getCompletionTime()));
@@ -148,7 +155,7 @@ public final class Timeline {
   public List<String> pending() {
     return connection
         .reload()
-        .getDeltaCommitTimeline()
+        .getTimelineOfActions(Set.of(action))
         .filterInflightsAndRequested()
         .getInstantsAsStream()
         .map(HoodieInstant::requestedTime)
@@ -165,11 +172,7 @@ public final class Timeline {
                 Long.toString(commit.checkpoint())));
     try (HoodieJavaWriteClient<Object> client = connection.client()) {
       client.setOperationType(WriteOperationType.UPSERT);
-      client.commitStats(
-          commit.instant(),
-          Connection.parseStats(stats, HoodieDeltaWriteStat.class),
-          Option.of(extra),
-          WRITE);
+      client.commitStats(commit.instant(), files(stats), Option.of(extra), action);
     }
   }
 
@@ -194,8 +197,22 @@ public final class Timeline {
     return TableInfo.folder(spec.path()).resolve("head.json");
   }
 
-  static HoodieTimeline completedWrites(HoodieTimeline timeline) {
-    return timeline.getDeltaCommitTimeline().filterCompletedInstants();
+  /** A base file takes the place of its group's earlier ones, which the commit then deletes. */
+  private List<HoodieWriteStat> files(List<String> stats) {
+    if (!connection.spec().info().layout().copyOnWrite()) {
+      return Connection.parseStats(stats, HoodieDeltaWriteStat.class);
+    }
+    Map<List<String>, HoodieWriteStat> last = new LinkedHashMap<>();
+    for (HoodieWriteStat stat : Connection.parseStats(stats, HoodieWriteStat.class)) {
+      last.merge(
+          List.of(stat.getPartitionPath(), stat.getFileId()),
+          stat,
+          (earlier, later) -> {
+            later.setPrevCommit(earlier.getPrevCommit());
+            return later;
+          });
+    }
+    return List.copyOf(last.values());
   }
 
   static HoodieCommitMetadata metadata(HoodieTimeline timeline, HoodieInstant instant) {

@@ -5,7 +5,6 @@ import io.hudijoin.codec.CodecType;
 import io.hudijoin.plan.Node;
 import io.hudijoin.progress.Note;
 import io.hudijoin.progress.Tally;
-import io.hudijoin.row.Rows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +12,6 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.util.OutputTag;
 
 /** Sends versions and rejects to side outputs. The main output is progress. */
@@ -29,7 +26,6 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
 
   private final Node.KafkaScan scan;
   private transient Decoder decoder;
-  private transient Rows rejects;
   private transient Map<Integer, Long> offsets;
   private transient Map<String, Long> counts;
 
@@ -40,7 +36,6 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
   @Override
   public void open() {
     decoder = new Decoder(scan);
-    rejects = new Rows(Node.Rejects.COLUMNS.columns());
     offsets = new HashMap<>();
     counts = new HashMap<>();
   }
@@ -79,15 +74,7 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
           "correct the format's options, or name a table for such records in rejects=, and submit"
               + " again. No record has been passed over.");
     }
-    Object[] values = {
-      StringData.fromString(scan.topic().topic()),
-      record.partition(),
-      record.offset(),
-      TimestampData.fromEpochMillis(record.millis()),
-      StringData.fromString("The record " + cause),
-      record.value()
-    };
-    output.collect(REJECTS, new StreamRecord<>(rejects.row(values, false)));
+    output.collect(REJECTS, new StreamRecord<>(decoder.reject(record, cause)));
     counts.merge(KafkaCapture.REJECTED, 1L, Long::sum);
   }
 }

@@ -7,10 +7,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 
 /** Turns a record into versions of keys: all that it holds, or none and a {@link BadRecord}. */
 final class Decoder {
+  private final String topic;
   private final Schema schema;
+  private final Rows rejects = new Rows(Node.Rejects.COLUMNS.columns());
   private final Envelope envelope;
   private final Rows rows;
   private final Rows keys;
@@ -19,6 +24,7 @@ final class Decoder {
   private final int order;
 
   Decoder(Node.KafkaScan scan) {
+    topic = scan.topic().topic();
     schema = scan.schema();
     envelope = Envelope.of(scan);
     rows = new Rows(schema.columns());
@@ -49,6 +55,19 @@ final class Decoder {
       versions.add(version);
     }
     return versions;
+  }
+
+  /** The row of a rejects table for a record that is bad. */
+  RowData reject(Received record, String cause) {
+    Object[] values = {
+      StringData.fromString(topic),
+      record.partition(),
+      record.offset(),
+      TimestampData.fromEpochMillis(record.millis()),
+      StringData.fromString("The record " + cause),
+      record.value()
+    };
+    return rejects.row(values, false);
   }
 
   private Version version(Object[] row, boolean delete, byte[] stamp) {

@@ -10,6 +10,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -23,9 +24,12 @@ public final class Stamps {
   private static final int MILLIS = 2;
 
   private final Rows rows;
+  private final Function<RowData, Object> orderOf;
 
   public Stamps(Node.KafkaScan scan) {
     String orderBy = scan.topic().orderBy();
+    Rows table = new Rows(scan.schema().columns());
+    orderOf = row -> orderBy == null ? 0 : table.get(row, scan.schema().names().indexOf(orderBy));
     rows =
         new Rows(
             List.of(
@@ -38,6 +42,11 @@ public final class Stamps {
   byte[] of(Object order, Received record) {
     return rows.pack(
         new Object[] {order == null ? 0 : order, record.partition(), record.millis()}, false);
+  }
+
+  /** For a row whose record is gone. Any version that is not older by order_by replaces it. */
+  public byte[] floor(RowData row) {
+    return rows.pack(new Object[] {orderOf.apply(row), -1, Long.MIN_VALUE}, false);
   }
 
   /** Whether a version that was read later takes the place of one that was read before it. */

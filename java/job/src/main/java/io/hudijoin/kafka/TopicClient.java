@@ -28,7 +28,7 @@ import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.Authorizatio
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.TimeoutException;
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Looks at a topic from outside the job. It commits no offset. Each failure is a refusal. */
+/** Looks at a topic from outside the job. Each failure is a refusal. */
 public final class TopicClient implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
   private static final Duration POLL = Duration.ofMillis(50);
@@ -138,6 +138,13 @@ public final class TopicClient implements AutoCloseable {
           }
           return null;
         });
+  }
+
+  /** Tells the group how far the job has read. Flink's own last word is lost when the job stops. */
+  public synchronized void commit(Map<Integer, Long> offsets) {
+    Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
+    offsets.forEach((number, offset) -> next.put(partition(number), new OffsetAndMetadata(offset)));
+    asking(() -> admin.alterConsumerGroupOffsets(topic.group(), next).all().get());
   }
 
   @Override

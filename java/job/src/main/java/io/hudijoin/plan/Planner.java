@@ -12,6 +12,7 @@ import io.hudijoin.description.JobDescription.RejectedRecords;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.hudi.Partitions;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.MySqlScan;
@@ -165,15 +166,22 @@ public final class Planner {
       }
     }
     TableInfo info =
-        TableInfo.find(from.path())
+        TableInfo.findAny(from.path())
             .orElseThrow(
                 () ->
                     new Refusal(
                         "The job reads "
                             + from.path()
-                            + ", but does not write it, and no other hudijoin job has.",
+                            + ", but does not write it, and there is no Hudi table.",
                         "check the name, add a job.write() for it, or start the job that writes it"
-                            + " first. Tables that other tools wrote cannot be read."));
+                            + " first."));
+    if (info.schema().key().isEmpty()) {
+      throw new Refusal(
+          "The table "
+              + from.path()
+              + " has no columns as its record key, so its changes cannot be told apart.",
+          "write it with hoodie.datasource.write.recordkey.field, or with a PRIMARY KEY.");
+    }
     String source = Plan.inGeneration("read:" + info.name() + "#" + info.id(), generation);
     return new HudiScan(source, from.path(), null, info.schema());
   }
@@ -219,6 +227,19 @@ public final class Planner {
             "Table %s would have a column named '%s'. Hudi's readers need ASCII letters, digits and underscores, not starting with a digit or _hoodie_."
                 .formatted(write.name(), name),
             "rename it, as in select(\"id\", new_name=\"%s\").".formatted(name));
+      }
+    }
+    for (String name : write.partitionBy()) {
+      if (!schema.names().contains(name)) {
+        throw new Refusal(
+            "Table %s is to be partitioned by %s, which is none of its columns."
+                .formatted(write.name(), name),
+            "name one of " + String.join(", ", schema.names()) + ".");
+      } else if (!Partitions.KINDS.contains(schema.column(name).kind())) {
+        throw new Refusal(
+            "Table %s is to be partitioned by %s. A partition's value is text, a whole number, a date or a boolean."
+                .formatted(write.name(), schema.column(name)),
+            "add such a column, as in select(\"*\", day=\"CAST(%s AS DATE)\").".formatted(name));
       }
     }
     if (write.key() != null && !Set.copyOf(write.key()).equals(Set.copyOf(schema.key()))) {

@@ -33,6 +33,14 @@ public final class Rows {
     return row.getRowKind() == RowKind.DELETE;
   }
 
+  /** Gives an upsert of any kind the one that {@link #pack} gives. */
+  public static RowData plain(RowData change) {
+    if (!isDelete(change)) {
+      change.setRowKind(RowKind.INSERT);
+    }
+    return change;
+  }
+
   /** Flink's internal value of a column, or null. */
   public Object get(RowData row, int column) {
     return getters[column].getFieldOrNull(row);

@@ -15,6 +15,7 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.sink.HudiSink;
 import io.hudijoin.sink.Sweeper;
+import io.hudijoin.source.ForeignSource;
 import io.hudijoin.source.HudiSource;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -99,7 +100,11 @@ final class Composer {
 
   private static DataStream<RowData> follow(
       StreamExecutionEnvironment env, HudiScan scan, String reader, Board board) {
-    HudiSource source = new HudiSource(scan.source(), Tables.forReading(scan), reader, board);
+    TableSpec table = Tables.forReading(scan);
+    if (table.info().foreign()) {
+      return ForeignSource.read(env, scan.source(), table, board);
+    }
+    HudiSource source = new HudiSource(scan.source(), table, reader, board);
     return env.fromSource(
             source, WatermarkStrategy.noWatermarks(), scan.source(), scan.schema().rowType())
         .uid(scan.source());

@@ -3,6 +3,7 @@ package io.hudijoin.run;
 import io.hudijoin.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableCreator;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
@@ -40,7 +41,11 @@ record Continuity(SavedStates states, Board board) {
   }
 
   private boolean hasMissedCommits(Node.HudiScan scan) {
-    long oldest = new Timeline(Tables.forReading(scan)).oldest().sequence();
+    TableSpec table = Tables.forReading(scan);
+    if (table.info().foreign()) {
+      return false;
+    }
+    long oldest = new Timeline(table).oldest().sequence();
     long read = board.read(scan.source()).position();
     return read != Note.IN_SNAPSHOT && read + 1 < oldest;
   }

@@ -3,6 +3,8 @@ package io.hudijoin.run;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.hudi.Export;
+import io.hudijoin.hudi.Newest;
 import io.hudijoin.verify.Verifier;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -11,6 +13,7 @@ import java.io.PrintStream;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
@@ -87,6 +90,21 @@ public final class Gateway {
         JobDescription.parse(description),
         Json.parse(passwords, Map.class),
         Json.parse(request, Verifier.Request.class));
+  }
+
+  /** Writes the rows of any table to a Parquet file. */
+  public void export(String path, String file) throws Exception {
+    Export.toParquet(Tables.forReading(path), Path.of(file));
+  }
+
+  /** JSON: a table's key columns. */
+  public String keyOf(String path) {
+    return Json.print(Tables.forReading(path).info().schema().key());
+  }
+
+  /** A number that changes when a table's rows may have. */
+  public long position(String path) {
+    return Newest.position(Tables.forReading(path));
   }
 
   /** The message of the refusal behind a failure, or null if it was not foreseen. */

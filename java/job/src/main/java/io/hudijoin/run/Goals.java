@@ -1,6 +1,6 @@
 package io.hudijoin.run;
 
-import io.hudijoin.hudi.Timeline;
+import io.hudijoin.hudi.Newest;
 import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
@@ -38,7 +38,7 @@ final class Goals {
     Map<String, Long> goals = positions(record.plan(), binlogs);
     for (HudiScan scan : record.plan().nodes(HudiScan.class)) {
       if (scan.writer() == null) {
-        goals.put(scan.source(), new Timeline(Tables.forReading(scan)).last().sequence());
+        goals.put(scan.source(), Newest.position(Tables.forReading(scan)));
       }
     }
     return waitFor(record.board(), stages(record), goals).through(record.topics().ends());

@@ -49,6 +49,7 @@ final class JobRecord implements AutoCloseable {
         record.held.push(Tables.lock(table));
       }
       record.prepare(new Revision(job, rebuild).requireAllowed());
+      record.held.push(record.topics::commitOffsets);
       return record;
     } catch (IOException | RuntimeException e) {
       IOUtils.closeAllQuietly(record.held);
@@ -57,10 +58,11 @@ final class JobRecord implements AutoCloseable {
   }
 
   /** The record of a job that another may be running. It must not be closed. */
-  static JobRecord looking(Path folder, Deployment deployment, Plan plan) {
+  static JobRecord looking(Path folder, Deployment deployment, Plan plan, Topics topics) {
     JobRecord record = new JobRecord(folder);
     record.deployment = deployment;
     record.plan = plan;
+    record.topics = topics;
     return record;
   }
 

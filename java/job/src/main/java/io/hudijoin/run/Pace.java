@@ -1,7 +1,7 @@
 package io.hudijoin.run;
 
+import io.hudijoin.hudi.Newest;
 import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.hudi.Timeline;
 import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
@@ -35,8 +35,7 @@ final class Pace {
   /** Notes where the sources ended at a time. A server that did not answer is left out. */
   void observe(long millis, List<BinlogPosition.End> binlogs) {
     Goals.positions(plan, binlogs).forEach((source, end) -> lag.observe(source, end, millis));
-    othersTables.forEach(
-        (source, table) -> lag.observe(source, Timeline.announced(table).sequence(), millis));
+    othersTables.forEach((source, table) -> lag.observe(source, Newest.announced(table), millis));
     topics.endsOfThoseThatAnswer().forEach((source, ends) -> lag.observe(source, ends, millis));
     sweeps.forEach(sweep -> lag.observe(sweep, 0, millis));
     lag.save();

@@ -3,6 +3,7 @@ package io.hudijoin.run;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.hudi.Layout;
 import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
@@ -54,6 +55,10 @@ final class Tables {
       return Optional.of(
           "Table %s asks for %d buckets, but was created with %d, and that cannot change."
               .formatted(write.name(), write.buckets(), info.buckets()));
+    } else if (!layout(write).equals(info.layout())) {
+      return Optional.of(
+          "Table %s asks to be %s, but was created %s, and that cannot change."
+              .formatted(write.name(), layout(write), info.layout()));
     }
     return Optional.empty();
   }
@@ -74,7 +79,8 @@ final class Tables {
     int buckets =
         write.buckets() != null
             ? write.buckets()
-            : Math.max(LEAST_DEFAULT_BUCKETS, plan.job().parallelism());
+            : Math.max(
+                layout(write).partitioned() ? 1 : LEAST_DEFAULT_BUCKETS, plan.job().parallelism());
     TableCreator.create(
         write.path(),
         new TableInfo(
@@ -85,7 +91,8 @@ final class Tables {
             write.database(),
             write.name(),
             buckets,
-            table.input().schema()));
+            table.input().schema(),
+            layout(write)));
   }
 
   static TableSpec forWriting(Plan.Table table) {
@@ -93,13 +100,29 @@ final class Tables {
     return new TableSpec(
         write.path(),
         TableInfo.find(write.path()).orElseThrow(),
-        write.compaction(),
+        write.compaction() && !write.copyOnWrite(),
         write.retainMillis(),
         write.options());
   }
 
   static TableSpec forReading(HudiScan scan) {
-    return TableSpec.forReading(scan.path(), TableInfo.find(scan.path()).orElseThrow());
+    return TableSpec.forReading(
+        scan.path(), TableInfo.findAny(scan.path()).orElseThrow().with(scan.schema()));
+  }
+
+  static TableSpec forReading(String path) {
+    return TableSpec.forReading(
+        path,
+        TableInfo.findAny(path)
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        "There is no Hudi table at " + path + ".",
+                        "check the path, or submit the job that writes the table.")));
+  }
+
+  private static Layout layout(Write write) {
+    return new Layout(write.copyOnWrite(), write.partitionBy());
   }
 
   private static Path lockFile(String table) {

@@ -2,6 +2,7 @@ package io.hudijoin.run;
 
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import io.hudijoin.kafka.Replay;
 import io.hudijoin.kafka.Start;
 import io.hudijoin.kafka.TopicClient;
 import io.hudijoin.plan.Node.KafkaScan;
@@ -12,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A run's clients for the topics that it reads, and where its sources started in them. */
@@ -66,8 +68,22 @@ final class Topics implements AutoCloseable {
     return starts.get(scan.source());
   }
 
-  TopicClient client(KafkaScan scan) {
-    return clients.get(scan);
+  List<Replay> replays() {
+    return clients.keySet().stream()
+        .map(scan -> new Replay(scan, clients.get(scan), start(scan)))
+        .toList();
+  }
+
+  /** The offsets are for those who watch a group's lag. The job resumes from its own state. */
+  void commitOffsets() {
+    clients.forEach(
+        (scan, client) -> {
+          Map<Integer, Long> read =
+              JobRecord.board(folder.getParent()).read(scan.source()).offsets();
+          if (scan.topic().group() != null && !read.isEmpty()) {
+            client.commit(read);
+          }
+        });
   }
 
   /** By source, the offsets that it must reach to have read all that its topic holds now. */

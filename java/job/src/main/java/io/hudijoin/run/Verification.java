@@ -65,9 +65,10 @@ public final class Verification {
         Planner.plan(
             deployed.description(), compiler, name -> deployed.tables().get(name).generation());
     plan.tables().forEach(Verification::requireThere);
-    JobRecord record = JobRecord.looking(state, deployed, plan);
     try (JobLock lock = lock(job);
+        Topics topics = new Topics(plan, passwords);
         BorrowedTask formulas = new BorrowedTask(compiler)) {
+      JobRecord record = JobRecord.looking(state, deployed, plan, topics);
       Subject subject =
           new Subject(
               plan,
@@ -75,6 +76,7 @@ public final class Verification {
               home(state),
               job.servers(),
               passwords,
+              topics.replays(),
               formulas,
               ends -> Goals.now(record, ends));
       return Verifier.run(subject, request, progress);

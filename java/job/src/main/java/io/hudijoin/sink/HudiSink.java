@@ -50,12 +50,16 @@ public final class HudiSink {
               .uid(Sweeper.id(table.info().name()))
               .forceNonParallel();
     }
-    // Writers keep no state, so buckets can be dealt out evenly, which hashing would not do.
-    DataStream<Placed> dealtOut =
-        placedChanges.partitionCustom(
-            (bucket, tasks) -> bucket % tasks, (Placed placed) -> placed.place().bucket());
-    aheadOfWriters
-        .apply(dealtOut)
+    DataStream<Placed> dealtOut = aheadOfWriters.apply(byBucket(placedChanges));
+    if (table.info().layout().partitioned()) {
+      dealtOut =
+          byBucket(
+              dealtOut
+                  .keyBy(placed -> placed.place().recordKey(), Types.STRING)
+                  .transform(id + " partitioner", type, new Partitioner(table.info()))
+                  .uid(id + ":partitioner"));
+    }
+    dealtOut
         .transform(id + " writer", Written.TYPE, new WriterOperator.Factory(table))
         .uid(id + ":writer")
         .global()
@@ -70,6 +74,14 @@ public final class HudiSink {
         .name(id + " finisher")
         .uid(id + ":finisher")
         .forceNonParallel();
+  }
+
+  /**
+   * Writers keep no keyed state, so buckets can be dealt out evenly, which hashing would not do.
+   */
+  private static DataStream<Placed> byBucket(DataStream<Placed> changes) {
+    return changes.partitionCustom(
+        (bucket, tasks) -> bucket % tasks, (Placed placed) -> placed.place().bucket());
   }
 
   private static final class Placer extends RichMapFunction<RowData, Placed> {

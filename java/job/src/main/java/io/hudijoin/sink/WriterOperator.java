@@ -1,11 +1,15 @@
 package io.hudijoin.sink;
 
-import io.hudijoin.hudi.LogWriter;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.TableWriter;
+import java.util.List;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
@@ -16,29 +20,41 @@ import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.SerializedValue;
 
-/**
- * Writes the changes of its buckets as log files, ahead of each barrier or when its buffer is full.
- */
+/** Writes the changes of its buckets, ahead of each barrier or when its buffer is full. */
 final class WriterOperator extends AbstractStreamOperator<Written>
     implements OneInputStreamOperator<Placed, Written> {
   private static final long serialVersionUID = 1L;
 
-  private final transient LogWriter writer;
+  private final transient TableWriter writer;
   private long lastCheckpoint;
+  private final transient Predecessors predecessors;
+  private transient ListState<Written> lastInstants;
 
   private WriterOperator(StreamOperatorParameters<Written> parameters, TableSpec table) {
     super(parameters);
-    writer = new LogWriter(table);
+    writer = new TableWriter(table);
+    predecessors = new Predecessors(table);
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) {
+  public void initializeState(StateInitializationContext context) throws Exception {
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
+    lastInstants =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(new ListStateDescriptor<>("last", Written.TYPE));
+    lastInstants.get().forEach(files -> predecessors.wrote(files.instant()));
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    lastInstants.update(List.of(new Written(lastCheckpoint, predecessors.last(), List.of())));
   }
 
   @Override
   public void processElement(StreamRecord<Placed> element) throws Exception {
-    writer.add(element.getValue().place(), element.getValue().row());
+    Placed change = element.getValue();
+    writer.add(change.partition(), change.place(), change.row());
     if (writer.isFull()) {
       flush();
     }
@@ -53,6 +69,7 @@ final class WriterOperator extends AbstractStreamOperator<Written>
   }
 
   private void flush() throws Exception {
+    predecessors.await();
     CoordinationResponse answer =
         getContainingTask()
             .getEnvironment()
@@ -61,6 +78,7 @@ final class WriterOperator extends AbstractStreamOperator<Written>
                 getOperatorID(), new SerializedValue<>(new InstantCoordinator.Ask(lastCheckpoint)))
             .get();
     String instant = ((InstantCoordinator.Answer) answer).instant();
+    predecessors.wrote(instant);
     output.collect(new StreamRecord<>(new Written(lastCheckpoint, instant, writer.flush(instant))));
   }
 

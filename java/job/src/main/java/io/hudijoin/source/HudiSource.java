@@ -1,14 +1,11 @@
 package io.hudijoin.source;
 
-import io.hudijoin.Json;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.hudi.TableReader;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.progress.Board;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -80,26 +77,5 @@ public final class HudiSource implements Source<RowData, BucketSplit, BucketSpli
   @Override
   public SimpleVersionedSerializer<BucketSplit[]> getEnumeratorCheckpointSerializer() {
     return new AsJson<>(BucketSplit[].class);
-  }
-
-  private record AsJson<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
-    @Override
-    public int getVersion() {
-      return 1;
-    }
-
-    @Override
-    public byte[] serialize(T value) {
-      return Json.print(value).getBytes(StandardCharsets.UTF_8);
-    }
-
-    @Override
-    public T deserialize(int version, byte[] bytes) throws IOException {
-      if (version != getVersion()) {
-        throw new IOException(
-            "A read position has version " + version + ", which a newer hudijoin wrote");
-      }
-      return Json.parse(new String(bytes, StandardCharsets.UTF_8), type);
-    }
   }
 }

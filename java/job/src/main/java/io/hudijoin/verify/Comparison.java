@@ -73,7 +73,7 @@ final class Comparison implements AutoCloseable {
           unsettled[0]--;
         });
     long strays = pass.strays(table).forEach((key, row) -> found.add(null, row));
-    return found.build(table.name(), rows + strays, unsettled[0]);
+    return found.build(table.name(), rows + strays, unsettled[0], pass.topics().remark(table));
   }
 
   @Override

@@ -20,16 +20,17 @@ record Copy(Schema schema, Packer packer, Space rows, Line line, boolean hidesLo
     implements Source {
   /** {@code changed} hears the key of each change. */
   void advance(long checkpoint, Consumer<byte[]> changed) throws IOException {
-    line.readTo(
-        checkpoint,
-        change -> {
-          byte[] key = packer.key(change);
-          if (packer.isDelete(change)) {
-            rows.remove(key);
-          } else {
-            rows.put(key, change);
-          }
-          changed.accept(key);
-        });
+    line.readTo(checkpoint, change -> changed.accept(apply(change)));
+  }
+
+  /** Takes an upsert or a delete, and returns its key. */
+  byte[] apply(byte[] change) {
+    byte[] key = packer.key(change);
+    if (packer.isDelete(change)) {
+      rows.remove(key);
+    } else {
+      rows.put(key, change);
+    }
+    return key;
   }
 }

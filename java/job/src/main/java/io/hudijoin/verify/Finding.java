@@ -22,9 +22,15 @@ public record Finding(
     long extra,
     long different,
     long unsettled,
-    List<Difference> differences) {
+    List<Difference> differences,
+    boolean compared,
+    String remark) {
   /** One key. */
   public record Difference(String kind, Map<String, Object> key, List<String> columns) {}
+
+  static Finding notCompared(String name, String why) {
+    return new Finding(name, 0, 0, 0, 0, 0, List.of(), false, why);
+  }
 
   boolean agrees() {
     return missing + extra + different == 0;
@@ -65,9 +71,17 @@ public record Finding(
       listed.add(new Difference(kind, key, columns));
     }
 
-    Finding build(String name, long rows, long unsettled) {
+    Finding build(String name, long rows, long unsettled, String remark) {
       return new Finding(
-          name, rows, count("missing"), count("extra"), count("different"), unsettled, listed);
+          name,
+          rows,
+          count("missing"),
+          count("extra"),
+          count("different"),
+          unsettled,
+          listed,
+          true,
+          remark);
     }
 
     private long count(String kind) {

@@ -3,14 +3,13 @@ package io.hudijoin.verify;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.RejectedRecords;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceTable;
-import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.Newest;
 import io.hudijoin.hudi.RecordKeys;
 import io.hudijoin.hudi.TableInfo;
-import io.hudijoin.hudi.TableReader;
 import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.hudi.Timeline;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Rows;
@@ -45,12 +44,14 @@ final class Pass implements AutoCloseable {
   private final Map<Input, List<Copy>> byOrigin = new LinkedHashMap<>();
   private final Map<Input, Space> strays = new HashMap<>();
   private final List<Line> lines = new ArrayList<>();
+  private final TopicReading topics;
   private Follower follower;
 
   Pass(Subject job, Progress progress) throws IOException {
     this.job = job;
     this.progress = progress;
     folder = job.home();
+    topics = new TopicReading(job.plan(), job.topics());
     // What a verifier that was killed has left.
     Watch.end(folder);
     FileUtils.deleteDirectory(folder.toFile());
@@ -80,10 +81,11 @@ final class Pass implements AutoCloseable {
     for (Input origin : byOrigin.keySet()) {
       if (origin instanceof FromHudi table) {
         readHudi(table);
-      } else {
-        readMySql((FromMySql) origin);
+      } else if (origin instanceof FromMySql table) {
+        readMySql(table);
       }
     }
+    topics.read(read, this);
     if (live) {
       follower.catchUp();
     }
@@ -92,6 +94,10 @@ final class Pass implements AutoCloseable {
   /** Null if the job is not running. */
   Follower follower() {
     return follower;
+  }
+
+  TopicReading topics() {
+    return topics;
   }
 
   Progress progress() {
@@ -155,6 +161,10 @@ final class Pass implements AutoCloseable {
     if (scan instanceof Node.MySqlScan table) {
       String server = job.plan().servers().get(scan.source()).id();
       return new FromMySql(server, table.table().database(), table.table().name());
+    } else if (scan instanceof Node.KafkaScan topic) {
+      return topic.topic();
+    } else if (scan instanceof Node.Rejects rejects) {
+      return new RejectedRecords(job.plan().mirror(rejects).orElseThrow().name());
     }
     return new FromHudi(((Node.HudiScan) scan).path());
   }
@@ -181,23 +191,16 @@ final class Pass implements AutoCloseable {
     }
   }
 
-  /** Each bucket is read at the newest commit, so a long reading asks for no cleaned file. */
   private void readHudi(FromHudi origin) throws Exception {
-    TableInfo info = TableInfo.find(origin.path()).orElseThrow();
-    TableSpec table = TableSpec.forReading(origin.path(), info);
+    TableInfo info = TableInfo.findAny(origin.path()).orElseThrow();
     progress.begin("Reading " + info.name());
     List<Copy> copies = byOrigin.get(origin);
     Copy first = copies.get(0);
-    Timeline timeline = new Timeline(table);
-    TableReader reader = new TableReader(table);
-    RecordKeys keys = new RecordKeys(info);
+    TableSpec table = TableSpec.forReading(origin.path(), info.with(first.schema()));
+    RecordKeys keys = new RecordKeys(table.info());
     strays.put(origin, space());
     for (int bucket = 0; bucket < info.buckets(); bucket++) {
-      Commit newest = timeline.last();
-      try (CloseableIterator<RowData> rows =
-          newest.equals(Commit.NONE)
-              ? CloseableIterator.empty()
-              : reader.snapshot(bucket, newest)) {
+      try (CloseableIterator<RowData> rows = Newest.rows(table, bucket)) {
         while (rows.hasNext()) {
           RowData row = rows.next();
           byte[] key = first.packer().key(Rows.bytes(row));

@@ -4,6 +4,7 @@ import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
+import io.hudijoin.verify.tap.Tap.Dealt;
 import io.hudijoin.verify.tap.Tap.Site;
 
 /** A job has a tap behind each table that it reads, and ahead of each that it writes. */
@@ -11,15 +12,17 @@ public final class Sites {
   private Sites() {}
 
   public static Site of(Node.Scan scan) {
-    if (scan instanceof Node.HudiScan table) {
-      return new Site(scan.source(), scan.schema(), TableInfo.find(table.path()).orElseThrow());
+    if (scan instanceof Node.MySqlScan table) {
+      return new Site(scan.source() + "/" + table.name(), scan.schema(), Dealt.BINLOG, null);
     }
-    String part = scan instanceof Node.MySqlScan table ? "/" + table.name() : "";
-    return new Site(scan.source() + part, scan.schema(), null);
+    TableInfo own =
+        scan instanceof Node.HudiScan table ? TableInfo.find(table.path()).orElse(null) : null;
+    return new Site(
+        scan.source(), scan.schema(), own == null ? Dealt.BY_KEY : Dealt.BY_BUCKET, own);
   }
 
   public static Site of(Plan.Table table) {
     TableInfo info = TableInfo.find(table.write().path()).orElseThrow();
-    return new Site(Board.table(table.name()), info.schema(), info);
+    return new Site(Board.table(table.name()), info.schema(), Dealt.BY_BUCKET, info);
   }
 }

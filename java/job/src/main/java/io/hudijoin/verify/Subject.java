@@ -2,6 +2,7 @@ package io.hudijoin.verify;
 
 import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.kafka.Replay;
 import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
@@ -25,6 +26,7 @@ public record Subject(
     Path home,
     List<Server> servers,
     Map<String, String> passwords,
+    List<Replay> topics,
     Expression.Compiler compiler,
     Function<List<BinlogPosition.End>, CatchUp> catchUp) {
   MySqlReader connect(Server server) {

@@ -50,6 +50,10 @@ public final class Verifier {
       throws IOException {
     List<Finding> found = new ArrayList<>();
     for (Plan.Table table : tables) {
+      if (!pass.topics().canCompare(table)) {
+        found.add(Finding.notCompared(table.name(), pass.topics().remark(table)));
+        continue;
+      }
       try (Comparison comparison = new Comparison(pass, table)) {
         found.add(comparison.finding(limit));
       }

@@ -32,7 +32,7 @@ class RecordKeysTest {
           "名");
 
   private static RecordKeys keys(Schema schema) {
-    return new RecordKeys(new TableInfo(1, "t", "j", "j", "db", "t", 7, schema));
+    return new RecordKeys(new TableInfo(1, "t", "j", "j", "db", "t", 7, schema, Layout.PLAIN));
   }
 
   private static Schema text(String... names) {

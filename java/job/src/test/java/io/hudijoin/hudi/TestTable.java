@@ -31,6 +31,10 @@ public final class TestTable {
   private final Timeline timeline;
 
   public TestTable(Path folder, long retainMillis) {
+    this(folder, retainMillis, Layout.PLAIN);
+  }
+
+  public TestTable(Path folder, long retainMillis, Layout layout) {
     TableInfo info =
         new TableInfo(
             TableInfo.FORMAT,
@@ -40,7 +44,8 @@ public final class TestTable {
             "db",
             "t",
             BUCKETS,
-            SCHEMA);
+            SCHEMA,
+            layout);
     try {
       TableCreator.create(folder.toString(), info);
     } catch (IOException e) {
@@ -66,9 +71,9 @@ public final class TestTable {
     return spec;
   }
 
-  public void add(LogWriter writer, int id, Integer value) {
+  public void add(TableWriter writer, int id, Integer value) {
     RowData row = rows.row(new Object[] {id, value}, value == null);
-    writer.add(new RecordKeys(spec.info()).place(row), Rows.bytes(row));
+    writer.add(Partitions.NONE, new RecordKeys(spec.info()).place(row), Rows.bytes(row));
   }
 
   /** Commits one change. */
@@ -83,7 +88,7 @@ public final class TestTable {
   }
 
   Commit finish(String instant, int id, Integer value) {
-    LogWriter writer = new LogWriter(spec);
+    TableWriter writer = new TableWriter(spec);
     add(writer, id, value);
     Commit commit = new Commit(timeline.last().sequence() + 1, instant, 0);
     timeline.complete(commit, writer.flush(instant));

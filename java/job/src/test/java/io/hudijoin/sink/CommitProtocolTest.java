@@ -8,9 +8,10 @@ import io.hudijoin.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.Compactions;
 import io.hudijoin.hudi.Housekeeper;
-import io.hudijoin.hudi.LogWriter;
+import io.hudijoin.hudi.Layout;
 import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.TableWriter;
 import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
 import java.io.IOException;
@@ -80,6 +81,17 @@ class CommitProtocolTest {
         }
       }
     }
+    sink.finish();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"FLUSH_SECOND_WRITER", "COMPLETE_CHECKPOINT", "WRITE_AHEAD", "COMMIT"})
+  void copyOnWriteLosesNothingInACrash(Step last) throws Exception {
+    Sink sink = new Sink(last.ordinal(), new Layout(true, List.of()));
+    sink.runThrough(Step.WRITE_AHEAD);
+    sink.runThrough(Step.KEEP_HOUSE);
+    sink.runThrough(last);
+    sink.crashAndRecover();
     sink.finish();
   }
 
@@ -158,7 +170,7 @@ class CommitProtocolTest {
     Sink sink = new Sink(0);
     sink.runThrough(Step.COMMIT);
     String dead = sink.book.instantAfter(sink.completed);
-    LogWriter woken = sink.writers[0];
+    TableWriter woken = sink.writers[0];
     sink.crashAndRecover();
     sink.runThrough(Step.COMMIT);
 
@@ -197,11 +209,11 @@ class CommitProtocolTest {
    * crash the input differs from the lost attempt's, so a dead write that is committed shows.
    */
   private final class Sink {
-    private final TestTable table = new TestTable(folder, 0);
+    private final TestTable table;
     private final Random random;
     private final Map<Integer, Integer> followed = new TreeMap<>();
     private final long[] passed = new long[2];
-    private final LogWriter[] writers = new LogWriter[2];
+    private final TableWriter[] writers = new TableWriter[2];
     private Commit followedTo = Commit.NONE;
     private Map<Integer, Integer> input;
     private Map<Integer, Integer> checkpointed = Map.of();
@@ -214,6 +226,11 @@ class CommitProtocolTest {
     private CommitProtocol protocol;
 
     Sink(long seed) throws Exception {
+      this(seed, Layout.PLAIN);
+    }
+
+    Sink(long seed, Layout layout) throws Exception {
+      table = new TestTable(folder, 0, layout);
       random = new Random(seed);
       ReaderMarks.leave(table.spec(), "reader", Commit.NONE);
       crashAndRecover();
@@ -222,7 +239,7 @@ class CommitProtocolTest {
     void crashAndRecover() throws Exception {
       book = new InstantBook(new Timeline(table.spec()));
       protocol = new CommitProtocol(table.spec(), completed, saved, commits);
-      Arrays.setAll(writers, i -> new LogWriter(table.spec()));
+      Arrays.setAll(writers, i -> new TableWriter(table.spec()));
       Arrays.fill(passed, completed);
       next = completed;
       input = new TreeMap<>(checkpointed);
@@ -232,9 +249,11 @@ class CommitProtocolTest {
 
     /** Stopping short without a crash is a checkpoint that aborts, or whose notice never comes. */
     void runThrough(Step last) throws Exception {
-      for (Step step : EnumSet.range(Step.OPEN_INSTANT, last)) {
-        run(step);
+      Set<Step> steps = EnumSet.range(Step.OPEN_INSTANT, last);
+      if (table.spec().info().layout().copyOnWrite()) {
+        steps.removeAll(EnumSet.range(Step.PLAN_COMPACTION, Step.COMPLETE_COMPACTION));
       }
+      steps.forEach(this::run);
       assertTableIsAsCommitted();
     }
 

@@ -2,6 +2,7 @@ package io.hudijoin.verify.tap;
 
 import io.hudijoin.hudi.RecordKeys;
 import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import io.hudijoin.verify.batch.Packer;
@@ -11,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -35,22 +37,34 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   public interface Carrier<T> extends Serializable {
     byte[] unwrap(T change);
 
-    /** {@code place} is null for a row of MySQL. */
+    /** {@code place} is null unless rows are dealt out by bucket. */
     T wrap(RowData row, RecordKeys.Place place);
+  }
+
+  /** Which task the changes of a key come through. */
+  public enum Dealt {
+    /** The one that reads the binlog. */
+    BINLOG,
+    /** Each has some of a table's buckets, in turn. */
+    BY_BUCKET,
+    /** As Flink deals out the primary key. */
+    BY_KEY
   }
 
   /**
    * Where a tap sits.
    *
-   * @param table the Hudi table whose buckets are dealt out to the tasks in turn, or null for MySQL
+   * @param table the Hudi table whose buckets are dealt out, or null
    */
-  public record Site(String id, Schema schema, TableInfo table) implements Serializable {}
+  public record Site(String id, Schema schema, Dealt dealt, TableInfo table)
+      implements Serializable {}
 
   private final String home;
   private final Site site;
   private final Carrier<T> carrier;
   private transient Rows rows;
   private transient RecordKeys keys;
+  private transient KeyOf key;
   private transient boolean readsBinlog;
   private transient Watch watch;
   private transient Recorder recorder;
@@ -71,6 +85,7 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   @Override
   public void open() {
     rows = new Rows(site.schema().columns());
+    key = new KeyOf(site.schema());
     keys = site.table() == null ? null : new RecordKeys(site.table());
   }
 
@@ -128,10 +143,15 @@ public final class Tap<T> extends AbstractStreamOperator<T>
 
   private boolean owns(byte[] row) {
     TaskInfo task = getRuntimeContext().getTaskInfo();
-    return keys == null
-        ? readsBinlog
-        : keys.place(rows.view(row)).bucket() % task.getNumberOfParallelSubtasks()
-            == task.getIndexOfThisSubtask();
+    int tasks = task.getNumberOfParallelSubtasks();
+    return switch (site.dealt()) {
+      case BINLOG -> readsBinlog;
+      case BY_BUCKET -> keys.place(rows.view(row)).bucket() % tasks == task.getIndexOfThisSubtask();
+      case BY_KEY ->
+          KeyGroupRangeAssignment.assignKeyToParallelOperator(
+                  key.getKey(rows.view(row)), task.getMaxNumberOfParallelSubtasks(), tasks)
+              == task.getIndexOfThisSubtask();
+    };
   }
 
   private void giveUp(Exception cause) {

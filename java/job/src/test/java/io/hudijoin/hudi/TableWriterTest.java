@@ -14,25 +14,26 @@ import org.apache.flink.table.data.RowData;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class LogWriterTest {
+class TableWriterTest {
   @Test
   void aRowThatCannotBeWrittenIsNamedAndNotSkipped(@TempDir Path folder) throws Exception {
     Schema schema =
         new Schema(
             List.of(Column.of("id", Kind.INT), new Column("price", Kind.DECIMAL, 2, 0, null)),
             List.of("id"));
-    TableInfo info = new TableInfo(TableInfo.FORMAT, "table", "job", "job", "db", "t", 1, schema);
+    TableInfo info =
+        new TableInfo(TableInfo.FORMAT, "table", "job", "job", "db", "t", 1, schema, Layout.PLAIN);
     TableCreator.create(folder.toString(), info);
     TableSpec spec = TableSpec.forReading(folder.toString(), info);
     Timeline timeline = new Timeline(spec);
     String instant = timeline.newInstant();
     timeline.open(instant);
-    LogWriter writer = new LogWriter(spec);
+    TableWriter writer = new TableWriter(spec);
     for (int id : new int[] {7, 100, 8}) {
       RowData row =
           new Rows(schema.columns())
               .row(new Object[] {id, DecimalData.fromUnscaledLong(id, 2, 0)}, false);
-      writer.add(new RecordKeys(info).place(row), Rows.bytes(row));
+      writer.add(Partitions.NONE, new RecordKeys(info).place(row), Rows.bytes(row));
     }
 
     assertThatThrownBy(() -> writer.flush(instant))

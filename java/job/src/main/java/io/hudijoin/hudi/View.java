@@ -1,0 +1,15 @@
+package io.hudijoin.hudi;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * The files that held the rows of another tool's table at one moment.
+ *
+ * @param position the digits of the latest completion time on its timeline, or 0
+ * @param asOf the requested time of its last write
+ */
+public record View(long position, String asOf, List<Slice> slices) implements Serializable {
+  /** Stands before the first reading. */
+  public static final View NONE = new View(-1, "", List.of());
+}
