@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import re
-import shutil
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -94,7 +92,7 @@ def holds(outer: Folder, inner: Folder) -> bool:
 
 def read(file: Folder) -> str | None:
     if isinstance(file, Url):
-        text: str | None = remote("read", file)
+        text: str | None = _remote("read", file)
         return text
     try:
         return file.read_text()
@@ -104,14 +102,14 @@ def read(file: Folder) -> str | None:
 
 def names(folder: Folder) -> list[str]:
     if isinstance(folder, Url):
-        return list(json.loads(remote("names", folder)))
+        return list(json.loads(_remote("names", folder)))
     return [each.name for each in folder.glob("*")]
 
 
 def write(file: Folder, text: str) -> None:
     """A reader sees it whole or not at all."""
     if isinstance(file, Url):
-        remote("write", file, text)
+        _remote("write", file, text)
     else:
         draft = file.with_name(f".{os.urandom(8).hex()}.draft")
         try:
@@ -124,7 +122,7 @@ def write(file: Folder, text: str) -> None:
 def delete(file: Folder) -> bool:
     """Returns whether it was there."""
     if isinstance(file, Url):
-        return bool(remote("delete", file))
+        return bool(_remote("delete", file))
     try:
         file.unlink()
     except FileNotFoundError:
@@ -132,20 +130,7 @@ def delete(file: Folder) -> bool:
     return True
 
 
-def local_copy(table: Folder) -> Path:
-    """The table itself if it is local, or else the files of its newest snapshot.
-
-    hudi-rs cannot open HDFS, and would reach S3 by other settings than the job does.
-    """
-    if isinstance(table, Path):
-        return table
-    copy = Jvm.shared().scratch / "tables" / hashlib.sha256(str(table).encode()).hexdigest()
-    if not remote("copyTable", table, copy):
-        shutil.rmtree(copy, ignore_errors=True)
-    return copy
-
-
-def remote(method: str, *arguments: object) -> Any:
+def _remote(method: str, *arguments: object) -> Any:
     """Calls RemoteFiles.java, so that Hadoop's settings and logins hold for Python too."""
     jvm = Jvm.shared()
     with jvm.calling():

@@ -1,13 +1,12 @@
 package io.hudijoin.run;
 
 import io.hudijoin.Json;
-import io.hudijoin.hudi.TableCopy;
 import io.hudijoin.store.Location;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
 
-/** Small files and tables on HDFS or S3. Python calls the public methods. */
+/** Small files on HDFS or S3. Python calls the public methods. */
 public final class RemoteFiles {
   /** Null if there is no such file. */
   public String read(String file) {
@@ -41,11 +40,6 @@ public final class RemoteFiles {
           }
           return there;
         });
-  }
-
-  /** Brings a local copy of the table's snapshot up to date. Returns whether there is a table. */
-  public boolean copyTable(String table, String folder) {
-    return at(table, location -> TableCopy.update(location, new Location(folder)));
   }
 
   private static <T> T at(String path, Function<Location, T> call) {

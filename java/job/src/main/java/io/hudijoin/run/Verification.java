@@ -71,9 +71,10 @@ public final class Verification {
         Planner.plan(
             deployed.description(), compiler, name -> deployed.tables().get(name).generation());
     plan.tables().forEach(Verification::requireThere);
-    JobRecord record = JobRecord.looking(state, deployed, plan);
     try (JobLock lock = lock(job);
+        Topics topics = new Topics(plan, passwords);
         BorrowedTask formulas = new BorrowedTask(compiler)) {
+      JobRecord record = JobRecord.looking(state, deployed, plan, topics);
       Subject subject =
           new Subject(
               plan,
@@ -82,6 +83,7 @@ public final class Verification {
               LocalScratch.clear(home(state)),
               job.servers(),
               passwords,
+              topics.replays(),
               formulas,
               ends -> Goals.now(record, ends));
       return Verifier.run(subject, request, progress);
