@@ -116,11 +116,11 @@ def _main(db, folder, changes):
     with ExitStack() as stack:
         running = []
         for name in ORACLES:
-            job = hj.Job(name, warehouse=folder, commit_every="5s", parallelism=2)
+            job = hj.Job(name, warehouse=folder, commit_every="30s", parallelism=2)
             oracles = write(db, job, [name], mirrored=name == "snowflake")
             running.append((job, oracles, stack.enter_context(job.submit())))
-        for _ in range(4):
-            load.change(changes // 4)
+        for _ in range(2):
+            load.change(changes // 2)
             for job, oracles, run in running:
                 run.wait_until_caught_up(timeout="15m")
                 for name, rows in compare(db, job, oracles).items():

@@ -13,7 +13,7 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 
 /**
  * Gives each row its partition folder, in Hive's style: {@code day=2024-05-01/loc=a%2Fb}. The name
- * in front gives the empty string and ".." a folder too. Not thread-safe.
+ * in front gives ".." a folder too. NULL and the empty string share one, since Spark fails on {@code loc=}. Not thread-safe.
  */
 public final class Partitions {
   /** The only partition of a table that has none. */
@@ -57,13 +57,10 @@ public final class Partitions {
   }
 
   private static String spell(Object value, Column column) {
-    if (value == null) {
-      return NULL;
-    }
-    String text = RecordKeys.spell(value, column);
+    String text = value == null ? "" : RecordKeys.spell(value, column);
     if (text.equals(NULL)) {
       return "%5F" + text.substring(1);
     }
-    return text.isEmpty() ? text : PartitionPathEncodeUtils.escapePathName(text);
+    return text.isEmpty() ? NULL : PartitionPathEncodeUtils.escapePathName(text);
   }
 }
