@@ -16,6 +16,9 @@
       <allow pkg="org.apache.flink"/>
     </subpackage>
   </subpackage>
+  <subpackage name="mysql">
+    <allow pkg="io.hudijoin.mysql"/>
+  </subpackage>
   <subpackage name="run">
     <allow pkg="io.hudijoin"/>
   </subpackage>

@@ -42,19 +42,56 @@ public record JobDescription(
 
   /** A MySQL server and the tables that the job reads from it. */
   public record Server(
-      String id, String uuid, String host, int port, String user, List<SourceTable> tables) {}
+      String id, String uuid, String host, int port, String user, Access access, List<SourceTable> tables) {
+    public SourceTable table(String database, String name) {
+      return tables.stream()
+          .filter(each -> each.database.equals(database) && each.name.equals(name))
+          .findAny()
+          .orElseThrow();
+    }
+
+    public Server with(List<SourceTable> newTables) {
+      return new Server(id, uuid, host, port, user, access, newTables);
+    }
+  }
+
+  /**
+   * How a server is read.
+   *
+   * @param tls disabled, required, verify_ca or verify_identity
+   * @param authorities the certificates to trust, in PEM, or null for the system's
+   * @param caseless whether the server reads the names of tables without regard to case
+   * @param acceptsCascades whether a table may gain a foreign key that cascades
+   */
+  public record Access(String tls, String authorities, boolean caseless, boolean acceptsCascades) {}
+
+  /**
+   * The tables that are read as one.
+   *
+   * @param databases a regular expression
+   * @param tables a regular expression
+   * @param column holds the name of a row's table. It is among the columns, and first in the key
+   */
+  public record Shards(String databases, String tables, String column) {}
 
   /**
    * A MySQL table.
    *
    * @param uniques the columns of each unique index but the primary key
+   * @param shards null for one table. Otherwise the database and the name are only for show
    */
   public record SourceTable(
       String database,
       String name,
       List<SourceColumn> columns,
       List<String> key,
-      List<List<String>> uniques) {}
+      List<List<String>> uniques,
+      Shards shards) {
+    public SourceTable keeping(Set<String> names) {
+      List<SourceColumn> kept = columns.stream().filter(each -> names.contains(each.name)).toList();
+      return new SourceTable(database, name, kept, key, uniques, shards);
+    }
+  }
 
   /** A row of information_schema.COLUMNS. */
   public record SourceColumn(

@@ -1,11 +1,61 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.row.Schema;
-import java.io.Serializable;
 
-/** A table that a source reads. */
-record CapturedTable(String database, String table, Schema schema) implements Serializable {
-  String name() {
-    return database + "." + table;
+import io.hudijoin.description.JobDescription.Shards;
+import io.hudijoin.description.JobDescription.SourceColumn;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * A table that a source reads, or all the shards of one.
+ *
+ * @param databases a regular expression
+ * @param tables a regular expression
+ * @param shardColumn the column of the stream that names a row's shard, or null
+ * @param used the columns to read. The stream's others are NULL
+ * @param key the primary key in MySQL
+ */
+record CapturedTable(
+    String name,
+    String databases,
+    String tables,
+    String shardColumn,
+    Schema schema,
+    List<Used> used,
+    List<String> key)
+    implements Serializable {
+
+  /** A column, and its type in MySQL. */
+  record Used(String name, String type, Kind kind) implements Serializable {}
+
+  /** {@code read} is the scan's table, with the columns that the job uses. */
+  static CapturedTable of(MySqlScan scan, SourceTable read) {
+    Shards shards = read.shards();
+    String shardColumn = shards == null ? null : shards.column();
+    return new CapturedTable(
+        scan.name(),
+        shards == null ? literal(read.database()) : shards.databases(),
+        shards == null ? literal(read.name()) : shards.tables(),
+        shardColumn,
+        scan.schema(),
+        read.columns().stream()
+            .filter(column -> !column.name().equals(shardColumn))
+            .map(each -> new Used(each.name(), each.dataType(), scan.schema().column(each.name()).kind()))
+            .toList(),
+        read.key().stream().filter(name -> !name.equals(shardColumn)).toList());
+  }
+
+  private static String literal(String name) {
+    return name.codePoints()
+        .mapToObj(
+            c ->
+                Character.isLetterOrDigit(c) || c == '_'
+                    ? Character.toString(c)
+                    : "\\x{%x}".formatted(c))
+        .collect(Collectors.joining());
   }
 }

@@ -20,15 +20,13 @@ import org.apache.flink.table.data.RowData;
 
 /** One Flink CDC source for all tables of a server: their snapshots, then the binlog. */
 public final class MySqlCapture {
-  private static final int CHUNK_ROWS = 16_384;
-  private static final int LOWEST_SERVER_ID = 1_000_000;
-  private static final int SERVER_IDS = 2_000_000_000;
 
   private MySqlCapture() {}
 
   /**
    * Returns each table's changes. They must be partitioned by key next, to keep a row in order.
    *
+   * @param server lists the columns to read of each table. A scan's others are NULL
    * @param jobId tells this job's binlog connections from those of any other
    */
   public static Map<MySqlScan, DataStream<RowData>> read(
@@ -40,44 +38,20 @@ public final class MySqlCapture {
       Board board) {
     List<CapturedTable> tables =
         scans.stream()
-            .map(
-                scan ->
-                    new CapturedTable(scan.table().database(), scan.table().name(), scan.schema()))
+            .map(scan -> CapturedTable.of(scan, server.table(scan.table().database(), scan.table().name())))
             .toList();
-    int firstId = LOWEST_SERVER_ID + Math.floorMod((jobId + server.id()).hashCode(), SERVER_IDS);
-    ChangeDecoder decoder = new ChangeDecoder(tables);
-    MySqlSource<Captured> source =
-        MySqlSource.<Captured>builder()
-            .hostname(server.host().contains(":") ? "[" + server.host() + "]" : server.host())
-            .port(server.port())
-            .username(server.user())
-            .password(password)
-            .databaseList(
-                tables.stream()
-                    .map(table -> literal(table.database()))
-                    .distinct()
-                    .toArray(String[]::new))
-            .tableList(tables.stream().map(table -> literal(table.name())).toArray(String[]::new))
-            .serverId(firstId + "-" + (firstId + env.getParallelism()))
-            .serverTimeZone("UTC")
-            .splitSize(CHUNK_ROWS)
-            .assignUnboundedChunkFirst(true)
-            // The backfill misplaces text keys and can hang. Without it changes repeat, which is
-            // harmless to upserts.
-            .skipSnapshotBackfill(true)
-            .includeSchemaChanges(true)
-            .heartbeatInterval(Duration.ofMillis(100), true)
-            .useLegacyJsonFormat(false)
-            .jdbcProperties(jdbcProperties())
-            .debeziumProperties(debeziumProperties())
-            .deserializer(decoder)
-            .build();
+    Selection.Spec spec =
+        new Selection.Spec(tables, server.access().caseless(), server.access().acceptsCascades());
+    GuardedSource source =
+        new GuardedSource(
+            new Connector(jobId + server.id(), server, password, env.getParallelism(), spec),
+            new Bookmark(board, server.id(), server.uuid()));
     SingleOutputStreamOperator<Tally> split =
         env.fromSource(
-                new WholeChunks<>(source),
+                source,
                 WatermarkStrategy.noWatermarks(),
                 server.id(),
-                decoder.getProducedType())
+                new CodecType<>(Captured.Format.class))
             .uid(server.id())
             .transform("tables", Tally.TYPE, new TableSplitter(tables))
             .uid(server.id() + ":tables");
@@ -87,41 +61,5 @@ public final class MySqlCapture {
       changes.put(scans.get(i), split.getSideOutput(TableSplitter.tag(tables.get(i))));
     }
     return changes;
-  }
-
-  /** A pattern for just this name. Debezium splits its lists at commas, even quoted ones. */
-  private static String literal(String name) {
-    return name.codePoints()
-        .mapToObj(
-            c ->
-                Character.isLetterOrDigit(c) || c == '_'
-                    ? Character.toString(c)
-                    : "\\x{%x}".formatted(c))
-        .collect(Collectors.joining());
-  }
-
-  private static Properties jdbcProperties() {
-    Properties jdbc = new Properties();
-    // TIMESTAMP values are then read in UTC, whatever the server's zone.
-    jdbc.setProperty("sessionVariables", "time_zone='%2B00:00'");
-    // MySQL 8's default login needs the server's key on a connection without TLS.
-    jdbc.setProperty("allowPublicKeyRetrieval", "true");
-    jdbc.setProperty("tinyInt1isBit", "false");
-    return jdbc;
-  }
-
-  private static Properties debeziumProperties() {
-    Properties debezium = new Properties();
-    // Flink CDC looks this key up after it has taken one "database." off the front.
-    debezium.setProperty("database.database.jdbc.driver", ExactDriver.class.getName());
-    // The default of 500 ms is spent waiting at the end of each chunk.
-    debezium.setProperty("poll.interval.ms", "10");
-    // Otherwise the years 1 to 99 are moved to 1970 to 2069.
-    debezium.setProperty("enable.time.adjuster", "false");
-    // Flink restarts from a checkpoint; the client's own reconnect can resume inside a transaction.
-    debezium.setProperty("connect.keep.alive", "false");
-    // An idle server sends heartbeats at 0.8 of this. They carry the position past the last event.
-    debezium.setProperty("connect.keep.alive.interval.ms", "250");
-    return debezium;
   }
 }

@@ -76,8 +76,8 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
   }
 
   /**
-   * The binlog client takes a closed connection for a normal end, so silence is our only sign. A
-   * task that is held back by its output does not listen.
+   * Silence is the only sign of a connection that was cut without a word. A task that is held back
+   * by its output does not listen.
    */
   private void tick() throws IOException {
     boolean listening =

@@ -1,66 +1,72 @@
 package io.hudijoin.mysql;
 
-import io.debezium.data.Bits;
-import io.debezium.data.Enum;
-import io.debezium.time.Timestamp;
-import io.hudijoin.row.Column;
-import io.hudijoin.row.Rows;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.time.OffsetDateTime;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.TimestampData;
-import org.apache.kafka.connect.data.Schema;
+import java.time.DateTimeException;
+import java.time.LocalDate;
 
-/** Converts Debezium's values to Flink's internal ones. */
+/** Converts a {@link Carrier}'s values, of the snapshot and the binlog alike, to Flink's. */
 final class Values {
+  private static final long MICROS_A_SECOND = 1_000_000;
+  private static final long MICROS_A_DAY = 86_400 * MICROS_A_SECOND;
+  private static final int DATE_LENGTH = "0000-00-00".length();
+  private static final Pattern ZERO_DATE = Pattern.compile("0000-00-00[ 0:.]*");
+
   private Values() {}
 
-  static Object convert(Object value, Schema debezium, Column column) {
+  /**
+   * Gives null for a zero date, which is MySQL's own word for none.
+   *
+   * @throws DateTimeException for any other date that does not exist
+   */
+  static Object convert(Object value, Column column) {
     return switch (column.kind()) {
-      case BOOLEAN -> (Boolean) value;
-      case INT, DATE -> ((Number) value).intValue();
-      case BIGINT -> ((Number) value).longValue();
-      case TIME -> ExactDriver.time((Long) value);
-      case FLOAT -> ((Number) value).floatValue();
-      case DOUBLE -> ((Number) value).doubleValue();
+      case BOOLEAN -> (Long) value != 0;
+      case INT -> Math.toIntExact((Long) value);
+      case BIGINT -> (Long) value;
+      case FLOAT -> (float) Double.parseDouble((String) value);
+      case DOUBLE -> Double.valueOf((String) value);
       case DECIMAL ->
-          DecimalData.fromBigDecimal((BigDecimal) value, column.precision(), column.scale());
-      case STRING ->
-          StringData.fromString(
-              value instanceof BigDecimal wide ? wide.toPlainString() : (String) value);
-      case BYTES ->
-          Bits.LOGICAL_NAME.equals(debezium.name()) ? bits(bytes(value), debezium) : bytes(value);
-      case DATETIME ->
-          Timestamp.SCHEMA_NAME.equals(debezium.name())
-              ? TimestampData.fromEpochMillis((Long) value)
-              : Rows.timestamp((Long) value);
-      case TIMESTAMP -> TimestampData.fromInstant(OffsetDateTime.parse((String) value).toInstant());
+          Objects.requireNonNull(
+              DecimalData.fromBigDecimal(
+                  new BigDecimal((String) value).setScale(column.scale()),
+                  column.precision(),
+                  column.scale()),
+              "too many digits");
+      case STRING -> StringData.fromString((String) value);
+      case BYTES -> value instanceof ByteBuffer buffer ? buffer.array() : (byte[]) value;
+      case TIME -> micros((String) value, 0);
+      case DATE -> isZero((String) value) ? null : (Object) (int) day((String) value);
+      case DATETIME, TIMESTAMP ->
+          isZero((String) value)
+              ? null
+              : Rows.timestamp(
+                  day((String) value) * MICROS_A_DAY + micros((String) value, DATE_LENGTH + 1));
     };
   }
 
-  /** From the binlog, Debezium gives an ENUM's label with a backslash before each comma. */
-  static Object unescape(Object value, Schema debezium) {
-    return Enum.LOGICAL_NAME.equals(debezium.name()) ? ((String) value).replace("\\,", ",") : value;
+  private static boolean isZero(String date) {
+    return date.startsWith("0000") && ZERO_DATE.matcher(date).matches();
   }
 
-  private static byte[] bytes(Object value) {
-    if (value instanceof ByteBuffer buffer) {
-      byte[] bytes = new byte[buffer.remaining()];
-      buffer.duplicate().get(bytes);
-      return bytes;
-    }
-    return (byte[]) value;
+  private static long day(String date) {
+    return LocalDate.of(number(date, 0, 4), number(date, 5, 7), number(date, 8, DATE_LENGTH))
+        .toEpochDay();
   }
 
-  /** Debezium gives the low byte first and may drop high zeros. MySQL gives all, high first. */
-  private static byte[] bits(byte[] lowFirst, Schema debezium) {
-    int length = Integer.parseInt(debezium.parameters().get(Bits.LENGTH_FIELD));
-    byte[] highFirst = new byte[(length + Byte.SIZE - 1) / Byte.SIZE];
-    for (int i = 0; i < Math.min(lowFirst.length, highFirst.length); i++) {
-      highFirst[highFirst.length - 1 - i] = lowFirst[i];
+  /** Reads [-]h:mm:ss[.f] from a position on. */
+  private static long micros(String text, int start) {
+    boolean negative = text.charAt(start) == '-';
+    int colon = text.indexOf(':');
+    long minutes = number(text, start + (negative ? 1 : 0), colon) * 60L + number(text, colon + 1, colon + 3);
+    long micros = minutes * 60 + number(text, colon + 4, colon + 6);
+    for (int i = colon + 7; i < colon + 7 + Column.MICROS; i++) {
+      micros = micros * 10 + (i < text.length() ? text.charAt(i) - '0' : 0);
     }
-    return highFirst;
+    return negative ? -micros : micros;
+  }
+
+  private static int number(String text, int from, int to) {
+    return Integer.parseInt(text, from, to, 10);
   }
 }

@@ -9,19 +9,35 @@ import io.hudijoin.row.Schema;
 import org.apache.flink.table.types.logical.DecimalType;
 
 /** Gives each MySQL column a kind that holds all of its values. */
-final class MySqlTypes {
+public final class MySqlTypes {
+  /** MySQL stores each as a spatial reference id of four bytes, and then well-known binary. */
+  public static final Set<String> SPATIAL =
+      Set.of("geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geomcollection", "geometrycollection");
+
   private static final int UNSIGNED_BIGINT_DIGITS = 20;
 
   private MySqlTypes() {}
 
   static Schema schema(SourceTable table) {
     return new Schema(
-        table.columns().stream().map(each -> column(table, each)).toList(),
+        table.columns().stream().map(each -> readable(table, each)).toList(),
         table.key(),
         table.uniques());
   }
 
-  private static Column column(SourceTable table, SourceColumn source) {
+  private static Column readable(SourceTable table, SourceColumn source) {
+    Column column = column(source);
+    if (column == null) {
+      throw new Refusal(
+          "Column %s of %s.%s has the type %s, which hudijoin cannot read."
+              .formatted(source.name(), table.database(), table.name(), source.dataType()),
+          "move the column to a table of its own, or store it as text or bytes.");
+    }
+    return column;
+  }
+
+  /** Null for a type that is not known. */
+  public static Column column(SourceColumn source) {
     String name = source.name();
     return switch (source.dataType()) {
       case "tinyint", "smallint", "mediumint", "year" -> Column.of(name, Kind.INT);
@@ -46,11 +62,7 @@ final class MySqlTypes {
       case "datetime" -> Column.of(name, Kind.DATETIME);
       case "timestamp" -> Column.of(name, Kind.TIMESTAMP);
       case "time" -> Column.of(name, Kind.TIME);
-      default ->
-          throw new Refusal(
-              "Column %s of %s.%s has the type %s, which hudijoin cannot read."
-                  .formatted(name, table.database(), table.name(), source.dataType()),
-              "move the column to a table of its own, or store it as text or bytes.");
+      default -> SPATIAL.contains(source.dataType()) ? Column.of(name, Kind.BYTES) : null;
     };
   }
 }

@@ -41,7 +41,7 @@ public record Board(String folder) implements Serializable {
     }
   }
 
-  private Path file(String id) {
+  public Path file(String id) {
     return Path.of(folder, URLEncoder.encode(id, StandardCharsets.UTF_8) + ".json");
   }
 }

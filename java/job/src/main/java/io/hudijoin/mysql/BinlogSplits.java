@@ -1,0 +1,128 @@
+package io.hudijoin.mysql;
+
+import io.debezium.connector.mysql.MySqlConnection;
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.mysql.sql.Layout;
+import java.sql.SQLException;
+import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
+
+/** Makes and checks the split that says where the binlog is read from, and how tables look there. */
+final class BinlogSplits {
+  private final MySqlSourceConfig config;
+  private final Selection selection;
+
+  BinlogSplits(MySqlSourceConfig config) {
+    this.config = config;
+    selection = Selection.of(config.getDbzConfiguration());
+  }
+
+  /** The end of the binlog now. Layouts that are the same before and after it hold at it. */
+  MySqlBinlogSplit origin() throws SQLException {
+    try (MySqlConnection jdbc = DebeziumUtils.createMySqlConnection(config)) {
+      Map<TableName, Layout> after = layouts(jdbc);
+      Map<TableName, Layout> before;
+      BinlogOffset offset;
+      do {
+        before = after;
+        offset = DebeziumUtils.currentBinlogOffset(jdbc);
+        after = layouts(jdbc);
+      } while (!after.equals(before));
+      after.forEach(selection::requireFit);
+      return split(offset, after);
+    }
+  }
+
+  /** A saved split, for the tables and columns that the job reads now. */
+  MySqlBinlogSplit renewed(MySqlBinlogSplit saved) {
+    Map<TableName, Layout> layouts = new HashMap<>();
+    saved.getTableSchemas().forEach((id, table) -> layouts.put(Carrier.name(id), Carrier.layout(table)));
+    layouts.keySet().removeIf(table -> !selection.captures(table));
+    return split(saved.getStartingOffset(), layouts);
+  }
+
+  /** Refuses a position that the server does not have, which no restart would mend. */
+  void requireAvailable(BinlogOffset offset) {
+    try (MySqlConnection jdbc = DebeziumUtils.createMySqlConnection(config)) {
+      Lookups server = new Lookups(jdbc);
+      String gtids = Objects.requireNonNullElse(offset.getGtidSet(), "");
+      boolean purged;
+      boolean foreign;
+      if (!gtids.isBlank() && jdbc.isGtidModeEnabled()) {
+        // A job that began without GTIDs has not seen the first of them, as Flink CDC allows for.
+        String read = gtids.replaceAll("(\\p{XDigit}{12}):(\\d+)", "$1:1-$2:$2");
+        purged = server.value("SELECT GTID_SUBSET(@@global.gtid_purged, ?)", read).equals("0");
+        foreign = server.value("SELECT GTID_SUBSET(?, @@global.gtid_executed)", gtids).equals("0");
+      } else {
+        BinlogOffset end = DebeziumUtils.currentBinlogOffset(jdbc);
+        foreign = position(offset) > position(end);
+        purged = !server.values("SHOW BINARY LOGS").contains(offset.getFilename());
+      }
+      if (foreign || purged) {
+        throw new Refusal(
+            "MySQL at %s:%d %s. The job had read up to %s:%d."
+                .formatted(
+                    config.getHostname(),
+                    config.getPort(),
+                    foreign
+                        ? "lacks changes that the job has read, as after a reset or a restore"
+                        : "has purged binlog that the job has not read",
+                    offset.getFilename(),
+                    offset.getPosition()),
+            Refusal.START_OVER
+                + (foreign ? "" : " Keep the binlog for longer than the job may be down."));
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static long position(BinlogOffset offset) {
+    return BinlogPosition.of(offset.getFilename(), offset.getPosition());
+  }
+
+  private Map<TableName, Layout> layouts(MySqlConnection jdbc) {
+    Lookups server = new Lookups(jdbc);
+    Map<TableName, Layout> layouts = new HashMap<>();
+    for (TableId id : DebeziumUtils.discoverCapturedTables(jdbc, config)) {
+      layouts.put(selection.canonical(Carrier.name(id)), server.layout(Carrier.name(id)));
+    }
+    Set<Integer> fed = new HashSet<>();
+    layouts.keySet().forEach(table -> selection.streams(table).forEach(fed::add));
+    for (int i = 0; i < selection.spec().tables().size(); i++) {
+      if (!fed.contains(i)) {
+        throw new Refusal(
+            "MySQL table " + selection.spec().tables().get(i).name() + " has gone since the check.",
+            "submit the job again.");
+      }
+    }
+    return layouts;
+  }
+
+  /**
+   * Each table counts as one finished chunk. Flink CDC then passes on all of its changes, where it
+   * would otherwise compare positions, wrongly once a file's number gains a digit.
+   */
+  private MySqlBinlogSplit split(BinlogOffset offset, Map<TableName, Layout> layouts) {
+    Map<TableId, TableChange> carriers = new HashMap<>();
+    List<FinishedSnapshotSplitInfo> chunks = new ArrayList<>();
+    layouts.forEach(
+        (table, layout) -> {
+          TableId alias = Carrier.alias(table);
+          carriers.put(alias, Carrier.forBinlog(table, layout, selection));
+          chunks.add(new FinishedSnapshotSplitInfo(alias, alias + ":0", null, null, offset));
+        });
+    return new MySqlBinlogSplit(
+        MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID,
+        offset,
+        BinlogOffset.ofNonStopping(),
+        chunks,
+        carriers,
+        chunks.size());
+  }
+}

@@ -1,0 +1,92 @@
+package io.hudijoin.mysql;
+
+import io.debezium.config.Configuration;
+import io.debezium.relational.ColumnEditor;
+
+import io.debezium.relational.Column;
+import io.debezium.relational.Table;
+import io.debezium.relational.TableEditor;
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges;
+import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.mysql.CapturedTable.Used;
+import io.hudijoin.mysql.sql.Layout;
+import java.sql.Types;
+import java.util.HexFormat;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The table that Debezium is told of: the used columns, each as a long, as bytes, or as the text
+ * that MySQL prints. Debezium logs a conversion that fails and gives NULL, so it gets none to do.
+ */
+public final class Carrier {
+  /** In the binlog, tables go by aliases: Debezium cannot tell names apart that are not ASCII. */
+  static final String ALIAS_DATABASE = "hudijoin_alias";
+
+  private Carrier() {}
+
+  /** All that the chunk splitter asks of a table: whether its bounds are numbers. */
+  public static TableChange forSplitting(TableId id, Configuration settings) {
+    boolean numbers = Chunks.wholeKey(name(id), Selection.of(settings));
+    Column bound =
+        Column.editor()
+            .name("bound")
+            .type(numbers ? "BIGINT" : "TEXT")
+            .jdbcType(numbers ? Types.BIGINT : Types.VARCHAR)
+            .create();
+    return change(Table.editor().tableId(id).addColumn(bound).setPrimaryKeyNames("bound").create());
+  }
+
+  static TableChange forSnapshot(TableId id, Selection selection) {
+    return change(table(id, name(id), selection, null));
+  }
+
+  /** The layout rides in a comment, so that Flink CDC saves it with the binlog position. */
+  static TableChange forBinlog(TableName name, Layout layout, Selection selection) {
+    return change(table(alias(name), name, selection, Json.print(layout)));
+  }
+
+  static Layout layout(TableChange carrier) {
+    return Json.parse(carrier.getTable().columns().get(0).comment(), Layout.class);
+  }
+
+  static TableId alias(TableName name) {
+    return new TableId(ALIAS_DATABASE, null, "t" + hex(name.database()) + "_" + hex(name.table()));
+  }
+
+  static TableName name(TableId id) {
+    if (!id.catalog().equals(ALIAS_DATABASE)) {
+      return new TableName(id.catalog(), id.table());
+    }
+    String[] parts = id.table().substring(1).split("_");
+    return new TableName(text(parts[0]), text(parts[1]));
+  }
+
+  private static Table table(TableId id, TableName name, Selection selection, String comment) {
+    TableEditor table = Table.editor().tableId(id);
+    for (Used used : selection.used(name)) {
+      ColumnEditor column = Column.editor().name(used.name()).optional(true);
+      table.addColumn(
+          (switch (used.kind()) {
+                case BOOLEAN, INT, BIGINT -> column.type("BIGINT").jdbcType(Types.BIGINT);
+                case BYTES -> column.type("LONGBLOB").jdbcType(Types.BLOB);
+                default -> column.type("LONGTEXT").jdbcType(Types.VARCHAR).charsetName("utf8mb4");
+              })
+              .comment(table.columns().isEmpty() ? comment : null)
+              .create());
+    }
+    return table.setPrimaryKeyNames(selection.key(name)).create();
+  }
+
+  private static TableChange change(Table table) {
+    return new TableChange(TableChanges.TableChangeType.CREATE, table);
+  }
+
+  private static String hex(String text) {
+    return HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  private static String text(String hex) {
+    return new String(HexFormat.of().parseHex(hex), StandardCharsets.UTF_8);
+  }
+}

@@ -1,0 +1,171 @@
+package io.hudijoin.mysql;
+
+import io.debezium.jdbc.JdbcConnection;
+import io.debezium.relational.TableId;
+import io.hudijoin.mysql.CapturedTable.Used;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.StringJoiner;
+
+/**
+ * The snapshot's SQL. A chunk's bound is a number if the key is one integer. Otherwise it is a
+ * condition on the whole key that holds from the bound on, so that only MySQL compares keys.
+ */
+public final class Chunks {
+  static final int ROWS = 16_384;
+  private static final long BYTES = 32L << 20;
+
+  /** Flink CDC compares bounds with the last as text, and all others start with a parenthesis. */
+  private static final String FIRST = "(TRUE)";
+
+  private static final String LAST = "~";
+
+  private final JdbcConnection jdbc;
+  private final TableName table;
+  private final Selection selection;
+  private final List<Used> key;
+  private final String keyList;
+
+  public Chunks(JdbcConnection jdbc, TableId id) {
+    this.jdbc = jdbc;
+    table = Carrier.name(id);
+    selection = Selection.of(jdbc.config());
+    key = key(table, selection);
+    keyList = key.stream().map(Chunks::name).collect(Collectors.joining(", "));
+  }
+
+  static boolean wholeKey(TableName table, Selection selection) {
+    List<Used> key = key(table, selection);
+    return key.size() == 1 && key.get(0).type().endsWith("int");
+  }
+
+  private static List<Used> key(TableName table, Selection selection) {
+    List<Used> used = selection.used(table);
+    return selection.key(table).stream()
+        .map(name -> used.stream().filter(each -> each.name().equals(name)).findAny().orElseThrow())
+        .toList();
+  }
+
+  /** The first and the last bound, or two nulls for a table that is one chunk. */
+  public Object[] range() throws SQLException {
+    if (after(FIRST) == null) {
+      return new Object[2];
+    }
+    if (!wholeKey(table, selection)) {
+      return new Object[] {FIRST, LAST};
+    }
+    return jdbc.queryAndMap(
+        "SELECT MIN(%s), MAX(%s) FROM %s".formatted(keyList, keyList, table.quoted()),
+        row -> row.next() ? new Object[] {row.getBigDecimal(1), row.getBigDecimal(2)} : null);
+  }
+
+  /** With 0, Flink CDC asks for each bound, as it must for rows too wide for a full chunk. */
+  public long estimatedRows() throws SQLException {
+    return rowsPerChunk() < ROWS ? 0 : statistic("TABLE_ROWS");
+  }
+
+  /** The bound that lies a chunk further on, or null if the table ends before. */
+  public Object after(Object bound) throws SQLException {
+    String sql =
+        "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d, 1) bound"
+            .formatted(
+                key.stream().map(Chunks::literal).collect(Collectors.joining(", ")),
+                keyList,
+                table.quoted(),
+                from(bound),
+                keyList,
+                rowsPerChunk());
+    return jdbc.queryAndMap(sql, row -> row.next() ? bound(row) : null);
+  }
+
+  /** As {@link #after}, but with the last bound in place of null. */
+  public Object next(Object bound) throws SQLException {
+    Object next = after(bound);
+    return next == null ? LAST : next;
+  }
+
+  /** Reads a chunk row by row. A null bound leaves that end open. */
+  public PreparedStatement select(Object start, Object end) throws SQLException {
+    String sql =
+        "SELECT %s FROM %s WHERE %s%s"
+            .formatted(
+                selection.used(table).stream().map(Chunks::value).collect(Collectors.joining(", ")),
+                table.quoted(),
+                from(start == null ? FIRST : start),
+                end == null ? "" : " AND NOT " + from(end));
+    jdbc.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    PreparedStatement statement = jdbc.connection().prepareStatement(sql);
+    statement.setFetchSize(Integer.MIN_VALUE);
+    return statement;
+  }
+
+  private String from(Object bound) {
+    return bound instanceof BigDecimal number
+        ? "(%s >= %s)".formatted(keyList, number.toPlainString())
+        : (String) bound;
+  }
+
+  private Object bound(ResultSet row) throws SQLException {
+    if (wholeKey(table, selection)) {
+      return new BigDecimal(row.getString(1));
+    }
+    StringJoiner any = new StringJoiner(" OR ", "(", ")");
+    StringBuilder equal = new StringBuilder();
+    for (int i = 0; i < key.size(); i++) {
+      String name = name(key.get(i));
+      String literal = row.getString(i + 1);
+      any.add(equal + name + (i + 1 < key.size() ? " > " : " >= ") + literal);
+      equal.append(name).append(" = ").append(literal).append(" AND ");
+    }
+    return any.toString();
+  }
+
+  /** An expression for SQL that means the column's value. Text goes in hex, so it stays a value. */
+  private static String literal(Used column) {
+    String template =
+        switch (column.type()) {
+          case "enum", "set", "bit", "year" -> "CAST(CAST(# AS UNSIGNED) AS CHAR)";
+          case "float", "double" -> "CONCAT(# * 1e0, IF(LOCATE('e', # * 1e0), '', 'e0'))";
+          case "date", "datetime", "timestamp" -> "QUOTE(CAST(# AS CHAR))";
+          case "time" -> "CONCAT('CAST(', QUOTE(CAST(# AS CHAR)), ' AS TIME(6))')";
+          default ->
+              column.type().endsWith("int") || column.type().equals("decimal")
+                  ? "CAST(# AS CHAR)"
+                  : "CONCAT('_', CHARSET(#), ' x''', HEX(#), '''')";
+        };
+    return template.replace("#", name(column));
+  }
+
+  /** As the column's {@link Carrier}. MySQL prints a FLOAT with six digits, and a DOUBLE whole. */
+  private static String value(Used column) {
+    String template =
+        switch (column.kind()) {
+          case BOOLEAN, INT, BIGINT -> column.type().endsWith("int") ? "#" : "# + 0 AS #";
+          case FLOAT, DOUBLE -> "CAST(# * 1e0 AS CHAR) AS #";
+          case STRING, BYTES -> column.type().equals("decimal") ? "CAST(# + 0 AS CHAR) AS #" : "#";
+          case DECIMAL, DATE, DATETIME, TIMESTAMP, TIME -> "CAST(# AS CHAR) AS #";
+        };
+    return template.replace("#", name(column));
+  }
+
+  private static String name(Used column) {
+    return Tokens.quote(column.name());
+  }
+
+  private long rowsPerChunk() throws SQLException {
+    return Math.max(1, Math.min(ROWS, BYTES / Math.max(1, statistic("AVG_ROW_LENGTH"))));
+  }
+
+  private long statistic(String name) throws SQLException {
+    return jdbc.prepareQueryAndMap(
+        "SELECT " + name + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+        statement -> {
+          statement.setString(1, table.database());
+          statement.setString(2, table.table());
+        },
+        row -> row.next() ? row.getLong(1) : 0);
+  }
+}

@@ -1,0 +1,151 @@
+package io.hudijoin.mysql;
+
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.apache.flink.api.connector.source.SourceEvent;
+import java.util.stream.Stream;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.HybridPendingSplitsState;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsStateSerializer;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
+import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/**
+ * Flink CDC's enumerator, except that the binlog is read from an origin before the snapshot. Flink
+ * CDC would start at the earliest chunk with the layouts of the last, and misread DDL in between.
+ */
+final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnumerator.State> {
+  /** {@code origin} is null once a reader has it. */
+  record State(MySqlBinlogSplit origin, PendingSplitsState chunks) {}
+
+  private final SplitEnumerator<MySqlSplit, PendingSplitsState> enumerator;
+  private final MySqlBinlogSplit origin;
+  private final Runnable checkOrigin;
+  private final Bookmark bookmark;
+  private boolean handedOver;
+
+  GuardedEnumerator(
+      SplitEnumerator<MySqlSplit, PendingSplitsState> enumerator,
+      MySqlBinlogSplit origin,
+      Runnable checkOrigin,
+      Bookmark bookmark) {
+    this.enumerator = enumerator;
+    this.origin = origin;
+    this.checkOrigin = checkOrigin;
+    this.bookmark = bookmark;
+    handedOver = origin == null;
+  }
+
+  /** A context that assigns the origin in place of the enumerator's own binlog split. */
+  @SuppressWarnings("unchecked")
+  static SplitEnumeratorContext<MySqlSplit> startingAt(
+      MySqlBinlogSplit origin, SplitEnumeratorContext<MySqlSplit> context) {
+    return (SplitEnumeratorContext<MySqlSplit>)
+        Proxy.newProxyInstance(
+            GuardedEnumerator.class.getClassLoader(),
+            new Class<?>[] {SplitEnumeratorContext.class},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("assignSplit") && arguments[0] instanceof MySqlBinlogSplit) {
+                arguments[0] = Objects.requireNonNull(origin);
+              }
+              try {
+                return method.invoke(context, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
+  }
+
+  @Override
+  public void start() {
+    if (!handedOver) {
+      checkOrigin.run();
+    }
+    enumerator.start();
+  }
+
+  @Override
+  public State snapshotState(long checkpoint) throws Exception {
+    PendingSplitsState chunks = enumerator.snapshotState(checkpoint);
+    handedOver = ((HybridPendingSplitsState) chunks).isBinlogSplitAssigned();
+    return new State(handedOver ? null : origin, chunks);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    if (!handedOver) {
+      bookmark.post(origin.getStartingOffset());
+    }
+    explaining(() -> enumerator.notifyCheckpointComplete(checkpoint));
+  }
+
+  @Override
+  public void handleSplitRequest(int subtask, String host) {
+    explaining(() -> enumerator.handleSplitRequest(subtask, host));
+  }
+
+  @Override
+  public void addSplitsBack(List<MySqlSplit> splits, int subtask) {
+    enumerator.addSplitsBack(splits, subtask);
+  }
+
+  @Override
+  public void addReader(int subtask) {
+    enumerator.addReader(subtask);
+  }
+
+  @Override
+  public void handleSourceEvent(int subtask, SourceEvent event) {
+    enumerator.handleSourceEvent(subtask, event);
+  }
+
+  @Override
+  public void close() throws IOException {
+    enumerator.close();
+  }
+
+  /** A failure to cut a table into chunks comes out where one is assigned. */
+  private static void explaining(ThrowingRunnable<Exception> assigning) {
+    try {
+      assigning.run();
+    } catch (Exception e) {
+      ExceptionUtils.rethrow(MissingTables.explain(e));
+    }
+  }
+
+  /** The stored form. */
+  static final class Format implements SimpleVersionedSerializer<State> {
+    private final PendingSplitsStateSerializer chunks =
+        new PendingSplitsStateSerializer(MySqlSplitSerializer.INSTANCE);
+
+    @Override
+    public int getVersion() {
+      return 1;
+    }
+
+    @Override
+    public byte[] serialize(State state) throws IOException {
+      DataOutputSerializer out = new DataOutputSerializer(1024);
+      SimpleVersionedSerialization.writeVersionAndSerializeList(
+          MySqlSplitSerializer.INSTANCE, Stream.<MySqlSplit>ofNullable(state.origin).toList(), out);
+      SimpleVersionedSerialization.writeVersionAndSerialize(chunks, state.chunks, out);
+      return out.getCopyOfBuffer();
+    }
+
+    @Override
+    public State deserialize(int version, byte[] bytes) throws IOException {
+      DataInputDeserializer in = new DataInputDeserializer(bytes);
+      List<MySqlSplit> origin =
+          SimpleVersionedSerialization.readVersionAndDeserializeList(MySqlSplitSerializer.INSTANCE, in);
+      return new State(
+          origin.isEmpty() ? null : origin.get(0).asBinlogSplit(),
+          SimpleVersionedSerialization.readVersionAndDeSerialize(chunks, in));
+    }
+  }
+}

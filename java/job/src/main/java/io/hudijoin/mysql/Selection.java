@@ -1,0 +1,109 @@
+package io.hudijoin.mysql;
+
+import io.debezium.config.Configuration;
+import io.hudijoin.mysql.CapturedTable.Used;
+import io.hudijoin.mysql.sql.Collations;
+import io.hudijoin.mysql.sql.Layout;
+import io.hudijoin.plan.MySqlTypes;
+import java.util.Collections;
+import java.util.WeakHashMap;
+import java.util.stream.IntStream;
+
+/** Says of any table of a server what the job reads from it. One can feed several streams. */
+final class Selection {
+  /** Debezium's setting that holds the {@link Spec}, for the classes that Flink CDC creates. */
+  static final String SETTING = "database.hudijoin";
+
+  private static final Map<String, Selection> PARSED =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  /** {@code caseless} and {@code acceptsCascades} are as in the description. */
+  record Spec(List<CapturedTable> tables, boolean caseless, boolean acceptsCascades)
+      implements Serializable {}
+
+  private final Spec spec;
+  private final List<Pattern> databases;
+  private final List<Pattern> names;
+
+  Selection(Spec spec) {
+    this.spec = spec;
+    int flags = spec.caseless ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
+    databases = spec.tables.stream().map(each -> Pattern.compile(each.databases(), flags)).toList();
+    names = spec.tables.stream().map(each -> Pattern.compile(each.tables(), flags)).toList();
+  }
+
+  /** A reader's connection has its settings without their prefix. */
+  static Selection of(Configuration settings) {
+    String json = settings.getString(SETTING, settings.getString("hudijoin"));
+    return PARSED.computeIfAbsent(json, any -> new Selection(Json.parse(json, Spec.class)));
+  }
+
+  Spec spec() {
+    return spec;
+  }
+
+  /** One spelling for all that the server takes for the same table. */
+  TableName canonical(TableName table) {
+    return spec.caseless ? table.lowerCase() : table;
+  }
+
+  /** The numbers of the streams that a table feeds. */
+  IntStream streams(TableName table) {
+    return IntStream.range(0, names.size())
+        .filter(
+            i ->
+                names.get(i).matcher(table.table()).matches()
+                    && databases.get(i).matcher(table.database()).matches());
+  }
+
+  boolean captures(TableName table) {
+    return streams(table).findAny().isPresent();
+  }
+
+  List<Used> used(TableName table) {
+    return captured(table).stream().flatMap(each -> each.used().stream()).distinct().toList();
+  }
+
+  List<String> key(TableName table) {
+    return captured(table).get(0).key();
+  }
+
+  /** Refuses a table that the job's streams cannot hold. */
+  void requireFit(TableName table, Layout layout) {
+    for (CapturedTable stream : captured(table)) {
+      if (!String.join(",", layout.key()).equalsIgnoreCase(String.join(",", stream.key()))) {
+        throw misfit(table, "the primary key " + layout.key(), stream.key());
+      }
+      for (Used used : stream.used()) {
+        Column planned = stream.schema().column(used.name());
+        int position = layout.indexOf(used.name());
+        if (position < 0) {
+          throw misfit(table, "no column " + used.name(), planned);
+        }
+        Column found = MySqlTypes.column(layout.fields().get(position).described());
+        if (found == null || !spelling(found.named(used.name())).equals(spelling(planned))) {
+          throw misfit(table, "the column " + layout.fields().get(position).described(), planned);
+        }
+      }
+    }
+  }
+
+  private static Column spelling(Column column) {
+    return new Column(
+        column.name(),
+        column.kind(),
+        column.precision(),
+        column.scale(),
+        Collations.canonical(column.collation()));
+  }
+
+  private static Refusal misfit(TableName table, String found, Object needed) {
+    return new Refusal(
+        "MySQL table %s has %s, and the job needs %s.".formatted(table, found, needed),
+        "give all shards the same columns and key, then " + Refusal.START_OVER);
+  }
+
+  private List<CapturedTable> captured(TableName table) {
+    return streams(table).mapToObj(spec.tables::get).toList();
+  }
+}

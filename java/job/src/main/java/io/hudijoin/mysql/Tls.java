@@ -1,0 +1,97 @@
+package io.hudijoin.mysql;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import io.debezium.connector.mysql.MySqlConnectorConfig;
+import java.io.ByteArrayInputStream;
+import java.io.OutputStream;
+import java.net.URLEncoder;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManagerFactory;
+
+/** Gives the JDBC connections and the binlog connection the same TLS. */
+final class Tls {
+  private static final String AUTHORITIES = "hudijoin.authorities";
+
+  /** It guards nothing, since the store holds public certificates. */
+  private static final String STORE_PASSWORD = "public";
+
+  private Tls() {}
+
+  /** {@code authorities} are certificates in PEM, or null for those that Java trusts. */
+  static void configure(String mode, String authorities, Properties jdbc, Properties debezium) {
+    jdbc.setProperty("sslMode", mode.toUpperCase(Locale.ROOT));
+    debezium.setProperty(MySqlConnectorConfig.SSL_MODE.name(), mode);
+    if (authorities == null) {
+      return;
+    }
+    debezium.setProperty(AUTHORITIES, authorities);
+    try {
+      Path file = Files.createTempFile("authorities", ".jks");
+      try (OutputStream out = Files.newOutputStream(file)) {
+        store(authorities).store(out, STORE_PASSWORD.toCharArray());
+      }
+      jdbc.setProperty(
+          "trustCertificateKeyStoreUrl",
+          URLEncoder.encode(file.toUri().toString(), StandardCharsets.UTF_8));
+      jdbc.setProperty("trustCertificateKeyStorePassword", STORE_PASSWORD);
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException("The certificates of tls_ca cannot be used", e);
+    }
+  }
+
+  /** The client's own check of a server's name goes by a reverse look-up of its address. */
+  static void secure(BinaryLogClient client, MySqlConnectorConfig config) {
+    boolean identity = client.getSSLMode() == SSLMode.VERIFY_IDENTITY;
+    if (!identity && client.getSSLMode() != SSLMode.VERIFY_CA) {
+      return;
+    }
+    SSLContext context = context(config.getConfig().getString(AUTHORITIES));
+    client.setSSLMode(SSLMode.VERIFY_CA);
+    client.setSslSocketFactory(
+        plain -> {
+          try {
+            SSLSocket socket =
+                (SSLSocket)
+                    context.getSocketFactory().createSocket(plain, config.hostname(), config.port(), true);
+            SSLParameters parameters = socket.getSSLParameters();
+            parameters.setEndpointIdentificationAlgorithm(identity ? "HTTPS" : null);
+            socket.setSSLParameters(parameters);
+            return socket;
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  private static SSLContext context(String authorities) {
+    try {
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trust.init(authorities == null ? null : store(authorities));
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, trust.getTrustManagers(), null);
+      return context;
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException("The certificates of tls_ca cannot be used", e);
+    }
+  }
+
+  private static KeyStore store(String authorities) throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    for (Certificate each :
+        CertificateFactory.getInstance("X.509")
+            .generateCertificates(
+                new ByteArrayInputStream(authorities.getBytes(StandardCharsets.US_ASCII)))) {
+      store.setCertificateEntry("authority-" + store.size(), each);
+    }
+    return store;
+  }
+}

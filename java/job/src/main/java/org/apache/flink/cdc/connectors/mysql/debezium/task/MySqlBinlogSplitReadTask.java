@@ -1,0 +1,27 @@
+package org.apache.flink.cdc.connectors.mysql.debezium.task;
+
+import io.debezium.util.Clock;
+import com.github.shyiko.mysql.binlog.event.Event;
+
+import java.util.function.Predicate;
+import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.SignalEventDispatcher;
+
+/**
+ * Takes the place of Flink CDC's class of this name, since our jar comes first on the class path.
+ * That one adds an end to Debezium's reader, which only the backfill needs.
+ */
+public class MySqlBinlogSplitReadTask extends BinlogTask {
+  public MySqlBinlogSplitReadTask(
+      MySqlConnectorConfig config,
+      MySqlConnection connection,
+      EventDispatcherImpl<TableId> dispatcher,
+      SignalEventDispatcher signals,
+      ErrorHandler errors,
+      Clock clock,
+      MySqlTaskContext task,
+      MySqlStreamingChangeEventSourceMetrics metrics,
+      MySqlBinlogSplit split,
+      Predicate<Event> filter) {
+    super(config, connection, dispatcher, errors, clock, task, metrics, split);
+  }
+}

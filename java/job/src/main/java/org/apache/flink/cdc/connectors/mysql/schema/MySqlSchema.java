@@ -1,0 +1,23 @@
+package org.apache.flink.cdc.connectors.mysql.schema;
+
+import io.debezium.jdbc.JdbcConnection;
+import io.debezium.relational.history.TableChanges.TableChange;
+
+/**
+ * Takes the place of Flink CDC's class of this name, since our jar comes first on the class path.
+ * That one parses each table's DDL with a grammar that lacks part of MySQL 8.
+ */
+public class MySqlSchema implements AutoCloseable {
+  private final MySqlSourceConfig config;
+
+  public MySqlSchema(MySqlSourceConfig config, boolean caseless) {
+    this.config = config;
+  }
+
+  public TableChange getTableSchema(MySqlPartition partition, JdbcConnection jdbc, TableId table) {
+    return Carrier.forSplitting(table, config.getDbzConfiguration());
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,46 @@
+package org.apache.flink.cdc.connectors.mysql.source.utils;
+
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Takes the place of Flink CDC's class of this name, since our jar comes first on the class path.
+ * That one cuts by the first column of a key, and leaves text and bytes for Java to compare.
+ */
+public final class StatementUtils {
+  private StatementUtils() {}
+
+  public static Object[] queryMinMax(JdbcConnection jdbc, TableId table, String column) throws SQLException {
+    return new Chunks(jdbc, table).range();
+  }
+
+  public static long queryApproximateRowCnt(JdbcConnection jdbc, TableId table) throws SQLException {
+    return new Chunks(jdbc, table).estimatedRows();
+  }
+
+  public static Object queryNextChunkMax(JdbcConnection jdbc, TableId table, String column, int rows, Object start) throws SQLException {
+    return new Chunks(jdbc, table).next(start);
+  }
+
+  /** Is asked if a bound came twice, as it can when MySQL sorts long keys by their start. */
+  public static Object queryMin(JdbcConnection jdbc, TableId table, String column, Object bound) {
+    return null;
+  }
+
+  /** The query is made where its bounds are known, so this only passes the table on. */
+  public static String buildSplitScanQuery(TableId table, RowType key, boolean first, boolean last) {
+    return quote(table);
+  }
+
+  public static PreparedStatement readTableSplitDataStatement(
+      JdbcConnection jdbc, String table, boolean first, boolean last, Object[] start, Object[] end, int keyColumns, int fetchSize) throws SQLException {
+    return new Chunks(jdbc, TableId.parse(table)).select(first ? null : start[0], last ? null : end[0]);
+  }
+
+  public static String quote(String name) {
+    return Tokens.quote(name);
+  }
+
+  public static String quote(TableId table) {
+    return table.toQuotedString('`');
+  }
+}
