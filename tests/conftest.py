@@ -1,4 +1,5 @@
 import itertools
+from contextlib import ExitStack
 
 import pytest
 
@@ -15,6 +16,31 @@ def server():
     # Not in UTC, so that every test would notice a shifted time.
     with servers.mysql("8.4", "--default-time-zone=+08:00") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def server_5_7():
+    with servers.mysql(
+        "5.7", "--default-time-zone=-03:30", "--lower-case-table-names=1"
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def server_8_0():
+    """It has no GTIDs, and tests may purge and reset its binlog."""
+    with servers.mysql("8.0", "--default-time-zone=+13:00", "--gtid-mode=OFF") as running:
+        yield running
+
+
+@pytest.fixture
+def db_on(request):
+    """Makes a database on the shared server of a version."""
+    names = {"5.7": "server_5_7", "8.0": "server_8_0", "8.4": "server"}
+    with ExitStack() as stack:
+        yield lambda version: stack.enter_context(
+            Database(request.getfixturevalue(names[version]), f"shop{next(_numbers)}")
+        )
 
 
 @pytest.fixture

@@ -92,7 +92,9 @@ def test_in_the_snapshot(db, cli):
     assert chunks
     # Nor is part of one: a checkpoint inside a chunk could keep a row that is then deleted unseen.
     for chunk in chunks:
-        start, end = (re.search(rf"{sign} (\d+)", chunk) for sign in (">=", "<="))
+        start, end = (
+            re.search(rf"{sign} (\d+)", chunk) for sign in (r"WHERE \(`id` >=", r"NOT \(`id` >=")
+        )
         again = range(int(start[1]) if start else 0, int(end[1]) if end else total + 1)
         assert committed.isdisjoint(again), chunk
     # Every row was read once and committed once, although dead writes had held some too.

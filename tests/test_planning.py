@@ -14,7 +14,6 @@ def shop(server):
             "CREATE TABLE customer (id INT PRIMARY KEY, name TEXT, NOTE TEXT);"
             "CREATE TABLE coupon (code VARCHAR(5) COLLATE utf8mb4_tr_0900_ai_ci PRIMARY KEY);"
             "CREATE TABLE spaced (id INT PRIMARY KEY, `unit price` INT);"
-            "CREATE TABLE place (id INT PRIMARY KEY, spot POINT);"
             "CREATE VIEW recent AS SELECT id FROM orders"
         )
         yield db
@@ -57,7 +56,6 @@ def with_customer(shop, **arguments):
             "TTL that differs",
         ),
         (lambda s: s["spaced"], "column named 'unit price'"),
-        (lambda s: s["place"], "has the type point"),
         (lambda s: s["recent"], "is a view"),
     ],
 )

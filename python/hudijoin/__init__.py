@@ -1,6 +1,8 @@
 """Keeps a wide Apache Hudi table equal to a SQL join over live MySQL tables."""
 
+from hudijoin.check import Check
 from hudijoin.errors import CatchUpTimeout, Error
+from hudijoin.findings import Finding
 from hudijoin.job import Job
 from hudijoin.mysql import MySQL
 from hudijoin.plan import JoinPlan, Plan, TablePlan
@@ -12,8 +14,10 @@ from hudijoin.tables import read_table
 
 __all__ = [
     "CatchUpTimeout",
+    "Check",
     "Env",
     "Error",
+    "Finding",
     "Job",
     "JoinPlan",
     "MySQL",

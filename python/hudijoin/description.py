@@ -1,10 +1,11 @@
 """Writes the one document that crosses to Java. JobDescription.java reads it."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from hudijoin.definition import Definition, Write
-from hudijoin.mysql import Login, MySQLTable
+from hudijoin.mysql import SHARD_COLUMN, Login, MySQLTable
 from hudijoin.preflight import Server
 from hudijoin.stream import HudiTable, Join, Select, Stream, Where
 
@@ -35,12 +36,19 @@ def _server(server: Server) -> dict[str, Any]:
         "host": server.login.host,
         "port": server.login.port,
         "user": server.login.user,
+        "access": {
+            "tls": server.tls,
+            "authorities": server.login.authorities(),
+            "caseless": server.caseless,
+            "acceptsCascades": server.accepts_cascades,
+        },
         "tables": [
             {
                 "database": table.database,
                 "name": table.name,
                 "key": table.key,
                 "uniques": table.uniques,
+                "shards": table.shards and asdict(table.shards) | {"column": SHARD_COLUMN},
                 "columns": [
                     {
                         "name": column.name,

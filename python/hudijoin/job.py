@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hudijoin import arguments, control
 from hudijoin.arguments import Duration, Location
+from hudijoin.check import Check, check
 from hudijoin.definition import Definition, Write
 from hudijoin.errors import Error
 from hudijoin.launch import Rebuild, launch
@@ -176,6 +177,13 @@ class Job:
             raise Error("This version cannot submit to a Flink cluster.", "leave the target out.")
         job = self._definition()
         return Run(job, launch(job, rebuild, metrics))
+
+    def check(self) -> Check:
+        """Every problem that would keep the job from running, each with its fix. Changes nothing.
+
+        >>> job.check().ok
+        """
+        return check(self._definition())
 
     def plan(self, *, rebuild: Rebuild = False) -> Plan:
         """What `submit` would do with each table. It changes nothing, and the job may be running.

@@ -1,65 +1,119 @@
 """Looks at everything outside a job before it starts. Writes nothing."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hudijoin import catalog, java
-from hudijoin.definition import Definition
+from hudijoin import catalog, java, server_rules, table_rules
+from hudijoin.definition import Definition, Write
 from hudijoin.errors import Error, raise_all
+from hudijoin.findings import Finding, Findings
 from hudijoin.mysql import Login, MySQLTable
+from hudijoin.stream import Join, Select, Where
+
+# As in MySQL.
+_MOST_JOINED_TABLES = 61
+_MOST_STEPS = 300
 
 
 @dataclass(frozen=True)
 class Server:
-    """A MySQL server as it was found. Its id names its source in saved state."""
+    """A MySQL server as it was found. Its id names its source in saved state.
+
+    Attributes:
+        tls: The login's mode, with "preferred" settled.
+        caseless: Whether it reads the names of tables without regard to case.
+        accepts_cascades: Whether a table may gain a foreign key that cascades.
+    """
 
     id: str
     uuid: str
     login: Login
     tables: tuple[catalog.Table, ...]
+    tls: str
+    caseless: bool
+    accepts_cascades: bool
+    warnings: tuple[Finding, ...]
 
 
 def inspect(job: Definition) -> list[Server]:
     """Returns the job's servers, or raises one error with every problem that it met."""
-    problems = list(_unwritable([job.state, *(write.path for write in job.writes)]))
-    try:
-        java.find()
-    except Error as problem:
-        problems.append(problem)
-    servers = []
-    for number, (login, tables) in enumerate(job.mysql_tables().items(), start=1):
-        try:
-            servers.append(_server(f"mysql-{number}", login, tables, problems))
-        except Error as problem:
-            problems.append(problem)
-    raise_all(problems)
+    findings = Findings()
+    servers = survey(job, findings)
+    raise_all([Error(str(problem)) for problem in findings.problems])
     return servers
 
 
-def _server(id: str, login: Login, tables: list[MySQLTable], problems: list[Error]) -> Server:
-    with catalog.connect(login) as server:
-        found = []
-        for table in tables:
-            try:
-                found.append(server.table(table))
-            except Error as problem:
-                problems.append(problem)
-        problems.extend(server.setting_problems())
-        return Server(id, server.uuid(), login, tuple(found))
+def survey(job: Definition, findings: Findings) -> list[Server]:
+    """Notes every problem, and returns the servers that answer with the tables that they have."""
+    for folder in (job.state, *(write.path for write in job.writes)):
+        with findings.noting():
+            _require_writable(folder)
+    with findings.noting():
+        java.find()
+    servers = []
+    with findings.noting():
+        for write in job.writes:
+            require_within_limits(write)
+        for number, (login, tables) in enumerate(job.mysql_tables().items(), start=1):
+            with findings.noting(), catalog.connect(login) as server:
+                servers.append(_server(f"mysql-{number}", server, tables, findings))
+    return servers
 
 
-def _unwritable(folders: list[Path]) -> Iterable[Error]:
-    for folder in folders:
-        nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
-        if not nearest.is_dir():
-            cause = "is a file, not a folder"
-        elif not os.access(nearest, os.W_OK | os.X_OK):
-            cause = "is not writable by this user"
+def require_within_limits(write: Write) -> None:
+    """Counts without recursion, and stops early, since a loop can build a stream of any size."""
+    waiting, tables, steps = [write.stream], 0, 0
+    while waiting:
+        stream = waiting.pop()
+        if isinstance(stream, Join):
+            waiting += [stream.left, stream.right]
+        elif isinstance(stream, Select | Where):
+            waiting.append(stream.source)
         else:
-            continue
-        yield Error(
-            f"The job must write under {nearest}, which {cause}.",
-            "choose another warehouse (or state=), or make that a folder that this user can write.",
-        )
+            tables += 1
+        steps += 1
+        if tables > _MOST_JOINED_TABLES or steps - tables > _MOST_STEPS:
+            raise Error(
+                f"Table {write.name} joins more than {_MOST_JOINED_TABLES} tables, or has more "
+                f"than {_MOST_STEPS} calls of join(), select() and where().",
+                "write a part of it to a table of its own, and go on from job.read() of that.",
+            )
+
+
+def _server(
+    id: str, server: catalog.Catalog, named: list[MySQLTable], findings: Findings
+) -> Server:
+    earlier = len(findings.warnings)
+    tables = table_rules.Tables(server, findings)
+    found = []
+    for table in named:
+        with findings.noting():
+            found.append(tables.examine(table))
+    rows = sum(table.estimated_rows for table in found)
+    server_rules.examine(server, tables.databases, rows, findings)
+    return Server(
+        id=id,
+        uuid=server.settings.get("server_uuid", server.settings["server_id"]),
+        login=server.login,
+        tables=tuple(found),
+        tls=server.tls,
+        caseless=server.caseless,
+        accepts_cascades=table_rules.logs_cascades(server)
+        or any(table.accepted_cascades for table in named),
+        warnings=tuple(findings.warnings[earlier:]),
+    )
+
+
+def _require_writable(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        cause = "is a file, not a folder"
+    elif not os.access(nearest, os.W_OK | os.X_OK):
+        cause = "is not writable by this user"
+    else:
+        return
+    raise Error(
+        f"The job must write under {nearest}, which {cause}.",
+        "choose another warehouse (or state=), or make that a folder that this user can write.",
+    )

@@ -1,6 +1,7 @@
 """A database of one test, which is also the oracle for its joins."""
 
 from collections import Counter
+from contextlib import contextmanager
 
 import pymysql
 from pymysql.constants import CLIENT
@@ -65,6 +66,41 @@ class Database:
             + ", ".join(f"({digit}) p{place}" for place in places)
             + f") numbers WHERE n <= {count} ORDER BY n; ANALYZE TABLE {table}"
         )
+
+    def shrink_chunks(self, table, rows):
+        """Has MySQL report rows so wide that a chunk of the snapshot takes about this many."""
+        self.run(
+            f"ALTER TABLE `{table}` STATS_AUTO_RECALC = 0;"
+            f"UPDATE mysql.innodb_table_stats SET n_rows = {rows}, clustered_index_size = 2048"
+            f" WHERE database_name = DATABASE() AND table_name = '{table}'; FLUSH TABLE `{table}`"
+        )
+
+    @contextmanager
+    def setting(self, **variables):
+        """Sets global variables for a while."""
+        before = {name: self.query(f"SELECT @@global.{name} AS v")[0]["v"] for name in variables}
+        try:
+            for name, value in variables.items():
+                self.query(f"SET GLOBAL {name} = %s", value)
+            yield
+        finally:
+            for name, value in before.items():
+                self.query(f"SET GLOBAL {name} = %s", value)
+
+    @contextmanager
+    def logging(self):
+        """Gives a function that returns the statements which the job's user has sent so far."""
+
+        def statements():
+            rows = self.query(
+                "SELECT CONVERT(argument USING utf8mb4) AS text FROM mysql.general_log"
+                " WHERE user_host LIKE %s",
+                f"{self.name}[%",
+            )
+            return [row["text"] for row in rows]
+
+        with self.setting(log_output="TABLE", general_log=1):
+            yield statements
 
     def assert_equals(self, sql, path):
         assert_same_rows(hj.read_table(path).to_pylist(), self.query(sql), path.name)

@@ -12,6 +12,7 @@ from support.polling import until
 
 
 def mysql(version, *flags, binlog=True):
+    """A later flag overrides an earlier one, as in --gtid-mode=OFF."""
     flags = (*(WITH_BINLOG if binlog else ["--skip-log-bin"]), *flags)
     return _container(version, flags) if _docker_answers() else throwaway(version, flags)
 

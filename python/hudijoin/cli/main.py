@@ -40,6 +40,10 @@ def _dispatch(arguments: argparse.Namespace) -> None:
             rebuild=_rebuild(arguments),
             metrics=arguments.metrics,
         )
+    elif arguments.verb == "check":
+        from hudijoin.cli.check import check
+
+        check(load(arguments.job), as_json=arguments.json)
     elif arguments.verb == "plan":
         from hudijoin.cli.plan import plan
 
@@ -84,6 +88,9 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     verb("demo", "Run a join on a throwaway MySQL, and compare it with MySQL's own.", job=False)
+
+    check = verb("check", "List every problem with its fix. Exits 1 if there is one.")
+    check.add_argument("--json", action="store_true", help="print one object")
 
     submit = verb("submit", "Start or resume a job. Ctrl-C saves and stops it.")
     submit.add_argument(

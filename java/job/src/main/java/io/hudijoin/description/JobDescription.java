@@ -1,5 +1,7 @@
 package io.hudijoin.description;
 
+import java.util.Set;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.hudijoin.Json;

@@ -1,5 +1,10 @@
 package io.hudijoin.mysql;
 
+import java.util.Map;
+import java.io.Serializable;
+import java.util.List;
+import java.io.IOException;
+
 import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.LRUCache;

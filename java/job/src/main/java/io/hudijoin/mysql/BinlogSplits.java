@@ -1,5 +1,15 @@
 package io.hudijoin.mysql;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.List;
+import io.hudijoin.Refusal;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.Objects;
+import io.hudijoin.mysql.sql.TableName;
+
 import io.debezium.connector.mysql.MySqlConnection;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;

@@ -1,5 +1,14 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.mysql.sql.Transactions;
+import java.util.Map;
+import java.util.Optional;
+import io.hudijoin.mysql.sql.TableName;
+import java.io.IOException;
+import java.util.HashMap;
+import io.hudijoin.Refusal;
+import java.util.Set;
+
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.DeleteRowsEventData;
 import com.github.shyiko.mysql.binlog.event.Event;

@@ -1,5 +1,7 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.row.Kind;
+
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.row.Schema;

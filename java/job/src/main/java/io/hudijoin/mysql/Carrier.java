@@ -1,5 +1,8 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.mysql.sql.TableName;
+import io.hudijoin.Json;
+
 import io.debezium.config.Configuration;
 import io.debezium.relational.ColumnEditor;
 

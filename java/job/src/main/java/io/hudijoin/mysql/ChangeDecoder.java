@@ -1,22 +1,24 @@
 package io.hudijoin.mysql;
 
-import io.debezium.data.Envelope;
-<<<<<<< HEAD
-import io.hudijoin.codec.CodecType;
+import java.util.stream.Collectors;
+import io.hudijoin.row.Rows;
 import io.hudijoin.progress.Note;
 import io.hudijoin.row.Column;
-import io.hudijoin.row.Rows;
-import java.io.IOException;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import io.hudijoin.codec.CodecType;
+import io.hudijoin.mysql.sql.TableName;
+import io.hudijoin.Refusal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-=======
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.List;
+import java.util.HashMap;
+import org.apache.flink.table.data.StringData;
+
+import io.debezium.data.Envelope;
 import io.debezium.relational.TableId;
 import io.hudijoin.mysql.CapturedTable.Used;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
->>>>>>> 06311ce (Read the same values from the snapshot and the binlog)
 import org.apache.flink.cdc.connectors.mysql.source.utils.RecordUtils;
 import org.apache.flink.cdc.debezium.DebeziumDeserializationSchema;
 import org.apache.flink.util.Collector;
@@ -66,26 +68,6 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
     }
   }
 
-<<<<<<< HEAD
-  private static Object[] values(Struct image, CapturedTable table, boolean fromBinlog) {
-    List<Column> columns = table.schema().columns();
-    Object[] values = new Object[columns.size()];
-    for (int i = 0; i < values.length; i++) {
-      Column column = columns.get(i);
-      Field field = image.schema().field(column.name());
-      if (field == null) {
-        // The row is older than the column. Only tables with a source of their own use that.
-        continue;
-      }
-      // Struct.get would give the column's default in place of NULL.
-      Object value = image.getWithoutDefault(column.name());
-      if (value != null) {
-        values[i] =
-            Values.convert(
-                fromBinlog ? Values.unescape(value, field.schema()) : value,
-                field.schema(),
-                column);
-=======
   private List<Target> targets(TableId id) {
     if (targets == null) {
       selection = new Selection(spec);
@@ -143,7 +125,6 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
             "The row %s of %s has %,d bytes, and the limit is %d MiB."
                 .formatted(key(image), table, row.length, MOST_ROW_MEGABYTES),
             "leave its large columns out with select(), or shorten it. Then " + Refusal.START_OVER);
->>>>>>> 06311ce (Read the same values from the snapshot and the binlog)
       }
       return row;
     }

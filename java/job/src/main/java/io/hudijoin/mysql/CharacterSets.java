@@ -1,5 +1,9 @@
 package io.hudijoin.mysql;
 
+import java.util.HashMap;
+import java.util.Map;
+import io.hudijoin.mysql.sql.Tokens;
+
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.function.Function;

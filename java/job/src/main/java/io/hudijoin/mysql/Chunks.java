@@ -1,5 +1,10 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.mysql.sql.TableName;
+import java.util.List;
+import io.hudijoin.mysql.sql.Tokens;
+import java.util.stream.Collectors;
+
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
 import io.hudijoin.mysql.CapturedTable.Used;

@@ -1,5 +1,12 @@
 package io.hudijoin.mysql;
 
+import java.util.stream.Stream;
+import java.util.Map;
+import java.nio.charset.StandardCharsets;
+import java.util.Properties;
+import java.io.Serializable;
+import io.hudijoin.Json;
+
 import io.hudijoin.description.JobDescription.Server;
 import java.net.URLEncoder;
 import java.time.Duration;

@@ -1,5 +1,13 @@
 package io.hudijoin.mysql;
 
+import java.util.List;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import java.io.IOException;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import java.util.Objects;
+
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.flink.api.connector.source.SourceEvent;
 import java.util.stream.Stream;

@@ -1,5 +1,10 @@
 package io.hudijoin.mysql;
 
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.NavigableMap;
+
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.eventtime.Watermark;

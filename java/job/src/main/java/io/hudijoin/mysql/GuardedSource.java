@@ -1,5 +1,7 @@
 package io.hudijoin.mysql;
 
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.SourceReader;

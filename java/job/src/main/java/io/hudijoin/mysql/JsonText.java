@@ -1,5 +1,8 @@
 package io.hudijoin.mysql;
 
+import java.util.Arrays;
+import java.util.List;
+
 import java.math.MathContext;
 
 import com.fasterxml.jackson.core.io.NumberOutput;

@@ -1,5 +1,12 @@
 package io.hudijoin.mysql;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.nio.charset.StandardCharsets;
+import io.hudijoin.Refusal;
+import java.util.Collection;
+import io.hudijoin.mysql.sql.TableName;
+
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Layout;

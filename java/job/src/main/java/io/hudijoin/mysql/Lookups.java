@@ -1,5 +1,14 @@
 package io.hudijoin.mysql;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.List;
+import io.hudijoin.mysql.sql.Tokens;
+import java.sql.PreparedStatement;
+import io.hudijoin.mysql.sql.TableName;
+import java.util.ArrayList;
+import java.sql.ResultSet;
+
 import io.debezium.jdbc.JdbcConnection;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;

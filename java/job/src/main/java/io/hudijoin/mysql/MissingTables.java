@@ -1,5 +1,9 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.Refusal;
+import java.util.Set;
+import org.apache.flink.util.ExceptionUtils;
+
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import java.sql.SQLException;
 

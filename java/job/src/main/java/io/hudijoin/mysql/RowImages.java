@@ -1,5 +1,18 @@
 package io.hudijoin.mysql;
 
+import java.util.Map;
+import java.util.ArrayList;
+import io.hudijoin.mysql.sql.TableName;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import io.hudijoin.mysql.sql.Tokens;
+import java.util.stream.Collectors;
+import io.hudijoin.Refusal;
+import java.util.Set;
+import io.hudijoin.plan.MySqlTypes;
+
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import io.hudijoin.mysql.CapturedTable.Used;

@@ -1,5 +1,14 @@
 package io.hudijoin.mysql;
 
+import java.util.regex.Pattern;
+import java.util.Map;
+import java.io.Serializable;
+import java.util.List;
+import io.hudijoin.Refusal;
+import io.hudijoin.row.Column;
+import io.hudijoin.mysql.sql.TableName;
+import io.hudijoin.Json;
+
 import io.debezium.config.Configuration;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Collations;

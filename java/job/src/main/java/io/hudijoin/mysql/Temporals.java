@@ -1,5 +1,8 @@
 package io.hudijoin.mysql;
 
+import java.io.Serializable;
+import java.io.IOException;
+
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import java.time.LocalDateTime;

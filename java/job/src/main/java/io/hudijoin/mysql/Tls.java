@@ -1,5 +1,13 @@
 package io.hudijoin.mysql;
 
+import java.util.Locale;
+import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
+import java.util.Properties;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
 import io.debezium.connector.mysql.MySqlConnectorConfig;

@@ -1,5 +1,7 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.plan.Plan;
+
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.plan.Node.MySqlScan;
 

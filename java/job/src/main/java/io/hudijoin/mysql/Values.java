@@ -1,5 +1,12 @@
 package io.hudijoin.mysql;
 
+import org.apache.flink.table.data.DecimalData;
+import io.hudijoin.row.Column;
+import java.util.regex.Pattern;
+import java.util.Objects;
+import org.apache.flink.table.data.StringData;
+import io.hudijoin.row.Rows;
+
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;

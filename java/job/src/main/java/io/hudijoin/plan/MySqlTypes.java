@@ -1,5 +1,7 @@
 package io.hudijoin.plan;
 
+import java.util.Set;
+
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.SourceTable;

@@ -26,6 +26,7 @@ import java.util.regex.Pattern;
 
 /** Resolves a description into a plan. It reads the tables of other jobs, and writes nothing. */
 public final class Planner {
+  private static final int MOST_COLUMNS = 2_000;
   private static final Pattern STORABLE_NAME =
       Pattern.compile("(?!_hoodie_)[A-Za-z_][A-Za-z0-9_]*");
 
@@ -168,6 +169,12 @@ public final class Planner {
   }
 
   private static void requireStorable(Write write, Schema schema) {
+    if (schema.columns().size() > MOST_COLUMNS) {
+      throw new Refusal(
+          "Table %s would have %,d columns, and the limit is %,d."
+              .formatted(write.name(), schema.columns().size(), MOST_COLUMNS),
+          "keep fewer, with select() or a join's take=.");
+    }
     for (String name : schema.names()) {
       if (!STORABLE_NAME.matcher(name).matches()) {
         throw new Refusal(

@@ -1,5 +1,7 @@
 package io.hudijoin.run;
 
+import io.hudijoin.mysql.Usage;
+
 import io.hudijoin.Json;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.hudi.TableSpec;
@@ -41,7 +43,7 @@ final class Composer {
                   plan.nodes(MySqlScan.class).stream()
                       .filter(scan -> scan.source().equals(source))
                       .toList();
-              Server named = Json.with(server, "id", source);
+              Server named = Usage.narrow(Json.with(server, "id", source), plan);
               streams.putAll(
                   MySqlCapture.read(
                       env, named, passwords.get(server.id()), scans, record.id(), board));

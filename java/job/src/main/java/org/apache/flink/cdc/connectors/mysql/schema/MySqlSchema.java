@@ -1,5 +1,10 @@
 package org.apache.flink.cdc.connectors.mysql.schema;
 
+import io.hudijoin.mysql.Carrier;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
+import io.debezium.relational.TableId;
+import io.debezium.connector.mysql.MySqlPartition;
+
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.history.TableChanges.TableChange;
 

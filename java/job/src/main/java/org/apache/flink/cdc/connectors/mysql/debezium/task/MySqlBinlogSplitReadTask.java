@@ -1,5 +1,15 @@
 package org.apache.flink.cdc.connectors.mysql.debezium.task;
 
+import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
+import io.debezium.connector.mysql.MySqlConnection;
+import io.debezium.relational.TableId;
+import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.EventDispatcherImpl;
+import io.hudijoin.mysql.BinlogTask;
+import io.debezium.connector.mysql.MySqlConnectorConfig;
+import io.debezium.pipeline.ErrorHandler;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import io.debezium.connector.mysql.MySqlTaskContext;
+
 import io.debezium.util.Clock;
 import com.github.shyiko.mysql.binlog.event.Event;
 

@@ -1,5 +1,12 @@
 package org.apache.flink.cdc.connectors.mysql.source.utils;
 
+import io.hudijoin.mysql.Chunks;
+import io.debezium.relational.TableId;
+import io.hudijoin.mysql.sql.Tokens;
+import io.debezium.jdbc.JdbcConnection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+
 import org.apache.flink.table.types.logical.RowType;
 
 /**

@@ -1,0 +1,22 @@
+"""The verb check."""
+
+import json
+from dataclasses import asdict
+
+from hudijoin.errors import Error
+from hudijoin.job import Job
+
+
+def check(job: Job, *, as_json: bool) -> None:
+    result = job.check()
+    if as_json:
+        print(json.dumps(asdict(result), ensure_ascii=False))
+    else:
+        for label, findings in (("Problem", result.problems), ("Warning", result.warnings)):
+            for finding in findings:
+                print(f"{label}: {finding}\n")
+        if result.ok:
+            print(f"Job {job.name} can run.")
+    if not result.ok:
+        count = len(result.problems)
+        raise Error(f"Job {job.name} has {count} problem{'s' if count > 1 else ''}.")
