@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 import hudijoin as hj
-from support import servers
+from support import broker, servers
 from support.command import Commands
 from support.database import Database
 
@@ -47,6 +47,12 @@ def db_on(request):
 def db(server):
     with Database(server, f"shop{next(_numbers)}") as database:
         yield database
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    with broker.kafka() as running:
+        yield running
 
 
 @pytest.fixture
