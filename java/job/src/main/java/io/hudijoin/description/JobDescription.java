@@ -1,7 +1,5 @@
 package io.hudijoin.description;
 
-import java.util.Set;
-
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.hudijoin.Json;
@@ -9,6 +7,7 @@ import io.hudijoin.Refusal;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -46,7 +45,13 @@ public record JobDescription(
 
   /** A MySQL server and the tables that the job reads from it. */
   public record Server(
-      String id, String uuid, String host, int port, String user, Access access, List<SourceTable> tables) {
+      String id,
+      String uuid,
+      String host,
+      int port,
+      String user,
+      Access access,
+      List<SourceTable> tables) {
     public SourceTable table(String database, String name) {
       return tables.stream()
           .filter(each -> each.database.equals(database) && each.name.equals(name))

@@ -1,14 +1,8 @@
 package io.hudijoin.mysql;
 
-import java.util.Map;
-import java.io.Serializable;
-import java.util.List;
-import java.io.IOException;
-
 import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.LRUCache;
-import com.github.shyiko.mysql.binlog.event.QueryEventData;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.event.deserialization.DeleteRowsEventDataDeserializer;
@@ -25,8 +19,12 @@ import com.github.shyiko.mysql.binlog.event.deserialization.UpdateRowsEventDataD
 import com.github.shyiko.mysql.binlog.event.deserialization.WriteRowsEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.XidEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Serializable;
 import java.util.BitSet;
 import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.LongPredicate;
 
 /** Sets the binlog client up to keep text as bytes, and to pass over rows that nobody reads. */
@@ -62,8 +60,8 @@ final class BinlogEvents {
           extended ? EventType.EXT_WRITE_ROWS : EventType.WRITE_ROWS,
           new WriteRowsEventDataDeserializer(tables) {
             @Override
-            protected Serializable[] deserializeRow(long table, BitSet columns, ByteArrayInputStream in)
-                throws IOException {
+            protected Serializable[] deserializeRow(
+                long table, BitSet columns, ByteArrayInputStream in) throws IOException {
               return rows.deserializeRow(table, columns, in);
             }
           }.setMayContainExtraInformation(extended));
@@ -71,8 +69,8 @@ final class BinlogEvents {
           extended ? EventType.EXT_UPDATE_ROWS : EventType.UPDATE_ROWS,
           new UpdateRowsEventDataDeserializer(tables) {
             @Override
-            protected Serializable[] deserializeRow(long table, BitSet columns, ByteArrayInputStream in)
-                throws IOException {
+            protected Serializable[] deserializeRow(
+                long table, BitSet columns, ByteArrayInputStream in) throws IOException {
               return rows.deserializeRow(table, columns, in);
             }
           }.setMayContainExtraInformation(extended));
@@ -80,8 +78,8 @@ final class BinlogEvents {
           extended ? EventType.EXT_DELETE_ROWS : EventType.DELETE_ROWS,
           new DeleteRowsEventDataDeserializer(tables) {
             @Override
-            protected Serializable[] deserializeRow(long table, BitSet columns, ByteArrayInputStream in)
-                throws IOException {
+            protected Serializable[] deserializeRow(
+                long table, BitSet columns, ByteArrayInputStream in) throws IOException {
               return rows.deserializeRow(table, columns, in);
             }
           }.setMayContainExtraInformation(extended));

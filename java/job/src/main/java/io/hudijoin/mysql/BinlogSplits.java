@@ -1,28 +1,29 @@
 package io.hudijoin.mysql;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.List;
-import io.hudijoin.Refusal;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.ArrayList;
-import java.util.Objects;
-import io.hudijoin.mysql.sql.TableName;
-
 import io.debezium.connector.mysql.MySqlConnection;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.Refusal;
 import io.hudijoin.mysql.sql.Layout;
+import io.hudijoin.mysql.sql.TableName;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
 
-/** Makes and checks the split that says where the binlog is read from, and how tables look there. */
+/**
+ * Makes and checks the split that says where the binlog is read from, and how tables look there.
+ */
 final class BinlogSplits {
   private final MySqlSourceConfig config;
   private final Selection selection;
@@ -51,7 +52,9 @@ final class BinlogSplits {
   /** A saved split, for the tables and columns that the job reads now. */
   MySqlBinlogSplit renewed(MySqlBinlogSplit saved) {
     Map<TableName, Layout> layouts = new HashMap<>();
-    saved.getTableSchemas().forEach((id, table) -> layouts.put(Carrier.name(id), Carrier.layout(table)));
+    saved
+        .getTableSchemas()
+        .forEach((id, table) -> layouts.put(Carrier.name(id), Carrier.layout(table)));
     layouts.keySet().removeIf(table -> !selection.captures(table));
     return split(saved.getStartingOffset(), layouts);
   }

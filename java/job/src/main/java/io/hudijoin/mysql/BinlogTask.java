@@ -1,14 +1,5 @@
 package io.hudijoin.mysql;
 
-import io.hudijoin.mysql.sql.Transactions;
-import java.util.Map;
-import java.util.Optional;
-import io.hudijoin.mysql.sql.TableName;
-import java.io.IOException;
-import java.util.HashMap;
-import io.hudijoin.Refusal;
-import java.util.Set;
-
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.DeleteRowsEventData;
 import com.github.shyiko.mysql.binlog.event.Event;
@@ -33,8 +24,16 @@ import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
 import io.debezium.schema.SchemaChangeEvent;
 import io.debezium.util.Clock;
+import io.hudijoin.Refusal;
 import io.hudijoin.mysql.sql.Statement;
+import io.hudijoin.mysql.sql.TableName;
+import io.hudijoin.mysql.sql.Transactions;
+import java.io.IOException;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.EventDispatcherImpl;
@@ -94,7 +93,8 @@ public class BinlogTask extends MySqlStreamingChangeEventSource {
               @Override
               public void onDisconnect(BinaryLogClient client) {
                 if (running.isRunning()) {
-                  errors.setProducerThrowable(new IOException("MySQL closed the binlog connection"));
+                  errors.setProducerThrowable(
+                      new IOException("MySQL closed the binlog connection"));
                 }
               }
             });
@@ -178,7 +178,8 @@ public class BinlogTask extends MySqlStreamingChangeEventSource {
     EventData data = event.getData();
     Statement statement =
         layouts.decode(
-            (BinlogEvents.Query) (data instanceof EventDataWrapper both ? both.getExternal() : data));
+            (BinlogEvents.Query)
+                (data instanceof EventDataWrapper both ? both.getExternal() : data));
     boolean wasOpen = transactions.isOpen();
     transactions.follow(statement.tokens());
     Optional<Statement.Change> change = statement.follow(layouts);
@@ -289,7 +290,9 @@ public class BinlogTask extends MySqlStreamingChangeEventSource {
 
   private static Refusal unreadable(String setting) {
     return new Refusal(
-        "A session with " + setting + " wrote to a table of the job, in a form that it cannot read.",
+        "A session with "
+            + setting
+            + " wrote to a table of the job, in a form that it cannot read.",
         "turn that off in every session, then " + Refusal.START_OVER);
   }
 }

@@ -1,9 +1,8 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.Json;
 import io.hudijoin.progress.Board;
 import java.io.Serializable;
-import io.hudijoin.Json;
-
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 
 /** Posts where a source would resume, so that the verb check can ask MySQL whether it can. */

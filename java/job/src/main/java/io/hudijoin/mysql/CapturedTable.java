@@ -1,13 +1,10 @@
 package io.hudijoin.mysql;
 
-import io.hudijoin.row.Kind;
-
+import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.plan.Node.MySqlScan;
+import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
-
-import io.hudijoin.description.JobDescription.Shards;
-import io.hudijoin.description.JobDescription.SourceColumn;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -46,7 +43,10 @@ record CapturedTable(
         scan.schema(),
         read.columns().stream()
             .filter(column -> !column.name().equals(shardColumn))
-            .map(each -> new Used(each.name(), each.dataType(), scan.schema().column(each.name()).kind()))
+            .map(
+                each ->
+                    new Used(
+                        each.name(), each.dataType(), scan.schema().column(each.name()).kind()))
             .toList(),
         read.key().stream().filter(name -> !name.equals(shardColumn)).toList());
   }

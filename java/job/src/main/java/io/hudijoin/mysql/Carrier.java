@@ -1,22 +1,20 @@
 package io.hudijoin.mysql;
 
-import io.hudijoin.mysql.sql.TableName;
-import io.hudijoin.Json;
-
 import io.debezium.config.Configuration;
-import io.debezium.relational.ColumnEditor;
-
 import io.debezium.relational.Column;
+import io.debezium.relational.ColumnEditor;
 import io.debezium.relational.Table;
 import io.debezium.relational.TableEditor;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges;
 import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.Json;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Layout;
+import io.hudijoin.mysql.sql.TableName;
+import java.nio.charset.StandardCharsets;
 import java.sql.Types;
 import java.util.HexFormat;
-import java.nio.charset.StandardCharsets;
 
 /**
  * The table that Debezium is told of: the used columns, each as a long, as bytes, or as the text

@@ -1,11 +1,10 @@
 package io.hudijoin.mysql;
 
-import java.util.HashMap;
-import java.util.Map;
 import io.hudijoin.mysql.sql.Tokens;
-
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntBinaryOperator;
 
@@ -63,7 +62,8 @@ final class CharacterSets {
     return switch (characterSet) {
       case "big5", "euckr", "gb2312", "gbk" -> (first, second) -> first < 0x81 ? 1 : 2;
       case "gb18030" -> (first, second) -> first < 0x81 ? 1 : second < 0x40 ? 4 : 2;
-      case "cp932", "sjis" -> (first, second) -> first < 0x81 || first > 0x9f && first < 0xe0 ? 1 : 2;
+      case "cp932", "sjis" ->
+          (first, second) -> first < 0x81 || first > 0x9f && first < 0xe0 ? 1 : 2;
       case "eucjpms", "ujis" -> (first, second) -> first < 0x80 ? 1 : first == 0x8f ? 3 : 2;
       case "ucs2" -> (first, second) -> 2;
       case "utf16" -> (first, second) -> (first & 0xfc) == 0xd8 ? 4 : 2;

@@ -1,19 +1,18 @@
 package io.hudijoin.mysql;
 
-import io.hudijoin.mysql.sql.TableName;
-import java.util.List;
-import io.hudijoin.mysql.sql.Tokens;
-import java.util.stream.Collectors;
-
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
 import io.hudijoin.mysql.CapturedTable.Used;
+import io.hudijoin.mysql.sql.TableName;
+import io.hudijoin.mysql.sql.Tokens;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
 /**
  * The snapshot's SQL. A chunk's bound is a number if the key is one integer. Otherwise it is a
@@ -166,7 +165,9 @@ public final class Chunks {
 
   private long statistic(String name) throws SQLException {
     return jdbc.prepareQueryAndMap(
-        "SELECT " + name + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+        "SELECT "
+            + name
+            + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
         statement -> {
           statement.setString(1, table.database());
           statement.setString(2, table.table());

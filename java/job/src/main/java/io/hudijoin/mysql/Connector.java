@@ -1,17 +1,16 @@
 package io.hudijoin.mysql;
 
-import java.util.stream.Stream;
-import java.util.Map;
-import java.nio.charset.StandardCharsets;
-import java.util.Properties;
-import java.io.Serializable;
 import io.hudijoin.Json;
-
 import io.hudijoin.description.JobDescription.Server;
+import java.io.Serializable;
 import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
 
 /** Sets Flink CDC's source up. It holds no password, since Flink can write a job to disk. */

@@ -1,19 +1,14 @@
 package io.hudijoin.mysql;
 
-import java.util.List;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.api.connector.source.SplitEnumerator;
 import java.io.IOException;
-import org.apache.flink.util.ExceptionUtils;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import java.util.Objects;
-
-import org.apache.flink.util.function.ThrowingRunnable;
-import org.apache.flink.api.connector.source.SourceEvent;
-import java.util.stream.Stream;
-
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.HybridPendingSplitsState;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsStateSerializer;
@@ -21,8 +16,11 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * Flink CDC's enumerator, except that the binlog is read from an origin before the snapshot. Flink
@@ -59,7 +57,8 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
             GuardedEnumerator.class.getClassLoader(),
             new Class<?>[] {SplitEnumeratorContext.class},
             (proxy, method, arguments) -> {
-              if (method.getName().equals("assignSplit") && arguments[0] instanceof MySqlBinlogSplit) {
+              if (method.getName().equals("assignSplit")
+                  && arguments[0] instanceof MySqlBinlogSplit) {
                 arguments[0] = Objects.requireNonNull(origin);
               }
               try {
@@ -150,7 +149,8 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
     public State deserialize(int version, byte[] bytes) throws IOException {
       DataInputDeserializer in = new DataInputDeserializer(bytes);
       List<MySqlSplit> origin =
-          SimpleVersionedSerialization.readVersionAndDeserializeList(MySqlSplitSerializer.INSTANCE, in);
+          SimpleVersionedSerialization.readVersionAndDeserializeList(
+              MySqlSplitSerializer.INSTANCE, in);
       return new State(
           origin.isEmpty() ? null : origin.get(0).asBinlogSplit(),
           SimpleVersionedSerialization.readVersionAndDeSerialize(chunks, in));

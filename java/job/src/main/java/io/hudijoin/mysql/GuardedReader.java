@@ -1,30 +1,21 @@
 package io.hudijoin.mysql;
 
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.NavigableMap;
-
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.eventtime.Watermark;
-import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.api.connector.source.SourceReader;
-import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.SplitEnumerator;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
  * Flink CDC's reader, except that its splits are fitted to what the job reads now, and that no
@@ -39,7 +30,10 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
   private final NavigableMap<Long, BinlogOffset> atCheckpoint = new TreeMap<>();
 
   GuardedReader(
-      SourceReader<Captured, MySqlSplit> reader, Selection selection, BinlogSplits binlog, Bookmark bookmark) {
+      SourceReader<Captured, MySqlSplit> reader,
+      Selection selection,
+      BinlogSplits binlog,
+      Bookmark bookmark) {
     this.reader = reader;
     this.selection = selection;
     this.binlog = binlog;

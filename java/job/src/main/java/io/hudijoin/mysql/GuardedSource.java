@@ -1,18 +1,15 @@
 package io.hudijoin.mysql;
 
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-
-import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsStateSerializer;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Flink CDC's source, between a {@link GuardedEnumerator} and a {@link GuardedReader}. */
 final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumerator.State> {
@@ -35,7 +32,8 @@ final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumera
   public SourceReader<Captured, MySqlSplit> createReader(SourceReaderContext context)
       throws Exception {
     MySqlSource<Captured> source = connector.build();
-    return new GuardedReader(source.createReader(context), connector.selection(), splits(source), bookmark);
+    return new GuardedReader(
+        source.createReader(context), connector.selection(), splits(source), bookmark);
   }
 
   @Override
@@ -44,7 +42,10 @@ final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumera
     MySqlSource<Captured> source = connector.build();
     MySqlBinlogSplit origin = splits(source).origin();
     return new GuardedEnumerator(
-        source.createEnumerator(GuardedEnumerator.startingAt(origin, context)), origin, () -> {}, bookmark);
+        source.createEnumerator(GuardedEnumerator.startingAt(origin, context)),
+        origin,
+        () -> {},
+        bookmark);
   }
 
   @Override

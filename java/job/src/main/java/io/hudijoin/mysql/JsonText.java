@@ -1,18 +1,16 @@
 package io.hudijoin.mysql;
 
-import java.util.Arrays;
-import java.util.List;
-
-import java.math.MathContext;
-
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 
 /**
  * Prints MySQL's binary JSON as the server does. The binlog client's printer spells numbers and
@@ -145,7 +143,8 @@ final class JsonText {
   private void opaque(int type, byte[] bytes) {
     if (type == ColumnType.NEWDECIMAL.getCode()) {
       byte[] digits = Arrays.copyOfRange(bytes, 2, bytes.length);
-      BigDecimal number = AbstractRowsEventDataDeserializer.asBigDecimal(bytes[0], bytes[1], digits);
+      BigDecimal number =
+          AbstractRowsEventDataDeserializer.asBigDecimal(bytes[0], bytes[1], digits);
       text.append(number.setScale(bytes[1]).toPlainString());
       return;
     }

@@ -1,16 +1,15 @@
 package io.hudijoin.mysql;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.nio.charset.StandardCharsets;
-import io.hudijoin.Refusal;
-import java.util.Collection;
-import io.hudijoin.mysql.sql.TableName;
-
 import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.Refusal;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Layout;
 import io.hudijoin.mysql.sql.Statement;
+import io.hudijoin.mysql.sql.TableName;
+import java.nio.charset.StandardCharsets;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The captured tables as they are at the place that the binlog is being read. */
 final class Layouts implements Statement.Scope {

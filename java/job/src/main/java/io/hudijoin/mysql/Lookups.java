@@ -1,18 +1,17 @@
 package io.hudijoin.mysql;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.List;
-import io.hudijoin.mysql.sql.Tokens;
-import java.sql.PreparedStatement;
-import io.hudijoin.mysql.sql.TableName;
-import java.util.ArrayList;
-import java.sql.ResultSet;
-
 import io.debezium.jdbc.JdbcConnection;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;
+import io.hudijoin.mysql.sql.TableName;
+import io.hudijoin.mysql.sql.Tokens;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Asks the server what the binlog does not say. */
 final class Lookups implements Collations {

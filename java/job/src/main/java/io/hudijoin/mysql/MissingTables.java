@@ -1,11 +1,10 @@
 package io.hudijoin.mysql;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.hudijoin.Refusal;
+import java.sql.SQLException;
 import java.util.Set;
 import org.apache.flink.util.ExceptionUtils;
-
-import com.mysql.cj.exceptions.MysqlErrorNumbers;
-import java.sql.SQLException;
 
 /** Tells a table or column that has gone from a failure that a restart may get past. */
 public final class MissingTables {

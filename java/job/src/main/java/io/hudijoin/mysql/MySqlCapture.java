@@ -1,20 +1,15 @@
 package io.hudijoin.mysql;
 
 import io.hudijoin.codec.CodecType;
-
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.Reporter;
 import io.hudijoin.progress.Tally;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import java.util.stream.Collectors;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -40,7 +35,10 @@ public final class MySqlCapture {
       Board board) {
     List<CapturedTable> tables =
         scans.stream()
-            .map(scan -> CapturedTable.of(scan, server.table(scan.table().database(), scan.table().name())))
+            .map(
+                scan ->
+                    CapturedTable.of(
+                        scan, server.table(scan.table().database(), scan.table().name())))
             .toList();
     Selection.Spec spec =
         new Selection.Spec(tables, server.access().caseless(), server.access().acceptsCascades());

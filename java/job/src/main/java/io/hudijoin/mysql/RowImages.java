@@ -1,27 +1,26 @@
 package io.hudijoin.mysql;
 
-import java.util.Map;
-import java.util.ArrayList;
-import io.hudijoin.mysql.sql.TableName;
-import java.io.Serializable;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
-import io.hudijoin.mysql.sql.Tokens;
-import java.util.stream.Collectors;
-import io.hudijoin.Refusal;
-import java.util.Set;
-import io.hudijoin.plan.MySqlTypes;
-
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import io.hudijoin.Refusal;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Field;
 import io.hudijoin.mysql.sql.Layout;
+import io.hudijoin.mysql.sql.TableName;
+import io.hudijoin.mysql.sql.Tokens;
+import io.hudijoin.plan.MySqlTypes;
+import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Turns the binlog's rows of one table, under one layout, into rows of its {@link Carrier}. */
 final class RowImages {
@@ -32,7 +31,8 @@ final class RowImages {
   private final BitSet key = new BitSet();
   private final List<Function<Serializable, Serializable>> converters = new ArrayList<>();
 
-  RowImages(TableName table, Layout layout, Selection selection, Lookups server, CharacterSets text) {
+  RowImages(
+      TableName table, Layout layout, Selection selection, Lookups server, CharacterSets text) {
     this.table = table;
     this.layout = layout;
     this.server = server;
@@ -51,7 +51,8 @@ final class RowImages {
     int known = layout.fields().size();
     boolean fits = types.length == known || layout.hidden() && types.length > known;
     for (int i = 0; fits && i < positions.length; i++) {
-      fits = stores(ColumnType.byCode(types[positions[i]] & 0xff), layout.fields().get(positions[i]));
+      fits =
+          stores(ColumnType.byCode(types[positions[i]] & 0xff), layout.fields().get(positions[i]));
     }
     if (!fits) {
       throw new Refusal(
@@ -117,7 +118,8 @@ final class RowImages {
         if (field.collation() == null) {
           yield cell -> cell;
         }
-        Function<byte[], String> decoder = text.decoder(Collations.characterSetOf(field.collation()));
+        Function<byte[], String> decoder =
+            text.decoder(Collations.characterSetOf(field.collation()));
         yield cell -> decoder.apply((byte[]) cell);
       }
     };
@@ -147,7 +149,8 @@ final class RowImages {
   private Function<Serializable, Serializable> labels(Field field) {
     Map<Long, String> asked = new HashMap<>();
     String name = Tokens.quote(field.name());
-    String sql = "SELECT %s FROM %s WHERE CAST(%s AS UNSIGNED) = ".formatted(name, table.quoted(), name);
+    String sql =
+        "SELECT %s FROM %s WHERE CAST(%s AS UNSIGNED) = ".formatted(name, table.quoted(), name);
     return cell -> {
       long number = ((Number) cell).longValue();
       String label =
@@ -157,7 +160,8 @@ final class RowImages {
                   .collect(Collectors.joining(","))
               : number == 0 ? "" : field.labels().get((int) number - 1);
       if (label.contains(Field.UNKNOWN)) {
-        asked.computeIfAbsent(number, any -> server.value(sql + Long.toUnsignedString(number) + " LIMIT 1"));
+        asked.computeIfAbsent(
+            number, any -> server.value(sql + Long.toUnsignedString(number) + " LIMIT 1"));
       }
       return asked.getOrDefault(number, label);
     };

@@ -1,21 +1,20 @@
 package io.hudijoin.mysql;
 
-import java.util.regex.Pattern;
-import java.util.Map;
-import java.io.Serializable;
-import java.util.List;
-import io.hudijoin.Refusal;
-import io.hudijoin.row.Column;
-import io.hudijoin.mysql.sql.TableName;
-import io.hudijoin.Json;
-
 import io.debezium.config.Configuration;
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;
+import io.hudijoin.mysql.sql.TableName;
 import io.hudijoin.plan.MySqlTypes;
+import io.hudijoin.row.Column;
+import java.io.Serializable;
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Says of any table of a server what the job reads from it. One can feed several streams. */

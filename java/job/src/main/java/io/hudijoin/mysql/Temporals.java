@@ -1,10 +1,9 @@
 package io.hudijoin.mysql;
 
-import java.io.Serializable;
-import java.io.IOException;
-
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
@@ -22,7 +21,8 @@ final class Temporals {
   private Temporals() {}
 
   /** Null if the type is another. {@code digits} are those of a second. */
-  static Serializable read(ColumnType type, int digits, ByteArrayInputStream in) throws IOException {
+  static Serializable read(ColumnType type, int digits, ByteArrayInputStream in)
+      throws IOException {
     int fractionBytes = (digits + 1) / 2;
     return switch (type) {
       case YEAR -> {
@@ -36,11 +36,14 @@ final class Temporals {
       case TIME_V2 -> time(packed(3, fractionBytes, in));
       case DATETIME_V2 -> dateTime(packed(5, fractionBytes, in));
       case TIMESTAMP_V2 ->
-          timestamp(bigEndian(4, in), bigEndian(fractionBytes, in) * MICROS_PER_UNIT[fractionBytes]);
+          timestamp(
+              bigEndian(4, in), bigEndian(fractionBytes, in) * MICROS_PER_UNIT[fractionBytes]);
       // The formats of tables made before MySQL 5.6.4, in decimal digits.
       case TIMESTAMP -> timestamp(in.readLong(4), 0);
       case DATETIME ->
-          "%014d".formatted(in.readLong(8)).replaceFirst("(....)(..)(..)(..)(..)", "$1-$2-$3 $4:$5:");
+          "%014d"
+              .formatted(in.readLong(8))
+              .replaceFirst("(....)(..)(..)(..)(..)", "$1-$2-$3 $4:$5:");
       case TIME -> {
         int time = in.readInteger(3) << Byte.SIZE >> Byte.SIZE;
         yield "%+08d".formatted(time).replaceFirst("\\+?(-?...)(..)", "$1:$2:");
@@ -80,7 +83,8 @@ final class Temporals {
     long signed = bigEndian(bytes, in) - (1L << Byte.SIZE * bytes - 1);
     long whole = Math.abs(signed) >> Byte.SIZE * fractionBytes;
     long fraction = Math.abs(signed) - (whole << Byte.SIZE * fractionBytes);
-    return Long.signum(signed) * (whole << FRACTION_BITS | fraction * MICROS_PER_UNIT[fractionBytes]);
+    return Long.signum(signed)
+        * (whole << FRACTION_BITS | fraction * MICROS_PER_UNIT[fractionBytes]);
   }
 
   private static long bigEndian(int bytes, ByteArrayInputStream in) throws IOException {

@@ -1,23 +1,22 @@
 package io.hudijoin.mysql;
 
-import java.util.Locale;
-import java.nio.file.Files;
-import java.nio.charset.StandardCharsets;
-import java.util.Properties;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
-
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
 import io.debezium.connector.mysql.MySqlConnectorConfig;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
+import java.util.Locale;
+import java.util.Properties;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -67,7 +66,9 @@ final class Tls {
           try {
             SSLSocket socket =
                 (SSLSocket)
-                    context.getSocketFactory().createSocket(plain, config.hostname(), config.port(), true);
+                    context
+                        .getSocketFactory()
+                        .createSocket(plain, config.hostname(), config.port(), true);
             SSLParameters parameters = socket.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm(identity ? "HTTPS" : null);
             socket.setSSLParameters(parameters);

@@ -1,11 +1,9 @@
 package io.hudijoin.mysql;
 
-import io.hudijoin.plan.Plan;
-
 import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.plan.Node.MySqlScan;
-
 import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Node.MySqlScan;
+import io.hudijoin.plan.Plan;
 import java.util.HashSet;
 import java.util.Set;
 

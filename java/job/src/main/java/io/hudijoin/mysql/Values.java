@@ -1,16 +1,15 @@
 package io.hudijoin.mysql;
 
-import org.apache.flink.table.data.DecimalData;
 import io.hudijoin.row.Column;
-import java.util.regex.Pattern;
-import java.util.Objects;
-import org.apache.flink.table.data.StringData;
 import io.hudijoin.row.Rows;
-
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.StringData;
 
 /** Converts a {@link Carrier}'s values, of the snapshot and the binlog alike, to Flink's. */
 final class Values {
@@ -65,7 +64,8 @@ final class Values {
   private static long micros(String text, int start) {
     boolean negative = text.charAt(start) == '-';
     int colon = text.indexOf(':');
-    long minutes = number(text, start + (negative ? 1 : 0), colon) * 60L + number(text, colon + 1, colon + 3);
+    long minutes =
+        number(text, start + (negative ? 1 : 0), colon) * 60L + number(text, colon + 1, colon + 3);
     long micros = minutes * 60 + number(text, colon + 4, colon + 6);
     for (int i = colon + 7; i < colon + 7 + Column.MICROS; i++) {
       micros = micros * 10 + (i < text.length() ? text.charAt(i) - '0' : 0);

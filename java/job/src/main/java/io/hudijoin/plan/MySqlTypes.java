@@ -1,20 +1,28 @@
 package io.hudijoin.plan;
 
-import java.util.Set;
-
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
+import java.util.Set;
 import org.apache.flink.table.types.logical.DecimalType;
 
 /** Gives each MySQL column a kind that holds all of its values. */
 public final class MySqlTypes {
   /** MySQL stores each as a spatial reference id of four bytes, and then well-known binary. */
   public static final Set<String> SPATIAL =
-      Set.of("geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geomcollection", "geometrycollection");
+      Set.of(
+          "geometry",
+          "point",
+          "linestring",
+          "polygon",
+          "multipoint",
+          "multilinestring",
+          "multipolygon",
+          "geomcollection",
+          "geometrycollection");
 
   private static final int UNSIGNED_BIGINT_DIGITS = 20;
 

@@ -1,7 +1,5 @@
 package io.hudijoin.run;
 
-import io.hudijoin.mysql.Usage;
-
 import io.hudijoin.Json;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.hudi.TableSpec;
@@ -10,6 +8,7 @@ import io.hudijoin.join.flink.Joins;
 import io.hudijoin.join.flink.Surroundings;
 import io.hudijoin.kafka.KafkaCapture;
 import io.hudijoin.mysql.MySqlCapture;
+import io.hudijoin.mysql.Usage;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.MySqlScan;

@@ -132,7 +132,8 @@ final class Alteration {
     if (used.stream().anyMatch(name::equalsIgnoreCase) && now != was) {
       if (now == null || !Widening.keepsValues(was, now, strict || before.key().contains(name))) {
         throw new Harmful(
-            "%s the column %s, which the job uses".formatted(now == null ? "drops" : "changes", name));
+            "%s the column %s, which the job uses"
+                .formatted(now == null ? "drops" : "changes", name));
       }
     }
     fields.set(position, now);

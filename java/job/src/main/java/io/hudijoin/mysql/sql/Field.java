@@ -118,6 +118,15 @@ public record Field(
     return collation == null
         ? this
         : new Field(
-            name, type, length, scale, unsigned, newCollation, labels, nullable, generated, counted);
+            name,
+            type,
+            length,
+            scale,
+            unsigned,
+            newCollation,
+            labels,
+            nullable,
+            generated,
+            counted);
   }
 }

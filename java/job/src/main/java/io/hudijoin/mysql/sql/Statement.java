@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A statement in the binlog. One that changes a captured table's rows has no row events, so it stops
- * the job. One that only moves, adds or widens columns gives the table a new layout.
+ * A statement in the binlog. One that changes a captured table's rows has no row events, so it
+ * stops the job. One that only moves, adds or widens columns gives the table a new layout.
  */
 public final class Statement {
   private static final long STRICT = 1L << 21 | 1L << 22;
@@ -62,7 +62,8 @@ public final class Statement {
       TableName table = words.table(database);
       return Optional.ofNullable(scope.layout(table))
           .filter(any -> Layout.indexesExpression(words))
-          .map(was -> new Change(table, new Layout(was.fields(), was.key(), was.collation(), true)));
+          .map(
+              was -> new Change(table, new Layout(was.fields(), was.key(), was.collation(), true)));
     } else if (words.takeAny("TRUNCATE TABLE", "TRUNCATE")) {
       forbid(words.table(database), "empties it", scope);
     } else if (words.takeAny("DROP TABLE", "DROP TABLES")) {
@@ -139,11 +140,14 @@ public final class Statement {
       throw new Refusal(
           "MySQL table %s has gained a foreign key whose deletes the binlog omits: %s"
               .formatted(table, shown()),
-          "accept that by naming the key in hj.MySQL(..., accept_cascades=[...]), and submit again.");
+          "accept that by naming the key in hj.MySQL(..., accept_cascades=[...]), and submit"
+              + " again.");
     }
   }
 
-  /** A session can set binlog_format=STATEMENT for itself. Tables that it only reads are no harm. */
+  /**
+   * A session can set binlog_format=STATEMENT for itself. Tables that it only reads are no harm.
+   */
   private void forbidWrites(Scope scope) {
     Tokens words = tokens();
     if (words.takeAny("INSERT", "REPLACE") || words.take("LOAD") && words.seek("INTO TABLE")) {

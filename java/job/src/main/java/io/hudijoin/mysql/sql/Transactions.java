@@ -9,7 +9,8 @@ import java.util.Set;
 
 /**
  * Follows the statements that open and end transactions. MySQL can log rows and then their
- * rollback, with XA or beside a table that has no transactions. If they were captured, the job stops.
+ * rollback, with XA or beside a table that has no transactions. If they were captured, the job
+ * stops.
  */
 public final class Transactions {
   /** Prepared XA transactions that are known to hold no captured row. */

@@ -23,7 +23,8 @@ final class Widening {
         && (was.counted() || !now.counted())
         && Objects.equals(was.collation(), now.collation())
         && holds(was, now)
-        && MySqlTypes.column(was.described()).equals(MySqlTypes.column(now.named(was.name()).described()));
+        && MySqlTypes.column(was.described())
+            .equals(MySqlTypes.column(now.named(was.name()).described()));
   }
 
   private static boolean holds(Field was, Field now) {
@@ -55,7 +56,8 @@ final class Widening {
     int size = SIZES.indexOf(now.type().replace(family, ""));
     if (was.type().equals(small)) {
       long bytes = (1L << Byte.SIZE * (size + 1)) - 1;
-      return now.length() == 0 && (size > 0 || (long) was.length() * MOST_BYTES_A_CHARACTER <= bytes);
+      return now.length() == 0
+          && (size > 0 || (long) was.length() * MOST_BYTES_A_CHARACTER <= bytes);
     }
     return was.type().endsWith(family)
         && was.length() + now.length() == 0

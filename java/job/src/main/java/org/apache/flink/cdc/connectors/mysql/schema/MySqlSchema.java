@@ -1,12 +1,11 @@
 package org.apache.flink.cdc.connectors.mysql.schema;
 
+import io.debezium.connector.mysql.MySqlPartition;
+import io.debezium.jdbc.JdbcConnection;
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.mysql.Carrier;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
-import io.debezium.relational.TableId;
-import io.debezium.connector.mysql.MySqlPartition;
-
-import io.debezium.jdbc.JdbcConnection;
-import io.debezium.relational.history.TableChanges.TableChange;
 
 /**
  * Takes the place of Flink CDC's class of this name, since our jar comes first on the class path.

@@ -1,20 +1,18 @@
 package org.apache.flink.cdc.connectors.mysql.debezium.task;
 
-import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
-import io.debezium.connector.mysql.MySqlConnection;
-import io.debezium.relational.TableId;
-import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.EventDispatcherImpl;
-import io.hudijoin.mysql.BinlogTask;
-import io.debezium.connector.mysql.MySqlConnectorConfig;
-import io.debezium.pipeline.ErrorHandler;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
-import io.debezium.connector.mysql.MySqlTaskContext;
-
-import io.debezium.util.Clock;
 import com.github.shyiko.mysql.binlog.event.Event;
-
+import io.debezium.connector.mysql.MySqlConnection;
+import io.debezium.connector.mysql.MySqlConnectorConfig;
+import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
+import io.debezium.connector.mysql.MySqlTaskContext;
+import io.debezium.pipeline.ErrorHandler;
+import io.debezium.relational.TableId;
+import io.debezium.util.Clock;
+import io.hudijoin.mysql.BinlogTask;
 import java.util.function.Predicate;
+import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.EventDispatcherImpl;
 import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.SignalEventDispatcher;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 
 /**
  * Takes the place of Flink CDC's class of this name, since our jar comes first on the class path.

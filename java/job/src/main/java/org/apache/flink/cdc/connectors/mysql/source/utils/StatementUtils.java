@@ -1,12 +1,11 @@
 package org.apache.flink.cdc.connectors.mysql.source.utils;
 
-import io.hudijoin.mysql.Chunks;
-import io.debezium.relational.TableId;
-import io.hudijoin.mysql.sql.Tokens;
 import io.debezium.jdbc.JdbcConnection;
+import io.debezium.relational.TableId;
+import io.hudijoin.mysql.Chunks;
+import io.hudijoin.mysql.sql.Tokens;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -16,15 +15,19 @@ import org.apache.flink.table.types.logical.RowType;
 public final class StatementUtils {
   private StatementUtils() {}
 
-  public static Object[] queryMinMax(JdbcConnection jdbc, TableId table, String column) throws SQLException {
+  public static Object[] queryMinMax(JdbcConnection jdbc, TableId table, String column)
+      throws SQLException {
     return new Chunks(jdbc, table).range();
   }
 
-  public static long queryApproximateRowCnt(JdbcConnection jdbc, TableId table) throws SQLException {
+  public static long queryApproximateRowCnt(JdbcConnection jdbc, TableId table)
+      throws SQLException {
     return new Chunks(jdbc, table).estimatedRows();
   }
 
-  public static Object queryNextChunkMax(JdbcConnection jdbc, TableId table, String column, int rows, Object start) throws SQLException {
+  public static Object queryNextChunkMax(
+      JdbcConnection jdbc, TableId table, String column, int rows, Object start)
+      throws SQLException {
     return new Chunks(jdbc, table).next(start);
   }
 
@@ -34,13 +37,23 @@ public final class StatementUtils {
   }
 
   /** The query is made where its bounds are known, so this only passes the table on. */
-  public static String buildSplitScanQuery(TableId table, RowType key, boolean first, boolean last) {
+  public static String buildSplitScanQuery(
+      TableId table, RowType key, boolean first, boolean last) {
     return quote(table);
   }
 
   public static PreparedStatement readTableSplitDataStatement(
-      JdbcConnection jdbc, String table, boolean first, boolean last, Object[] start, Object[] end, int keyColumns, int fetchSize) throws SQLException {
-    return new Chunks(jdbc, TableId.parse(table)).select(first ? null : start[0], last ? null : end[0]);
+      JdbcConnection jdbc,
+      String table,
+      boolean first,
+      boolean last,
+      Object[] start,
+      Object[] end,
+      int keyColumns,
+      int fetchSize)
+      throws SQLException {
+    return new Chunks(jdbc, TableId.parse(table))
+        .select(first ? null : start[0], last ? null : end[0]);
   }
 
   public static String quote(String name) {
