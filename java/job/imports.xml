@@ -19,6 +19,9 @@
   <subpackage name="mysql">
     <allow pkg="io.hudijoin.mysql"/>
   </subpackage>
+  <subpackage name="verify">
+    <allow class="io.hudijoin.mysql.(BinlogPosition|Session|Usage)" regex="true"/>
+  </subpackage>
   <subpackage name="run">
     <allow pkg="io.hudijoin"/>
   </subpackage>

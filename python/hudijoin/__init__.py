@@ -12,10 +12,12 @@ from hudijoin.secret import Env, env
 from hudijoin.status import SourceStatus, Status, TableStatus, TopicStatus
 from hudijoin.stream import Stream
 from hudijoin.tables import read_table
+from hudijoin.verify_result import Difference, TableComparison, Verification
 
 __all__ = [
     "CatchUpTimeout",
     "Check",
+    "Difference",
     "Env",
     "Error",
     "Finding",
@@ -28,9 +30,11 @@ __all__ = [
     "SourceStatus",
     "Status",
     "Stream",
+    "TableComparison",
     "TablePlan",
     "TableStatus",
     "TopicStatus",
+    "Verification",
     "env",
     "read_table",
 ]

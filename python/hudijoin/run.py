@@ -24,6 +24,7 @@ from hudijoin.status import Status
 _POLL_SECONDS = 0.05
 _STATUS_SECONDS = 0.25
 _PUBLISH_SECONDS = 1
+_LOOKS_PER_PUBLISH = 10
 
 Watcher = Callable[[Status], None]
 
@@ -144,16 +145,23 @@ class Run:
             control.publish(self._job, self._report())
 
     def _answer(self) -> None:
-        """Serves `status` and `stop` for other processes."""
+        """Serves `status`, `stop` and `verify` for other processes."""
         while not control.stop_is_asked(self._job):
             with self._turn:
                 if self._ended.is_set():
                     return
                 self._publish()
-            self._ended.wait(_PUBLISH_SECONDS)
+            for _ in range(_LOOKS_PER_PUBLISH):
+                if not self._ended.wait(_PUBLISH_SECONDS / _LOOKS_PER_PUBLISH):
+                    self._hurry_if_asked()
         # The status tells both processes of a failure.
         with suppress(Error):
             self.stop()
+
+    def _hurry_if_asked(self) -> None:
+        if control.take_hurry(self._job):
+            with suppress(Error), self._jvm.calling():
+                self._run.hurry()
 
     def _measure(self) -> None:
         for millis, ends in binlog_ends.follow(self._servers, self._ended):

@@ -40,6 +40,7 @@ public final class EmbeddedRun {
   private final Pace pace;
   private final StateSizes sizes;
   private final CompletableFuture<JobResult> result;
+  private CompletableFuture<?> hurried = CompletableFuture.completedFuture(null);
   private boolean closed;
 
   /** Plans the job and starts it, from its newest saved state if it has any. */
@@ -152,6 +153,11 @@ public final class EmbeddedRun {
   public Wait catchUp(String binlogEnds) {
     List<BinlogPosition.End> ends = List.of(Json.parse(binlogEnds, BinlogPosition.End[].class));
     return new CatchUpWait(Goals.now(record, ends), this::checkpoint);
+  }
+
+  /** Asks for a checkpoint ahead of its time, unless the last one so asked for is under way. */
+  public synchronized void hurry() {
+    hurried = hurried.isDone() ? checkpoint() : hurried;
   }
 
   public Wait compactions() {
