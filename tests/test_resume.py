@@ -54,7 +54,7 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
 
         db.run("TRUNCATE orders")
         with pytest.raises(
-            hj.Error, match="cannot follow: TRUNCATE orders\nFix: start the job over"
+            hj.Error, match=r"cannot follow: TRUNCATE orders\nFix: .* --rebuild orders`"
         ):
             run.wait_until_caught_up(timeout=60)
         assert run.status().state == "failed"

@@ -11,6 +11,7 @@ import pytest
 
 import hudijoin as hj
 from support import lake, spark
+from support.database import assert_verified
 
 pytestmark = pytest.mark.slow
 
@@ -208,6 +209,8 @@ def test_every_type_and_character_set(db_on, new_job, tmp_path, monkeypatch, ver
         run.wait_for_compaction(timeout=60)
     rows = {name: table.assert_equal(job.table_path(name)) for name, table in tables.items()}
     assert lake.compactions(job.table_path("types"))
+    with db.setting(**defaults):
+        assert_verified(job)
 
     if version == "8.4":
         monkeypatch.setenv("TZ", "UTC")
@@ -272,6 +275,7 @@ def test_every_kind_of_key_in_small_chunks(db_on, new_job, version):
             db.run(f"DELETE FROM t{number} WHERE n % 3 = 0; UPDATE t{number} SET n = -n")
         run.wait_until_caught_up(timeout=60)
     assert_equal()
+    assert_verified(job)
 
 
 def test_columns_that_a_star_does_not_show_and_definitions_of_mysql_8(db, new_job):

@@ -20,7 +20,7 @@
     <allow pkg="io.hudijoin.mysql"/>
   </subpackage>
   <subpackage name="verify">
-    <allow class="io.hudijoin.mysql.(BinlogPosition|Session|Usage)" regex="true"/>
+    <allow class="io.hudijoin.mysql.(BinlogPosition|Login|Usage)" regex="true"/>
   </subpackage>
   <subpackage name="run">
     <allow pkg="io.hudijoin"/>

@@ -96,10 +96,6 @@ class Catalog:
         return tuple(map(int, re.findall(r"\d+", self.settings["version"])[:3]))
 
     @property
-    def is_mariadb(self) -> bool:
-        return "MariaDB" in self.settings["version"]
-
-    @property
     def caseless(self) -> bool:
         """Whether the names of databases and tables are read without regard to case."""
         return self.settings["lower_case_table_names"] != "0"
@@ -112,15 +108,8 @@ class Catalog:
         file, offset, *_ = self.binlog_status()
         return file, offset
 
-    def binlog_files(self) -> list[str]:
-        return [row[0] for row in self._query("SHOW BINARY LOGS")]
-
-    def gtids(self, which: str) -> str:
-        """Those that are "executed" or "purged"."""
-        return str(self._query(f"SELECT @@global.gtid_{which}")[0][0])
-
-    def is_subset(self, some: str, all: str) -> bool:
-        return bool(self._query("SELECT GTID_SUBSET(%s, %s)", some, all)[0][0])
+    def executed_gtids(self) -> str:
+        return str(self._query("SELECT @@global.gtid_executed")[0][0])
 
     def require_binlog_stream(self) -> None:
         """This statement needs the same grant as the stream, and disturbs no reader."""
@@ -198,7 +187,7 @@ class Catalog:
         return indexes
 
     def _spelt(self, new: str, old: str) -> str:
-        return new if self.version >= (8, 2) and not self.is_mariadb else old
+        return new if self.version >= (8, 2) else old
 
     def _query(
         self, sql: str, *values: object, about: Entry | None = None

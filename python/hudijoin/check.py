@@ -1,19 +1,15 @@
 """Finds all that would keep a job from running, in one pass. Changes nothing."""
 
 import json
-import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from hudijoin import java, preflight, resume_points
-from hudijoin.definition import Definition, Write
+from hudijoin import preflight
+from hudijoin.definition import Definition
 from hudijoin.description import describe
 from hudijoin.errors import Error
 from hudijoin.findings import Finding, Findings
 from hudijoin.jvm import Jvm
-from hudijoin.launch import launch
-from hudijoin.mysql import MySQLTable
 from hudijoin.preflight import Server
-from hudijoin.stream import HudiTable, inputs
 
 
 @dataclass(frozen=True)
@@ -31,63 +27,31 @@ class Check:
     warnings: list[Finding]
 
 
-def check(job: Definition) -> Check:
+def check(job: Definition, launch: str) -> Check:
     findings = Findings()
-    servers = preflight.survey(job, findings)
-    for server in servers:
-        with findings.noting():
-            resume_points.require_available(job, server)
-    with findings.noting():
-        java.find()
-        for write in job.writes:
-            preflight.require_within_limits(write)
-        _plan_all(job, servers, findings)
+    _examine(job, launch, findings)
     return Check(not findings.problems, findings.problems, findings.warnings)
 
 
-def _plan_all(job: Definition, servers: list[Server], findings: Findings) -> None:
-    """The planner stops at its first refusal, so after one each table is planned by itself."""
-    found = {(each.login, table.database, table.name) for each in servers for table in each.tables}
-    parts = [
-        part
-        for part in (_with_inputs(write, job) for write in job.writes)
-        if all(
-            (table.login, table.database, table.name) in found
-            for write in part
-            for table in inputs(write.stream)
-            if isinstance(table, MySQLTable)
-        )
-    ]
-    if len(parts) == len(job.writes):
-        try:
-            _plan(job, servers, findings)
-            return
-        except Error:
-            parts.append(list(job.writes))
-    for part in parts:
+def admit(job: Definition, launch: str) -> list[Server]:
+    """Returns the job's servers, or raises one error with every problem."""
+    findings = Findings()
+    servers = _examine(job, launch, findings)
+    findings.raise_problems()
+    return servers
+
+
+def _examine(job: Definition, launch: str, findings: Findings) -> list[Server]:
+    """Python looks at folders and MySQL. Checkup.java plans, and looks at state and topics."""
+    servers = preflight.survey(job, findings)
+    secrets = {server.id: server.login.reveal_password() for server in servers}
+    for topic, login in job.topics().items():
         with findings.noting():
-            _plan(replace(job, writes=tuple(part)), servers, findings)
-
-
-def _with_inputs(write: Write, job: Definition) -> list[Write]:
-    """A table, and those of the job that it is made from."""
-    unvisited = {other.path: other for other in job.writes if other is not write}
-    part = [write]
-    for each in part:
-        for table in inputs(each.stream):
-            if isinstance(table, HudiTable) and table.path in unvisited:
-                part.append(unvisited.pop(table.path))
-    return part
-
-
-def _plan(job: Definition, servers: list[Server], findings: Findings) -> None:
-    jvm = Jvm.shared()
-    with jvm.calling():
-        tables = json.loads(jvm.entry.plan(describe(job, servers), launch(job, rebuild=False)))
-    for table in tables:
-        if table["action"] == "NEEDS_REBUILD":
-            findings.refuse(
-                table["reason"],
-                "undo the change, or discard the table and load it again with "
-                f"`submit JOB --rebuild {shlex.quote(table['name'])}`.",
-            )
+            secrets[login] = json.dumps(topic.reveal_properties())
+    with findings.noting():
+        jvm = Jvm.shared()
+        with jvm.calling():
+            problems = jvm.entry.check(describe(job, servers), json.dumps(secrets), launch)
+        for problem in json.loads(problems):
+            findings.note(Error(problem))
+    return servers

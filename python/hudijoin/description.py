@@ -95,7 +95,9 @@ def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
 def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
     match stream:
         case MySQLTable(login, database, name):
-            return {"kind": "mysql", "server": ids[login], "database": database, "table": name}
+            # A check goes on without a server that does not answer.
+            server = ids.get(login)
+            return {"kind": "mysql", "server": server, "database": database, "table": name}
         case Kafka():
             return {
                 "kind": "kafka",

@@ -15,12 +15,6 @@ class CatchUpTimeout(Error, TimeoutError):
     """A wait ran out of time. The job goes on."""
 
 
-def raise_all(problems: list[Error]) -> None:
-    """Raises one error that holds them all, if there are any."""
-    if problems:
-        raise Error("\n\n".join(dict.fromkeys(map(str, problems))))
-
-
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing."""
     by_folded = {each.casefold(): each for each in known}

@@ -39,5 +39,13 @@ class Findings:
         try:
             yield
         except Error as error:
-            found, _, fix = str(error).partition("\nFix: ")
-            self.refuse(found, fix)
+            self.note(error)
+
+    def note(self, error: Error) -> None:
+        found, _, fix = str(error).partition("\nFix: ")
+        self.refuse(found, fix)
+
+    def raise_problems(self) -> None:
+        """Raises one error that holds them all, if there are any."""
+        if self.problems:
+            raise Error("\n\n".join(map(str, self.problems)))

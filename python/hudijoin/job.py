@@ -16,7 +16,7 @@ from hudijoin.launch import Rebuild, launch
 from hudijoin.plan import Plan, plan
 from hudijoin.run import Run
 from hudijoin.status import Status
-from hudijoin.stream import HudiTable, Stream, inputs, require_stream
+from hudijoin.stream import HudiTable, Stream, inputs, require_stream, require_within_limits
 from hudijoin.verify import Watcher, verify
 from hudijoin.verify_result import Verification
 
@@ -101,6 +101,7 @@ class Job:
         """
         require_stream(stream, "The first argument of write()")
         name = arguments.folder_name(name, "table name")
+        require_within_limits(stream, name)
         if str(table_type).lower() != "merge_on_read" or partition_by:
             raise Error(
                 f"Table {name} is asked to be copy-on-write, partitioned or of an unknown type.",
@@ -194,7 +195,8 @@ class Job:
 
         >>> job.check().ok
         """
-        return check(self._definition())
+        job = self._definition()
+        return check(job, launch(job, rebuild=False))
 
     def plan(self, *, rebuild: Rebuild = False) -> Plan:
         """What `submit` would do with each table. It changes nothing, and the job may be running.

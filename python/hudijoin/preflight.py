@@ -5,15 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hudijoin import catalog, java, server_rules, table_rules
-from hudijoin.definition import Definition, Write
-from hudijoin.errors import Error, raise_all
+from hudijoin.definition import Definition
+from hudijoin.errors import Error
 from hudijoin.findings import Finding, Findings
 from hudijoin.mysql import Login, MySQLTable
-from hudijoin.stream import Join, Select, Where
-
-# As in MySQL.
-_MOST_JOINED_TABLES = 61
-_MOST_STEPS = 300
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,7 @@ def inspect(job: Definition) -> list[Server]:
     """Returns the job's servers, or raises one error with every problem that it met."""
     findings = Findings()
     servers = survey(job, findings)
-    raise_all([Error(str(problem)) for problem in findings.problems])
+    findings.raise_problems()
     return servers
 
 
@@ -52,38 +47,16 @@ def survey(job: Definition, findings: Findings) -> list[Server]:
     with findings.noting():
         java.find()
     servers = []
-    with findings.noting():
-        for write in job.writes:
-            require_within_limits(write)
-        for number, (login, tables) in enumerate(job.mysql_tables().items(), start=1):
-            with findings.noting(), catalog.connect(login) as server:
-                servers.append(_server(f"mysql-{number}", server, tables, findings))
+    for number, (login, tables) in enumerate(job.mysql_tables().items(), start=1):
+        with findings.noting(), catalog.connect(login) as server:
+            servers.append(_server(f"mysql-{number}", server, tables, findings))
     return servers
-
-
-def require_within_limits(write: Write) -> None:
-    """Counts without recursion, and stops early, since a loop can build a stream of any size."""
-    waiting, tables, steps = [write.stream], 0, 0
-    while waiting:
-        stream = waiting.pop()
-        if isinstance(stream, Join):
-            waiting += [stream.left, stream.right]
-        elif isinstance(stream, Select | Where):
-            waiting.append(stream.source)
-        else:
-            tables += 1
-        steps += 1
-        if tables > _MOST_JOINED_TABLES or steps - tables > _MOST_STEPS:
-            raise Error(
-                f"Table {write.name} joins more than {_MOST_JOINED_TABLES} tables, or has more "
-                f"than {_MOST_STEPS} calls of join(), select() and where().",
-                "write a part of it to a table of its own, and go on from job.read() of that.",
-            )
 
 
 def _server(
     id: str, server: catalog.Catalog, named: list[MySQLTable], findings: Findings
 ) -> Server:
+    server_rules.require_supported(server)
     earlier = len(findings.warnings)
     tables = table_rules.Tables(server, findings)
     found = []
@@ -94,7 +67,7 @@ def _server(
     server_rules.examine(server, tables.databases, rows, findings)
     return Server(
         id=id,
-        uuid=server.settings.get("server_uuid", server.settings["server_id"]),
+        uuid=server.settings["server_uuid"],
         login=server.login,
         tables=tuple(found),
         tls=server.tls,

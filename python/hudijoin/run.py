@@ -12,7 +12,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from hudijoin import arguments, binlog_ends, control, preflight
+from hudijoin import arguments, binlog_ends, check, control
 from hudijoin.arguments import Duration
 from hudijoin.definition import Definition
 from hudijoin.description import describe, secrets
@@ -43,7 +43,7 @@ class Run:
     def __init__(self, job: Definition, launch: str) -> None:
         self._job = job
         self._name = job.name
-        self._servers = preflight.inspect(job)
+        self._servers = check.admit(job, launch)
         revealed = secrets(job, self._servers)
         self._jvm = Jvm.shared()
         with self._jvm.calling():

@@ -3,6 +3,7 @@
 import re
 
 from hudijoin.catalog import Catalog
+from hudijoin.errors import Error
 from hudijoin.findings import Findings
 
 _OLDEST = (5, 7)
@@ -19,6 +20,14 @@ _NEEDED_SETTINGS = {
     "binlog_row_value_options": "",
     "binlog_transaction_compression": "OFF",
 }
+
+
+def require_supported(server: Catalog) -> None:
+    if server.version < _OLDEST or "MariaDB" in server.settings["version"]:
+        raise Error(
+            f"The server at {server.login} is version {server.settings['version']}.",
+            "read from MySQL 5.7 or later. MariaDB's binlog cannot be read.",
+        )
 
 
 def examine(server: Catalog, databases: set[str], rows: int, findings: Findings) -> None:
@@ -48,18 +57,16 @@ def examine(server: Catalog, databases: set[str], rows: int, findings: Findings)
 
 
 def _version(server: Catalog, findings: Findings) -> None:
-    found = f"The server at {server.login} is version {server.settings['version']}"
-    if server.version < _OLDEST:
-        findings.refuse(f"{found}, and 5.7 or later is needed.", "upgrade MySQL.")
-    elif server.is_mariadb or server.version >= _UNTESTED:
+    if server.version >= _UNTESTED:
         findings.warn(
-            f"{found}. hudijoin is tested on MySQL 5.7, 8.0 and 8.4.",
+            f"MySQL at {server.login} is version {server.settings['version']}, and hudijoin is "
+            "tested on 5.7, 8.0 and 8.4.",
             "use one of those, or run `hudijoin verify` often.",
         )
 
 
 def _gtids(server: Catalog, findings: Findings) -> None:
-    mode = server.settings.get("gtid_mode", "OFF")
+    mode = server.settings["gtid_mode"]
     turn_on = "set gtid-mode=ON and enforce-gtid-consistency=ON."
     if mode == "OFF":
         findings.warn(
@@ -72,9 +79,7 @@ def _gtids(server: Catalog, findings: Findings) -> None:
             f"MySQL at {server.login} has gtid_mode={mode}, so only some changes have a GTID.",
             f"finish the change: {turn_on}",
         )
-    if "gtid_mode" in server.settings and (
-        tag := re.search(r":([a-z_]\w*)", server.gtids("executed"))
-    ):
+    if tag := re.search(r":([a-z_]\w*)", server.executed_gtids()):
         findings.refuse(
             f"MySQL at {server.login} has the GTID tag {tag[1]}, which Flink CDC cannot read.",
             "read from a server whose gtid_executed has no tags.",

@@ -17,6 +17,10 @@ _KINDS = {
 }
 _LONGEST_TEXT = 20_000
 
+# As in MySQL.
+_MOST_JOINED_TABLES = 61
+_MOST_STEPS = 300
+
 
 class Stream:
     """A MySQL table, a Hudi table or what is made of them. Any can be joined or written."""
@@ -142,6 +146,26 @@ def require_stream(value: object, role: str) -> None:
             f"{role} is a {type(value).__name__}, not a stream.",
             'pass shop["table"], job.read("table") or the result of a join.',
         )
+
+
+def require_within_limits(written: Stream, name: str) -> None:
+    """Counts without recursion, and stops early, since a loop can build a stream of any size."""
+    waiting, tables, steps = [written], 0, 0
+    while waiting:
+        stream = waiting.pop()
+        if isinstance(stream, Join):
+            waiting += [stream.left, stream.right]
+        elif isinstance(stream, Select | Where):
+            waiting.append(stream.source)
+        else:
+            tables += 1
+        steps += 1
+        if tables > _MOST_JOINED_TABLES or steps - tables > _MOST_STEPS:
+            raise Error(
+                f"Table {name} joins more than {_MOST_JOINED_TABLES} tables, or has more "
+                f"than {_MOST_STEPS} calls of join(), select() and where().",
+                "write a part of it to a table of its own, and go on from job.read() of that.",
+            )
 
 
 def _ttls(ttl: Duration | Mapping[str, Duration | None] | None) -> dict[str, int]:

@@ -130,7 +130,6 @@ class Tables:
 def logs_cascades(server: Catalog) -> bool:
     return (
         server.version >= _LOGS_CASCADES
-        and not server.is_mariadb
         and server.settings.get("innodb_native_foreign_keys") != "ON"
     )
 

@@ -113,6 +113,10 @@ def run_all(connection, statements):
             pass
 
 
+def assert_verified(job):
+    assert [table for table in job.verify().tables.values() if not table.equal] == []
+
+
 def assert_same_rows(actual, expected, what):
     """As bags, so that a row which is there twice fails too."""
     have, want = (

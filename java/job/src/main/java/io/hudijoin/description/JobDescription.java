@@ -51,18 +51,7 @@ public record JobDescription(
       int port,
       String user,
       Access access,
-      List<SourceTable> tables) {
-    public SourceTable table(String database, String name) {
-      return tables.stream()
-          .filter(each -> each.database.equals(database) && each.name.equals(name))
-          .findAny()
-          .orElseThrow();
-    }
-
-    public Server with(List<SourceTable> newTables) {
-      return new Server(id, uuid, host, port, user, access, newTables);
-    }
-  }
+      List<SourceTable> tables) {}
 
   /**
    * How a server is read.

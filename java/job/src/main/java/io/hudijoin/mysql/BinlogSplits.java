@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
@@ -21,9 +20,7 @@ import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 
-/**
- * Makes and checks the split that says where the binlog is read from, and how tables look there.
- */
+/** Makes the split that says where the binlog is read from, and how tables look there. */
 final class BinlogSplits {
   private final MySqlSourceConfig config;
   private final Selection selection;
@@ -57,46 +54,6 @@ final class BinlogSplits {
         .forEach((id, table) -> layouts.put(Carrier.name(id), Carrier.layout(table)));
     layouts.keySet().removeIf(table -> !selection.captures(table));
     return split(saved.getStartingOffset(), layouts);
-  }
-
-  /** Refuses a position that the server does not have, which no restart would mend. */
-  void requireAvailable(BinlogOffset offset) {
-    try (MySqlConnection jdbc = DebeziumUtils.createMySqlConnection(config)) {
-      Lookups server = new Lookups(jdbc);
-      String gtids = Objects.requireNonNullElse(offset.getGtidSet(), "");
-      boolean purged;
-      boolean foreign;
-      if (!gtids.isBlank() && jdbc.isGtidModeEnabled()) {
-        // A job that began without GTIDs has not seen the first of them, as Flink CDC allows for.
-        String read = gtids.replaceAll("(\\p{XDigit}{12}):(\\d+)", "$1:1-$2:$2");
-        purged = server.value("SELECT GTID_SUBSET(@@global.gtid_purged, ?)", read).equals("0");
-        foreign = server.value("SELECT GTID_SUBSET(?, @@global.gtid_executed)", gtids).equals("0");
-      } else {
-        BinlogOffset end = DebeziumUtils.currentBinlogOffset(jdbc);
-        foreign = position(offset) > position(end);
-        purged = !server.values("SHOW BINARY LOGS").contains(offset.getFilename());
-      }
-      if (foreign || purged) {
-        throw new Refusal(
-            "MySQL at %s:%d %s. The job had read up to %s:%d."
-                .formatted(
-                    config.getHostname(),
-                    config.getPort(),
-                    foreign
-                        ? "lacks changes that the job has read, as after a reset or a restore"
-                        : "has purged binlog that the job has not read",
-                    offset.getFilename(),
-                    offset.getPosition()),
-            Refusal.START_OVER
-                + (foreign ? "" : " Keep the binlog for longer than the job may be down."));
-      }
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  private static long position(BinlogOffset offset) {
-    return BinlogPosition.of(offset.getFilename(), offset.getPosition());
   }
 
   private Map<TableName, Layout> layouts(MySqlConnection jdbc) {

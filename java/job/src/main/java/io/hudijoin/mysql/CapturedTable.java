@@ -3,6 +3,7 @@ package io.hudijoin.mysql;
 import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.plan.Node.MySqlScan;
+import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import java.io.Serializable;
@@ -17,6 +18,7 @@ import java.util.stream.Collectors;
  * @param shardColumn the column of the stream that names a row's shard, or null
  * @param used the columns to read. The stream's others are NULL
  * @param key the primary key in MySQL
+ * @param readers the Hudi tables that are made from it
  */
 record CapturedTable(
     String name,
@@ -25,14 +27,15 @@ record CapturedTable(
     String shardColumn,
     Schema schema,
     List<Used> used,
-    List<String> key)
+    List<String> key,
+    List<String> readers)
     implements Serializable {
 
   /** A column, and its type in MySQL. */
   record Used(String name, String type, Kind kind) implements Serializable {}
 
-  /** {@code read} is the scan's table, with the columns that the job uses. */
-  static CapturedTable of(MySqlScan scan, SourceTable read) {
+  static CapturedTable of(MySqlScan scan, Plan plan) {
+    SourceTable read = scan.table().keeping(Usage.columns(scan, plan));
     Shards shards = read.shards();
     String shardColumn = shards == null ? null : shards.column();
     return new CapturedTable(
@@ -48,7 +51,8 @@ record CapturedTable(
                     new Used(
                         each.name(), each.dataType(), scan.schema().column(each.name()).kind()))
             .toList(),
-        read.key().stream().filter(name -> !name.equals(shardColumn)).toList());
+        read.key().stream().filter(name -> !name.equals(shardColumn)).toList(),
+        Usage.readers(scan, plan));
   }
 
   private static String literal(String name) {

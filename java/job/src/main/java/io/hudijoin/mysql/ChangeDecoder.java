@@ -123,7 +123,8 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
         throw new Refusal(
             "The row %s of %s has %,d bytes, and the limit is %d MiB."
                 .formatted(key(image), table, row.length, MOST_ROW_MEGABYTES),
-            "leave its large columns out with select(), or shorten it. Then " + Refusal.START_OVER);
+            "leave its large columns out with select(), or shorten it. Then "
+                + selection.reload(table));
       }
       return row;
     }
@@ -132,7 +133,8 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
       return new Refusal(
           "Column %s of %s is %s in the row %s, %s."
               .formatted(column.name(), table, shown(image, column.name()), key(image), why),
-          "correct it in MySQL, or leave the column out with select(). Then " + Refusal.START_OVER);
+          "correct it in MySQL, or leave the column out with select(). Then "
+              + selection.reload(table));
     }
 
     private String key(Struct image) {

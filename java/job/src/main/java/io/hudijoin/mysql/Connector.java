@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 
 /** Sets Flink CDC's source up. It holds no password, since Flink can write a job to disk. */
 final class Connector implements Serializable {
@@ -25,11 +26,8 @@ final class Connector implements Serializable {
   private static final Map<String, String> PASSWORDS = new ConcurrentHashMap<>();
 
   private final String identity;
-  private final String host;
-  private final int port;
-  private final String user;
-  private final String tls;
-  private final String authorities;
+  private final Login login;
+  private final String serverUuid;
   private final int readers;
   private final Selection.Spec spec;
 
@@ -38,11 +36,8 @@ final class Connector implements Serializable {
     this.identity = identity;
     this.readers = readers;
     this.spec = spec;
-    host = server.host().contains(":") ? "[" + server.host() + "]" : server.host();
-    port = server.port();
-    user = server.user();
-    tls = server.access().tls();
-    authorities = server.access().authorities();
+    login = Login.of(server);
+    serverUuid = server.uuid();
     PASSWORDS.put(identity, password);
   }
 
@@ -50,15 +45,16 @@ final class Connector implements Serializable {
     return new Selection(spec);
   }
 
+  void requireAvailable(BinlogOffset offset) {
+    ResumePoint.of(serverUuid, offset).requireAvailable(login, PASSWORDS.get(identity));
+  }
+
   MySqlSource<Captured> build() {
     int firstId = LOWEST_SERVER_ID + Math.floorMod(identity.hashCode(), SERVER_IDS);
-    Properties jdbc = jdbcProperties();
-    Properties debezium = debeziumProperties();
-    Tls.configure(tls, authorities, jdbc, debezium);
     return MySqlSource.<Captured>builder()
-        .hostname(host)
-        .port(port)
-        .username(user)
+        .hostname(login.host())
+        .port(login.port())
+        .username(login.user())
         .password(PASSWORDS.get(identity))
         .databaseList(patterns(CapturedTable::databases, Carrier.ALIAS_DATABASE))
         .tableList(
@@ -75,8 +71,8 @@ final class Connector implements Serializable {
         .skipSnapshotBackfill(true)
         .includeSchemaChanges(true)
         .heartbeatInterval(Duration.ofMillis(100), true)
-        .jdbcProperties(jdbc)
-        .debeziumProperties(debezium)
+        .jdbcProperties(jdbcProperties())
+        .debeziumProperties(debeziumProperties())
         .deserializer(new ChangeDecoder(spec))
         .build();
   }
@@ -90,22 +86,15 @@ final class Connector implements Serializable {
         .toArray(String[]::new);
   }
 
-  private static Properties jdbcProperties() {
-    Properties jdbc = new Properties();
-    // Whatever the server's defaults: times in UTC, no padding, and no limit on a chunk.
-    String session =
-        "time_zone='+00:00',sql_mode='ALLOW_INVALID_DATES',max_execution_time=0,"
-            + "sql_select_limit=18446744073709551615,autocommit=1";
-    jdbc.setProperty("sessionVariables", URLEncoder.encode(session, StandardCharsets.UTF_8));
-    jdbc.setProperty("jdbcCompliantTruncation", "false");
-    // MySQL 8's default login needs the server's key on a connection without TLS.
-    jdbc.setProperty("allowPublicKeyRetrieval", "true");
-    jdbc.setProperty("tinyInt1isBit", "false");
+  /** Flink CDC pastes them into a URL. */
+  private Properties jdbcProperties() {
+    Properties jdbc = login.settings();
+    jdbc.replaceAll((name, value) -> URLEncoder.encode((String) value, StandardCharsets.UTF_8));
     return jdbc;
   }
 
   private Properties debeziumProperties() {
-    Properties debezium = new Properties();
+    Properties debezium = Tls.forBinlog(login);
     debezium.setProperty(Selection.SETTING, Json.print(spec));
     // The default of 500 ms is spent waiting at the end of each chunk.
     debezium.setProperty("poll.interval.ms", "10");

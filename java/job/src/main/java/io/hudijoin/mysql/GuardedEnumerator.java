@@ -34,7 +34,6 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
   private final MySqlBinlogSplit origin;
   private final Runnable checkOrigin;
   private final Bookmark bookmark;
-  private boolean handedOver;
 
   GuardedEnumerator(
       SplitEnumerator<MySqlSplit, PendingSplitsState> enumerator,
@@ -45,7 +44,6 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
     this.origin = origin;
     this.checkOrigin = checkOrigin;
     this.bookmark = bookmark;
-    handedOver = origin == null;
   }
 
   /** A context that assigns the origin in place of the enumerator's own binlog split. */
@@ -71,7 +69,7 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
 
   @Override
   public void start() {
-    if (!handedOver) {
+    if (origin != null) {
       checkOrigin.run();
     }
     enumerator.start();
@@ -80,15 +78,15 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
   @Override
   public State snapshotState(long checkpoint) throws Exception {
     PendingSplitsState chunks = enumerator.snapshotState(checkpoint);
-    handedOver = ((HybridPendingSplitsState) chunks).isBinlogSplitAssigned();
+    boolean handedOver = ((HybridPendingSplitsState) chunks).isBinlogSplitAssigned();
+    if (!handedOver) {
+      bookmark.post(origin.getStartingOffset());
+    }
     return new State(handedOver ? null : origin, chunks);
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
-    if (!handedOver) {
-      bookmark.post(origin.getStartingOffset());
-    }
     explaining(() -> enumerator.notifyCheckpointComplete(checkpoint));
   }
 

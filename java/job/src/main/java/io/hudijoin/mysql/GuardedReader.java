@@ -2,9 +2,6 @@ package io.hudijoin.mysql;
 
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -12,7 +9,6 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
-import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.core.io.InputStatus;
@@ -23,19 +19,20 @@ import org.apache.flink.core.io.InputStatus;
  */
 final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
   private final SourceReader<Captured, MySqlSplit> reader;
+  private final Connector connector;
   private final Selection selection;
   private final BinlogSplits binlog;
   private final Bookmark bookmark;
   private final ChunkWatch<Captured> watch = new ChunkWatch<>();
-  private final NavigableMap<Long, BinlogOffset> atCheckpoint = new TreeMap<>();
 
   GuardedReader(
       SourceReader<Captured, MySqlSplit> reader,
-      Selection selection,
+      Connector connector,
       BinlogSplits binlog,
       Bookmark bookmark) {
     this.reader = reader;
-    this.selection = selection;
+    this.connector = connector;
+    selection = connector.selection();
     this.binlog = binlog;
     this.bookmark = bookmark;
   }
@@ -62,7 +59,7 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
 
   private MySqlSplit fitted(MySqlSplit split) {
     if (split.isBinlogSplit()) {
-      binlog.requireAvailable(split.asBinlogSplit().getStartingOffset());
+      connector.requireAvailable(split.asBinlogSplit().getStartingOffset());
       return binlog.renewed(split.asBinlogSplit());
     }
     MySqlSnapshotSplit chunk = split.asSnapshotSplit();
@@ -83,15 +80,13 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
     List<MySqlSplit> splits = reader.snapshotState(checkpoint);
     splits.stream()
         .filter(MySqlSplit::isBinlogSplit)
-        .forEach(split -> atCheckpoint.put(checkpoint, split.asBinlogSplit().getStartingOffset()));
+        .forEach(split -> bookmark.post(split.asBinlogSplit().getStartingOffset()));
     return splits;
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     reader.notifyCheckpointComplete(checkpoint);
-    Optional.ofNullable(atCheckpoint.get(checkpoint)).ifPresent(bookmark::post);
-    atCheckpoint.headMap(checkpoint, true).clear();
   }
 
   @Override

@@ -32,8 +32,7 @@ final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumera
   public SourceReader<Captured, MySqlSplit> createReader(SourceReaderContext context)
       throws Exception {
     MySqlSource<Captured> source = connector.build();
-    return new GuardedReader(
-        source.createReader(context), connector.selection(), splits(source), bookmark);
+    return new GuardedReader(source.createReader(context), connector, splits(source), bookmark);
   }
 
   @Override
@@ -56,7 +55,7 @@ final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumera
     return new GuardedEnumerator(
         source.restoreEnumerator(GuardedEnumerator.startingAt(origin, context), state.chunks()),
         origin,
-        () -> splits(source).requireAvailable(origin.getStartingOffset()),
+        () -> connector.requireAvailable(origin.getStartingOffset()),
         bookmark);
   }
 

@@ -33,7 +33,8 @@ final class Layouts implements Statement.Scope {
       throw new Refusal(
           "The binlog has rows of %s, which the job's user could not see when the job began."
               .formatted(table),
-          "grant SELECT on it, or narrow the pattern of the shards. Then " + Refusal.START_OVER);
+          "grant SELECT on it, or narrow the pattern of the shards. Then "
+              + selection.reload(table));
     }
     return layouts.containsKey(table)
         ? images.computeIfAbsent(
@@ -96,6 +97,11 @@ final class Layouts implements Statement.Scope {
   @Override
   public String defaultOf(String characterSet) {
     return server.defaultOf(characterSet);
+  }
+
+  @Override
+  public String reload(TableName table) {
+    return selection.reload(table);
   }
 
   @Override

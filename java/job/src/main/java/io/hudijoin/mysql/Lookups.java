@@ -8,9 +8,7 @@ import io.hudijoin.mysql.sql.Tokens;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Asks the server what the binlog does not say. */
@@ -54,17 +52,7 @@ final class Lookups implements Collations {
     return column(1, sql, parameters);
   }
 
-  /** The first value of each row. */
-  List<String> values(String sql) {
-    return query(1, sql);
-  }
-
   private String column(int column, String sql, String... parameters) {
-    List<String> values = query(column, sql, parameters);
-    return values.isEmpty() ? null : values.get(0);
-  }
-
-  private List<String> query(int column, String sql, String... parameters) {
     try {
       // The server ends a connection that idles. This closes it here too, so that a new one opens.
       jdbc.connection().isValid(PING_SECONDS);
@@ -72,11 +60,8 @@ final class Lookups implements Collations {
         for (int i = 0; i < parameters.length; i++) {
           statement.setString(i + 1, parameters[i]);
         }
-        List<String> values = new ArrayList<>();
-        for (ResultSet rows = statement.executeQuery(); rows.next(); ) {
-          values.add(rows.getString(column));
-        }
-        return values;
+        ResultSet rows = statement.executeQuery();
+        return rows.next() ? rows.getString(column) : null;
       }
     } catch (SQLException e) {
       throw MissingTables.explain(new IllegalStateException("MySQL did not answer " + sql, e));

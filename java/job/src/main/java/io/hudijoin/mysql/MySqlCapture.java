@@ -3,6 +3,7 @@ package io.hudijoin.mysql;
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.plan.Node.MySqlScan;
+import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.Reporter;
 import io.hudijoin.progress.Tally;
@@ -23,43 +24,47 @@ public final class MySqlCapture {
   /**
    * Returns each table's changes. They must be partitioned by key next, to keep a row in order.
    *
-   * @param server lists the columns to read of each table. A scan's others are NULL
+   * @param id of one of the plan's MySQL sources
    * @param jobId tells this job's binlog connections from those of any other
    */
   public static Map<MySqlScan, DataStream<RowData>> read(
       StreamExecutionEnvironment env,
-      Server server,
+      Plan plan,
+      String id,
       String password,
-      List<MySqlScan> scans,
       String jobId,
       Board board) {
-    List<CapturedTable> tables =
-        scans.stream()
-            .map(
-                scan ->
-                    CapturedTable.of(
-                        scan, server.table(scan.table().database(), scan.table().name())))
-            .toList();
+    Server server = plan.servers().get(id);
+    List<MySqlScan> scans =
+        plan.nodes(MySqlScan.class).stream().filter(scan -> scan.source().equals(id)).toList();
+    List<CapturedTable> tables = scans.stream().map(scan -> CapturedTable.of(scan, plan)).toList();
     Selection.Spec spec =
         new Selection.Spec(tables, server.access().caseless(), server.access().acceptsCascades());
     GuardedSource source =
         new GuardedSource(
-            new Connector(jobId + server.id(), server, password, env.getParallelism(), spec),
-            new Bookmark(board, server.id(), server.uuid()));
+            new Connector(jobId + id, server, password, env.getParallelism(), spec),
+            new Bookmark(board, id, server.uuid()));
     SingleOutputStreamOperator<Tally> split =
         env.fromSource(
                 source,
                 WatermarkStrategy.noWatermarks(),
-                server.id(),
+                id,
                 new CodecType<>(Captured.Format.class))
-            .uid(server.id())
+            .uid(id)
             .transform("tables", Tally.TYPE, new TableSplitter(tables))
-            .uid(server.id() + ":tables");
-    Reporter.report(split, board, server.id());
+            .uid(id + ":tables");
+    Reporter.report(split, board, id);
     Map<MySqlScan, DataStream<RowData>> changes = new HashMap<>();
     for (int i = 0; i < scans.size(); i++) {
       changes.put(scans.get(i), split.getSideOutput(TableSplitter.tag(tables.get(i))));
     }
     return changes;
+  }
+
+  /** Refuses a source whose saved position MySQL no longer has. A run asks again as it starts. */
+  public static void requireResumable(String id, Server server, String password, Board board) {
+    new Bookmark(board, id, server.uuid())
+        .read()
+        .ifPresent(point -> point.requireAvailable(Login.of(server), password));
   }
 }

@@ -27,6 +27,7 @@ final class RowImages {
   private final TableName table;
   private final Layout layout;
   private final Lookups server;
+  private final String reload;
   private final int[] positions;
   private final BitSet key = new BitSet();
   private final List<Function<Serializable, Serializable>> converters = new ArrayList<>();
@@ -36,6 +37,7 @@ final class RowImages {
     this.table = table;
     this.layout = layout;
     this.server = server;
+    reload = selection.reload(table);
     selection.requireFit(table, layout);
     List<Used> used = selection.used(table);
     positions = used.stream().mapToInt(column -> layout.indexOf(column.name())).toArray();
@@ -58,7 +60,7 @@ final class RowImages {
       throw new Refusal(
           "The columns of MySQL table %s were changed by a statement that is not in the binlog."
               .formatted(table),
-          "run DDL with sql_log_bin=1, and " + Refusal.START_OVER);
+          "run DDL with sql_log_bin=1, then " + reload);
     }
   }
 
@@ -83,7 +85,7 @@ final class RowImages {
         throw new Refusal(
             "The binlog has a row of %s without its column %s."
                 .formatted(table, layout.fields().get(position).name()),
-            "have every session use binlog_row_image=FULL, then " + Refusal.START_OVER);
+            "have every session use binlog_row_image=FULL, then " + reload);
       }
       Serializable cell = row[full ? position : included.get(0, position).cardinality()];
       try {
@@ -92,7 +94,7 @@ final class RowImages {
         throw new Refusal(
             "The binlog has a value of %s in %s that cannot be read: %s"
                 .formatted(layout.fields().get(position).name(), table, e.getMessage()),
-            Refusal.START_OVER);
+            reload);
       }
     }
     return carried;

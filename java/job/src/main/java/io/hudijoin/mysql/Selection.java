@@ -76,6 +76,12 @@ final class Selection {
     return captured(table).get(0).key();
   }
 
+  /** The fix when a table's changes cannot be followed. The job's other tables keep their state. */
+  String reload(TableName table) {
+    return Refusal.rebuild(
+        captured(table).stream().flatMap(each -> each.readers().stream()).distinct().toList());
+  }
+
   /** Refuses a table that the job's streams cannot hold. */
   void requireFit(TableName table, Layout layout) {
     for (CapturedTable stream : captured(table)) {
@@ -105,10 +111,10 @@ final class Selection {
         Collations.canonical(column.collation()));
   }
 
-  private static Refusal misfit(TableName table, String found, Object needed) {
+  private Refusal misfit(TableName table, String found, Object needed) {
     return new Refusal(
         "MySQL table %s has %s, and the job needs %s.".formatted(table, found, needed),
-        "give all shards the same columns and key, then " + Refusal.START_OVER);
+        "if it has shards, give them all the same columns and key. Then " + reload(table));
   }
 
   private List<CapturedTable> captured(TableName table) {

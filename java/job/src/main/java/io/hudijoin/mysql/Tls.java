@@ -7,7 +7,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +15,9 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -29,25 +30,39 @@ final class Tls {
   /** It guards nothing, since the store holds public certificates. */
   private static final String STORE_PASSWORD = "public";
 
+  private static final Map<String, String> STORE_URLS = new ConcurrentHashMap<>();
+
   private Tls() {}
 
-  /** {@code authorities} are certificates in PEM, or null for those that Java trusts. */
-  static void configure(String mode, String authorities, Properties jdbc, Properties debezium) {
-    jdbc.setProperty("sslMode", mode.toUpperCase(Locale.ROOT));
-    debezium.setProperty(MySqlConnectorConfig.SSL_MODE.name(), mode);
-    if (authorities == null) {
-      return;
+  static Properties forJdbc(Login login) {
+    Properties jdbc = new Properties();
+    jdbc.setProperty("sslMode", login.tls().toUpperCase(Locale.ROOT));
+    if (login.authorities() != null) {
+      jdbc.setProperty(
+          "trustCertificateKeyStoreUrl",
+          STORE_URLS.computeIfAbsent(login.authorities(), Tls::save));
+      jdbc.setProperty("trustCertificateKeyStorePassword", STORE_PASSWORD);
     }
-    debezium.setProperty(AUTHORITIES, authorities);
+    return jdbc;
+  }
+
+  static Properties forBinlog(Login login) {
+    Properties debezium = new Properties();
+    debezium.setProperty(MySqlConnectorConfig.SSL_MODE.name(), login.tls());
+    if (login.authorities() != null) {
+      debezium.setProperty(AUTHORITIES, login.authorities());
+    }
+    return debezium;
+  }
+
+  /** The driver takes authorities only from a file. */
+  private static String save(String authorities) {
     try {
       Path file = Files.createTempFile("authorities", ".jks");
       try (OutputStream out = Files.newOutputStream(file)) {
         store(authorities).store(out, STORE_PASSWORD.toCharArray());
       }
-      jdbc.setProperty(
-          "trustCertificateKeyStoreUrl",
-          URLEncoder.encode(file.toUri().toString(), StandardCharsets.UTF_8));
-      jdbc.setProperty("trustCertificateKeyStorePassword", STORE_PASSWORD);
+      return file.toUri().toString();
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalStateException("The certificates of tls_ca cannot be used", e);
     }

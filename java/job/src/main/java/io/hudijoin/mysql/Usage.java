@@ -1,26 +1,31 @@
 package io.hudijoin.mysql;
 
-import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Finds the columns that a job uses. The others are not read, so they may change or go. */
 public final class Usage {
   private Usage() {}
 
-  /** The server, with the tables and columns that the plan takes from the source of its id. */
-  public static Server narrow(Server server, Plan plan) {
-    return server.with(
-        plan.nodes(MySqlScan.class).stream()
-            .filter(scan -> scan.source().equals(server.id()))
-            .map(scan -> scan.table().keeping(used(scan, plan)))
-            .toList());
+  /** The job's tables that are made from a MySQL table, without a Hudi table in between. */
+  static List<String> readers(MySqlScan scan, Plan plan) {
+    return plan.tables().stream()
+        .filter(
+            table ->
+                table.nodes(MySqlScan.class).stream()
+                    .anyMatch(
+                        other ->
+                            other.serverUuid().equals(scan.serverUuid())
+                                && other.name().equals(scan.name())))
+        .map(Plan.Table::name)
+        .toList();
   }
 
-  private static Set<String> used(MySqlScan scan, Plan plan) {
+  public static Set<String> columns(MySqlScan scan, Plan plan) {
     Set<String> used = new HashSet<>(scan.schema().key());
     if (plan.tables().stream().anyMatch(table -> table.input().equals(scan))) {
       used.addAll(scan.schema().names());

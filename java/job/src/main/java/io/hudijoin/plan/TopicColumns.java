@@ -13,13 +13,13 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** The columns that an author declared for a topic. */
-final class TopicColumns {
+public final class TopicColumns {
   /** Text from a topic is equal only to the very same text. */
   static final String EXACT = "utf8mb4_0900_bin";
 
   private TopicColumns() {}
 
-  static Node.KafkaScan scan(String source, FromKafka topic) {
+  public static Node.KafkaScan scan(String source, FromKafka topic) {
     Faults faults = new Faults("The topic " + topic.topic());
     RowType declared = parse(topic.schema(), faults);
     List<Column> columns = declared.getFields().stream().map(each -> column(each, faults)).toList();

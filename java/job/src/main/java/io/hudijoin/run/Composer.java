@@ -1,17 +1,13 @@
 package io.hudijoin.run;
 
-import io.hudijoin.Json;
-import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.flink.Joins;
 import io.hudijoin.join.flink.Surroundings;
 import io.hudijoin.kafka.KafkaCapture;
 import io.hudijoin.mysql.MySqlCapture;
-import io.hudijoin.mysql.Usage;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
-import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.sink.HudiSink;
@@ -19,7 +15,6 @@ import io.hudijoin.sink.Sweeper;
 import io.hudijoin.source.HudiSource;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -39,16 +34,10 @@ final class Composer {
     Map<Node, DataStream<RowData>> streams = new HashMap<>();
     plan.servers()
         .forEach(
-            (source, server) -> {
-              List<MySqlScan> scans =
-                  plan.nodes(MySqlScan.class).stream()
-                      .filter(scan -> scan.source().equals(source))
-                      .toList();
-              Server named = Usage.narrow(Json.with(server, "id", source), plan);
-              streams.putAll(
-                  MySqlCapture.read(
-                      env, named, passwords.get(server.id()), scans, record.id(), board));
-            });
+            (source, server) ->
+                streams.putAll(
+                    MySqlCapture.read(
+                        env, plan, source, passwords.get(server.id()), record.id(), board)));
     streams.putAll(topics(env, record, passwords));
     for (Plan.Table table : plan.tables()) {
       String reader = record.readerName(table.generation());

@@ -1,7 +1,6 @@
 package io.hudijoin.run;
 
 import io.hudijoin.Json;
-import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Plan;
@@ -64,9 +63,7 @@ public final class EmbeddedRun {
     try {
       return JobRecord.open(job, launch.rebuild(), passwords);
     } catch (IOException | UncheckedIOException e) {
-      throw new Refusal(
-          "The job's folders cannot be used: " + e.getMessage(),
-          "check the path, its permissions and the free space.");
+      throw JobRecord.unusable(e);
     }
   }
 

@@ -89,6 +89,16 @@ public final class Gateway {
         Json.parse(request, Verifier.Request.class));
   }
 
+  /** JSON: the message of each refusal that {@link #submit} would meet. It changes nothing. */
+  @SuppressWarnings("unchecked")
+  public String check(String description, String secrets, String launch) {
+    return Json.print(
+        Checkup.problems(
+            JobDescription.parse(description),
+            Json.parse(secrets, Map.class),
+            Json.parse(launch, Launch.class).rebuild()));
+  }
+
   /** The message of the refusal behind a failure, or null if it was not foreseen. */
   public String refusal(Throwable failure) {
     return ExceptionUtils.findSerializedThrowable(

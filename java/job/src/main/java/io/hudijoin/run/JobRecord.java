@@ -1,5 +1,6 @@
 package io.hudijoin.run;
 
+import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.plan.Plan;
@@ -62,6 +63,12 @@ final class JobRecord implements AutoCloseable {
     record.deployment = deployment;
     record.plan = plan;
     return record;
+  }
+
+  static Refusal unusable(Exception cause) {
+    return new Refusal(
+        "The job's folders cannot be used: " + cause.getMessage(),
+        "check the path, its permissions and the free space.");
   }
 
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */

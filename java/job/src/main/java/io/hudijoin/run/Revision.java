@@ -107,6 +107,12 @@ final class Revision {
 
   /** Refuses to run if that would discard what the user has not let go. */
   Revision requireAllowed() {
+    requireNone(needingRebuild());
+    return this;
+  }
+
+  /** By table, the reason. */
+  Map<String, String> needingRebuild() {
     Map<String, String> reasons = new LinkedHashMap<>();
     verdicts.forEach(
         (name, verdict) -> {
@@ -114,12 +120,15 @@ final class Revision {
             reasons.put(name, verdict.reason());
           }
         });
+    return reasons;
+  }
+
+  static void requireNone(Map<String, String> reasons) {
     if (!reasons.isEmpty()) {
       throw new Refusal(
           String.join("\n", reasons.values()),
           "undo the change, or " + Refusal.rebuild(reasons.keySet()));
     }
-    return this;
   }
 
   /** What job.json is to hold. It notes the time of a refill, so no other run may be writing. */

@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A run's clients for the topics that it reads, and where its sources started in them. */
@@ -22,9 +23,13 @@ final class Topics implements AutoCloseable {
 
   /** {@code secrets} holds each topic's properties. It changes nothing. */
   Topics(Plan plan, Map<String, String> secrets) {
+    this(plan, plan.nodes(KafkaScan.class), secrets);
+  }
+
+  Topics(Plan plan, List<KafkaScan> scans, Map<String, String> secrets) {
     folder = Path.of(plan.job().state(), "topics");
     try {
-      for (KafkaScan scan : plan.nodes(KafkaScan.class)) {
+      for (KafkaScan scan : scans) {
         clients.put(scan, new TopicClient(scan, secrets.get(scan.topic().login())));
         Json.read(file(scan), Start.class).ifPresent(start -> starts.put(scan.source(), start));
       }

@@ -1,23 +1,27 @@
 package io.hudijoin.verify;
 
-import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.mysql.BinlogPosition;
+import io.hudijoin.mysql.Login;
 import io.hudijoin.row.Schema;
 import java.sql.Connection;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Properties;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.util.IOUtils;
 
 /** Reads MySQL with plain queries, not through Flink CDC. It takes no locks. */
@@ -43,16 +47,8 @@ final class MySqlReader implements AutoCloseable {
 
   MySqlReader(Server server, String password) {
     this.server = server;
-    Properties login = new Properties();
-    login.setProperty("user", server.user());
-    login.setProperty("password", password);
-    login.setProperty("allowPublicKeyRetrieval", "true");
-    login.setProperty("characterEncoding", "UTF-8");
-    login.setProperty("sessionVariables", "time_zone='+00:00',sql_mode=''");
-    String host = server.host().contains(":") ? "[" + server.host() + "]" : server.host();
     try {
-      connection =
-          new NonRegisteringDriver().connect("jdbc:mysql://" + host + ":" + server.port(), login);
+      connection = Login.of(server).connect(password);
     } catch (SQLException e) {
       throw failed(e);
     }
@@ -73,23 +69,33 @@ final class MySqlReader implements AutoCloseable {
     }
   }
 
-  /** Goes through ranges of the first key column, so that no query holds a snapshot for long. */
+  /**
+   * {@code table} has the columns that the job uses. The schema's others are NULL, as in the job.
+   */
   void read(SourceTable table, Schema schema, Consumer<Object[]> rows) {
-    String from = " FROM " + quote(table.database()) + "." + quote(table.name());
-    String key = quote(table.key().get(0));
     try {
-      List<MySqlValue> values = values(table, schema, from);
-      String select =
-          values.stream().map(MySqlValue::sql).collect(Collectors.joining(", ", "SELECT ", from));
-      String range = " WHERE TRUE";
-      while (isRanged(table) && findBound(key, from + range)) {
-        query(select + range + " AND " + key + " <= @high", values, rows);
-        try (Statement statement = connection.createStatement()) {
-          statement.execute("SET @low = @high");
-        }
-        range = " WHERE " + key + " > @low";
+      if (table.shards() == null) {
+        read(table, table.database(), table.name(), schema, rows);
+        return;
       }
-      query(select + range, values, rows);
+      int position = schema.names().indexOf(table.shards().column());
+      Set<String> stored = new HashSet<>(schema.names());
+      stored.remove(table.shards().column());
+      for (List<String> shard : shards(table.shards())) {
+        String name = String.join(".", shard);
+        StringData label =
+            StringData.fromString(
+                server.access().caseless() ? name.toLowerCase(Locale.ROOT) : name);
+        read(
+            table.keeping(stored),
+            shard.get(0),
+            shard.get(1),
+            schema,
+            row -> {
+              row[position] = label;
+              rows.accept(row);
+            });
+      }
     } catch (SQLException e) {
       throw failed(e);
     }
@@ -104,24 +110,55 @@ final class MySqlReader implements AutoCloseable {
     return "`" + name.replace("`", "``") + "`";
   }
 
-  private List<MySqlValue> values(SourceTable table, Schema schema, String from)
-      throws SQLException {
-    String names = schema.names().stream().map(MySqlReader::quote).collect(Collectors.joining(","));
+  /** The database and the name of each. */
+  private List<List<String>> shards(Shards shards) throws SQLException {
+    int flags = server.access().caseless() ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
+    Pattern databases = Pattern.compile(shards.databases(), flags);
+    Pattern tables = Pattern.compile(shards.tables(), flags);
+    List<List<String>> found = new ArrayList<>();
     try (Statement statement = connection.createStatement()) {
-      ResultSetMetaData found =
-          statement.executeQuery("SELECT " + names + from + " LIMIT 0").getMetaData();
-      MySqlValue[] values = new MySqlValue[schema.columns().size()];
-      for (int i = 0; i < values.length; i++) {
-        boolean nullable = found.isNullable(i + 1) != ResultSetMetaData.columnNoNulls;
-        values[i] = new MySqlValue(table.columns().get(i), schema.columns().get(i), nullable);
+      ResultSet all =
+          statement.executeQuery(
+              "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES"
+                  + " WHERE TABLE_TYPE = 'BASE TABLE'"
+                  + " AND TABLE_SCHEMA NOT IN ('mysql', 'performance_schema', 'sys')");
+      while (all.next()) {
+        if (databases.matcher(all.getString(1)).matches()
+            && tables.matcher(all.getString(2)).matches()) {
+          found.add(List.of(all.getString(1), all.getString(2)));
+        }
       }
-      return List.of(values);
     }
+    return found;
   }
 
-  private static boolean isRanged(SourceTable table) {
+  /** Goes through ranges of the first key column, so that no query holds a snapshot for long. */
+  private void read(
+      SourceTable table, String database, String name, Schema schema, Consumer<Object[]> rows)
+      throws SQLException {
+    String from = " FROM " + quote(database) + "." + quote(name);
+    String first = table.key().get(table.shards() == null ? 0 : 1);
+    String key = quote(first);
+    List<MySqlValue> values =
+        table.columns().stream()
+            .map(each -> new MySqlValue(each, schema.column(each.name())))
+            .toList();
+    String select =
+        values.stream().map(MySqlValue::sql).collect(Collectors.joining(", ", "SELECT ", from));
+    String range = " WHERE TRUE";
+    while (isRanged(table, first) && findBound(key, from + range)) {
+      query(select + range + " AND " + key + " <= @high", values, schema, rows);
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("SET @low = @high");
+      }
+      range = " WHERE " + key + " > @low";
+    }
+    query(select + range, values, schema, rows);
+  }
+
+  private static boolean isRanged(SourceTable table, String key) {
     return table.columns().stream()
-        .filter(column -> column.name().equals(table.key().get(0)))
+        .filter(column -> column.name().equals(key))
         .map(SourceColumn::dataType)
         .anyMatch(RANGED_TYPES::contains);
   }
@@ -137,17 +174,18 @@ final class MySqlReader implements AutoCloseable {
     }
   }
 
-  private void query(String sql, List<MySqlValue> values, Consumer<Object[]> rows)
+  private void query(String sql, List<MySqlValue> values, Schema schema, Consumer<Object[]> rows)
       throws SQLException {
+    int[] positions = schema.positions(values.stream().map(each -> each.column().name()).toList());
     try (Statement statement = connection.createStatement()) {
       // The driver's sign to pass rows on as they come.
       statement.setFetchSize(Integer.MIN_VALUE);
       ResultSet result = statement.executeQuery(sql);
       try {
         while (result.next()) {
-          Object[] row = new Object[values.size()];
-          for (int i = 0; i < row.length; i++) {
-            row[i] = values.get(i).read(result, i + 1);
+          Object[] row = new Object[schema.columns().size()];
+          for (int i = 0; i < positions.length; i++) {
+            row[positions[i]] = values.get(i).read(result, i + 1);
           }
           rows.accept(row);
         }

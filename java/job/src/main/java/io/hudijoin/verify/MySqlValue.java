@@ -1,5 +1,6 @@
 package io.hudijoin.verify;
 
+import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.row.Column;
 import java.math.BigDecimal;
@@ -10,13 +11,15 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.regex.Pattern;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 
 /** Reads one column as the text that MySQL prints, so that no driver has a say in its value. */
-record MySqlValue(SourceColumn source, Column column, boolean nullable) {
+record MySqlValue(SourceColumn source, Column column) {
   private static final int DATE_LENGTH = "0000-00-00".length();
+  private static final Pattern ZERO_DATE = Pattern.compile("[-0 :.]+");
   private static final int SECONDS_PER_MINUTE = 60;
 
   String sql() {
@@ -69,15 +72,21 @@ record MySqlValue(SourceColumn source, Column column, boolean nullable) {
     return moment == null ? null : TimestampData.fromLocalDateTime(moment);
   }
 
+  /** Null for a zero date. */
   private LocalDateTime moment(String text) {
+    if (ZERO_DATE.matcher(text).matches()) {
+      return null;
+    }
     try {
       return LocalDate.parse(text.substring(0, DATE_LENGTH))
           .atTime(
               text.length() == DATE_LENGTH
                   ? LocalTime.MIDNIGHT
                   : LocalTime.parse(text.substring(DATE_LENGTH + 1)));
-    } catch (DateTimeException zeroDate) {
-      return nullable ? null : LocalDate.EPOCH.atStartOfDay();
+    } catch (DateTimeException e) {
+      throw new Refusal(
+          "MySQL holds %s in a column %s, which is no date.".formatted(text, source.name()),
+          "correct it in MySQL, and run verify again.");
     }
   }
 

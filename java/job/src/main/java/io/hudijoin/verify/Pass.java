@@ -11,6 +11,7 @@ import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableReader;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
+import io.hudijoin.mysql.Usage;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Rows;
@@ -26,9 +27,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
@@ -164,12 +167,13 @@ final class Pass implements AutoCloseable {
   }
 
   private void readMySql(FromMySql origin) {
-    SourceTable table =
+    List<Node.MySqlScan> scans =
         job.plan().nodes(Node.MySqlScan.class).stream()
             .filter(scan -> origin(scan).equals(origin))
-            .findAny()
-            .orElseThrow()
-            .table();
+            .toList();
+    Set<String> used = new HashSet<>();
+    scans.forEach(scan -> used.addAll(Usage.columns(scan, job.plan())));
+    SourceTable table = scans.get(0).table().keeping(used);
     Server server =
         job.servers().stream().filter(each -> each.id().equals(origin.server())).findAny().get();
     progress.begin("Reading " + table.database() + "." + table.name() + " from MySQL");

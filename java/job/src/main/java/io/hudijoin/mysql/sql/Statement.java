@@ -31,6 +31,9 @@ public final class Statement {
     String collationOfDatabase(String database);
 
     boolean acceptsCascades();
+
+    /** The fix when a table cannot be followed. */
+    String reload(TableName table);
   }
 
   /** A table's layout from here on. */
@@ -114,7 +117,7 @@ public final class Statement {
       Layout after = new Alteration(before, scope.usedColumns(table), strict, scope).apply(clauses);
       return Optional.of(new Change(table, after));
     } catch (Alteration.Harmful harm) {
-      throw refusal(table, harm.getMessage());
+      throw refusal(table, harm.getMessage(), scope);
     }
   }
 
@@ -169,27 +172,27 @@ public final class Statement {
       throw new Refusal(
           "A session with binlog_format=STATEMENT or MIXED wrote to %s, so the binlog lacks the rows."
               .formatted(table),
-          "have every session use binlog_format=ROW, then " + Refusal.START_OVER);
+          "have every session use binlog_format=ROW, then " + scope.reload(table));
     }
   }
 
   private void forbid(TableName table, String what, Scope scope) {
     if (scope.layout(table) != null) {
-      throw refusal(table, what);
+      throw refusal(table, what, scope);
     }
   }
 
   private void forbidArrival(TableName table, Scope scope) {
     if (scope.captures(table)) {
-      throw refusal(table, "gives its name to a table whose rows the job has not seen");
+      throw refusal(table, "gives its name to a table whose rows the job has not seen", scope);
     }
   }
 
-  private Refusal refusal(TableName table, String what) {
+  private Refusal refusal(TableName table, String what, Scope scope) {
     return new Refusal(
         "MySQL table %s met a statement that %s. The job cannot follow: %s"
             .formatted(table, what, shown()),
-        Refusal.START_OVER);
+        scope.reload(table));
   }
 
   private String shown() {
