@@ -5,6 +5,7 @@ import pytest
 
 import hudijoin as hj
 from support import broker, servers
+from support.certificates import write_certificates
 from support.command import Commands
 from support.database import Database
 
@@ -28,8 +29,28 @@ def server_5_7():
 
 @pytest.fixture(scope="session")
 def server_8_0():
-    """It has no GTIDs, and tests may purge and reset its binlog."""
-    with servers.mysql("8.0", "--default-time-zone=+13:00", "--gtid-mode=OFF") as running:
+    """It has no GTIDs and no TLS, and tests may reset its binlog."""
+    with servers.mysql(
+        "8.0", "--default-time-zone=+13:00", "--gtid-mode=OFF", "--skip-ssl"
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("certificates")
+    folder.chmod(0o755)
+    for authority in ("ours", "theirs"):
+        write_certificates(folder, authority)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def own_server(certificates):
+    """For what only a restart can set: our certificate, and what its binlog leaves out."""
+    flags = [f"--ssl-{part}={certificates}/ours-{part}.pem" for part in ("ca", "cert", "key")]
+    flags += ["--binlog-ignore-db=unlogged", "--log-replica-updates=OFF"]
+    with servers.mysql("8.4", *flags, files=certificates) as running:
         yield running
 
 

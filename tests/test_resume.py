@@ -127,12 +127,7 @@ def test_a_dropped_binlog_connection_is_a_restart_and_loses_nothing(db, orders, 
     job.write(orders, "orders")
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
-        for connection in db.query(
-            "SELECT id FROM information_schema.PROCESSLIST WHERE user = %s AND command LIKE %s",
-            db.name,
-            "Binlog%",
-        ):
-            db.run(f"KILL {connection['id']}")
+        db.drop_binlog_connections()
         db.run("INSERT INTO orders VALUES (1, 1)")
         until(lambda: run.status().state == "restarting", "the job restarts")
         with pytest.raises(hj.CatchUpTimeout, match="It is restarting"):

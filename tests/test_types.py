@@ -238,7 +238,7 @@ KEYS = {
     "k YEAR": "1901 + n",
     "k DATE": "'1000-01-01' + INTERVAL n * 9999 DAY",
     "k DATETIME(6)": "'1969-12-31 23:59:59.99995' + INTERVAL n MICROSECOND",
-    "k TIMESTAMP(3)": "'2026-03-08' + INTERVAL n * 1000001000 MICROSECOND",
+    "k TIMESTAMP(3) DEFAULT 0": "'2026-03-08' + INTERVAL n * 1000001000 MICROSECOND",
     "k TIME(6)": "SEC_TO_TIME((n - 50) * 9999.5)",
     "k ENUM('z', 'a', 'm'), j INT": "1 + n % 3, n",
     "k SET('z', 'a'), j BIT(1), i TINYINT": "n % 4, n % 2, n",

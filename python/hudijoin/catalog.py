@@ -18,7 +18,10 @@ from hudijoin.mysql import Login, Shards
 
 _TIMEOUT_SECONDS = 5
 _TLS_REQUIRED = 3159
-_SESSION = "SET sql_mode = '', sql_quote_show_create = 1, sql_select_limit = 18446744073709551615"
+_SESSION = (
+    "SET sql_mode = '', sql_quote_show_create = 1, sql_select_limit = 18446744073709551615"
+    " /*!80003 , information_schema_stats_expiry = 0 */"
+)
 
 _NAME = "`(?:[^`]|``)+`"
 _FOREIGN_KEY = re.compile(

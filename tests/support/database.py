@@ -7,6 +7,7 @@ import pymysql
 from pymysql.constants import CLIENT
 
 import hudijoin as hj
+from support.polling import until
 
 PASSWORD = "s3cret-ü&'%/"
 
@@ -50,6 +51,11 @@ class Database:
     def run(self, statements):
         run_all(self._connection, statements)
 
+    def run_apart(self, statements):
+        """In a session of its own."""
+        with self.connect() as connection:
+            run_all(connection, statements)
+
     def query(self, sql, *values):
         with self._connection.cursor(pymysql.cursors.DictCursor) as cursor:
             cursor.execute(sql, values or None)
@@ -74,6 +80,28 @@ class Database:
             f"UPDATE mysql.innodb_table_stats SET n_rows = {rows}, clustered_index_size = 2048"
             f" WHERE database_name = DATABASE() AND table_name = '{table}'; FLUSH TABLE `{table}`"
         )
+
+    def binlog_connections(self):
+        rows = self.query(
+            "SELECT id FROM information_schema.PROCESSLIST WHERE user = %s AND command LIKE %s",
+            self.name,
+            "Binlog%",
+        )
+        return {row["id"] for row in rows}
+
+    def drop_binlog_connections(self):
+        for connection in self.binlog_connections():
+            self.run(f"KILL {connection}")
+
+    def purge_binlog(self):
+        """All but the newest file. MySQL keeps one until it notices that its reader has gone."""
+
+        def is_purged():
+            newest = self.query("SHOW BINARY LOGS")[-1]["Log_name"]
+            self.query("PURGE BINARY LOGS TO %s", newest)
+            return len(self.query("SHOW BINARY LOGS")) == 1
+
+        until(is_purged, "the binlog is purged")
 
     @contextmanager
     def setting(self, **variables):

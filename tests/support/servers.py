@@ -11,10 +11,10 @@ from hudijoin.demo.server import LIGHT, WITH_BINLOG, Server, free_port, throwawa
 from support.polling import until
 
 
-def mysql(version, *flags, binlog=True):
-    """A later flag overrides an earlier one, as in --gtid-mode=OFF."""
+def mysql(version, *flags, binlog=True, files=None):
+    """A later flag overrides an earlier one. `files` is a folder that the server must see."""
     flags = (*(WITH_BINLOG if binlog else ["--skip-log-bin"]), *flags)
-    return _container(version, flags) if _docker_answers() else throwaway(version, flags)
+    return _container(version, flags, files) if _docker_answers() else throwaway(version, flags)
 
 
 def _docker_answers():
@@ -25,7 +25,7 @@ def _docker_answers():
 
 
 @contextmanager
-def _container(version, flags):
+def _container(version, flags, files):
     server = Server(free_port(), secrets.token_hex(16))
     container = (
         DockerContainer(f"mysql:{version}")
@@ -33,6 +33,8 @@ def _container(version, flags):
         .with_bind_ports(3306, ("127.0.0.1", server.port))
         .with_command([*LIGHT, *flags])
     )
+    if files:
+        container.with_volume_mapping(str(files), str(files))
     with container:
         until(lambda: _answers(server), "MySQL starts")
         yield server

@@ -17,8 +17,9 @@ import java.sql.Types;
 import java.util.HexFormat;
 
 /**
- * The table that Debezium is told of: the used columns, each as a long, as bytes, or as the text
- * that MySQL prints. Debezium logs a conversion that fails and gives NULL, so it gets none to do.
+ * The table that Debezium is told of: the used columns, each as a long, a double, bytes, or as the
+ * text that MySQL prints. Debezium logs a conversion that fails and gives NULL, so it gets none to
+ * do.
  */
 public final class Carrier {
   /** In the binlog, tables go by aliases: Debezium cannot tell names apart that are not ASCII. */
@@ -70,6 +71,7 @@ public final class Carrier {
       table.addColumn(
           (switch (used.kind()) {
                 case BOOLEAN, INT, BIGINT -> column.type("BIGINT").jdbcType(Types.BIGINT);
+                case FLOAT, DOUBLE -> column.type("DOUBLE").jdbcType(Types.DOUBLE);
                 case BYTES -> column.type("LONGBLOB").jdbcType(Types.BLOB);
                 default -> column.type("LONGTEXT").jdbcType(Types.VARCHAR).charsetName("utf8mb4");
               })

@@ -5,12 +5,15 @@ import io.debezium.relational.TableId;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.TableName;
 import io.hudijoin.mysql.sql.Tokens;
+import io.hudijoin.row.Kind;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
+import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
@@ -120,7 +123,10 @@ public final class Chunks {
     StringBuilder equal = new StringBuilder();
     for (int i = 0; i < key.size(); i++) {
       String name = name(key.get(i));
-      String literal = row.getString(i + 1);
+      String literal =
+          key.get(i).kind() == Kind.FLOAT || key.get(i).kind() == Kind.DOUBLE
+              ? String.format(Locale.ROOT, "%.17e", row.getDouble(i + 1))
+              : row.getString(i + 1);
       any.add(equal + name + (i + 1 < key.size() ? " > " : " >= ") + literal);
       equal.append(name).append(" = ").append(literal).append(" AND ");
     }
@@ -132,7 +138,7 @@ public final class Chunks {
     String template =
         switch (column.type()) {
           case "enum", "set", "bit", "year" -> "CAST(CAST(# AS UNSIGNED) AS CHAR)";
-          case "float", "double" -> "CONCAT(# * 1e0, IF(LOCATE('e', # * 1e0), '', 'e0'))";
+          case "float", "double" -> "# * 1e0";
           case "date", "datetime", "timestamp" -> "QUOTE(CAST(# AS CHAR))";
           case "time" -> "CONCAT('CAST(', QUOTE(CAST(# AS CHAR)), ' AS TIME(6))')";
           default ->
@@ -143,12 +149,12 @@ public final class Chunks {
     return template.replace("#", name(column));
   }
 
-  /** As the column's {@link Carrier}. MySQL prints a FLOAT with six digits, and a DOUBLE whole. */
+  /** As the column's {@link Carrier}. MySQL sends a FLOAT with six digits, and a DOUBLE whole. */
   private static String value(Used column) {
     String template =
         switch (column.kind()) {
           case BOOLEAN, INT, BIGINT -> column.type().endsWith("int") ? "#" : "# + 0 AS #";
-          case FLOAT, DOUBLE -> "CAST(# * 1e0 AS CHAR) AS #";
+          case FLOAT, DOUBLE -> "# * 1e0 AS #";
           case STRING, BYTES -> column.type().equals("decimal") ? "CAST(# + 0 AS CHAR) AS #" : "#";
           case DECIMAL, DATE, DATETIME, TIMESTAMP, TIME -> "CAST(# AS CHAR) AS #";
         };
@@ -164,6 +170,10 @@ public final class Chunks {
   }
 
   private long statistic(String name) throws SQLException {
+    // MySQL 8 would give figures that are up to a day old.
+    try (Statement statement = jdbc.connection().createStatement()) {
+      statement.execute("/*!80003 SET information_schema_stats_expiry = 0 */");
+    }
     return jdbc.prepareQueryAndMap(
         "SELECT "
             + name

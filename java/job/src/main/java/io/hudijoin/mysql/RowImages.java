@@ -107,7 +107,7 @@ final class RowImages {
       case "mediumint" -> integer(field, 3);
       case "int" -> integer(field, 4);
       case "bigint" -> cell -> field.unsigned() ? Long.toUnsignedString((Long) cell) : cell;
-      case "float", "double" -> cell -> Double.toString(((Number) cell).doubleValue());
+      case "float", "double" -> cell -> ((Number) cell).doubleValue();
       case "decimal" -> cell -> ((BigDecimal) cell).setScale(field.scale()).toPlainString();
       case "bit" -> cell -> bits((BitSet) cell, field.length());
       case "binary" -> cell -> Arrays.copyOf((byte[]) cell, field.length());

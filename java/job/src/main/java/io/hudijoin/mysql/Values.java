@@ -30,8 +30,8 @@ final class Values {
       case BOOLEAN -> (Long) value != 0;
       case INT -> Math.toIntExact((Long) value);
       case BIGINT -> (Long) value;
-      case FLOAT -> (float) Double.parseDouble((String) value);
-      case DOUBLE -> Double.valueOf((String) value);
+      case FLOAT -> ((Double) value).floatValue();
+      case DOUBLE -> (Double) value;
       case DECIMAL ->
           Objects.requireNonNull(
               DecimalData.fromBigDecimal(
