@@ -142,7 +142,8 @@ def run_all(connection, statements):
 
 
 def assert_verified(job):
-    assert [table for table in job.verify().tables.values() if not table.equal] == []
+    differing = [table for table in job.verify().tables.values() if not table.equal]
+    assert not differing, differing
 
 
 def assert_same_rows(actual, expected, what):

@@ -17,8 +17,9 @@ import java.util.List;
  * times in its own way, and leaves some numbers of a large document out.
  */
 final class JsonText {
-  /** Its answer shows the two habits in which versions differ. */
-  static final String PROBE = "SELECT CAST(JSON_ARRAY(1e0, CHAR(31 USING utf8mb4)) AS CHAR)";
+  /** Its answer shows the three habits in which versions differ. */
+  static final String PROBE =
+      "SELECT CAST(JSON_ARRAY(1e0, CHAR(31 USING utf8mb4), CAST(SPACE(58) AS BINARY)) AS CHAR)";
 
   private static final int LARGE_OBJECT = 1;
   private static final int LARGE_ARRAY = 3;
@@ -33,16 +34,17 @@ final class JsonText {
   private static final int STRING = 12;
   private static final int OPAQUE = 15;
   private static final int PLAIN_DIGITS = 15;
-  private static final int BASE64_LINE = 76;
 
   private final String afterWholeDouble;
   private final char lastEscaped;
+  private final String base64Break;
   private final StringBuilder text = new StringBuilder();
   private ByteBuffer in;
 
   JsonText(String probed) {
     afterWholeDouble = probed.contains("1.0") ? ".0" : "";
     lastEscaped = probed.contains("001f") ? '\037' : '\036';
+    base64Break = probed.contains("\n") ? "\n" : "\\n";
   }
 
   String print(byte[] document) {
@@ -157,7 +159,7 @@ final class JsonText {
       text.append(Temporals.dateTime(packed(bytes)));
     } else {
       text.append("base64:type").append(type).append(':');
-      text.append(Base64.getMimeEncoder(BASE64_LINE, new byte[] {'\n'}).encodeToString(bytes));
+      text.append(Base64.getMimeEncoder().encodeToString(bytes).replace("\r\n", base64Break));
     }
     text.append('"');
   }

@@ -30,6 +30,8 @@ public record Login(String host, int port, String user, String tls, String autho
     settings.setProperty("user", user);
     settings.setProperty("password", password);
     settings.setProperty("characterEncoding", "UTF-8");
+    // Without this the driver would decode text by its own tables, which differ from MySQL's.
+    settings.setProperty("characterSetResults", "UTF-8");
     settings.setProperty("connectTimeout", String.valueOf(CONNECT_MILLIS));
     return new NonRegisteringDriver().connect("jdbc:mysql://" + this, settings);
   }

@@ -1,0 +1,208 @@
+"""`check`, and the same check at the start of every `submit`."""
+
+import json
+import re
+
+import pytest
+
+import hudijoin as hj
+from hudijoin.demo.server import free_port
+from support.database import PASSWORD, Database
+from support.polling import catch_up
+from support.stops import assert_stops_once
+
+FAMILY = """
+CREATE TABLE customer (id INT PRIMARY KEY);
+CREATE TABLE orders (id INT PRIMARY KEY, cid INT,
+    CONSTRAINT `by, customer` FOREIGN KEY (cid) REFERENCES customer (id) {});
+INSERT customer VALUES (1), (2); INSERT orders VALUES (10, 1), (20, 2)
+"""
+
+
+def assert_findings(findings, *patterns):
+    """Each finding matches one pattern, and has a fix."""
+    texts = [str(finding) for finding in findings]
+    assert all(finding.fix for finding in findings), texts
+    for pattern in patterns:
+        assert sum(bool(re.search(pattern, text, re.S)) for text in texts) == 1, (pattern, texts)
+    assert len(texts) == len(patterns), texts
+
+
+@pytest.fixture
+def mirror(new_job):
+    def make(source, *tables):
+        job = new_job()
+        for table in tables:
+            job.write(source[table], table, buckets=1)
+        return job
+
+    return make
+
+
+def test_every_problem_in_one_pass(db, new_job, tmp_path):
+    db.run(
+        FAMILY.format("ON DELETE CASCADE") + "; CREATE TABLE heap (id INT NOT NULL UNIQUE);"
+        "CREATE TABLE old (id INT PRIMARY KEY) ENGINE = MyISAM; CREATE VIEW seen AS SELECT 1 AS id;"
+        f"CREATE TABLE `a.b` (id INT PRIMARY KEY); REVOKE REPLICATION SLAVE ON *.* FROM {db.name}"
+    )
+    job = new_job(options={"taskmanager.memory.managd.size": "1g"})
+    for table in ("orders", "heap", "old", "seen", "a.b", "custmer"):
+        job.write(db[table], table.replace(".", ""))
+    job.write(db["customer"].select("phone"), "phones")
+    job.write(job.read("orders").join(db["customer"], on="code"), "wide")
+    job.write(hj.MySQL(f"mysql://cdc@127.0.0.1:{free_port()}/shop")["orders"], "away")
+    job.write(hj.MySQL(db.url + "2", hj.env("UNSET"), tls="required")["orders"], "locked")
+
+    with db.setting(binlog_format="MIXED", binlog_transaction_compression=1):
+        result = job.check()
+        with pytest.raises(hj.Error) as refusal:
+            job.submit()
+
+    assert not result.ok
+    assert_findings(
+        result.problems,
+        r"ON DELETE CASCADE.*accept_cascades=\['by, customer'\]",
+        r"heap has no primary key.*ADD PRIMARY KEY \(`id`\)",
+        "old has the engine MyISAM",
+        "seen is a view",
+        "`a.b` holds a dot",
+        r"Did you mean customer\?",
+        "binlog_format=MIXED",
+        "binlog_transaction_compression=ON",
+        "GRANT REPLICATION SLAVE",
+        "does not answer",
+        "UNSET is not set",
+        "Flink has no option",
+        "column phone",
+        "column code",
+    )
+    assert str(refusal.value) == "\n\n".join(map(str, result.problems))
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.kafka
+def test_problems_of_topics_come_in_the_same_pass(db, kafka, new_job):
+    db.run("CREATE TABLE heap (id INT)")
+    topic = kafka.topic()
+    topic.send("a")
+    job = new_job()
+    job.write(topic.stream("csv", "id STRING"), "trimmed")
+    catch_up(job)
+    assert job.check().ok
+
+    topic.send("b", "c")
+    topic.delete_before(2)
+    absent, lost = (hj.Kafka(kafka.address, name, "csv", "id INT", "id") for name in ("a", "b"))
+    job.write(absent, "absent")
+    job.write(lost.join(db["heap"], on="id"), "joined")
+    assert_findings(
+        job.check().problems,
+        "heap has no primary key",
+        "has no topic a",
+        "has no topic b",
+        "has deleted the offsets 1 to 1",
+    )
+
+
+def test_the_verb(db, cli):
+    db.run(FAMILY.format("ON UPDATE CASCADE"))
+    job_file = 'job = hj.Job("job", warehouse="lake")\njob.write(shop["orders"], "orders")\n'
+    cli.job_file(db, job_file)
+    page = cli.run("check", "job.py").out
+    assert re.fullmatch(r"Warning: .*ON UPDATE CASCADE.*\nFix: .*\n\nJob job can run.\n", page)
+
+    cli.job_file(db, job_file + 'job.write(shop["gone"], "gone")')
+    result = json.loads(cli.run("check", "job.py", "--json", status=1).out)
+    assert (result["ok"], len(result["problems"]), len(result["warnings"])) == (False, 1, 1)
+    assert result["problems"][0].keys() == {"found", "fix"}
+    assert not list(cli.folder.glob("lake*"))
+
+
+@pytest.mark.parametrize(
+    ("version", "setting", "problems", "warnings"),
+    [
+        ("8.4", {}, [], []),
+        ("8.4", {"binlog_row_image": "NOBLOB"}, ["binlog_row_image=NOBLOB"], []),
+        ("8.4", {"binlog_row_value_options": "PARTIAL_JSON"}, ["PARTIAL_JSON"], []),
+        ("8.4", {"binlog_expire_logs_seconds": 7200}, [], ["for 2 hours"]),
+        ("8.0", {}, [], ["GTIDs off"]),
+        ("8.0", {"gtid_mode": "OFF_PERMISSIVE"}, ["gtid_mode=OFF_PERMISSIVE"], []),
+        ("5.7", {"binlog_format": "STATEMENT"}, ["binlog_format=STATEMENT"], []),
+    ],
+)
+def test_settings(db_on, mirror, version, setting, problems, warnings):
+    db = db_on(version)
+    db.run(FAMILY.format("ON DELETE RESTRICT ON UPDATE NO ACTION"))
+    with db.setting(**setting):
+        result = mirror(db, "orders", "customer").check()
+    assert_findings(result.problems, *problems)
+    assert_findings(result.warnings, *warnings)
+
+
+@pytest.mark.slow
+def test_a_filter_a_replica_that_logs_nothing_and_a_tagged_gtid(own_server, mirror):
+    with Database(own_server, "unlogged") as db:
+        db.run(
+            "CREATE TABLE t (id INT PRIMARY KEY);"
+            "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1';"
+            "SET gtid_next = 'AUTOMATIC:mine'; CREATE DATABASE tagged; SET gtid_next = 'AUTOMATIC'"
+        )
+        try:
+            result = mirror(db, "t").check()
+        finally:
+            db.run("RESET REPLICA ALL; RESET BINARY LOGS AND GTIDS")
+    assert_findings(
+        result.problems, "binlog-ignore-db=unlogged", "log_replica_updates=ON", "GTID tag mine"
+    )
+    assert_findings(result.warnings, "filters its binlog")
+
+
+@pytest.mark.parametrize("version", ["5.7", "8.4"])
+def test_grants_on_single_tables_and_columns_hide_nothing(db_on, mirror, version):
+    db = db_on(version)
+    db.run(
+        FAMILY.format("ON DELETE SET NULL ON UPDATE CASCADE") + ";"
+        "CREATE TABLE staff (id INT PRIMARY KEY, pay INT);"
+        f"REVOKE SELECT ON {db.name}.* FROM {db.name}; GRANT SELECT ON orders TO {db.name};"
+        f"GRANT SELECT (id) ON staff TO {db.name}"
+    )
+    result = mirror(db, "orders", "customer", "staff").check()
+    assert_findings(
+        result.problems,
+        "by, customer .* ON DELETE SET NULL",
+        f"GRANT SELECT ON `{db.name}`.`customer`",
+        f"GRANT SELECT ON `{db.name}`.`staff`",
+    )
+    assert_findings(result.warnings, "by, customer .* ON UPDATE CASCADE")
+
+
+@pytest.mark.slow
+def test_a_cascade_that_appears_stops_the_job_until_accepted_and_verify_mends_it(db, mirror):
+    db.run(FAMILY.format(""))
+    with mirror(db, "orders", "customer").submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run(
+            "ALTER TABLE orders DROP FOREIGN KEY `by, customer`; ALTER TABLE orders ADD CONSTRAINT"
+            " owner FOREIGN KEY (cid) REFERENCES customer (id) ON DELETE CASCADE ON UPDATE CASCADE"
+        )
+        assert_stops_once(run, "(?s)gained a foreign key.*owner.*accept_cascades")
+
+    other = hj.MySQL(db.url, PASSWORD, accept_cascades=["another"])
+    assert_findings(mirror(other, "orders", "customer").check().problems, r"\['owner'\]")
+    job = mirror(hj.MySQL(db.url, PASSWORD, accept_cascades=["owner"]), "orders", "customer")
+    with job.submit() as run:
+        assert run.resumed
+        assert "owner" in run.notices[0]
+        db.run("DELETE FROM customer WHERE id = 1; UPDATE customer SET id = 3")
+        found = job.verify(repair=True)
+    assert (found.tables["orders"].extra, found.tables["orders"].different) == (1, 1)
+    db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
+
+
+@pytest.mark.slow
+def test_another_server_is_not_resumed_from(db, server_5_7, mirror):
+    db.run("CREATE TABLE t (id INT PRIMARY KEY)")
+    catch_up(mirror(db, "t"))
+    with Database(server_5_7, db.name) as other:
+        other.run("CREATE TABLE t (id INT PRIMARY KEY)")
+        assert_findings(mirror(other, "t").check().problems, r"\(server .*--rebuild t`")
