@@ -21,6 +21,7 @@
   </subpackage>
   <subpackage name="verify">
     <allow class="io.hudijoin.mysql.(BinlogPosition|Login|Usage)" regex="true"/>
+    <allow class="io.hudijoin.kafka.(Replay|Stamps)" regex="true"/>
   </subpackage>
   <subpackage name="run">
     <allow pkg="io.hudijoin"/>
