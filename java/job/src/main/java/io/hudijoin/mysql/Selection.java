@@ -96,7 +96,10 @@ final class Selection {
         }
         Column found = MySqlTypes.column(layout.fields().get(position).described());
         if (found == null || !spelling(found.named(used.name())).equals(spelling(planned))) {
-          throw misfit(table, "the column " + layout.fields().get(position).described(), planned);
+          throw misfit(
+              table,
+              "the column " + (found == null ? used.name() + " of an unknown type" : found),
+              planned);
         }
       }
     }

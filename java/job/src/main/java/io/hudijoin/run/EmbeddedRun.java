@@ -195,6 +195,11 @@ public final class EmbeddedRun {
       return result.isDone() && failure() != null ? "failed" : "stopped";
     }
     AccessExecutionGraph graph = cluster.getExecutionGraph(job).get();
+    if (graph.getState() == JobStatus.FAILING || graph.getState() == JobStatus.FAILED) {
+      // No restart will follow, and the result comes as soon as the tasks have ended.
+      result.get();
+      return state();
+    }
     boolean running = graph.getState() == JobStatus.RUNNING;
     for (AccessExecutionVertex task : graph.getAllExecutionVertices()) {
       running &= task.getExecutionState() == ExecutionState.RUNNING;
