@@ -96,6 +96,20 @@ def test_destructive_changes(db, new_job, statement, words):
     assert len(hj.read_table(job.table_path("copy"))) == 2
 
 
+def test_a_change_to_what_a_generated_column_is_made_from(db, new_job):
+    db.run(
+        "CREATE TABLE t (id INT PRIMARY KEY, price DOUBLE, twice DOUBLE AS (price * 2) STORED);"
+        "INSERT t (id, price) VALUES (1, 0.25)"
+    )
+    job = new_job()
+    job.write(db["t"].select("twice"), "t", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run("ALTER TABLE t MODIFY price INT")
+        assert db.query("SELECT twice FROM t") == [{"twice": 0}]
+        assert_stops_once(run, "price, which a generated column may depend on")
+
+
 def test_a_swap_with_a_shadow_table_after_a_restart_and_its_cure(db, new_job):
     db.run(ORDERS.format(""))
     job = new_job()

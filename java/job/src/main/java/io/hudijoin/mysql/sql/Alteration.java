@@ -136,6 +136,13 @@ final class Alteration {
                 .formatted(now == null ? "drops" : "changes", name));
       }
     }
+    // Which columns an expression reads is not known. MySQL lets none of them go or be renamed.
+    if (now != null
+        && !now.named(was.name()).equals(was)
+        && used.stream().anyMatch(each -> before.fields().get(before.indexOf(each)).generated())
+        && !Widening.keepsValues(was, now.named(was.name()), strict || before.key().contains(name))) {
+      throw new Harmful("changes the column " + name + ", which a generated column may depend on");
+    }
     fields.set(position, now);
   }
 
