@@ -1,9 +1,11 @@
 import itertools
+from contextlib import ExitStack
 
 import pytest
 
 import hudijoin as hj
 from support import broker, servers
+from support.certificates import write_certificates
 from support.command import Commands
 from support.database import Database
 from support.hdfs import hdfs as start_hdfs
@@ -17,6 +19,51 @@ def server():
     # Not in UTC, so that every test would notice a shifted time.
     with servers.mysql("8.4", "--default-time-zone=+08:00") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def server_5_7():
+    with servers.mysql(
+        "5.7", "--default-time-zone=-03:30", "--lower-case-table-names=1"
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def server_8_0():
+    """It has no GTIDs and no TLS, and tests may reset its binlog."""
+    with servers.mysql(
+        "8.0", "--default-time-zone=+13:00", "--gtid-mode=OFF", "--skip-ssl"
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("certificates")
+    folder.chmod(0o755)
+    for authority in ("ours", "theirs"):
+        write_certificates(folder, authority)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def own_server(certificates):
+    """For what only a restart can set: our certificate, and what its binlog leaves out."""
+    flags = [f"--ssl-{part}={certificates}/ours-{part}.pem" for part in ("ca", "cert", "key")]
+    flags += ["--binlog-ignore-db=unlogged", "--log-replica-updates=OFF"]
+    with servers.mysql("8.4", *flags, files=certificates) as running:
+        yield running
+
+
+@pytest.fixture
+def db_on(request):
+    """Makes a database on the shared server of a version."""
+    names = {"5.7": "server_5_7", "8.0": "server_8_0", "8.4": "server"}
+    with ExitStack() as stack:
+        yield lambda version: stack.enter_context(
+            Database(request.getfixturevalue(names[version]), f"shop{next(_numbers)}")
+        )
 
 
 @pytest.fixture

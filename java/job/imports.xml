@@ -16,8 +16,11 @@
       <allow pkg="org.apache.flink"/>
     </subpackage>
   </subpackage>
+  <subpackage name="mysql">
+    <allow pkg="io.hudijoin.mysql"/>
+  </subpackage>
   <subpackage name="verify">
-    <allow class="io.hudijoin.mysql.BinlogPosition"/>
+    <allow class="io.hudijoin.mysql.(BinlogPosition|Login|Usage)" regex="true"/>
     <allow class="io.hudijoin.kafka.(Replay|Stamps)" regex="true"/>
   </subpackage>
   <subpackage name="run">

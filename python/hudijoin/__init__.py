@@ -1,6 +1,8 @@
 """Keeps a wide Apache Hudi table equal to a SQL join over live MySQL tables and Kafka topics."""
 
+from hudijoin.check import Check
 from hudijoin.errors import CatchUpTimeout, Error
+from hudijoin.findings import Finding
 from hudijoin.job import Job
 from hudijoin.kafka import Kafka
 from hudijoin.mysql import MySQL
@@ -14,9 +16,11 @@ from hudijoin.verify_result import Difference, TableComparison, Verification
 
 __all__ = [
     "CatchUpTimeout",
+    "Check",
     "Difference",
     "Env",
     "Error",
+    "Finding",
     "Job",
     "JoinPlan",
     "Kafka",

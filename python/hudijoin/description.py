@@ -1,11 +1,12 @@
 """Writes the one document that crosses to Java. JobDescription.java reads it."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from hudijoin.definition import Definition, Write
 from hudijoin.kafka import Kafka, Rejects
-from hudijoin.mysql import Login, MySQLTable
+from hudijoin.mysql import SHARD_COLUMN, Login, MySQLTable
 from hudijoin.preflight import Server
 from hudijoin.stream import HudiTable, Join, Select, Stream, Where
 
@@ -47,12 +48,19 @@ def _server(server: Server) -> dict[str, Any]:
         "host": server.login.host,
         "port": server.login.port,
         "user": server.login.user,
+        "access": {
+            "tls": server.tls,
+            "authorities": server.login.authorities(),
+            "caseless": server.caseless,
+            "acceptsCascades": server.accepts_cascades,
+        },
         "tables": [
             {
                 "database": table.database,
                 "name": table.name,
                 "key": table.key,
                 "uniques": table.uniques,
+                "shards": table.shards and asdict(table.shards) | {"column": SHARD_COLUMN},
                 "columns": [
                     {
                         "name": column.name,
@@ -89,7 +97,9 @@ def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
 def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
     match stream:
         case MySQLTable(login, database, name):
-            return {"kind": "mysql", "server": ids[login], "database": database, "table": name}
+            # A check goes on without a server that does not answer.
+            server = ids.get(login)
+            return {"kind": "mysql", "server": server, "database": database, "table": name}
         case Kafka():
             return {
                 "kind": "kafka",

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 
 from hudijoin import arguments, control, folders
 from hudijoin.arguments import Duration
+from hudijoin.check import Check, check
 from hudijoin.definition import Definition, Write
 from hudijoin.errors import Error
 from hudijoin.folders import Folder, Location
@@ -15,7 +16,7 @@ from hudijoin.launch import Rebuild, launch
 from hudijoin.plan import Plan, plan
 from hudijoin.run import Run
 from hudijoin.status import Status
-from hudijoin.stream import HudiTable, Stream, inputs, require_stream
+from hudijoin.stream import HudiTable, Stream, inputs, require_stream, require_within_limits
 from hudijoin.verify import Watcher, verify
 from hudijoin.verify_result import Verification
 
@@ -100,6 +101,7 @@ class Job:
         """
         require_stream(stream, "The first argument of write()")
         name = arguments.folder_name(name, "table name")
+        require_within_limits(stream, name)
         if str(table_type).lower() not in _TABLE_TYPES:
             raise Error(
                 f"Table {name} has the table_type {table_type!r}.",
@@ -190,6 +192,14 @@ class Job:
             raise Error("This version cannot submit to a Flink cluster.", "leave the target out.")
         job = self._definition()
         return Run(job, launch(job, rebuild, metrics))
+
+    def check(self) -> Check:
+        """Every problem that would keep the job from running, each with its fix. Changes nothing.
+
+        >>> job.check().ok
+        """
+        job = self._definition()
+        return check(job, launch(job, rebuild=False))
 
     def plan(self, *, rebuild: Rebuild = False) -> Plan:
         """What `submit` would do with each table. It changes nothing, and the job may be running.

@@ -1,11 +1,13 @@
 """A database of one test, which is also the oracle for its joins."""
 
 from collections import Counter
+from contextlib import contextmanager
 
 import pymysql
 from pymysql.constants import CLIENT
 
 import hudijoin as hj
+from support.polling import until
 
 PASSWORD = "s3cret-ü&'%/"
 
@@ -49,6 +51,11 @@ class Database:
     def run(self, statements):
         run_all(self._connection, statements)
 
+    def run_apart(self, statements):
+        """In a session of its own."""
+        with self.connect() as connection:
+            run_all(connection, statements)
+
     def query(self, sql, *values):
         with self._connection.cursor(pymysql.cursors.DictCursor) as cursor:
             cursor.execute(sql, values or None)
@@ -66,6 +73,63 @@ class Database:
             + f") numbers WHERE n <= {count} ORDER BY n; ANALYZE TABLE {table}"
         )
 
+    def shrink_chunks(self, table, rows):
+        """Has MySQL report rows so wide that a chunk of the snapshot takes about this many."""
+        self.run(
+            f"ALTER TABLE `{table}` STATS_AUTO_RECALC = 0;"
+            f"UPDATE mysql.innodb_table_stats SET n_rows = {rows}, clustered_index_size = 2048"
+            f" WHERE database_name = DATABASE() AND table_name = '{table}'; FLUSH TABLE `{table}`"
+        )
+
+    def binlog_connections(self):
+        rows = self.query(
+            "SELECT id FROM information_schema.PROCESSLIST WHERE user = %s AND command LIKE %s",
+            self.name,
+            "Binlog%",
+        )
+        return {row["id"] for row in rows}
+
+    def drop_binlog_connections(self):
+        for connection in self.binlog_connections():
+            self.run(f"KILL {connection}")
+
+    def purge_binlog(self):
+        """All but the newest file. MySQL keeps one until it notices that its reader has gone."""
+
+        def is_purged():
+            newest = self.query("SHOW BINARY LOGS")[-1]["Log_name"]
+            self.query("PURGE BINARY LOGS TO %s", newest)
+            return len(self.query("SHOW BINARY LOGS")) == 1
+
+        until(is_purged, "the binlog is purged")
+
+    @contextmanager
+    def setting(self, **variables):
+        """Sets global variables for a while."""
+        before = {name: self.query(f"SELECT @@global.{name} AS v")[0]["v"] for name in variables}
+        try:
+            for name, value in variables.items():
+                self.query(f"SET GLOBAL {name} = %s", value)
+            yield
+        finally:
+            for name, value in before.items():
+                self.query(f"SET GLOBAL {name} = %s", value)
+
+    @contextmanager
+    def logging(self):
+        """Gives a function that returns the statements which the job's user has sent so far."""
+
+        def statements():
+            rows = self.query(
+                "SELECT CONVERT(argument USING utf8mb4) AS text FROM mysql.general_log"
+                " WHERE user_host LIKE %s",
+                f"{self.name}[%",
+            )
+            return [row["text"] for row in rows]
+
+        with self.setting(log_output="TABLE", general_log=1):
+            yield statements
+
     def assert_equals(self, sql, path):
         assert_same_rows(hj.read_table(path).to_pylist(), self.query(sql), path.name)
 
@@ -75,6 +139,11 @@ def run_all(connection, statements):
         cursor.execute(statements)
         while cursor.nextset():
             pass
+
+
+def assert_verified(job):
+    differing = [table for table in job.verify().tables.values() if not table.equal]
+    assert not differing, differing
 
 
 def assert_same_rows(actual, expected, what):

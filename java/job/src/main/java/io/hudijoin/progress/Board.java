@@ -38,7 +38,7 @@ public record Board(String folder) implements Serializable {
     }
   }
 
-  private Location file(String id) {
+  public Location file(String id) {
     return new Location(folder).resolve(URLEncoder.encode(id, StandardCharsets.UTF_8) + ".json");
   }
 }

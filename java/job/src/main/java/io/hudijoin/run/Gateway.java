@@ -97,6 +97,16 @@ public final class Gateway {
     return new RemoteFiles();
   }
 
+  /** JSON: the message of each refusal that {@link #submit} would meet. It changes nothing. */
+  @SuppressWarnings("unchecked")
+  public String check(String description, String secrets, String launch) {
+    return Json.print(
+        Checkup.problems(
+            JobDescription.parse(description),
+            Json.parse(secrets, Map.class),
+            Json.parse(launch, Launch.class).rebuild()));
+  }
+
   /** Writes the rows of any table to a Parquet file. */
   public void export(String path, String file) throws Exception {
     Export.toParquet(Tables.forReading(path), Path.of(file));

@@ -94,6 +94,7 @@ final class JobRecord implements AutoCloseable {
     return record;
   }
 
+
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
   private void prepare(Revision revision) throws IOException {
     plan = revision.plan();

@@ -24,9 +24,13 @@ final class Topics implements AutoCloseable {
 
   /** {@code secrets} holds each topic's properties. It changes nothing. */
   Topics(Plan plan, Map<String, String> secrets) {
+    this(plan, plan.nodes(KafkaScan.class), secrets);
+  }
+
+  Topics(Plan plan, List<KafkaScan> scans, Map<String, String> secrets) {
     folder = new Location(plan.job().state()).resolve("topics");
     try {
-      for (KafkaScan scan : plan.nodes(KafkaScan.class)) {
+      for (KafkaScan scan : scans) {
         clients.put(scan, new TopicClient(scan, secrets.get(scan.topic().login())));
         Json.read(file(scan), Start.class).ifPresent(start -> starts.put(scan.source(), start));
       }

@@ -1,0 +1,98 @@
+package io.hudijoin.mysql;
+
+import io.debezium.connector.mysql.MySqlConnection;
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.Refusal;
+import io.hudijoin.mysql.sql.Layout;
+import io.hudijoin.mysql.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+
+/** Makes the split that says where the binlog is read from, and how tables look there. */
+final class BinlogSplits {
+  private final MySqlSourceConfig config;
+  private final Selection selection;
+
+  BinlogSplits(MySqlSourceConfig config) {
+    this.config = config;
+    selection = Selection.of(config.getDbzConfiguration());
+  }
+
+  /** The end of the binlog now. Layouts that are the same before and after it hold at it. */
+  MySqlBinlogSplit origin() throws SQLException {
+    try (MySqlConnection jdbc = DebeziumUtils.createMySqlConnection(config)) {
+      Map<TableName, Layout> after = layouts(jdbc);
+      Map<TableName, Layout> before;
+      BinlogOffset offset;
+      do {
+        before = after;
+        offset = DebeziumUtils.currentBinlogOffset(jdbc);
+        after = layouts(jdbc);
+      } while (!after.equals(before));
+      after.forEach(selection::requireFit);
+      return split(offset, after);
+    }
+  }
+
+  /** A saved split, for the tables and columns that the job reads now. */
+  MySqlBinlogSplit renewed(MySqlBinlogSplit saved) {
+    Map<TableName, Layout> layouts = new HashMap<>();
+    saved
+        .getTableSchemas()
+        .forEach((id, table) -> layouts.put(Carrier.name(id), Carrier.layout(table)));
+    layouts.keySet().removeIf(table -> !selection.captures(table));
+    return split(saved.getStartingOffset(), layouts);
+  }
+
+  private Map<TableName, Layout> layouts(MySqlConnection jdbc) {
+    Lookups server = new Lookups(jdbc);
+    Map<TableName, Layout> layouts = new HashMap<>();
+    for (TableId id : DebeziumUtils.discoverCapturedTables(jdbc, config)) {
+      layouts.put(selection.canonical(Carrier.name(id)), server.layout(Carrier.name(id)));
+    }
+    Set<Integer> fed = new HashSet<>();
+    layouts.keySet().forEach(table -> selection.streams(table).forEach(fed::add));
+    for (int i = 0; i < selection.spec().tables().size(); i++) {
+      if (!fed.contains(i)) {
+        throw new Refusal(
+            "MySQL table " + selection.spec().tables().get(i).name() + " has gone since the check.",
+            "submit the job again.");
+      }
+    }
+    return layouts;
+  }
+
+  /**
+   * Each table counts as one finished chunk. Flink CDC then passes on all of its changes, where it
+   * would otherwise compare positions, wrongly once a file's number gains a digit.
+   */
+  private MySqlBinlogSplit split(BinlogOffset offset, Map<TableName, Layout> layouts) {
+    Map<TableId, TableChange> carriers = new HashMap<>();
+    List<FinishedSnapshotSplitInfo> chunks = new ArrayList<>();
+    layouts.forEach(
+        (table, layout) -> {
+          TableId alias = Carrier.alias(table);
+          carriers.put(alias, Carrier.forBinlog(table, layout, selection));
+          chunks.add(new FinishedSnapshotSplitInfo(alias, alias + ":0", null, null, offset));
+        });
+    return new MySqlBinlogSplit(
+        MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID,
+        offset,
+        BinlogOffset.ofNonStopping(),
+        chunks,
+        carriers,
+        chunks.size());
+  }
+}

@@ -1,0 +1,35 @@
+package org.apache.flink.cdc.connectors.mysql.debezium.task;
+
+import com.github.shyiko.mysql.binlog.event.Event;
+import io.debezium.connector.mysql.MySqlConnection;
+import io.debezium.connector.mysql.MySqlConnectorConfig;
+import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
+import io.debezium.connector.mysql.MySqlTaskContext;
+import io.debezium.pipeline.ErrorHandler;
+import io.debezium.relational.TableId;
+import io.debezium.util.Clock;
+import io.hudijoin.mysql.BinlogTask;
+import java.util.function.Predicate;
+import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.EventDispatcherImpl;
+import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.SignalEventDispatcher;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+
+/**
+ * Takes the place of Flink CDC's class of this name, since our jar comes first on the class path.
+ * That one adds an end to Debezium's reader, which only the backfill needs.
+ */
+public class MySqlBinlogSplitReadTask extends BinlogTask {
+  public MySqlBinlogSplitReadTask(
+      MySqlConnectorConfig config,
+      MySqlConnection connection,
+      EventDispatcherImpl<TableId> dispatcher,
+      SignalEventDispatcher signals,
+      ErrorHandler errors,
+      Clock clock,
+      MySqlTaskContext task,
+      MySqlStreamingChangeEventSourceMetrics metrics,
+      MySqlBinlogSplit split,
+      Predicate<Event> filter) {
+    super(config, connection, dispatcher, errors, clock, task, metrics, split);
+  }
+}
