@@ -141,7 +141,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <configuration><outputDirectory>${project.build.directory}/jars</outputDirectory></configuration>
+        <configuration>
+          <outputDirectory>${project.build.directory}/jars</outputDirectory>
+          <archive><manifest><mainClass>io.hudijoin.run.Application</mainClass></manifest></archive>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

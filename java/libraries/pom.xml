@@ -125,10 +125,13 @@
             <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
           </transformers>
           <filters>
-            <!-- Our jar has a class of this name, and a cluster may load the jars in any order. -->
+            <!-- Our jar has classes of these names, and a cluster may load the jars in any order. -->
             <filter>
-              <artifact>org.apache.hudi:hudi-common</artifact>
+              <artifact>*:*</artifact>
               <excludes>
+                <exclude>org/apache/flink/cdc/connectors/mysql/debezium/task/MySqlBinlogSplitReadTask.class</exclude>
+                <exclude>org/apache/flink/cdc/connectors/mysql/schema/MySqlSchema.class</exclude>
+                <exclude>org/apache/flink/cdc/connectors/mysql/source/utils/StatementUtils.class</exclude>
                 <exclude>org/apache/hudi/common/table/timeline/TimeGenerators.class</exclude>
               </excludes>
             </filter>

@@ -1,5 +1,6 @@
 """Keeps a wide Apache Hudi table equal to a SQL join over live MySQL tables and Kafka topics."""
 
+from hudijoin.bundle import Bundle
 from hudijoin.check import Check
 from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.findings import Finding
@@ -15,6 +16,7 @@ from hudijoin.tables import read_table
 from hudijoin.verify_result import Difference, TableComparison, Verification
 
 __all__ = [
+    "Bundle",
     "CatchUpTimeout",
     "Check",
     "Difference",

@@ -21,6 +21,8 @@ from hudijoin.errors import Error
 from hudijoin.report import ENDED, Report
 from hudijoin.status import Status
 
+STOP_TIMEOUT = "15m"
+
 _FORMAT = 1
 _POLL_SECONDS = 0.05
 # Lease.java has the same.

@@ -29,6 +29,11 @@ def describe(job: Definition, servers: list[Server]) -> str:
             "options": job.options,
             "servers": [_server(server) for server in servers],
             "writes": [_write(write, job.database, ids) for write in job.writes],
+            "estimatedRows": {
+                f"{server.id}/{table.database}.{table.name}": table.estimated_rows
+                for server in servers
+                for table in server.tables
+            },
         }
     )
 

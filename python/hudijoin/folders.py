@@ -63,6 +63,12 @@ def folder(value: Location, argument: str) -> Folder:
     return Path(text).expanduser().resolve()
 
 
+def local_path(value: Location, argument: str) -> Path:
+    if isinstance(path := folder(value, argument), Url):
+        raise Error(f"{argument} is not on this machine.", "give a local path.")
+    return path
+
+
 def _url(scheme: str, authority: str, path: str, *, argument: str) -> Url:
     # No message repeats the URL, which may hold a key.
     if scheme not in _SCHEMES:

@@ -7,7 +7,10 @@ from contextvars import ContextVar
 
 from hudijoin import arguments, control, folders
 from hudijoin.arguments import Duration
+from hudijoin.bundle import Bundle, bundle
 from hudijoin.check import Check, check
+from hudijoin.cluster import ClusterRun
+from hudijoin.ddl import ddl
 from hudijoin.definition import Definition, Write
 from hudijoin.errors import Error
 from hudijoin.folders import Folder, Location
@@ -94,7 +97,8 @@ class Job:
             partition_by: Columns of text, whole numbers, dates or booleans. A row moves with them.
             key: The key that you expect. It is derived from the stream, and refused if it differs.
             path: A folder outside the warehouse.
-            buckets: File groups in each partition, fixed when the table is created.
+            buckets: File groups in each partition, fixed when the table is created. The default
+                grows with the size that its sources have then.
             compaction: Whether log files are merged into Parquet as the job runs.
             retain: How long replaced files stay for the queries of other tools.
             options: Raw `hoodie.*` options.
@@ -175,12 +179,13 @@ class Job:
         rebuild: Rebuild = False,
         metrics: int | str | None = None,
     ) -> Run:
-        """Checks the job, then starts it in this process's JVM, or resumes it.
+        """Checks the job, then starts or resumes it, in this process's JVM or on a cluster.
 
         >>> with job.submit() as run:
         ...     run.wait_until_caught_up()
 
         Args:
+            target: The address of a Flink session cluster, where the job then outlives Python.
             rebuild: First discards the named tables, those that read them, and their state.
                 True names them all.
             metrics: Serves Prometheus on this port of loopback, or on "HOST:PORT".
@@ -188,18 +193,31 @@ class Job:
         if (jobs := loading.get()) is not None:
             jobs[:] = [self]
             raise SubmittedWhileLoading
-        if target is not None:
-            raise Error("This version cannot submit to a Flink cluster.", "leave the target out.")
         job = self._definition()
-        return Run(job, launch(job, rebuild, metrics))
+        return (Run if target is None else ClusterRun)(job, launch(job, rebuild, metrics, target))
 
-    def check(self) -> Check:
+    def check(self, target: str | None = None) -> Check:
         """Every problem that would keep the job from running, each with its fix. Changes nothing.
 
         >>> job.check().ok
         """
         job = self._definition()
-        return check(job, launch(job, rebuild=False))
+        return check(job, launch(job, rebuild=False, target=target))
+
+    def bundle(self, folder: Location) -> Bundle:
+        """Checks the job, then writes what a cluster needs to run it without Python.
+
+        >>> job.bundle("orders-bundle").variables
+        """
+        return bundle(self._definition(), folders.local_path(folder, "The bundle's folder"))
+
+    def ddl(self) -> list[str]:
+        """The Spark SQL statements that register each table in a metastore, where it lies.
+
+        >>> for statement in job.ddl():
+        ...     spark.sql(statement)
+        """
+        return ddl(self._definition())
 
     def plan(self, *, rebuild: Rebuild = False) -> Plan:
         """What `submit` would do with each table. It changes nothing, and the job may be running.
@@ -216,7 +234,7 @@ class Job:
         """
         return control.status(self._definition(), stall_after)
 
-    def stop(self, timeout: Duration = "15m") -> bool:
+    def stop(self, timeout: Duration = control.STOP_TIMEOUT) -> bool:
         """Has the job save and stop, whichever process runs it. Returns whether it was running."""
         return control.stop(self._definition(), timeout)
 

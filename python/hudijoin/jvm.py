@@ -44,6 +44,8 @@ class Jvm:
         command = java.command(scratch)
         # At debug level Py4J logs every call, passwords and its token included.
         logging.getLogger("py4j").setLevel(logging.CRITICAL)
+        # And it prints a trace through the root logger when the JVM dies.
+        logging.getLogger().addFilter(lambda record: "py4j" not in Path(record.pathname).parts)
         token = secrets.token_hex(32)
         with tempfile.NamedTemporaryFile(prefix="hudijoin-", suffix=".log", delete=False) as log:
             self.log_path = Path(log.name)

@@ -98,14 +98,20 @@ class Kafka(Stream):
         self.rejects = None if rejects is None else arguments.folder_name(rejects, "rejects table")
         self._properties = dict(properties or {})
 
+    def given_properties(self) -> dict[str, object]:
+        return dict(self._properties)
+
     def reveal_properties(self) -> dict[str, str]:
-        """As Kafka's Java client takes them."""
-        properties = arguments.options(
+        return self.client_properties(
             {
                 name: value.reveal() if isinstance(value, Env) else value
                 for name, value in self._properties.items()
             }
         )
+
+    def client_properties(self, given: dict[str, object]) -> dict[str, str]:
+        """As Kafka's Java client takes them."""
+        properties = arguments.options(given)
         login = {name: properties.pop(f"sasl.{name}", None) for name in ("username", "password")}
         if any(login.values()):
             module = _LOGIN_MODULES.get(properties.get("sasl.mechanism", ""))

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from hudijoin.arguments import Location, local_path
 from hudijoin.errors import Error
+from hudijoin.folders import Location, local_path
 from hudijoin.secret import Env
 from hudijoin.stream import Stream
 

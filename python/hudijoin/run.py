@@ -50,19 +50,24 @@ class Run:
             self._run = self._jvm.entry.submit(describe(job, self._servers), revealed, launch)
             self.resumed: bool = self._run.resumed()
             self.web_url: str = self._run.webUrl()
-            self.metrics_url: str | None = self._run.metricsUrl()
             self.notices: tuple[str, ...] = (
                 *(str(warning) for server in self._servers for warning in server.warnings),
                 *json.loads(self._run.notices()),
             )
         self.log_path: Path = self._jvm.log_path
+        self.metrics_url: str | None = None
+        self._attend()
+
+    def _attend(self) -> None:
+        with self._jvm.calling():
+            self.metrics_url = self._run.metricsUrl()
         self._ended = threading.Event()
         self._turn = threading.Lock()
         self._unsaved: Error | None = None
         atexit.register(self.stop)
         # Apart, so that a MySQL that hangs cannot keep the job from being stopped.
         for task in (self._answer, self._measure):
-            threading.Thread(target=task, name=f"hudijoin-{job.name}", daemon=True).start()
+            threading.Thread(target=task, name=f"hudijoin-{self._name}", daemon=True).start()
 
     def __enter__(self) -> Run:
         return self
@@ -128,13 +133,6 @@ class Run:
             error = None if failure is None else self._jvm.explain(failure)
         if self._unsaved is not None and progress["state"] in ENDED:
             progress["state"], error = "failed", str(self._unsaved)
-        estimates = {
-            (server.id, f"{table.database}.{table.name}"): table.estimated_rows
-            for server in self._servers
-            for table in server.tables
-        }
-        for each in progress["sources"]:
-            each["estimatedRows"] = estimates[each["server"], each["name"]]
         return Report(
             progress, pace, error, self._job.commit_every_millis, self.web_url, str(self.log_path)
         )

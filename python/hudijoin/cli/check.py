@@ -7,8 +7,8 @@ from hudijoin.errors import Error
 from hudijoin.job import Job
 
 
-def check(job: Job, *, as_json: bool) -> None:
-    result = job.check()
+def check(job: Job, target: str | None, *, as_json: bool) -> None:
+    result = job.check(target)
     if as_json:
         print(json.dumps(asdict(result), ensure_ascii=False))
     else:

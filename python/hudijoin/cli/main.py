@@ -36,6 +36,7 @@ def _dispatch(arguments: argparse.Namespace) -> None:
 
         submit(
             load(arguments.job),
+            arguments.target,
             until_caught_up=arguments.until_caught_up,
             rebuild=_rebuild(arguments),
             metrics=arguments.metrics,
@@ -43,7 +44,13 @@ def _dispatch(arguments: argparse.Namespace) -> None:
     elif arguments.verb == "check":
         from hudijoin.cli.check import check
 
-        check(load(arguments.job), as_json=arguments.json)
+        check(load(arguments.job), arguments.target, as_json=arguments.json)
+    elif arguments.verb == "bundle":
+        from hudijoin.cli.bundle import bundle
+
+        bundle(load(arguments.job), arguments.to, as_json=arguments.json)
+    elif arguments.verb == "plan" and arguments.ddl:
+        print("\n".join(f"{statement};" for statement in load(arguments.job).ddl()))
     elif arguments.verb == "plan":
         from hudijoin.cli.plan import plan
 
@@ -107,7 +114,11 @@ def _parser() -> argparse.ArgumentParser:
     submit.add_argument("--metrics", metavar="[HOST:]PORT", help="serve Prometheus, on loopback")
 
     plan = verb("plan", "Tell what submit would do. Exits 1 if a table needs a rebuild.")
-    plan.add_argument("--json", action="store_true", help="print one object")
+    form = plan.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one object")
+    form.add_argument(
+        "--ddl", action="store_true", help="print Spark SQL that registers the tables"
+    )
     for each in (submit, plan):
         each.add_argument(
             "--rebuild",
@@ -117,6 +128,13 @@ def _parser() -> argparse.ArgumentParser:
             metavar="TABLE",
             help="first discard that table and those that read it; with no name, all",
         )
+
+    for each in (submit, check):
+        each.add_argument("--target", metavar="URL", help="a Flink cluster, as http://flink:8081")
+
+    bundle = verb("bundle", "Write what a cluster needs to run the job without Python.")
+    bundle.add_argument("--to", type=Path, metavar="FOLDER", help="by default ./NAME-bundle")
+    bundle.add_argument("--json", action="store_true", help="print one object")
 
     status = verb("status", "Tell how a job is doing. Exits 1 if it has failed or is stalled.")
     status.add_argument("--watch", action="store_true", help="go on until the job ends")

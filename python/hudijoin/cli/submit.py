@@ -8,6 +8,7 @@ from hudijoin.cli.progress import Progress
 from hudijoin.errors import Error
 from hudijoin.job import Job
 from hudijoin.launch import Rebuild
+from hudijoin.run import Run
 from hudijoin.status import Status
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -18,7 +19,13 @@ class _Stop(Exception):
     """A signal has asked the job to stop, or the verb stop has stopped it."""
 
 
-def submit(job: Job, *, until_caught_up: bool, rebuild: Rebuild, metrics: str | None) -> None:
+def submit(
+    job: Job, target: str | None, *, until_caught_up: bool, rebuild: Rebuild, metrics: str | None
+) -> None:
+    if target is not None and not until_caught_up:
+        _greet(job, job.submit(target, rebuild=rebuild, metrics=metrics))
+        _say("It goes on there. `hudijoin status` and `hudijoin stop` reach it.")
+        return
     asked_to_stop = _catch_signals()
     progress = Progress()
 
@@ -28,13 +35,8 @@ def submit(job: Job, *, until_caught_up: bool, rebuild: Rebuild, metrics: str | 
             raise _Stop
 
     caught_up = False
-    with job.submit(rebuild=rebuild, metrics=metrics) as run:
-        _say(f"{'Resuming' if run.resumed else 'Starting'} job {job.name}.")
-        _say(f"Flink's web UI: {run.web_url}\nLog: {run.log_path}")
-        if run.metrics_url:
-            _say(f"Metrics: {run.metrics_url}")
-        for notice in run.notices:
-            _say(f"Note: {notice}")
+    with job.submit(target, rebuild=rebuild, metrics=metrics) as run:
+        _greet(job, run)
         try:
             run.wait_until_caught_up(watch=watch)
             caught_up = True
@@ -50,6 +52,15 @@ def submit(job: Job, *, until_caught_up: bool, rebuild: Rebuild, metrics: str | 
     if until_caught_up and not caught_up:
         raise Error(f"Job {job.name} was stopped before it caught up.", "submit it again to go on.")
     _say("Caught up and saved." if until_caught_up else "Stopped.")
+
+
+def _greet(job: Job, run: Run) -> None:
+    _say(f"{'Resuming' if run.resumed else 'Starting'} job {job.name}.")
+    _say(f"Flink's web UI: {run.web_url}\nLog: {run.log_path}")
+    if run.metrics_url:
+        _say(f"Metrics: {run.metrics_url}")
+    for notice in run.notices:
+        _say(f"Note: {notice}")
 
 
 def _catch_signals() -> threading.Event:

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  *
  * @param state the folder of the job's record
  * @param options Flink options
+ * @param estimatedRows MySQL's guess for each table, as "server id/database.table"
  */
 public record JobDescription(
     int version,
@@ -25,7 +26,8 @@ public record JobDescription(
     int parallelism,
     Map<String, String> options,
     List<Server> servers,
-    List<Write> writes) {
+    List<Write> writes,
+    Map<String, Long> estimatedRows) {
 
   private static final int VERSION = 1;
 
@@ -41,6 +43,11 @@ public record JobDescription(
           "install hudijoin again, so that its Python package and its jar match.");
     }
     return job;
+  }
+
+  /** {@code table} is qualified by its database. */
+  public long rowsOf(String server, String table) {
+    return estimatedRows.getOrDefault(server + "/" + table, 0L);
   }
 
   /** A MySQL server and the tables that the job reads from it. */

@@ -1,20 +1,19 @@
 package io.hudijoin.mysql;
 
 import io.hudijoin.Json;
+import io.hudijoin.Secret;
 import io.hudijoin.description.JobDescription.Server;
 import java.io.Serializable;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 
-/** Sets Flink CDC's source up. It holds no password, since Flink can write a job to disk. */
+/** Sets Flink CDC's source up. */
 final class Connector implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int LOWEST_SERVER_ID = 1_000_000;
@@ -23,22 +22,21 @@ final class Connector implements Serializable {
   /** Sparser keys are cut by asking, so that a dense stretch makes no huge chunk. */
   private static final double MOST_KEYS_A_ROW = 8;
 
-  private static final Map<String, String> PASSWORDS = new ConcurrentHashMap<>();
-
   private final String identity;
   private final Login login;
+  private final Secret password;
   private final String serverUuid;
   private final int readers;
   private final Selection.Spec spec;
 
   /** {@code identity} tells this source's binlog connections from those of any other. */
-  Connector(String identity, Server server, String password, int readers, Selection.Spec spec) {
+  Connector(String identity, Server server, Secret password, int readers, Selection.Spec spec) {
     this.identity = identity;
     this.readers = readers;
     this.spec = spec;
     login = Login.of(server);
     serverUuid = server.uuid();
-    PASSWORDS.put(identity, password);
+    this.password = password;
   }
 
   Selection selection() {
@@ -46,7 +44,7 @@ final class Connector implements Serializable {
   }
 
   void requireAvailable(BinlogOffset offset) {
-    ResumePoint.of(serverUuid, offset).requireAvailable(login, PASSWORDS.get(identity));
+    ResumePoint.of(serverUuid, offset).requireAvailable(login, password.reveal());
   }
 
   MySqlSource<Captured> build() {
@@ -55,7 +53,7 @@ final class Connector implements Serializable {
         .hostname(login.host())
         .port(login.port())
         .username(login.user())
-        .password(PASSWORDS.get(identity))
+        .password(password.reveal())
         .databaseList(patterns(CapturedTable::databases, Carrier.ALIAS_DATABASE))
         .tableList(
             patterns(

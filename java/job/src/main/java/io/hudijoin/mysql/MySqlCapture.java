@@ -1,5 +1,6 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.Secret;
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.plan.Node.MySqlScan;
@@ -31,7 +32,7 @@ public final class MySqlCapture {
       StreamExecutionEnvironment env,
       Plan plan,
       String id,
-      String password,
+      Secret password,
       String jobId,
       Board board) {
     Server server = plan.servers().get(id);

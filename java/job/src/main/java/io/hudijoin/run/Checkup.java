@@ -1,6 +1,5 @@
 package io.hudijoin.run;
 
-import io.hudijoin.store.Location;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
@@ -15,9 +14,9 @@ import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.TopicColumns;
 import io.hudijoin.progress.Board;
+import io.hudijoin.store.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -46,10 +45,12 @@ final class Checkup {
   }
 
   /** The message of each refusal. */
-  static Set<String> problems(
-      JobDescription job, Map<String, String> secrets, List<String> rebuild) {
-    Checkup checkup = new Checkup(job, secrets, rebuild);
+  static Set<String> problems(JobDescription job, Map<String, String> secrets, Launch launch) {
+    Checkup checkup = new Checkup(job, secrets, launch.rebuild());
     checkup.run();
+    if (launch.onCluster()) {
+      checkup.passes(() -> new SessionCluster(launch.cluster().url()).requireFit(job));
+    }
     return checkup.problems;
   }
 

@@ -1,5 +1,6 @@
 package io.hudijoin.run;
 
+import io.hudijoin.Secret;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.flink.Joins;
@@ -15,10 +16,12 @@ import io.hudijoin.sink.Sweeper;
 import io.hudijoin.source.ForeignSource;
 import io.hudijoin.source.HudiSource;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 
@@ -26,18 +29,19 @@ import org.apache.flink.table.data.RowData;
 final class Composer {
   private Composer() {}
 
-  /** The whole topology: sources, then joins, then sinks. */
-  static void compose(
+  /** The whole topology: sources, then joins, then sinks. Returns an operator of each sink. */
+  static List<SingleOutputStreamOperator<?>> compose(
       StreamExecutionEnvironment env, JobRecord record, Map<String, String> passwords) {
     Plan plan = record.plan();
     Board board = record.board();
     Map<Node, DataStream<RowData>> streams = new HashMap<>();
     plan.servers()
         .forEach(
-            (source, server) ->
-                streams.putAll(
-                    MySqlCapture.read(
-                        env, plan, source, passwords.get(server.id()), record.id(), board)));
+            (source, server) -> {
+              Secret password =
+                  new Secret(record.id() + source, passwords.get(server.id()), record.onCluster());
+              streams.putAll(MySqlCapture.read(env, plan, source, password, record.id(), board));
+            });
     streams.putAll(topics(env, record, passwords));
     for (Plan.Table table : plan.tables()) {
       String reader = record.readerName(table.generation());
@@ -63,6 +67,7 @@ final class Composer {
       HudiSink.write(
           joins.rows(table.input()), spec, sweeper, rows -> taps.aheadOf(table, rows), board);
     }
+    return taps.ofTables();
   }
 
   private static Map<Node, DataStream<RowData>> topics(

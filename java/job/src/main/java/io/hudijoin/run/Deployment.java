@@ -2,9 +2,11 @@ package io.hudijoin.run;
 
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Planner;
 import io.hudijoin.store.Location;
 import java.util.List;
 import java.util.Map;
@@ -85,6 +87,10 @@ record Deployment(
           "The job in " + record + " was last run by a newer hudijoin.", "upgrade hudijoin.");
     }
     return stored;
+  }
+
+  Plan plan(Expression.Compiler compiler) {
+    return Planner.plan(description, compiler, name -> tables.get(name).generation());
   }
 
   /** How one of its tables was described. */

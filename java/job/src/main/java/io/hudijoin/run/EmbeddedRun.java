@@ -4,21 +4,14 @@ import io.hudijoin.Json;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.store.Location;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.JobID;
-import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
-import org.apache.flink.runtime.execution.ExecutionState;
-import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
-import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
-import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -71,10 +64,8 @@ public final class EmbeddedRun {
                 plan.job().name(),
                 () -> Report.of("", plan, record.board(), sizes).tables(),
                 pace));
-    Configuration settings = FlinkSettings.of(plan.job(), record);
-    Optional<Location> saved = record.states().claimNewest();
-    saved.ifPresent(path -> settings.set(StateRecoveryOptions.SAVEPOINT_PATH, path.url()));
-    resumed = saved.isPresent();
+    Configuration settings = FlinkSettings.embedded(record);
+    resumed = FlinkSettings.resumes(settings);
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
     Composer.compose(env, record, passwords);
     JobGraph graph = env.getStreamGraph().getJobGraph();
@@ -129,8 +120,7 @@ public final class EmbeddedRun {
     if (result.isDone()) {
       return result.get().getSerializedThrowable().map(this::restore).orElse(null);
     }
-    ErrorInfo last = closed ? null : cluster.getExecutionGraph(job).get().getFailureInfo();
-    return last == null ? null : restore(last.getException());
+    return closed ? null : RunState.failure(cluster.getExecutionGraph(job).get());
   }
 
   /**
@@ -185,17 +175,9 @@ public final class EmbeddedRun {
     if (result.isDone() || closed) {
       return result.isDone() && failure() != null ? "failed" : "stopped";
     }
-    AccessExecutionGraph graph = cluster.getExecutionGraph(job).get();
-    if (graph.getState() == JobStatus.FAILING || graph.getState() == JobStatus.FAILED) {
-      // No restart will follow, and the result comes as soon as the tasks have ended.
-      result.get();
-      return state();
-    }
-    boolean running = graph.getState() == JobStatus.RUNNING;
-    for (AccessExecutionVertex task : graph.getAllExecutionVertices()) {
-      running &= task.getExecutionState() == ExecutionState.RUNNING;
-    }
-    return running ? "running" : graph.getFailureInfo() == null ? "starting" : "restarting";
+    String state = RunState.of(cluster.getExecutionGraph(job).get());
+    // Its result, which holds the cause, is a moment behind.
+    return state.equals("failed") ? "restarting" : state;
   }
 
   private Throwable restore(SerializedThrowable failure) {

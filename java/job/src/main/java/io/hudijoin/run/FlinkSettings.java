@@ -2,10 +2,12 @@ package io.hudijoin.run;
 
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigUtils;
@@ -21,6 +23,7 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.RpcOptions;
 import org.apache.flink.configuration.StateLatencyTrackOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
@@ -28,6 +31,9 @@ import org.apache.flink.state.rocksdb.RocksDBOptions;
 
 /** Flink's configuration: our defaults, then the user's options, then what the promise rests on. */
 final class FlinkSettings {
+  /** The major and minor version that the jar is built for. */
+  static final String VERSION = "2.2";
+
   private static final String LOOPBACK = "127.0.0.1";
 
   private static final Map<String, String> DEFAULTS =
@@ -93,19 +99,53 @@ final class FlinkSettings {
           "execution.checkpointing.savepoint-dir",
           "execution.state-recovery.path");
 
+  /** Options of Flink's processes, which a job cannot set on a cluster that runs already. */
+  private static final Pattern OF_THE_CLUSTER =
+      Pattern.compile("(heartbeat|io|jobmanager|metrics|pekko|rest|task|taskmanager|web)\\..*");
+
   private FlinkSettings() {}
 
-  static Configuration of(JobDescription job, JobRecord record) {
-    Map<String, String> all = new HashMap<>(DEFAULTS);
+  /** It claims the newest saved state, as does {@link #forCluster}. */
+  static Configuration embedded(JobRecord record) throws IOException {
+    Map<String, String> all = new HashMap<>();
     all.put("io.tmp.dirs", record.scratch().toString());
     all.put("web.tmpdir", record.scratch().toString());
+    all.putAll(of(record));
+    return Configuration.fromMap(all);
+  }
+
+  static Configuration forCluster(JobRecord record) throws IOException {
+    Map<String, String> all = of(record);
+    ofTheCluster(all).forEach(all::remove);
+    Configuration settings = Configuration.fromMap(all);
+    TaskEntry.install(
+        settings, record.lease().orElseThrow().term(), JobRecord.written(record.plan().job()));
+    return settings;
+  }
+
+  static List<String> ofTheCluster(Map<String, String> options) {
+    return options.keySet().stream().filter(OF_THE_CLUSTER.asMatchPredicate()).sorted().toList();
+  }
+
+  static boolean resumes(Configuration settings) {
+    return settings.contains(StateRecoveryOptions.SAVEPOINT_PATH);
+  }
+
+  private static Map<String, String> of(JobRecord record) throws IOException {
+    JobDescription job = record.plan().job();
+    Map<String, String> all = new HashMap<>(DEFAULTS);
     all.putAll(job.options());
     all.putAll(FIXED);
     all.put("pipeline.name", job.name());
     all.put("parallelism.default", Integer.toString(job.parallelism()));
     all.put("execution.checkpointing.interval", job.commitEveryMillis() + "ms");
     all.put("execution.checkpointing.dir", record.states().checkpoints().url());
-    return Configuration.fromMap(all);
+    all.put("execution.checkpointing.savepoint-dir", record.states().savepoints().url());
+    record
+        .states()
+        .claimNewest()
+        .ifPresent(saved -> all.put(StateRecoveryOptions.SAVEPOINT_PATH.key(), saved.url()));
+    return all;
   }
 
   /** For a job of one task that saves nothing and is not restarted. */

@@ -1,7 +1,6 @@
 package io.hudijoin.run;
 
 import io.hudijoin.Json;
-import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.hudi.Export;
 import io.hudijoin.hudi.Newest;
@@ -26,7 +25,7 @@ import py4j.GatewayServer;
  */
 public final class Gateway {
   /** Later ones lack Subject.getSubject, which Hadoop 3.4.2 calls. */
-  private static final int NEWEST_JAVA = 22;
+  static final int NEWEST_JAVA = 22;
 
   private String lastTrace;
 
@@ -57,17 +56,19 @@ public final class Gateway {
   }
 
   /**
-   * Starts a job.
+   * Starts a job, as an {@link EmbeddedRun} or a {@link ClusterRun}.
    *
    * @param passwords JSON: the password of each server id
    * @param launch a {@link Launch} as JSON
    */
   @SuppressWarnings("unchecked")
-  public EmbeddedRun submit(String description, String passwords, String launch) throws Exception {
-    return EmbeddedRun.start(
-        JobDescription.parse(description),
-        Json.parse(passwords, Map.class),
-        Json.parse(launch, Launch.class));
+  public Object submit(String description, String passwords, String launch) throws Exception {
+    JobDescription job = JobDescription.parse(description);
+    Map<String, String> secrets = Json.parse(passwords, Map.class);
+    Launch asked = Json.parse(launch, Launch.class);
+    return asked.onCluster()
+        ? ClusterRun.submit(job, secrets, asked)
+        : EmbeddedRun.start(job, secrets, asked);
   }
 
   /**
@@ -104,7 +105,7 @@ public final class Gateway {
         Checkup.problems(
             JobDescription.parse(description),
             Json.parse(secrets, Map.class),
-            Json.parse(launch, Launch.class).rebuild()));
+            Json.parse(launch, Launch.class)));
   }
 
   /** Writes the rows of any table to a Parquet file. */
@@ -124,10 +125,7 @@ public final class Gateway {
 
   /** The message of the refusal behind a failure, or null if it was not foreseen. */
   public String refusal(Throwable failure) {
-    return ExceptionUtils.findSerializedThrowable(
-            failure, Refusal.class, getClass().getClassLoader())
-        .map(Refusal::getMessage)
-        .orElse(null);
+    return Failures.refusal(failure).orElse(null);
   }
 
   /**
@@ -139,10 +137,6 @@ public final class Gateway {
       System.err.println(Instant.now() + " " + trace);
       lastTrace = trace;
     }
-    Throwable root = failure;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
-    return root.toString().lines().findFirst().orElseThrow();
+    return Failures.root(failure);
   }
 }

@@ -34,6 +34,7 @@ final class JobRecord implements AutoCloseable {
   private Topics topics;
   private JobLock lock;
   private Path scratch;
+  private boolean onCluster;
 
   private JobRecord(Location folder) {
     this.folder = folder;
@@ -59,6 +60,7 @@ final class JobRecord implements AutoCloseable {
       throws IOException {
     List<String> rebuild = launch.rebuild();
     JobRecord record = new JobRecord(new Location(job.state()));
+    record.onCluster = launch.onCluster();
     // Once before anything is written, and again under the locks, where the answer holds.
     Revision first = new Revision(job, rebuild).requireAllowed();
     try {
@@ -94,19 +96,18 @@ final class JobRecord implements AutoCloseable {
     return record;
   }
 
-
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
   private void prepare(Revision revision) throws IOException {
     plan = revision.plan();
     deployment = revision.next();
-    for (String ofTheLastRun : List.of("status.json", "stop")) {
+    for (String ofTheLastRun : List.of("status.json", "stop", "hurry")) {
       folder.resolve(ofTheLastRun).delete();
     }
     scratch = LocalScratch.clear(folder.resolve("scratch"));
     deployment.save(folder);
     Deployment.Cleanup cleanup = deployment.cleanup();
     if (revision.keepsState()) {
-      states().drop(cleanup::covers);
+      states().drop(uid -> cleanup.covers(uid) || uid.equals(KeeperOperator.UID));
       board().remove(cleanup::covers);
       dropStaleLogs(cleanup);
       stale().deleteDrafts();
@@ -161,6 +162,15 @@ final class JobRecord implements AutoCloseable {
 
   Optional<Lease> lease() {
     return lock.lease();
+  }
+
+  /** Whether the run goes on in other processes than this one. */
+  boolean onCluster() {
+    return onCluster;
+  }
+
+  Deployment deployment() {
+    return deployment;
   }
 
   Plan plan() {

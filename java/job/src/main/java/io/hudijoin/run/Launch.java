@@ -7,6 +7,13 @@ import java.util.List;
  *
  * @param rebuild the tables to discard first
  * @param metrics where to serve them, or null
- * @param onCluster whether the job runs in other processes than this one
+ * @param cluster null for an embedded run
  */
-record Launch(List<String> rebuild, Metrics.Address metrics, boolean onCluster) {}
+record Launch(List<String> rebuild, Metrics.Address metrics, Cluster cluster) {
+  /** The address of a session and the jars to send there. An application has neither. */
+  record Cluster(String url, List<String> jars) {}
+
+  boolean onCluster() {
+    return cluster != null;
+  }
+}

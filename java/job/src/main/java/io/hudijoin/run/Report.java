@@ -29,7 +29,7 @@ record Report(String state, List<Source> sources, List<Topic> topics, List<Table
   }
 
   /** A MySQL table, once for each source that reads it. */
-  record Source(String server, String name, boolean inSnapshot, long snapshotRows) {}
+  record Source(String name, boolean inSnapshot, long snapshotRows, long estimatedRows) {}
 
   /** A written table, with the counts of its joins. */
   record Table(
@@ -50,10 +50,10 @@ record Report(String state, List<Source> sources, List<Topic> topics, List<Table
                 scan -> {
                   Note note = board.read(Board.live(scan.source()));
                   return new Source(
-                      plan.servers().get(scan.source()).id(),
                       scan.name(),
                       note.position() == Note.IN_SNAPSHOT,
-                      note.counts().getOrDefault(scan.name(), 0L));
+                      note.counts().getOrDefault(scan.name(), 0L),
+                      plan.job().rowsOf(plan.servers().get(scan.source()).id(), scan.name()));
                 })
             .toList();
     List<Table> tables =

@@ -18,8 +18,6 @@ import java.util.UUID;
 
 /** Matches the tables of a plan with the folders that are there. */
 final class Tables {
-  private static final int LEAST_DEFAULT_BUCKETS = 4;
-
   private Tables() {}
 
   /**
@@ -93,11 +91,6 @@ final class Tables {
 
   static void create(Plan plan, Plan.Table table, String jobId) throws IOException {
     Write write = table.write();
-    int buckets =
-        write.buckets() != null
-            ? write.buckets()
-            : Math.max(
-                layout(write).partitioned() ? 1 : LEAST_DEFAULT_BUCKETS, plan.job().parallelism());
     TableCreator.create(
         write.path(),
         new TableInfo(
@@ -107,7 +100,7 @@ final class Tables {
             plan.job().name(),
             write.database(),
             write.name(),
-            buckets,
+            Buckets.of(plan, table),
             table.input().schema(),
             layout(write)));
   }

@@ -8,17 +8,27 @@ import io.hudijoin.sink.Placed;
 import io.hudijoin.store.Location;
 import io.hudijoin.verify.Sites;
 import io.hudijoin.verify.tap.Tap;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 
 /** Fits the operators through which verify watches and mends a job to that job's streams. */
-record Taps(Location home) {
+record Taps(Location home, List<SingleOutputStreamOperator<?>> ofTables) {
+  Taps(Location home) {
+    this(home, new ArrayList<>());
+  }
+
   DataStream<RowData> behind(Node scan, DataStream<RowData> rows) {
     return Tap.on(rows, home, Sites.of((Node.Scan) scan), new Bare());
   }
 
   DataStream<Placed> aheadOf(Plan.Table table, DataStream<Placed> changes) {
-    return Tap.on(changes, home, Sites.of(table), new WithPlace());
+    SingleOutputStreamOperator<Placed> tap =
+        Tap.on(changes, home, Sites.of(table), new WithPlace());
+    ofTables.add(tap);
+    return tap;
   }
 
   private record Bare() implements Tap.Carrier<RowData> {

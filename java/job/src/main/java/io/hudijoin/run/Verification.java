@@ -8,7 +8,6 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.plan.Planner;
 import io.hudijoin.store.Location;
 import io.hudijoin.verify.Progress;
 import io.hudijoin.verify.Subject;
@@ -67,9 +66,7 @@ public final class Verification {
     Deployment deployed = Deployment.read(state);
     requireSame(job, deployed.description());
     Expression.Compiler compiler = new FlinkSql();
-    Plan plan =
-        Planner.plan(
-            deployed.description(), compiler, name -> deployed.tables().get(name).generation());
+    Plan plan = deployed.plan(compiler);
     plan.tables().forEach(Verification::requireThere);
     try (JobLock lock = lock(job);
         Topics topics = new Topics(plan, passwords);

@@ -11,7 +11,6 @@ import io.hudijoin.row.Schema;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLSyntaxErrorException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -55,15 +54,8 @@ final class MySqlReader implements AutoCloseable {
   }
 
   BinlogPosition.End binlogEnd() {
-    try (Statement statement = connection.createStatement()) {
-      ResultSet status;
-      try {
-        status = statement.executeQuery("SHOW BINARY LOG STATUS");
-      } catch (SQLSyntaxErrorException olderServer) {
-        status = statement.executeQuery("SHOW MASTER STATUS");
-      }
-      status.next();
-      return new BinlogPosition.End(server.id(), status.getString(1), status.getLong(2));
+    try {
+      return BinlogPosition.End.of(server.id(), connection);
     } catch (SQLException e) {
       throw failed(e);
     }

@@ -140,7 +140,8 @@ final class Alteration {
     if (now != null
         && !now.named(was.name()).equals(was)
         && used.stream().anyMatch(each -> before.fields().get(before.indexOf(each)).generated())
-        && !Widening.keepsValues(was, now.named(was.name()), strict || before.key().contains(name))) {
+        && !Widening.keepsValues(
+            was, now.named(was.name()), strict || before.key().contains(name))) {
       throw new Harmful("changes the column " + name + ", which a generated column may depend on");
     }
     fields.set(position, now);

@@ -71,7 +71,7 @@ final class Simulation {
     World.TABLES.forEach(table -> writes.add(write(table, new FromMySql("db", "shop", table))));
     writes.add(write(WIDE, query.input()));
     JobDescription job =
-        new JobDescription(1, "job", "", 1, 1, Map.of(), List.of(world.server()), writes);
+        new JobDescription(1, "job", "", 1, 1, Map.of(), List.of(world.server()), writes, Map.of());
     Plan plan = Planner.plan(job, Query::compile);
     plan.tables().forEach(t -> packers.put(t.name(), new Rows(t.input().schema().columns())));
     wide = plan.tables().get(World.TABLES.size());

@@ -1,0 +1,20 @@
+"""The verb bundle."""
+
+import dataclasses
+import json
+import sys
+from pathlib import Path
+
+from hudijoin.job import Job
+
+
+def bundle(job: Job, folder: Path | None, *, as_json: bool) -> None:
+    made = job.bundle(folder or f"{job.name}-bundle")
+    if as_json:
+        print(json.dumps(dataclasses.asdict(made)))
+        return
+    print(f"The bundle is in {made.path}.")
+    for variable, secret in made.variables.items():
+        print(f"Give the job manager {secret} in {variable}.")
+    for notice in made.notices:
+        print(f"Note: {notice}", file=sys.stderr)

@@ -1,0 +1,19 @@
+"""A job that is running on a Flink cluster."""
+
+from hudijoin import control, launch
+from hudijoin.run import Run
+from hudijoin.status import Status
+
+
+class ClusterRun(Run):
+    """Leaving a `with` block saves and stops it. Otherwise it goes on when Python ends."""
+
+    def status(self) -> Status:
+        return control.status(self._job)
+
+    def stop(self) -> None:
+        control.stop(self._job, control.STOP_TIMEOUT)
+
+    def _attend(self) -> None:
+        """Keeper.java serves the record, in the job manager."""
+        self.notices += tuple(launch.local_notices(self._job))

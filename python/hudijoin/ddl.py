@@ -1,0 +1,38 @@
+"""The Spark SQL that registers a job's tables in a metastore, where they lie."""
+
+import re
+from pathlib import Path
+
+from hudijoin.definition import Definition
+from hudijoin.errors import Error
+
+
+def ddl(job: Definition) -> list[str]:
+    """Spark takes the columns, keys and partitions from each table, which must exist by then."""
+    database = _name(job.database)
+    statements = [f"CREATE DATABASE IF NOT EXISTS {database}"]
+    named: dict[str, str] = {}
+    for write in job.writes:
+        name = _name(write.name)
+        if named.setdefault(name, write.name) != write.name:
+            raise Error(
+                f"Tables {named[name]} and {write.name} would both be {name} in a metastore.",
+                "rename one of them.",
+            )
+        # Without a scheme Spark would look on its default file system.
+        url = f"file://{write.path}" if isinstance(write.path, Path) else str(write.path)
+        statements.append(
+            f"CREATE TABLE IF NOT EXISTS {database}.{name} USING hudi LOCATION {_text(url)}"
+        )
+    return statements
+
+
+def _name(name: str) -> str:
+    """A metastore takes ASCII letters, digits and underscores, and ignores case."""
+    return f"`{re.sub(r'[^a-z0-9_]', '_', name.lower())}`"
+
+
+def _text(text: str) -> str:
+    """Spark would replace a ${name} even between quotes, and its shell splits at semicolons."""
+    escaped = re.sub(r"['\\$;\x00-\x1f]", lambda sign: f"\\u{ord(sign[0]):04x}", text)
+    return f"'{escaped}'"

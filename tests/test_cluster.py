@@ -1,0 +1,203 @@
+"""The job on stock Flink clusters: submitted to a session, and as a bundle in application mode."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import yaml
+
+import hudijoin as hj
+from support import flink, lake, shop
+from support.database import PASSWORD
+from support.polling import catch_up, until
+from test_scenario_a import DOOR, PHONE, SCREEN, SET_UP, STEPS, rows
+
+pytestmark = [pytest.mark.cluster, pytest.mark.slow]
+
+STAR = """
+from support.shop import joins
+
+job = hj.Job("star", warehouse={warehouse!r}, commit_every="1s", parallelism={parallelism})
+job.write(joins(shop.__getitem__)["star"], "star")
+"""
+
+SCENARIO_A = """
+job = hj.Job("Scenario A", warehouse={warehouse!r}, database="shop", commit_every="1s")
+job.write(shop["orders"], "orders")
+job.write(shop["product"], "product")
+job.write(job.read("orders").join(job.read("product"), on="id").where("num > 0"), "wide")
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with flink.Cluster(tmp_path_factory.mktemp("flink")) as session:
+        yield session.start_session(task_managers=2)
+
+
+def living(cluster):
+    return [each for each in cluster.task_managers.values() if each.poll() is None]
+
+
+def test_a_star_outlives_frozen_and_killed_task_managers(cluster, db, cli, tmp_path):
+    store = shop.Shop(db, seed=13, orders=400)
+    store.change(1500)
+    warehouse = str(tmp_path / "lake")
+    cli.job_file(db, STAR.format(warehouse=warehouse, parallelism=2))
+    cli.environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+    job = hj.Job("star", warehouse=warehouse, commit_every="1s", parallelism=3)
+    job.write(shop.joins(db.source.__getitem__)["star"], "star")
+    table = job.table_path("star")
+
+    def commits_without(name):
+        until(lambda: cluster.hosts("writer") - {name} == cluster.hosts("writer") != set(), "moved")
+        before = lake.head(table)
+        until(lambda: lake.head(table) >= before + 2, f"the job commits without {name}")
+
+    submitted = cli.run("submit", "job.py", "--target", cluster.url)
+    assert "Starting job star." in submitted.err
+    with store.busy():
+        until(lambda: job.status().tables["star"].commits, "the first commit")
+        (committer,) = cluster.hosts("committer")
+        (writer,) = cluster.hosts("writer") - {committer}
+        with pytest.raises(hj.Error, match="is running already"):
+            job.submit()
+        # After the first, all of the job is on the second, which then holds the committer too.
+        for name in (writer, committer):
+            assert name in cluster.hosts("writer")
+            cluster.task_managers[name].send_signal(signal.SIGSTOP)
+            commits_without(name)
+            cluster.task_managers[name].send_signal(signal.SIGCONT)
+            until(lambda: cluster.slots() == 4, f"{name} is back")
+        assert cluster.hosts("committer") == {writer}
+        cluster.task_managers[writer].kill()
+        cluster.start_task_manager()
+        commits_without(writer)
+
+        status = json.loads(cli.run("status", "job.py", "--json").out)
+        assert (status["state"], status["web_url"]) == ("running", cluster.url)
+        assert status["tables"]["star"]["lag_seconds"] is not None
+        assert cli.run("stop", "job.py").err == "Saved and stopped.\n"
+        assert len(list(tmp_path.glob("lake.hudijoin/star/savepoints/*/_metadata"))) == 1
+        assert job.status().state == "stopped"
+
+        until(lambda: cluster.get("overview")["slots-available"] == 4, "the slots are free")
+        run = job.submit(cluster.url)
+        assert run.resumed
+        run.wait_until_caught_up(timeout=90)
+    with run:
+        assert len(cluster.hosts("writer")) == 2
+        run.wait_until_caught_up(timeout=90)
+        db.assert_equals(shop.ORACLES["star"], table)
+        assert job.verify().equal
+    completions = Counter(lake.writes(table) + lake.compactions(table))
+    assert set(completions.values()) == {1}
+
+
+def test_ten_submits_leak_no_class_loader(cluster, db, new_job):
+    db.run(SET_UP)
+    job = new_job(commit_every="1s")
+    job.write(db["orders"], "orders", options={"hoodie.compact.inline.max.delta.commits": 2})
+    job.write(job.read("orders").join(db["product"], on="id").where("num > 0"), "wide")
+    for number in range(1, 11):
+        db.run(f"UPDATE orders SET num = {number}")
+        assert catch_up(job, target=cluster.url).resumed == (number > 1)
+        assert rows(job.table_path("wide")) == [(1, "phone", number)]
+    for process in (cluster.job_manager, *living(cluster)):
+        until(lambda jvm=process: flink.job_class_loaders(jvm) == 0, "all are unloaded", timeout=20)
+
+    # The state fits an embedded run too.
+    db.run("UPDATE orders SET num = 11")
+    assert catch_up(job).resumed
+    assert rows(job.table_path("wide")) == [(1, "phone", 11)]
+
+
+def test_a_refusal_on_the_cluster_shows_in_the_status(cluster, db, new_job):
+    db.run(SET_UP)
+    job = new_job(commit_every="1s")
+    job.write(db["orders"], "orders")
+    run = job.submit(cluster.url)
+    run.wait_until_caught_up(timeout=90)
+    db.run("ALTER TABLE orders DROP COLUMN num")
+    with pytest.raises(hj.Error, match=r"(?s)has failed.*num.*Fix: "):
+        run.wait()
+    assert until(lambda: not job.stop(), "the lease is free")
+
+
+def test_a_cluster_that_cannot_run_the_job_is_refused(cluster, db, hdfs, new_job, tmp_path):
+    db.run(SET_UP)
+    on_hdfs = hj.Job("job", warehouse=f"{hdfs.url}/lake")
+    on_hdfs.write(db["orders"], "orders")
+    (problem,) = on_hdfs.check(target=cluster.url).problems
+    assert "hadoop-client-api" in problem.fix
+
+    job = new_job()
+    job.write(db["orders"], "orders")
+    with (
+        flink.older(tmp_path / "older") as url,
+        pytest.raises(hj.Error, match=r"runs Flink 1\.20\.3, and this .* needs Flink 2\.2"),
+    ):
+        job.submit(url)
+    with pytest.raises(hj.Error, match="No Flink cluster answers at"):
+        job.submit(url)
+    assert not list(tmp_path.glob("lake*"))
+
+
+def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
+    db.run(SET_UP)
+    warehouse = f"{hdfs.url}/bundled"
+    cli.job_file(db, SCENARIO_A.format(warehouse=warehouse))
+    made = cli.run("bundle", "job.py", "--to", "bundle")
+    assert f"127.0.0.1:{db.server.port} in SHOP_PASSWORD." in made.out
+    bundle = tmp_path / "bundle"
+    for file in filter(Path.is_file, bundle.iterdir()):
+        assert "s3cret" not in file.read_text()
+    deployment = yaml.safe_load((bundle / "flinkdeployment.yaml").read_text())
+    assert deployment["metadata"]["name"] == "hudijoin-scenario-a"
+    (container,) = deployment["spec"]["jobManager"]["podTemplate"]["spec"]["containers"]
+    assert [each["name"] for each in container["env"]] == ["SHOP_PASSWORD"]
+    subprocess.run(["bash", "-n", bundle / "yarn.sh"], check=True)
+
+    def wide():
+        return rows(f"{warehouse}/shop/wide")
+
+    with flink.Cluster(tmp_path / "flink") as application:
+        # As the bundle's Dockerfile lays them out.
+        shutil.copytree(bundle / "jars", application.home / "usrlib")
+        for jar in (*bundle.glob("jars/hadoop-client-*"), *bundle.glob("jars/commons-logging-*")):
+            shutil.copy(jar, application.home / "lib")
+        application.environment["PATH"] = str(without_python(tmp_path / "bin"))
+        application.start_task_manager()
+        application.environment["SHOP_PASSWORD"] = PASSWORD
+        main = deployment["spec"]["job"]["entryClass"]
+        application.start_application("--job-classname", main, bundle / "job.json")
+
+        job = hj.Job("Scenario A", warehouse=warehouse, database="shop")
+        job.write(db["orders"], "orders")
+        until(lambda: application.slots() and application.hosts("committer"), "the job runs")
+        until(lambda: wide() == [PHONE], "the first row is joined")
+        db.run(";".join(statements for statements, _ in STEPS))
+        until(lambda: wide() == [PHONE, DOOR, SCREEN], "the rest are joined")
+        assert job.status().state == "running"
+        assert job.stop()
+        assert application.job_manager.wait(timeout=60) == 0
+        assert "s3cret" not in (application.home / "job-manager.log").read_text()
+
+
+def without_python(folder):
+    """Every program on the PATH but Python's."""
+    folder.mkdir()
+    for each in map(Path, os.get_exec_path()):
+        for program in each.glob("*"):
+            if (
+                not program.name.startswith(("py", "pip"))
+                and not (folder / program.name).is_symlink()
+            ):
+                (folder / program.name).symlink_to(program)
+    return folder
