@@ -188,7 +188,7 @@ def character_sets(db):
 
 
 @pytest.mark.parametrize("version", ["5.7", "8.0", "8.4"])
-def test_every_type_and_character_set(db_on, new_job, tmp_path, monkeypatch, version):
+def test_every_type_and_character_set(db_on, new_job, version):
     db = db_on(version)
     db.run("SET sql_mode = ''")
     tables = {"types": Table(db, "types", TYPES), "texts": Table(db, "texts", character_sets(db))}
@@ -213,8 +213,7 @@ def test_every_type_and_character_set(db_on, new_job, tmp_path, monkeypatch, ver
         assert_verified(job)
 
     if version == "8.4":
-        monkeypatch.setenv("TZ", "UTC")
-        for name, read in zip(rows, spark.read(map(job.table_path, rows), tmp_path), strict=True):
+        for name, read in zip(rows, spark.read(map(job.table_path, rows)), strict=True):
             for have, want in zip(sorted(read, key=lambda row: row["id"]), rows[name], strict=True):
                 for column, value in want.items():
                     if isinstance(value, float):

@@ -67,6 +67,7 @@ def _serve(jar):
         "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.hudi.catalog.HoodieCatalog",
         "spark.sql.jsonGenerator.ignoreNullFields": "false",
         "spark.sql.shuffle.partitions": "2",
+        "spark.sql.session.timeZone": "UTC",
         # It would listen on every interface.
         "spark.hoodie.embed.timeline.server": "false",
     }
