@@ -60,7 +60,7 @@ def test_each_kind_of_write_is_followed_and_a_restore_stops_by_name(db, new_job,
     spark.sql(f"CALL create_savepoint(table => '{name}', commit_time => '{saved['commit_time']}')")
     assert spark.sql(f"CALL run_clustering(table => '{name}', order => 'age')")
     with job.submit() as run:
-        assert 6 not in assert_follows(f"DELETE FROM {name} WHERE id = 6")
+        assert 6 not in assert_follows(f"REFRESH TABLE {name}", f"DELETE FROM {name} WHERE id = 6")
         assert job.verify().equal
 
     spark.sql(

@@ -13,7 +13,8 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 
 /**
  * Gives each row its partition folder, in Hive's style: {@code day=2024-05-01/loc=a%2Fb}. The name
- * in front gives ".." a folder too. NULL and the empty string share one, since Spark fails on {@code loc=}. Not thread-safe.
+ * in front gives ".." a folder too. NULL and the empty string share one, since Spark fails on
+ * {@code loc=}. Not thread-safe.
  */
 public final class Partitions {
   /** The only partition of a table that has none. */
