@@ -95,6 +95,18 @@
       <artifactId>objenesis</artifactId>
       <version>3.4</version>
     </dependency>
+
+    <!-- Reads scripts. Flink's planner keeps its own copy behind a class loader. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-sql-parser</artifactId>
+      <version>2.2.0</version>
+      <exclusions>
+        <exclusion><groupId>com.google.guava</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.commons</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.flink</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -132,6 +144,11 @@
                 <exclude>META-INF/*.RSA</exclude>
                 <exclude>META-INF/*.SF</exclude>
               </excludes>
+            </filter>
+            <!-- Calcite's JDBC drivers would be loaded with MySQL's. -->
+            <filter>
+              <artifact>org.apache.calcite*:*</artifact>
+              <excludes><exclude>META-INF/services/**</exclude></excludes>
             </filter>
           </filters>
         </configuration>
