@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What can be told of a SQL expression from its words. */
-final class SqlText {
+public final class SqlText {
   private static final Pattern TOKEN =
       Pattern.compile(
           "'[^']*+'|--[^\\n]*+|/\\*.*?\\*/"
@@ -30,7 +30,7 @@ final class SqlText {
   private final Set<String> names = new HashSet<>();
   private String unrepeatable;
 
-  SqlText(String text) {
+  public SqlText(String text) {
     for (Matcher token = TOKEN.matcher(text); token.find(); ) {
       String quoted = token.group("quoted");
       String name = quoted == null ? token.group("word") : quoted.replace("``", "`");
@@ -54,7 +54,7 @@ final class SqlText {
   }
 
   /** A function whose value does not follow from the row. */
-  Optional<String> unrepeatable() {
+  public Optional<String> unrepeatable() {
     return Optional.ofNullable(unrepeatable);
   }
 }
