@@ -1,0 +1,27 @@
+package io.hudijoin.description;
+
+import java.util.List;
+
+/**
+ * What a SQL script says of the tables of one INSERT. The planner holds it against what they are.
+ *
+ * @param line of the INSERT
+ * @param sources one for each table that the input reads, from left to right
+ */
+public record Declaration(String file, int line, Table sink, List<Table> sources) {
+  /**
+   * A CREATE TABLE.
+   *
+   * @param key empty if none is declared
+   * @param utc whether its server's time zone is declared to be UTC
+   */
+  public record Table(String name, int line, List<Field> columns, List<String> key, boolean utc) {}
+
+  /**
+   * A column.
+   *
+   * @param type in Flink SQL
+   * @param from in a sink, the declared type of the column that fills it; null for an expression
+   */
+  public record Field(String name, int line, String type, String from) {}
+}
