@@ -18,6 +18,7 @@ class Write:
     compaction: bool
     retain_millis: int
     options: dict[str, str]
+    declared: dict[str, object] | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Definition:
     parallelism: int
     options: dict[str, str]
     writes: tuple[Write, ...]
+    notices: tuple[str, ...] = ()
 
     def mysql_tables(self) -> dict[Login, list[MySQLTable]]:
         """By server, in an order that the order of the job file's lines does not change."""

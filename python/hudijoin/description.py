@@ -81,6 +81,7 @@ def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
         "compaction": write.compaction,
         "retainMillis": write.retain_millis,
         "options": write.options,
+        "declared": write.declared,
     }
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextvars import ContextVar
+from dataclasses import replace
 from pathlib import Path
 
 from hudijoin import arguments, control
@@ -64,6 +65,8 @@ class Job:
         self._state = None if state is None else arguments.local_path(state, "state")
         self._options = arguments.options(options)
         self._writes: dict[str, Write] = {}
+        # What its SQL script skips or ignores.
+        self.notices: tuple[str, ...] = ()
         if (jobs := loading.get()) is not None:
             jobs.append(self)
 
@@ -205,6 +208,10 @@ class Job:
         """Has the job save and stop, whichever process runs it. Returns whether it was running."""
         return control.stop(self._definition(), timeout)
 
+    def _declare(self, name: str, declared: dict[str, object]) -> None:
+        """Has the planner hold a table and its inputs against what a SQL script says of them."""
+        self._writes[name] = replace(self._writes[name], declared=declared)
+
     def _definition(self) -> Definition:
         writes = tuple(self._writes.values())
         if not writes:
@@ -219,4 +226,5 @@ class Job:
             parallelism=self._parallelism,
             options=self._options,
             writes=writes,
+            notices=self.notices,
         )

@@ -50,7 +50,7 @@ class Run:
             self.resumed: bool = self._run.resumed()
             self.web_url: str = self._run.webUrl()
             self.metrics_url: str | None = self._run.metricsUrl()
-            self.notices: tuple[str, ...] = tuple(json.loads(self._run.notices()))
+            self.notices: tuple[str, ...] = (*job.notices, *json.loads(self._run.notices()))
         self.log_path: Path = self._jvm.log_path
         self._ended = threading.Event()
         self._turn = threading.Lock()

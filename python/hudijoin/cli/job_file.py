@@ -1,4 +1,4 @@
-"""Runs a job file to get its Job, without starting it."""
+"""Gets the Job of a Python file or a SQL script, without starting it."""
 
 import contextlib
 import runpy
@@ -6,15 +6,19 @@ import sys
 import traceback
 from pathlib import Path
 
+from hudijoin import sql
 from hudijoin.errors import Error
 from hudijoin.job import Job, SubmittedWhileLoading, loading
 
 
 def load(file: Path) -> Job:
-    if not file.is_file() or file.suffix.lower() == ".sql":
+    if not file.is_file():
         raise Error(
-            f"{file} is not a Python file.", "give the path of a file that makes one hj.Job."
+            f"{file} is not a Python file or a SQL script.",
+            "give the path of a file that makes one hj.Job, or of one whose name ends in .sql.",
         )
+    if file.suffix.lower() == ".sql":
+        return sql.load(file)
     jobs: list[Job] = []
     token = loading.set(jobs)
     # As under `python FILE`, it can import the files beside it.

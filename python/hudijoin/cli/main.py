@@ -80,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
         # An abbreviation that works today would break when a later flag shares its start.
         added = verbs.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if job:
-            added.add_argument("job", type=Path, metavar="JOB", help="a Python file with one Job")
+            added.add_argument("job", type=Path, metavar="JOB", help="a Python file or SQL script")
         return added
 
     verb("demo", "Run a join on a throwaway MySQL, and compare it with MySQL's own.", job=False)

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import shlex
+import sys
 import textwrap
 from collections.abc import Iterator
 from datetime import timedelta
@@ -29,6 +30,8 @@ _STALE = {
 
 def plan(job: Job, rebuild: Rebuild, *, as_json: bool) -> None:
     planned = job.plan(rebuild=rebuild)
+    for notice in job.notices:
+        print(f"Note: {notice}", file=sys.stderr)
     if as_json:
         print(json.dumps(dataclasses.asdict(planned)))
     else:

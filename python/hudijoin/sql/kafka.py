@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta, timezone
 
-import hudijoin as hj
+from hudijoin.kafka import Kafka
 from hudijoin.secret import Env
 from hudijoin.sql import variables
 from hudijoin.sql.options import Options
@@ -15,7 +15,12 @@ _FORMAT = ("format", "value.format")
 _STARTS = {"group-offsets": "group", "earliest-offset": "earliest", "latest-offset": "latest"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
-_TUNING = ("scan.parallelism", "scan.topic-partition-discovery.interval", "scan.watermark.*", "sink.*")
+_TUNING = (
+    "scan.parallelism",
+    "scan.topic-partition-discovery.interval",
+    "scan.watermark.*",
+    "sink.*",
+)
 
 _REFUSED = {
     "key.*": "reads a record's key. Columns come from its value alone.",
@@ -63,7 +68,7 @@ def read(table: Table, key: list[str], order_by: str | None, notices: Notices) -
     options.ignore(_TUNING, notices, "hudijoin tunes its own source, and no row depends on that.")
     options.refuse_rest(_REFUSED, _TUNING)
     with at(table.line):
-        return hj.Kafka(
+        return Kafka(
             servers,
             topic,
             format=form,

@@ -56,9 +56,9 @@ class Session:
         for unused in self._catalogs.unused():
             text = f"No INSERT uses {unused.name[-1]}, so it is neither checked nor created."
             self._notices.append((unused.line, text))
-        job.notices += [
+        job.notices = tuple(
             f"{self._file}, line {line}: {text}" for line, text in sorted(set(self._notices))
-        ]
+        )
         return job
 
     def _default_name(self) -> str:

@@ -73,7 +73,9 @@ def _syntax_error(error: Part, lines: list[str]) -> Refused:
     if rest.startswith('"'):
         return Refused(line, f"{found}.", "put text in 'single quotes', and names in `backticks`.")
     if re.match(r"\$?\{", rest):
-        return Refused(line, f"{found}.", "use ${NAME} only within the quotes of an option's value.")
+        return Refused(
+            line, f"{found}.", "use ${NAME} only within the quotes of an option's value."
+        )
     expected = sorted({name for name in error.get("expected", []) if name != "<EOF>"})
     needs = f", where it needs {' or '.join(expected)}" if expected else ""
     return Refused(

@@ -68,6 +68,7 @@ public record JobDescription(
    * @param key the key that the author expects, or null
    * @param buckets null for the default
    * @param options Hudi options
+   * @param declared null unless it comes from a SQL script
    */
   public record Write(
       String name,
@@ -78,7 +79,8 @@ public record JobDescription(
       Integer buckets,
       boolean compaction,
       long retainMillis,
-      Map<String, String> options) {}
+      Map<String, String> options,
+      Declaration declared) {}
 
   /** A stream of keyed changes. */
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")

@@ -77,7 +77,8 @@ final class Declared {
   }
 
   /** Has a refusal name the script's line, unless it does. */
-  void blaming(Runnable planning) {
+  static void blaming(Write write, Runnable planning) {
+    Declaration declared = write.declared();
     try {
       planning.run();
     } catch (Refusal refusal) {
@@ -89,7 +90,7 @@ final class Declared {
         text = text.replace(term.getKey(), term.getValue());
       }
       String[] parts = text.split("\nFix: ", 2);
-      throw refusal(declared.line(), parts[0], parts[1]);
+      throw new Refusal(place(declared, declared.line()) + parts[0], parts[1]);
     }
   }
 
@@ -125,11 +126,10 @@ final class Declared {
     String actual = DeclaredTypes.spell(column);
     boolean holds = DeclaredTypes.holds(type, column);
     if (scan instanceof Node.MySqlScan mysql) {
-      SourceColumn source = mysql.table().columns().get(scan.schema().names().indexOf(field.name()));
+      SourceColumn source =
+          mysql.table().columns().get(scan.schema().names().indexOf(field.name()));
       holds = DeclaredTypes.holds(type, column, source, table.utc());
       actual = source.dataType() + (source.unsigned() ? " unsigned" : "") + " in MySQL";
-    } else if (scan instanceof Node.HudiScan hudi && hudi.writer() != null) {
-      holds |= DeclaredTypes.isTimestamp(type) && DeclaredTypes.isTimestamp(column.logicalType());
     }
     if (!holds) {
       boolean zoned = column.kind() == Kind.TIMESTAMP && DeclaredTypes.isTimestamp(type);
@@ -241,10 +241,14 @@ final class Declared {
   }
 
   private void note(int line, String text) {
-    notices.add(declared.file() + ", line " + line + ": " + text);
+    notices.add(place(declared, line) + text);
   }
 
   private Refusal refusal(int line, String found, String fix) {
-    return new Refusal(declared.file() + ", line " + line + ": " + found, fix);
+    return new Refusal(place(declared, line) + found, fix);
+  }
+
+  private static String place(Declaration declared, int line) {
+    return declared.file() + ", line " + line + ": ";
   }
 }

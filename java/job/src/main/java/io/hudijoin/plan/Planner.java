@@ -40,6 +40,7 @@ public final class Planner {
   private final Map<String, Plan.Table> planned = new LinkedHashMap<>();
   private final Map<String, Server> servers = new TreeMap<>();
   private final Set<String> underWay = new LinkedHashSet<>();
+  private final Set<String> notices = new LinkedHashSet<>();
 
   private Planner(
       JobDescription job, Expression.Compiler compiler, ToIntFunction<String> generations) {
@@ -62,8 +63,15 @@ public final class Planner {
       JobDescription job, Expression.Compiler compiler, ToIntFunction<String> generations) {
     Planner planner = new Planner(job, compiler, generations);
     job.writes().forEach(planner::table);
-    Plan plan = new Plan(job, List.copyOf(planner.planned.values()), planner.servers, List.of());
-    plan.tables().forEach(table -> requireMirrors(plan, table));
+    Plan plan =
+        new Plan(
+            job,
+            List.copyOf(planner.planned.values()),
+            planner.servers,
+            List.copyOf(planner.notices));
+    for (Plan.Table table : plan.tables()) {
+      Declared.blaming(table.write(), () -> requireMirrors(plan, table));
+    }
     return plan;
   }
 
@@ -74,15 +82,21 @@ public final class Planner {
             "Table " + write.name() + " is made from itself, through " + underWay + ".",
             "write the result under another name.");
       }
-      int generation = generations.applyAsInt(write.name());
-      Node input =
-          new StreamPlanner(write.name(), from -> scan(from, generation), compiler)
-              .plan(write.input());
-      requireStorable(write, input.schema());
+      Declared.blaming(write, () -> planned.put(write.name(), planTable(write)));
       underWay.remove(write.name());
-      planned.put(write.name(), new Plan.Table(write, generation, input));
     }
     return planned.get(write.name());
+  }
+
+  private Plan.Table planTable(Write described) {
+    int generation = generations.applyAsInt(described.name());
+    Write write =
+        new Declared(described, notices).conform(from -> scan(from, generation), compiler);
+    Node input =
+        new StreamPlanner(write.name(), from -> scan(from, generation), compiler)
+            .plan(write.input());
+    requireStorable(write, input.schema());
+    return new Plan.Table(write, generation, input);
   }
 
   private Node.Scan scan(Input input, int generation) {

@@ -3,6 +3,8 @@ package io.hudijoin.run;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.sql.Script;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -70,6 +72,23 @@ public final class Gateway {
     JobDescription job = JobDescription.parse(description);
     FlinkSettings.check(job.options());
     return Json.print(Outline.of(new Revision(job, Json.parse(launch, Launch.class).rebuild())));
+  }
+
+  /** JSON: the statements of a SQL script. */
+  public String readScript(String text) {
+    return Script.read(text);
+  }
+
+  /** Refuses options, given as JSON, as {@link #submit} would. */
+  @SuppressWarnings("unchecked")
+  public void checkFlinkOptions(String options) {
+    FlinkSettings.check(Json.parse(options, Map.class));
+  }
+
+  /** Refuses a table's options, given as JSON, as {@link #submit} would. */
+  @SuppressWarnings("unchecked")
+  public void checkHudiOptions(String table, String options) {
+    HudiOptions.check(table, Json.parse(options, Map.class));
   }
 
   /** The message of the refusal behind a failure, or null if it was not foreseen. */

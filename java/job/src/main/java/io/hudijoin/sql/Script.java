@@ -53,8 +53,7 @@ public final class Script {
     }
   }
 
-  private static Part error(
-      SqlParseException e, SqlAbstractParserImpl.Metadata words) {
+  private static Part error(SqlParseException e, SqlAbstractParserImpl.Metadata words) {
     SqlParserPos at = e.getPos() == null ? SqlParserPos.ZERO : e.getPos();
     if (e.getCause() instanceof ParseException cause && cause.currentToken != null) {
       // A name is often the second of the tokens that the parser looked at.

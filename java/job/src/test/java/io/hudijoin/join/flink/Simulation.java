@@ -164,7 +164,7 @@ final class Simulation {
   }
 
   private static Write write(String name, Input input) {
-    return new Write(name, "shop", name, input, null, null, true, 0, Map.of());
+    return new Write(name, "shop", name, input, null, null, true, 0, Map.of(), null);
   }
 
   private void read(String table) {
