@@ -38,7 +38,9 @@ public final class EmbeddedRun {
   private final String webUrl;
   private final Optional<Metrics> metrics;
   private final Pace pace;
+  private final StateSizes sizes;
   private final CompletableFuture<JobResult> result;
+  private CompletableFuture<?> hurried = CompletableFuture.completedFuture(null);
   private boolean closed;
 
   /** Plans the job and starts it, from its newest saved state if it has any. */
@@ -74,9 +76,13 @@ public final class EmbeddedRun {
     this.record = record;
     this.metrics = metrics;
     pace = new Pace(record);
+    sizes = new StateSizes(record.states());
     metrics.ifPresent(
         each ->
-            each.add(plan.job().name(), () -> Report.of("", plan, record.board()).tables(), pace));
+            each.add(
+                plan.job().name(),
+                () -> Report.of("", plan, record.board(), sizes).tables(),
+                pace));
     Configuration settings = FlinkSettings.of(plan.job(), record);
     Optional<Path> saved = record.states().claimNewest();
     saved.ifPresent(path -> settings.set(StateRecoveryOptions.SAVEPOINT_PATH, "file://" + path));
@@ -117,7 +123,7 @@ public final class EmbeddedRun {
 
   /** A {@link Report} as JSON. */
   public String report() throws Exception {
-    return Json.print(Report.of(state(), plan, record.board()));
+    return Json.print(Report.of(state(), plan, record.board(), sizes));
   }
 
   /** A {@link Lag.Reading} as JSON. */
@@ -147,6 +153,11 @@ public final class EmbeddedRun {
   public Wait catchUp(String binlogEnds) {
     List<BinlogPosition.End> ends = List.of(Json.parse(binlogEnds, BinlogPosition.End[].class));
     return new CatchUpWait(Goals.now(record, ends), this::checkpoint);
+  }
+
+  /** Asks for a checkpoint ahead of its time, unless the last one so asked for is under way. */
+  public synchronized void hurry() {
+    hurried = hurried.isDone() ? checkpoint() : hurried;
   }
 
   public Wait compactions() {

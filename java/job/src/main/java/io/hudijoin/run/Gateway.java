@@ -5,6 +5,7 @@ import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.sql.Script;
+import io.hudijoin.verify.Verifier;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -12,6 +13,7 @@ import java.io.PrintStream;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.util.ExceptionUtils;
@@ -24,6 +26,8 @@ import py4j.GatewayServer;
 public final class Gateway {
   /** Later ones lack Subject.getSubject, which Hadoop 3.4.2 calls. */
   private static final int NEWEST_JAVA = 22;
+
+  private String lastTrace;
 
   private Gateway() {}
 
@@ -91,6 +95,19 @@ public final class Gateway {
     HudiOptions.check(table, Json.parse(options, Map.class));
   }
 
+  /**
+   * Starts to compare a deployed job's tables with what they should hold.
+   *
+   * @param request a {@link Verifier.Request} as JSON
+   */
+  @SuppressWarnings("unchecked")
+  public Verification verify(String description, String passwords, String request) {
+    return new Verification(
+        JobDescription.parse(description),
+        Json.parse(passwords, Map.class),
+        Json.parse(request, Verifier.Request.class));
+  }
+
   /** The message of the refusal behind a failure, or null if it was not foreseen. */
   public String refusal(Throwable failure) {
     return ExceptionUtils.findSerializedThrowable(
@@ -99,9 +116,15 @@ public final class Gateway {
         .orElse(null);
   }
 
-  /** Logs a failure's trace, and returns its root cause in a line. */
-  public String explain(Throwable failure) {
-    failure.printStackTrace();
+  /**
+   * Logs a failure's trace, once however often it is asked, and returns its root cause in a line.
+   */
+  public synchronized String explain(Throwable failure) {
+    String trace = ExceptionUtils.stringifyException(failure);
+    if (!trace.equals(lastTrace)) {
+      System.err.println(Instant.now() + " " + trace);
+      lastTrace = trace;
+    }
     Throwable root = failure;
     while (root.getCause() != null) {
       root = root.getCause();
