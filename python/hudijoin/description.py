@@ -103,6 +103,7 @@ def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
                 "start": stream.start,
                 "options": dict(stream.options),
                 "rejects": stream.rejects,
+                "only": stream.only,
             }
         case Rejects(table):
             return {"kind": "rejects", "table": table}

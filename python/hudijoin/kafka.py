@@ -10,7 +10,7 @@ from datetime import datetime
 from hudijoin import arguments
 from hudijoin.errors import Error
 from hudijoin.secret import Env
-from hudijoin.stream import Stream
+from hudijoin.stream import Stream, require_text
 
 _FORMATS = ("csv", "json", "debezium-json", "canal-json")
 _STARTS = ("earliest", "latest", "group")
@@ -40,6 +40,7 @@ class Kafka(Stream):
         properties: Kafka's client properties. Any value may be an `hj.env`. None is stored.
         options: The format's options, such as {"field-delimiter": ";"}.
         rejects: A table for records that do not parse. Without it they stop the job.
+        only: A Flink SQL condition. A record that fails it is passed over, and its key's row stays.
     """
 
     servers: str
@@ -52,6 +53,7 @@ class Kafka(Stream):
     start: str
     options: tuple[tuple[str, str], ...]
     rejects: str | None
+    only: str | None
     _properties: Mapping[str, object] = field(repr=False, compare=False)
 
     def __init__(
@@ -68,6 +70,7 @@ class Kafka(Stream):
         properties: Mapping[str, object] | None = None,
         options: Mapping[str, object] | None = None,
         rejects: str | None = None,
+        only: str | None = None,
     ) -> None:
         if not isinstance(topic, str) or not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", topic):
             raise Error(f"{topic!r} is not the name of one topic.", 'name one, as in "people".')
@@ -96,6 +99,7 @@ class Kafka(Stream):
             for name, value in sorted(arguments.options(options).items())
         )
         self.rejects = None if rejects is None else arguments.folder_name(rejects, "rejects table")
+        self.only = None if only is None else require_text(only, "only")
         self._properties = dict(properties or {})
 
     def reveal_properties(self) -> dict[str, str]:

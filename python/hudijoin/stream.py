@@ -67,7 +67,7 @@ class Stream:
             on=pairs,
             how=_KINDS[kind],
             take=None if take is None else arguments.column_pairs(take, "take"),
-            collate=None if collate is None else _text(collate, "collate").lower(),
+            collate=None if collate is None else require_text(collate, "collate").lower(),
             ttl_millis=ttls.get("left", 0),
             right_ttl_millis=ttls.get("right", 0),
             on_stale=on_stale,
@@ -85,14 +85,14 @@ class Stream:
         items = [(None, name) for name in columns] + list(expressions.items())
         if not items:
             raise Error("select() names no column.", 'name some, as in select("id", "name").')
-        return Select(self, tuple((name, _text(text, "select()")) for name, text in items))
+        return Select(self, tuple((name, require_text(text, "select()")) for name, text in items))
 
     def where(self, condition: str) -> Stream:
         """Keeps the rows that pass a Flink SQL condition. One that stops passing is deleted.
 
         >>> orders.where("status <> 'void'")
         """
-        return Where(self, _text(condition, "where()"))
+        return Where(self, require_text(condition, "where()"))
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ def _ttls(ttl: Duration | Mapping[str, Duration | None] | None) -> dict[str, int
     return {side: arguments.millis(each, "ttl") for side, each in sides.items() if each is not None}
 
 
-def _text(value: object, argument: str) -> str:
+def require_text(value: object, argument: str) -> str:
     if not isinstance(value, str) or not value.strip():
         raise Error(
             f"{argument} was given {value!r}, where it needs text.",

@@ -119,7 +119,10 @@ def _own_key(key: dict[str, Value], relation: Relation) -> dict[str, Value]:
                 )
                 equal |= dict.fromkeys(both, both)
     candidates = []
+    selected = {value.field for value in key.values()}
     for scan in walk(relation):
+        if isinstance(scan, Scan) and not scan.table.key and selected <= set(scan.fields.values()):
+            return key
         if isinstance(scan, Scan) and len(scan.table.key) == len(key):
             own = {scan.fields[name] for name in scan.table.key}
             taken = {

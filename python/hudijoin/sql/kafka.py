@@ -28,12 +28,18 @@ _REFUSED = {
 }
 
 
-def has_changes(table: Table) -> bool:
-    """Whether a record says that it updates or deletes a row, and is not just one more."""
-    return _format(table.options()).endswith("-json")
+def only_appends(table: Table) -> bool:
+    """Whether Flink takes each of the table's records for one more row, and never for an update."""
+    return (
+        table.connector() == "kafka"
+        and not table.key
+        and not _format(table.options()).endswith("-json")
+    )
 
 
-def read(table: Table, key: list[str], order_by: str | None, notices: Notices) -> Stream:
+def read(
+    table: Table, key: list[str], order_by: str | None, only: str | None, notices: Notices
+) -> Stream:
     options = table.options()
     options.text("connector")
     form = _format(options)
@@ -80,6 +86,7 @@ def read(table: Table, key: list[str], order_by: str | None, notices: Notices) -
             properties=properties,
             options=format_options,
             rejects=rejects,
+            only=only,
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -110,3 +111,9 @@ def fields(relation: Relation) -> list[Field]:
 
 def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
+
+
+def renamed(text: str, names: dict[str, str]) -> str:
+    """A value's text with other names for its fields. What is in 'quotes' stays."""
+    new = {quoted(old): quoted(name) for old, name in names.items()}
+    return re.sub("'[^']*'|(?:`[^`]*`)+", lambda token: new.get(token[0], token[0]), text)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from hudijoin.sql import hudi, kafka, mysql_cdc
+from hudijoin.sql.kafka import only_appends
 from hudijoin.sql.placement import swapped
 from hudijoin.sql.relation import (
     Compute,
@@ -16,6 +17,7 @@ from hudijoin.sql.relation import (
     Value,
     fields,
     quoted,
+    renamed,
     walk,
 )
 from hudijoin.sql.remarks import Notices, Part, Refused, at
@@ -48,7 +50,10 @@ class Builder:
             return self._scan(relation)
         if isinstance(relation, Join):
             return self._join(relation, unique, drives)
-        source = self.stream(relation.input, unique, drives=drives)
+        below = relation.input
+        if isinstance(relation, Filter) and isinstance(below, Scan) and only_appends(below.table):
+            return self._scan(below, self._on_records(relation.conditions, below))
+        source = self.stream(below, unique, drives=drives)
         if isinstance(relation, Compute):
             return self._with(source, relation.values)
         self._require_rows(relation)
@@ -87,7 +92,7 @@ class Builder:
                 source = source.select("*", **{name.name: text})
         return source
 
-    def _scan(self, scan: Scan) -> Stream:
+    def _scan(self, scan: Scan, only: str | None = None) -> Stream:
         table, connector = scan.table, scan.table.connector()
         columns = {each.name: name for name, each in scan.fields.items()}
         if connector == "mysql-cdc":
@@ -103,7 +108,7 @@ class Builder:
             source, declaration = HudiTable(found.path), table.declaration(found.key)
         elif connector == "kafka":
             key = self._topic_key(scan)
-            source = kafka.read(table, key, self._topic_ordering(scan), self.notices)
+            source = kafka.read(table, key, self._topic_ordering(scan), only, self.notices)
             declaration = table.declaration(key)
         else:
             raise Refused(
@@ -115,6 +120,13 @@ class Builder:
             raise Refused(table.line, f"{table} has no columns.", "list them.")
         self.sources.append(declaration)
         return source.select(**columns)
+
+    def _on_records(self, conditions: list[Value], scan: Scan) -> str:
+        """The conditions, over the topic's own names for its columns."""
+        return renamed(
+            " AND ".join(self.text(each) for each in conditions),
+            {each.name: name for name, each in scan.fields.items()},
+        )
 
     def _gives_key(self, scan: Scan) -> bool:
         return set(self.key) <= set(scan.fields.values())
@@ -154,15 +166,13 @@ class Builder:
         for scan in walk(relation):
             if (
                 isinstance(scan, Scan)
-                and scan.table.connector() == "kafka"
-                and not scan.table.key
-                and not kafka.has_changes(scan.table)
+                and only_appends(scan.table)
                 and reads & set(scan.fields.values()) - set(self.key)
             ):
                 raise Refused(
                     relation.conditions[0].line,
-                    f"A condition filters the records of {scan.table.name[-1]}. Flink would pass "
-                    "over one that fails it, and here it would delete the row of its key.",
+                    f"A condition filters the records of {scan.table.name[-1]} after a join. Flink "
+                    "would pass over one that fails it, and here it would delete its key's row.",
                     "if the newest record of a key is to decide, declare that PRIMARY KEY on the "
                     "Kafka table.",
                 )

@@ -15,10 +15,10 @@ from hudijoin.sql.remarks import Part, Refused
 _AS_UTF8 = "save it as UTF-8, with or without a byte-order mark."
 _MOST_EXPECTED = 6
 
-# Flink's SQL client takes SET without quotes, and does not show it to the parser either.
+# Flink's SQL client takes SET without quotes, and its parser does not. A line that stops the parser
+# is given them, so text in a literal is never touched.
 _BARE_SET = re.compile(
-    r"(^|;)([ \t]*set[ \t]+)([\w.-]+)[ \t]*=[ \t]*(?:'([^'\n]*)'|([^;'\n]*?))[ \t]*(?=;|\n\s*\Z)",
-    re.IGNORECASE | re.MULTILINE,
+    r"(^|;)(\s*set\s+)([\w.-]+)\s*=\s*(?:'([^']*)'|([^;']*?))\s*(?=;)", re.IGNORECASE
 )
 
 # What word processors, web pages and input methods put in place of SQL's own signs.
@@ -26,16 +26,31 @@ _LOOK_ALIKES = re.compile(
     "[\u00a0\u200b\u2018\u2019\u201c\u201d\u3000\ufeff\uff08\uff09\uff0c\uff1b\uff1d]"
 )
 
+# By what follows the place at which the parser stops.
+_FIXES = {
+    "#|//": "start a comment with --, or put it in /* */.",
+    '"': "put text in 'single quotes', and names in `backticks`.",
+    r"[^']*\{": "use ${NAME} only within the quotes of an option's value.",
+    r"(DATETIME|UNSIGNED|AUTO_INCREMENT)\b|\(\d+\)": (
+        "use Flink's types and not MySQL's, such as INT for INT(11), BIGINT for INT UNSIGNED and "
+        "TIMESTAMP(3) for DATETIME."
+    ),
+}
+
 
 def statements(file: Path) -> list[Part]:
-    text = _BARE_SET.sub(r"\1\2'\3' = '\4\5'", _read(file) + "\n")
+    lines = (_read(file) + "\n").split("\n")
     jvm = Jvm.shared()
-    with jvm.calling():
-        parsed = json.loads(jvm.entry.readScript(text))
-    if "error" in parsed:
-        raise _syntax_error(parsed["error"], text.split("\n"))
-    found: list[Part] = parsed["statements"]
-    return found
+    while True:
+        with jvm.calling():
+            parsed = json.loads(jvm.entry.readScript("\n".join(lines)))
+        if "error" not in parsed:
+            found: list[Part] = parsed["statements"]
+            return found
+        at = min(parsed["error"]["line"], len(lines)) - 1
+        lines[at], quoted = _BARE_SET.subn(r"\1\2'\3' = '\4\5'", lines[at], count=1)
+        if not quoted:
+            raise _syntax_error(parsed["error"], lines)
 
 
 def _read(file: Path) -> str:
@@ -68,14 +83,9 @@ def _syntax_error(error: Part, lines: list[str]) -> Refused:
     if sign := _LOOK_ALIKES.match(rest):
         name = f"U+{ord(sign[0]):04X} {unicodedata.name(sign[0])}"
         return Refused(line, f"{found}, at {name}.", "remove it, or type the plain ASCII sign.")
-    if rest.startswith(("#", "//")):
-        return Refused(line, f"{found}.", "start a comment with --, or put it in /* */.")
-    if rest.startswith('"'):
-        return Refused(line, f"{found}.", "put text in 'single quotes', and names in `backticks`.")
-    if re.match(r"\$?\{", rest):
-        return Refused(
-            line, f"{found}.", "use ${NAME} only within the quotes of an option's value."
-        )
+    for pattern, fix in _FIXES.items():
+        if re.match(pattern, rest, re.IGNORECASE):
+            return Refused(line, f"{found}.", fix)
     expected = sorted({name for name in error.get("expected", []) if name != "<EOF>"})
     needs = f", where it needs {' or '.join(expected)}" if expected else ""
     return Refused(

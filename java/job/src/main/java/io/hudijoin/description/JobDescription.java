@@ -113,6 +113,7 @@ public record JobDescription(
    * @param start earliest, latest, group, or milliseconds since 1970
    * @param options of the format
    * @param rejects the table for records that do not parse, or null
+   * @param only a condition in Flink SQL, or null. A version that fails it is passed over
    */
   public record FromKafka(
       String login,
@@ -125,7 +126,8 @@ public record JobDescription(
       String group,
       String start,
       Map<String, String> options,
-      String rejects)
+      String rejects,
+      String only)
       implements Input, Serializable {}
 
   /** The records that do not parse, of all topics that name this table for them. */

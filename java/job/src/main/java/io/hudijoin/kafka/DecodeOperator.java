@@ -29,6 +29,7 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
 
   private final Node.KafkaScan scan;
   private transient Decoder decoder;
+  private transient Rows rows;
   private transient Rows rejects;
   private transient Map<Integer, Long> offsets;
   private transient Map<String, Long> counts;
@@ -38,7 +39,11 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
   }
 
   @Override
-  public void open() {
+  public void open() throws Exception {
+    if (scan.only() != null) {
+      scan.only().open(this);
+    }
+    rows = new Rows(scan.schema().columns());
     decoder = new Decoder(scan);
     rejects = new Rows(Node.Rejects.COLUMNS.columns());
     offsets = new HashMap<>();
@@ -57,6 +62,9 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
       reject(record, bad.getMessage());
       return;
     }
+    if (scan.only() != null) {
+      versions = versions.stream().filter(this::passes).toList();
+    }
     if (versions.isEmpty()) {
       counts.merge(KafkaCapture.SKIPPED, 1L, Long::sum);
     }
@@ -71,13 +79,18 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
     offsets.clear();
   }
 
+  private boolean passes(Version version) {
+    RowData row = rows.view(version.row());
+    return Rows.isDelete(row) || !Rows.isDelete(scan.only().apply(row));
+  }
+
   private void reject(Received record, String cause) {
     if (scan.topic().rejects() == null) {
       throw new Refusal(
           "The record at offset %d of partition %d of the topic %s %s."
               .formatted(record.offset(), record.partition(), scan.topic().topic(), cause),
-          "correct the format's options, or name a table for such records in rejects=, and submit"
-              + " again. No record has been passed over.");
+          "correct the format's options, or name a table for such records in rejects= (in a script,"
+              + " 'hudijoin.rejects'), and submit again. No record has been passed over.");
     }
     Object[] values = {
       StringData.fromString(scan.topic().topic()),

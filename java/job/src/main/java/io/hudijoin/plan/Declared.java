@@ -89,6 +89,7 @@ final class Declared {
       for (Map.Entry<String, String> term : TERMS) {
         text = text.replace(term.getKey(), term.getValue());
       }
+      text = text.replaceFirst(", as in select\\(.*", " in the CREATE TABLE.");
       String[] parts = text.split("\nFix: ", 2);
       throw new Refusal(place(declared, declared.line()) + parts[0], parts[1]);
     }

@@ -61,12 +61,19 @@ public sealed interface Node {
     }
   }
 
-  /** A Kafka topic. {@code declared} has the types as the author gave them. */
-  record KafkaScan(String source, FromKafka topic, RowType declared, Schema schema)
+  /**
+   * A Kafka topic.
+   *
+   * @param declared the types as the author gave them
+   * @param only turns a version that is to be passed over into a delete; null if none is
+   */
+  record KafkaScan(
+      String source, FromKafka topic, RowType declared, Schema schema, Calculation only)
       implements Scan, Serializable {
     @Override
     public String shape() {
-      return source + " as " + schema + (topic.orderBy() == null ? "" : " by " + topic.orderBy());
+      return source + " as " + schema + (topic.orderBy() == null ? "" : " by " + topic.orderBy())
+          + (only == null ? "" : " if " + topic.only());
     }
   }
 

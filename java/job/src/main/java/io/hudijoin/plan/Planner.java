@@ -39,6 +39,7 @@ public final class Planner {
   private final ToIntFunction<String> generations;
   private final Map<String, Plan.Table> planned = new LinkedHashMap<>();
   private final Map<String, Server> servers = new TreeMap<>();
+  private final Map<String, Node.KafkaScan> topicScans = new TreeMap<>();
   private final Set<String> underWay = new LinkedHashSet<>();
   private final Set<String> notices = new LinkedHashSet<>();
 
@@ -101,7 +102,8 @@ public final class Planner {
 
   private Node.Scan scan(Input input, int generation) {
     if (input instanceof FromKafka topic) {
-      return TopicColumns.scan(sourceId(topic, generation), topic);
+      return topicScans.computeIfAbsent(
+          sourceId(topic, generation), source -> TopicColumns.scan(source, topic, compiler));
     } else if (input instanceof RejectedRecords rejects) {
       return scan(rejects);
     }

@@ -1,5 +1,8 @@
 package io.hudijoin.plan;
 
+import io.hudijoin.calc.Calculation;
+import io.hudijoin.calc.Expression;
+import io.hudijoin.calc.Step;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
@@ -19,7 +22,7 @@ final class TopicColumns {
 
   private TopicColumns() {}
 
-  static Node.KafkaScan scan(String source, FromKafka topic) {
+  static Node.KafkaScan scan(String source, FromKafka topic, Expression.Compiler compiler) {
     Faults faults = new Faults("The topic " + topic.topic());
     RowType declared = parse(topic.schema(), faults);
     List<Column> columns = declared.getFields().stream().map(each -> column(each, faults)).toList();
@@ -40,7 +43,21 @@ final class TopicColumns {
     if (topic.orderBy() != null && schema.column(topic.orderBy()).kind() == Kind.BYTES) {
       throw faults.of("is ordered by bytes.", "give order_by a number, a time or text.");
     }
-    return new Node.KafkaScan(source, topic, declared, schema);
+    Calculation only =
+        topic.only() == null
+            ? null
+            : filter(compiler.compile(topic.only(), columns), schema, faults);
+    return new Node.KafkaScan(source, topic, declared, schema, only);
+  }
+
+  private static Calculation filter(Expression condition, Schema schema, Faults faults) {
+    if (condition.result().kind() != Kind.BOOLEAN) {
+      throw faults.of(
+          "has the condition \"%s\", which is not BOOLEAN.".formatted(condition.text()),
+          "compare it with something, as in \"paid <> 0\".");
+    }
+    Schema key = schema.keeping(List.of());
+    return new Calculation(schema, List.of(new Step(condition, true)), key.names(), key);
   }
 
   private static RowType parse(String columns, Faults faults) {

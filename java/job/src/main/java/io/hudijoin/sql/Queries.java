@@ -134,13 +134,13 @@ final class Queries {
 
   private Part item(SqlNode node) {
     if (node instanceof SqlIdentifier name && name.isStar()) {
-      return Part.of("star", node).with("table", name.skipLast(1).names);
+      return Part.of("star", node).with("table", name.names.subList(0, name.names.size() - 1));
     }
     boolean renamed = node.getKind() == SqlKind.AS;
     SqlNode value = renamed ? ((SqlCall) node).operand(0) : node;
     SqlNode alias = renamed ? ((SqlCall) node).operand(1) : node;
     return Part.of("item", node)
-        .with("name", alias instanceof SqlIdentifier id ? id.names.reverse().get(0) : null)
+        .with("name", alias instanceof SqlIdentifier id ? id.names.get(id.names.size() - 1) : null)
         .with("expression", expressions.of(value));
   }
 
