@@ -5,11 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+import hudi
+
 import hudijoin as hj
 from hudijoin import sql
 from support import peer, scripts, servers
 from support.command import ROOT
-from support.database import Database, assert_same_rows
+from support.database import Database
 
 _SET_UP = (ROOT / "examples/scenario_a.sql").read_text().split("\n\n")[0]
 _JOIN = "SELECT id, name, num FROM orders JOIN product USING (id)"
@@ -40,19 +42,25 @@ def compare(db, script, folder):
     db.run(_SET_UP)
     script = scripts.pointed_at(db, script)
     (folder / "job.sql").write_text(scripts.with_options(script, {"catalog.path": folder / "ours"}))
+    (folder / "theirs").mkdir()
     theirs = for_the_peer(scripts.with_options(script, {"catalog.path": folder / "theirs"}))
 
-    def rows(side):
-        found = hj.read_table(folder / side / "shop/wide").to_pylist()
-        return sorted(found, key=lambda row: row["id"])
+    def their_rows():
+        batches = hudi.HudiTable(str(folder / "theirs/shop/wide")).read()
+        return _in_order(row for batch in batches for row in batch.to_pylist())
 
     with sql.load(folder / "job.sql").submit() as run, peer.running(theirs, folder) as other:
         for step in _STEPS:
             db.run(step)
             run.wait_until_caught_up(timeout=120)
-            assert_same_rows(rows("ours"), db.query(_JOIN), "hudijoin's table")
-            other.until(lambda: rows("theirs") == rows("ours"), "the peer has the same rows")
-            yield step, [tuple(row.values()) for row in rows("theirs")]
+            ours = _in_order(hj.read_table(folder / "ours/shop/wide").to_pylist())
+            assert ours == _in_order(db.query(_JOIN)), f"hudijoin has {ours}"
+            other.until(lambda ours=ours: their_rows() == ours, f"the peer has {ours}")
+            yield step, ours
+
+
+def _in_order(rows):
+    return sorted((row["id"], row["name"], row["num"]) for row in rows)
 
 
 if __name__ == "__main__":

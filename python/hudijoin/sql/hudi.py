@@ -95,7 +95,7 @@ def for_reading(table: Table, notices: Notices) -> Hudi:
     if not options.flag("read.streaming.enabled", default=False):
         raise Refused(
             options.line("read.streaming.enabled"),
-            f"{table} is read without streaming. Flink would read it once, and hudijoin follows it.",
+            f"{table} is read without streaming. Flink would read it once; hudijoin follows it.",
             "give it 'read.streaming.enabled' = 'true'.",
         )
     options.choice(_START, ["earliest"], "A table is read whole, and then followed.")
@@ -107,8 +107,8 @@ def for_reading(table: Table, notices: Notices) -> Hudi:
 
 def for_writing(table: Table, notices: Notices) -> Hudi:
     options = table.options()
-    for key in ("connector", "read.streaming.enabled", *_START):
-        options.text(key)
+    for name in ("connector", "read.streaming.enabled", *_START):
+        options.text(name)
     names = [column["name"] for column in table.stored()]
     path = _path(table, options)
     key = _columns(table, table.key, options, _KEY) or ["uuid"] * ("uuid" in names)

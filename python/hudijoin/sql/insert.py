@@ -109,7 +109,7 @@ def _by_position(statement: Part, table: Table, columns: list[Column]) -> dict[s
 
 
 def _own_key(key: dict[str, Value], relation: Relation) -> dict[str, Value]:
-    """Takes the key from one table, where an inner join makes its numbers equal to those selected."""
+    """Takes the key from one table, where an inner join equates its numbers with those selected."""
     equal: dict[Field | None, set[Field | None]] = {}
     for join in walk(relation):
         for condition in join.on if isinstance(join, Join) and join.how == "inner" else []:

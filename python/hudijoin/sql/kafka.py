@@ -57,7 +57,7 @@ def read(
     options.choice(
         (f"{form}.ignore-parse-errors", f"value.{form}.ignore-parse-errors"),
         ["false"],
-        "No record is dropped unseen: 'hudijoin.rejects' names a table for those that do not parse.",
+        "No record is dropped unseen: 'hudijoin.rejects' names a table for the bad ones.",
     )
     format_options = {
         key.removeprefix(prefix): options.text(key)

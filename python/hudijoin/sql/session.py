@@ -45,7 +45,8 @@ class Session:
         found = self._settings.job_arguments()
         if home := next((each.table for each in self._inserts if each.table.warehouse), None):
             found |= {"warehouse": home.warehouse, "database": home.name[1]}
-        job = Job(**found | {"name": found.get("name") or self._default_name()})
+        found["name"] = found.get("name") or self._default_name()
+        job = Job(**found)
         names = Counter(each.table.name[-1] for each in self._inserts)
         for each in self._inserts:
             database, name = each.table.name[1:]

@@ -134,7 +134,7 @@ class Settings:
             with at(statement["line"]):
                 if key in _ARGUMENTS:
                     found[_ARGUMENTS[key]] = _argument(options, key)
-                    Job(**{"name": "job"} | found)
+                    Job(**dict(found, name="job"))
                 elif key not in _PER_INSERT:
                     found["options"][key] = options.text(key)
                     _check_flink_option(key, found["options"][key])

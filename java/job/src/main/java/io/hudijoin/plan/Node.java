@@ -72,7 +72,10 @@ public sealed interface Node {
       implements Scan, Serializable {
     @Override
     public String shape() {
-      return source + " as " + schema + (topic.orderBy() == null ? "" : " by " + topic.orderBy())
+      return source
+          + " as "
+          + schema
+          + (topic.orderBy() == null ? "" : " by " + topic.orderBy())
           + (only == null ? "" : " if " + topic.only());
     }
   }
