@@ -8,10 +8,10 @@ from decimal import Decimal
 import pytest
 
 import hudijoin as hj
-from support import scripts
+from support import lake, scripts
 from support.command import ROOT
 from support.database import PASSWORD, Database, assert_same_rows
-from support.polling import catch_up
+from support.polling import catch_up, until
 from support.scripts import CATALOG, KEY, hudi_table, kafka_table, mysql_table
 
 pytestmark = pytest.mark.sql
@@ -251,6 +251,38 @@ def test_a_filter_passes_over_records_unless_the_topic_has_a_key(kafka):
         assert sorted(rows(job, "adults")) == [(1, 30, 1), (2, 40, 2)]
         assert sorted(rows(job, "young")) == [(1, 5, 3), (2, 5, 9), (3, 6, 1)]
         topic.send("3,20,2")
-        run.wait_until_caught_up(timeout=60)
+        assert job.verify().equal
     assert sorted(rows(job, "adults")) == [(1, 30, 1), (2, 40, 2), (3, 20, 2)]
     assert sorted(rows(job, "young")) == [(1, 5, 3), (2, 5, 9)]
+
+
+@pytest.mark.kafka
+@pytest.mark.slow
+def test_scenario_b(kafka, tmp_path):
+    topic = kafka.topic()
+    topic.send("0,Before,1,2026-01-01,north")
+    place = {"topic": topic.name, "properties.bootstrap.servers": kafka.address}
+    script = scripts.with_options((ROOT / "examples/people.sql").read_text(), place)
+    job, people = scripts.load(script), tmp_path / "lake/people"
+    with job.submit() as run:
+        empty = hj.read_table(people)
+        assert (empty.column_names, len(empty)) == (["id", "name", "age", "ts", "loc"], 0)
+
+        run.wait_until_caught_up(timeout=60)
+        record = tmp_path / "lake/people.hudijoin/job"
+        topic.send("1,Ann,31,2026-01-02,north", '2,"Li, 雷",,2026-01-02,south')
+        sent = lake.newest_checkpoint(record)
+        # Nothing waits for the job here, so these arrive by the script's interval alone.
+        until(lambda: len(rows(job, "people")) == 2, "both rows show")
+        # The checkpoint after `sent` may have been under way.
+        assert max(checkpoint for checkpoint, _ in lake.commits(people)) <= sent + 2
+
+        topic.send("1,Ann,32,2026-01-03,south", "2,Late,9,2026-01-01,north")
+        run.wait_until_caught_up(timeout=60)
+    assert sorted(rows(job, "people")) == [
+        ("1", "Ann", 32, "2026-01-03", "south"),
+        ("2", "Li, 雷", None, "2026-01-02", "south"),
+    ]
+    assert "hoodie.table.type=COPY_ON_WRITE" in (people / ".hoodie/hoodie.properties").read_text()
+    assert list(people.glob("*south/*.parquet"))
+    assert topic.committed("lake") == 5

@@ -134,7 +134,7 @@ class Settings:
             with at(statement["line"]):
                 if key in _ARGUMENTS:
                     found[_ARGUMENTS[key]] = _argument(options, key)
-                    Job(**dict(found, name="job"))
+                    Job("job", **{name: found[name] for name in found if name != "name"})
                 elif key not in _PER_INSERT:
                     found["options"][key] = options.text(key)
                     _check_flink_option(key, found["options"][key])

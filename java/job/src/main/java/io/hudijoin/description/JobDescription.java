@@ -76,6 +76,8 @@ public record JobDescription(
       String path,
       Input input,
       List<String> key,
+      boolean copyOnWrite,
+      List<String> partitionBy,
       Integer buckets,
       boolean compaction,
       long retainMillis,

@@ -5,7 +5,6 @@ import io.hudijoin.codec.CodecType;
 import io.hudijoin.plan.Node;
 import io.hudijoin.progress.Note;
 import io.hudijoin.progress.Tally;
-import io.hudijoin.row.Rows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +12,6 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.util.OutputTag;
 
 /** Sends versions and rejects to side outputs. The main output is progress. */
@@ -29,8 +26,6 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
 
   private final Node.KafkaScan scan;
   private transient Decoder decoder;
-  private transient Rows rows;
-  private transient Rows rejects;
   private transient Map<Integer, Long> offsets;
   private transient Map<String, Long> counts;
 
@@ -43,9 +38,7 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
     if (scan.only() != null) {
       scan.only().open(this);
     }
-    rows = new Rows(scan.schema().columns());
     decoder = new Decoder(scan);
-    rejects = new Rows(Node.Rejects.COLUMNS.columns());
     offsets = new HashMap<>();
     counts = new HashMap<>();
   }
@@ -62,9 +55,6 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
       reject(record, bad.getMessage());
       return;
     }
-    if (scan.only() != null) {
-      versions = versions.stream().filter(this::passes).toList();
-    }
     if (versions.isEmpty()) {
       counts.merge(KafkaCapture.SKIPPED, 1L, Long::sum);
     }
@@ -79,11 +69,6 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
     offsets.clear();
   }
 
-  private boolean passes(Version version) {
-    RowData row = rows.view(version.row());
-    return Rows.isDelete(row) || !Rows.isDelete(scan.only().apply(row));
-  }
-
   private void reject(Received record, String cause) {
     if (scan.topic().rejects() == null) {
       throw new Refusal(
@@ -92,15 +77,7 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
           "correct the format's options, or name a table for such records in rejects= (in a script,"
               + " 'hudijoin.rejects'), and submit again. No record has been passed over.");
     }
-    Object[] values = {
-      StringData.fromString(scan.topic().topic()),
-      record.partition(),
-      record.offset(),
-      TimestampData.fromEpochMillis(record.millis()),
-      StringData.fromString("The record " + cause),
-      record.value()
-    };
-    output.collect(REJECTS, new StreamRecord<>(rejects.row(values, false)));
+    output.collect(REJECTS, new StreamRecord<>(decoder.reject(record, cause)));
     counts.merge(KafkaCapture.REJECTED, 1L, Long::sum);
   }
 }

@@ -1,5 +1,6 @@
 package io.hudijoin.kafka;
 
+import io.hudijoin.calc.Calculation;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
@@ -7,23 +8,31 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 
 /** Turns a record into versions of keys: all that it holds, or none and a {@link BadRecord}. */
 final class Decoder {
+  private final String topic;
   private final Schema schema;
+  private final Rows rejects = new Rows(Node.Rejects.COLUMNS.columns());
   private final Envelope envelope;
   private final Rows rows;
   private final Rows keys;
   private final Stamps stamps;
+  private final Calculation only;
   private final int[] key;
   private final int order;
 
   Decoder(Node.KafkaScan scan) {
+    topic = scan.topic().topic();
     schema = scan.schema();
     envelope = Envelope.of(scan);
     rows = new Rows(schema.columns());
     keys = new Rows(schema.keeping(List.of()).columns());
     stamps = new Stamps(scan);
+    only = scan.only();
     key = schema.positions(schema.key());
     order = scan.topic().orderBy() == null ? -1 : schema.names().indexOf(scan.topic().orderBy());
   }
@@ -35,6 +44,9 @@ final class Decoder {
       Object[] row = deletes ? change.before() : change.after();
       if (row == null) {
         throw new BadRecord("has null in place of a row");
+      }
+      if (!deletes && only != null && Rows.isDelete(only.apply(rows.row(row, false)))) {
+        continue;
       }
       byte[] stamp = stamps.of(order < 0 ? null : required(row, order, "order_by"), record);
       Version version = version(row, deletes, stamp);
@@ -49,6 +61,19 @@ final class Decoder {
       versions.add(version);
     }
     return versions;
+  }
+
+  /** The row of a rejects table for a record that is bad. */
+  RowData reject(Received record, String cause) {
+    Object[] values = {
+      StringData.fromString(topic),
+      record.partition(),
+      record.offset(),
+      TimestampData.fromEpochMillis(record.millis()),
+      StringData.fromString("The record " + cause),
+      record.value()
+    };
+    return rejects.row(values, false);
   }
 
   private Version version(Object[] row, boolean delete, byte[] stamp) {
