@@ -1,6 +1,7 @@
 """Scripts against real servers. The oracle of a query is the same text in MySQL."""
 
 import json
+import os
 import re
 from datetime import datetime
 from decimal import Decimal
@@ -286,3 +287,14 @@ def test_scenario_b(kafka, tmp_path):
     assert "hoodie.table.type=COPY_ON_WRITE" in (people / ".hoodie/hoodie.properties").read_text()
     assert list(people.glob("*south/*.parquet"))
     assert topic.committed("lake") == 5
+
+
+def test_scenario_b_is_refused_on_another_flink(cli):
+    installed = cli.folder / "site/apache_flink_libraries-1.20.3.dist-info"
+    installed.mkdir(parents=True)
+    (installed / "METADATA").write_text("Name: apache-flink-libraries\nVersion: 1.20.3\n")
+    others = filter(None, [cli.environment.get("PYTHONPATH")])
+    cli.environment["PYTHONPATH"] = os.pathsep.join([str(installed.parent), *others])
+    refusal = cli.run("submit", ROOT / "examples/people.sql", status=1).err
+    assert "Flink 1.20.3 is installed, and hudijoin's jars need 2.2.1" in refusal
+    assert not (cli.folder / "lake").exists()

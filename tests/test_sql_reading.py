@@ -85,6 +85,7 @@ def test_files_as_they_are_saved(save):
         ("\nSET \u2018a\u2019 = 'b';".encode(), r"line 2: .* U\+2018 LEFT SINGLE QUOTATION MARK"),
         ("USE\u00a0shop;".encode(), r"line 1: .* U\+00A0 NO-BREAK SPACE"),
         ("\nUSE shop\uff1b\nUSE shop;".encode(), r"line 2: .* U\+FF1B FULLWIDTH SEMICOLON"),
+        (b"\n\x1b[32mUSE\x1b[0m shop;", r"line 2: .* U\+001B ESCAPE"),
         (b"USE shop;\n# why\nUSE shop;", "line 2: .*\n.*start a comment with --"),
         (b'\nSET "a" = "b";', "line 2: .*\n.*'single quotes'"),
         (b"USE shop\nUSE shop;", "line 2: .*\n.*semicolon"),

@@ -10,6 +10,9 @@ from hudijoin.errors import Error
 
 NEEDED = "Java 17 or 21"
 
+# The jars are built against it, and use classes that Flink changes between releases.
+_FLINK = "2.2.1"
+
 _JARS = Path(__file__).parent / "jars"
 _FLINK_JARS = ("flink-dist-", "flink-table-", "flink-cep-", "flink-csv-", "flink-json-", "log4j-")
 
@@ -41,6 +44,16 @@ _OPTIONS = (
         )
     ),
 )
+
+
+def require_flink() -> None:
+    """Installing PyFlink replaces the package, and another version would fail in mid-run."""
+    found = metadata.version("apache-flink-libraries")
+    if found != _FLINK:
+        raise Error(
+            f"Flink {found} is installed, and hudijoin's jars need {_FLINK}.",
+            f"run pip install apache-flink-libraries=={_FLINK}, or give hudijoin its own venv.",
+        )
 
 
 def find() -> str:

@@ -38,6 +38,7 @@ class Jvm:
             return cls._shared
 
     def __init__(self) -> None:
+        java.require_flink()
         # Libraries unpack themselves there, and the JVM ends too abruptly to clear them away.
         scratch = tempfile.mkdtemp(prefix="hudijoin-jvm-")
         atexit.register(shutil.rmtree, scratch, ignore_errors=True)

@@ -21,9 +21,9 @@ _BARE_SET = re.compile(
     r"(^|;)(\s*set\s+)([\w.-]+)\s*=\s*(?:'([^']*)'|([^;']*?))\s*(?=;)", re.IGNORECASE
 )
 
-# What word processors, web pages and input methods put in place of SQL's own signs.
+# What terminals, word processors, web pages and input methods put among SQL's own signs.
 _LOOK_ALIKES = re.compile(
-    "[\u00a0\u200b\u2018\u2019\u201c\u201d\u3000\ufeff\uff08\uff09\uff0c\uff1b\uff1d]"
+    "[\x1b\u00a0\u200b\u2018\u2019\u201c\u201d\u3000\ufeff\uff08\uff09\uff0c\uff1b\uff1d]"
 )
 
 # By what follows the place at which the parser stops.
@@ -81,7 +81,7 @@ def _syntax_error(error: Part, lines: list[str]) -> Refused:
         )
     found = f"Flink SQL's parser stops at column {column}"
     if sign := _LOOK_ALIKES.match(rest):
-        name = f"U+{ord(sign[0]):04X} {unicodedata.name(sign[0])}"
+        name = f"U+{ord(sign[0]):04X} {unicodedata.name(sign[0], 'ESCAPE')}"
         return Refused(line, f"{found}, at {name}.", "remove it, or type the plain ASCII sign.")
     for pattern, fix in _FIXES.items():
         if re.match(pattern, rest, re.IGNORECASE):
