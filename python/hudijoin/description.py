@@ -91,6 +91,7 @@ def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
         "compaction": write.compaction,
         "retainMillis": write.retain_millis,
         "options": write.options,
+        "declared": write.declared,
     }
 
 
@@ -114,6 +115,7 @@ def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
                 "start": stream.start,
                 "options": dict(stream.options),
                 "rejects": stream.rejects,
+                "only": stream.only,
             }
         case Rejects(table):
             return {"kind": "rejects", "table": table}

@@ -51,8 +51,10 @@ class Run:
             self.resumed: bool = self._run.resumed()
             self.web_url: str = self._run.webUrl()
             self.metrics_url: str | None = self._run.metricsUrl()
+            warnings = (str(warning) for server in self._servers for warning in server.warnings)
             self.notices: tuple[str, ...] = (
-                *(str(warning) for server in self._servers for warning in server.warnings),
+                *job.notices,
+                *warnings,
                 *json.loads(self._run.notices()),
             )
         self.log_path: Path = self._jvm.log_path

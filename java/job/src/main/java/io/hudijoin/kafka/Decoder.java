@@ -1,5 +1,6 @@
 package io.hudijoin.kafka;
 
+import io.hudijoin.calc.Calculation;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
@@ -20,6 +21,7 @@ final class Decoder {
   private final Rows rows;
   private final Rows keys;
   private final Stamps stamps;
+  private final Calculation only;
   private final int[] key;
   private final int order;
 
@@ -30,6 +32,7 @@ final class Decoder {
     rows = new Rows(schema.columns());
     keys = new Rows(schema.keeping(List.of()).columns());
     stamps = new Stamps(scan);
+    only = scan.only();
     key = schema.positions(schema.key());
     order = scan.topic().orderBy() == null ? -1 : schema.names().indexOf(scan.topic().orderBy());
   }
@@ -41,6 +44,9 @@ final class Decoder {
       Object[] row = deletes ? change.before() : change.after();
       if (row == null) {
         throw new BadRecord("has null in place of a row");
+      }
+      if (!deletes && only != null && Rows.isDelete(only.apply(rows.row(row, false)))) {
+        continue;
       }
       byte[] stamp = stamps.of(order < 0 ? null : required(row, order, "order_by"), record);
       Version version = version(row, deletes, stamp);

@@ -60,14 +60,25 @@ public final class Verification {
       throws Exception {
     Deployment deployed = Deployment.read(state);
     requireSame(job, deployed.description());
-    Expression.Compiler compiler = new FlinkSql();
-    Plan plan =
-        Planner.plan(
-            deployed.description(), compiler, name -> deployed.tables().get(name).generation());
-    plan.tables().forEach(Verification::requireThere);
     try (JobLock lock = lock(job);
-        Topics topics = new Topics(plan, passwords);
-        BorrowedTask formulas = new BorrowedTask(compiler)) {
+        BorrowedTask formulas = new BorrowedTask(new FlinkSql())) {
+      Plan plan =
+          Planner.plan(
+              deployed.description(), formulas, name -> deployed.tables().get(name).generation());
+      plan.tables().forEach(Verification::requireThere);
+      return compare(job, deployed, plan, passwords, formulas, request);
+    }
+  }
+
+  private Verifier.Result compare(
+      JobDescription job,
+      Deployment deployed,
+      Plan plan,
+      Map<String, String> passwords,
+      Expression.Compiler formulas,
+      Verifier.Request request)
+      throws Exception {
+    try (Topics topics = new Topics(plan, passwords)) {
       JobRecord record = JobRecord.looking(state, deployed, plan, topics);
       Subject subject =
           new Subject(
