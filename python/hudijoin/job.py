@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextvars import ContextVar
+from dataclasses import replace
 
 from hudijoin import arguments, control, folders
 from hudijoin.arguments import Duration
@@ -70,6 +71,8 @@ class Job:
         self._state = None if state is None else folders.folder(state, "state")
         self._options = arguments.options(options)
         self._writes: dict[str, Write] = {}
+        # What its SQL script skips or ignores.
+        self.notices: tuple[str, ...] = ()
         if (jobs := loading.get()) is not None:
             jobs.append(self)
 
@@ -238,6 +241,10 @@ class Job:
         """Has the job save and stop, whichever process runs it. Returns whether it was running."""
         return control.stop(self._definition(), timeout)
 
+    def _declare(self, name: str, declared: dict[str, object]) -> None:
+        """Has the planner hold a table and its inputs against what a SQL script says of them."""
+        self._writes[name] = replace(self._writes[name], declared=declared)
+
     def verify(
         self, repair: bool = False, *, limit: int = 100, watch: Watcher | None = None
     ) -> Verification:
@@ -268,4 +275,5 @@ class Job:
             parallelism=self._parallelism,
             options=self._options,
             writes=writes,
+            notices=self.notices,
         )

@@ -50,8 +50,10 @@ class Run:
             self._run = self._jvm.entry.submit(describe(job, self._servers), revealed, launch)
             self.resumed: bool = self._run.resumed()
             self.web_url: str = self._run.webUrl()
+            warnings = (str(warning) for server in self._servers for warning in server.warnings)
             self.notices: tuple[str, ...] = (
-                *(str(warning) for server in self._servers for warning in server.warnings),
+                *job.notices,
+                *warnings,
                 *json.loads(self._run.notices()),
             )
         self.log_path: Path = self._jvm.log_path

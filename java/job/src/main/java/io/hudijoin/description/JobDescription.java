@@ -108,6 +108,7 @@ public record JobDescription(
    * @param key the key that the author expects, or null
    * @param buckets null for the default
    * @param options Hudi options
+   * @param declared null unless it comes from a SQL script
    */
   public record Write(
       String name,
@@ -120,7 +121,8 @@ public record JobDescription(
       Integer buckets,
       boolean compaction,
       long retainMillis,
-      Map<String, String> options) {}
+      Map<String, String> options,
+      Declaration declared) {}
 
   /** A stream of keyed changes. */
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
@@ -153,6 +155,7 @@ public record JobDescription(
    * @param start earliest, latest, group, or milliseconds since 1970
    * @param options of the format
    * @param rejects the table for records that do not parse, or null
+   * @param only a condition in Flink SQL, or null. A version that fails it is passed over
    */
   public record FromKafka(
       String login,
@@ -165,7 +168,8 @@ public record JobDescription(
       String group,
       String start,
       Map<String, String> options,
-      String rejects)
+      String rejects,
+      String only)
       implements Input, Serializable {}
 
   /** The records that do not parse, of all topics that name this table for them. */

@@ -34,7 +34,10 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
   }
 
   @Override
-  public void open() {
+  public void open() throws Exception {
+    if (scan.only() != null) {
+      scan.only().open(this);
+    }
     decoder = new Decoder(scan);
     offsets = new HashMap<>();
     counts = new HashMap<>();
@@ -71,8 +74,8 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
       throw new Refusal(
           "The record at offset %d of partition %d of the topic %s %s."
               .formatted(record.offset(), record.partition(), scan.topic().topic(), cause),
-          "correct the format's options, or name a table for such records in rejects=, and submit"
-              + " again. No record has been passed over.");
+          "correct the format's options, or name a table for such records in rejects= (in a script,"
+              + " 'hudijoin.rejects'), and submit again. No record has been passed over.");
     }
     output.collect(REJECTS, new StreamRecord<>(decoder.reject(record, cause)));
     counts.merge(KafkaCapture.REJECTED, 1L, Long::sum);

@@ -2,6 +2,7 @@ package io.hudijoin.run;
 
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import io.hudijoin.calc.FlinkSql;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromKafka;
@@ -100,7 +101,8 @@ final class Checkup {
 
   private void requireTopic(FromKafka topic) {
     try (TopicClient client =
-        new TopicClient(TopicColumns.scan(topic.topic(), topic), secrets.get(topic.login()))) {
+        new TopicClient(
+            TopicColumns.scan(topic.topic(), topic, new FlinkSql()), secrets.get(topic.login()))) {
       client.start();
     }
   }

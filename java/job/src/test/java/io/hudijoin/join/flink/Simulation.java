@@ -167,7 +167,8 @@ final class Simulation {
   }
 
   private static Write write(String name, Input input) {
-    return new Write(name, "shop", name, input, null, false, List.of(), null, true, 0, Map.of());
+    return new Write(
+        name, "shop", name, input, null, false, List.of(), null, true, 0, Map.of(), null);
   }
 
   private void read(String table) {
