@@ -4,9 +4,9 @@
 each INSERT into a `relation`, and `streams` makes that of `join`, `select` and `where`.
 """
 
+import os
 from pathlib import Path
 
-import os
 from hudijoin.errors import Error
 from hudijoin.job import Job
 from hudijoin.sql import text

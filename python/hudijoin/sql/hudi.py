@@ -2,11 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from hudijoin import folders
-from hudijoin.folders import Folder
 from typing import Any
 
-from hudijoin import arguments
+from hudijoin import arguments, folders
+from hudijoin.folders import Folder
 from hudijoin.jvm import Jvm
 from hudijoin.sql.options import Options
 from hudijoin.sql.remarks import Notices, Refused, at

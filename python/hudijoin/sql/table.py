@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from hudijoin.folders import Folder
 
 from hudijoin.errors import suggest
+from hudijoin.folders import Folder
 from hudijoin.sql.options import Options
 from hudijoin.sql.remarks import Part, Refused
 

@@ -67,8 +67,7 @@ public final class Verification {
     requireSame(job, deployed.description());
     try (JobLock lock = lock(job);
         BorrowedTask formulas = new BorrowedTask(new FlinkSql())) {
-      Plan plan =
-          deployed.plan(formulas);
+      Plan plan = deployed.plan(formulas);
       plan.tables().forEach(Verification::requireThere);
       return compare(job, deployed, plan, passwords, formulas, request);
     }
