@@ -215,7 +215,7 @@ def test_rows_planted_in_the_files_of_a_stopped_job(db, job, cli):
     assert job.verify() == hj.Verification(
         equal=True,
         tables={
-            name: hj.TableComparison(name, rows, 0, 0, 0, 0, [])
+            name: hj.TableComparison(name, rows, 0, 0, 0, 0, [], True, None)
             for name, rows in [("orders", 8), ("customer", 5), ("wide", 6)]
         },
         after_repair=None,

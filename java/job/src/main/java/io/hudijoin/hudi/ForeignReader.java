@@ -44,8 +44,7 @@ public final class ForeignReader {
 
   /** That of a view taken now. It lists the timeline alone. */
   public long position() {
-    return connection
-        .reload()
+    return ForeignTable.reload(meta)
         .filterCompletedInstants()
         .getInstantsAsStream()
         .mapToLong(instant -> Long.parseLong(instant.getCompletionTime()))
@@ -55,13 +54,15 @@ public final class ForeignReader {
 
   /** A later view, if the table has moved on and that view will stay as it is. */
   public Optional<View> after(View read) {
-    return position() == read.position() || isUnsettled()
+    long position = position();
+    requireKept(read);
+    return position == read.position() || isUnsettled()
         ? Optional.empty()
-        : Optional.of(view(read));
+        : Optional.of(view(position));
   }
 
   View now() {
-    return view(View.NONE);
+    return view(position());
   }
 
   /**
@@ -69,7 +70,7 @@ public final class ForeignReader {
    * that is new. It gives the same again if repeated.
    */
   public CloseableIterator<RowData> changes(View from, View to) throws IOException {
-    connection.reload();
+    ForeignTable.reload(meta);
     requireKept(from);
     requireKept(to);
     SliceReader reader = new SliceReader(connection, schema(), this::cleaned);
@@ -101,9 +102,8 @@ public final class ForeignReader {
         Moves.MEMORY_BYTES);
   }
 
-  private View view(View earlier) {
-    long position = position();
-    requireKept(earlier);
+  /** Of the timeline that gave the position. */
+  private View view(long position) {
     String asOf = writes().lastInstant().map(HoodieInstant::requestedTime).orElse("");
     try (HoodieTableFileSystemView files = connection.files()) {
       return new View(

@@ -4,10 +4,13 @@ import io.hudijoin.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -16,13 +19,42 @@ import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.timeline.TimelineUtils;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.exception.HoodieIOException;
 import org.apache.hudi.exception.TableNotFoundException;
 
 /** Describes a table that another tool writes, or refuses it. */
 final class ForeignTable {
   private static final String EXACT = "utf8mb4_0900_bin";
 
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration POLL = Duration.ofMillis(20);
+
   private ForeignTable() {}
+
+  /** Lists the timeline. An older Hudi makes a commit's file first, and fills it a moment later. */
+  static HoodieTimeline reload(HoodieTableMetaClient meta) {
+    for (long start = System.nanoTime(); ; LockSupport.parkNanos(POLL.toNanos())) {
+      HoodieTimeline all = meta.reloadActiveTimeline();
+      Option<HoodieInstant> last = all.getCommitsTimeline().filterCompletedInstants().lastInstant();
+      if (last.isEmpty()
+          || isWritten(all, last.get())
+          || System.nanoTime() - start > PATIENCE.toNanos()) {
+        return all;
+      }
+    }
+  }
+
+  private static boolean isWritten(HoodieTimeline timeline, HoodieInstant write) {
+    try {
+      return !timeline.isEmpty(write) && TimelineUtils.getCommitMetadata(write, timeline) != null;
+    } catch (IOException | HoodieIOException unfinished) {
+      return false;
+    }
+  }
 
   /** Empty if there is no Hudi table. A table that names no key gets none. */
   static Optional<TableInfo> describe(String path) {
@@ -32,6 +64,7 @@ final class ForeignTable {
     } catch (TableNotFoundException none) {
       return Optional.empty();
     }
+    reload(meta);
     HoodieTableConfig config = meta.getTableConfig();
     if (config.shouldDropPartitionColumns() || config.getBootstrapBasePath().isPresent()) {
       throw unreadable(path, "is bootstrapped, or leaves its partition columns out of its files");
