@@ -125,6 +125,25 @@ def test_spellings_of_one_insert(lines):
     assert spelt.table_path("t") == Path("lake/shop/t").resolve()
 
 
+def test_tables_with_a_path_and_tables_of_one_name():
+    job = load(
+        CATALOG,
+        "USE CATALOG lake;",
+        ORDERS,
+        OUT,
+        OUT.replace(".shop.", ".other."),
+        hudi_table("p", KEY, "'path' = 'file:///data/p'").replace("TABLE", "TEMPORARY TABLE"),
+        COPY,
+        COPY.replace(".shop.", ".other."),
+        "INSERT INTO shop.p SELECT id FROM o;",
+    )
+    assert {write.name: write.path for write in writes(job)} == {
+        "shop.t": Path("lake/shop/t").resolve(),
+        "other.t": Path("lake/other/t").resolve(),
+        "p": Path("/data/p"),
+    }
+
+
 def test_settings():
     job = shop(
         "SET 'pipeline.name' = 'nightly'; SET 'parallelism.default' = '3';",

@@ -29,7 +29,7 @@ class TopicStatus:
         name: With a suffix if the job has several sources on it.
         records: All that were read.
         rejected: Records that did not parse, and went to the rejects table.
-        skipped: Records about no row: tombstones, DDL and the messages of other tables.
+        skipped: Tombstones, DDL, the messages of other tables, and records that fail `only`.
         late: Versions that were dropped, since their key had a newer one.
     """
 

@@ -5,8 +5,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import hudi
-
 import hudijoin as hj
 from hudijoin import sql
 from support import peer, scripts, servers
@@ -45,17 +43,16 @@ def compare(db, script, folder):
     (folder / "theirs").mkdir()
     theirs = for_the_peer(scripts.with_options(script, {"catalog.path": folder / "theirs"}))
 
-    def their_rows():
-        batches = hudi.HudiTable(str(folder / "theirs/shop/wide")).read()
-        return _in_order(row for batch in batches for row in batch.to_pylist())
+    def rows(side):
+        return _in_order(hj.read_table(folder / side / "shop/wide").to_pylist())
 
     with sql.load(folder / "job.sql").submit() as run, peer.running(theirs, folder) as other:
         for step in _STEPS:
             db.run(step)
             run.wait_until_caught_up(timeout=120)
-            ours = _in_order(hj.read_table(folder / "ours/shop/wide").to_pylist())
+            ours = rows("ours")
             assert ours == _in_order(db.query(_JOIN)), f"hudijoin has {ours}"
-            other.until(lambda ours=ours: their_rows() == ours, f"the peer has {ours}")
+            other.until(lambda ours=ours: rows("theirs") == ours, f"the peer has {ours}")
             yield step, ours
 
 

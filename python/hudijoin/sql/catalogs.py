@@ -67,8 +67,9 @@ class Catalogs:
                 f"{name[-1]} is declared already, on line {self._declared[name].line}.",
                 "rename one of them.",
             )
+        warehouse = None if statement.get("temporary") else self._warehouses.get(name[0])
         self._declared[name] = (
-            Table.of(statement, name, self._warehouses.get(name[0]))
+            Table.of(statement, name, warehouse)
             if statement["kind"] == "table"
             else View(name, line, statement["columns"], statement["query"], self.current)
         )

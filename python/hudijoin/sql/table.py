@@ -19,7 +19,7 @@ class Table:
 
     Attributes:
         columns: Those that are computed or METADATA too.
-        warehouse: The folder of its catalog, if that is one of Hudi.
+        warehouse: The folder of its catalog, if that is one of Hudi and the table is not TEMPORARY.
     """
 
     name: Name

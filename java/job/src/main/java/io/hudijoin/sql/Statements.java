@@ -144,6 +144,7 @@ final class Statements {
     return Part.of("table", table)
         .with("name", table.fullTableName())
         .with("ifNotExists", table.isIfNotExists())
+        .with("temporary", table.isTemporary())
         .with("columns", table.getColumnList().stream().map(this::column).toList())
         .with("key", keys.isEmpty() ? List.of() : keys.get(0).getColumnNames())
         .with("partitionBy", Part.names(table.getPartitionKeyList()))
