@@ -64,8 +64,8 @@ class Cluster(ExitStack):
 
     def start_task_manager(self):
         name = f"task-manager-{len(self.task_managers)}"
-        identity = f"-Dtaskmanager.resource-id={name}"
-        self.task_managers[name] = self._start("taskmanager.sh", name, identity)
+        identity = f"taskmanager.resource-id={name}"
+        self.task_managers[name] = self._start("taskmanager.sh", name, "-D", identity)
 
     def slots(self):
         return _overview(self.url).get("slots-total", 0)
@@ -87,7 +87,9 @@ class Cluster(ExitStack):
         return {task["taskmanager-id"] for task in tasks if running}
 
     def _start(self, script, name, *arguments):
-        settings = [f"-D{key}={value}" for key, value in self._settings.items()]
+        settings = [
+            word for each in self._settings.items() for word in ("-D", "{}={}".format(*each))
+        ]
         command = [self.home / "bin" / script, "start-foreground", *settings, *arguments]
         log = self.home / f"{name}.log"
         return self.enter_context(running(command, log, cwd=self.home, env=self.environment))

@@ -2,6 +2,7 @@ package io.hudijoin.hudi;
 
 import io.hudijoin.Refusal;
 import io.hudijoin.row.Rows;
+import io.hudijoin.store.Location;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +37,9 @@ public final class TableReader {
   /** How often to list the timeline although no commit was announced. */
   private static final long RELIST_NANOS = 5_000_000_000L;
 
+  /** On HDFS and S3 each look for an announcement is a request, which S3 bills. */
+  private static final long REMOTE_PAUSE_NANOS = 500_000_000;
+
   static final String REBUILD_READERS =
       "load the tables that are made from it again, with `submit JOB --rebuild TABLE` for each.";
 
@@ -47,6 +51,8 @@ public final class TableReader {
   private final RecordKeys keys;
   private HoodieTimeline writes;
   private long listedAt;
+  private long announced;
+  private long askAt = System.nanoTime();
   private Loaded loaded;
 
   private record Loaded(Commit commit, HoodieCommitMetadata metadata) {}
@@ -73,8 +79,7 @@ public final class TableReader {
         next.isPresent()
             // A listing that runs beside two commits can hold the second alone.
             ? next.get().sequence() != after.sequence() + 1
-            : Timeline.announced(connection.spec()).sequence() > after.sequence()
-                || System.nanoTime() - listedAt > RELIST_NANOS;
+            : announced() > after.sequence() || System.nanoTime() - listedAt > RELIST_NANOS;
     if (listAgain) {
       list();
       next = listedAfter(after);
@@ -85,6 +90,15 @@ public final class TableReader {
               .formatted(after.sequence() + 1, next.get().sequence()));
     }
     return next;
+  }
+
+  private long announced() {
+    if (System.nanoTime() - askAt >= 0) {
+      announced = Timeline.announced(connection.spec()).sequence();
+      boolean local = new Location(connection.spec().path()).isLocal();
+      askAt = System.nanoTime() + (local ? 0 : REMOTE_PAUSE_NANOS);
+    }
+    return announced;
   }
 
   /** The upserts and deletes of a commit that {@link #next} gave. */

@@ -2,6 +2,7 @@ package io.hudijoin.sink;
 
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -12,6 +13,7 @@ import org.apache.flink.runtime.operators.coordination.CoordinationRequestHandle
 import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.apache.flink.runtime.operators.coordination.OperatorEvent;
+import org.apache.flink.streaming.api.operators.collect.CollectCoordinationResponse;
 
 /**
  * Keeps a table's {@link InstantBook} in the job manager, on a thread of its own. It saves nothing.
@@ -20,8 +22,19 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   /** A writer asks which instant to write to. */
   record Ask(long afterCheckpoint) implements CoordinationRequest {}
 
-  /** The instant, which is open. */
-  record Answer(String instant) implements CoordinationResponse {}
+  /**
+   * The instant, which is open. It travels in a class of Flink's, since a task manager reads a
+   * response without the job's classes.
+   */
+  record Answer(String instant) {
+    static Answer of(CoordinationResponse response) {
+      return new Answer(((CollectCoordinationResponse) response).getVersion());
+    }
+
+    CoordinationResponse asResponse() {
+      return new CollectCoordinationResponse(instant, 0, List.of());
+    }
+  }
 
   /** Makes the coordinator of a writer operator. */
   record Factory(OperatorID id, TableSpec table) implements OperatorCoordinator.Provider {
@@ -51,7 +64,8 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   public CompletableFuture<CoordinationResponse> handleCoordinationRequest(
       CoordinationRequest request) {
     return CompletableFuture.supplyAsync(
-        () -> new Answer(book().instantAfter(((Ask) request).afterCheckpoint)), thread);
+        () -> new Answer(book().instantAfter(((Ask) request).afterCheckpoint)).asResponse(),
+        thread);
   }
 
   @Override

@@ -77,7 +77,7 @@ final class WriterOperator extends AbstractStreamOperator<Written>
             .sendRequestToCoordinator(
                 getOperatorID(), new SerializedValue<>(new InstantCoordinator.Ask(lastCheckpoint)))
             .get();
-    String instant = ((InstantCoordinator.Answer) answer).instant();
+    String instant = InstantCoordinator.Answer.of(answer).instant();
     predecessors.wrote(instant);
     output.collect(new StreamRecord<>(new Written(lastCheckpoint, instant, writer.flush(instant))));
   }
