@@ -116,3 +116,12 @@ job.write(shop["a"].join(job.read("b"), on="id"), "wide")
 print([name for name in events if name.startswith(("socket.", "subprocess.", "os.mkdir"))])
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"[]\n"
+
+
+@pytest.mark.parametrize("target", ["", "flink:99999", "http://me:s3cret@flink", "http://flink/#/"])
+def test_a_target_that_is_no_address(target, tmp_path):
+    job = hj.Job("job", warehouse=tmp_path)
+    job.write(hj.Kafka("broker:9092", "topic", "json", "id INT", "id"), "table")
+    with pytest.raises(hj.Error, match="not the address of a Flink cluster") as refusal:
+        job.submit(target)
+    assert "s3cret" not in str(refusal.value)

@@ -164,9 +164,6 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
     assert [each["name"] for each in container["env"]] == ["SHOP_PASSWORD"]
     subprocess.run(["bash", "-n", bundle / "yarn.sh"], check=True)
 
-    def wide():
-        return rows(f"{warehouse}/shop/wide")
-
     with flink.Cluster(tmp_path / "flink") as application:
         # As the bundle's Dockerfile lays them out.
         shutil.copytree(bundle / "jars", application.home / "usrlib")
@@ -176,18 +173,23 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
         application.start_task_manager()
         application.environment["SHOP_PASSWORD"] = PASSWORD
         main = deployment["spec"]["job"]["entryClass"]
-        application.start_application("--job-classname", main, bundle / "job.json")
-
         job = hj.Job("Scenario A", warehouse=warehouse, database="shop")
         job.write(db["orders"], "orders")
-        until(lambda: application.slots() and application.hosts("committer"), "the job runs")
-        until(lambda: wide() == [PHONE], "the first row is joined")
+
+        def run_until(expected):
+            application.start_application("--job-classname", main, bundle / "job.json")
+            until(application.is_running_a_job, "the job runs")
+            until(lambda: rows(f"{warehouse}/shop/wide") == expected, "the rows are joined")
+            assert job.status().state == "running"
+            assert job.stop()
+            assert application.job_manager.wait(timeout=60) == 0
+
+        run_until([PHONE])
         db.run(";".join(statements for statements, _ in STEPS))
-        until(lambda: wide() == [PHONE, DOOR, SCREEN], "the rest are joined")
-        assert job.status().state == "running"
-        assert job.stop()
-        assert application.job_manager.wait(timeout=60) == 0
-        assert "s3cret" not in (application.home / "job-manager.log").read_text()
+        run_until([PHONE, DOOR, SCREEN])
+        log = (application.home / "job-manager.log").read_text()
+        assert "from savepoint" in log
+        assert "s3cret" not in log
 
 
 def without_python(folder):

@@ -1,6 +1,7 @@
 """Topics on a real broker: where a job starts, what it waits for and what stops it."""
 
 import re
+import shutil
 from datetime import datetime, timezone
 
 import pytest
@@ -219,6 +220,9 @@ def test_tls_and_sasl_with_a_secret_that_is_never_stored(kafka, new_job, tmp_pat
     right = job({"sasl.username": "reader", "sasl.password": hj.env("KAFKA_PASSWORD")})
     run = catch_up(right)
     assert rows(right, "people") == [("a", 1)]
+    literal = job({"sasl.username": "reader", "sasl.password": broker.PASSWORD})
+    assert list(literal.bundle(tmp_path / "bundle").variables) == ["HUDIJOIN_KAFKA_1_SASL_PASSWORD"]
+    shutil.rmtree(tmp_path / "bundle/jars")
     for file in [run.log_path, *filter(lambda path: path.is_file(), tmp_path.rglob("*"))]:
         assert b"s3cret" not in file.read_bytes(), file
 

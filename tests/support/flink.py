@@ -25,8 +25,9 @@ _ADDRESSES = ("jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", 
 _SETTINGS = {
     "rest.bind-address": "127.0.0.1",
     "heartbeat.interval": "1s",
-    "heartbeat.timeout": "8s",
+    "heartbeat.timeout": "10s",
     "cluster.registration.initial-timeout": "1s",
+    "cluster.registration.error-delay": "500ms",
     "taskmanager.numberOfTaskSlots": 2,
     "taskmanager.load-balance.mode": "SLOTS",
     "taskmanager.memory.process.size": "2g",
@@ -69,6 +70,10 @@ class Cluster(ExitStack):
 
     def slots(self):
         return _overview(self.url).get("slots-total", 0)
+
+    def is_running_a_job(self):
+        assert self.job_manager.poll() is None, (self.home / "job-manager.log").read_text()[-6000:]
+        return self.slots() and self.hosts("committer")
 
     def get(self, page):
         return web.get(f"{self.url}/{page}")
