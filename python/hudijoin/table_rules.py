@@ -118,7 +118,8 @@ class Tables:
                     f"{found} DELETE {key.on_delete}, {unseen}. After a delete in {key.parent}, "
                     "they would stay in Hudi as they were.",
                     "if the application changes them first or never deletes there, or `verify "
-                    f"--repair` will do, add accept_cascades=[{key.name!r}] to hj.MySQL().",
+                    f"--repair` will do, add accept_cascades=[{key.name!r}] to hj.MySQL(), or the "
+                    "option 'accept-cascades' to the table of a script.",
                 )
             if key.on_update in _CHANGES_ROWS:
                 self._findings.warn(

@@ -62,10 +62,19 @@ def read(table: Table, notices: Notices) -> tuple[Stream, Part]:
         )
     password = options.secret("password")
     options.choice("scan.startup.mode", ["initial"], "A table is read whole, and then followed.")
-    options.choice("jdbc.properties.useSSL", ["false"])
+    required = options.flag("jdbc.properties.useSSL", default=False)
+    tls = options.text("jdbc.properties.sslMode") or ("required" if required else None)
+    authorities = options.text("tls-ca")
+    cascades = [key.strip() for key in (options.text("accept-cascades") or "").split(",")]
     zone = options.text("server-time-zone")
     options.ignore(_TUNING, notices, "hudijoin tunes its own source, and no row depends on that.")
     options.refuse_rest(_REFUSED, _TUNING)
     with at(table.line):
-        source = MySQL(f"mysql://{user}@{host}:{port}/{quote(database, safe='')}", password)
+        source = MySQL(
+            f"mysql://{user}@{host}:{port}/{quote(database, safe='')}",
+            password,
+            tls=tls,
+            tls_ca=authorities,
+            accept_cascades=filter(None, cascades),
+        )
     return source[name], table.declaration(table.key, utc=zone is not None and is_utc(zone))

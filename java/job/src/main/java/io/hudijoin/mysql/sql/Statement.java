@@ -143,8 +143,8 @@ public final class Statement {
       throw new Refusal(
           "MySQL table %s has gained a foreign key whose deletes the binlog omits: %s"
               .formatted(table, shown()),
-          "accept that by naming the key in hj.MySQL(..., accept_cascades=[...]), and submit"
-              + " again.");
+          "accept that by naming the key in hj.MySQL(..., accept_cascades=[...]), or in a script's"
+              + " 'accept-cascades', and submit again.");
     }
   }
 
