@@ -18,6 +18,7 @@ final class StreamPlanner {
   private final Function<Input, Node.Scan> scans;
   private final Expression.Compiler compiler;
   private int tables;
+  private int joins;
   private int values;
 
   StreamPlanner(String table, Function<Input, Node.Scan> scans, Expression.Compiler compiler) {
@@ -27,17 +28,19 @@ final class StreamPlanner {
   }
 
   Node plan(Input input) {
-    return relation(input, "join:" + table).result("select:" + table);
+    return relation(input).result("select:" + table);
   }
 
-  private Relation relation(Input input, String id) {
+  private Relation relation(Input input) {
     if (input instanceof Select select) {
-      return select(relation(select.input(), id), select.columns());
+      return select(relation(select.input()), select.columns());
     } else if (input instanceof Where where) {
-      return where(relation(where.input(), id), where.condition());
+      return where(relation(where.input()), where.condition());
     } else if (input instanceof Join join) {
-      Relation left = relation(join.left(), id + "/left");
-      Relation right = relation(join.right(), id + "/right");
+      // It goes into the names of files, so it must not grow with the depth of a chain.
+      String id = "join:" + table + (++joins == 1 ? "" : "/" + joins);
+      Relation left = relation(join.left());
+      Relation right = relation(join.right());
       return new JoinPlanner(table, id, join, left, right, this::newName).plan();
     }
     return Relation.of(scans.apply(input), "t" + ++tables + ".");
