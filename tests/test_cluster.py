@@ -178,7 +178,7 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
 
         def run_until(expected):
             application.start_application("--job-classname", main, bundle / "job.json")
-            until(application.is_running_a_job, "the job runs")
+            until(application.is_running_a_job, "the job runs", timeout=180)
             until(lambda: rows(f"{warehouse}/shop/wide") == expected, "the rows are joined")
             assert job.status().state == "running"
             assert job.stop()

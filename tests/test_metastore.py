@@ -2,6 +2,7 @@
 
 import pytest
 
+import hudijoin as hj
 from hudijoin.cli.job_file import load
 from support import spark
 from support.database import assert_same_rows
@@ -15,7 +16,7 @@ job = hj.Job("job", warehouse="it's;$here", database="My-shop")
 job.write(shop["orders"], "orders")
 wide = job.read("orders").join(shop["product"], on="id")
 job.write(wide, "wide")
-job.write(wide, "By name", table_type="copy_on_write", partition_by="name")
+job.write(wide, "By-name", table_type="copy_on_write", partition_by="name")
 """
 ORACLE = "SELECT id, num, name FROM orders JOIN product USING (id)"
 
@@ -38,5 +39,14 @@ def test_spark_reads_by_name_and_the_job_goes_on(db, cli, monkeypatch):
 
     db.run("UPDATE product SET name = 'gate' WHERE id = 2")
     assert catch_up(job).resumed
-    for name in ("wide", "By name"):
+    for name in ("wide", "By-name"):
         db.assert_equals(ORACLE, job.table_path(name))
+
+
+@pytest.mark.parametrize(("name", "words"), [("a b", "has ' ' in its path"), ("A-c", "both be")])
+def test_a_table_that_spark_could_not_register(new_job, name, words):
+    job = new_job()
+    for each in ("a_c", name):
+        job.write(hj.MySQL("mysql://cdc@127.0.0.1/shop")["orders"], each)
+    with pytest.raises(hj.Error, match=words):
+        job.ddl()

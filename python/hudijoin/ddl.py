@@ -6,6 +6,9 @@ from pathlib import Path
 from hudijoin.definition import Definition
 from hudijoin.errors import Error
 
+# Hudi takes a location in Spark's catalog for a path, although it is percent-encoded.
+_ENCODED = re.compile(r'[\s\x00-\x1f"#%<>?\[\\\]^`{|}]')
+
 
 def ddl(job: Definition) -> list[str]:
     """Spark takes the columns, keys and partitions from each table, which must exist by then."""
@@ -21,6 +24,12 @@ def ddl(job: Definition) -> list[str]:
             )
         # Without a scheme Spark would look on its default file system.
         url = f"file://{write.path}" if isinstance(write.path, Path) else str(write.path)
+        if sign := _ENCODED.search(str(write.path)):
+            raise Error(
+                f"The folder of table {write.name} has {sign[0]!r} in its path, "
+                "and Hudi's catalog for Spark finds no table in such a folder.",
+                "give the table another name or path, or load it in Spark by its path.",
+            )
         statements.append(
             f"CREATE TABLE IF NOT EXISTS {database}.{name} USING hudi LOCATION {_text(url)}"
         )
@@ -33,6 +42,6 @@ def _name(name: str) -> str:
 
 
 def _text(text: str) -> str:
-    """Spark would replace a ${name} even between quotes, and its shell splits at semicolons."""
-    escaped = re.sub(r"['\\$;\x00-\x1f]", lambda sign: f"\\u{ord(sign[0]):04x}", text)
+    """A shell may split a script at any semicolon."""
+    escaped = re.sub(r"[';]", lambda sign: f"\\u{ord(sign[0]):04x}", text)
     return f"'{escaped}'"
