@@ -16,6 +16,7 @@ import hudijoin as hj
 from support import flink, lake, shop
 from support.database import PASSWORD
 from support.polling import catch_up, until
+from support.s3 import BUCKET
 from test_scenario_a import DOOR, PHONE, SCREEN, SET_UP, STEPS, rows
 
 pytestmark = [pytest.mark.cluster, pytest.mark.slow]
@@ -25,6 +26,11 @@ from support.shop import joins
 
 job = hj.Job("star", warehouse={warehouse!r}, commit_every="1s", parallelism={parallelism})
 job.write(joins(shop.__getitem__)["star"], "star")
+"""
+
+MIRROR_ON_S3 = f"""
+job = hj.Job("job", warehouse="s3a://{BUCKET}/lake")
+job.write(shop["orders"], "orders")
 """
 
 SCENARIO_A = """
@@ -147,6 +153,15 @@ def test_a_cluster_that_cannot_run_the_job_is_refused(cluster, db, hdfs, new_job
     with pytest.raises(hj.Error, match="No Flink cluster answers at"):
         job.submit(url)
     assert not list(tmp_path.glob("lake*"))
+
+
+def test_a_cluster_without_the_s3_plugin_is_told_so(cluster, db, s3, cli):
+    db.run(SET_UP)
+    cli.job_file(db, MIRROR_ON_S3)
+    cli.environment |= s3.environment
+    refused = cli.run("submit", "job.py", "--target", cluster.url, status=1)
+    assert "copy opt/flink-s3-fs-hadoop" in refused.err
+    assert cluster.job_manager.poll() is None
 
 
 def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):

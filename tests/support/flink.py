@@ -42,6 +42,7 @@ class Cluster(ExitStack):
         self.home = home
         self.url = f"http://127.0.0.1:{free_port()}"
         self.environment = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "TZ": "UTC"}
+        self.environment["AWS_EC2_METADATA_DISABLED"] = "true"
         self.environment |= {f"FLINK_ENV_JAVA_OPTS_{role}": _JVM for role in ("JM", "TM")}
         self.job_manager = None
         self.task_managers = {}

@@ -1,6 +1,7 @@
 package io.hudijoin.run;
 
 import io.hudijoin.Json;
+import io.hudijoin.Refusal;
 import io.hudijoin.store.Lease;
 import io.hudijoin.store.Location;
 import java.util.concurrent.CompletableFuture;
@@ -43,11 +44,22 @@ final class Keeper implements OperatorCoordinator {
     observer = new Observer(charge);
   }
 
+  /** It must not throw, since that would end the job manager with all of its jobs. */
   @Override
-  public void start() throws ReflectiveOperationException {
-    checkpoints = context.getCheckpointCoordinator();
-    graph = RunState.graphOf(checkpoints);
-    lease = Lease.inherit(JobLock.leaseFolder(record), charge.run());
+  public void start() {
+    try {
+      checkpoints = context.getCheckpointCoordinator();
+      graph = RunState.graphOf(checkpoints);
+      lease = Lease.inherit(JobLock.leaseFolder(record), charge.run());
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      context.failJob(
+          new Refusal(
+              "The job manager cannot take up the record %s: %s"
+                  .formatted(record, Failures.root(e)),
+              "unless another run has taken the job over, check that each machine of the cluster"
+                  + " reaches that folder, and may write to it."));
+      return;
+    }
     // A thread each, so that a source which hangs cannot keep the job from being stopped.
     threads = Executors.newScheduledThreadPool(3, task -> new Thread(task, "hudijoin-keeper"));
     repeat(this::publish, ROUND_MILLIS);
@@ -75,7 +87,7 @@ final class Keeper implements OperatorCoordinator {
 
   @Override
   public void subtaskReset(int subtask, long checkpoint) {
-    if (subtask == 0) {
+    if (subtask == 0 && lease != null) {
       beforeRestart();
     }
   }
