@@ -101,8 +101,7 @@ def test_text_and_byte_keys_with_writes_and_ddl_during_the_snapshot(db, new_job)
     job = new_job(parallelism=2, commit_every="200ms")
     for name, (kind, value) in keys.items():
         db.run(f"CREATE TABLE {name} (k {kind} PRIMARY KEY, n INT, v INT, INDEX (n))")
-        db.fill(name, 4000, f"{value}, n, 0")
-        db.shrink_chunks(name, 250)
+        db.fill_in_chunks(name, 4000, f"{value}, n, 0", rows=250)
         job.write(db[name], name, buckets=2)
 
     with db.logging() as statements, job.submit() as run:

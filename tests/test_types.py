@@ -254,8 +254,7 @@ def test_every_kind_of_key_in_small_chunks(db_on, new_job, version):
         key = ", ".join(part.split()[0] for part in columns.split(", ") if part[0] in "kji")
         key = "k(5)" if columns == "k TEXT" else key
         db.run(f"SET sql_mode = ''; CREATE TABLE t{number} ({columns}, n INT, PRIMARY KEY ({key}))")
-        db.fill(f"t{number}", 100, f"{values}, n")
-        db.shrink_chunks(f"t{number}", 30)
+        db.fill_in_chunks(f"t{number}", 100, f"{values}, n", rows=30)
         job.write(db[f"t{number}"].select("n"), f"t{number}", buckets=1)
 
     def assert_equal():

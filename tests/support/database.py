@@ -73,10 +73,12 @@ class Database:
             + f") numbers WHERE n <= {count} ORDER BY n; ANALYZE TABLE {table}"
         )
 
-    def shrink_chunks(self, table, rows):
-        """Has MySQL report rows so wide that a chunk of the snapshot takes about this many."""
+    def fill_in_chunks(self, table, count, values, rows):
+        """Has MySQL report rows so wide that a chunk of the snapshot takes about `rows`."""
+        # First, since an insert would queue a recount that nothing can call off.
+        self.run(f"ALTER TABLE `{table}` STATS_AUTO_RECALC = 0")
+        self.fill(table, count, values)
         self.run(
-            f"ALTER TABLE `{table}` STATS_AUTO_RECALC = 0;"
             f"UPDATE mysql.innodb_table_stats SET n_rows = {rows}, clustered_index_size = 2048"
             f" WHERE database_name = DATABASE() AND table_name = '{table}'; FLUSH TABLE `{table}`"
         )

@@ -68,6 +68,8 @@ def _serve(jar):
         "spark.sql.jsonGenerator.ignoreNullFields": "false",
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.session.timeZone": "UTC",
+        # Spark otherwise refuses old dates in a file that it did not write itself.
+        "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
         # It would listen on every interface.
         "spark.hoodie.embed.timeline.server": "false",
     }
