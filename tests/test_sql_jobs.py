@@ -217,6 +217,17 @@ def test_what_a_script_declares_is_held_against_mysql(shop, tmp_path, source, si
     assert [file.name for file in tmp_path.iterdir()] == ["job.sql"]
 
 
+def test_check_takes_a_script(db, cli):
+    db.run(SET_UP)
+    script = scripts.pointed_at(db, EXAMPLE) + "SHOW TABLES;"
+    (cli.folder / "job.sql").write_text(script, encoding="utf-8")
+    checked = cli.run("check", "job.sql")
+    assert "Job job can run." in checked.out
+    assert "SHOW TABLES is skipped" in checked.err
+    db.run("ALTER TABLE orders RENAME COLUMN num TO amount")
+    assert re.search(r"job.sql, line 13: .* column num", cli.run("check", "job.sql", status=1).out)
+
+
 def test_a_ttl_finds_the_mirror_that_the_script_fills(shop):
     job = load(
         shop,

@@ -1,6 +1,7 @@
 """The verb check."""
 
 import json
+import sys
 from dataclasses import asdict
 
 from hudijoin.errors import Error
@@ -9,6 +10,8 @@ from hudijoin.job import Job
 
 def check(job: Job, *, as_json: bool) -> None:
     result = job.check()
+    for notice in job.notices:
+        print(f"Note: {notice}", file=sys.stderr)
     if as_json:
         print(json.dumps(asdict(result), ensure_ascii=False))
     else:
