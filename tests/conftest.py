@@ -1,4 +1,5 @@
 import itertools
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -6,12 +7,14 @@ import pytest
 import hudijoin as hj
 from support import broker, servers
 from support.certificates import write_certificates
-from support.command import Commands
+from support.command import SHORT_LIVED, Commands
 from support.database import Database
 from support.hdfs import hdfs as start_hdfs
 from support.s3 import s3 as start_s3
 
 _numbers = itertools.count(1)
+
+os.environ.setdefault("HUDIJOIN_JAVA_OPTIONS", SHORT_LIVED)
 
 
 @pytest.fixture(scope="session")

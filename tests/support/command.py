@@ -12,6 +12,9 @@ from support.polling import until
 
 ROOT = Path(__file__).parents[2]
 
+# Tests give a JVM too little work for the optimising compiler to pay.
+SHORT_LIVED = "-XX:TieredStopAtLevel=1"
+
 _JOB_FILE = """\
 import os
 import hudijoin as hj
@@ -23,8 +26,7 @@ shop = hj.MySQL(os.environ["SHOP_URL"], password=hj.env("SHOP_PASSWORD"))
 class Commands:
     def __init__(self, folder, python=sys.executable):
         self.folder = folder
-        # These JVMs live for seconds, too short for the optimising compiler to pay.
-        self.environment = {**os.environ, "HUDIJOIN_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1"}
+        self.environment = {"HUDIJOIN_JAVA_OPTIONS": SHORT_LIVED, **os.environ}
         self._python = python
         self._started = []
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from pathlib import Path
@@ -11,9 +10,8 @@ from pathlib import Path
 import yaml
 
 from hudijoin import java
-from hudijoin.demo.install import cache
 from hudijoin.demo.server import free_port
-from support import peer, web
+from support import maven, peer, web
 from support.polling import until
 from support.processes import running
 
@@ -138,13 +136,9 @@ def _install(home):
     """The jars come with hudijoin, and the scripts and settings from the other half of PyFlink."""
     libraries = metadata.distribution("apache-flink-libraries")
     jars = Path(libraries.locate_file("pyflink"))
-    scripts = cache() / f"apache-flink-{libraries.version}"
-    if not (scripts / "pyflink").exists():
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
-        # None of its Python is run, so any wheel will do.
-        wheel = ["--python-version", "3.11", "--only-binary", ":all:"]
-        wanted = f"apache-flink=={libraries.version}"
-        subprocess.run([*pip, *wheel, "--target", scripts, wanted], check=True)
+    # None of its Python is run, so any wheel will do.
+    wheel = ["--python-version", "3.11", "--only-binary", ":all:"]
+    scripts = maven.package("apache-flink", libraries.version, *wheel)
     for name in ("bin", "conf"):
         shutil.copytree(scripts / "pyflink" / name, home / name)
     for script in (home / "bin").iterdir():

@@ -1,8 +1,9 @@
 """Fetches the jars of servers and peers into the cache, once."""
 
 import subprocess
+import sys
 
-from hudijoin.demo.install import cache
+from hudijoin.demo.install import cached
 
 _POM = """\
 <project><modelVersion>4.0.0</modelVersion>
@@ -15,16 +16,20 @@ _POM = """\
 
 def jars(artifact, alone=False):
     """The jar of "group:name:version" and, unless `alone`, all that it needs."""
-    folder = cache() / artifact.replace(":", "-")
-    if not (folder / "complete").exists():
-        folder.mkdir(parents=True, exist_ok=True)
+    plugin = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+    goal = (
+        [f"{plugin}:copy", f"-Dartifact={artifact}"] if alone else [f"{plugin}:copy-dependencies"]
+    )
+
+    def fetch(folder):
         (folder / "pom.xml").write_text(_POM.format(*artifact.split(":")))
-        plugin = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
-        goal = (
-            [f"{plugin}:copy", f"-Dartifact={artifact}"]
-            if alone
-            else [f"{plugin}:copy-dependencies"]
-        )
         subprocess.run(["mvn", "-B", "-q", *goal, "-DoutputDirectory=."], cwd=folder, check=True)
-        (folder / "complete").touch()
-    return sorted(folder.glob("*.jar"))
+
+    return sorted(cached(artifact.replace(":", "-"), fetch).glob("*.jar"))
+
+
+def package(name, version, *options):
+    """The folder of a Python package that is wanted for its jars or scripts."""
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
+    pip += ["--upgrade", *options, f"{name}=={version}", "--target"]
+    return cached(f"{name}-{version}", lambda folder: subprocess.run([*pip, folder], check=True))

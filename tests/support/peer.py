@@ -6,12 +6,10 @@ on every interface, so give each Hudi table `HUDI_OPTIONS`.
 
 import os
 import subprocess
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 from hudijoin import java
-from hudijoin.demo.install import cache
 from support import maven
 from support.polling import until
 
@@ -65,12 +63,7 @@ class Peer:
 
 def jars():
     """Its class path. The first call downloads it."""
-    flink = cache() / f"flink-{_FLINK}"
-    if not (flink / "complete").exists():
-        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--upgrade"]
-        package = f"apache-flink-libraries=={_FLINK}"
-        subprocess.run([*install, "--target", flink, package], check=True)
-        (flink / "complete").touch()
+    flink = maven.package("apache-flink-libraries", _FLINK)
     others = [jar for artifact in _LIBRARIES for jar in maven.jars(artifact, alone=True)]
     return [*sorted(flink.glob("pyflink/lib/*.jar")), *others]
 

@@ -1,8 +1,10 @@
 """Gets a MySQL server program from conda-forge, once per user and version."""
 
 import asyncio
+import fcntl
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from hudijoin.errors import Error
@@ -20,16 +22,23 @@ def mysql(version: str) -> Path:
 
 def package(name: str, wanted: str) -> Path:
     """Returns the folder that it is installed in."""
-    prefix = cache() / name
-    done = prefix / "installed"
-    if not done.exists():
-        print(f"Installing {wanted} from conda-forge into {prefix}", file=sys.stderr)
-        asyncio.run(_install(wanted, prefix))
-        done.touch()
-    return prefix
+    return cached(name, lambda prefix: asyncio.run(_install(wanted, prefix)))
+
+
+def cached(name: str, fill: Callable[[Path], object]) -> Path:
+    """A folder of the cache. The first process to ask fills it, while others wait."""
+    folder = cache() / name
+    folder.mkdir(parents=True, exist_ok=True)
+    with (cache() / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "installed").exists():
+            fill(folder)
+            (folder / "installed").touch()
+    return folder
 
 
 async def _install(package: str, prefix: Path) -> None:
+    print(f"Installing {package} from conda-forge into {prefix}", file=sys.stderr)
     try:
         import rattler
     except ImportError:
