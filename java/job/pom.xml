@@ -177,6 +177,9 @@
         <version>3.5.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
               <reflowLongStrings>true</reflowLongStrings>
@@ -190,7 +193,9 @@
         <configuration>
           <configLocation>${project.basedir}/checkstyle.xml</configLocation>
           <propertyExpansion>basedir=${project.basedir}</propertyExpansion>
-          <includeTestSourceDirectory>true</includeTestSourceDirectory>
+          <sourceDirectories>
+            <sourceDirectory>src</sourceDirectory>
+          </sourceDirectories>
           <consoleOutput>true</consoleOutput>
         </configuration>
         <dependencies>

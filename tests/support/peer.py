@@ -11,12 +11,15 @@ from pathlib import Path
 
 from hudijoin import java
 from support import maven
+from support.command import ROOT
 from support.polling import until
 
 HUDI_OPTIONS = "'hoodie.embed.timeline.server' = 'false', 'compaction.schedule.enabled' = 'false'"
 
 # Its Flink CDC cannot read a later one.
 MYSQL = "8.0"
+
+PROGRAMS = ROOT / "java/job/src/bench"
 
 _FLINK = "1.20.3"
 _LIBRARIES = (
@@ -51,14 +54,13 @@ class Peer:
         self.process = process
         self.log = folder / "peer.log"
 
+    def is_well(self):
+        """Fails with the end of the log if a job has."""
+        assert not self.process.poll(), self.log.read_text(errors="replace")[-6000:]
+        return True
+
     def until(self, condition, what, timeout=180):
-        """Polls, and fails with the end of the log if a job does."""
-
-        def well_and_true():
-            assert not self.process.poll(), self.log.read_text(errors="replace")[-6000:]
-            return condition()
-
-        return until(well_and_true, what, timeout)
+        return until(lambda: self.is_well() and condition(), what, timeout)
 
 
 def jars():
@@ -88,7 +90,7 @@ def running(script, folder, settings=None, java_options=("-XX:TieredStopAtLevel=
         "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
         f"-Djava.io.tmpdir={scratch}",
         *("-cp", os.pathsep.join(map(str, jars()))),
-        Path(__file__).with_name("Peer.java"),
+        PROGRAMS / "Peer.java",
         submitted,
         *(f"{key}={value}" for key, value in (_SETTINGS | (settings or {})).items()),
     ]

@@ -176,8 +176,11 @@ public final class EmbeddedRun {
       return result.isDone() && failure() != null ? "failed" : "stopped";
     }
     String state = RunState.of(cluster.getExecutionGraph(job).get());
-    // Its result, which holds the cause, is a moment behind.
-    return state.equals("failed") ? "restarting" : state;
+    if (state.equals("failed")) {
+      // The result, which holds the cause, comes as soon as the tasks have ended.
+      result.get();
+    }
+    return state;
   }
 
   private Throwable restore(SerializedThrowable failure) {

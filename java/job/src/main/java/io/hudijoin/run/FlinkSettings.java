@@ -132,19 +132,23 @@ final class FlinkSettings {
   }
 
   private static Map<String, String> of(JobRecord record) throws IOException {
-    JobDescription job = record.plan().job();
-    Map<String, String> all = new HashMap<>(DEFAULTS);
-    all.putAll(job.options());
-    all.putAll(FIXED);
-    all.put("pipeline.name", job.name());
-    all.put("parallelism.default", Integer.toString(job.parallelism()));
-    all.put("execution.checkpointing.interval", job.commitEveryMillis() + "ms");
+    Map<String, String> all = of(record.plan().job());
     all.put("execution.checkpointing.dir", record.states().checkpoints().url());
     all.put("execution.checkpointing.savepoint-dir", record.states().savepoints().url());
     record
         .states()
         .claimNewest()
         .ifPresent(saved -> all.put(StateRecoveryOptions.SAVEPOINT_PATH.key(), saved.url()));
+    return all;
+  }
+
+  static Map<String, String> of(JobDescription job) {
+    Map<String, String> all = new HashMap<>(DEFAULTS);
+    all.putAll(job.options());
+    all.putAll(FIXED);
+    all.put("pipeline.name", job.name());
+    all.put("parallelism.default", Integer.toString(job.parallelism()));
+    all.put("execution.checkpointing.interval", job.commitEveryMillis() + "ms");
     return all;
   }
 

@@ -17,7 +17,7 @@ final class RunState {
   /** As a {@link Report} has it. */
   static String of(AccessExecutionGraph graph) {
     JobStatus status = graph.getState();
-    if (status.isTerminalState()) {
+    if (status.isTerminalState() || status == JobStatus.FAILING) {
       return status == JobStatus.FINISHED || status == JobStatus.CANCELED ? "stopped" : "failed";
     }
     boolean running = status == JobStatus.RUNNING;

@@ -18,10 +18,13 @@ import org.apache.flink.table.operations.command.SetOperation;
  * Runs a script from standard input on a session cluster in this JVM, as Flink's SQL client would:
  * each INSERT or statement set is a job. A statement's semicolon must end its line.
  *
- * <p>It exits with 0 once all jobs have finished, and with 1 as soon as one fails. peer.py starts it.
+ * <p>It exits with 0 once all jobs have finished, and with 1 as soon as one fails. peer.py starts
+ * it.
  */
 public final class Peer {
   private static final int SLOTS = 16;
+
+  private Peer() {}
 
   /** The first argument is a file to create once all jobs are submitted. Then come key=value. */
   public static void main(String[] arguments) {

@@ -1,0 +1,54 @@
+"""Measures hudijoin against Flink SQL. docs/performance.md has the method."""
+
+import argparse
+import collections
+import json
+import tempfile
+from pathlib import Path
+
+from bench import report, shop
+from bench.measures import Measures, Scale
+from support.command import SHORT_LIVED
+
+_FULL = Scale(1_000_000, commit_seconds=5, trials=True)
+_QUICK = Scale(50_000, commit_seconds=2, trials=False)
+_TINY = Scale(1000, commit_seconds=1, trials=False, java_options=(SHORT_LIVED,))
+
+
+def _arguments():
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    sizes = parser.add_mutually_exclusive_group()
+    for flag, scale in (("--quick", _QUICK), ("--tiny", _TINY)):
+        meaning = f"one round with {scale.orders:,} orders"
+        sizes.add_argument(flag, dest="scale", action="store_const", const=scale, help=meaning)
+    parser.add_argument("--only", nargs="+", choices=Measures.NAMES, default=Measures.NAMES)
+    parser.add_argument("--rounds", type=int, help="3 unless told")
+    parser.add_argument("--json", action="store_true", help="print one object")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the ratios in this file")
+    return parser.parse_args()
+
+
+def main():
+    asked = _arguments()
+    figures = collections.defaultdict(list)
+    with (
+        tempfile.TemporaryDirectory(prefix="hudijoin-bench-") as folder,
+        shop.mysql(Path(folder)) as server,
+    ):
+        measures = Measures(server, Path(folder), asked.scale or _FULL)
+        for measure in asked.only:
+            for number in range(1, 1 + (asked.rounds or (1 if asked.scale else 3))):
+                for name, value in getattr(measures, measure)():
+                    report.say(f"Round {number}: {report.figure(name, value)}")
+                    figures[name].append(value)
+    ratios = report.ratios(figures)
+    for key, choice in measures.chosen.items():
+        ratios[key]["peer"] = choice
+        report.say(f"The peer's {key}: {choice}")
+    print(json.dumps(ratios) if asked.json else "\n".join(report.table(ratios)))
+    if asked.chart:
+        asked.chart.write_text("\n".join(report.chart(ratios)) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,202 @@
+"""The seeded shop: its rows, its changes, and the batch joins that every run must end with."""
+
+import re
+from functools import cached_property
+
+import duckdb
+
+LOOKED_UP = ("product", "customer", "store")
+
+# As MySQL and Flink SQL both spell them.
+_ORDERS = (
+    "id BIGINT, product_id INT, customer_id INT, store_id INT, num INT, price DECIMAL(10, 2),"
+    " status VARCHAR(10), note VARCHAR(40), created TIMESTAMP(6)"
+)
+
+_ORDERS_FOR_EACH = {"product": 10, "customer": 5, "store": 1000}
+
+# `draw` is uniform in [0, 1), and `skewed` gives the first 1% of a range 22% of its draws.
+_MACROS = """
+CREATE MACRO draw(n, what) AS
+  hash(({seed}::BIGINT << 56) + n * 16 + what) % 1000000007 / 1000000007;
+CREATE MACRO skewed(n, what, size) AS floor(size * draw(n, what) ** 3)::BIGINT;
+CREATE MACRO stamp(id, version) AS (id::BIGINT << 26) + version;
+CREATE MACRO order_row(id, version, moves) AS {{
+  id: id,
+  product_id: 1 + skewed(stamp(id, moves[1]), 1, {product}),
+  customer_id: 1 + skewed(stamp(id, moves[2]), 2, {customer}),
+  store_id: 1 + skewed(stamp(id, moves[3]), 3, {store}),
+  num: 1 + skewed(stamp(id, version), 4, 20),
+  price: (skewed(stamp(id, version), 5, 100000) / 100)::DECIMAL(10, 2),
+  status: ['new', 'paid', 'sent'][1 + version % 3],
+  note: md5(stamp(id, version)::VARCHAR),
+  created: TIMESTAMP '2026-01-01' + to_seconds(id)
+}};
+CREATE MACRO looked_up_row(id, version, tbl) AS {{
+  id: id, name: left(md5(tbl || stamp(id, version)), 20), kind: tbl || '-' || id % 97
+}};
+"""
+
+# Updates favour new orders. A change of an order that is gone by then is dropped.
+_CHANGES = """
+CREATE TABLE changes AS
+WITH kinds AS (
+  SELECT n, CASE WHEN u < .25 THEN 'insert' WHEN u < .80 THEN 'update' WHEN u < .90 THEN 'move'
+                 WHEN u < .95 THEN 'delete' ELSE 'looked-up' END AS kind,
+         floor(draw(n, 7) * ({product} + {customer} + {store}))::BIGINT AS pick
+  FROM (SELECT range AS n, draw(range, 6) AS u FROM range(1, 2 * {orders}))
+), counted AS (
+  SELECT *, {orders} + count(*) FILTER (kind = 'insert') OVER (ORDER BY n) AS newest FROM kinds
+), aimed AS (
+  SELECT n, kind,
+    CASE WHEN kind <> 'looked-up' THEN 'orders' WHEN pick < {product} THEN 'product'
+         WHEN pick < {product} + {customer} THEN 'customer' ELSE 'store' END AS tbl,
+    CASE WHEN kind = 'insert' THEN newest
+         WHEN kind = 'delete' THEN 1 + floor(draw(n, 8) * newest)::BIGINT
+         WHEN tbl = 'orders' THEN newest - skewed(n, 8, newest)
+         WHEN tbl = 'product' THEN 1 + pick
+         WHEN tbl = 'customer' THEN 1 + pick - {product}
+         ELSE 1 + pick - {product} - {customer} END AS id
+  FROM counted
+), kept AS (
+  SELECT * FROM aimed
+  QUALIFY n <= coalesce(min(n) FILTER (kind = 'delete') OVER (PARTITION BY tbl, id), n)
+  ORDER BY n LIMIT {orders}
+), moved AS (
+  SELECT *, [{moves}] AS moves FROM kept WINDOW life AS (PARTITION BY tbl, id ORDER BY n)
+)
+SELECT *, coalesce(lag(n) OVER life, 0) AS old,
+       coalesce(lag(moves) OVER life, [0, 0, 0]) AS old_moves,
+       lead(n) OVER life IS NULL AS last
+FROM moved WINDOW life AS (PARTITION BY tbl, id ORDER BY n)
+"""
+_MOVE = "coalesce(max(n) FILTER (kind = 'move' AND n % 3 = {}) OVER life, 0)"
+
+
+def columns(table):
+    return _ORDERS if table == "orders" else f"id INT, {_taken(table)}"
+
+
+def names(table):
+    return re.findall(r"(\w+) [A-Z]", columns(table))
+
+
+def wide_columns(tables):
+    return ", ".join([_ORDERS, *map(_taken, tables)])
+
+
+def _taken(table):
+    return f"{table}_name VARCHAR(40), {table}_kind VARCHAR(20)"
+
+
+def join(tables, source="{}".format):
+    """The query for every engine. `source` names the table to read for each of the shop's."""
+    taken = "".join(f", {table}_name, {table}_kind" for table in tables)
+    joins = "".join(
+        f" LEFT JOIN {source(table)} AS {table[0]} ON o.{table}_id = {table[0]}.id"
+        for table in tables
+    )
+    return f"SELECT o.*{taken} FROM {source('orders')} AS o{joins}"
+
+
+def joined(read, tables):
+    """The same for hudijoin."""
+    wide = read("orders")
+    for table in tables:
+        wide = wide.join(read(table), on={f"{table}_id": "id"}, how="left")
+    return wide
+
+
+def _row(table, version="0", moves="[0, 0, 0]"):
+    if table == "orders":
+        return f"order_row(id, {version}, {moves})"
+    return f"looked_up_row(id, {version}, '{table}')"
+
+
+def _fields(table):
+    fields = names(table) if table == "orders" else ("id", "name", "kind")
+    return ", ".join(f"r.{field}" for field in fields)
+
+
+class Load:
+    """That many orders, and then as many changes. The schemas are `loaded` and `ended`."""
+
+    def __init__(self, orders, folder, seed=14):
+        self.orders = orders
+        self.folder = folder
+        folder.mkdir()
+        self._sql = duckdb.connect(folder / "load.duckdb", config={"memory_limit": "8GB"})
+        self._sql.execute("SET enable_progress_bar = false")
+        sizes = {table: max(1, orders // each) for table, each in _ORDERS_FOR_EACH.items()}
+        sizes["orders"] = orders
+        self._sql.execute(_MACROS.format(seed=seed, **sizes))
+        self._sql.execute(_CHANGES.format(moves=", ".join(map(_MOVE.format, range(3))), **sizes))
+        self._sql.execute("CREATE SCHEMA loaded; CREATE SCHEMA ended")
+        for table, size in sizes.items():
+            ids = f"range(1, {size} + 1) ids (id)"
+            own = f"changes WHERE tbl = '{table}'"
+            self._sql.execute(
+                f"CREATE VIEW loaded.{table} ({', '.join(names(table))}) AS"
+                f" SELECT unnest({_row(table)}) FROM {ids};"
+                f"CREATE VIEW ended.{table} AS"
+                f" FROM loaded.{table} WHERE id NOT IN (SELECT id FROM {own}) UNION ALL"
+                f" SELECT unnest({_row(table, 'n', 'moves')}) FROM {own}"
+                " AND last AND kind <> 'delete'"
+            )
+
+    def rows(self, table):
+        return self._file(table, f"FROM loaded.{table}")
+
+    def changes(self, table):
+        """Each with its number and its kind ahead of the row."""
+        row = _row(table, "n", "moves")
+        query = f"SELECT n, kind, unnest({row}) FROM changes WHERE tbl = '{table}' ORDER BY n"
+        return self._file(f"{table}-changes", query)
+
+    @cached_property
+    def last_change(self):
+        return self._sql.sql("SELECT max(n) FROM changes").fetchone()[0]
+
+    def events(self, tables):
+        """Files of lines "table,kind,row" in Flink's row kinds, with before-images, in order."""
+        read = (*tables, "orders")
+        loaded = [
+            self._file(f"{table}-events", f"SELECT '{table}', '+I', * FROM loaded.{table}")
+            for table in read
+        ]
+        before = "CASE kind WHEN 'delete' THEN '-D' ELSE '-U' END", "old", "old_moves", "insert"
+        after = "CASE kind WHEN 'insert' THEN '+I' ELSE '+U' END", "n", "moves", "delete"
+        lines = " UNION ALL ".join(
+            f"SELECT n, {half} AS half, concat_ws(',', tbl, {kind}, {_fields(table)}) AS line FROM"
+            f" (SELECT *, {_row(table, version, moves)} AS r FROM changes)"
+            f" WHERE tbl = '{table}' AND kind <> '{but}'"
+            for table in read
+            for half, (kind, version, moves, but) in enumerate((before, after))
+        )
+        query = f"SELECT line FROM ({lines}) ORDER BY n, half"
+        return [*loaded, self._file(f"events-{len(tables)}", query)]
+
+    def ended(self, tables):
+        """A file of the batch join after the last change."""
+        return self._file(f"ended-{len(tables)}", join(tables, "ended.{}".format))
+
+    def check(self, rows, tables, schema):
+        """Fails unless an Arrow table is the batch join of the tables of that schema."""
+        self._sql.register("found", rows)
+        same = "SELECT * REPLACE (epoch_us(created) AS created) FROM"
+        found, wanted = f"{same} found", f"{same} ({join(tables, f'{schema}.{{}}'.format)})"
+        (extra,) = self._sql.sql(f"SELECT count(*) FROM ({found} EXCEPT ALL {wanted})").fetchone()
+        (count,) = self._sql.sql(f"SELECT count(*) FROM {schema}.orders").fetchone()
+        self._sql.unregister("found")
+        if extra or rows.num_rows != count:
+            raise WrongRows(f"{rows.num_rows} rows for {count}, and {extra} of them are wrong")
+
+    def _file(self, name, query):
+        file = self.folder / f"{name}.csv"
+        if not file.exists():
+            self._sql.sql(query).write_csv(str(file), header=False, quotechar="")
+        return file
+
+
+class WrongRows(AssertionError):
+    pass
