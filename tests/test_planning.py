@@ -92,7 +92,7 @@ def test_options(shop, new_job, tmp_path, job_options, write, words):
 def test_a_table_that_nothing_writes_or_that_feeds_itself(new_job):
     job = new_job()
     job.write(job.read("b"), "a")
-    with pytest.raises(hj.Error, match="no other hudijoin job has"):
+    with pytest.raises(hj.Error, match="does not write it, and there is no Hudi table"):
         job.submit()
     job.write(job.read("a"), "b")
     with pytest.raises(hj.Error, match="made from itself"):

@@ -248,7 +248,7 @@ def test_rows_planted_in_the_files_of_a_stopped_job(db, job, cli):
         assert mended["equal"]
         assert mended["tables"]["wide"] == {
             **{"name": "wide", "rows": 6, "missing": 1, "extra": 1, "different": 1},
-            **{"unsettled": 0, "differences": []},
+            **{"unsettled": 0, "differences": [], "compared": True, "remark": None},
         }
         db.assert_equals("SELECT * FROM orders", orders)
         db.assert_equals(INNER, wide)
@@ -347,7 +347,7 @@ def test_a_repair_gives_way_to_a_newer_change(db, new_job, tmp_path):
     raced = []
 
     def race(step, rows):
-        if not raced and any(record.glob("verify/work/*/*.patch-0")):
+        if not raced and any(record.glob("verify/work/*/*.patch-0.0")):
             db.run(
                 "UPDATE orders SET num = 200 WHERE id = 1; DELETE FROM orders WHERE id = 8;"
                 "INSERT INTO orders VALUES (3, 0, 300, '')"

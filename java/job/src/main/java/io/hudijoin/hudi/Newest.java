@@ -24,7 +24,7 @@ public final class Newest {
     Commit newest = new Timeline(table).last();
     return newest.equals(Commit.NONE)
         ? CloseableIterator.empty()
-        : new TableReader(table).snapshot(bucket, newest);
+        : new TableReader(table).newest(bucket, newest);
   }
 
   /** Like {@link #position}. It is cheaper, and may be a little behind. */

@@ -40,6 +40,8 @@ public final class TableReader {
   /** On HDFS and S3 each look for an announcement is a request, which S3 bills. */
   private static final long REMOTE_PAUSE_NANOS = 500_000_000;
 
+  private static final String END_OF_TIME = "99991231235959999";
+
   static final String REBUILD_READERS =
       "load the tables that are made from it again, with `submit JOB --rebuild TABLE` for each.";
 
@@ -159,7 +161,12 @@ public final class TableReader {
 
   /** The rows of a bucket just after a commit. */
   public CloseableIterator<RowData> snapshot(int bucket, Commit commit) throws IOException {
-    return snapshot(bucket, commit, avro::fromAvro);
+    return snapshot(bucket, commit, false, avro::fromAvro);
+  }
+
+  /** From the files that other tools read now: those of a compaction since that commit too. */
+  CloseableIterator<RowData> newest(int bucket, Commit last) throws IOException {
+    return snapshot(bucket, last, true, avro::fromAvro);
   }
 
   /** For each row of a snapshot: its delete, unless it was written after the given time. */
@@ -168,6 +175,7 @@ public final class TableReader {
     return snapshot(
         bucket,
         commit,
+        false,
         row ->
             row.get(HoodieRecord.COMMIT_TIME_METADATA_FIELD_ORD).toString().compareTo(time) > 0
                 ? Optional.empty()
@@ -176,13 +184,15 @@ public final class TableReader {
   }
 
   private <T> CloseableIterator<T> snapshot(
-      int bucket, Commit commit, Function<IndexedRecord, T> convert) throws IOException {
+      int bucket, Commit commit, boolean newest, Function<IndexedRecord, T> convert) throws IOException {
     list();
     // Slices of log files are cut by completion time. By its requested time, a commit that
-    // completed
-    // after a compaction was planned would be left out.
+    // completed after a compaction was planned would be left out.
     HoodieInstant instant = find(commit);
     String time = layout.copyOnWrite() ? instant.requestedTime() : instant.getCompletionTime();
+    if (newest) {
+      time = END_OF_TIME;
+    }
     List<Slice> found = new ArrayList<>();
     try (HoodieTableFileSystemView view = connection.files()) {
       for (String partition : connection.partitions()) {

@@ -1,5 +1,8 @@
 package io.hudijoin.run;
 
+import java.lang.runtime.ObjectMethods;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandle;
 import io.hudijoin.store.Hadoop;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
@@ -37,7 +40,8 @@ final class Janitor {
           Janitor::removeProviders,
           Janitor::removeShutdownHooks,
           Janitor::endThreads,
-          Janitor::clearThreadLocals);
+          Janitor::clearThreadLocals,
+          Janitor::displaceRecordTypes);
     }
   }
 
@@ -119,6 +123,19 @@ final class Janitor {
           value.set(entry, null);
         }
       }
+    }
+  }
+
+  /** Java 17 caches the last types for which it made a record's methods, so it gets others. */
+  private static void displaceRecordTypes() {
+    MethodHandles.Lookup lookup = MethodHandles.lookup();
+    MethodHandle field = MethodHandles.identity(String.class);
+    try {
+      for (String method : List.of("equals", "hashCode", "toString")) {
+        ObjectMethods.bootstrap(lookup, method, MethodHandle.class, String.class, "field", field);
+      }
+    } catch (Throwable e) {
+      throw new IllegalStateException(e);
     }
   }
 

@@ -55,7 +55,7 @@ final class KeeperOperator extends AbstractStreamOperator<Void>
       implements OneInputStreamOperatorFactory<Void, Void>, CoordinatedOperatorFactory<Void> {
     private static final long serialVersionUID = 1L;
 
-    private final transient Charge charge;
+    private final Charge charge;
 
     Factory(Charge charge) {
       this.charge = charge;
