@@ -41,7 +41,7 @@ class Watched:
                 return None
             self._is_well()
             cpu.append((now, sum(self.jvm.cpu_times()[:2])))
-            while cpu[1:] and cpu[1][0] < now - quiet:
+            while len(cpu) > 1 and cpu[1][0] < now - quiet:
                 cpu.popleft()
             ends = [self._end(table) for table in self.pipeline.tables]
             idle = cpu[0][0] < now - quiet and cpu[-1][1] - cpu[0][1] < _IDLE_CORES * quiet

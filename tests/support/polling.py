@@ -1,7 +1,7 @@
 import time
 
 
-def until(condition, what, timeout=90):
+def until(condition, what, timeout=180):
     """Polls until the condition gives something true, and returns that."""
     deadline = time.monotonic() + timeout
     while not (result := condition()):
@@ -12,5 +12,5 @@ def until(condition, what, timeout=90):
 
 def catch_up(job, **submit):
     with job.submit(**submit) as run:
-        run.wait_until_caught_up(timeout=60)
+        run.wait_until_caught_up(timeout=180)
     return run

@@ -68,6 +68,7 @@ def _serve(jar):
         "spark.sql.jsonGenerator.ignoreNullFields": "false",
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.session.timeZone": "UTC",
+        "spark.sql.datetime.java8API.enabled": "true",
         # Spark otherwise refuses old dates in a file that it did not write itself.
         "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
         # It would listen on every interface.

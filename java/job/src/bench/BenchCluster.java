@@ -38,6 +38,7 @@ final class BenchCluster {
     cluster.start();
     cluster.submitJob(graph).get();
     result = cluster.requestJobResult(job);
+    await(() -> RunState.of(cluster.getExecutionGraph(job).join()).equals("running"));
   }
 
   void await(BooleanSupplier condition) throws Exception {

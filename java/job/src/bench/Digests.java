@@ -32,14 +32,11 @@ final class Digests {
 
   /** The changes of one order must come from one task. */
   static DataStreamSink<RowData> keep(DataStream<RowData> changes) {
-    int tasks = changes.getExecutionEnvironment().getParallelism();
     return changes
         .filter(Digests::take)
         .uid("digests")
-        .setParallelism(tasks)
         .sinkTo(new DiscardingSink<>())
-        .uid("discard")
-        .setParallelism(tasks);
+        .uid("discard");
   }
 
   static long changes() {

@@ -1,5 +1,6 @@
 package io.hudijoin.run;
 
+import java.util.concurrent.CompletableFuture;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
@@ -17,7 +18,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
-import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
+import org.apache.flink.streaming.api.functions.source.legacy.RichParallelSourceFunction;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -28,9 +29,9 @@ import org.apache.flink.util.OutputTag;
 
 /** Plays files of lines "table,kind,row" in one task, as a binlog is read, and then idles. */
 @SuppressWarnings("deprecation")
-final class Events implements SourceFunction<String> {
+final class Events extends RichParallelSourceFunction<String> {
   private static final long serialVersionUID = 1L;
-  private static volatile long startedAt;
+  private static final CompletableFuture<Long> STARTED_AT = new CompletableFuture<>();
   private static volatile long changes;
 
   private final List<String> files;
@@ -52,14 +53,17 @@ final class Events implements SourceFunction<String> {
         env.addSource(new Events(files, beforeImages), "events", Types.STRING)
             .uid("events")
             .process(new Splitter(tables, tags, beforeImages), Types.VOID)
-            .uid("tables")
-            .setParallelism(1);
+            .uid("tables");
     Map<String, DataStream<RowData>> streams = new HashMap<>();
     tags.forEach(
         (name, tag) ->
             streams.put(
-                name, split.getSideOutput(tag).filter(row -> true).uid(name).setParallelism(1)));
+                name, split.getSideOutput(tag).filter(row -> true).uid(name)));
     return streams;
+  }
+
+  static void play() {
+    STARTED_AT.complete(System.nanoTime());
   }
 
   static boolean isExhausted() {
@@ -72,12 +76,21 @@ final class Events implements SourceFunction<String> {
   }
 
   static long startedAt() {
-    return startedAt;
+    return STARTED_AT.join();
   }
 
   @Override
   public void run(SourceContext<String> context) throws IOException {
-    startedAt = System.nanoTime();
+    if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
+      STARTED_AT.join();
+      changes = emit(context);
+    }
+    while (!Thread.currentThread().isInterrupted()) {
+      LockSupport.park();
+    }
+  }
+
+  private long emit(SourceContext<String> context) throws IOException {
     long count = 0;
     for (String file : files) {
       try (BufferedReader lines = Files.newBufferedReader(Path.of(file))) {
@@ -92,10 +105,7 @@ final class Events implements SourceFunction<String> {
         }
       }
     }
-    changes = count;
-    while (!Thread.currentThread().isInterrupted()) {
-      LockSupport.park();
-    }
+    return count;
   }
 
   @Override

@@ -69,6 +69,7 @@ public final class JoinAlone {
     }
 
     BenchCluster cluster = new BenchCluster(env, settings);
+    Events.play();
     cluster.await(Events::isExhausted);
     // The end is the last checkpoint that brings rows out.
     long end = 0;

@@ -18,9 +18,16 @@ import java.util.Map;
 final class Goals {
   private Goals() {}
 
-  /** Every source has left its first snapshot, and all of that has reached the last table. */
+  /**
+   * Every source has left its first snapshot, and every table has committed that. It does not wait
+   * for the joins' work, since the repairs of a join that got there first would hold up the rest.
+   */
   static CatchUp firstLoad(JobRecord record) {
-    return waitFor(record.board(), stages(record), Map.of());
+    List<CatchUp.Stage> stages =
+        stages(record).stream()
+            .map(each -> new CatchUp.Stage(each.table(), each.sources(), List.of(), each.readers()))
+            .toList();
+    return waitFor(record.board(), stages, Map.of());
   }
 
   /** The table holds the first snapshots of its own sources. */
