@@ -155,7 +155,7 @@ class Load:
 
     @cached_property
     def last_change(self):
-        return self._sql.sql("SELECT max(n) FROM changes").fetchone()[0]
+        return self._sql.sql("SELECT max(n) FROM changes").fetchall()[0][0]
 
     def events(self, tables):
         """Files of lines "table,kind,row" in Flink's row kinds, with before-images, in order."""
@@ -185,8 +185,10 @@ class Load:
         self._sql.register("found", rows)
         same = "SELECT * REPLACE (epoch_us(created) AS created) FROM"
         found, wanted = f"{same} found", f"{same} ({join(tables, f'{schema}.{{}}'.format)})"
-        (extra,) = self._sql.sql(f"SELECT count(*) FROM ({found} EXCEPT ALL {wanted})").fetchone()
-        (count,) = self._sql.sql(f"SELECT count(*) FROM {schema}.orders").fetchone()
+        (extra,) = self._sql.sql(f"SELECT count(*) FROM ({found} EXCEPT ALL {wanted})").fetchall()[
+            0
+        ]
+        (count,) = self._sql.sql(f"SELECT count(*) FROM {schema}.orders").fetchall()[0]
         self._sql.unregister("found")
         if extra or rows.num_rows != count:
             raise WrongRows(f"{rows.num_rows} rows for {count}, and {extra} of them are wrong")

@@ -1,6 +1,6 @@
 """Times whole pipelines. Either side is watched from outside, by the files that it commits."""
 
-import collections
+import math
 import statistics
 import tempfile
 import time
@@ -13,9 +13,18 @@ import hudijoin as hj
 from bench.shop import Shop
 from support.polling import until
 
-_IDLE_CORES = 0.5
+_CHECKPOINTS = "lake.hudijoin/bench/checkpoints/**/chk-*/_metadata"
+_READING_SECONDS = 3
 _PROBES_A_SECOND = 100
 _PROBED_COMMITS = 6
+
+
+def _times(folder, pattern):
+    """When each file was last written. It looks again if the job removes one meanwhile."""
+    try:
+        return {file.name: file.stat().st_mtime for file in folder.glob(pattern)}
+    except FileNotFoundError:
+        return _times(folder, pattern)
 
 
 class Watched:
@@ -27,34 +36,26 @@ class Watched:
 
     def commits(self, table):
         """When each instant became readable."""
-        files = (self.lake / table / ".hoodie").glob("**/*.deltacommit")
-        return {file.name[:17]: file.stat().st_mtime for file in files}
+        found = _times(self.lake / table / ".hoodie", "**/*.deltacommit")
+        return {name[:17]: at for name, at in found.items()}
 
     def settle(self, since):
-        """Waits until it writes no more, and gives the time of the commit of its last file."""
-        quiet = self.pipeline.commit_seconds + 2
-        cpu = collections.deque()
+        """Gives the time of its last commit, once a whole checkpoint has brought no more files."""
+        quiet = (
+            0.8 * self.pipeline.commit_seconds + _READING_SECONDS * self.pipeline.through_mirrors
+        )
 
         def settled():
-            now = time.time()
-            if cpu and now < cpu[-1][0] + 0.5:
-                return None
             self._is_well()
-            cpu.append((now, sum(self.jvm.cpu_times()[:2])))
-            while len(cpu) > 1 and cpu[1][0] < now - quiet:
-                cpu.popleft()
+            saved = max(_times(self.lake.parents[1], _CHECKPOINTS).values(), default=0)
             ends = [self._end(table) for table in self.pipeline.tables]
-            idle = cpu[0][0] < now - quiet and cpu[-1][1] - cpu[0][1] < _IDLE_CORES * quiet
-            return idle and all(ends) and since < max(ends) < now - quiet and max(ends)
+            return all(ends) and since < max(ends) < saved - quiet and max(ends)
 
-        return until(settled, "the pipeline has settled", timeout=3600)
+        return until(settled, "the pipeline has settled", timeout=1800, pause=0.5)
 
     def _end(self, table):
         """None while files wait for their commit."""
-        try:
-            written = max(log.stat().st_mtime for log in (self.lake / table).glob(".*.log.*"))
-        except (ValueError, FileNotFoundError):
-            return None
+        written = max(_times(self.lake / table, ".*.log.*").values(), default=math.inf)
         return min((at for at in self.commits(table).values() if at >= written), default=None)
 
     def check(self, load, schema):

@@ -90,7 +90,7 @@ def running(shop, pipeline, folder, java_options):
     """Gives its JVM, and a check that it is well."""
     settings = _SETTINGS | (terms.MINI_BATCH if pipeline.mini_batch else {})
     settings["execution.checkpointing.interval"] = f"{pipeline.commit_seconds}s"
-    settings["execution.checkpointing.dir"] = (folder / "checkpoints").as_uri()
+    settings["execution.checkpointing.dir"] = (folder / "lake.hudijoin/bench/checkpoints").as_uri()
     script = _script(shop, pipeline, folder / "lake/shop")
     with peer.running(script, folder, settings, java_options) as started:
         yield psutil.Process(started.process.pid), started.is_well

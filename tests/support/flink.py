@@ -126,7 +126,8 @@ def _overview(url):
 def job_class_loaders(process):
     """How many the JVM has after a full collection."""
     jcmd = [Path(java.find()).resolve().with_name("jcmd"), str(process.pid)]
-    subprocess.run([*jcmd, "GC.run"], check=True, capture_output=True)
+    for command in ("GC.run", "GC.run_finalization"):
+        subprocess.run([*jcmd, command], check=True, capture_output=True)
     loaders = subprocess.check_output([*jcmd, "VM.classloader_stats"], text=True)
     assert "AppClassLoader" in loaders
     return loaders.count("ChildFirstClassLoader")

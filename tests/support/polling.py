@@ -1,12 +1,12 @@
 import time
 
 
-def until(condition, what, timeout=180):
+def until(condition, what, timeout=180, pause=0.02):
     """Polls until the condition gives something true, and returns that."""
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Gave up after {timeout} s waiting until {what}"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 
