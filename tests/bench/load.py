@@ -46,7 +46,8 @@ WITH kinds AS (
          floor(draw(n, 7) * ({product} + {customer} + {store}))::BIGINT AS pick
   FROM (SELECT range AS n, draw(range, 6) AS u FROM range(1, 2 * {orders}))
 ), counted AS (
-  SELECT *, {orders} + count(*) FILTER (kind = 'insert') OVER (ORDER BY n) AS newest FROM kinds
+  SELECT *, {orders} + sum((kind = 'insert')::INT) OVER (ORDER BY n ROWS UNBOUNDED PRECEDING)::BIGINT
+    AS newest FROM kinds
 ), aimed AS (
   SELECT n, kind,
     CASE WHEN kind <> 'looked-up' THEN 'orders' WHEN pick < {product} THEN 'product'
@@ -60,7 +61,7 @@ WITH kinds AS (
   FROM counted
 ), kept AS (
   SELECT * FROM aimed
-  QUALIFY n <= coalesce(min(n) FILTER (kind = 'delete') OVER (PARTITION BY tbl, id), n)
+  QUALIFY n <= coalesce(min(if(kind = 'delete', n, NULL)) OVER (PARTITION BY tbl, id), n)
   ORDER BY n LIMIT {orders}
 ), moved AS (
   SELECT *, [{moves}] AS moves FROM kept WINDOW life AS (PARTITION BY tbl, id ORDER BY n)
@@ -70,7 +71,7 @@ SELECT *, coalesce(lag(n) OVER life, 0) AS old,
        lead(n) OVER life IS NULL AS last
 FROM moved WINDOW life AS (PARTITION BY tbl, id ORDER BY n)
 """
-_MOVE = "coalesce(max(n) FILTER (kind = 'move' AND n % 3 = {}) OVER life, 0)"
+_MOVE = "max(if(kind = 'move' AND n % 3 = {}, n, 0)) OVER life"
 
 
 def columns(table):

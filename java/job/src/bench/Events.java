@@ -1,6 +1,5 @@
 package io.hudijoin.run;
 
-import java.util.concurrent.CompletableFuture;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
@@ -12,6 +11,7 @@ import java.time.LocalDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -56,9 +56,7 @@ final class Events extends RichParallelSourceFunction<String> {
             .uid("tables");
     Map<String, DataStream<RowData>> streams = new HashMap<>();
     tags.forEach(
-        (name, tag) ->
-            streams.put(
-                name, split.getSideOutput(tag).filter(row -> true).uid(name)));
+        (name, tag) -> streams.put(name, split.getSideOutput(tag).filter(row -> true).uid(name)));
     return streams;
   }
 

@@ -184,7 +184,8 @@ public final class TableReader {
   }
 
   private <T> CloseableIterator<T> snapshot(
-      int bucket, Commit commit, boolean newest, Function<IndexedRecord, T> convert) throws IOException {
+      int bucket, Commit commit, boolean newest, Function<IndexedRecord, T> convert)
+      throws IOException {
     list();
     // Slices of log files are cut by completion time. By its requested time, a commit that
     // completed after a compaction was planned would be left out.

@@ -43,6 +43,7 @@ final class FlinkSettings {
           Map.entry("taskmanager.memory.network.max", "128m"),
           Map.entry("execution.checkpointing.incremental", "true"),
           Map.entry("state.backend.rocksdb.use-bloom-filter", "true"),
+          Map.entry("state.backend.rocksdb.compression.per.level", "LZ4_COMPRESSION"),
           // Each barrier flushes the buffers, and nothing shows in a table before one.
           Map.entry("execution.buffer-timeout.interval", "500ms"),
           Map.entry("restart-strategy.type", "exponential-delay"),

@@ -1,12 +1,12 @@
 package io.hudijoin.run;
 
-import java.lang.runtime.ObjectMethods;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandle;
 import io.hudijoin.store.Hadoop;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.lang.reflect.Field;
+import java.lang.runtime.ObjectMethods;
 import java.security.Provider;
 import java.security.Security;
 import java.sql.Driver;

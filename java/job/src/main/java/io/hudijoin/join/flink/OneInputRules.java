@@ -61,7 +61,7 @@ final class OneInputRules<A> extends AbstractStreamOperator<Tally>
   @Override
   public void close() throws Exception {
     if (host != null) {
-      host.rules().close();
+      host.close();
     }
     super.close();
   }

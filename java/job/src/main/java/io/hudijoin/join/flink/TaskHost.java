@@ -35,6 +35,7 @@ import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.OutputTag;
 
 /**
@@ -53,6 +54,8 @@ final class TaskHost<R extends Rules> implements Host {
   private final KeyedAccess keyed;
   private final Map<Port<?>, OutputTag<?>> tags = new IdentityHashMap<>();
   private final long[] counts = new long[Count.values().length];
+  private final List<CachedStore<?>> caches = new ArrayList<>();
+  private final boolean fresh;
   private final R rules;
   private long epoch;
   private long pendingSince = Long.MAX_VALUE;
@@ -69,6 +72,7 @@ final class TaskHost<R extends Rules> implements Host {
     this.output = output;
     keyed = new KeyedAccess(operator);
     epoch = restored;
+    fresh = restored == 0;
     rules = factory.create(this);
   }
 
@@ -93,6 +97,11 @@ final class TaskHost<R extends Rules> implements Host {
     schedule(0);
   }
 
+  void close() {
+    caches.forEach(CachedStore::close);
+    rules.close();
+  }
+
   void completed(long checkpoint) {
     rules.completed(checkpoint);
     schedule(0);
@@ -104,17 +113,21 @@ final class TaskHost<R extends Rules> implements Host {
         operator
             .getRuntimeContext()
             .getState(new ValueStateDescriptor<>(name, new CodecType<>(format)));
-    return new Store<>() {
-      @Override
-      public V get(Key key) {
-        return keyed.get(key, state::value);
-      }
+    Store<V> plain =
+        new Store<>() {
+          @Override
+          public V get(Key key) {
+            return keyed.get(key, state::value);
+          }
 
-      @Override
-      public void put(Key key, V value) {
-        keyed.run(key, () -> state.update(value));
-      }
-    };
+          @Override
+          public void put(Key key, V value) {
+            keyed.run(key, () -> state.update(value));
+          }
+        };
+    CachedStore<V> cached = new CachedStore<>(plain, InstantiationUtil.instantiate(format), fresh);
+    caches.add(cached);
+    return cached;
   }
 
   @Override

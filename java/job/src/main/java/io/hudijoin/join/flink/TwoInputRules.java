@@ -55,7 +55,7 @@ final class TwoInputRules<A, B> extends KeyedCoProcessOperator<Key, A, B, Tally>
   @Override
   public void close() throws Exception {
     if (host != null) {
-      host.rules().close();
+      host.close();
     }
     super.close();
   }
