@@ -117,7 +117,9 @@ def test_ten_submits_leak_no_class_loader(cluster, db, new_job):
         assert rows(job.table_path("wide")) == [(1, "phone", number)]
     # A JVM may keep one, however many jobs it has run.
     for process in (cluster.job_manager, *living(cluster)):
-        until(lambda jvm=process: flink.job_class_loaders(jvm) <= 1, "they are unloaded", timeout=60)
+        until(
+            lambda jvm=process: flink.job_class_loaders(jvm) <= 1, "they are unloaded", timeout=60
+        )
 
     # The state fits an embedded run too.
     db.run("UPDATE orders SET num = 11")

@@ -201,5 +201,5 @@ class Load:
         return file
 
 
-class WrongRows(AssertionError):
+class WrongRows(Exception):
     pass

@@ -10,11 +10,13 @@ from pathlib import Path
 import hudi
 
 import hudijoin as hj
+from bench.load import WrongRows
 from bench.shop import Shop
 from support.polling import until
 
 _CHECKPOINTS = "lake.hudijoin/bench/checkpoints/**/chk-*/_metadata"
 _READING_SECONDS = 3
+_PAUSE_SECONDS = 60
 _PROBES_A_SECOND = 100
 _PROBED_COMMITS = 6
 
@@ -39,6 +41,20 @@ class Watched:
         found = _times(self.lake / table / ".hoodie", "**/*.deltacommit")
         return {name[:17]: at for name, at in found.items()}
 
+    def finish(self, since, check):
+        """As `settle`, with the right rows. A source that only paused is given time to go on."""
+        end = self.settle(since)
+        while True:
+            try:
+                check(hj.read_table(self.lake / ("wide" if self.pipeline.looked_up else "orders")))
+                return end
+            except WrongRows as wrong:
+                try:
+                    until(lambda at=end: max(self._commits_of_all()) > at, "more", _PAUSE_SECONDS)
+                except AssertionError:
+                    raise wrong from None
+                end = self.settle(end)
+
     def settle(self, since):
         """Gives the time of its last commit, once a whole checkpoint has brought no more files."""
         quiet = (
@@ -58,9 +74,8 @@ class Watched:
         written = max(_times(self.lake / table, ".*.log.*").values(), default=math.inf)
         return min((at for at in self.commits(table).values() if at >= written), default=None)
 
-    def check(self, load, schema):
-        table = "wide" if self.pipeline.looked_up else "orders"
-        load.check(hj.read_table(self.lake / table), self.pipeline.looked_up, schema)
+    def _commits_of_all(self):
+        return (at for table in self.pipeline.tables for at in self.commits(table).values())
 
 
 @contextmanager
@@ -74,9 +89,8 @@ def _watching(side, shop, pipeline, java_options):
 def copy(side, shop, pipeline, java_options):
     """Seconds from the start of the process to the commit of all that the shop holds."""
     with _watching(side, shop, pipeline, java_options) as run:
-        seconds = run.settle(run.started) - run.started
-        run.check(shop.load, "loaded")
-    return seconds
+        end = run.finish(run.started, lambda rows: shop.load.check(rows, (), "loaded"))
+    return end - run.started
 
 
 def catch_up(side, server, load, pipeline, java_options):
@@ -89,9 +103,8 @@ def catch_up(side, server, load, pipeline, java_options):
         finally:
             run.jvm.resume()
         woken = time.time()
-        seconds += run.settle(woken) - woken
-        run.check(load, "ended")
-    return seconds
+        end = run.finish(woken, lambda rows: load.check(rows, pipeline.looked_up, "ended"))
+    return seconds + end - woken
 
 
 def freshness(side, server, load, pipeline, java_options):
@@ -103,7 +116,7 @@ def freshness(side, server, load, pipeline, java_options):
             time.sleep(max(0, began + probe / _PROBES_A_SECOND - time.time()))
             shop.add_order(-probe)
             sent[-probe] = time.time()
-        run.settle(max(sent.values()))
+        run.finish(max(sent.values()), lambda rows: shop.check(rows, pipeline.looked_up))
         readable = run.commits("wide")
         rows = [
             row
@@ -113,5 +126,4 @@ def freshness(side, server, load, pipeline, java_options):
         late = [
             readable[row["_hoodie_commit_time"]] - sent[row["id"]] for row in rows if row["id"] < 0
         ]
-        shop.assert_joined(hj.read_table(run.lake / "wide"), pipeline.looked_up)
     return statistics.quantiles(late, n=100)[-1]

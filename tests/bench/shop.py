@@ -3,9 +3,9 @@
 import itertools
 from contextlib import contextmanager
 
-from bench.load import LOOKED_UP, columns, join, names
+from bench.load import LOOKED_UP, WrongRows, columns, join, names
 from support import peer, servers
-from support.database import Database, assert_same_rows
+from support.database import Database
 
 TABLES = ("orders", *LOOKED_UP)
 
@@ -19,6 +19,8 @@ def mysql(folder):
     flags = [f"--secure-file-priv={folder}", "--default-time-zone=+00:00"]
     flags += ["--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=1G"]
     flags += ["--net-write-timeout=3600", "--innodb-doublewrite=OFF"]
+    # hudijoin would take TLS where it is offered, and the peer would not.
+    flags += ["--skip-ssl"]
     with servers.mysql(peer.MYSQL, *flags, files=folder) as server:
         yield server
 
@@ -68,9 +70,12 @@ class Shop(Database):
         rest = ", ".join(names("orders")[1:])
         self.run(f"INSERT INTO orders SELECT {key}, {rest} FROM orders WHERE id = 1")
 
-    def assert_joined(self, table, looked_up):
+    def check(self, table, looked_up):
+        """Fails unless an Arrow table is MySQL's own join."""
         rows = [row | {"created": row["created"].replace(tzinfo=None)} for row in table.to_pylist()]
-        assert_same_rows(rows, self.query(join(looked_up)), "The wide table")
+        rows.sort(key=lambda row: row["id"])
+        if rows != self.query(f"{join(looked_up)} ORDER BY o.id"):
+            raise WrongRows("The wide table is not MySQL's join")
 
     def _read(self, file, table):
         self.run("SET sql_log_bin = 0")

@@ -1,0 +1,42 @@
+"""The benchmark works, and its check can fail. No speed is asserted."""
+
+import json
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import duckdb
+import pyarrow.csv
+import pytest
+
+from bench.load import Load, WrongRows, names
+
+KEYS = {"join_two_tables", "join_star", "state_star", "copy", "catch_up", "of_ceiling"}
+KEYS |= {"freshness", "growth"}
+
+
+@pytest.mark.slow
+def test_a_tiny_run_gives_every_key(tmp_path):
+    chart = tmp_path / "chart.svg"
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "bench", "--tiny", "--json", "--chart", chart],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+    ratios = json.loads(printed)
+    assert all(ratios[key]["median"] > 0 for key in KEYS)
+    assert "catch_up" in ElementTree.parse(chart).getroot().itertext()
+
+
+def test_the_load_has_every_kind_of_change_and_a_wrong_table_is_caught(tmp_path):
+    load = Load(2000, tmp_path / "load")
+    kinds = duckdb.read_csv(str(load.changes("orders")))
+    assert {row[1] for row in kinds.fetchall()} == {"insert", "update", "move", "delete"}
+
+    options = pyarrow.csv.ReadOptions(column_names=names("orders"))
+    loaded = pyarrow.csv.read_csv(load.rows("orders"), options)
+    load.check(loaded, (), "loaded")
+    twice = pyarrow.concat_tables([loaded[1:], loaded[1:2]])
+    for rows, schema in ((loaded, "ended"), (loaded[1:], "loaded"), (twice, "loaded")):
+        with pytest.raises(WrongRows):
+            load.check(rows, (), schema)
