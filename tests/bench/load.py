@@ -46,8 +46,8 @@ WITH kinds AS (
          floor(draw(n, 7) * ({product} + {customer} + {store}))::BIGINT AS pick
   FROM (SELECT range AS n, draw(range, 6) AS u FROM range(1, 2 * {orders}))
 ), counted AS (
-  SELECT *, {orders} + sum((kind = 'insert')::INT) OVER (ORDER BY n ROWS UNBOUNDED PRECEDING)::BIGINT
-    AS newest FROM kinds
+  SELECT *, {orders} + sum((kind = 'insert')::INT) OVER (ORDER BY n ROWS UNBOUNDED PRECEDING)
+    ::BIGINT AS newest FROM kinds
 ), aimed AS (
   SELECT n, kind,
     CASE WHEN kind <> 'looked-up' THEN 'orders' WHEN pick < {product} THEN 'product'
