@@ -81,10 +81,10 @@ def _cpu_seconds(jvm):
 
 
 def _heap_mb(jvm):
-    """What is left after a full collection."""
-    jcmd = Path(java.find()).resolve().with_name("jcmd")
-    classes = subprocess.check_output([jcmd, str(jvm.pid), "GC.class_histogram"], text=True)
-    return int(re.search(r"^Total +\d+ +(\d+)", classes, re.MULTILINE)[1]) / 2**20
+    """What is left after a full collection. The least of three, since the JVM can skip one."""
+    jcmd = [Path(java.find()).resolve().with_name("jcmd"), str(jvm.pid), "GC.class_histogram"]
+    classes = "".join(subprocess.check_output(jcmd, text=True) for _ in range(3))
+    return min(map(int, re.findall(r"^Total +\d+ +(\d+)", classes, re.MULTILINE))) / 2**20
 
 
 if __name__ == "__main__":
