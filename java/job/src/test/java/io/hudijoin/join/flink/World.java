@@ -57,7 +57,8 @@ final class World {
         TABLES.stream()
             .map(t -> TABLE.formatted(t, keyWidth(t) == 1 ? "[\"id\"]" : "[\"id\", \"a\"]", type))
             .collect(Collectors.joining(","));
-    return Json.parse("{\"id\": \"db\", \"tables\": [" + tables + "]}", Server.class);
+    return Json.parse(
+        "{\"id\": \"db\", \"uuid\": \"1-2\", \"tables\": [" + tables + "]}", Server.class);
   }
 
   List<Change> log(String table) {
