@@ -79,7 +79,7 @@ final class Simulation {
     CatchUp firstLoad =
         new CatchUp(
             board,
-            List.of(new CatchUp.Stage(WIDE, List.of("load"), List.of(), null)),
+            List.of(new CatchUp.Stage(WIDE, List.of("load"), List.of(), List.of())),
             Map.of("load", 0L));
     topology =
         new Topology(
