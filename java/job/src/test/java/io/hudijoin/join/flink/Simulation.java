@@ -134,7 +134,7 @@ final class Simulation {
     CatchUp wait =
         new CatchUp(
             board,
-            List.of(new CatchUp.Stage(WIDE, List.of("db"), joins, null)),
+            List.of(new CatchUp.Stage(WIDE, List.of("db"), joins, List.of())),
             Map.of("db", changes));
     awaited = true;
     for (int steps = 1; steps % 50 > 0 || !wait.poll(); steps++) {
