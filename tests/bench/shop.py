@@ -19,8 +19,8 @@ def mysql(folder):
     flags = [f"--secure-file-priv={folder}", "--default-time-zone=+00:00"]
     flags += ["--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=1G"]
     flags += ["--net-write-timeout=3600", "--innodb-doublewrite=OFF"]
-    # hudijoin would take TLS where it is offered, and the peer would not.
-    flags += ["--skip-ssl"]
+    # Without TLS, the peer cannot log in by MySQL's default method.
+    flags += ["--skip-ssl", "--default-authentication-plugin=mysql_native_password"]
     with servers.mysql(peer.MYSQL, *flags, files=folder) as server:
         yield server
 
