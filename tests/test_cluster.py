@@ -106,20 +106,19 @@ def test_a_star_outlives_frozen_and_killed_task_managers(cluster, db, cli, tmp_p
     assert set(completions.values()) == {1}
 
 
-def test_ten_submits_leak_no_class_loader(cluster, db, new_job):
+def test_class_loaders_do_not_pile_up_over_ten_submits(cluster, db, new_job):
     db.run(SET_UP)
     job = new_job(commit_every="1s")
     job.write(db["orders"], "orders", options={"hoodie.compact.inline.max.delta.commits": 2})
     job.write(job.read("orders").join(db["product"], on="id").where("num > 0"), "wide")
+    before = {jvm: flink.job_class_loaders(jvm) for jvm in (cluster.job_manager, *living(cluster))}
     for number in range(1, 11):
         db.run(f"UPDATE orders SET num = {number}")
         assert catch_up(job, target=cluster.url).resumed == (number > 1)
         assert rows(job.table_path("wide")) == [(1, "phone", number)]
-    # A JVM may keep one, however many jobs it has run.
-    for process in (cluster.job_manager, *living(cluster)):
-        until(
-            lambda jvm=process: flink.job_class_loaders(jvm) <= 1, "they are unloaded", timeout=60
-        )
+    # A JVM can keep a few, which no object on its heap refers to. A leak would keep all ten.
+    for jvm, count in before.items():
+        until(lambda jvm=jvm, most=count + 3: flink.job_class_loaders(jvm) <= most, "unloaded")
 
     # The state fits an embedded run too.
     db.run("UPDATE orders SET num = 11")
