@@ -11,7 +11,9 @@ from support.stops import assert_stops_once
 
 
 @pytest.mark.slow
-def test_a_row_near_the_limit_arrives_and_one_past_it_is_named(db, new_job):
+def test_a_row_near_the_limit_arrives_and_one_past_it_is_named(db_on, new_job):
+    # It has no TLS, which the tests' JVM decrypts too slowly for such a row to come within 10 s.
+    db = db_on("8.0")
     db.run("CREATE TABLE t (id INT PRIMARY KEY, a LONGBLOB, b LONGBLOB)")
     job = new_job()
     job.write(db["t"], "t", buckets=1)
