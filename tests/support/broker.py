@@ -15,6 +15,7 @@ import hudijoin as hj
 from hudijoin import java
 from hudijoin.demo.server import free_port
 from support import maven
+from support.command import SHORT_LIVED
 from support.polling import until
 
 PASSWORD = 's3cret "\\ kafka'
@@ -93,7 +94,7 @@ class Topic:
 @contextmanager
 def kafka():
     jars = maven.jars("org.apache.kafka:kafka_2.13:4.1.1")
-    run = [java.find(), "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    run = [java.find(), "-Xmx512m", SHORT_LIVED, "-XX:+UseSerialGC"]
     run += ["-cp", os.pathsep.join(map(str, jars))]
     with tempfile.TemporaryDirectory(prefix="hudijoin-kafka-") as name:
         folder = Path(name)

@@ -12,11 +12,12 @@ import yaml
 from hudijoin import java
 from hudijoin.demo.server import free_port
 from support import maven, peer, web
+from support.command import SHORT_LIVED
 from support.polling import until
 from support.processes import running
 
 # With the last, a class loader that only caches refer to goes at the next collection.
-_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0"
+_JVM = f"{SHORT_LIVED} -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0"
 
 _ADDRESSES = ("jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", "rest.bind-address")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from hudijoin import java
 from hudijoin.demo.server import free_port
 from support import maven, web
+from support.command import SHORT_LIVED
 from support.polling import until
 from support.processes import running
 
@@ -32,7 +33,7 @@ def hdfs():
         port, web_port = free_port(), free_port()
         server = Hdfs(f"hdfs://127.0.0.1:{port}", folder / "settings")
         _configure(server, folder, web_port)
-        run = [java.find(), "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+        run = [java.find(), "-Xmx256m", SHORT_LIVED, "-XX:+UseSerialGC"]
         run += ["-cp", os.pathsep.join(map(str, [server.settings, *jars]))]
         subprocess.run([*run, f"{_SERVER}.namenode.NameNode", "-format"], check=True)
         for node in ("namenode.NameNode", "datanode.DataNode"):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hudijoin import java
 from support import maven
-from support.command import ROOT
+from support.command import ROOT, SHORT_LIVED
 from support.polling import until
 
 HUDI_OPTIONS = "'hoodie.embed.timeline.server' = 'false', 'compaction.schedule.enabled' = 'false'"
@@ -71,7 +71,7 @@ def jars():
 
 
 @contextmanager
-def running(script, folder, settings=None, java_options=("-XX:TieredStopAtLevel=1",)):
+def running(script, folder, settings=None, java_options=(SHORT_LIVED,)):
     """Starts the jobs of a Flink SQL text, gives a `Peer` once all are submitted, then kills it.
 
     Each statement's semicolon must end its line. A bare SELECT is skipped. `folder` gets the log,
