@@ -112,10 +112,15 @@ def _is_running(job: Definition) -> bool:
 
 def _is_leased(job: Definition) -> bool:
     while terms := [name for name in folders.names(job.state / "lease") if re.match(r"\d+_", name)]:
-        # The next term may have replaced it since the listing.
-        if (text := folders.read(job.state / "lease" / max(terms))) is not None:
-            renewal = json.loads(text or '{"released": true}')
-            return not renewal["released"] and time.time() - renewal["at"] / 1000 < _LEASE_SECONDS
+        highest = max(terms).partition("_")[0]
+        texts = [
+            folders.read(job.state / "lease" / term) for term in terms if term.startswith(highest)
+        ]
+        # The next term may have replaced one since the listing.
+        if None not in texts:
+            renewals = [json.loads(text) for text in texts if text]
+            oldest = 1000 * (time.time() - _LEASE_SECONDS)
+            return any(not each["released"] and each["at"] > oldest for each in renewals)
     return False
 
 

@@ -4,7 +4,6 @@ import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -33,9 +32,11 @@ public final class Lease implements AutoCloseable {
 
   /** One stretch in which one run holds the lease. */
   public record Term(Location folder, long number, String run) {
-    /** Empty if nobody has ever held it. */
-    public static Optional<Term> current(Location folder) {
-      return all(folder).stream().max(Comparator.comparingLong(Term::number));
+    /** Those with the highest number: the holder's, and any that a rival has yet to withdraw. */
+    static List<Term> newest(Location folder) {
+      List<Term> all = all(folder);
+      long highest = all.stream().mapToLong(Term::number).max().orElse(0);
+      return all.stream().filter(term -> term.number == highest).toList();
     }
 
     /** Refuses if a later one has begun. */
@@ -46,8 +47,7 @@ public final class Lease implements AutoCloseable {
     }
 
     private boolean isCurrent() {
-      List<Term> all = all(folder);
-      return all.contains(this) && all.stream().allMatch(other -> other.number <= number);
+      return newest(folder).contains(this);
     }
 
     private static List<Term> all(Location folder) {
@@ -91,12 +91,12 @@ public final class Lease implements AutoCloseable {
 
   /** Empty if another run holds it. After a kill this waits for the lease to run out. */
   public static Optional<Lease> acquire(Location folder) {
-    Optional<Term> last = Term.current(folder);
-    if (last.isPresent() && isRenewed(last.get())) {
+    List<Term> last = Term.newest(folder);
+    if (last.stream().anyMatch(Lease::isRenewed)) {
       return Optional.empty();
     }
-    Term next =
-        new Term(folder, last.map(Term::number).orElse(0L) + 1, UUID.randomUUID().toString());
+    long number = last.isEmpty() ? 1 : last.get(0).number + 1;
+    Term next = new Term(folder, number, UUID.randomUUID().toString());
     return next.begin() ? Optional.of(new Lease(next)) : Optional.empty();
   }
 
@@ -107,14 +107,15 @@ public final class Lease implements AutoCloseable {
 
   /** Refuses if the lease has gone to another run. */
   public static Term currentOf(Location folder, String run) {
-    return Term.current(folder)
+    return Term.newest(folder).stream()
         .filter(term -> term.run.equals(run))
+        .findAny()
         .orElseThrow(() -> takenOver(folder));
   }
 
   /** It waits as {@link #acquire} does. */
   public static boolean isHeld(Location folder) {
-    return Term.current(folder).filter(Lease::isRenewed).isPresent();
+    return Term.newest(folder).stream().anyMatch(Lease::isRenewed);
   }
 
   public Term term() {
@@ -145,12 +146,13 @@ public final class Lease implements AutoCloseable {
     return next;
   }
 
+  /** A file that has gone since the listing gave way to another, whose run is alive. */
   private static boolean isRenewed(Term term) {
     Optional<Renewal> first = term.renewal();
-    if (first.filter(Renewal::released).isPresent()) {
-      return false;
+    if (first.isEmpty() || first.get().released) {
+      return first.isEmpty() && !term.file().exists();
     }
-    long age = System.currentTimeMillis() - first.map(Renewal::at).orElse(0L);
+    long age = System.currentTimeMillis() - first.get().at;
     long left = Math.max(LEAST_WATCH.toMillis(), LASTS.toMillis() - Math.max(0, age));
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(left);
     while (System.nanoTime() - deadline < 0) {

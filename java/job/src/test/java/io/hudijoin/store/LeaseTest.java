@@ -3,6 +3,7 @@ package io.hudijoin.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableWriter;
@@ -13,6 +14,7 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -52,7 +54,7 @@ class LeaseTest {
   void ofRunsThatStartTogetherAtMostOneHoldsIt() throws Exception {
     ExecutorService threads = Executors.newFixedThreadPool(4);
     long won = 0;
-    for (int round = 0; round < 5; round++) {
+    for (int round = 0; round < 20; round++) {
       Location contested = leased.resolve("round-" + round);
       Callable<Optional<Lease>> run = () -> Lease.acquire(contested);
       List<Future<Optional<Lease>>> runs = threads.invokeAll(List.of(run, run, run, run));
@@ -69,12 +71,24 @@ class LeaseTest {
   }
 
   @Test
+  void theFileOfARivalThatDiedBeforeItWithdrewDoesNotFreeIt() {
+    try (Lease holder = Lease.acquire(leased).orElseThrow()) {
+      for (String rival : List.of("0", "z")) {
+        Json.write(
+            leased.resolve("000000000001_" + rival + ".json"), Map.of("at", 0, "released", true));
+      }
+      assertThat(Lease.currentOf(leased, holder.term().run())).isEqualTo(holder.term());
+      assertThat(Lease.acquire(leased)).isEmpty();
+    }
+  }
+
+  @Test
   void theProcessThatHandsItOnDoesNotReleaseIt() {
     Lease submitter = Lease.acquire(leased).orElseThrow();
     try (Lease keeper = Lease.inherit(leased, submitter.term().run())) {
       submitter.close();
       assertThat(Lease.isHeld(leased)).isTrue();
-      assertThat(Lease.Term.current(leased)).contains(keeper.term());
+      assertThat(Lease.Term.newest(leased)).containsExactly(keeper.term());
     }
   }
 
