@@ -1,9 +1,7 @@
 package io.hudijoin.join;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 
@@ -16,7 +14,7 @@ import java.util.Objects;
  * before the next barrier, so the heap is empty at each checkpoint.
  */
 public final class Assembler implements Rules.Two<Driving, Reply> {
-  private static final long MAX_FOLDED_BYTES = 16 << 20;
+  private static final long MAX_FOLDED_BYTES = 4 << 20;
   private static final int BYTES_PER_MESSAGE = 128;
 
   /** What has come for one key since its state was last written. */
@@ -34,7 +32,7 @@ public final class Assembler implements Rules.Two<Driving, Reply> {
   private final Shape shape;
   private final int slots;
   private final Store<Assembly> assemblies;
-  private final Map<Key, Folded> folded = new HashMap<>();
+  private final Map<Key, Folded> folded = new LinkedHashMap<>();
   private long bytesSinceFlush;
 
   public Assembler(Host host, Shape shape) {
@@ -86,13 +84,7 @@ public final class Assembler implements Rules.Two<Driving, Reply> {
   }
 
   private void settleAll(boolean atBarrier) {
-    List<Key> keys = new ArrayList<>(folded.keySet());
-    keys.sort(null);
-    for (Key key : keys) {
-      if (settle(key, folded.get(key), atBarrier)) {
-        folded.remove(key);
-      }
-    }
+    folded.entrySet().removeIf(each -> settle(each.getKey(), each.getValue(), atBarrier));
     bytesSinceFlush = 0;
   }
 

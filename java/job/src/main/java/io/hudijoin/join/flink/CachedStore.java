@@ -5,86 +5,185 @@ import io.hudijoin.join.Key;
 import io.hudijoin.join.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.flink.util.MathUtils;
 
 /**
- * Spares a store the reads of keys that were used lately, and of keys that were never written.
- * Every write goes straight through, so a checkpoint owes nothing to this class.
+ * Spares a store the reads of keys that were used lately or never written, and writes each changed
+ * key once for each flush. An entry is one array, since the garbage collector pays by the object.
  */
-final class CachedStore<V> implements Store<V>, AutoCloseable {
-  private static final int SLOT_BITS = 18;
-  private static final int MARK_BITS = 24;
+final class CachedStore<V> implements Store<V>, Cache {
+  private static final int FIRST_SLOTS = 256;
   private static final int LARGEST_BYTES = 2048;
-  private static final int BYTES_PER_ENTRY = 64;
-
-  /** What the caches of this process may still take: a tenth of the heap in all. */
-  private static final AtomicLong ROOM = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
+  private static final int BYTES_PER_ENTRY = 24;
+  private static final int BYTES_PER_SLOT = 5;
+  private static final int BYTES_PER_DUE_KEY = 48;
+  private static final byte USED = 1;
+  private static final byte CHANGED = 2;
 
   private final Store<V> store;
   private final Codec<V> codec;
-  private DataOutputSerializer out = new DataOutputSerializer(LARGEST_BYTES);
+  private final HeapShare share;
+  private final WrittenKeys written;
+  private final DueKeys due;
   private final DataInputDeserializer in = new DataInputDeserializer();
+  private DataOutputSerializer out = new DataOutputSerializer(LARGEST_BYTES);
 
-  /** A key has one slot. That holds the key's length, the key, and its value if it has one. */
-  private final byte[][] slots;
+  /** A key lies in one of two slots, as its length, its bytes, and its value if it has one. */
+  private byte[][] slots = new byte[FIRST_SLOTS][];
 
-  /** A bit for the hash of each key that was written. Null if the store did not start empty. */
-  private final BitSet written;
+  private byte[] flags = new byte[FIRST_SLOTS];
+  private int entries;
+  private int hand;
+  private int dueKeys;
+  private long dueBytes;
 
-  private long held;
-
-  CachedStore(Store<V> store, Codec<V> codec, boolean empty) {
+  CachedStore(Store<V> store, Codec<V> codec, boolean empty, int keyGroups, HeapShare share) {
     this.store = store;
     this.codec = codec;
-    boolean fits = reserve((4L << SLOT_BITS) + (empty ? 1L << MARK_BITS - 3 : 0));
-    slots = new byte[fits ? 1 << SLOT_BITS : 1][];
-    written = fits && empty ? new BitSet(1 << MARK_BITS) : null;
+    this.share = share;
+    written = new WrittenKeys(empty, share);
+    due = new DueKeys(keyGroups);
   }
 
   @Override
   public V get(Key key) {
-    int hash = hash(key);
-    if (written != null && !written.get(hash >>> Integer.SIZE - MARK_BITS)) {
+    if (written.lacks(key)) {
       return null;
     }
-    byte[] entry = slots[hash & slots.length - 1];
-    int end = Integer.BYTES + key.bytes().length;
-    if (entry != null
-        && ByteBuffer.wrap(entry).getInt() == key.bytes().length
-        && Arrays.equals(entry, Integer.BYTES, end, key.bytes(), 0, key.bytes().length)) {
-      in.setBuffer(entry, end, entry.length - end);
-      return end == entry.length ? null : KeyedAccess.unchecked(() -> codec.read(in));
+    int slot = slot(key);
+    if (holds(slot, key)) {
+      flags[slot] |= USED;
+      return value(slots[slot]);
     }
     V value = store.get(key);
-    remember(hash, key, value);
+    evict(slot);
+    set(slot, entry(key, value));
+    fit();
     return value;
   }
 
   @Override
   public void put(Key key, V value) {
-    int hash = hash(key);
-    store.put(key, value);
-    if (written != null) {
-      written.set(hash >>> Integer.SIZE - MARK_BITS);
+    written.add(key);
+    int slot = slot(key);
+    if (!holds(slot, key)) {
+      evict(slot);
     }
-    remember(hash, key, value);
+    set(slot, entry(key, value));
+    if (slots[slot] == null) {
+      store.put(key, value);
+    } else if ((flags[slot] & CHANGED) == 0) {
+      flags[slot] |= CHANGED;
+      due.add(key);
+      dueKeys++;
+      dueBytes += BYTES_PER_DUE_KEY + key.bytes().length;
+      share.take(BYTES_PER_DUE_KEY + key.bytes().length);
+    }
+    if (dueKeys >= MOST_DUE || !share.affords(dueBytes)) {
+      flush();
+    }
+    fit();
+  }
+
+  @Override
+  public void flush() {
+    // A key that has lost its slot was written then.
+    due.drain(
+        key -> {
+          int slot = slot(key);
+          if (holds(slot, key)) {
+            save(slot);
+          }
+        });
+    share.take(-dueBytes);
+    dueBytes = 0;
+    dueKeys = 0;
+    fit();
   }
 
   @Override
   public void close() {
-    reserve(-held);
+    share.close();
   }
 
-  private void remember(int hash, Key key, V value) {
+  /** The slot that has the key, or else the one of its two that is less in use. */
+  private int slot(Key key) {
+    int first = WrittenKeys.hash(key) & slots.length - 1;
+    int second = first ^ 1;
+    if (holds(first, key)) {
+      return first;
+    }
+    boolean better =
+        slots[first] != null && (slots[second] == null || flags[second] < flags[first]);
+    return better || holds(second, key) ? second : first;
+  }
+
+  private boolean holds(int slot, Key key) {
+    byte[] entry = slots[slot];
+    byte[] bytes = key.bytes();
+    return entry != null
+        && Arrays.equals(entry, Short.BYTES, keyEnd(entry), bytes, 0, bytes.length);
+  }
+
+  private void set(int slot, byte[] entry) {
+    share.take(weight(entry) - weight(slots[slot]));
+    entries += (entry == null ? 0 : 1) - (slots[slot] == null ? 0 : 1);
+    slots[slot] = entry;
+    if (entry == null) {
+      flags[slot] = 0;
+    }
+  }
+
+  private void save(int slot) {
+    if ((flags[slot] & CHANGED) != 0) {
+      store.put(key(slots[slot]), value(slots[slot]));
+      flags[slot] &= ~CHANGED;
+    }
+  }
+
+  private void evict(int slot) {
+    save(slot);
+    set(slot, null);
+  }
+
+  /** A hand goes round the slots, and spares for one round an entry that has been read. */
+  private void fit() {
+    while (entries > 0 && share.isExceeded()) {
+      hand = hand + 1 & slots.length - 1;
+      if ((flags[hand] & USED) != 0) {
+        flags[hand] &= ~USED;
+      } else if (slots[hand] != null) {
+        evict(hand);
+      }
+    }
+    if (entries > slots.length / 3 && share.affords(2L * BYTES_PER_SLOT * slots.length)) {
+      grow();
+    }
+  }
+
+  /** The keys of two new slots come from the same two old ones, so all find room. */
+  private void grow() {
+    byte[][] oldSlots = slots;
+    byte[] oldFlags = flags;
+    slots = new byte[2 * oldSlots.length][];
+    flags = new byte[slots.length];
+    share.take((long) BYTES_PER_SLOT * oldSlots.length);
+    for (int old = 0; old < oldSlots.length; old++) {
+      if (oldSlots[old] != null) {
+        int slot = slot(key(oldSlots[old]));
+        slots[slot] = oldSlots[old];
+        flags[slot] = oldFlags[old];
+      }
+    }
+  }
+
+  /** Null if it would be too large. */
+  private byte[] entry(Key key, V value) {
     out.clear();
     try {
-      out.writeInt(key.bytes().length);
+      out.writeShort(key.bytes().length);
       out.write(key.bytes());
       if (value != null) {
         codec.write(value, out);
@@ -92,29 +191,29 @@ final class CachedStore<V> implements Store<V>, AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    int slot = hash & slots.length - 1;
-    long before = slots[slot] == null ? 0 : BYTES_PER_ENTRY + slots[slot].length;
-    if (out.length() <= LARGEST_BYTES && reserve(BYTES_PER_ENTRY + out.length() - before)) {
-      slots[slot] = out.getCopyOfBuffer();
-    } else {
-      slots[slot] = null;
-      reserve(-before);
-      // Its buffer would stay as large as the largest row.
-      out = out.length() > LARGEST_BYTES ? new DataOutputSerializer(LARGEST_BYTES) : out;
+    if (out.length() <= LARGEST_BYTES) {
+      return out.getCopyOfBuffer();
     }
+    // Its buffer would stay as large as the largest row.
+    out = new DataOutputSerializer(LARGEST_BYTES);
+    return null;
   }
 
-  private boolean reserve(long bytes) {
-    if (bytes > 0 && ROOM.get() < bytes) {
-      return false;
-    }
-    ROOM.addAndGet(-bytes);
-    held += bytes;
-    return true;
+  private V value(byte[] entry) {
+    int start = keyEnd(entry);
+    in.setBuffer(entry, start, entry.length - start);
+    return start == entry.length ? null : KeyedAccess.unchecked(() -> codec.read(in));
   }
 
-  /** Mixed in another way than for key groups, of which a task has only some. */
-  private static int hash(Key key) {
-    return MathUtils.bitMix(~key.hashCode());
+  private static Key key(byte[] entry) {
+    return new Key(Arrays.copyOfRange(entry, Short.BYTES, keyEnd(entry)));
+  }
+
+  private static int keyEnd(byte[] entry) {
+    return Short.BYTES + (entry[0] << Byte.SIZE | entry[1] & 0xFF);
+  }
+
+  private static int weight(byte[] entry) {
+    return entry == null ? 0 : BYTES_PER_ENTRY + entry.length;
   }
 }

@@ -2,6 +2,7 @@ package io.hudijoin.join.flink;
 
 import io.hudijoin.codec.Codec;
 import io.hudijoin.codec.CodecType;
+import io.hudijoin.codec.CountCodec;
 import io.hudijoin.join.Count;
 import io.hudijoin.join.Host;
 import io.hudijoin.join.Key;
@@ -54,7 +55,7 @@ final class TaskHost<R extends Rules> implements Host {
   private final KeyedAccess keyed;
   private final Map<Port<?>, OutputTag<?>> tags = new IdentityHashMap<>();
   private final long[] counts = new long[Count.values().length];
-  private final List<CachedStore<?>> caches = new ArrayList<>();
+  private final List<Cache> caches = new ArrayList<>();
   private final boolean fresh;
   private final R rules;
   private long epoch;
@@ -86,6 +87,7 @@ final class TaskHost<R extends Rules> implements Host {
 
   void barrier(long checkpoint) {
     rules.barrier(checkpoint);
+    caches.forEach(Cache::flush);
     Map<String, Long> named = new HashMap<>();
     for (Count what : Count.values()) {
       named.put(what.label(), counts[what.ordinal()]);
@@ -98,7 +100,7 @@ final class TaskHost<R extends Rules> implements Host {
   }
 
   void close() {
-    caches.forEach(CachedStore::close);
+    caches.forEach(Cache::close);
     rules.close();
   }
 
@@ -125,9 +127,8 @@ final class TaskHost<R extends Rules> implements Host {
             keyed.run(key, () -> state.update(value));
           }
         };
-    CachedStore<V> cached = new CachedStore<>(plain, InstantiationUtil.instantiate(format), fresh);
-    caches.add(cached);
-    return cached;
+    Codec<V> codec = InstantiationUtil.instantiate(format);
+    return kept(new CachedStore<>(plain, codec, fresh, keyGroups(), new HeapShare()));
   }
 
   @Override
@@ -136,7 +137,11 @@ final class TaskHost<R extends Rules> implements Host {
         operator
             .getRuntimeContext()
             .getMapState(new MapStateDescriptor<>(name, Wiring.KEY, new CodecType<>(format)));
-    return new MapShelf<>(keyed, state);
+    Shelf<V> plain = new MapShelf<>(keyed, state);
+    // A pair's rows can be large, and it reads a key after each write.
+    return format.equals(CountCodec.class)
+        ? kept(new CachedShelf<>(plain, fresh, keyGroups(), new HeapShare()))
+        : plain;
   }
 
   @Override
@@ -224,7 +229,16 @@ final class TaskHost<R extends Rules> implements Host {
     TaskInfo info = operator.getRuntimeContext().getTaskInfo();
     return task()
         == KeyGroupRangeAssignment.assignKeyToParallelOperator(
-            key, info.getMaxNumberOfParallelSubtasks(), info.getNumberOfParallelSubtasks());
+            key, keyGroups(), info.getNumberOfParallelSubtasks());
+  }
+
+  private int keyGroups() {
+    return operator.getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
+  }
+
+  private <C extends Cache> C kept(C cache) {
+    caches.add(cache);
+    return cache;
   }
 
   private void schedule(long delay) {

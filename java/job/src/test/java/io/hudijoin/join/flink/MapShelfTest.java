@@ -23,7 +23,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** On RocksDB, whose iterators read 128 items at a time. */
+/** On RocksDB, whose iterators read 128 items at a time: bare, and behind a cache. */
 @Tag("slow")
 class MapShelfTest {
   private static final int ITEMS = 1_000;
@@ -61,7 +61,10 @@ class MapShelfTest {
       MapState<Key, Long> state =
           getRuntimeContext()
               .getMapState(new MapStateDescriptor<>("items", Wiring.KEY, Types.LONG));
-      Shelf<Long> shelf = new MapShelf<>(new KeyedAccess(this), state);
+      Shelf<Long> plain = new MapShelf<>(new KeyedAccess(this), state);
+      HeapShare share = new HeapShare(new HeapShare.Pool(seed.getValue() % 2 == 0 ? 1 << 30 : 999));
+      Shelf<Long> shelf =
+          seed.getValue() % 3 == 0 ? plain : new CachedShelf<>(plain, true, 8, share);
       output.collect(new StreamRecord<>(scan(shelf, seed.getValue())));
     }
 
