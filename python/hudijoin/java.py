@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -16,14 +17,22 @@ _FLINK = "2.2.1"
 _JARS = Path(__file__).parent / "jars"
 _FLINK_JARS = ("flink-dist-", "flink-table-", "flink-cep-", "flink-csv-", "flink-json-", "log4j-")
 
+TUNING = (
+    "-XX:+UseParallelGC",
+    # Java 11's limits. With later ones the compiler takes a quarter of a first load's CPU time.
+    "-XX:MaxInlineLevel=9",
+    "-XX:InlineSmallCode=1000",
+    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
+)
+
 _OPTIONS = (
+    *TUNING,
     # Hudi's timeline and MySQL's DATETIME both pass through the JVM's calendar.
     "-Duser.timezone=UTC",
     "-Dfile.encoding=UTF-8",
     # Hudi's size estimator would try to attach to its own JVM.
     "-Djol.skipHotspotSAAttach=true",
     "-Djol.skipDynamicAttach=true",
-    "-XX:+UseParallelGC",
     "-XX:+ExitOnOutOfMemoryError",
     # Flink and Hudi reach into these packages by reflection.
     *(

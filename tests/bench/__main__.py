@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench import report, shop
 from bench.measures import Measures, Scale
+from support import peer
 from support.command import SHORT_LIVED
 
 _FULL = Scale(1_000_000, commit_seconds=5, trials=True)
@@ -30,6 +31,8 @@ def _arguments():
 
 def main():
     asked = _arguments()
+    # Before any clock starts.
+    peer.class_path()
     figures = collections.defaultdict(list)
     with (
         tempfile.TemporaryDirectory(prefix="hudijoin-bench-") as folder,

@@ -10,6 +10,7 @@ from pathlib import Path
 from bench import ours, terms
 from bench.load import WrongRows, columns, join, wide_columns
 from hudijoin import check, description, java, launch
+from support import jdk
 from support.database import PASSWORD
 from support.peer import PROGRAMS
 
@@ -20,11 +21,8 @@ class Programs:
     def __init__(self, folder):
         self._classes = folder
         shutil.copytree(PROGRAMS / "META-INF", folder / "META-INF")
-        javac = Path(java.find()).resolve().with_name("javac")
-        path = java.command(str(folder))[-2]
-        options = ["-nowarn", "-proc:none", "-cp", path, "-d", folder]
         sources = set(PROGRAMS.glob("*.java")) - {PROGRAMS / "Peer.java"}
-        subprocess.run([javac, *options, *sources], check=True)
+        jdk.javac(sources, java.command(str(folder))[-2], folder)
 
     def our_join(self, shop, load, tables, commit_seconds, java_options):
         """Gives the changes, the seconds and the bytes of state."""

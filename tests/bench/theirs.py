@@ -11,7 +11,10 @@ from support.database import PASSWORD
 
 _SETTINGS = terms.FLINK | {
     "parallelism.default": terms.PARALLELISM,
+    # RocksDB's memory is divided among the slots, used or not.
+    "taskmanager.numberOfTaskSlots": terms.PARALLELISM,
     "state.backend.type": "rocksdb",
+    "state.backend.rocksdb.compression.per.level": "LZ4_COMPRESSION",
     "state.backend.rocksdb.use-bloom-filter": "true",
     "execution.checkpointing.incremental": "true",
     "pipeline.object-reuse": "true",

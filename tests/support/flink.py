@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from pathlib import Path
@@ -11,7 +10,7 @@ import yaml
 
 from hudijoin import java
 from hudijoin.demo.server import free_port
-from support import maven, peer, web
+from support import jdk, maven, peer, web
 from support.command import SHORT_LIVED
 from support.polling import until
 from support.processes import running
@@ -108,7 +107,7 @@ def older(folder):
     settings = dict.fromkeys(_ADDRESSES, "127.0.0.1")
     settings |= {"rest.port": port, "jobmanager.rpc.port": free_port(), "web.tmpdir": folder}
     (folder / "config.yaml").write_text(yaml.safe_dump({k: str(v) for k, v in settings.items()}))
-    jars = [jar for jar in peer.jars() if "pyflink" in jar.parts]
+    jars = peer.flink_jars()
     main = "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint"
     command = [java.find(), *_JVM.split(), f"-Djava.io.tmpdir={folder}"]
     command += ["-cp", os.pathsep.join(map(str, jars)), main, "--configDir", folder]
@@ -126,10 +125,9 @@ def _overview(url):
 
 def job_class_loaders(process):
     """How many the JVM has after a full collection."""
-    jcmd = [Path(java.find()).resolve().with_name("jcmd"), str(process.pid)]
     for command in ("GC.run", "GC.run_finalization"):
-        subprocess.run([*jcmd, command], check=True, capture_output=True)
-    loaders = subprocess.check_output([*jcmd, "VM.classloader_stats"], text=True)
+        jdk.jcmd(process.pid, command)
+    loaders = jdk.jcmd(process.pid, "VM.classloader_stats")
     assert "AppClassLoader" in loaders
     return loaders.count("ChildFirstClassLoader")
 

@@ -3,7 +3,6 @@
 import os
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,8 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from hudijoin import java
-from support import lake, servers, shop
+from support import jdk, lake, servers, shop
 from support.command import Commands
 from support.database import Database
 
@@ -82,8 +80,7 @@ def _cpu_seconds(jvm):
 
 def _heap_mb(jvm):
     """What is left after a full collection. The least of three, since the JVM can skip one."""
-    jcmd = [Path(java.find()).resolve().with_name("jcmd"), str(jvm.pid), "GC.class_histogram"]
-    classes = "".join(subprocess.check_output(jcmd, text=True) for _ in range(3))
+    classes = "".join(jdk.jcmd(jvm.pid, "GC.class_histogram") for _ in range(3))
     return min(map(int, re.findall(r"^Total +\d+ +(\d+)", classes, re.MULTILINE))) / 2**20
 
 

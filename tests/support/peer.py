@@ -4,13 +4,17 @@ It writes table version 6. Its compaction fails on this Flink, and its timeline 
 on every interface, so give each Hudi table `HUDI_OPTIONS`.
 """
 
+import atexit
 import os
+import shutil
 import subprocess
+import tempfile
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from hudijoin import java
-from support import maven
+from support import jdk, maven
 from support.command import ROOT, SHORT_LIVED
 from support.polling import until
 
@@ -42,6 +46,7 @@ _SETTINGS = {
     "web.submit.enable": "false",
     "restart-strategy.type": "none",
     "parallelism.default": "1",
+    "taskmanager.numberOfTaskSlots": "16",
     # Hudi's writer takes its buffers from this.
     "taskmanager.memory.managed.size": "2g",
     "taskmanager.memory.network.min": "256m",
@@ -63,11 +68,19 @@ class Peer:
         return until(lambda: self.is_well() and condition(), what, timeout)
 
 
-def jars():
-    """Its class path. The first call downloads it."""
-    flink = maven.package("apache-flink-libraries", _FLINK)
+def flink_jars():
+    return sorted(maven.package("apache-flink-libraries", _FLINK).glob("pyflink/lib/*.jar"))
+
+
+@cache
+def class_path():
+    """The first call downloads the jars, and compiles the program that submits a script."""
     others = [jar for artifact in _LIBRARIES for jar in maven.jars(artifact, alone=True)]
-    return [*sorted(flink.glob("pyflink/lib/*.jar")), *others]
+    classes = tempfile.mkdtemp(prefix="hudijoin-peer-")
+    atexit.register(shutil.rmtree, classes)
+    path = os.pathsep.join(map(str, [*flink_jars(), *others, classes]))
+    jdk.javac([PROGRAMS / "Peer.java"], path, classes)
+    return path
 
 
 @contextmanager
@@ -84,13 +97,13 @@ def running(script, folder, settings=None, java_options=(SHORT_LIVED,)):
     command = [
         java.find(),
         *java_options,
-        *("-XX:+UseParallelGC", "-Duser.timezone=UTC", "-Dfile.encoding=UTF-8"),
+        *java.TUNING,
+        *("-Duser.timezone=UTC", "-Dfile.encoding=UTF-8"),
         *("-Djol.skipHotspotSAAttach=true", "-Djol.skipDynamicAttach=true"),
         *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in _OPENED.split()),
         "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
         f"-Djava.io.tmpdir={scratch}",
-        *("-cp", os.pathsep.join(map(str, jars()))),
-        PROGRAMS / "Peer.java",
+        *("-cp", class_path(), "Peer"),
         submitted,
         *(f"{key}={value}" for key, value in (_SETTINGS | (settings or {})).items()),
     ]

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.table.api.SqlParserEOFException;
@@ -22,8 +23,6 @@ import org.apache.flink.table.operations.command.SetOperation;
  * it.
  */
 public final class Peer {
-  private static final int SLOTS = 16;
-
   private Peer() {}
 
   /** The first argument is a file to create once all jobs are submitted. Then come key=value. */
@@ -49,7 +48,7 @@ public final class Peer {
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)
                 .setCommonBindAddress("127.0.0.1")
-                .setNumSlotsPerTaskManager(SLOTS)
+                .setNumSlotsPerTaskManager(settings.get(TaskManagerOptions.NUM_TASK_SLOTS))
                 .build());
     cluster.start();
     Configuration client = new Configuration(settings);
