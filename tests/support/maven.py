@@ -23,7 +23,7 @@ def jars(artifact, alone=False):
 
     def fetch(folder):
         (folder / "pom.xml").write_text(_POM.format(*artifact.split(":")))
-        subprocess.run(["mvn", "-B", "-q", *goal, "-DoutputDirectory=."], cwd=folder, check=True)
+        _run(["mvn", "-B", "-q", *goal, "-DoutputDirectory=."], folder)
 
     return sorted(cached(artifact.replace(":", "-"), fetch).glob("*.jar"))
 
@@ -32,4 +32,9 @@ def package(name, version, *options):
     """The folder of a Python package that is wanted for its jars or scripts."""
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
     pip += ["--upgrade", *options, f"{name}=={version}", "--target"]
-    return cached(f"{name}-{version}", lambda folder: subprocess.run([*pip, folder], check=True))
+    return cached(f"{name}-{version}", lambda folder: _run([*pip, folder], folder))
+
+
+def _run(command, folder):
+    """Standard output is kept for a script's result."""
+    subprocess.run(command, cwd=folder, stdout=sys.__stderr__, check=True)
