@@ -135,7 +135,7 @@ def test_a_refusal_on_the_cluster_shows_in_the_status(cluster, db, new_job):
     db.run("ALTER TABLE orders DROP COLUMN num")
     with pytest.raises(hj.Error, match=r"(?s)has failed.*num.*Fix: "):
         run.wait()
-    assert until(lambda: not job.stop(), "the lease is free")
+    assert not job.stop()
 
 
 def test_a_cluster_that_cannot_run_the_job_is_refused(cluster, db, hdfs, new_job, tmp_path):

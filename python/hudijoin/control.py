@@ -76,6 +76,8 @@ def stop(job: Definition, timeout: Duration) -> bool:
     with _using_record(job):
         if not _is_running(job):
             return False
+        # A job that has failed holds its record for a moment longer.
+        first = status(job)
         while _is_running(job):
             # Again and again, since a run that is just starting clears the request.
             folders.write(job.state / "stop", "")
@@ -85,9 +87,10 @@ def stop(job: Definition, timeout: Duration) -> bool:
                     "wait longer, or kill its process; it resumes from its last checkpoint.",
                 )
             time.sleep(_POLL_SECONDS)
-    if (last := status(job)).state == "failed":
+    last = status(job)
+    if last.state == "failed" and (first.state, first.error) != (last.state, last.error):
         raise Error(f"Job {job.name} has ended without a savepoint. {last.error}")
-    return True
+    return last.state != "failed"
 
 
 @contextmanager
