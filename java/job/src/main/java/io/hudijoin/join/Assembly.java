@@ -1,6 +1,7 @@
 package io.hudijoin.join;
 
 import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.Trimmed;
 import io.hudijoin.codec.Wire;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -45,14 +46,22 @@ public record Assembly(byte[] row, long[] tickets, byte[][] partners) {
 
     @Override
     public void write(Assembly assembly, DataOutput out) throws IOException {
-      Wire.writeBytes(assembly.row, out);
+      Trimmed.write(assembly.row, out);
       Wire.writeCounts(assembly.tickets, out);
-      Wire.writeAll(assembly.partners, out);
+      for (byte[] partner : assembly.partners) {
+        Trimmed.write(partner, out);
+      }
     }
 
     @Override
     public Assembly read(DataInput in) throws IOException {
-      return new Assembly(Wire.readBytes(in), Wire.readCounts(in), Wire.readAll(in));
+      byte[] row = Trimmed.read(in);
+      long[] tickets = Wire.readCounts(in);
+      byte[][] partners = new byte[tickets.length][];
+      for (int slot = 0; slot < partners.length; slot++) {
+        partners[slot] = Trimmed.read(in);
+      }
+      return new Assembly(row, tickets, partners);
     }
   }
 }
