@@ -5,37 +5,25 @@ import io.hudijoin.join.Key;
 import io.hudijoin.join.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
  * Spares a store the reads of keys that were used lately or never written, and writes each changed
- * key once for each flush. An entry is one array, since the garbage collector pays by the object.
+ * key once for each flush.
  */
 final class CachedStore<V> implements Store<V>, Cache {
-  private static final int FIRST_SLOTS = 256;
   private static final int LARGEST_BYTES = 2048;
-  private static final int BYTES_PER_ENTRY = 24;
-  private static final int BYTES_PER_SLOT = 5;
   private static final int BYTES_PER_DUE_KEY = 48;
-  private static final byte USED = 1;
-  private static final byte CHANGED = 2;
 
   private final Store<V> store;
   private final Codec<V> codec;
   private final HeapShare share;
+  private final Slots slots;
   private final WrittenKeys written;
   private final DueKeys due;
   private final DataInputDeserializer in = new DataInputDeserializer();
   private DataOutputSerializer out = new DataOutputSerializer(LARGEST_BYTES);
-
-  /** A key lies in one of two slots, as its length, its bytes, and its value if it has one. */
-  private byte[][] slots = new byte[FIRST_SLOTS][];
-
-  private byte[] flags = new byte[FIRST_SLOTS];
-  private int entries;
-  private int hand;
   private int dueKeys;
   private long dueBytes;
 
@@ -43,63 +31,60 @@ final class CachedStore<V> implements Store<V>, Cache {
     this.store = store;
     this.codec = codec;
     this.share = share;
+    slots = new Slots(share);
     written = new WrittenKeys(empty, share);
     due = new DueKeys(keyGroups);
   }
 
   @Override
   public V get(Key key) {
+    int slot = slots.find(key);
+    if (slot >= 0) {
+      slots.raise(slot, Slots.USED);
+      return value(slots.entry(slot));
+    }
     if (written.lacks(key)) {
       return null;
     }
-    int slot = slot(key);
-    if (holds(slot, key)) {
-      flags[slot] |= USED;
-      return value(slots[slot]);
-    }
     V value = store.get(key);
-    evict(slot);
-    set(slot, entry(key, value));
-    fit();
+    byte[] entry = entry(key, value);
+    if (entry != null) {
+      slots.set(vacate(key), key, entry);
+      fit();
+    }
     return value;
   }
 
   @Override
   public void put(Key key, V value) {
-    written.add(key);
-    int slot = slot(key);
-    if (!holds(slot, key)) {
-      evict(slot);
+    int slot = slots.find(key);
+    if (slot < 0) {
+      written.add(key);
+      slot = vacate(key);
     }
-    set(slot, entry(key, value));
-    if (slots[slot] == null) {
+    byte[] entry = entry(key, value);
+    if (entry == null) {
+      slots.clear(slot);
       store.put(key, value);
-    } else if ((flags[slot] & CHANGED) == 0) {
-      flags[slot] |= CHANGED;
+      return;
+    }
+    slots.set(slot, key, entry);
+    if (!slots.is(slot, Slots.CHANGED)) {
+      slots.raise(slot, Slots.CHANGED);
       due.add(key);
       dueKeys++;
       dueBytes += BYTES_PER_DUE_KEY + key.bytes().length;
       share.take(BYTES_PER_DUE_KEY + key.bytes().length);
     }
     if (dueKeys >= MOST_DUE || !share.affords(dueBytes)) {
-      flush();
+      saveAll();
     }
     fit();
   }
 
   @Override
   public void flush() {
-    // A key that has lost its slot was written then.
-    due.drain(
-        key -> {
-          int slot = slot(key);
-          if (holds(slot, key)) {
-            save(slot);
-          }
-        });
-    share.take(-dueBytes);
-    dueBytes = 0;
-    dueKeys = 0;
+    saveAll();
     fit();
   }
 
@@ -108,75 +93,41 @@ final class CachedStore<V> implements Store<V>, Cache {
     share.close();
   }
 
-  /** The slot that has the key, or else the one of its two that is less in use. */
-  private int slot(Key key) {
-    int first = WrittenKeys.hash(key) & slots.length - 1;
-    int second = first ^ 1;
-    if (holds(first, key)) {
-      return first;
+  private void saveAll() {
+    // A key that has lost its slot was written then.
+    due.drain(
+        key -> {
+          int slot = slots.find(key);
+          if (slot >= 0 && slots.is(slot, Slots.CHANGED)) {
+            store.put(key, value(slots.entry(slot)));
+            slots.lower(slot, Slots.CHANGED);
+          }
+        });
+    share.take(-dueBytes);
+    dueBytes = 0;
+    dueKeys = 0;
+  }
+
+  /** Gives an empty slot for the key. */
+  private int vacate(Key key) {
+    int slot = slots.vacancy(key);
+    if (slots.is(slot, Slots.CHANGED)) {
+      store.put(Slots.key(slots.entry(slot)), value(slots.entry(slot)));
     }
-    boolean better =
-        slots[first] != null && (slots[second] == null || flags[second] < flags[first]);
-    return better || holds(second, key) ? second : first;
+    slots.clear(slot);
+    return slot;
   }
 
-  private boolean holds(int slot, Key key) {
-    byte[] entry = slots[slot];
-    byte[] bytes = key.bytes();
-    return entry != null
-        && Arrays.equals(entry, Short.BYTES, keyEnd(entry), bytes, 0, bytes.length);
-  }
-
-  private void set(int slot, byte[] entry) {
-    share.take(weight(entry) - weight(slots[slot]));
-    entries += (entry == null ? 0 : 1) - (slots[slot] == null ? 0 : 1);
-    slots[slot] = entry;
-    if (entry == null) {
-      flags[slot] = 0;
-    }
-  }
-
-  private void save(int slot) {
-    if ((flags[slot] & CHANGED) != 0) {
-      store.put(key(slots[slot]), value(slots[slot]));
-      flags[slot] &= ~CHANGED;
-    }
-  }
-
-  private void evict(int slot) {
-    save(slot);
-    set(slot, null);
-  }
-
-  /** A hand goes round the slots, and spares for one round an entry that has been read. */
+  /** Changed entries are not dropped one by one, which would write them out of order. */
   private void fit() {
-    while (entries > 0 && share.isExceeded()) {
-      hand = hand + 1 & slots.length - 1;
-      if ((flags[hand] & USED) != 0) {
-        flags[hand] &= ~USED;
-      } else if (slots[hand] != null) {
-        evict(hand);
+    while (slots.count() > 0 && share.isExceeded()) {
+      if (2 * dueKeys > slots.count()) {
+        saveAll();
+      } else {
+        slots.dropOne();
       }
     }
-    if (entries > slots.length / 3 && share.affords(2L * BYTES_PER_SLOT * slots.length)) {
-      grow();
-    }
-  }
-
-  /** The keys of two new slots come from the same two old ones, so all find room. */
-  private void grow() {
-    byte[][] oldSlots = slots;
-    byte[] oldFlags = flags;
-    slots = new byte[2 * oldSlots.length][];
-    flags = new byte[slots.length];
-    share.take((long) BYTES_PER_SLOT * oldSlots.length);
-    for (int old = 0; old < oldSlots.length; old++) {
-      if (oldSlots[old] != null) {
-        int slot = slot(key(oldSlots[old]));
-        slots[slot] = oldSlots[old];
-        flags[slot] = oldFlags[old];
-      }
-    }
+    slots.growIfCrowded();
   }
 
   /** Null if it would be too large. */
@@ -200,20 +151,8 @@ final class CachedStore<V> implements Store<V>, Cache {
   }
 
   private V value(byte[] entry) {
-    int start = keyEnd(entry);
+    int start = Slots.keyEnd(entry);
     in.setBuffer(entry, start, entry.length - start);
     return start == entry.length ? null : KeyedAccess.unchecked(() -> codec.read(in));
-  }
-
-  private static Key key(byte[] entry) {
-    return new Key(Arrays.copyOfRange(entry, Short.BYTES, keyEnd(entry)));
-  }
-
-  private static int keyEnd(byte[] entry) {
-    return Short.BYTES + (entry[0] << Byte.SIZE | entry[1] & 0xFF);
-  }
-
-  private static int weight(byte[] entry) {
-    return entry == null ? 0 : BYTES_PER_ENTRY + entry.length;
   }
 }

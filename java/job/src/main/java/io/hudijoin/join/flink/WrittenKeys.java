@@ -2,7 +2,6 @@ package io.hudijoin.join.flink;
 
 import io.hudijoin.join.Key;
 import java.util.BitSet;
-import org.apache.flink.util.MathUtils;
 
 /** Knows most of the keys that a state lacks, if it started empty. It has a bit for each hash. */
 final class WrittenKeys {
@@ -16,18 +15,17 @@ final class WrittenKeys {
     share.take(hashes == null ? 0 : BYTES);
   }
 
-  /** Mixed in another way than for key groups, of which a task has only some. */
-  static int hash(Key key) {
-    return MathUtils.bitMix(~key.hashCode());
-  }
-
   void add(Key key) {
     if (hashes != null) {
-      hashes.set(hash(key) >>> Integer.SIZE - BITS);
+      hashes.set(bit(key));
     }
   }
 
   boolean lacks(Key key) {
-    return hashes != null && !hashes.get(hash(key) >>> Integer.SIZE - BITS);
+    return hashes != null && !hashes.get(bit(key));
+  }
+
+  private static int bit(Key key) {
+    return NearHash.of(key, BITS / Byte.SIZE) & (1 << BITS) - 1;
   }
 }
