@@ -18,6 +18,11 @@ _SQL_SETTINGS = {
     "MultiJoin": _MULTI_JOIN,
     "MultiJoin and mini-batch": _MULTI_JOIN | terms.MINI_BATCH,
 }
+# Flink's defaults, with which its own joins are faster than with hudijoin's.
+_SQL_ROCKSDB = {
+    "state.backend.rocksdb.compaction.style": "LEVEL",
+    "state.backend.rocksdb.memory.partitioned-index-filters": "false",
+}
 _SMALL_HEAP = "-Xmx2g"
 _FRESH_ORDERS = 10_000
 _TRIAL_SHARE = 5
@@ -100,7 +105,7 @@ class Measures:
         return self._programs.our_join(self._empty_shop, load, tables, seconds, jvm)
 
     def _sql_join(self, load, tables, settings):
-        seconds = self._scale.commit_seconds
+        seconds, settings = self._scale.commit_seconds, _SQL_ROCKSDB | settings
         return self._programs.sql_join(self._empty_shop, load, tables, seconds, settings, self._jvm)
 
     def _catch_up(self, side, orders, pipeline):

@@ -44,6 +44,11 @@ final class FlinkSettings {
           Map.entry("execution.checkpointing.incremental", "true"),
           Map.entry("state.backend.rocksdb.use-bloom-filter", "true"),
           Map.entry("state.backend.rocksdb.compression.per.level", "LZ4_COMPRESSION"),
+          // A large file's whole filter is more than a shard of the cache keeps, and each
+          // look-up would read it again.
+          Map.entry("state.backend.rocksdb.memory.partitioned-index-filters", "true"),
+          Map.entry("state.backend.rocksdb.compaction.style", "UNIVERSAL"),
+          Map.entry("state.backend.rocksdb.options-factory", TieredCompaction.class.getName()),
           // Each barrier flushes the buffers, and nothing shows in a table before one.
           Map.entry("execution.buffer-timeout.interval", "500ms"),
           Map.entry("restart-strategy.type", "exponential-delay"),
