@@ -50,6 +50,9 @@ public final class Timeline {
   private final Connection connection;
   private final String action;
 
+  /** The last one completed here, which need not be read back. */
+  private Commit made = Commit.NONE;
+
   public Timeline(TableSpec spec) {
     connection = new Connection(spec);
     action = connection.meta().getCommitActionType();
@@ -120,7 +123,11 @@ public final class Timeline {
     HoodieTimeline writes = connection.writes(all);
     return writes
         .lastInstant()
-        .map(instant -> commit(instant, metadata(writes, instant)))
+        .map(
+            instant ->
+                instant.requestedTime().equals(made.instant())
+                    ? made
+                    : commit(instant, metadata(writes, instant)))
         .orElse(Commit.NONE);
   }
 
@@ -176,6 +183,7 @@ public final class Timeline {
       client.setOperationType(WriteOperationType.UPSERT);
       client.commitStats(commit.instant(), files(stats), Option.of(extra), action);
     }
+    made = commit;
   }
 
   /** Deletes the instant and its files. */
