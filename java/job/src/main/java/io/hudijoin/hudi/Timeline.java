@@ -50,9 +50,6 @@ public final class Timeline {
   private final Connection connection;
   private final String action;
 
-  /** The last one completed here, which need not be read back. */
-  private Commit made = Commit.NONE;
-
   public Timeline(TableSpec spec) {
     connection = new Connection(spec);
     action = connection.meta().getCommitActionType();
@@ -113,6 +110,11 @@ public final class Timeline {
 
   /** Refuses a table whose last write is another tool's, or whose files another has replaced. */
   public Commit last() {
+    return last(Commit.NONE);
+  }
+
+  /** As {@link #last()}, but spares reading the commit if it is the one that the caller knows. */
+  public Commit last(Commit known) {
     HoodieActiveTimeline all = connection.reload();
     all.getTimelineOfActions(FOREIGN)
         .firstInstant()
@@ -125,8 +127,8 @@ public final class Timeline {
         .lastInstant()
         .map(
             instant ->
-                instant.requestedTime().equals(made.instant())
-                    ? made
+                instant.requestedTime().equals(known.instant())
+                    ? known
                     : commit(instant, metadata(writes, instant)))
         .orElse(Commit.NONE);
   }
@@ -183,7 +185,6 @@ public final class Timeline {
       client.setOperationType(WriteOperationType.UPSERT);
       client.commitStats(commit.instant(), files(stats), Option.of(extra), action);
     }
-    made = commit;
   }
 
   /** Deletes the instant and its files. */

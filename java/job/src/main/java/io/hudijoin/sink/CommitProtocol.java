@@ -78,7 +78,7 @@ final class CommitProtocol {
   }
 
   private void commit(Commit commit, List<String> stats) {
-    if (!timeline.last().equals(last)) {
+    if (!timeline.last(last).equals(last)) {
       throw new Refusal(
           "Table %s no longer ends at commit %d, where this run left it. Another tool has changed it."
               .formatted(name, last.sequence()),
