@@ -12,7 +12,7 @@ from support import peer
 from support.command import SHORT_LIVED
 
 _FULL = Scale(1_000_000, commit_seconds=5, trials=True)
-_QUICK = Scale(50_000, commit_seconds=2, trials=False)
+_QUICK = Scale(20_000, commit_seconds=2, trials=False)
 _TINY = Scale(1000, commit_seconds=1, trials=False, java_options=(SHORT_LIVED,))
 
 
