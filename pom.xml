@@ -19,7 +19,11 @@
     <!-- Must equal the version of apache-flink-libraries in pyproject.toml. -->
     <flink.version>2.2.1</flink.version>
     <hudi.version>1.2.1</hudi.version>
-    <hadoop.version>3.4.2</hadoop.version>
+    <!--
+      At least 3.4.3. Before it (HADOOP-19712), closing a file runs parallel streams. Java 17's common
+      pool has been seen to lose a queue's lock under them, and compactions then spin without end.
+    -->
+    <hadoop.version>3.4.3</hadoop.version>
   </properties>
 
   <!-- Hudi's parent POM names three more repositories. Central has all we need, so they are off. -->

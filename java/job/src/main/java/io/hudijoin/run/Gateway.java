@@ -26,7 +26,7 @@ import py4j.GatewayServer;
  * whoever knows it, prints its port, and ends when standard input does.
  */
 public final class Gateway {
-  /** Later ones lack Subject.getSubject, which Hadoop 3.4.2 calls. */
+  /** Later ones have not been run, and a cluster's own Hadoop fails on them before 3.4.3. */
   static final int NEWEST_JAVA = 22;
 
   private String lastTrace;
@@ -36,8 +36,7 @@ public final class Gateway {
   public static void main(String[] arguments) throws IOException {
     PrintStream parent = System.out;
     if (Runtime.version().feature() > NEWEST_JAVA) {
-      parent.println(
-          "It is Java " + Runtime.version().feature() + ", too new for Hadoop's client.");
+      parent.println("It is Java " + Runtime.version().feature() + ", which is too new.");
       return;
     }
     System.setOut(System.err);

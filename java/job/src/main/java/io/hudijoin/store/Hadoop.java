@@ -79,6 +79,8 @@ public final class Hadoop {
     ours.put("dfs.client.retry.window.base", "200");
     ours.put("fs.s3a.aws.credentials.provider", CREDENTIALS);
     ours.put("fs.s3a.buffer.dir", System.getProperty("java.io.tmpdir"));
+    // The default stream prefetches and caches, while the files of a record are replaced in place.
+    ours.put("fs.s3a.input.stream.type", "classic");
     ours.put("fs.s3a.ssl.channel.mode", "default_jsse");
     variable("AWS_REGION", "AWS_DEFAULT_REGION")
         .ifPresent(region -> ours.put("fs.s3a.endpoint.region", region));
