@@ -30,7 +30,6 @@ _HUDI = {
     "index.type": "BUCKET",
     "hoodie.bucket.index.num.buckets": terms.BUCKETS,
     "write.tasks": terms.PARALLELISM,
-    "compaction.async.enabled": "false",
 }
 
 # Without before-images in the mirrors, its join keeps deleted orders. 1 s is its least interval.

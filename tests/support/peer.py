@@ -18,7 +18,10 @@ from support import jdk, maven
 from support.command import ROOT, SHORT_LIVED
 from support.polling import until
 
-HUDI_OPTIONS = "'hoodie.embed.timeline.server' = 'false', 'compaction.schedule.enabled' = 'false'"
+HUDI_OPTIONS = (
+    "'hoodie.embed.timeline.server' = 'false',"
+    " 'compaction.schedule.enabled' = 'false', 'compaction.async.enabled' = 'false'"
+)
 
 # Its Flink CDC cannot read a later one.
 MYSQL = "8.0"

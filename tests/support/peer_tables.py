@@ -28,7 +28,7 @@ def _script(db, folder):
     for name, options in _KINDS.items():
         script += f"""
             CREATE TABLE t_{name} ({_COLUMNS}) WITH ('connector' = 'hudi',
-              'path' = '{folder / name}', 'compaction.async.enabled' = 'false',
+              'path' = '{folder / name}',
               'table.type' = 'MERGE_ON_READ', {peer.HUDI_OPTIONS}{options});
             INSERT INTO t_{name} SELECT * FROM orders;
             """
