@@ -176,3 +176,21 @@ def test_state_is_at_most_a_fifth_where_95_percent_of_rows_are_idle(db, new_job)
         until(lambda: size_after_work() <= whole / 5, "the state is down to a fifth")
         assert run.status().tables["retired"].retired >= 50_000
     db.assert_equals(FOREIGN, new_job().table_path("retired"))
+
+
+def test_state_that_was_merged_by_size_resumes_by_levels(db, new_job):
+    db.run(SCHEMA)
+    db.fill("orders", 2000, "n, 1 + n % 100, SHA2(n, 256)")
+    db.fill("customer", 100, "n, MD5(n), 0")
+    for options in ({"state.backend.rocksdb.compaction.style": "UNIVERSAL"}, {}):
+        job = new_job(commit_every="200ms", options=options)
+        ttl = {"ttl": "1d", "on_stale": "report"}
+        job.write(db["orders"].join(db["customer"], {"cid": "id"}, take="name", **ttl), "wide")
+        with job.submit() as run:
+            # More checkpoints than RocksDB leaves unmerged.
+            for part in range(10):
+                db.run(f"UPDATE orders SET cid = 1 + cid % 100 WHERE id % 20 = {part}")
+                run.wait_until_caught_up(timeout=60)
+            db.run("UPDATE customer SET name = MD5(name)")
+            run.wait_until_caught_up(timeout=60)
+        db.assert_equals(FOREIGN, job.table_path("wide"))

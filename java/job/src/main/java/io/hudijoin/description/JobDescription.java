@@ -145,6 +145,19 @@ public record JobDescription(
       }
       return this instanceof Where where ? where.input.leaves() : Stream.of(this);
     }
+
+    /** Whether one of its joins has a TTL. */
+    default boolean retires() {
+      if (this instanceof Join join) {
+        return join.ttlMillis > 0
+            || join.rightTtlMillis > 0
+            || join.left.retires()
+            || join.right.retires();
+      } else if (this instanceof Select select) {
+        return select.input.retires();
+      }
+      return this instanceof Where where && where.input.retires();
+    }
   }
 
   /**

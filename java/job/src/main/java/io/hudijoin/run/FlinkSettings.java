@@ -47,7 +47,6 @@ final class FlinkSettings {
           // A large file's whole filter is more than a shard of the cache keeps, and each
           // look-up would read it again.
           Map.entry("state.backend.rocksdb.memory.partitioned-index-filters", "true"),
-          Map.entry("state.backend.rocksdb.compaction.style", "UNIVERSAL"),
           Map.entry("state.backend.rocksdb.options-factory", TieredCompaction.class.getName()),
           // Each barrier flushes the buffers, and nothing shows in a table before one.
           Map.entry("execution.buffer-timeout.interval", "500ms"),
@@ -150,6 +149,9 @@ final class FlinkSettings {
 
   static Map<String, String> of(JobDescription job) {
     Map<String, String> all = new HashMap<>(DEFAULTS);
+    // Merging by size can leave retired rows in the oldest file long after they are gone.
+    boolean retires = job.writes().stream().anyMatch(write -> write.input().retires());
+    all.put("state.backend.rocksdb.compaction.style", retires ? "LEVEL" : "UNIVERSAL");
     all.putAll(job.options());
     all.putAll(FIXED);
     all.put("pipeline.name", job.name());
