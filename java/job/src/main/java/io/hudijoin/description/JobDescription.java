@@ -138,25 +138,23 @@ public record JobDescription(
   public sealed interface Input {
     /** The tables and topics that it is made from. */
     default Stream<Input> leaves() {
-      if (this instanceof Join join) {
-        return Stream.concat(join.left.leaves(), join.right.leaves());
-      } else if (this instanceof Select select) {
-        return select.input.leaves();
-      }
-      return this instanceof Where where ? where.input.leaves() : Stream.of(this);
+      List<Input> inputs = inputs();
+      return inputs.isEmpty() ? Stream.of(this) : inputs.stream().flatMap(Input::leaves);
     }
 
     /** Whether one of its joins has a TTL. */
     default boolean retires() {
+      return this instanceof Join join && (join.ttlMillis > 0 || join.rightTtlMillis > 0)
+          || inputs().stream().anyMatch(Input::retires);
+    }
+
+    private List<Input> inputs() {
       if (this instanceof Join join) {
-        return join.ttlMillis > 0
-            || join.rightTtlMillis > 0
-            || join.left.retires()
-            || join.right.retires();
+        return List.of(join.left, join.right);
       } else if (this instanceof Select select) {
-        return select.input.retires();
+        return List.of(select.input);
       }
-      return this instanceof Where where && where.input.retires();
+      return this instanceof Where where ? List.of(where.input) : List.of();
     }
   }
 
