@@ -17,7 +17,7 @@ from support.polling import catch_up
 ARCHIVES = Path(__file__).parents[1] / "stored"
 
 # A job's record names its tables by their full paths.
-_FOLDER = Path("/tmp/hudijoin-stored-state")
+FOLDER = Path("/tmp/hudijoin-stored-state")
 
 _TABLES = {
     "orders": (
@@ -44,7 +44,7 @@ DELETE FROM orders WHERE id = 8; INSERT INTO orders VALUES (41, 'e5', 'us', 1.5,
 
 def job():
     """Every archive was made by this job, so it can only gain tables."""
-    made = hj.Job("wide", warehouse=_FOLDER / "lake", commit_every="1s", parallelism=2)
+    made = hj.Job("wide", warehouse=FOLDER / "lake", commit_every="1s", parallelism=2)
     orders, product, payment = map(made.read, _TABLES)
     take = ["name"]
     star = orders.join(product, on="code", how="left", take=take).join(payment, on="id", how="left")
@@ -57,16 +57,26 @@ def job():
 
 @contextmanager
 def folder():
-    shutil.rmtree(_FOLDER, ignore_errors=True)
-    _FOLDER.mkdir()
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    FOLDER.mkdir()
     try:
-        yield _FOLDER
+        yield FOLDER
     finally:
-        shutil.rmtree(_FOLDER)
+        shutil.rmtree(FOLDER)
+
+
+@contextmanager
+def archiving(name):
+    """Gives the folder, and archives what is then in it."""
+    if (ARCHIVES / f"{name}.zip").exists():
+        sys.exit("That archive exists, and must stay as it is. Choose another name.")
+    with folder() as root:
+        yield root
+        print(shutil.make_archive(str(ARCHIVES / name), "zip", root))
 
 
 def _make(db, record):
-    copy = hj.Job("copy", warehouse=_FOLDER / "lake", state=record)
+    copy = hj.Job("copy", warehouse=FOLDER / "lake", state=record)
     for table, (columns, values) in _TABLES.items():
         db.run(f"CREATE TABLE {table} {columns}")
         db.fill(table, _ROWS[table], values)
@@ -82,13 +92,10 @@ def _make(db, record):
 
 
 if __name__ == "__main__":
-    if (ARCHIVES / f"{sys.argv[1]}.zip").exists():
-        sys.exit("That archive exists, and must stay as it is. Choose another name.")
     with (
+        archiving(sys.argv[1]),
         servers.mysql("8.4") as server,
         Database(server, "shop") as database,
         tempfile.TemporaryDirectory() as scratch,
-        folder() as root,
     ):
         _make(database, Path(scratch, "copy"))
-        print(shutil.make_archive(str(ARCHIVES / sys.argv[1]), "zip", root))

@@ -56,8 +56,10 @@ class Server:
 
 
 @contextmanager
-def throwaway(version: str = "8.4", flags: tuple[str, ...] = WITH_BINLOG) -> Iterator[Server]:
-    """Starts an empty server, and removes it with its data afterwards."""
+def throwaway(
+    version: str = "8.4", flags: tuple[str, ...] = WITH_BINLOG, uuid: str | None = None
+) -> Iterator[Server]:
+    """Starts an empty server, and removes it with its data afterwards. `uuid` is its identity."""
     prefix = install.mysql(version)
     with tempfile.TemporaryDirectory(prefix="hudijoin-mysql-") as folder:
         log = Path(folder, "error.log")
@@ -73,6 +75,8 @@ def throwaway(version: str = "8.4", flags: tuple[str, ...] = WITH_BINLOG) -> Ite
         ]
         if subprocess.run([*mysqld, "--initialize-insecure"]).returncode != 0:
             raise _failed(log)
+        if uuid is not None:
+            Path(folder, "data/auto.cnf").write_text(f"[auto]\nserver-uuid={uuid}\n")
         port = free_port()
         address = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
         with subprocess.Popen([*mysqld, *address, *LIGHT, *flags]) as process:
