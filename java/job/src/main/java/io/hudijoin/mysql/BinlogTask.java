@@ -29,6 +29,7 @@ import io.hudijoin.mysql.sql.Statement;
 import io.hudijoin.mysql.sql.TableName;
 import io.hudijoin.mysql.sql.Transactions;
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -46,6 +47,9 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 public class BinlogTask extends MySqlStreamingChangeEventSource {
   private static final int IGNORABLE_FLAG = 0x80;
   private static final long QUEUE_BYTES = 32L << 20;
+
+  /** Silence is the only sign of a connection that was cut without a word. */
+  private static final int SILENCE_MILLIS = 10_000;
 
   private final EventDispatcherImpl<TableId> dispatcher;
   private final ErrorHandler errors;
@@ -78,6 +82,13 @@ public class BinlogTask extends MySqlStreamingChangeEventSource {
     layouts = new Layouts(split.getTableSchemas().values(), selection, new Lookups(connection));
     task.getBinaryLogClient().setEventDeserializer(BinlogEvents.deserializer(mapped::containsKey));
     Tls.secure(task.getBinaryLogClient(), config);
+    task.getBinaryLogClient()
+        .setSocketFactory(
+            () -> {
+              Socket socket = new Socket();
+              socket.setSoTimeout(SILENCE_MILLIS);
+              return socket;
+            });
   }
 
   @Override

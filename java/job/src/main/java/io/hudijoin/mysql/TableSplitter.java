@@ -3,12 +3,10 @@ package io.hudijoin.mysql;
 import io.hudijoin.progress.Note;
 import io.hudijoin.progress.Tally;
 import io.hudijoin.row.Rows;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -25,15 +23,11 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 1000;
 
-  /** Counted in ticks, not by the clock, so that a pause of the whole process is no silence. */
-  private static final int MAX_SILENT_TICKS = 10;
-
   private final List<CapturedTable> tables;
   private transient List<OutputTag<RowData>> tags;
   private transient List<Rows> rows;
   private transient long[] loaded;
   private transient long position;
-  private transient int silentTicks;
 
   TableSplitter(List<CapturedTable> tables) {
     this.tables = tables;
@@ -55,7 +49,6 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
   @Override
   public void processElement(StreamRecord<Captured> element) {
     Captured change = element.getValue();
-    silentTicks = 0;
     if (position == Note.IN_SNAPSHOT && change.position() != Note.IN_SNAPSHOT) {
       // Tells the taps of verify that this is the task which reads the binlog.
       output.emitWatermark(new Watermark(0));
@@ -80,20 +73,7 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
             getProcessingTimeService().getCurrentProcessingTime() + TICK_MILLIS, time -> tick());
   }
 
-  /**
-   * Silence is the only sign of a connection that was cut without a word. A task that is held back
-   * by its output does not listen.
-   */
-  private void tick() throws IOException {
-    boolean listening =
-        position != Note.IN_SNAPSHOT
-            && Arrays.stream(getContainingTask().getEnvironment().getAllWriters())
-                .allMatch(ResultPartitionWriter::isAvailable);
-    silentTicks = listening ? silentTicks + 1 : 0;
-    if (silentTicks > MAX_SILENT_TICKS) {
-      throw new IOException(
-          "MySQL has sent no binlog event or heartbeat for " + MAX_SILENT_TICKS + " s");
-    }
+  private void tick() {
     report();
     scheduleTick();
   }
