@@ -16,6 +16,8 @@ import org.apache.flink.table.data.DecimalData;
  */
 public record Expression(String text, List<Column> reads, Column result, Formula formula)
     implements Serializable {
+  private static final String MERGE = "COALESCE";
+
   /** Turns text into an expression over some of the given columns, or refuses it. */
   public interface Compiler {
     Expression compile(String text, List<Column> columns);
@@ -24,10 +26,15 @@ public record Expression(String text, List<Column> reads, Column result, Formula
   /** The first of two columns that is not NULL, in a type that holds both. */
   public static Expression coalesce(Column first, Column second, Column result) {
     return new Expression(
-        "COALESCE",
+        MERGE,
         List.of(first, second),
         result,
         values -> widen(values[0] == null ? values[1] : values[0], result));
+  }
+
+  /** Whether it is a {@link #coalesce}, which passes values on as they are. */
+  public boolean merges() {
+    return text.equals(MERGE);
   }
 
   private static Object widen(Object value, Column to) {

@@ -92,7 +92,10 @@ public final class FlinkSql implements Expression.Compiler {
           "leave out aggregates, windows and subqueries.");
     }
     return new Expression(
-        text, reads, result, new GeneratedFormula(generated.get(0).getGeneratedClass(), result));
+        text,
+        reads,
+        result,
+        new GeneratedFormula(generated.get(0).getGeneratedClass(), reads, result));
   }
 
   private Table table(List<Column> columns) {

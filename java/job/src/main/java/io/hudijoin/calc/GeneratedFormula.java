@@ -1,7 +1,9 @@
 package io.hudijoin.calc;
 
 import io.hudijoin.row.Column;
+import io.hudijoin.row.ZeroDate;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -23,11 +25,13 @@ final class GeneratedFormula implements Formula {
   private static final long serialVersionUID = 1L;
 
   private final GeneratedClass<?> code;
+  private final List<Column> reads;
   private final RowData.FieldGetter getter;
   private transient OneInputStreamOperator<RowData, RowData> operator;
   private transient Object value;
 
-  GeneratedFormula(GeneratedClass<?> code, Column result) {
+  GeneratedFormula(GeneratedClass<?> code, List<Column> reads, Column result) {
+    this.reads = reads;
     this.code = code;
     getter = RowData.createFieldGetter(result.logicalType(), 0);
   }
@@ -50,8 +54,8 @@ final class GeneratedFormula implements Formula {
   @Override
   public Object apply(Object[] values) throws Exception {
     // The last column is the spare one.
-    operator.processElement(
-        new StreamRecord<>(GenericRowData.of(Arrays.copyOf(values, values.length + 1))));
+    Object[] row = ZeroDate.toNull(Arrays.copyOf(values, values.length + 1), reads);
+    operator.processElement(new StreamRecord<>(GenericRowData.of(row)));
     return value;
   }
 

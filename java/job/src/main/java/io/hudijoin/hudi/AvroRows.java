@@ -2,6 +2,7 @@ package io.hudijoin.hudi;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.ZeroDate;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.hudi.common.model.HoodieRecord;
 
 /** Converts between our rows and the Avro records that Hudi takes and gives. Not thread-safe. */
 final class AvroRows {
@@ -26,10 +28,17 @@ final class AvroRows {
   private final List<Column> columns;
   private final Rows rows;
   private final Schema avro;
+  private final DateMarks marks;
   private Schema read;
   private List<Schema.Field> fields;
 
   AvroRows(io.hudijoin.row.Schema schema) {
+    this(schema, null);
+  }
+
+  /** With marks, it gives zero dates back. The records must then have Hudi's own columns. */
+  AvroRows(io.hudijoin.row.Schema schema, DateMarks marks) {
+    this.marks = marks;
     columns = schema.columns();
     rows = new Rows(columns);
     avro = schema(schema);
@@ -79,7 +88,7 @@ final class AvroRows {
   IndexedRecord toAvro(RowData row) {
     GenericData.Record record = new GenericData.Record(avro);
     for (int i = 0; i < columns.size(); i++) {
-      Object value = rows.get(row, i);
+      Object value = ZeroDate.toNull(rows.get(row, i), columns.get(i));
       record.put(i, value == null ? null : toAvro(value, i));
     }
     return record;
@@ -114,9 +123,19 @@ final class AvroRows {
     Object[] values = new Object[columns.size()];
     for (int i = 0; i < values.length; i++) {
       Object value = record.get(fields.get(i).pos());
-      values[i] = value == null ? null : fromAvro(value, columns.get(i), fields.get(i));
+      values[i] =
+          value == null
+              ? behindNull(record, columns.get(i))
+              : fromAvro(value, columns.get(i), fields.get(i));
     }
     return rows.row(values, false);
+  }
+
+  private Object behindNull(IndexedRecord record, Column column) {
+    return marks == null || !ZeroDate.fits(column)
+        ? null
+        : marks.behindNull(
+            column, record.get(HoodieRecord.COMMIT_TIME_METADATA_FIELD_ORD).toString());
   }
 
   private static Object fromAvro(Object value, Column column, Schema.Field field) {

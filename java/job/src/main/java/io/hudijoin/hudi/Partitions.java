@@ -4,6 +4,7 @@ import io.hudijoin.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.ZeroDate;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
@@ -58,7 +59,7 @@ public final class Partitions {
   }
 
   private static String spell(Object value, Column column) {
-    String text = value == null ? "" : RecordKeys.spell(value, column);
+    String text = ZeroDate.toNull(value, column) == null ? "" : RecordKeys.spell(value, column);
     if (text.equals(NULL)) {
       return "%5F" + text.substring(1);
     }

@@ -30,6 +30,7 @@ public final class TableCreator {
       return;
     }
     info.save(path);
+    DateMarks.begin(path);
     writeCatalogEntry(path, info);
     properties.delete();
     HoodieTableMetaClient.newTableBuilder()

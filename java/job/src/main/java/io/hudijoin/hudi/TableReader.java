@@ -69,7 +69,7 @@ public final class TableReader {
             connection,
             HoodieSchemaUtils.addMetadataFields(schema),
             file -> missed("the file " + file + " has been cleaned"));
-    avro = new AvroRows(spec.info().schema());
+    avro = new AvroRows(spec.info().schema(), new DateMarks(spec.path()));
     keys = new RecordKeys(spec.info());
     list();
   }

@@ -1,7 +1,9 @@
 package io.hudijoin.hudi;
 
 import io.hudijoin.Refusal;
+import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.ZeroDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +30,8 @@ public final class TableWriter {
   private final GroupFiles files;
   private final Rows rows;
   private final AvroRows avro;
+  private final DateMarks marks;
+  private final int[] dates;
   private final long maxBytes;
   private final Map<FileGroup, Map<String, byte[]>> groups = new LinkedHashMap<>();
   private long bytes;
@@ -38,6 +42,15 @@ public final class TableWriter {
     files = table.layout().copyOnWrite() ? new BaseFiles(connection) : new LogFiles(connection);
     rows = new Rows(table.schema().columns());
     avro = new AvroRows(table.schema());
+    marks = new DateMarks(spec.path());
+    dates =
+        table
+            .schema()
+            .positions(
+                table.schema().columns().stream()
+                    .filter(ZeroDate::fits)
+                    .map(Column::name)
+                    .toList());
     maxBytes = connection.config().getProps().getLong(HudiOptions.BUFFER_BYTES);
   }
 
@@ -62,6 +75,7 @@ public final class TableWriter {
     List<String> stats = new ArrayList<>();
     groups.forEach(
         (group, changes) -> {
+          changes.values().forEach(row -> markDates(rows.view(row), instant));
           Stream<HoodieRecord<Object>> records =
               changes.entrySet().stream()
                   .map(
@@ -75,6 +89,14 @@ public final class TableWriter {
     groups.clear();
     bytes = 0;
     return stats;
+  }
+
+  private void markDates(RowData row, String instant) {
+    if (!Rows.isDelete(row)) {
+      for (int position : dates) {
+        marks.note(rows.get(row, position), table.schema().columns().get(position), instant);
+      }
+    }
   }
 
   @SuppressWarnings("unchecked")

@@ -9,6 +9,7 @@ import io.hudijoin.mysql.sql.TableName;
 import io.hudijoin.progress.Note;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.ZeroDate;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.util.HashMap;
@@ -114,7 +115,7 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
         } catch (RuntimeException e) {
           throw unreadable(image, column, "which is no " + column.kind());
         }
-        if (value != null && values[position] == null && stream.key().contains(column.name())) {
+        if (ZeroDate.of(values[position], column) != null && stream.key().contains(column.name())) {
           throw unreadable(image, column, "which a key cannot hold");
         }
       }

@@ -2,6 +2,7 @@ package io.hudijoin.mysql;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.ZeroDate;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
@@ -21,7 +22,7 @@ final class Values {
   private Values() {}
 
   /**
-   * Gives null for a zero date, which is MySQL's own word for none.
+   * Gives a {@link ZeroDate} for one.
    *
    * @throws DateTimeException for any other date that does not exist
    */
@@ -42,10 +43,11 @@ final class Values {
       case STRING -> StringData.fromString((String) value);
       case BYTES -> value instanceof ByteBuffer buffer ? buffer.array() : (byte[]) value;
       case TIME -> micros((String) value, 0);
-      case DATE -> isZero((String) value) ? null : (Object) (int) day((String) value);
+      case DATE ->
+          isZero((String) value) ? ZeroDate.SURE.in(column) : (Object) (int) day((String) value);
       case DATETIME, TIMESTAMP ->
           isZero((String) value)
-              ? null
+              ? ZeroDate.SURE.in(column)
               : Rows.timestamp(
                   day((String) value) * MICROS_A_DAY + micros((String) value, DATE_LENGTH + 1));
     };

@@ -4,6 +4,7 @@ import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.row.Column;
+import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import java.util.Set;
@@ -59,13 +60,18 @@ public final class MySqlTypes {
       case "decimal" ->
           source.precision() <= DecimalType.MAX_PRECISION
               ? new Column(name, Kind.DECIMAL, source.precision(), source.scale(), null)
-              : Column.of(name, Kind.STRING);
+              : Column.of(name, Kind.STRING)
+                  .containing(new Content(Content.Type.DECIMAL, source.scale()));
       case "float" -> Column.of(name, Kind.FLOAT);
       case "double" -> Column.of(name, Kind.DOUBLE);
-      case "bit" -> Column.of(name, source.precision() == 1 ? Kind.BOOLEAN : Kind.BYTES);
+      case "bit" ->
+          source.precision() == 1
+              ? Column.of(name, Kind.BOOLEAN)
+              : Column.of(name, Kind.BYTES)
+                  .containing(new Content(Content.Type.BIT, (source.precision() + 7) / Byte.SIZE));
       case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set" ->
           new Column(name, Kind.STRING, 0, 0, source.collation());
-      case "json" -> Column.of(name, Kind.STRING);
+      case "json" -> Column.of(name, Kind.STRING).containing(new Content(Content.Type.JSON, 0));
       case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" ->
           Column.of(name, Kind.BYTES);
       case "date" -> Column.of(name, Kind.DATE);

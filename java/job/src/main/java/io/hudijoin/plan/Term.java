@@ -7,8 +7,13 @@ import java.io.Serializable;
  * A join column.
  *
  * @param collation the one under which it is compared, or null if it is not text
+ * @param asNumber whether its text or bytes are compared by the number that they spell
  */
-public record Term(String column, String collation) implements Serializable {
+public record Term(String column, String collation, boolean asNumber) implements Serializable {
+  public Term(String column, String collation) {
+    this(column, collation, false);
+  }
+
   /** Whether values that differ never compare as equal. */
   boolean isExact() {
     return collation == null || Collation.named(collation).orElseThrow() == Collation.EXACT;
@@ -16,6 +21,8 @@ public record Term(String column, String collation) implements Serializable {
 
   @Override
   public String toString() {
-    return collation == null ? column : column + " COLLATE " + collation;
+    return column
+        + (collation == null ? "" : " COLLATE " + collation)
+        + (asNumber ? " AS NUMBER" : "");
   }
 }

@@ -1,6 +1,8 @@
 package io.hudijoin.row;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.Serializable;
+import java.util.Objects;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.DateType;
@@ -20,10 +22,22 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  *
  * @param precision digits of a decimal, otherwise 0
  * @param collation MySQL's name for how its text compares, or null
+ * @param content null for plain text and bytes, and for other kinds. It has no part in how a column
+ *     is stored, so neither in {@link #equals}
  */
-public record Column(String name, Kind kind, int precision, int scale, String collation)
+public record Column(
+    String name,
+    Kind kind,
+    int precision,
+    int scale,
+    String collation,
+    @JsonInclude(JsonInclude.Include.NON_NULL) Content content)
     implements Serializable {
   public static final int MICROS = 6;
+
+  public Column(String name, Kind kind, int precision, int scale, String collation) {
+    this(name, kind, precision, scale, collation, null);
+  }
 
   public static Column of(String name, Kind kind) {
     return new Column(name, kind, 0, 0, null);
@@ -56,11 +70,19 @@ public record Column(String name, Kind kind, int precision, int scale, String co
   }
 
   public Column collated(String newCollation) {
-    return new Column(name, kind, precision, scale, newCollation);
+    return new Column(name, kind, precision, scale, newCollation, content);
   }
 
   public Column named(String newName) {
-    return new Column(newName, kind, precision, scale, collation);
+    return new Column(newName, kind, precision, scale, collation, content);
+  }
+
+  public Column containing(Content newContent) {
+    return new Column(name, kind, precision, scale, collation, newContent);
+  }
+
+  public boolean contains(Content.Type type) {
+    return content != null && content.type() == type;
   }
 
   public LogicalType logicalType() {
@@ -77,6 +99,21 @@ public record Column(String name, Kind kind, int precision, int scale, String co
       case DATETIME -> new TimestampType(MICROS);
       case TIMESTAMP -> new LocalZonedTimestampType(MICROS);
     };
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Column that
+        && name.equals(that.name)
+        && kind == that.kind
+        && precision == that.precision
+        && scale == that.scale
+        && Objects.equals(collation, that.collation);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(name, kind, precision, scale, collation);
   }
 
   @Override

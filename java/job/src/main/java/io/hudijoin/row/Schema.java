@@ -32,6 +32,12 @@ public record Schema(List<Column> columns, List<String> key, List<List<String>> 
     return columns.equals(other.columns) && key.equals(other.key);
   }
 
+  public boolean hasFloatInKey() {
+    return key.stream()
+        .map(name -> column(name).kind())
+        .anyMatch(kind -> kind == Kind.FLOAT || kind == Kind.DOUBLE);
+  }
+
   public Schema renamed(UnaryOperator<String> rename) {
     return new Schema(
         columns.stream().map(column -> column.named(rename.apply(column.name()))).toList(),

@@ -135,6 +135,6 @@ final class Comparison implements AutoCloseable {
   private boolean isSame(byte[] row, byte[] other) {
     return Arrays.equals(row, other)
         || other != null
-            && Arrays.deepEquals(actual.packer().unpack(row), actual.packer().unpack(other));
+            && Arrays.deepEquals(actual.packer().shown(row), actual.packer().shown(other));
   }
 }

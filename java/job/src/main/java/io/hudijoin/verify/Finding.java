@@ -56,8 +56,8 @@ public record Finding(
       if (counts.merge(kind, 1L, Long::sum) > limit) {
         return;
       }
-      Object[] one = packer.unpack(expected == null ? actual : expected);
-      Object[] other = actual == null ? one : packer.unpack(actual);
+      Object[] one = packer.shown(expected == null ? actual : expected);
+      Object[] other = actual == null ? one : packer.shown(actual);
       Map<String, Object> key = new LinkedHashMap<>();
       for (int position : schema.positions(schema.key())) {
         Column column = schema.columns().get(position);

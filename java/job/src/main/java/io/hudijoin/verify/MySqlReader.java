@@ -24,7 +24,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.util.IOUtils;
 
 /** Reads MySQL with plain queries, not through Flink CDC. It takes no locks. */
-final class MySqlReader implements AutoCloseable {
+public final class MySqlReader implements AutoCloseable {
   private static final int RANGE_ROWS = 50_000;
 
   /** Those that compare with a user variable as they sort. */
@@ -44,7 +44,7 @@ final class MySqlReader implements AutoCloseable {
   private final Server server;
   private final Connection connection;
 
-  MySqlReader(Server server, String password) {
+  public MySqlReader(Server server, String password) {
     this.server = server;
     try {
       connection = Login.of(server).connect(password);
@@ -88,6 +88,26 @@ final class MySqlReader implements AutoCloseable {
               rows.accept(row);
             });
       }
+    } catch (SQLException e) {
+      throw failed(e);
+    }
+  }
+
+  /** Whether a column of dates holds 0000-00-00, in any shard. */
+  public boolean hasZeroDate(SourceTable table, String column) {
+    try (Statement statement = connection.createStatement()) {
+      for (List<String> name :
+          table.shards() == null
+              ? List.of(List.of(table.database(), table.name()))
+              : shards(table.shards())) {
+        String sql =
+            "SELECT 1 FROM %s.%s WHERE %s + 0 = 0 LIMIT 1"
+                .formatted(quote(name.get(0)), quote(name.get(1)), quote(column));
+        if (statement.executeQuery(sql).next()) {
+          return true;
+        }
+      }
+      return false;
     } catch (SQLException e) {
       throw failed(e);
     }
@@ -193,6 +213,6 @@ final class MySqlReader implements AutoCloseable {
     return new Refusal(
         "MySQL at %s:%d could not be read: %s"
             .formatted(server.host(), server.port(), cause.getMessage().lines().findFirst().get()),
-        "run verify again once the server answers and has the job's tables and columns.");
+        "try again once the server answers and has the job's tables and columns.");
   }
 }

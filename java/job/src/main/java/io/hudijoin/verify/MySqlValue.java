@@ -3,6 +3,7 @@ package io.hudijoin.verify;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.row.Column;
+import io.hudijoin.row.ZeroDate;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
@@ -64,12 +65,14 @@ record MySqlValue(SourceColumn source, Column column) {
     return new String(bytes, StandardCharsets.US_ASCII);
   }
 
-  private static Integer day(LocalDateTime moment) {
-    return moment == null ? null : (int) moment.toLocalDate().toEpochDay();
+  private Object day(LocalDateTime moment) {
+    return moment == null
+        ? ZeroDate.SURE.in(column)
+        : (Object) (int) moment.toLocalDate().toEpochDay();
   }
 
-  private static TimestampData timestamp(LocalDateTime moment) {
-    return moment == null ? null : TimestampData.fromLocalDateTime(moment);
+  private Object timestamp(LocalDateTime moment) {
+    return moment == null ? ZeroDate.SURE.in(column) : TimestampData.fromLocalDateTime(moment);
   }
 
   /** Null for a zero date. */

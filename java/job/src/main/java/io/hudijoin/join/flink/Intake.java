@@ -13,6 +13,7 @@ import io.hudijoin.row.Schema;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -25,6 +26,7 @@ final class Intake implements Serializable {
   private final Schema input;
   private final List<String> taken;
   private final List<List<Term>> joinKeys;
+  private final List<ZeroDateWatch> watches;
   private transient Tools tools;
 
   private record Tools(
@@ -35,10 +37,11 @@ final class Intake implements Serializable {
       int[] positions,
       Rows taken) {}
 
-  /** An empty list in {@code joinKeys} stands for a slot that needs no link. */
-  Intake(Schema input, Schema result, List<List<Term>> joinKeys) {
+  /** An empty list in {@code joinKeys} stands for a slot that needs no link. Each has a watch. */
+  Intake(Schema input, Schema result, List<List<Term>> joinKeys, List<ZeroDateWatch> watches) {
     this.input = input;
     this.joinKeys = joinKeys;
+    this.watches = watches;
     taken = input.names().stream().filter(result.names()::contains).toList();
   }
 
@@ -109,7 +112,9 @@ final class Intake implements Serializable {
       tools =
           new Tools(
               JoinKeys.identity(input),
-              joinKeys.stream().map(terms -> new JoinKeys(input, terms)).toList(),
+              IntStream.range(0, joinKeys.size())
+                  .mapToObj(slot -> new JoinKeys(input, joinKeys.get(slot), watches.get(slot)))
+                  .toList(),
               moves(),
               new Rows(input.columns()),
               input.positions(taken),

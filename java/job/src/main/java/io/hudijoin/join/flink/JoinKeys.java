@@ -3,35 +3,48 @@ package io.hudijoin.join.flink;
 import io.hudijoin.join.Key;
 import io.hudijoin.plan.Term;
 import io.hudijoin.row.Collation;
+import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import io.hudijoin.row.ZeroDate;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 
 /**
- * Encodes columns of a row as a {@link Key}. A number has the same bytes whatever its column's
- * type, as MySQL compares it by value. Keys are in saved state, so the encoding cannot change. Not
- * thread-safe.
+ * Encodes columns of a row as a {@link Key}. An exact number has the same bytes whatever its
+ * column's type, as MySQL compares it by value. Keys are in saved state, so the encoding cannot
+ * change. Not thread-safe.
  */
 final class JoinKeys {
   private static final int ZERO = 0x80;
   private static final int OTHER_NUMBER = 0xFF;
 
   private final Rows rows;
+  private final List<Term> terms;
+  private final Column[] columns;
   private final int[] positions;
   private final Collation[] collations;
+  private final ZeroDateWatch watch;
+  private final List<Set<ZeroDate>> zerosMet;
   private byte[] buffer = new byte[64];
   private int size;
 
-  /** Keys that are equal where MySQL finds the columns equal. */
-  JoinKeys(Schema schema, List<Term> terms) {
+  /** Keys that are equal where MySQL finds the columns equal. {@code watch} may be null. */
+  JoinKeys(Schema schema, List<Term> terms, ZeroDateWatch watch) {
+    this.terms = terms;
+    this.watch = watch;
     rows = new Rows(schema.columns());
+    columns = terms.stream().map(term -> schema.column(term.column())).toArray(Column[]::new);
+    zerosMet = terms.stream().<Set<ZeroDate>>map(any -> EnumSet.noneOf(ZeroDate.class)).toList();
     positions = schema.positions(terms.stream().map(Term::column).toList());
     collations =
         terms.stream()
@@ -45,7 +58,8 @@ final class JoinKeys {
 
   /** Keys that differ for any two rows that differ in their primary key. */
   static JoinKeys identity(Schema schema) {
-    return new JoinKeys(schema, schema.key().stream().map(name -> new Term(name, null)).toList());
+    return new JoinKeys(
+        schema, schema.key().stream().map(name -> new Term(name, null)).toList(), null);
   }
 
   /** Null if any column is NULL, which equals nothing. */
@@ -53,14 +67,21 @@ final class JoinKeys {
     size = 0;
     for (int i = 0; i < positions.length; i++) {
       Object value = rows.get(row, positions[i]);
-      if (value == null) {
+      if (value == null || isInDoubt(value, i)) {
         return null;
+      } else if (terms.get(i).asNumber()) {
+        putDecimal(
+            value instanceof byte[] bits
+                ? new BigDecimal(new BigInteger(1, bits))
+                : new BigDecimal(value.toString()));
+      } else if (value instanceof Float || value instanceof Double) {
+        putNumber(Double.doubleToLongBits(((Number) value).doubleValue()));
       } else if (value instanceof Number number) {
         putNumber(number.longValue());
       } else if (value instanceof StringData text) {
         putBytes(collations[i].weigh(text.toBytes()));
       } else if (value instanceof DecimalData decimal) {
-        putDecimal(decimal.toBigDecimal().stripTrailingZeros());
+        putDecimal(decimal.toBigDecimal());
       } else if (value instanceof TimestampData time) {
         putNumber(Rows.micros(time));
       } else if (value instanceof Boolean flag) {
@@ -70,6 +91,15 @@ final class JoinKeys {
       }
     }
     return new Key(Arrays.copyOf(buffer, size));
+  }
+
+  /** Whether a zero date cannot be told from NULL. The watch sees that this makes no difference. */
+  private boolean isInDoubt(Object value, int term) {
+    ZeroDate zero = watch == null ? null : ZeroDate.of(value, columns[term]);
+    if (zero != null && zerosMet.get(term).add(zero)) {
+      watch.met(term, terms.get(term).column().replaceFirst("^t\\d+\\.", ""), zero);
+    }
+    return zero == ZeroDate.OR_NULL;
   }
 
   /** A byte for sign and length, then the significant bytes, so that keys sort as numbers do. */
@@ -83,7 +113,8 @@ final class JoinKeys {
     }
   }
 
-  private void putDecimal(BigDecimal value) {
+  private void putDecimal(BigDecimal number) {
+    BigDecimal value = number.stripTrailingZeros();
     if (value.scale() <= 0 && value.toBigInteger().bitLength() < Long.SIZE) {
       putNumber(value.longValue());
     } else {

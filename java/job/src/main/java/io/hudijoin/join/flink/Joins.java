@@ -44,7 +44,9 @@ public final class Joins {
     List<DataStream<Claim>> claims = new ArrayList<>();
     for (Pair.Side each : pair.sides()) {
       int side = intakes.size();
-      Intake intake = new Intake(each.input().schema(), pair.schema(), List.of(each.on()));
+      ZeroDateWatch watch = new ZeroDateWatch(around.board(), pair.id(), 0, side == Pairing.LEFT);
+      Intake intake =
+          new Intake(each.input().schema(), pair.schema(), List.of(each.on()), List.of(watch));
       intakes.add(intake);
       claims.add(
           wiring.claims(

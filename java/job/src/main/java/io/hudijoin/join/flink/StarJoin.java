@@ -74,11 +74,19 @@ final class StarJoin {
             star.schema(),
             star.arms().stream()
                 .map(arm -> star.shares(arm) ? List.<Term>of() : arm.from())
-                .toList());
-    arms =
-        star.arms().stream()
-            .map(arm -> new Intake(arm.input().schema(), star.schema(), List.of(arm.to())))
-            .toList();
+                .toList(),
+            IntStream.range(0, star.arms().size()).mapToObj(slot -> watch(slot, true)).toList());
+    arms = IntStream.range(0, star.arms().size()).mapToObj(this::intake).toList();
+  }
+
+  private Intake intake(int slot) {
+    Arm arm = star.arms().get(slot);
+    return new Intake(
+        arm.input().schema(), star.schema(), List.of(arm.to()), List.of(watch(slot, false)));
+  }
+
+  private ZeroDateWatch watch(int slot, boolean left) {
+    return new ZeroDateWatch(around.board(), star.id(), slot, left);
   }
 
   DataStream<RowData> rows() {

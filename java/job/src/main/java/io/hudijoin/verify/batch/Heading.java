@@ -39,6 +39,10 @@ record Heading(List<Field> fields, List<Object> key, List<List<Object>> uniques)
     return fields.stream().map(Field::column).toList();
   }
 
+  List<Column> columns(List<String> names) {
+    return names.stream().map(name -> field(name).column()).toList();
+  }
+
   /** -1 if there is no such column. */
   int position(String name) {
     return fields.stream().map(Field::name).toList().indexOf(name);

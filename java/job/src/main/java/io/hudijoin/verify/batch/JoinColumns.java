@@ -4,6 +4,7 @@ import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.row.Collation;
 import io.hudijoin.row.Column;
+import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
 import io.hudijoin.verify.batch.Heading.Field;
 import java.util.ArrayList;
@@ -60,12 +61,21 @@ final class JoinColumns {
 
   /** The collation under which two join columns are compared. Null unless they are text. */
   static String collation(Join join, Column left, Column right) {
-    if (left.kind() != Kind.STRING) {
+    if (left.kind() != Kind.STRING || right.kind() != Kind.STRING) {
       return null;
+    } else if (left.contains(Content.Type.DECIMAL) && right.contains(Content.Type.DECIMAL)) {
+      return left.content().equals(right.content()) ? join.collate() : null;
     }
     return join.collate() != null
         ? join.collate()
         : Collation.between(left.collation(), right.collation()).orElseThrow();
+  }
+
+  /** Whether a column's text or bytes must be read as a number to compare it with the other. */
+  static boolean asNumber(Column column, Column other) {
+    return (column.contains(Content.Type.BIT) || column.contains(Content.Type.DECIMAL))
+        && !column.content().equals(other.content())
+        && (other.kind() != Kind.STRING || other.contains(Content.Type.DECIMAL));
   }
 
   List<Field> fields() {
@@ -120,7 +130,8 @@ final class JoinColumns {
         one.kind() == other.kind() ? one.kind() : Kind.BIGINT,
         0,
         0,
-        alike ? one.collation() : collation(join, one, other));
+        alike ? one.collation() : collation(join, one, other),
+        Objects.equals(one.content(), other.content()) ? one.content() : null);
   }
 
   private static int wholeDigits(Column column) {

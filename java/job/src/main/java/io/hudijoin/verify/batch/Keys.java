@@ -60,6 +60,8 @@ public final class Keys {
   private static void write(Object value, Collation collation, ByteArrayOutputStream out) {
     if (value instanceof Float || value instanceof Double) {
       writeWhole(Double.doubleToLongBits(((Number) value).doubleValue()), out);
+    } else if (value instanceof BigDecimal number) {
+      writeDecimal(number.stripTrailingZeros(), out);
     } else if (value instanceof Number whole) {
       writeWhole(whole.longValue(), out);
     } else if (value instanceof StringData text) {

@@ -3,6 +3,7 @@ package io.hudijoin.verify.batch;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import io.hudijoin.row.ZeroDate;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -30,6 +31,11 @@ public final class Packer {
 
   public Object[] unpack(byte[] row) {
     return rows.get(rows.view(row), all);
+  }
+
+  /** The values as a table shows them. */
+  public Object[] shown(byte[] row) {
+    return ZeroDate.toNull(unpack(row), columns);
   }
 
   public byte[] key(Object[] row) {

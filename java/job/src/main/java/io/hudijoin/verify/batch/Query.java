@@ -98,8 +98,8 @@ public final class Query implements AutoCloseable {
                     JoinColumns.collation(
                         join, one.field(name).column(), other.field(join.on().get(name)).column()))
             .toList();
-    Side left = new Side(leftInput, from, collations, this::space);
-    Side right = new Side(rightInput, to, collations, this::space);
+    Side left = new Side(leftInput, from, other.columns(to), collations, this::space);
+    Side right = new Side(rightInput, to, one.columns(from), collations, this::space);
     boolean keepsLeft = List.of("left", "full").contains(join.how());
     boolean keepsRight = List.of("right", "full").contains(join.how());
     boolean paired = keepsRight || !right.isUnique();

@@ -1,8 +1,13 @@
 package io.hudijoin.verify.batch;
 
 import io.hudijoin.row.Collation;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.ZeroDate;
 import io.hudijoin.verify.batch.Scratch.Space;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -12,6 +17,8 @@ import java.util.stream.IntStream;
 final class Side {
   private final Relation input;
   private final int[] on;
+  private final List<Column> columns;
+  private final boolean[] asNumber;
   private final List<String> collationNames;
   private final Collation[] collations;
   private final Supplier<Space> spaces;
@@ -19,10 +26,25 @@ final class Side {
   private Space byKey;
   private Space byJoinKey;
 
-  /** {@code collations} has that of each join column, or null where it is not text. */
-  Side(Relation input, List<String> on, List<String> collations, Supplier<Space> spaces) {
+  /**
+   * Joins on some of its columns.
+   *
+   * @param others the other side's join columns
+   * @param collations that of each join column, or null where it is not text
+   */
+  Side(
+      Relation input,
+      List<String> on,
+      List<Column> others,
+      List<String> collations,
+      Supplier<Space> spaces) {
     this.input = input;
     this.on = input.heading().positions(on);
+    columns = input.heading().columns(on);
+    asNumber = new boolean[on.size()];
+    for (int i = 0; i < asNumber.length; i++) {
+      asNumber[i] = JoinColumns.asNumber(columns.get(i), others.get(i));
+    }
     collationNames = collations;
     this.collations =
         collations.stream()
@@ -42,7 +64,15 @@ final class Side {
 
   /** Null if the row can have no partner. */
   byte[] joinKey(Object[] row) {
-    return Keys.of(row, on, collations);
+    Object[] values = new Object[on.length];
+    for (int i = 0; i < on.length; i++) {
+      Object value = row[on[i]];
+      if (value == null || ZeroDate.of(value, columns.get(i)) == ZeroDate.OR_NULL) {
+        return null;
+      }
+      values[i] = asNumber[i] ? number(value) : value;
+    }
+    return Keys.of(values, IntStream.range(0, on.length).toArray(), collations);
   }
 
   /** Null if there is no such row. */
@@ -67,12 +97,13 @@ final class Side {
 
   /**
    * The key that a partner of the other side's row would have if it were spelt alike. Null unless
-   * the join columns hold the whole key.
+   * the join columns hold the whole key, and both sides have one way to spell it.
    */
   byte[] keyOfPartner(Side other, Object[] row) {
     List<Object> joined = IntStream.of(on).mapToObj(this::origin).toList();
     int[] places = input.heading().key().stream().mapToInt(joined::indexOf).toArray();
-    return IntStream.of(places).anyMatch(place -> place < 0)
+    return IntStream.of(places)
+            .anyMatch(place -> place < 0 || asNumber[place] || other.asNumber[place])
         ? null
         : Keys.of(row, IntStream.of(places).map(place -> other.on[place]).toArray());
   }
@@ -99,6 +130,12 @@ final class Side {
 
   private boolean isExact(int term) {
     return collations[term] == null || collations[term] == Collation.EXACT;
+  }
+
+  private static BigDecimal number(Object spelt) {
+    return spelt instanceof byte[] bits
+        ? new BigDecimal(new BigInteger(HexFormat.of().formatHex(bits), 16))
+        : new BigDecimal(spelt.toString());
   }
 
   private Object origin(int position) {

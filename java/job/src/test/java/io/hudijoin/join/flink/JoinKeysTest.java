@@ -24,7 +24,7 @@ class JoinKeysTest {
     Schema schema = new Schema(columns, List.of());
     List<Term> terms =
         columns.stream().map(each -> new Term(each.name(), each.collation())).toList();
-    return new JoinKeys(schema, terms).of(new Rows(columns).row(values, false));
+    return new JoinKeys(schema, terms, null).of(new Rows(columns).row(values, false));
   }
 
   private static Key decimal(String value, int scale) {

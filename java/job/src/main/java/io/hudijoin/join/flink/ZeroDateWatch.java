@@ -1,0 +1,44 @@
+package io.hudijoin.join.flink;
+
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import io.hudijoin.progress.Board;
+import io.hudijoin.row.ZeroDate;
+import io.hudijoin.store.Location;
+import java.io.Serializable;
+
+/**
+ * Stops a join in which a value that is a zero date or NULL, and nobody knows which, could have a
+ * partner. Each side posts what it has met and then looks at the other's, so the later sees both.
+ *
+ * @param join the id of the join
+ * @param slot that of a star's arm; 0 for a pair
+ */
+public record ZeroDateWatch(Board board, String join, int slot, boolean left)
+    implements Serializable {
+  /** Posts what this side's join column of that number has held. */
+  public void post(int term, ZeroDate zero) {
+    Json.writeSynced(file(term, left, zero), true);
+  }
+
+  void met(int term, String column, ZeroDate zero) {
+    post(term, zero);
+    if (file(term, !left, ZeroDate.OR_NULL).exists()
+        || zero == ZeroDate.OR_NULL && file(term, !left, ZeroDate.SURE).exists()) {
+      throw new Refusal(
+          ("Both sides of %s have zero dates in the join column %s. They match in MySQL, but one"
+                  + " side has them from a Hudi table or from saved state, where they cannot be"
+                  + " told from NULLs.")
+              .formatted(join, column),
+          ("join the MySQL tables directly, or have them match nothing with"
+                  + " where(\"%s IS NOT NULL\") on that side. Then load the join's table again with"
+                  + " `submit JOB --rebuild TABLE`.")
+              .formatted(column));
+    }
+  }
+
+  private Location file(int term, boolean ofLeft, ZeroDate zero) {
+    return board.file(
+        "%s:zero-dates:%d:%d:%s:%s".formatted(join, slot, term, ofLeft ? "left" : "right", zero));
+  }
+}
