@@ -10,6 +10,7 @@ import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.row.Schema;
 import io.hudijoin.store.Lease;
 import io.hudijoin.store.Location;
 import java.io.IOException;
@@ -116,8 +117,12 @@ final class Tables {
   }
 
   static TableSpec forReading(HudiScan scan) {
-    return TableSpec.forReading(
-        scan.path(), TableInfo.findAny(scan.path()).orElseThrow().with(scan.schema()));
+    return forReading(scan.path(), scan.schema());
+  }
+
+  /** Its rows come with the given columns, of which those that it lacks are NULL. */
+  static TableSpec forReading(String path, Schema schema) {
+    return TableSpec.forReading(path, TableInfo.findAny(path).orElseThrow().with(schema));
   }
 
   static TableSpec forReading(String path) {
