@@ -56,8 +56,8 @@ final class JoinPlanner {
     Comparison comparison =
         new Comparison(one.named(leftName), other.named(rightName), join.collate(), faults);
     comparisons.put(leftName, comparison);
-    from.add(new Term(one.name(), comparison.collation()));
-    to.add(new Term(other.name(), comparison.collation()));
+    from.add(comparison.term(one));
+    to.add(comparison.term(other));
   }
 
   private boolean keepsLeft() {

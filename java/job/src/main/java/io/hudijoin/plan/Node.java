@@ -46,6 +46,13 @@ public sealed interface Node {
   /** A node with state. It reports its counts under that id. */
   sealed interface Joined extends Node {
     String id();
+
+    /** Part of the shape, since state from before had such a key cut to a whole number. */
+    default String floatKeys() {
+      return inputs().stream().anyMatch(input -> input.schema().hasFloatInKey())
+          ? " with exact float keys"
+          : "";
+    }
   }
 
   /** A MySQL table. All tables of a server have one source. */
@@ -162,6 +169,7 @@ public sealed interface Node {
       return ttlMillis == 0
           && arm.ttlMillis == 0
           && arm.exact()
+          && Stream.concat(arm.from.stream(), arm.to.stream()).noneMatch(Term::asNumber)
           && arm.from.stream().map(Term::column).toList().equals(driver.schema().key());
     }
 
@@ -172,14 +180,15 @@ public sealed interface Node {
 
     @Override
     public String shape() {
-      return "%s(%s)%s%s%s as %s"
+      return "%s(%s)%s%s%s as %s%s"
           .formatted(
               id,
               driver.shape(),
               ttlMillis > 0 ? " with ttl" : "",
               arms.stream().map(Arm::shape).collect(Collectors.joining()),
               repairs ? " repaired" : "",
-              schema.names());
+              schema.names(),
+              floatKeys());
     }
   }
 
@@ -234,7 +243,12 @@ public sealed interface Node {
 
     @Override
     public String shape() {
-      return id + " pairs " + sides.stream().map(Side::shape).toList() + " as " + schema.names();
+      return id
+          + " pairs "
+          + sides.stream().map(Side::shape).toList()
+          + " as "
+          + schema.names()
+          + floatKeys();
     }
   }
 }
