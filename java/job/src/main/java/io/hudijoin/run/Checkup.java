@@ -79,6 +79,7 @@ final class Checkup {
     needingRebuild.putAll(revision.needingRebuild());
     Plan plan = revision.plan();
     Board board = JobRecord.board(new Location(job.state()));
+    passes(() -> new UnmarkedZeroDates(revision, board, secrets));
     plan.servers()
         .forEach(
             (source, server) -> {

@@ -110,7 +110,7 @@ final class Composer {
     }
     Plan.Table copy = plan.mirror(scan).orElseThrow();
     return new HudiMirror(
-        Tables.forWriting(copy),
+        Tables.forReading(copy.write().path(), scan.schema()),
         copy.input().equals(scan)
             ? Coverage.byCheckpoint(board, copy.name())
             : new Coverage.ByTime(board, copy.name()));

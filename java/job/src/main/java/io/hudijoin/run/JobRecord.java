@@ -63,6 +63,7 @@ final class JobRecord implements AutoCloseable {
     record.onCluster = launch.onCluster();
     // Once before anything is written, and again under the locks, where the answer holds.
     Revision first = new Revision(job, rebuild).requireAllowed();
+    UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(first, record.board(), secrets);
     try {
       record.topics = new Topics(first.plan(), secrets);
       record.held.push(record.topics);
@@ -79,6 +80,7 @@ final class JobRecord implements AutoCloseable {
             .ifPresent(lease -> record.held.push(Fence.raise(lease.term(), written(job))));
       }
       record.prepare(new Revision(job, rebuild).requireAllowed());
+      zeroDates.post();
       record.held.push(record.topics::commitOffsets);
       return record;
     } catch (IOException | RuntimeException e) {
