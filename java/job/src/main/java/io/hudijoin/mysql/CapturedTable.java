@@ -28,11 +28,15 @@ record CapturedTable(
     Schema schema,
     List<Used> used,
     List<String> key,
-    List<String> readers)
+    List<String> readers,
+    List<LookUp> lookUps)
     implements Serializable {
 
   /** A column, and its type in MySQL. */
   record Used(String name, String type, Kind kind) implements Serializable {}
+
+  /** A Hudi table's join counts on no two rows agreeing in these columns. */
+  record LookUp(String table, List<String> columns) implements Serializable {}
 
   static CapturedTable of(MySqlScan scan, Plan plan) {
     SourceTable read = scan.table().keeping(Usage.columns(scan, plan));
@@ -52,7 +56,8 @@ record CapturedTable(
                         each.name(), each.dataType(), scan.schema().column(each.name()).kind()))
             .toList(),
         read.key().stream().filter(name -> !name.equals(shardColumn)).toList(),
-        Usage.readers(scan, plan));
+        Usage.readers(scan, plan),
+        Usage.lookUps(scan, plan));
   }
 
   private static String literal(String name) {

@@ -45,7 +45,18 @@ public final class Carrier {
 
   /** The layout rides in a comment, so that Flink CDC saves it with the binlog position. */
   static TableChange forBinlog(TableName name, Layout layout, Selection selection) {
-    return change(table(alias(name), name, selection, Json.print(layout)));
+    if (selection.captures(name)) {
+      return change(table(alias(name), name, selection, Json.print(layout)));
+    }
+    Column only =
+        Column.editor()
+            .name("layout")
+            .type("BIGINT")
+            .jdbcType(Types.BIGINT)
+            .comment(Json.print(layout))
+            .create();
+    return change(
+        Table.editor().tableId(alias(name)).addColumn(only).setPrimaryKeyNames("layout").create());
   }
 
   static Layout layout(TableChange carrier) {
@@ -60,7 +71,7 @@ public final class Carrier {
     if (!id.catalog().equals(ALIAS_DATABASE)) {
       return new TableName(id.catalog(), id.table());
     }
-    String[] parts = id.table().substring(1).split("_");
+    String[] parts = id.table().substring(1).split("_", -1);
     return new TableName(text(parts[0]), text(parts[1]));
   }
 

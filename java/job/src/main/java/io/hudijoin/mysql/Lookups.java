@@ -1,5 +1,6 @@
 package io.hudijoin.mysql;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.debezium.jdbc.JdbcConnection;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;
@@ -8,15 +9,35 @@ import io.hudijoin.mysql.sql.Tokens;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Asks the server what the binlog does not say. */
 final class Lookups implements Collations {
   private static final int PING_SECONDS = 5;
+  private static final Set<Integer> GONE =
+      Set.of(MysqlErrorNumbers.ER_NO_SUCH_TABLE, MysqlErrorNumbers.ER_BAD_DB_ERROR);
+  private static final Set<Integer> DENIED =
+      Set.of(
+          MysqlErrorNumbers.ER_TABLEACCESS_DENIED_ERROR,
+          MysqlErrorNumbers.ER_DBACCESS_DENIED_ERROR);
+
+  /** None, or one that shows a name to be a keyword or a function of the server's own. */
+  private static final Set<Integer> BUILT_IN =
+      Set.of(
+          0,
+          MysqlErrorNumbers.ER_PARSE_ERROR,
+          MysqlErrorNumbers.ER_WRONG_PARAMCOUNT_TO_NATIVE_FCT,
+          MysqlErrorNumbers.ER_CANT_INITIALIZE_UDF);
 
   private final JdbcConnection jdbc;
   private final Map<String, String> remembered = new HashMap<>();
+  private final Map<String, Boolean> builtIn = new HashMap<>();
 
   Lookups(JdbcConnection jdbc) {
     this.jdbc = jdbc;
@@ -24,22 +45,104 @@ final class Lookups implements Collations {
 
   @Override
   public String defaultOf(String characterSet) {
-    return characterSet.equals("default")
-        ? "default"
-        : remember("SELECT COLLATION(CONVERT('' USING " + Tokens.quote(characterSet) + "))");
+    return remember("SELECT COLLATION(CONVERT('' USING " + Tokens.quote(characterSet) + "))");
   }
 
-  String collationOfDatabase(String database) {
-    return value(
-        "SELECT DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?",
-        database);
+  @Override
+  public String collationById(int id) {
+    return Collations.canonical(
+        remember("SELECT COLLATION_NAME FROM information_schema.COLLATIONS WHERE ID = " + id));
   }
 
+  @Override
+  public int bytesOf(String characterSet) {
+    return Integer.parseInt(
+        remember(
+            "SELECT MAXLEN FROM information_schema.CHARACTER_SETS WHERE CHARACTER_SET_NAME ="
+                + " CHARSET(CONVERT('' USING %s))".formatted(Tokens.quote(characterSet))));
+  }
+
+  @Override
+  public String stored(String text, String characterSet) {
+    return characterSet.equals("utf8mb4") || text.matches("[\\w ]*")
+        ? text
+        : value("SELECT CONVERT(? USING %s)".formatted(Tokens.quote(characterSet)), text);
+  }
+
+  int majorVersion() {
+    return Integer.parseInt(remember("SELECT SUBSTRING_INDEX(VERSION(), '.', 1)"));
+  }
+
+  /** Null for a view. */
   Layout layout(TableName table) {
-    Tokens sql = Tokens.of(column(2, "SHOW CREATE TABLE " + table.quoted()), 0);
-    sql.take("CREATE TABLE");
-    sql.table(table.database());
-    return Layout.parse(sql, null, this);
+    return Layout.printed(table, column(2, "SHOW CREATE TABLE " + table.quoted()), this);
+  }
+
+  /** A table or database as it is now, unless it is gone, a view, or hidden from the user. */
+  Optional<Layout> find(TableName table) {
+    if (table.namesDatabase()) {
+      return Optional.ofNullable(
+              value(
+                  "SELECT DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA WHERE SCHEMA_NAME"
+                      + " = ?",
+                  table.database()))
+          .map(collation -> Layout.ofDatabase(Collations.canonical(collation)));
+    }
+    List<String> printed = new ArrayList<>();
+    String sql = "SHOW CREATE TABLE " + table.quoted();
+    try {
+      query(sql, row -> printed.add(row.getString(2)));
+    } catch (SQLException e) {
+      if (!GONE.contains(e.getErrorCode()) && !DENIED.contains(e.getErrorCode())) {
+        throw failure(sql, e);
+      }
+    }
+    return printed.stream().findFirst().map(each -> Layout.printed(table, each, this));
+  }
+
+  boolean isTable(TableName table) {
+    return find(table).isPresent();
+  }
+
+  /** The server says so only to a user who could read it. */
+  boolean lacks(TableName table) {
+    return GONE.contains(errorOf("SHOW COLUMNS FROM " + table.quoted()));
+  }
+
+  /** Only a user who may create a table's triggers sees them. */
+  boolean mayHaveTriggers(TableName table) {
+    List<Tokens> grants = new ArrayList<>();
+    each("SHOW GRANTS", row -> grants.add(Tokens.of(row.getString(1), 0)));
+    boolean sees = false;
+    for (Tokens grant : grants) {
+      boolean gives = grant.take("GRANT");
+      if (grant.until("ON").has("TRIGGER", "ALL") && grant.take("ON")) {
+        TableName on = grant.table("");
+        boolean covers =
+            on.table().equals("*")
+                ? List.of("*", table.database()).contains(on.database().replace("\\", ""))
+                : on.equals(table);
+        if (covers && !gives) {
+          return true;
+        }
+        sees |= covers;
+      }
+    }
+    return !sees
+        || value(
+                "SELECT 1 FROM information_schema.TRIGGERS"
+                    + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ? LIMIT 1",
+                table.database(),
+                table.table())
+            != null;
+  }
+
+  /** With no current database, a stored function's name cannot be found, and so none is run. */
+  boolean isBuiltIn(String function) {
+    return !function.contains(".")
+        && builtIn.computeIfAbsent(
+            function,
+            any -> BUILT_IN.contains(errorOf("SELECT " + function + "() FROM DUAL WHERE FALSE")));
   }
 
   /** As {@link #value}, for an answer that never changes. */
@@ -52,19 +155,52 @@ final class Lookups implements Collations {
     return column(1, sql, parameters);
   }
 
-  private String column(int column, String sql, String... parameters) {
+  /** Reads an answer row by row. Nothing else can be asked meanwhile. */
+  void each(String sql, ThrowingConsumer<ResultSet, SQLException> reader, String... parameters) {
     try {
-      // The server ends a connection that idles. This closes it here too, so that a new one opens.
-      jdbc.connection().isValid(PING_SECONDS);
-      try (PreparedStatement statement = jdbc.connection().prepareStatement(sql)) {
-        for (int i = 0; i < parameters.length; i++) {
-          statement.setString(i + 1, parameters[i]);
-        }
-        ResultSet rows = statement.executeQuery();
-        return rows.next() ? rows.getString(column) : null;
-      }
+      query(sql, reader, parameters);
     } catch (SQLException e) {
-      throw MissingTables.explain(new IllegalStateException("MySQL did not answer " + sql, e));
+      throw failure(sql, e);
     }
+  }
+
+  private String column(int column, String sql, String... parameters) {
+    List<String> values = new ArrayList<>();
+    each(sql, row -> values.add(row.getString(column)), parameters);
+    return values.isEmpty() ? null : values.get(0);
+  }
+
+  /** The number of the error that the server answers with, or 0. */
+  private int errorOf(String sql) {
+    try {
+      query(sql, row -> {});
+      return 0;
+    } catch (SQLException e) {
+      if (e.getErrorCode() == 0) {
+        throw failure(sql, e);
+      }
+      return e.getErrorCode();
+    }
+  }
+
+  private void query(
+      String sql, ThrowingConsumer<ResultSet, SQLException> reader, String... parameters)
+      throws SQLException {
+    // The server ends a connection that idles. This closes it here too, so that a new one opens.
+    jdbc.connection().isValid(PING_SECONDS);
+    try (PreparedStatement statement = jdbc.connection().prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      statement.setFetchSize(Integer.MIN_VALUE);
+      ResultSet rows = statement.executeQuery();
+      while (rows.next()) {
+        reader.accept(rows);
+      }
+    }
+  }
+
+  private static IllegalStateException failure(String sql, SQLException cause) {
+    return MissingTables.explain(new IllegalStateException("MySQL did not answer " + sql, cause));
   }
 }

@@ -3,6 +3,7 @@ package io.hudijoin.mysql;
 import io.debezium.config.Configuration;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import io.hudijoin.mysql.CapturedTable.LookUp;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;
@@ -13,6 +14,7 @@ import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -57,7 +59,7 @@ final class Selection {
 
   /** The numbers of the streams that a table feeds. */
   IntStream streams(TableName table) {
-    return IntStream.range(0, names.size())
+    return IntStream.range(0, table.namesDatabase() ? 0 : names.size())
         .filter(
             i ->
                 names.get(i).matcher(table.table()).matches()
@@ -66,6 +68,28 @@ final class Selection {
 
   boolean captures(TableName table) {
     return streams(table).findAny().isPresent();
+  }
+
+  /** The streams that a table which is created later can feed. */
+  List<CapturedTable> shards() {
+    return spec.tables.stream().filter(each -> each.shardColumn() != null).toList();
+  }
+
+  /** Whether a layout is kept: that of a captured table, or of one of the {@link Templates}. */
+  boolean follows(TableName table, Layout layout) {
+    return layout.collation() != null
+        && (captures(table)
+            || shards().stream()
+                .anyMatch(
+                    stream ->
+                        table.namesDatabase()
+                            || stream.used().stream()
+                                .allMatch(each -> layout.indexOf(each.name()) >= 0)));
+  }
+
+  /** The look-ups that rest on a table's unique indexes. */
+  List<LookUp> lookUps(TableName table) {
+    return captured(table).stream().flatMap(each -> each.lookUps().stream()).toList();
   }
 
   List<Used> used(TableName table) {
@@ -78,8 +102,16 @@ final class Selection {
 
   /** The fix when a table's changes cannot be followed. The job's other tables keep their state. */
   String reload(TableName table) {
+    return reload(List.of(table));
+  }
+
+  String reload(List<TableName> tables) {
     return Refusal.rebuild(
-        captured(table).stream().flatMap(each -> each.readers().stream()).distinct().toList());
+        tables.stream()
+            .flatMap(table -> captured(table).stream())
+            .flatMap(each -> each.readers().stream())
+            .distinct()
+            .toList());
   }
 
   /** Refuses a table that the job's streams cannot hold. */
@@ -95,7 +127,9 @@ final class Selection {
           throw misfit(table, "no column " + used.name(), planned);
         }
         Column found = MySqlTypes.column(layout.fields().get(position).described());
-        if (found == null || !spelling(found.named(used.name())).equals(spelling(planned))) {
+        if (found == null
+            || !spelling(found.named(used.name())).equals(spelling(planned))
+            || !Objects.equals(found.content(), planned.content())) {
           throw misfit(
               table,
               "the column " + (found == null ? used.name() + " of an unknown type" : found),

@@ -2,164 +2,251 @@ package io.hudijoin.mysql.sql;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 
 /**
- * Applies the clauses of one ALTER TABLE to a layout. As in MySQL, they find columns by their old
- * names, and FIRST and AFTER take effect at the end, by the new names.
+ * Applies the clauses of one ALTER TABLE to a layout, and knows each word of them or gives up. As
+ * in MySQL, options hold wherever they stand, old names count in what is dropped or changed, and
+ * new names in what is added.
  */
 final class Alteration {
-  /** The change cannot be followed. The message completes "the statement ...". */
-  static final class Harmful extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    Harmful(String what) {
-      super(what);
-    }
-  }
-
   /** {@code after} is null for the last place, and empty for the first. */
   private record Placement(Field field, String after) {}
 
   private final Layout before;
-  private final Collection<String> used;
-  private final boolean strict;
-  private final Collations collations;
-  private final List<Field> fields;
+  private final Dialect dialect;
+  private final TableOptions options;
+  private final Partitioning partitions;
+  private final Keys keys;
+
+  /** What becomes of each old column: null if it is dropped. */
+  private final List<Field> successors;
+
+  /** The new names of the old columns that the statement defines anew. */
+  private final List<String> redefined = new ArrayList<>();
+
   private final List<Placement> placements = new ArrayList<>();
-  private String collation;
-  private boolean hidden;
+  private final Map<String, String> indexNames = new HashMap<>();
+  private String converted;
 
-  Alteration(Layout before, Collection<String> used, boolean strict, Collations collations) {
+  /** MySQL may write the rows anew, and so compute their generated columns again. */
+  private boolean copies;
+
+  Alteration(TableName table, Layout before, Dialect dialect) {
     this.before = before;
-    this.used = used;
-    this.strict = strict;
-    this.collations = collations;
-    fields = new ArrayList<>(before.fields());
-    collation = before.collation();
-    hidden = before.hidden();
+    this.dialect = dialect;
+    options = new TableOptions(dialect);
+    partitions = new Partitioning(before.lists(), dialect);
+    keys = new Keys(table, before, dialect);
+    successors = new ArrayList<>(before.fields());
   }
 
-  Layout apply(List<Tokens> clauses) {
-    // The table's options hold for the columns of this statement, wherever they stand in it.
-    for (Tokens clause : clauses) {
-      if (!clause.rest().takeAny("ADD", "DROP", "MODIFY", "CHANGE", "ALTER", "RENAME")) {
-        options(clause.rest());
+  /** Reads what follows the table's name. Returns the new layout if no used value changes. */
+  Layout apply(Tokens sql, Collection<String> used) {
+    List<Tokens> columns = new ArrayList<>();
+    while (!sql.done()) {
+      if (partitions.take(sql)) {
+        copies = true;
+        break;
+      } else if (sql.at("ADD", "MODIFY", "CHANGE", "RENAME COLUMN")) {
+        columns.add(sql.clause());
+      } else if (!options.take(sql) && !tableClause(sql)) {
+        throw Harmful.unknown(sql);
       }
     }
-    clauses.forEach(this::clause);
-    fields.removeIf(field -> field == null);
-    placements.forEach(this::place);
-    return new Layout(fields, before.key(), collation, hidden);
+    keys.renameIndexes(indexNames);
+    Map<String, String> names = renamedColumns(columns);
+    keys.rename(name -> newName(name) == null ? null : renamed(name, names));
+    for (Tokens clause : columns) {
+      if (clause.at("ADD")) {
+        add(clause);
+      } else {
+        redefine(clause);
+      }
+      dialect.requireDone(clause);
+    }
+    Layout after = keys.layout(arranged(), collation(), partitions.lists());
+    new Proof(before, after, this::newName, redefined, dialect, copies).require(used);
+    return after;
   }
 
-  private void options(Tokens sql) {
-    if (sql.has("TRUNCATE PARTITION", "EXCHANGE PARTITION") || sql.takeAny("DISCARD", "IMPORT")) {
-      throw new Harmful("replaces rows without logging them");
-    }
-    collation = collations.declared(sql, collation);
-    if (sql.seek("ENGINE") && !sql.setting().equals("innodb")) {
-      throw new Harmful("moves it out of InnoDB");
-    }
+  /** The index of CREATE INDEX, from its parts on. */
+  Layout addIndex(String name, boolean unique, Tokens sql, Collection<String> used) {
+    keys.addIndex(name, unique, sql);
+    return apply(sql, used);
   }
 
-  private void clause(Tokens sql) {
-    if (sql.take("ADD")) {
-      add(sql);
-    } else if (sql.take("DROP")) {
+  /** What a column is called afterwards: null if it is dropped. */
+  private String newName(String column) {
+    int position = before.indexOf(column);
+    if (position < 0) {
+      return column;
+    }
+    return successors.get(position) == null ? null : successors.get(position).name();
+  }
+
+  private String collation() {
+    String asked = options.collation();
+    if (converted != null && asked != null && !asked.equals(converted)) {
+      throw new Harmful("gives it two collations");
+    }
+    return asked != null ? asked : converted != null ? converted : before.collation();
+  }
+
+  private boolean tableClause(Tokens sql) {
+    if (sql.take("DROP")) {
       drop(sql);
-    } else if (sql.takeAny("MODIFY COLUMN", "MODIFY")) {
-      redefine(sql.rest().next(), sql);
-    } else if (sql.takeAny("CHANGE COLUMN", "CHANGE")) {
-      redefine(sql.next(), sql);
-    } else if (sql.take("RENAME COLUMN")) {
-      String name = sql.next();
+    } else if (sql.takeAny("RENAME INDEX", "RENAME KEY")) {
+      String name = sql.next().toLowerCase(Locale.ROOT);
       sql.take("TO");
-      change(name, field -> field.named(sql.next()));
-    } else if (sql.take("RENAME") && !sql.takeAny("INDEX", "KEY")) {
+      indexNames.put(name, sql.next());
+    } else if (sql.take("RENAME")) {
       throw new Harmful("renames it");
-    } else if (sql.take("CONVERT TO")) {
-      before.fields().forEach(each -> change(each.name(), field -> field.collated(collation)));
+    } else if (sql.take("ALTER")) {
+      alter(sql);
+    } else if (sql.take("CONVERT TO") && sql.takeAny(TableOptions.CHARACTER_SET)) {
+      String characterSet = sql.setting();
+      converted = dialect.collation(characterSet, sql.take("COLLATE") ? sql.setting() : null, null);
+      copies = true;
+    } else if (sql.takeAny("ALGORITHM", "LOCK")) {
+      copies |= sql.setting().equals("copy");
+    } else if (sql.take("ORDER BY")) {
+      do {
+        sql.clause();
+      } while (sql.take(","));
+      copies = true;
+    } else {
+      return sql.takeAny("FORCE", "ENABLE KEYS", "DISABLE KEYS", "WITH VALIDATION")
+          || sql.takeAny("WITHOUT VALIDATION", "SECONDARY_LOAD", "SECONDARY_UNLOAD");
     }
-  }
-
-  private void add(Tokens sql) {
-    sql.take("COLUMN");
-    for (Tokens definition : sql.atGroup() ? sql.group().split() : List.of(sql)) {
-      if (definition.has("PRIMARY KEY")) {
-        throw new Harmful("changes its primary key");
-      } else if (definition.rest().takeAny(Layout.NOT_COLUMNS)) {
-        hidden |= Layout.indexesExpression(definition);
-      } else if (!definition.take("PARTITION")) {
-        Field field = Field.parse(definition, collation, collations);
-        placements.add(new Placement(field, after(definition)));
-      }
-    }
+    return true;
   }
 
   private void drop(Tokens sql) {
-    if (sql.take("PARTITION")) {
-      throw new Harmful("removes rows without logging them");
-    }
-    boolean index = sql.takeAny("INDEX", "KEY", "CONSTRAINT");
-    if (sql.take("PRIMARY KEY") || index && sql.next().equalsIgnoreCase("PRIMARY")) {
-      throw new Harmful("changes its primary key");
-    }
-    if (!index && !sql.takeAny("FOREIGN KEY", "CHECK")) {
+    if (sql.take("PRIMARY KEY")) {
+      keys.dropIndex("PRIMARY");
+    } else if (sql.takeAny("INDEX", "KEY")) {
+      keys.dropIndex(sql.next());
+    } else if (sql.take("FOREIGN KEY")) {
+      keys.dropForeign(sql.next());
+    } else if (sql.take("CONSTRAINT")) {
+      keys.dropConstraint(sql.next());
+    } else if (sql.take("CHECK")) {
+      sql.next();
+    } else {
       sql.take("COLUMN");
-      change(sql.next(), field -> null);
+      successors.set(position(sql.next()), null);
+      sql.takeAny("RESTRICT", "CASCADE");
     }
   }
 
-  private void redefine(String name, Tokens sql) {
-    Field now = Field.parse(sql, collation, collations);
-    change(name, field -> now);
+  private static void alter(Tokens sql) {
+    sql.takeAny("INDEX", "CHECK", "CONSTRAINT", "COLUMN");
+    sql.next();
+    if (sql.take("SET DEFAULT")) {
+      sql.passValue();
+    } else if (!sql.takeAny("DROP DEFAULT", "SET VISIBLE", "SET INVISIBLE", "VISIBLE", "INVISIBLE")
+        && !sql.takeAny("ENFORCED", "NOT ENFORCED")) {
+      throw Harmful.unknown(sql);
+    }
+  }
+
+  /** The new names that these clauses give, by the old ones in lower case. */
+  static Map<String, String> renamedColumns(List<Tokens> clauses) {
+    Map<String, String> names = new HashMap<>();
+    for (Tokens each : clauses) {
+      Tokens clause = each.rest();
+      if (clause.takeAny("CHANGE COLUMN", "CHANGE", "RENAME COLUMN")) {
+        String name = clause.next().toLowerCase(Locale.ROOT);
+        clause.take("TO");
+        names.put(name, clause.next());
+      }
+    }
+    return names;
+  }
+
+  static String renamed(String column, Map<String, String> names) {
+    return names.getOrDefault(column.toLowerCase(Locale.ROOT), column);
+  }
+
+  private void add(Tokens sql) {
+    sql.takeAny("ADD COLUMN", "ADD");
+    for (Tokens definition : sql.atGroup() ? sql.group().split() : List.of(sql)) {
+      copies |= definition.has("FOREIGN KEY", "CHECK", "STORED");
+      if (definition.at(Keys.STARTS)) {
+        keys.add(definition);
+      } else {
+        placements.add(new Placement(parse(definition), after(definition)));
+      }
+      dialect.requireDone(definition);
+    }
+  }
+
+  private void redefine(Tokens sql) {
+    if (sql.take("RENAME COLUMN")) {
+      int position = position(sql.next());
+      sql.take("TO");
+      successors.set(position, before.fields().get(position).named(sql.next()));
+      return;
+    }
+    boolean renames = sql.takeAny("CHANGE COLUMN", "CHANGE");
+    if (!renames) {
+      sql.takeAny("MODIFY COLUMN", "MODIFY");
+    }
+    int position = position((renames ? sql : sql.rest()).next());
+    Field now = parse(sql);
+    successors.set(position, now);
+    redefined.add(now.name());
+    copies = true;
     String after = after(sql);
     if (after != null) {
       placements.add(new Placement(now, after));
     }
   }
 
-  /** A dropped column becomes null, so that the others keep their old positions. */
-  private void change(String name, UnaryOperator<Field> change) {
-    int position = before.indexOf(name);
-    if (position < 0) {
-      throw new Harmful("names the column " + name + ", which the binlog has not told of");
+  private Field parse(Tokens definition) {
+    return new ColumnParser(definition, dialect, keys).parse(collation(), converted);
+  }
+
+  private int position(String column) {
+    int position = before.indexOf(column);
+    if (position < 0 || successors.get(position) != before.fields().get(position)) {
+      throw new Harmful("names the column " + column + ", which the binlog has not told of");
     }
-    Field was = before.fields().get(position);
-    Field now = fields.get(position) == null ? null : change.apply(fields.get(position));
-    if (used.stream().anyMatch(name::equalsIgnoreCase) && now != was) {
-      if (now == null || !Widening.keepsValues(was, now, strict || before.key().contains(name))) {
-        throw new Harmful(
-            "%s the column %s, which the job uses"
-                .formatted(now == null ? "drops" : "changes", name));
-      }
-    }
-    // Which columns an expression reads is not known. MySQL lets none of them go or be renamed.
-    if (now != null
-        && !now.named(was.name()).equals(was)
-        && used.stream().anyMatch(each -> before.fields().get(before.indexOf(each)).generated())
-        && !Widening.keepsValues(
-            was, now.named(was.name()), strict || before.key().contains(name))) {
-      throw new Harmful("changes the column " + name + ", which a generated column may depend on");
-    }
-    fields.set(position, now);
+    return position;
   }
 
   private static String after(Tokens definition) {
-    if (definition.seek("AFTER")) {
+    if (definition.take("AFTER")) {
       return definition.next();
     }
-    return definition.has("FIRST") ? "" : null;
+    return definition.take("FIRST") ? "" : null;
   }
 
-  private void place(Placement placement) {
-    fields.removeIf(field -> field == placement.field);
-    int position =
-        placement.after == null
-            ? fields.size()
-            : new Layout(fields, List.of(), null, false).indexOf(placement.after) + 1;
-    fields.add(position, placement.field);
+  /** FIRST and AFTER take effect at the end, in their order. */
+  private List<Field> arranged() {
+    List<Field> fields = new ArrayList<>(successors);
+    for (int i = 0; converted != null && i < fields.size(); i++) {
+      Field field = fields.get(i);
+      if (field != null && !redefined.contains(field.name())) {
+        fields.set(i, ColumnParser.converted(field, converted, dialect.collations()));
+      }
+    }
+    fields.removeIf(Objects::isNull);
+    for (Placement placement : placements) {
+      fields.removeIf(field -> field == placement.field);
+      int previous =
+          placement.after == null ? fields.size() - 1 : Layout.indexOf(fields, placement.after);
+      if (previous < 0 && placement.after != null && !placement.after.isEmpty()) {
+        throw new Harmful(
+            "names the column " + placement.after + ", which the binlog has not told of");
+      }
+      fields.add(previous + 1, placement.field);
+    }
+    return fields;
   }
 }

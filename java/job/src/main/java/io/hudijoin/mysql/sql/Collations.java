@@ -1,9 +1,16 @@
 package io.hudijoin.mysql.sql;
 
-/** Finds the collation that a definition leaves unsaid. */
-@FunctionalInterface
+/** What a server knows of its character sets. */
 public interface Collations {
   String defaultOf(String characterSet);
+
+  String collationById(int id);
+
+  /** The most that one character takes. */
+  int bytesOf(String characterSet);
+
+  /** What is left of a text in a character set, which may lack some of its characters. */
+  String stored(String text, String characterSet);
 
   /** MySQL has two names for its three-byte UTF-8. */
   static String canonical(String name) {
@@ -12,17 +19,5 @@ public interface Collations {
 
   static String characterSetOf(String collation) {
     return collation.split("_")[0];
-  }
-
-  /** Reads the options of a table or column. With none, the inherited collation holds. */
-  default String declared(Tokens options, String inherited) {
-    Tokens collate = options.rest();
-    Tokens characterSet = options.rest();
-    if (collate.seek("COLLATE")) {
-      return canonical(collate.setting());
-    }
-    return characterSet.seek("CHARACTER SET", "CHAR SET", "CHARSET")
-        ? canonical(defaultOf(characterSet.setting()))
-        : inherited;
   }
 }

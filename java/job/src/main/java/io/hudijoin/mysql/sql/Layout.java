@@ -2,56 +2,110 @@ package io.hudijoin.mysql.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * A table's columns at some place in the binlog, whose row events give values by position alone.
+ * A table's columns and keys at some place in the binlog, whose row events give values by position
+ * alone. A database has one too, for its collation.
  *
  * @param collation what a new text column gets
  * @param hidden an index on an expression may have added columns after the last
+ * @param uniques null, like the foreign keys, in a saved layout that is yet to be completed
+ * @param ahead those two were completed at a later place. They may name columns still to come
+ * @param lists the values of each LIST partition that is known, by its name in lower case
  */
-public record Layout(List<Field> fields, List<String> key, String collation, boolean hidden) {
-  /** What starts a definition that is not a column's. */
-  static final String[] NOT_COLUMNS = {
-    "CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "INDEX", "KEY", "FULLTEXT", "SPATIAL"
-  };
+public record Layout(
+    List<Field> fields,
+    List<String> key,
+    String collation,
+    boolean hidden,
+    List<UniqueIndex> uniques,
+    List<ForeignKey> foreignKeys,
+    boolean ahead,
+    Map<String, List<String>> lists) {
+
+  /** Of what is no longer followed. */
+  public static final Layout NONE = ofDatabase(null);
+
+  public static Layout ofDatabase(String collation) {
+    return new Layout(
+        List.of(), List.of(), collation, false, List.of(), List.of(), false, Map.of());
+  }
+
+  /** Reads the answer to SHOW CREATE TABLE. Null for a view. */
+  public static Layout printed(TableName table, String definition, Collations collations) {
+    Tokens sql = Tokens.of(definition, 0);
+    if (!sql.take("CREATE TABLE")) {
+      return null;
+    }
+    sql.table(table.database());
+    return parse(table, sql, () -> null, new Dialect(Session.PRINTING, collations, false));
+  }
 
   /** Reads what follows the name in CREATE TABLE. */
-  public static Layout parse(Tokens sql, String databaseCollation, Collations collations) {
+  static Layout parse(
+      TableName table, Tokens sql, Supplier<String> databaseCollation, Dialect dialect) {
+    if (!sql.atGroup()) {
+      throw Harmful.unknown(sql);
+    }
     List<Tokens> definitions = sql.group().split();
-    String collation = collations.declared(sql, Collations.canonical(databaseCollation));
-    List<Field> fields = new ArrayList<>();
-    List<String> key = new ArrayList<>();
-    boolean hidden = false;
-    for (Tokens definition : definitions) {
-      if (!definition.rest().takeAny(NOT_COLUMNS)) {
-        fields.add(Field.parse(definition.rest(), collation, collations));
-        if (definition.has("PRIMARY KEY")) {
-          key.add(definition.next());
-        }
-      } else if (definition.has("PRIMARY KEY")) {
-        indexParts(definition).forEach(part -> key.add(part.next()));
-      } else {
-        hidden |= indexesExpression(definition);
+    TableOptions options = new TableOptions(dialect);
+    Partitioning partitions = new Partitioning(Map.of(), dialect);
+    while (!sql.done()) {
+      if (!options.take(sql) && !partitions.take(sql)) {
+        dialect.passUnknown(sql);
       }
     }
-    return new Layout(fields, key, collation, hidden);
-  }
-
-  static boolean indexesExpression(Tokens index) {
-    return !index.has("CHECK") && indexParts(index).stream().anyMatch(Tokens::atGroup);
-  }
-
-  private static List<Tokens> indexParts(Tokens index) {
-    Tokens sql = index.rest();
-    while (!sql.done() && !sql.atGroup()) {
-      sql.next();
+    String collation = options.collation() == null ? databaseCollation.get() : options.collation();
+    List<Field> fields = new ArrayList<>();
+    Keys keys = new Keys(table, NONE, dialect);
+    for (Tokens definition : definitions) {
+      if (definition.at(Keys.STARTS)) {
+        keys.add(definition);
+      } else {
+        fields.add(new ColumnParser(definition, dialect, keys).parse(collation, null));
+      }
+      dialect.requireDone(definition);
     }
-    return sql.group().split();
+    return keys.layout(fields, collation, partitions.lists());
+  }
+
+  /** With the unique and foreign keys that the table has at a later place. */
+  public Layout completedBy(Layout later) {
+    return new Layout(
+        fields, key, collation, hidden, later.uniques, later.foreignKeys, true, Map.of());
+  }
+
+  Layout with(List<ForeignKey> newKeys) {
+    return new Layout(fields, key, collation, hidden, uniques, newKeys, ahead, lists);
+  }
+
+  public Layout withParents(UnaryOperator<TableName> spell) {
+    return with(
+        foreignKeys.stream()
+            .map(each -> each.to(spell.apply(each.parent()), UnaryOperator.identity()))
+            .toList());
+  }
+
+  /** Whether a key keeps any two rows from agreeing in all of these columns. */
+  public boolean uniqueOn(List<String> columns) {
+    List<List<String>> keys = new ArrayList<>(key.isEmpty() ? List.of() : List.of(key));
+    uniques.forEach(index -> keys.add(index.columns()));
+    return keys.stream()
+        .anyMatch(
+            parts ->
+                parts.stream().allMatch(part -> columns.stream().anyMatch(part::equalsIgnoreCase)));
   }
 
   /** The position of a column, or -1. */
   public int indexOf(String column) {
+    return indexOf(fields, column);
+  }
+
+  static int indexOf(List<Field> fields, String column) {
     return IntStream.range(0, fields.size())
         .filter(i -> fields.get(i).name().equalsIgnoreCase(column))
         .findFirst()

@@ -4,6 +4,15 @@ import java.util.Locale;
 
 /** A table of a MySQL server. */
 public record TableName(String database, String table) {
+  /** A database's own definition goes by a name that no table can have. */
+  public static TableName ofDatabase(String database) {
+    return new TableName(database, "");
+  }
+
+  public boolean namesDatabase() {
+    return table.isEmpty();
+  }
+
   public String quoted() {
     return Tokens.quote(database) + "." + Tokens.quote(table);
   }

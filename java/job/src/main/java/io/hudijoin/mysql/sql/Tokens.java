@@ -3,6 +3,7 @@ package io.hudijoin.mysql.sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,6 +18,9 @@ public final class Tokens {
           "(?<blank>\\s+|/\\*!\\d*|\\*/(?!\\*)|/\\*.*?\\*/|(?:--(?=\\s)|#)[^\\n]*)"
               + "|(?<word>[\\w$[^\\x00-\\x7f]]+)|.",
           Pattern.DOTALL);
+
+  private static final Pattern NUMBER_START =
+      Pattern.compile("(?:\\d+\\.?|\\.)\\d*(?:[eE][+-]?\\d*)?");
 
   private enum Type {
     WORD,
@@ -115,6 +119,14 @@ public final class Tokens {
     return false;
   }
 
+  /** Whether one of the phrases comes next. */
+  public boolean at(String... phrases) {
+    int start = at;
+    boolean found = takeAny(phrases);
+    at = start;
+    return found;
+  }
+
   /** Moves to the place after the first of the phrases to come, or stays if none does. */
   public boolean seek(String... phrases) {
     int start = at;
@@ -156,6 +168,82 @@ public final class Tokens {
 
   public boolean atString() {
     return peek(0).type == Type.STRING;
+  }
+
+  /** Whether a keyword or a name comes next, with or without quotes. */
+  boolean atName() {
+    return peek(0).type == Type.WORD || atQuotedName();
+  }
+
+  boolean atQuotedName() {
+    return peek(0).type == Type.NAME;
+  }
+
+  /** Passes over a literal, a call or an expression in parentheses, as after DEFAULT. */
+  void passValue() {
+    takeAny("+", "-");
+    int start = at;
+    StringBuilder number = new StringBuilder();
+    while (!done() && !atString() && NUMBER_START.matcher(number + peek(0).text).matches()) {
+      number.append(next());
+    }
+    if (at == start && !atGroup()) {
+      boolean introducer = next().startsWith("_");
+      if (introducer && !atString()) {
+        next();
+      }
+      while (atString()) {
+        next();
+      }
+    }
+    group();
+  }
+
+  /** The names in a list. */
+  List<String> names() {
+    return split().stream().map(Tokens::next).toList();
+  }
+
+  /** All keywords and names that are left, at any depth. */
+  List<String> words() {
+    List<String> words = new ArrayList<>();
+    for (Tokens sql = rest(); !sql.done(); ) {
+      if (sql.atGroup()) {
+        words.addAll(sql.group().words());
+      } else if (sql.atName()) {
+        words.add(sql.next());
+      } else {
+        sql.next();
+      }
+    }
+    return words.stream().distinct().toList();
+  }
+
+  /** What is left, as a text that is the same only for the same tokens. */
+  String spelling() {
+    StringJoiner text = new StringJoiner(" ");
+    for (Tokens sql = rest(); !sql.done(); ) {
+      if (sql.atGroup()) {
+        text.add("(" + sql.group().spelling() + ")");
+      } else {
+        text.add(sql.atString() ? quote(sql.next()) : sql.next().toLowerCase(Locale.ROOT));
+      }
+    }
+    return text.toString();
+  }
+
+  /** Takes a clause of ALTER TABLE, which ends before a comma or a change of partitioning. */
+  Tokens clause() {
+    return until(",", "PARTITION BY", "REMOVE PARTITIONING");
+  }
+
+  /** Takes all that stands before the first of the phrases. After a dot, a keyword is a name. */
+  public Tokens until(String... phrases) {
+    int start = Math.min(at, tokens.size());
+    while (!done() && !at(phrases)) {
+      at += at(".") && peek(1).type == Type.WORD ? 2 : 1;
+    }
+    return new Tokens(tokens.subList(start, Math.min(at, tokens.size())));
   }
 
   /** What stands in the parentheses that come next, or nothing if none do. */

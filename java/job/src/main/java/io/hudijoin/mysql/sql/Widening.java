@@ -1,34 +1,55 @@
 package io.hudijoin.mysql.sql;
 
 import io.hudijoin.plan.MySqlTypes;
+import java.text.Collator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 
 /** Tells whether a column's new definition leaves each of its values, and its kind, as it was. */
 final class Widening {
   private static final List<String> INTEGERS =
       List.of("tinyint", "smallint", "mediumint", "int", "bigint");
-  private static final List<String> SIZES = List.of("tiny", "", "medium", "long");
-  private static final int MOST_BYTES_A_CHARACTER = 4;
 
   private Widening() {}
 
-  /** A {@code strict} session fails where another would replace a NULL. */
-  static boolean keepsValues(Field was, Field now, boolean strict) {
+  static boolean keepsValues(Field was, Field now, Dialect dialect) {
+    return keepsStored(was, now, dialect)
+        && Objects.equals(
+            MySqlTypes.column(was.described()),
+            MySqlTypes.column(now.named(was.name()).described()));
+  }
+
+  /**
+   * Whether any expression also gives what it gave. One can see the number of a label, the digits
+   * of a second, and the zeros that fill an unsigned number.
+   */
+  static boolean keepsResults(Field was, Field now, Dialect dialect) {
+    return keepsStored(was, now, dialect)
+        && !was.unsigned()
+        && startsWith(now.labels(), was.labels())
+        && (INTEGERS.contains(was.type())
+            || was.type().equals(now.type())
+                && (was.type().startsWith("var") || was.length() == now.length()));
+  }
+
+  private static boolean keepsStored(Field was, Field now, Dialect dialect) {
     boolean fillsNulls =
-        was.nullable() && !now.nullable() && (!strict || now.type().equals("timestamp"));
+        was.nullable()
+            && !now.nullable()
+            && (!dialect.session().strict() || now.type().equals("timestamp") || now.counted());
     return was.name().equalsIgnoreCase(now.name())
         && !fillsNulls
+        && !was.generated()
         && !now.generated()
         && (was.counted() || !now.counted())
         && Objects.equals(was.collation(), now.collation())
-        && holds(was, now)
-        && MySqlTypes.column(was.described())
-            .equals(MySqlTypes.column(now.named(was.name()).described()));
+        && holds(was, now, dialect);
   }
 
-  private static boolean holds(Field was, Field now) {
+  private static boolean holds(Field was, Field now, Dialect dialect) {
     boolean sameType = was.type().equals(now.type());
+    boolean fromChar = was.type().equals("char") && !dialect.session().padsChar();
     return switch (now.type()) {
       case "tinyint", "smallint", "mediumint", "int", "bigint" ->
           INTEGERS.contains(was.type())
@@ -37,11 +58,13 @@ final class Widening {
                   >= (was.unsigned() == now.unsigned() ? 0 : 1);
       case "char", "varbinary", "datetime", "timestamp", "time" ->
           sameType && now.length() >= was.length();
-      case "varchar" -> (sameType || was.type().equals("char")) && now.length() >= was.length();
-      case "tinytext", "text", "mediumtext", "longtext" -> holdsLarge(was, now, "text", "varchar");
+      case "varchar" -> (sameType || fromChar) && now.length() >= was.length();
+      case "tinytext", "text", "mediumtext", "longtext" ->
+          (fromChar || was.type().matches("varchar|.*text"))
+              && bytes(was, dialect) <= bytes(now, dialect);
       case "tinyblob", "blob", "mediumblob", "longblob" ->
-          holdsLarge(was, now, "blob", "varbinary");
-      case "enum", "set" -> sameType && holdsLabels(was, now);
+          was.type().matches("varbinary|.*blob") && bytes(was, dialect) <= bytes(now, dialect);
+      case "enum", "set" -> sameType && holdsLabels(was, now, dialect.session().strict());
       case "year" -> sameType;
       default ->
           sameType
@@ -51,31 +74,54 @@ final class Widening {
     };
   }
 
-  /** With a length, as in TEXT(100), MySQL chooses the type. */
-  private static boolean holdsLarge(Field was, Field now, String family, String small) {
-    int size = SIZES.indexOf(now.type().replace(family, ""));
-    if (was.type().equals(small)) {
-      long bytes = (1L << Byte.SIZE * (size + 1)) - 1;
-      return now.length() == 0
-          && (size > 0 || (long) was.length() * MOST_BYTES_A_CHARACTER <= bytes);
+  /** The most that a column of text or bytes holds. */
+  private static long bytes(Field field, Dialect dialect) {
+    int each =
+        field.collation() == null
+            ? 1
+            : dialect.collations().bytesOf(Collations.characterSetOf(field.collation()));
+    ColumnType type = new ColumnType(field.type(), field.length(), 0).sized(each);
+    return type.size() < 0 ? (long) type.length() * each : ColumnType.capacity(type.size());
+  }
+
+  /**
+   * An ENUM's values move with their labels. A SET is spelt in the order of its labels. Only a
+   * {@code strict} session refuses to lose a label, or to have two that its collation takes for
+   * one.
+   */
+  private static boolean holdsLabels(Field was, Field now, boolean strict) {
+    List<String> before = was.labels();
+    List<String> after = now.labels();
+    long garbled = before.stream().filter(label -> label.contains(Field.UNKNOWN)).count();
+    if (!strict && (garbled > 0 || mayRepeat(after))) {
+      return false;
+    } else if (garbled > 0) {
+      return startsWith(asCatalogued(after), asCatalogued(before))
+          && (now.type().equals("enum")
+              || garbled
+                  == asCatalogued(before).stream()
+                      .filter(label -> label.contains(Field.UNKNOWN))
+                      .distinct()
+                      .count());
     }
-    return was.type().endsWith(family)
-        && was.length() + now.length() == 0
-        && size >= SIZES.indexOf(was.type().replace(family, ""));
-  }
-
-  /** An ENUM's values move with their labels. A SET is spelt in the order of its labels. */
-  private static boolean holdsLabels(Field was, Field now) {
-    List<String> before = asCatalogued(was);
-    List<String> after = asCatalogued(now);
-    boolean certain = before.stream().noneMatch(label -> label.contains(Field.UNKNOWN));
-    return now.type().equals("enum") && certain
+    return now.type().equals("enum")
         ? after.containsAll(before)
-        : after.size() >= before.size() && after.subList(0, before.size()).equals(before);
+        : after.stream().filter(before::contains).toList().equals(before);
   }
 
-  private static List<String> asCatalogued(Field field) {
-    return field.labels().stream()
+  private static boolean mayRepeat(List<String> labels) {
+    Collator loosest = Collator.getInstance(Locale.ROOT);
+    loosest.setStrength(Collator.PRIMARY);
+    return asCatalogued(labels).stream().map(loosest::getCollationKey).distinct().count()
+        < labels.size();
+  }
+
+  private static boolean startsWith(List<String> labels, List<String> first) {
+    return labels.size() >= first.size() && labels.subList(0, first.size()).equals(first);
+  }
+
+  private static List<String> asCatalogued(List<String> labels) {
+    return labels.stream()
         .map(label -> label.replaceAll("[^\\x{0}-\\x{ffff}]", Field.UNKNOWN))
         .toList();
   }

@@ -1,0 +1,36 @@
+package io.hudijoin.mysql.sql;
+
+/**
+ * All that the meaning of a definition depends on, besides its text.
+ *
+ * @param inlineReferences a column's own REFERENCES makes a foreign key, as from MySQL 9.0
+ */
+record Dialect(Session session, Collations collations, boolean inlineReferences) {
+  /** The collation that these ask for, either of which may be null. */
+  String collation(String characterSet, String collation, String inherited) {
+    if ("default".equals(characterSet) || "default".equals(collation)) {
+      throw new Harmful("leaves a character set to DEFAULT, whose meaning is not known");
+    } else if (collation != null) {
+      return Collations.canonical(collation);
+    } else if (characterSet == null) {
+      return inherited;
+    } else if (characterSet.equals("utf8mb4") && session.utf8mb4Collation() != 0) {
+      return collations.collationById(session.utf8mb4Collation());
+    }
+    return Collations.canonical(collations.defaultOf(characterSet));
+  }
+
+  /** A word that is not known may do anything, unless it only describes a table as it is. */
+  void passUnknown(Tokens sql) {
+    if (session != Session.PRINTING) {
+      throw Harmful.unknown(sql);
+    }
+    sql.next();
+  }
+
+  void requireDone(Tokens sql) {
+    while (!sql.done()) {
+      passUnknown(sql);
+    }
+  }
+}
