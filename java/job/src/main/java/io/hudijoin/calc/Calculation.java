@@ -95,8 +95,12 @@ public final class Calculation implements Serializable {
               .formatted(
                   expression.text(),
                   Arrays.deepToString(pick(values, input.positions(input.key()))),
-                  e),
-          "guard it with TRY_CAST, NULLIF, CASE or an earlier where(), then " + Refusal.START_OVER);
+                  e instanceof Overflow ? e.getMessage() + "." : e),
+          (e instanceof Overflow
+                  ? "CAST its numbers to a wider type, such as BIGINT or DECIMAL(38, 0), or "
+                  : "")
+              + "guard it with TRY_CAST, NULLIF, CASE or an earlier where(), then "
+              + Refusal.START_OVER);
     }
   }
 

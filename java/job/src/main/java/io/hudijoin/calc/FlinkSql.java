@@ -26,8 +26,9 @@ import org.apache.flink.table.types.utils.DataTypeUtils;
 
 /**
  * Has Flink SQL plan {@code SELECT expression}, and keeps the operator that it generates. So an
- * expression means exactly what it means there. Flink's planner takes seconds to load, and is
- * loaded only by a job that has an expression.
+ * expression means what it means there, but for the numbers that {@link Guarding} keeps from
+ * wrapping around. Flink's planner takes seconds to load, and is loaded only by a job that has an
+ * expression.
  */
 public final class FlinkSql implements Expression.Compiler {
   /** A table needs a column, even for an expression that reads none. */
@@ -35,6 +36,7 @@ public final class FlinkSql implements Expression.Compiler {
 
   private StreamExecutionEnvironment env;
   private StreamTableEnvironment tables;
+  private int guards;
 
   @Override
   public Expression compile(String text, List<Column> columns) {
@@ -67,13 +69,12 @@ public final class FlinkSql implements Expression.Compiler {
     Table input = table(Stream.concat(reads.stream(), Stream.of(SPARE)).toList());
     // On a line of its own, so that a closing comment ends with it.
     String sql = text + "\n";
-    List<DataType> types =
-        input.select(Expressions.callSql(sql).as("v")).getResolvedSchema().getColumnDataTypes();
-    Column result = column(text, types.get(0).getLogicalType(), reads);
+    Column result = column(text, type(input, sql), reads);
+    String guarded = new Guarding(part -> type(input, part), this::register).guarded(sql);
     // The constant keeps Flink from finding that it has nothing to compute.
     Table selected =
         input.select(
-            Expressions.callSql(sql).cast(DataTypes.of(result.logicalType())).as("v"),
+            Expressions.callSql(guarded).cast(DataTypes.of(result.logicalType())).as("v"),
             Expressions.lit(1).as("w"));
     DataType internal =
         DataTypeUtils.toInternalDataType(selected.getResolvedSchema().toPhysicalRowDataType());
@@ -96,6 +97,17 @@ public final class FlinkSql implements Expression.Compiler {
         reads,
         result,
         new GeneratedFormula(generated.get(0).getGeneratedClass(), reads, result));
+  }
+
+  private static LogicalType type(Table input, String sql) {
+    Table selected = input.select(Expressions.callSql(sql).as("v"));
+    return selected.getResolvedSchema().getColumnDataTypes().get(0).getLogicalType();
+  }
+
+  private String register(Guard guard) {
+    String name = "hudijoin_guard_" + ++guards;
+    tables.createTemporarySystemFunction(name, guard);
+    return name;
   }
 
   private Table table(List<Column> columns) {

@@ -2,6 +2,7 @@ package io.hudijoin.calc;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.ZeroDate;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.runtime.event.WatermarkEvent;
@@ -13,8 +14,10 @@ import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
 import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.runtime.generated.GeneratedClass;
 import org.apache.flink.util.OutputTag;
 
@@ -26,12 +29,14 @@ final class GeneratedFormula implements Formula {
 
   private final GeneratedClass<?> code;
   private final List<Column> reads;
+  private final Column result;
   private final RowData.FieldGetter getter;
   private transient OneInputStreamOperator<RowData, RowData> operator;
   private transient Object value;
 
   GeneratedFormula(GeneratedClass<?> code, List<Column> reads, Column result) {
     this.reads = reads;
+    this.result = result;
     this.code = code;
     getter = RowData.createFieldGetter(result.logicalType(), 0);
   }
@@ -56,7 +61,24 @@ final class GeneratedFormula implements Formula {
     // The last column is the spare one.
     Object[] row = ZeroDate.toNull(Arrays.copyOf(values, values.length + 1), reads);
     operator.processElement(new StreamRecord<>(GenericRowData.of(row)));
-    return value;
+    if (value instanceof TimestampData time
+        && !Range.TIME.holds(BigDecimal.valueOf(time.getMillisecond()))) {
+      throw new Overflow("Its time is too far off for a table");
+    }
+    return value instanceof DecimalData decimal ? fitted(decimal) : value;
+  }
+
+  /** ROUND to a number of places that is no literal gives another scale than its type has. */
+  private DecimalData fitted(DecimalData decimal) {
+    DecimalData fitted =
+        decimal.scale() == result.scale()
+            ? decimal
+            : DecimalData.fromBigDecimal(
+                decimal.toBigDecimal(), result.precision(), result.scale());
+    if (fitted == null) {
+      throw new Overflow(decimal + " is out of the range of " + result.logicalType());
+    }
+    return fitted;
   }
 
   private final class Catcher implements Output<StreamRecord<RowData>> {

@@ -1,6 +1,7 @@
 package io.hudijoin.sql;
 
 import io.hudijoin.calc.SqlText;
+import io.hudijoin.calc.Syntax;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlDialect;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
@@ -28,14 +28,6 @@ import org.apache.flink.table.functions.FunctionKind;
 final class Expressions {
   /** No script holds it. */
   private static final String GAP = "\0";
-
-  private static final SqlDialect FLINK =
-      new SqlDialect(SqlDialect.EMPTY_CONTEXT.withIdentifierQuoteString("`")) {
-        @Override
-        public void quoteStringLiteral(StringBuilder text, String charset, String value) {
-          text.append('\'').append(value.replace("'", "''")).append('\'');
-        }
-      };
 
   private static final Set<String> AGGREGATES =
       Stream.concat(
@@ -81,7 +73,7 @@ final class Expressions {
         columns.add(seen.get(name));
       }
     }
-    String text = text(node);
+    String text = Syntax.text(node);
     String function = new SqlText(text).unrepeatable().orElse(null);
     if (function != null) {
       return Part.refused(
@@ -99,17 +91,6 @@ final class Expressions {
     }
     return Part.of(SqlUtil.isNullLiteral(node, false) ? "null" : "expression", node)
         .with("parts", parts);
-  }
-
-  static String text(SqlNode node) {
-    return node.toSqlString(
-            style ->
-                style
-                    .withDialect(FLINK)
-                    .withAlwaysUseParentheses(true)
-                    .withCaseClausesOnNewLines(false)
-                    .withIndentation(0))
-        .getSql();
   }
 
   private static String manyRows(SqlNode node) {

@@ -1,23 +1,21 @@
 package io.hudijoin.sql;
 
 import io.hudijoin.Json;
+import io.hudijoin.calc.Syntax;
 import java.io.StringReader;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.calcite.config.Lex;
 import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.flink.sql.parser.impl.FlinkSqlParserImpl;
 import org.apache.flink.sql.parser.impl.FlinkSqlParserImplConstants;
 import org.apache.flink.sql.parser.impl.FlinkSqlParserImplTokenManager;
 import org.apache.flink.sql.parser.impl.ParseException;
 import org.apache.flink.sql.parser.impl.SimpleCharStream;
 import org.apache.flink.sql.parser.impl.Token;
 import org.apache.flink.sql.parser.impl.TokenMgrError;
-import org.apache.flink.sql.parser.validate.FlinkSqlConformance;
 
 /**
  * Has Flink's parser read a script, and gives its statements as JSON. The Python package {@code
@@ -27,20 +25,11 @@ import org.apache.flink.sql.parser.validate.FlinkSqlConformance;
  * parser leaves this class.
  */
 public final class Script {
-  private static final int LONGEST_NAME = 256;
-
   private Script() {}
 
   /** JSON with either {@code statements} or {@code error}. */
   public static String read(String text) {
-    SqlParser parser =
-        SqlParser.create(
-            text,
-            SqlParser.config()
-                .withParserFactory(FlinkSqlParserImpl.FACTORY)
-                .withConformance(FlinkSqlConformance.DEFAULT)
-                .withLex(Lex.JAVA)
-                .withIdentifierMaxLength(LONGEST_NAME));
+    SqlParser parser = Syntax.parser(text);
     try {
       return Json.print(Map.of("statements", new Statements().of(parser.parseStmtList())));
     } catch (SqlParseException e) {
