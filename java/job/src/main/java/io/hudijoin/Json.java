@@ -1,19 +1,27 @@
 package io.hudijoin;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import io.hudijoin.store.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** JSON text, and small JSON files that a reader sees whole or not at all. */
+/**
+ * JSON text, and small JSON files that a reader sees whole or not at all.
+ *
+ * <p>A field, a kind or a constant that the record's class lacks is refused, since a later release
+ * has stored it and would need it kept. A field that the text lacks is null or zero. So a class
+ * that gives a released field up must name it in {@code JsonIgnoreProperties}.
+ */
 public final class Json {
-  // A newer format must parse far enough to show its version.
-  private static final ObjectMapper MAPPER =
-      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+  private static final ObjectMapper MAPPER = new ObjectMapper();
 
   private Json() {}
 
@@ -21,7 +29,7 @@ public final class Json {
     try {
       return MAPPER.readValue(text, type);
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw unreadable("A stored " + type.getSimpleName(), e);
     }
   }
 
@@ -47,7 +55,7 @@ public final class Json {
     try {
       return text.length == 0 ? Optional.empty() : Optional.of(MAPPER.readValue(text, type));
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + file, e);
+      throw unreadable("The file " + file, e);
     }
   }
 
@@ -58,5 +66,25 @@ public final class Json {
 
   public static void writeSynced(Location file, Object value) {
     file.write(print(value).getBytes(StandardCharsets.UTF_8), true);
+  }
+
+  private static RuntimeException unreadable(String what, IOException cause) {
+    String unknown;
+    if (cause instanceof UnrecognizedPropertyException field) {
+      unknown = "the field " + field.getPropertyName();
+    } else if (cause instanceof InvalidTypeIdException kind && kind.getTypeId() != null) {
+      unknown = "the kind " + kind.getTypeId();
+    } else if (cause instanceof MismatchedInputException value && !value.getPath().isEmpty()) {
+      unknown =
+          value.getPath().stream()
+              .map(step -> Objects.toString(step.getFieldName(), "" + step.getIndex()))
+              .collect(Collectors.joining(".", "a value of ", ""));
+    } else {
+      return new UncheckedIOException(what + " cannot be read", cause);
+    }
+    return new Refusal(
+        "%s has %s that this hudijoin does not know, so a newer hudijoin has written it."
+            .formatted(what, unknown),
+        "upgrade hudijoin.");
   }
 }

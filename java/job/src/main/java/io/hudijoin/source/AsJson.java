@@ -1,7 +1,7 @@
 package io.hudijoin.source;
 
 import io.hudijoin.Json;
-import java.io.IOException;
+import io.hudijoin.Refusal;
 import java.nio.charset.StandardCharsets;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
@@ -18,10 +18,11 @@ record AsJson<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
   }
 
   @Override
-  public T deserialize(int version, byte[] bytes) throws IOException {
+  public T deserialize(int version, byte[] bytes) {
     if (version != getVersion()) {
-      throw new IOException(
-          "A read position has version " + version + ", which a newer hudijoin wrote");
+      throw new Refusal(
+          "A read position has version " + version + ", which a newer hudijoin wrote.",
+          "upgrade hudijoin.");
     }
     return Json.parse(new String(bytes, StandardCharsets.UTF_8), type);
   }
