@@ -40,6 +40,16 @@ job.write(shop["product"], "product")
 job.write(job.read("orders").join(job.read("product"), on="id").where("num > 0"), "wide")
 """
 
+SHIP = """
+echo "$@" | cat - "$FLINK_CONF_DIR/config.yaml" >"$FLINK_HOME/options"
+for option; do
+  if [[ $option == -Dyarn.ship-files=* ]]; then
+    IFS=';' read -ra files <<<"${option#*=}"
+    cp -p "${files[@]}" "$FLINK_HOME"
+  fi
+done
+"""
+
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
@@ -179,7 +189,7 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
     assert deployment["metadata"]["name"] == "hudijoin-scenario-a"
     (container,) = deployment["spec"]["jobManager"]["podTemplate"]["spec"]["containers"]
     assert [each["name"] for each in container["env"]] == ["SHOP_PASSWORD"]
-    subprocess.run(["bash", "-n", bundle / "yarn.sh"], check=True)
+    shipped = shipped_by_yarn_sh(bundle, tmp_path / "yarn")
 
     with flink.Cluster(tmp_path / "flink") as application:
         # As the bundle's Dockerfile lays them out.
@@ -193,20 +203,37 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
         job = hj.Job("Scenario A", warehouse=warehouse, database="shop")
         job.write(db["orders"], "orders")
 
-        def run_until(expected):
-            application.start_application("--job-classname", main, bundle / "job.json")
+        def run_until(folder, expected):
+            application.start_application("--job-classname", main, folder / "job.json")
             until(application.is_running_a_job, "the job runs", timeout=180)
             until(lambda: rows(f"{warehouse}/shop/wide") == expected, "the rows are joined")
             assert job.status().state == "running"
             assert job.stop()
             assert application.job_manager.wait(timeout=60) == 0
 
-        run_until([PHONE])
+        run_until(bundle, [PHONE])
         db.run(";".join(statements for statements, _ in STEPS))
-        run_until([PHONE, DOOR, SCREEN])
+        del application.environment["SHOP_PASSWORD"]
+        run_until(shipped, [PHONE, DOOR, SCREEN])
         log = (application.home / "job-manager.log").read_text()
         assert "from savepoint" in log
         assert "s3cret" not in log
+
+
+def shipped_by_yarn_sh(bundle, home):
+    """There is no YARN here, so the script's commands note their options and copy its files."""
+    (home / "bin").mkdir(parents=True)
+    for name, text in {"hadoop": "", "flink": SHIP}.items():
+        (home / "bin" / name).write_text(f"#!/bin/bash\n{text}")
+        (home / "bin" / name).chmod(0o755)
+    path = f"{home}/bin:{os.environ['PATH']}"
+    environment = {"PATH": path, "FLINK_HOME": str(home), "SHOP_PASSWORD": PASSWORD}
+    subprocess.run([bundle / "yarn.sh"], env=environment, check=True)
+    options = (home / "options").read_text()
+    assert "s3cret" not in options
+    assert "containerized" not in options
+    assert (home / "hudijoin-variables").stat().st_mode & 0o077 == 0
+    return home
 
 
 def without_python(folder):

@@ -14,7 +14,7 @@ from hudijoin.preflight import Server
 from hudijoin.secret import Env
 
 # The names of Kafka's client properties whose values are, or can hold, a secret.
-_SECRET = re.compile(r"password|secret|token|jaas|credential|user\.info|\.key$")
+_SECRET = re.compile(r"password|passphrase|secret|token|jaas|credential|user\.info|\.key$")
 
 
 @dataclass(frozen=True)

@@ -66,21 +66,22 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 HADOOP_CLASSPATH=$(hadoop classpath)
-settings=$(mktemp -d)
-trap 'rm -r "$settings"' EXIT
-cp -r "${{FLINK_CONF_DIR:-$FLINK_HOME/conf}}/." "$settings"
-export HADOOP_CLASSPATH FLINK_CONF_DIR=$settings
+export HADOOP_CLASSPATH
 
-# By a file, since any user of this machine can read a command line.
-quote="'"
-for name in {variables}; do
-  value=${{!name?export it first}}
-  printf "\\ncontainerized.master.env.%s: '%s'\\n" "$name" "${{value//$quote/$quote$quote}}"
-done >>"$settings/config.yaml"
+# The secrets go by a file that only this user can read, here and in YARN's staging folder.
+# Flink's options would show in its web UI, its logs and `ps`.
+hudijoin_private=$(mktemp -d)
+trap 'rm -r "$hudijoin_private"' EXIT
+(
+  umask 077
+  for hudijoin_name in {variables}; do
+    printf '%s=%s\\0' "$hudijoin_name" "${{!hudijoin_name?export it first}}"
+  done >"$hudijoin_private/hudijoin-variables"
+)
 
 "$FLINK_HOME/bin/flink" run --target yarn-application \\
   -Dyarn.classpath.include-user-jar=DISABLED \\
-  -Dyarn.ship-files="$PWD/job.json;$PWD/secrets.json" \\
+  -Dyarn.ship-files="$PWD/job.json;$PWD/secrets.json;$hudijoin_private/hudijoin-variables" \\
 {settings}
   --class {main} "$FLINK_HOME/usrlib/hudijoin.jar" job.json
 """

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.JobStatus;
@@ -42,8 +43,10 @@ public final class Application {
     Location file = new Location(arguments[0]);
     file = file.isLocal() ? Location.of(Path.of(arguments[0]).toAbsolutePath()) : file;
     JobDescription job = JobDescription.parse(text(file));
+    Map<String, String> variables = new HashMap<>(System.getenv());
+    variables.putAll(Secrets.shipped(file.parent()));
     Map<String, String> secrets =
-        Secrets.reveal(text(file.parent().resolve("secrets.json")), System.getenv());
+        Secrets.reveal(text(file.parent().resolve("secrets.json")), variables);
     FlinkSettings.check(job.options());
     job.servers().forEach(server -> requireSame(server, secrets.get(server.id())));
     Launch launch = new Launch(List.of(), null, new Launch.Cluster(null, List.of()));

@@ -2,10 +2,14 @@ package io.hudijoin.run;
 
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import io.hudijoin.store.Location;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Fills the references in a bundle's secrets.json from the environment. bundle.py writes it. */
 final class Secrets {
@@ -27,6 +31,18 @@ final class Secrets {
           secrets.put(id, Json.print(properties));
         });
     return secrets;
+  }
+
+  /**
+   * The variables that yarn.sh has shipped to a folder. Flink sets a container's environment only
+   * from its options, which it shows.
+   */
+  static Map<String, String> shipped(Location folder) {
+    byte[] file = folder.resolve("hudijoin-variables").read().orElse(new byte[0]);
+    return Stream.of(new String(file, StandardCharsets.UTF_8).split("\0"))
+        .filter(entry -> entry.contains("="))
+        .map(entry -> entry.split("=", 2))
+        .collect(Collectors.toMap(entry -> entry[0], entry -> entry[1]));
   }
 
   /** A reference that is only a part of its text stands between the quotes of a JAAS line. */
