@@ -1,14 +1,21 @@
-"""TLS to MySQL, and where its password must not appear."""
+"""TLS to MySQL, where its password must not appear, and the ports of an embedded run."""
 
+import http.client
 import json
-import urllib.request
+import re
+import stat
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
 import psutil
 import pytest
 
 import hudijoin as hj
+from hudijoin import web_address
 from hudijoin.cli.job_file import load
-from support import scripts
+from support import scripts, web
 from support.database import PASSWORD, Database, assert_verified
 from support.polling import until
 
@@ -128,8 +135,7 @@ def test_the_password_is_nowhere_even_with_a_debug_log_in_a_far_time_zone(db, cl
                 continue
 
     def page(path):
-        with urllib.request.urlopen(f"{job.status().web_url}/{path}") as answer:
-            return answer.read().decode()
+        return web.text(f"{job.status().web_url}/{path}")
 
     command = cli.start("submit", "job.py").until_following()
     db.run("INSERT wide (id, at_, local_) SELECT 2, at_, local_ FROM wide")
@@ -153,3 +159,67 @@ def test_the_password_is_nowhere_even_with_a_debug_log_in_a_far_time_zone(db, cl
     assert [text for text in shown if secret in text] == []
     assert_in_no_file()
     assert " DEBUG " in next(cli.folder.glob("hudijoin-*.log")).read_text()
+
+    # The web UI's secret is in the address that was printed, and in one private file.
+    url = job.status().web_url
+    assert f"Flink's web UI: {url}\n" in command.err
+    secret = urlsplit(url).path[1:]
+    assert len(secret) == 32
+    assert [text for text in shown if secret in text] == []
+    (private,) = cli.folder.glob("hudijoin-*.url")
+    assert stat.S_IMODE(private.stat().st_mode) == 0o600
+    private.unlink()
+    (cli.folder / "command-0.err").unlink()
+    assert_in_no_file()
+    assert job.status().web_url == url.removesuffix(f"/{secret}")
+
+
+def test_a_run_opens_one_port_and_that_asks_for_its_secret(db, job_on):
+    db.run(ORDERS)
+    job = job_on(db.url)
+    assert job.check().ok
+    before = ports()
+    with job.submit() as run:
+        address = urlsplit(run.web_url)
+        assert ports() - before == {address.port}
+        (flink_job,) = (f"/jobs/{each['id']}" for each in web.get(f"{run.web_url}/jobs")["jobs"])
+        for method, path in [
+            ("GET", "/"),
+            ("GET", "/jobs"),
+            ("GET", f"{address.path[:-1]}/jobs"),
+            ("GET", f"{address.path}0/jobs"),
+            ("POST", "/jobs"),
+            ("POST", "/v1/jobs"),
+            ("PATCH", f"{flink_job}?mode=cancel"),
+        ]:
+            with closing(http.client.HTTPConnection(address.netloc)) as connection:
+                # A connection that has shown the secret once must show it again.
+                connection.request("GET", f"{address.path}/jobs")
+                assert b"jobs" in connection.getresponse().read()
+                connection.request(method, path)
+                assert connection.getresponse().status == 403, path
+
+        # As a browser finds the UI's scripts, and as they find the API.
+        page = web.text(run.web_url)
+        assert '<base href="./">' in page
+        for link in [*re.findall(r'<script src="([^"]+)"', page), "./config"]:
+            assert web.text(urljoin(f"{run.web_url}/", link))
+        run.wait_until_caught_up(timeout=60)
+
+
+def ports():
+    sockets = (each for child in psutil.Process().children() for each in child.net_connections())
+    return {each.laddr.port for each in sockets if each.status == "LISTEN"}
+
+
+def test_the_secret_is_not_printed_to_a_file_that_all_can_read():
+    url = "http://127.0.0.1:8081/secret"
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, Path(folder, "log").open("w") as log:
+        for of_folder, of_log, printed in [
+            (0o755, 0o644, "http://127.0.0.1:8081"),
+            (0o755, 0o600, url),
+            (0o700, 0o644, url),
+        ]:
+            Path(folder).chmod(of_folder)
+            Path(log.name).chmod(of_log)
+            assert web_address.for_output(url, log) == printed

@@ -39,6 +39,27 @@ def test_a_job_that_was_never_submitted(job, cli):
     assert not (cli.folder / "lake.hudijoin").exists()
 
 
+def test_a_status_of_the_first_format_opens_and_one_of_a_later_is_refused(job, cli):
+    record = cli.folder / "lake.hudijoin/job"
+    record.mkdir(parents=True)
+    (record / "lock").touch()
+    first = {
+        "format": 1,
+        "progress": {"state": "stopped", "sources": [], "topics": [], "tables": []},
+        "pace": {"idle": True, "movedAt": 0, "tables": {}},
+        "error": None,
+        "commit_every_millis": 200,
+        "web_url": "http://127.0.0.1:8081",
+        "log_path": "log",
+    }
+    (record / "status.json").write_text(json.dumps(first))
+    assert job.status().state == "stopped"
+    for later in ({"format": 3}, {"refills": []}):
+        (record / "status.json").write_text(json.dumps(first | later))
+        with pytest.raises(hj.Error, match="last run by a newer hudijoin"):
+            job.status()
+
+
 @pytest.mark.parametrize("typed", [True, -1, 65536, "", "host", ":9249", "http://host:9249"])
 def test_an_address_for_metrics_that_is_none(job, typed):
     with pytest.raises(hj.Error, match="is not an address"):
@@ -113,7 +134,7 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
         until(lambda: job.status(stall_after="3s").activity == "stalled", "it is stalled")
         asked = time.time()
         stalled = cli.run("status", "job.py", "--json", "--stall-after", "3s", status=1)
-        assert "is stalled: a part of it has not moved for" in stalled.err
+        assert "is stalled: the commit of table wide has not moved for" in stalled.err
         tables = json.loads(stalled.out)["tables"]
         assert (tables["orders"]["commits"], tables["wide"]["commits"]) == (2, 1)
         assert tables["wide"]["lag_seconds"] >= round(asked - changed, 1)

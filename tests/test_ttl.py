@@ -7,7 +7,7 @@ import pytest
 
 import hudijoin as hj
 from support import shop, web
-from support.polling import until
+from support.polling import catch_up, until
 
 pytestmark = pytest.mark.slow
 
@@ -80,6 +80,19 @@ def test_late_changes_on_either_side_are_repaired(db, new_job):
             values = [float(v) for v in re.findall(rf"operator_{what}\{{.*\}} (\S+)", page)]
             assert len(values) == len(oracles)
             assert what in ("waiting", "stale") or min(values) >= 3
+
+
+def test_a_join_that_was_added_later_repairs_from_a_mirror_with_another_source(db, new_job, orders):
+    job = new_job(commit_every="300ms")
+    job.write(orders, "orders", buckets=1)
+    catch_up(job)
+    job.write(orders.join(db["customer"], {"cid": "id"}, take="name", ttl="200ms"), "wide")
+    with job.submit() as run:
+        until(lambda: run.status().tables["wide"].retired == 5, "all orders have retired")
+        db.run("UPDATE orders SET cid = 2 WHERE id = 11; UPDATE customer SET name = UPPER(name)")
+        run.wait_until_caught_up(timeout=90)
+        db.assert_equals(FOREIGN, job.table_path("wide"))
+        assert run.status().tables["wide"].repaired >= 3
 
 
 def test_without_a_mirror_stale_rows_are_counted(db, new_job, orders):

@@ -9,7 +9,7 @@ class ClusterRun(Run):
     """Leaving a `with` block saves and stops it. Otherwise it goes on when Python ends."""
 
     def status(self) -> Status:
-        return control.status(self._job)
+        return control.status(self._job, self._stall_after)
 
     def stop(self) -> None:
         control.stop(self._job, control.STOP_TIMEOUT)

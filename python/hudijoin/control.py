@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hudijoin import arguments, folders
+from hudijoin import arguments, folders, web_address
 from hudijoin.arguments import Duration
 from hudijoin.definition import Definition
 from hudijoin.errors import Error
@@ -23,7 +23,7 @@ from hudijoin.status import Status
 
 STOP_TIMEOUT = "15m"
 
-_FORMAT = 1
+_FORMAT = 2
 _POLL_SECONDS = 0.05
 # Lease.java has the same.
 _LEASE_SECONDS = 20
@@ -31,6 +31,7 @@ _LEASE_SECONDS = 20
 
 def publish(job: Definition, report: Report) -> None:
     fields = {"format": _FORMAT, **dataclasses.asdict(report)}
+    fields["web_url"] = web_address.bare(report.web_url)
     folders.write(job.state / "status.json", json.dumps(fields))
 
 
@@ -68,6 +69,9 @@ def status(job: Definition, stall_after: Duration | None = None) -> Status:
             error="Its process ended without saving. It was killed, or ran out of memory or disk."
             "\nFix: submit the job again; it resumes from its last checkpoint.",
         )
+    if report.web_file is not None:
+        url = web_address.recall(report.web_url, report.web_file)
+        report = dataclasses.replace(report, web_url=url)
     return report.status(stall_millis)
 
 
@@ -145,6 +149,8 @@ def _report(job: Definition) -> Report | None:
     except json.JSONDecodeError:
         # There is none yet, or a crash of the machine has left it empty.
         return None
-    if fields.pop("format") > _FORMAT:
+    known = {"format", *(field.name for field in dataclasses.fields(Report))}
+    if fields["format"] > _FORMAT or not known.issuperset(fields):
         raise Error(f"Job {job.name} was last run by a newer hudijoin.", "upgrade hudijoin.")
+    del fields["format"]
     return Report(**fields)

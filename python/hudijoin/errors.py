@@ -12,7 +12,7 @@ class Error(Exception):
 
 
 class CatchUpTimeout(Error, TimeoutError):
-    """A wait ran out of time. The job goes on."""
+    """A wait ran out of time, or found the job stalled. The job goes on."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

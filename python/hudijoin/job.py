@@ -181,6 +181,7 @@ class Job:
         *,
         rebuild: Rebuild = False,
         metrics: int | str | None = None,
+        stall_after: Duration | None = None,
     ) -> Run:
         """Checks the job, then starts or resumes it, in this process's JVM or on a cluster.
 
@@ -192,12 +193,16 @@ class Job:
             rebuild: First discards the named tables, those that read them, and their state.
                 True names them all.
             metrics: Serves Prometheus on this port of loopback, or on "HOST:PORT".
+            stall_after: How long a part may stand still before the run counts as stalled. By
+                default 2 minutes, or 3 commit intervals if that is longer.
         """
         if (jobs := loading.get()) is not None:
             jobs[:] = [self]
             raise SubmittedWhileLoading
         job = self._definition()
-        return (Run if target is None else ClusterRun)(job, launch(job, rebuild, metrics, target))
+        return (Run if target is None else ClusterRun)(
+            job, launch(job, rebuild, metrics, target), stall_after
+        )
 
     def check(self, target: str | None = None) -> Check:
         """Every problem that would keep the job from running, each with its fix. Changes nothing.

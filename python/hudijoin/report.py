@@ -20,6 +20,9 @@ class Report:
     Attributes:
         progress: As Report.java gives it.
         pace: As Lag.java gives it.
+        web_url: In a file it lacks the secret of an embedded run.
+        web_file: The private file that has the whole address.
+        stall_millis: What the run was told to take for a stall.
     """
 
     progress: dict[str, Any]
@@ -28,6 +31,14 @@ class Report:
     commit_every_millis: int
     web_url: str
     log_path: str
+    web_file: str | None = None
+    stall_millis: int | None = None
+
+    def tasks_hang(self) -> bool:
+        """Unlike a source or a compaction that stands still, this holds a savepoint up."""
+        return _seconds_since(self.pace["tasksMovedAt"]) > patience_seconds(
+            self.commit_every_millis, self.stall_millis
+        )
 
     def status(self, stall_millis: int | None = None) -> Status:
         state = self.progress["state"]
@@ -46,13 +57,21 @@ class Report:
         if state in ENDED:
             return Status(state, self.error, sources, tables, log_path=self.log_path, topics=topics)
         still = _seconds_since(self.pace["movedAt"])
-        usual = max(_LEAST_STALL_MILLIS, _INTERVALS_TO_A_STALL * self.commit_every_millis)
-        if still * 1000 > (stall_millis or usual):
+        if still > patience_seconds(self.commit_every_millis, stall_millis or self.stall_millis):
             activity = "stalled"
         else:
             activity = "idle" if state == "running" and self.pace["idle"] else "busy"
         return Status(
-            state, self.error, sources, tables, activity, still, self.web_url, self.log_path, topics
+            state,
+            self.error,
+            sources,
+            tables,
+            activity,
+            still,
+            self.web_url,
+            self.log_path,
+            topics,
+            self.pace.get("stillPart", "a part of it"),
         )
 
     def _table(self, counts: dict[str, Any]) -> TableStatus:
@@ -67,6 +86,26 @@ class Report:
             if committed < 0
             else datetime.fromtimestamp(committed / 1000, timezone.utc),
         )
+
+
+def patience_seconds(commit_every_millis: int, stall_millis: int | None) -> float:
+    """How long a part may stand still before the job has stalled."""
+    usual = max(_LEAST_STALL_MILLIS, _INTERVALS_TO_A_STALL * commit_every_millis)
+    return (stall_millis or usual) / 1000
+
+
+def stall(name: str, status: Status) -> str:
+    return (
+        f"Job {name} is stalled: {status.still_part} has not moved for "
+        f"{status.still_seconds:,.0f} s."
+    )
+
+
+def stall_fix(status: Status) -> str:
+    return (
+        f"check its sources, its storage and the log, {status.log_path}. "
+        "It is safe to stop or kill the job, and to submit it again."
+    )
 
 
 def _seconds_since(millis: int) -> float:

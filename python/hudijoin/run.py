@@ -12,7 +12,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from hudijoin import arguments, binlog_ends, check, control
+from hudijoin import arguments, binlog_ends, check, control, report, web_address
 from hudijoin.arguments import Duration
 from hudijoin.definition import Definition
 from hudijoin.description import describe, secrets
@@ -25,6 +25,10 @@ _POLL_SECONDS = 0.05
 _STATUS_SECONDS = 0.25
 _PUBLISH_SECONDS = 1
 _LOOKS_PER_PUBLISH = 10
+# After a restore or a pause of the machine, all parts look still until the next checkpoint.
+_MOST_SECONDS_TO_CONFIRM_A_STALL = 15
+# Nothing moves while saved state is restored, which can take long.
+_STALLS_PER_START = 10
 
 Watcher = Callable[[Status], None]
 
@@ -34,13 +38,17 @@ class Run:
 
     Attributes:
         resumed: Whether it started from saved state.
-        web_url: The address of Flink's web UI.
+        web_url: The address of Flink's web UI. That of an embedded run holds a secret.
         metrics_url: The address of the Prometheus endpoint, or None.
         log_path: The JVM's log file.
         notices: What the job's author should know, although the job runs.
     """
 
-    def __init__(self, job: Definition, launch: str) -> None:
+    def __init__(self, job: Definition, launch: str, stall_after: Duration | None = None) -> None:
+        self._stall_after = stall_after
+        self._stall_millis = (
+            None if stall_after is None else arguments.millis(stall_after, "stall_after")
+        )
         self._job = job
         self._name = job.name
         self._servers = check.admit(job, launch)
@@ -63,6 +71,7 @@ class Run:
     def _attend(self) -> None:
         with self._jvm.calling():
             self.metrics_url = self._run.metricsUrl()
+        self._web_file = web_address.keep(self.web_url)
         self._ended = threading.Event()
         self._turn = threading.Lock()
         self._unsaved: Error | None = None
@@ -85,7 +94,11 @@ class Run:
         return self._report().status()
 
     def wait_until_caught_up(
-        self, timeout: float | Duration | None = None, *, watch: Watcher | None = None
+        self,
+        timeout: float | Duration | None = None,
+        *,
+        watch: Watcher | None = None,
+        patient: bool = False,
     ) -> None:
         """Returns when every table holds all that the sources held at the call.
 
@@ -94,10 +107,11 @@ class Run:
         Args:
             timeout: Seconds, or a duration such as "5m". Past it, `CatchUpTimeout` is raised.
             watch: Is given the status a few times a second.
+            patient: Goes on waiting when the job is stalled, which raises `CatchUpTimeout` too.
         """
         ends = binlog_ends.now(self._servers)
         with self._jvm.calling():
-            self._poll(self._run.catchUp(json.dumps(ends)).done, timeout, watch)
+            self._poll(self._run.catchUp(json.dumps(ends)).done, timeout, watch, patient=patient)
 
     def wait_for_compaction(
         self, timeout: float | Duration | None = None, *, watch: Watcher | None = None
@@ -108,7 +122,7 @@ class Run:
 
     def wait(self, *, watch: Watcher | None = None) -> None:
         """Keeps a script alive while the job runs. Raises if the job fails."""
-        self._poll(lambda: False, None, watch, until_stopped=True)
+        self._poll(lambda: False, None, watch, patient=True, until_stopped=True)
 
     def stop(self) -> None:
         """Takes a savepoint, makes the last commits and stops. The next submit resumes there."""
@@ -117,14 +131,18 @@ class Run:
             if self._ended.is_set():
                 return
             try:
+                hung = False
+                with suppress(Error):
+                    hung = self._report().tasks_hang()
                 with self._jvm.calling():
-                    self._run.stop()
+                    self._run.stop(hung)
             except Error as error:
                 self._unsaved = error
                 raise
             finally:
                 self._ended.set()
                 self._publish()
+                self._web_file.unlink(missing_ok=True)
                 with self._jvm.calling():
                     self._run.release()
 
@@ -136,7 +154,14 @@ class Run:
         if self._unsaved is not None and progress["state"] in ENDED:
             progress["state"], error = "failed", str(self._unsaved)
         return Report(
-            progress, pace, error, self._job.commit_every_millis, self.web_url, str(self.log_path)
+            progress,
+            pace,
+            error,
+            self._job.commit_every_millis,
+            self.web_url,
+            str(self.log_path),
+            str(self._web_file),
+            self._stall_millis,
         )
 
     def _publish(self) -> None:
@@ -165,9 +190,15 @@ class Run:
 
     def _measure(self) -> None:
         for millis, ends in binlog_ends.follow(self._servers, self._ended):
-            with self._turn, suppress(Error), self._jvm.calling():
-                if not self._ended.is_set():
-                    self._run.observe(millis, json.dumps(ends))
+            with suppress(Error), self._jvm.calling():
+                self._run.observe(millis, json.dumps(ends))
+
+    def _has_stalled(self, status: Status, seconds: float) -> bool:
+        """Whether a stall that a wait has seen for so long, in one state, is beyond doubt."""
+        patience = report.patience_seconds(self._job.commit_every_millis, self._stall_millis)
+        if status.state == "running":
+            return seconds > min(patience, _MOST_SECONDS_TO_CONFIRM_A_STALL)
+        return seconds > _STALLS_PER_START * patience
 
     def _poll(
         self,
@@ -175,12 +206,14 @@ class Run:
         timeout: float | Duration | None,
         watch: Watcher | None,
         *,
+        patient: bool = False,
         until_stopped: bool = False,
     ) -> None:
         if isinstance(timeout, str | timedelta):
             timeout = arguments.millis(timeout, "timeout") / 1000
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         next_status = 0.0
+        seen, seen_since = None, 0.0
         while True:
             # Asked first, so that a job which has failed is never reported as caught up.
             if time.monotonic() >= next_status:
@@ -196,6 +229,10 @@ class Run:
                     raise Error(f"Job {self._name} has been stopped.", "submit it again.")
             if status.state == "running" and done():
                 return
+            if (stalled_in := status.state if status.activity == "stalled" else None) != seen:
+                seen, seen_since = stalled_in, time.monotonic()
+            if seen and not patient and self._has_stalled(status, time.monotonic() - seen_since):
+                raise CatchUpTimeout(report.stall(self._name, status), report.stall_fix(status))
             if time.monotonic() > deadline:
                 raise CatchUpTimeout(
                     f"Job {self._name} is not there after {timeout:g} s. It is {status.state}. "

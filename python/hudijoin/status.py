@@ -85,9 +85,11 @@ class Status:
         tables: By name.
         activity: "busy", "idle" or "stalled", and None once the run has ended.
         still_seconds: How long a part of the job has stood still, and None once the run has ended.
-        web_url: Flink's web UI, while the run lasts.
+        web_url: Flink's web UI, while the run lasts. That of an embedded run holds its secret only
+            for the user who submitted it, on its machine.
         log_path: The JVM's log.
         topics: By name.
+        still_part: The part that has stood still the longest, as in "the compaction of table t".
     """
 
     state: str
@@ -96,6 +98,7 @@ class Status:
     tables: dict[str, TableStatus]
     activity: str | None = None
     still_seconds: float | None = None
-    web_url: str | None = None
+    web_url: str | None = field(default=None, repr=False)
     log_path: str | None = None
     topics: dict[str, TopicStatus] = field(default_factory=dict)
+    still_part: str | None = None

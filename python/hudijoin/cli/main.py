@@ -40,6 +40,7 @@ def _dispatch(arguments: argparse.Namespace) -> None:
             until_caught_up=arguments.until_caught_up,
             rebuild=_rebuild(arguments),
             metrics=arguments.metrics,
+            stall_after=arguments.stall_after,
         )
     elif arguments.verb == "check":
         from hudijoin.cli.check import check
@@ -139,7 +140,8 @@ def _parser() -> argparse.ArgumentParser:
     status = verb("status", "Tell how a job is doing. Exits 1 if it has failed or is stalled.")
     status.add_argument("--watch", action="store_true", help="go on until the job ends")
     status.add_argument("--json", action="store_true", help="print one object a line")
-    status.add_argument("--stall-after", metavar="DURATION", help="2m, or 3 commit intervals")
+    for each in (submit, status):
+        each.add_argument("--stall-after", metavar="DURATION", help="2m, or 3 commit intervals")
 
     stop = verb("stop", "Have a running job save, make its last commits and stop.")
     stop.add_argument("--timeout", metavar="DURATION", default="15m", help="how long to wait")

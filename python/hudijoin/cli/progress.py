@@ -23,7 +23,9 @@ class Progress:
             self._show_running(status, final=final)
 
     def _show_running(self, status: Status, *, final: bool) -> None:
-        if "job" in self._said:
+        if status.activity == "stalled":
+            self._say("job", f"Stalled: {status.still_part} does not move.")
+        elif "job" in self._said:
             self._say("job", "Running again.")
         for source in status.sources.values():
             if source.snapshot_rows or source.phase != "snapshot":

@@ -13,9 +13,10 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from hudijoin import web_address
 from hudijoin.errors import Error
 from hudijoin.job import Job
-from hudijoin.report import ENDED
+from hudijoin.report import ENDED, stall, stall_fix
 from hudijoin.status import Status
 
 _WATCH_SECONDS = 1
@@ -39,17 +40,14 @@ def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> 
     if last.state == "failed":
         raise Error(f"Job {job.name} has failed. {last.error}")
     if last.activity == "stalled":
-        raise Error(
-            f"Job {job.name} is stalled: a part of it has not moved for "
-            f"{_span(last.still_seconds)}.",
-            f"check its sources, the free space and the log, {last.log_path}. "
-            "It is safe to kill the job and submit it again.",
-        )
+        raise Error(stall(job.name, last), stall_fix(last))
 
 
 def _statuses(job: Job, stall_after: str | None, *, watch: bool) -> Iterator[Status]:
     while True:
-        yield (current := job.status(stall_after))
+        current = job.status(stall_after)
+        url = current.web_url and web_address.for_output(current.web_url, sys.stdout)
+        yield dataclasses.replace(current, web_url=url)
         if not watch or current.state in ENDED:
             return
         time.sleep(_WATCH_SECONDS)

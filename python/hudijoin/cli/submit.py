@@ -4,6 +4,7 @@ import signal
 import sys
 import threading
 
+from hudijoin import web_address
 from hudijoin.cli.progress import Progress
 from hudijoin.errors import Error
 from hudijoin.job import Job
@@ -20,10 +21,16 @@ class _Stop(Exception):
 
 
 def submit(
-    job: Job, target: str | None, *, until_caught_up: bool, rebuild: Rebuild, metrics: str | None
+    job: Job,
+    target: str | None,
+    *,
+    until_caught_up: bool,
+    rebuild: Rebuild,
+    metrics: str | None,
+    stall_after: str | None,
 ) -> None:
     if target is not None and not until_caught_up:
-        _greet(job, job.submit(target, rebuild=rebuild, metrics=metrics))
+        _greet(job, job.submit(target, rebuild=rebuild, metrics=metrics, stall_after=stall_after))
         _say("It goes on there. `hudijoin status` and `hudijoin stop` reach it.")
         return
     asked_to_stop = _catch_signals()
@@ -35,10 +42,10 @@ def submit(
             raise _Stop
 
     caught_up = False
-    with job.submit(target, rebuild=rebuild, metrics=metrics) as run:
+    with job.submit(target, rebuild=rebuild, metrics=metrics, stall_after=stall_after) as run:
         _greet(job, run)
         try:
-            run.wait_until_caught_up(watch=watch)
+            run.wait_until_caught_up(watch=watch, patient=not until_caught_up)
             caught_up = True
             progress.show(run.status(), final=True)
             if until_caught_up:
@@ -56,7 +63,10 @@ def submit(
 
 def _greet(job: Job, run: Run) -> None:
     _say(f"{'Resuming' if run.resumed else 'Starting'} job {job.name}.")
-    _say(f"Flink's web UI: {run.web_url}\nLog: {run.log_path}")
+    url = web_address.for_output(run.web_url, sys.stderr)
+    _say(f"Flink's web UI: {url}\nLog: {run.log_path}")
+    if url != run.web_url:
+        _say("Note: Other users can read this output. `hudijoin status` has the UI's secret.")
     if run.metrics_url:
         _say(f"Metrics: {run.metrics_url}")
     for notice in run.notices:

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.function.Predicate;
 
 /** The folder of the job's record where each source, join and table posts its latest note. */
@@ -18,6 +19,19 @@ public record Board(String folder) implements Serializable {
   /** The id of counts that are newer than the last checkpoint, and only for show. */
   public static String live(String id) {
     return "live:" + id;
+  }
+
+  /** The notes of the compactors that stand still. It is empty while all is well. */
+  public Board still() {
+    return new Board(new Location(folder).resolve("still").toString());
+  }
+
+  public List<String> ids() {
+    return new Location(folder)
+        .names().stream()
+            .filter(name -> name.endsWith(".json"))
+            .map(name -> URLDecoder.decode(name.replaceAll("\\.json$", ""), StandardCharsets.UTF_8))
+            .toList();
   }
 
   public void post(String id, Note note) {

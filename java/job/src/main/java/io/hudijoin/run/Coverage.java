@@ -20,9 +20,19 @@ interface Coverage extends Serializable {
 
   /**
    * The two have sources of their own, either of which can be ahead. A checkpoint is covered once
-   * the mirror holds all that MySQL held at a time when that checkpoint was complete. Positions
-   * would not do, since the rows of a snapshot are newer than the position that follows it.
+   * the mirror holds all that the source held when it was observed after that checkpoint was
+   * complete. The join's position would not do, since the rows of a snapshot are newer than the
+   * position that follows it. {@link Pace} keeps the order of these events, so no clock is read.
    */
+  static Coverage byObservation(Board board, String mirror) {
+    return completed -> Math.min(completed, Math.max(0, board.read(id(mirror)).position()));
+  }
+
+  /** The id under which a table's covered checkpoint is saved. It goes with the table's lag. */
+  static String id(String table) {
+    return Lag.id(table) + ":checkpoint";
+  }
+
   final class ByTime implements Coverage {
     private static final long serialVersionUID = 1L;
 

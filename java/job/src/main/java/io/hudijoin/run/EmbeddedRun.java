@@ -9,22 +9,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
-import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.SerializedThrowable;
 
 /** One run of a job on a Flink cluster inside this process. Python calls the public methods. */
 public final class EmbeddedRun {
+  /** Long enough for a compactor that hangs to be left behind. */
+  private static final long GRACE_MILLIS = 15_000;
+
   private final Plan plan;
   private final JobRecord record;
   private final boolean resumed;
-  private final MiniCluster cluster;
+  private final LocalCluster cluster;
   private final JobID job;
   private final String webUrl;
   private final Optional<Metrics> metrics;
@@ -32,6 +37,8 @@ public final class EmbeddedRun {
   private final StateSizes sizes;
   private final CompletableFuture<JobResult> result;
   private CompletableFuture<?> hurried = CompletableFuture.completedFuture(null);
+  private final long checkpointMillis;
+  private volatile CompletableFuture<Void> ended;
   private boolean closed;
 
   /** Plans the job and starts it, from its newest saved state if it has any. */
@@ -66,6 +73,7 @@ public final class EmbeddedRun {
                 pace));
     Configuration settings = FlinkSettings.embedded(record);
     resumed = FlinkSettings.resumes(settings);
+    checkpointMillis = settings.get(CheckpointingOptions.CHECKPOINTING_TIMEOUT).toMillis();
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
     Composer.compose(env, record, passwords);
     JobGraph graph = env.getStreamGraph().getJobGraph();
@@ -73,7 +81,7 @@ public final class EmbeddedRun {
     cluster = new LocalCluster(settings, plan.job().parallelism(), metrics);
     try {
       cluster.start();
-      webUrl = cluster.getRestAddress().get().toString();
+      webUrl = cluster.webUrl();
       cluster.submitJob(graph).get();
     } catch (Exception e) {
       cluster.close();
@@ -142,29 +150,45 @@ public final class EmbeddedRun {
     return new CompactionWait(plan);
   }
 
-  /** Saves and stops. A job that is not running keeps its last checkpoint. */
-  public synchronized void stop() throws Exception {
+  /**
+   * Saves and stops. A job that is not running, or whose tasks hang, keeps its last checkpoint.
+   *
+   * @param hung whether the tasks have stalled, so that a savepoint is not worth a long wait
+   */
+  public synchronized void stop(boolean hung) throws Exception {
     if (closed) {
       return;
     }
-    try (cluster) {
+    long patience = hung ? GRACE_MILLIS : checkpointMillis + GRACE_MILLIS;
+    long closing = GRACE_MILLIS;
+    try {
+      CompletableFuture<?> asked = CompletableFuture.completedFuture(null);
       if (state().equals("running")) {
-        cluster
-            .stopWithSavepoint(
-                job, record.states().savepoints().url(), false, SavepointFormatType.NATIVE)
-            .get();
+        asked =
+            cluster.stopWithSavepoint(
+                job, record.states().savepoints().url(), false, SavepointFormatType.NATIVE);
       } else if (!result.isDone()) {
-        cluster.cancelJob(job).exceptionally(endedMeanwhile -> null).get();
+        asked = cluster.cancelJob(job).exceptionally(endedMeanwhile -> null);
       }
-      result.get();
+      asked.thenCompose(done -> result).get(patience, TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      closing = 0;
+      throw Failures.unstopped(patience, pace.read().stillPart());
     } finally {
       closed = true;
+      ended = cluster.closeAsync().exceptionally(failure -> null);
+      ended.copy().completeOnTimeout(null, closing, TimeUnit.MILLISECONDS).join();
     }
   }
 
-  /** Lets the next run start. It follows {@link #stop}, by when no task can write any more. */
+  /** Follows {@link #stop}, and lets the next run start as soon as no task can write any more. */
   public void release() throws IOException {
-    record.close();
+    pace.close();
+    if (ended.isDone()) {
+      record.close();
+    } else {
+      ended.thenRun(() -> IOUtils.closeQuietly(record));
+    }
   }
 
   private synchronized CompletableFuture<?> checkpoint() {

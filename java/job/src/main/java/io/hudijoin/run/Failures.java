@@ -15,6 +15,15 @@ final class Failures {
         .map(Refusal::getMessage);
   }
 
+  /** A stop has been given up. */
+  static Refusal unstopped(long millis, String stillPart) {
+    return new Refusal(
+        "The job did not stop within %d s, since %s does not move."
+            .formatted(millis / 1000, stillPart),
+        "check the storage and the log. Once its process has ended, submit the job again; it"
+            + " resumes from its last checkpoint.");
+  }
+
   /** Its root cause, in a line. */
   static String root(Throwable failure) {
     Throwable root = failure;

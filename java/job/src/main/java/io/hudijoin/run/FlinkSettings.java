@@ -55,7 +55,7 @@ final class FlinkSettings {
           Map.entry("restart-strategy.exponential-delay.max-backoff", "30s"),
           Map.entry("restart-strategy.exponential-delay.reset-backoff-threshold", "10min"),
           Map.entry("restart-strategy.exponential-delay.attempts-before-reset-backoff", "8"),
-          // A compactor that is told to stop may first finish its file.
+          // Flink would end the whole process for a task that is slow to cancel.
           Map.entry("task.cancellation.timeout", "0"),
           // Both sides are in one process, so a missed heartbeat can only be a long pause.
           Map.entry("heartbeat.timeout", "1d"),

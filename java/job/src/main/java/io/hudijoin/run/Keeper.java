@@ -6,6 +6,7 @@ import io.hudijoin.store.Lease;
 import io.hudijoin.store.Location;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobStatus;
@@ -24,6 +25,7 @@ import org.apache.flink.util.IOUtils;
 final class Keeper implements OperatorCoordinator {
   private static final long ROUND_MILLIS = 1000;
   private static final long LOCAL_LOOK_MILLIS = 100;
+  private static final long STOP_GRACE_MILLIS = 15_000;
 
   private final Charge charge;
   private final Context context;
@@ -36,6 +38,7 @@ final class Keeper implements OperatorCoordinator {
   private CompletableFuture<?> hurried = CompletableFuture.completedFuture(null);
   private volatile boolean stopping;
   private volatile String unsaved;
+  private volatile Future<?> giveUp = CompletableFuture.completedFuture(null);
 
   Keeper(Charge charge, Context context) {
     this.charge = charge;
@@ -95,6 +98,7 @@ final class Keeper implements OperatorCoordinator {
   @Override
   public void close() throws InterruptedException {
     if (lease != null) {
+      giveUp.cancel(false);
       threads.shutdown();
       threads.awaitTermination(5 * ROUND_MILLIS, TimeUnit.MILLISECONDS);
       threads.shutdownNow();
@@ -147,6 +151,12 @@ final class Keeper implements OperatorCoordinator {
   private void obey() {
     if (!stopping && record.resolve("stop").exists()) {
       stopping = true;
+      long patience = checkpoints.getCheckpointTimeout() + STOP_GRACE_MILLIS;
+      giveUp =
+          threads.schedule(
+              () -> abandon(Failures.unstopped(patience, observer.stillPart())),
+              patience,
+              TimeUnit.MILLISECONDS);
       graph.getJobMasterMainThreadExecutor().execute(this::stop);
     } else if (!stopping && hurried.isDone() && record.resolve("hurry").exists()) {
       record.resolve("hurry").delete();

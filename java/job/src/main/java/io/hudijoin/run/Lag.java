@@ -3,6 +3,7 @@ package io.hudijoin.run;
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.CatchUp.Stage;
 import io.hudijoin.progress.Note;
+import io.hudijoin.run.Stillness.Part;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /**
  * Finds for each table the latest time T such that its commits hold all that the job's sources held
@@ -26,8 +28,11 @@ final class Lag {
    *
    * @param idle the sources have been read past the last commit, and had nothing to commit
    * @param movedAt when the part that has stood still the longest last moved
+   * @param stillPart that part
+   * @param tasksMovedAt when every table had last seen a checkpoint, or a task was hard at work
    */
-  record Reading(boolean idle, long movedAt, Map<String, Table> tables) {}
+  record Reading(
+      boolean idle, long movedAt, String stillPart, long tasksMovedAt, Map<String, Table> tables) {}
 
   /** Either time may be {@link #UNKNOWN}. */
   record Table(long asOf, long committedAt) {}
@@ -37,9 +42,8 @@ final class Lag {
   private final List<String> servers;
   private final Map<String, Trail> trails = new HashMap<>();
   private final Map<String, Long> asOf = new HashMap<>();
-  private final Map<String, Sighting> sightings = new HashMap<>();
-
-  private record Sighting(Object state, long since) {}
+  private final UnaryOperator<String> ids;
+  private final Stillness stillness;
 
   /**
    * Goes on from the times that an earlier run saved.
@@ -48,10 +52,18 @@ final class Lag {
    * @param servers the sources that can stand still while checkpoints go on
    */
   Lag(Board board, List<Stage> stages, List<String> servers) {
+    this(board, stages, servers, Lag::id);
+  }
+
+  /** For times of another kind, which may be any numbers that rise, saved under other ids. */
+  Lag(Board board, List<Stage> stages, List<String> servers, UnaryOperator<String> ids) {
     this.board = board;
+    this.ids = ids;
+    stillness = new Stillness(board);
     this.stages = stages;
     this.servers = servers;
-    stages.forEach(stage -> asOf.put(stage.table(), board.read(id(stage.table())).position()));
+    stages.forEach(
+        stage -> asOf.put(stage.table(), board.read(ids.apply(stage.table())).position()));
   }
 
   /** The id under which a table's time is saved. */
@@ -68,13 +80,14 @@ final class Lag {
   }
 
   synchronized void save() {
-    asOf.forEach((table, millis) -> board.post(id(table), new Note(0, millis, Map.of())));
+    asOf.forEach((table, millis) -> board.post(ids.apply(table), new Note(0, millis, Map.of())));
   }
 
   synchronized Reading read(long now) {
     Map<String, Table> tables = new HashMap<>();
     Map<String, Long> commits = new HashMap<>();
-    List<Long> moved = new ArrayList<>();
+    Part behind = null;
+    long leastCheckpoint = Long.MAX_VALUE;
     long slowest = Long.MAX_VALUE;
     for (Stage stage : stages) {
       Note committed = board.read(Board.table(stage.table()));
@@ -84,9 +97,15 @@ final class Lag {
           stage.table(),
           new Table(asOf.get(stage.table()), committed.counts().getOrDefault("at", UNKNOWN)));
       stage.sources().forEach(source -> commits.merge(source, committed.position(), Long::sum));
-      moved.add(since(Board.table(stage.table()), committed.checkpoint(), now));
+      String committer = Board.table(stage.table());
+      long movedAt = stillness.since(committer, committed.checkpoint(), now);
+      if (committed.checkpoint() < leastCheckpoint) {
+        leastCheckpoint = committed.checkpoint();
+        behind = new Part(committer, movedAt);
+      }
       slowest = Math.min(slowest, settled);
     }
+    List<Part> sources = new ArrayList<>();
     for (String server : servers) {
       // Inside a large transaction only the commits move, and on a quiet server only the time.
       Object state =
@@ -94,13 +113,15 @@ final class Lag {
               board.read(Board.live(server)),
               commits.getOrDefault(server, 0L),
               trail(server).reachedBy(Long.MAX_VALUE));
-      moved.add(since(server, state, now));
+      sources.add(new Part(server, stillness.since(server, state, now)));
     }
     for (Trail trail : trails.values()) {
       trail.forgetBefore(slowest);
     }
-    boolean idle = Collections.min(asOf.values()) >= since("commits", commits, now);
-    return new Reading(idle, Collections.min(moved), tables);
+    boolean idle = Collections.min(asOf.values()) >= stillness.since("commits", commits, now);
+    Part still = stillness.longest(behind, sources, now);
+    long tasksMovedAt = Math.max(behind.movedAt(), stillness.effortAt(now));
+    return new Reading(idle, still.movedAt(), still.id(), tasksMovedAt, tables);
   }
 
   /** A checkpoint such that the table's joins have done all the work that arose before it. */
@@ -124,13 +145,6 @@ final class Lag {
         trail(reader).expect(committed.position(), covered);
       }
     }
-  }
-
-  /** When something was first seen in the state that it has now. */
-  private long since(String what, Object state, long now) {
-    return sightings.merge(
-            what, new Sighting(state, now), (old, seen) -> old.state.equals(state) ? old : seen)
-        .since;
   }
 
   private Trail trail(String source) {

@@ -14,7 +14,7 @@ import org.apache.flink.util.IOUtils;
 
 /** Measures a job's lag from inside its cluster, and puts its status together. */
 final class Observer implements AutoCloseable {
-  private static final int STATUS_FORMAT = 1;
+  private static final int STATUS_FORMAT = 2;
 
   /** A server blocks a host that fails to connect too often. */
   private static final long RETRY_MILLIS = 5000;
@@ -50,6 +50,10 @@ final class Observer implements AutoCloseable {
     status.put("web_url", charge.webUrl());
     status.put("log_path", ClusterRun.logOf(charge.webUrl()));
     return status;
+  }
+
+  String stillPart() {
+    return opened().pace.read().stillPart();
   }
 
   @Override

@@ -6,42 +6,105 @@ import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.Board;
+import io.hudijoin.progress.CatchUp.Stage;
 import io.hudijoin.sink.Sweeper;
-import java.util.ArrayList;
+import io.hudijoin.store.Location;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Tells a {@link Lag} the shape of a plan, and where the plan's sources end. */
 final class Pace {
   private final Plan plan;
+  private final Board board;
   private final Lag lag;
+
+  /** If rows retire: the lag once more, counted in checkpoints, for {@link Coverage}. */
+  private final Optional<Lag> coverage;
+
   private final Topics topics;
   private final List<String> sweeps;
   private final Map<String, TableSpec> othersTables = new HashMap<>();
+  private final Map<String, String> partNames = new HashMap<>();
+  private long completed;
+  private boolean closed;
 
   Pace(JobRecord record) {
     plan = record.plan();
+    board = record.board();
     sweeps = record.refills().keySet().stream().map(Sweeper::id).toList();
     plan.nodes(HudiScan.class).stream()
         .filter(scan -> scan.writer() == null)
         .forEach(scan -> othersTables.put(scan.source(), Tables.forReading(scan)));
     topics = record.topics();
-    List<String> servers = new ArrayList<>(plan.servers().keySet());
-    plan.nodes(Node.KafkaScan.class).forEach(scan -> servers.add(scan.source()));
-    lag = new Lag(record.board(), Goals.stages(record), servers);
+    plan.servers()
+        .forEach(
+            (source, server) ->
+                partNames.put(
+                    source, "the source of MySQL at " + server.host() + ":" + server.port()));
+    plan.nodes(Node.KafkaScan.class)
+        .forEach(
+            scan -> partNames.put(scan.source(), "the source of topic " + scan.topic().topic()));
+    List<Stage> stages = Goals.stages(record);
+    lag = new Lag(board, stages, List.copyOf(partNames.keySet()));
+    coverage =
+        plan.job().writes().stream().anyMatch(write -> write.input().retires())
+            ? Optional.of(new Lag(board, stages, List.of(), Coverage::id))
+            : Optional.empty();
+    for (Plan.Table table : plan.tables()) {
+      partNames.put(Board.table(table.name()), "the commit of table " + table.name());
+      partNames.put(Stillness.COMPACTION + table.name(), "the compaction of table " + table.name());
+    }
+    new Location(board.still().folder()).delete();
   }
 
-  /** Notes where the sources ended at a time. A server that did not answer is left out. */
+  /**
+   * Notes where the sources ended at a time. A server that did not answer is left out.
+   *
+   * @param binlogs asked for after the last call had returned
+   */
   void observe(long millis, List<BinlogPosition.End> binlogs) {
-    Goals.positions(plan, binlogs).forEach((source, end) -> lag.observe(source, end, millis));
-    othersTables.forEach((source, table) -> lag.observe(source, Newest.announced(table), millis));
-    topics.endsOfThoseThatAnswer().forEach((source, ends) -> lag.observe(source, ends, millis));
-    sweeps.forEach(sweep -> lag.observe(sweep, 0, millis));
-    lag.save();
+    long before = completed;
+    Map<String, Long> positions = Goals.positions(plan, binlogs);
+    othersTables.forEach((source, table) -> positions.put(source, Newest.announced(table)));
+    sweeps.forEach(sweep -> positions.put(sweep, 0L));
+    positions.forEach(
+        (source, end) -> {
+          lag.observe(source, end, millis);
+          coverage.ifPresent(each -> each.observe(source, end, before));
+        });
+    topics
+        .endsOfThoseThatAnswer()
+        .forEach(
+            (source, ends) -> {
+              lag.observe(source, ends, millis);
+              coverage.ifPresent(each -> each.observe(source, ends, before));
+            });
+    if (coverage.isPresent()) {
+      coverage.get().read(millis);
+      completed = board.read(Board.table(plan.tables().get(0).name())).checkpoint();
+    }
+    save();
   }
 
+  /** Its part is named as the job's author knows it. */
   Lag.Reading read() {
-    return lag.read(System.currentTimeMillis());
+    Lag.Reading now = lag.read(System.currentTimeMillis());
+    String part = partNames.getOrDefault(now.stillPart(), now.stillPart());
+    return new Lag.Reading(now.idle(), now.movedAt(), part, now.tasksMovedAt(), now.tables());
+  }
+
+  /** From now on it leaves the record alone, though an observation may be under way. */
+  synchronized void close() {
+    closed = true;
+  }
+
+  private synchronized void save() {
+    if (!closed) {
+      lag.save();
+      coverage.ifPresent(Lag::save);
+    }
   }
 }

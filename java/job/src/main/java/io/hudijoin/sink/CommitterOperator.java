@@ -4,6 +4,7 @@ import io.hudijoin.hudi.Compactions;
 import io.hudijoin.hudi.Housekeeper;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.progress.Board;
+import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.Note;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 
 /**
  * The one task of a table that commits. It also plans compactions and runs the housekeeper, so that
@@ -31,6 +33,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
   private transient CommitProtocol protocol;
   private transient Compactions compactions;
   private transient Housekeeper housekeeper;
+  private transient Effort effort;
 
   CommitterOperator(TableSpec table, Board board) {
     this.table = table;
@@ -39,6 +42,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
+    effort = Effort.watch(getContainingTask().getEnvironment(), board);
     saved =
         context
             .getOperatorStateStore()
@@ -51,9 +55,13 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
     for (Standing each : standing.get()) {
       commits = each.commits();
     }
-    protocol =
-        new CommitProtocol(
-            table, context.getRestoredCheckpointId().orElse(0), saved.get(), commits);
+    long restored = context.getRestoredCheckpointId().orElse(0);
+    protocol = new CommitProtocol(table, restored, saved.get(), commits);
+    long posted = board.read(Board.table(table.info().name())).checkpoint();
+    if (posted > 0 && posted < restored) {
+      // The last attempt died between that checkpoint and its note.
+      post(restored);
+    }
     compactions = new Compactions(table);
     housekeeper = new Housekeeper(table);
   }
@@ -83,11 +91,22 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
     if (after > before && table.compaction() && compactions.pending().isEmpty()) {
       compactions.plan().ifPresent(this::handOn);
     }
-    Map<String, Long> times = protocol.committedAt().map(at -> Map.of("at", at)).orElse(Map.of());
-    board.post(Board.table(table.info().name()), new Note(checkpoint, after, times));
+    post(checkpoint);
     if (after / COMMITS_PER_HOUSEKEEPING > before / COMMITS_PER_HOUSEKEEPING) {
       housekeeper.run(System.currentTimeMillis());
     }
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(effort);
+    super.close();
+  }
+
+  private void post(long checkpoint) {
+    Map<String, Long> times = protocol.committedAt().map(at -> Map.of("at", at)).orElse(Map.of());
+    board.post(
+        Board.table(table.info().name()), new Note(checkpoint, protocol.last().sequence(), times));
   }
 
   /**

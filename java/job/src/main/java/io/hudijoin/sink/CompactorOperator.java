@@ -2,7 +2,14 @@ package io.hudijoin.sink;
 
 import io.hudijoin.hudi.Compactions;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.progress.Board;
+import io.hudijoin.progress.Note;
+import io.hudijoin.progress.Pulse;
+import io.hudijoin.store.Fence;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -11,25 +18,37 @@ import org.apache.flink.shaded.guava31.com.google.common.util.concurrent.Uninter
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 
-/** Runs parts of a compaction on a thread of its own, so that barriers pass meanwhile. */
+/**
+ * Runs parts of a compaction on a thread of its own, so that barriers pass meanwhile. Checkpoints
+ * thus show nothing of a part that hangs, so the operator posts a note while the thread is still.
+ */
 final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
     implements OneInputStreamOperator<CompactionPart, CompactionPart> {
   private static final long serialVersionUID = 1L;
   private static final long POLL_MILLIS = 50;
+  private static final long NOTE_AFTER_MILLIS = 1000;
+  private static final Duration GIVE_UP = Duration.ofSeconds(10);
 
   private final TableSpec table;
-  private transient ExecutorService thread;
+  private final Board still;
+  private transient ExecutorService pool;
+  private transient Thread thread;
+  private transient volatile Pulse pulse;
   private transient Queue<Future<CompactionPart>> running;
+  private transient long notedMillis;
 
-  CompactorOperator(TableSpec table) {
+  CompactorOperator(TableSpec table, Board board) {
     this.table = table;
+    still = board.still();
   }
 
   @Override
   public void open() {
-    thread = Executors.newSingleThreadExecutor(task -> new Thread(task, "hudijoin-compactor"));
+    pool = Executors.newSingleThreadExecutor(this::newThread);
     running = new ArrayDeque<>();
+    still.file(noteId()).delete();
   }
 
   @Override
@@ -38,14 +57,39 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
     if (running.isEmpty()) {
       pollSoon();
     }
-    running.add(
-        thread.submit(
-            () ->
-                new CompactionPart(
-                    part.instant(),
-                    part.index(),
-                    part.of(),
-                    new Compactions(table).run(part.instant(), part.index()))));
+    running.add(pool.submit(() -> run(part)));
+  }
+
+  /**
+   * Waits for the thread, which must not write on while the next attempt deletes its files. One
+   * that does not end soon is fenced off and left behind.
+   */
+  @Override
+  public void close() throws Exception {
+    if (pool != null) {
+      pool.shutdownNow();
+      if (!Uninterruptibles.awaitTerminationUninterruptibly(pool, GIVE_UP)) {
+        Fence.shutOut(thread);
+      }
+      IOUtils.closeQuietly(() -> note(0));
+    }
+    super.close();
+  }
+
+  private Thread newThread(Runnable task) {
+    thread = new Thread(task, "hudijoin-compactor");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private CompactionPart run(CompactionPart part) {
+    pulse = new Pulse();
+    try {
+      List<String> stats = new Compactions(table).run(part.instant(), part.index());
+      return new CompactionPart(part.instant(), part.index(), part.of(), stats);
+    } finally {
+      pulse = null;
+    }
   }
 
   private void pollSoon() {
@@ -56,19 +100,26 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
               while (!running.isEmpty() && running.peek().isDone()) {
                 output.collect(new StreamRecord<>(running.remove().get()));
               }
+              Pulse current = pulse;
+              note(current == null ? 0 : current.stillMillis());
               if (!running.isEmpty()) {
                 pollSoon();
               }
             });
   }
 
-  /** Waits for the thread, which must not write on while the next attempt deletes its files. */
-  @Override
-  public void close() throws Exception {
-    if (thread != null) {
-      thread.shutdownNow();
-      Uninterruptibles.awaitTerminationUninterruptibly(thread);
+  /** The note's position is how long the thread has been still. It goes when the thread moves. */
+  private void note(long stillMillis) {
+    if (stillMillis < notedMillis) {
+      still.file(noteId()).delete();
+      notedMillis = 0;
+    } else if (stillMillis >= notedMillis + NOTE_AFTER_MILLIS) {
+      still.post(noteId(), new Note(0, stillMillis, Map.of()));
+      notedMillis = stillMillis;
     }
-    super.close();
+  }
+
+  private String noteId() {
+    return table.info().name() + "/" + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
   }
 }

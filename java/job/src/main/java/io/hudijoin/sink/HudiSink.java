@@ -60,14 +60,14 @@ public final class HudiSink {
                   .uid(id + ":partitioner"));
     }
     dealtOut
-        .transform(id + " writer", Written.TYPE, new WriterOperator.Factory(table))
+        .transform(id + " writer", Written.TYPE, new WriterOperator.Factory(table, board))
         .uid(id + ":writer")
         .global()
         .transform(id + " committer", CompactionPart.TYPE, new CommitterOperator(table, board))
         .uid(id + ":committer")
         .forceNonParallel()
         .rebalance()
-        .transform(id + " compactor", CompactionPart.TYPE, new CompactorOperator(table))
+        .transform(id + " compactor", CompactionPart.TYPE, new CompactorOperator(table, board))
         .uid(id + ":compactor")
         .global()
         .process(new CompactionFinisher(table), Types.VOID)

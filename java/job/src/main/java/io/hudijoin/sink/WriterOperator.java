@@ -2,6 +2,8 @@ package io.hudijoin.sink;
 
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TableWriter;
+import io.hudijoin.progress.Board;
+import io.hudijoin.progress.Effort;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -18,6 +20,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.SerializedValue;
 
 /** Writes the changes of its buckets, ahead of each barrier or when its buffer is full. */
@@ -29,9 +32,13 @@ final class WriterOperator extends AbstractStreamOperator<Written>
   private long lastCheckpoint;
   private final transient Predecessors predecessors;
   private transient ListState<Written> lastInstants;
+  private final Board board;
+  private transient Effort effort;
 
-  private WriterOperator(StreamOperatorParameters<Written> parameters, TableSpec table) {
+  private WriterOperator(
+      StreamOperatorParameters<Written> parameters, TableSpec table, Board board) {
     super(parameters);
+    this.board = board;
     writer = new TableWriter(table);
     predecessors = new Predecessors(table);
   }
@@ -44,6 +51,17 @@ final class WriterOperator extends AbstractStreamOperator<Written>
             .getOperatorStateStore()
             .getUnionListState(new ListStateDescriptor<>("last", Written.TYPE));
     lastInstants.get().forEach(files -> predecessors.wrote(files.instant()));
+  }
+
+  @Override
+  public void open() {
+    effort = Effort.watch(getContainingTask().getEnvironment(), board);
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(effort);
+    super.close();
   }
 
   @Override
@@ -69,7 +87,7 @@ final class WriterOperator extends AbstractStreamOperator<Written>
   }
 
   private void flush() throws Exception {
-    predecessors.await();
+    effort.pauseFor(predecessors::await);
     CoordinationResponse answer =
         getContainingTask()
             .getEnvironment()
@@ -89,8 +107,10 @@ final class WriterOperator extends AbstractStreamOperator<Written>
     private static final long serialVersionUID = 1L;
 
     private final TableSpec table;
+    private final Board board;
 
-    Factory(TableSpec table) {
+    Factory(TableSpec table, Board board) {
+      this.board = board;
       this.table = table;
     }
 
@@ -103,7 +123,7 @@ final class WriterOperator extends AbstractStreamOperator<Written>
       parameters
           .getOperatorEventDispatcher()
           .registerEventHandler(parameters.getStreamConfig().getOperatorID(), event -> {});
-      return (T) new WriterOperator(parameters, table);
+      return (T) new WriterOperator(parameters, table, board);
     }
 
     @Override

@@ -1,6 +1,10 @@
 package io.hudijoin.store;
 
+import io.hudijoin.Refusal;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -12,6 +16,8 @@ public final class Fence implements AutoCloseable {
   private static final long TRUST_NANOS = 500_000_000;
 
   private static final List<Fence> RAISED = new CopyOnWriteArrayList<>();
+  private static final Set<Thread> SHUT_OUT =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   private final Lease.Term term;
   private final List<String> folders;
@@ -28,8 +34,17 @@ public final class Fence implements AutoCloseable {
     return fence;
   }
 
+  /** Keeps a thread that has been given up from changing any file, should it ever go on. */
+  public static void shutOut(Thread thread) {
+    SHUT_OUT.add(thread);
+  }
+
   /** Refuses a change to a path behind a fence whose term is over. */
   static void check(String path) {
+    if (SHUT_OUT.contains(Thread.currentThread())) {
+      throw new Refusal(
+          "A thread that had hung may no longer change " + path + ".", "none is needed.");
+    }
     for (Fence fence : RAISED) {
       if (fence.folders.stream().anyMatch(bare(path)::startsWith)) {
         fence.check();

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.Note;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -14,6 +16,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A server, its mirror, and a wide table that reads the mirror, under a manual clock. */
 class LagTest {
+  private static final List<CatchUp.Stage> STAGES =
+      List.of(
+          new CatchUp.Stage("mirror", List.of("mysql"), List.of(), List.of("read")),
+          new CatchUp.Stage("wide", List.of("read"), List.of("join"), List.of()));
+
   private Board board;
   private Lag lag;
 
@@ -78,13 +85,85 @@ class LagTest {
     assertThat(asOf(2200)).containsExactly(2000L, 2000L);
   }
 
+  @Test
+  void theSourceIsBlamedWhileCheckpointsGoOnAndOtherwiseTheCommitterThatIsBehind() {
+    for (int second = 1; second <= 60; second++) {
+      checkpoint(second, 50, 1, 1, 1);
+      lag.read(second * 1000);
+    }
+    assertThat(still(60_000)).containsExactly("mysql", 1000L);
+
+    lag.observe("mysql", 50, 60_500);
+    checkpoint(61, 50, 1, 1, 1);
+    lag.read(61_000);
+    board.post(Board.table("mirror"), new Note(62, 1, Map.of()));
+    lag.read(62_000);
+    assertThat(still(300_000)).containsExactly(Board.table("wide"), 61_000L);
+    assertThat(lag.read(300_000).tasksMovedAt()).isEqualTo(61_000);
+  }
+
+  @Test
+  void aSourceWhosePositionIsHeldBackMovesWhileItsRowsAreCounted() {
+    for (int second = 1; second <= 300; second += 10) {
+      lag.observe("mysql", 60, second * 1000);
+      checkpoint(second, 50, 1, 1, 1);
+      board.post(Board.live("mysql"), new Note(0, 50, Map.of("orders", (long) second)));
+      assertThat(lag.read(second * 1000).movedAt()).isEqualTo(second * 1000);
+    }
+  }
+
+  @Test
+  void aTaskAtWorkExcusesLateCheckpointsButNotASourceThatHadStoppedBefore() {
+    lag.observe("mysql", 50, 500);
+    checkpoint(1, 50, 1, 1, 1);
+    lag.read(1000);
+    board.post(Effort.ID, new Note(0, 1, Map.of()));
+    assertThat(lag.read(300_000).movedAt()).isEqualTo(300_000);
+    assertThat(lag.read(500_000).movedAt()).isEqualTo(300_000);
+
+    checkpoint(2, 50, 1, 1, 1);
+    board.post(Effort.ID, new Note(0, 2, Map.of()));
+    assertThat(still(600_000)).containsExactly("mysql", 1000L);
+  }
+
+  @Test
+  void aCompactionCountsOnlyWhileItsThreadIsStill() {
+    lag.observe("mysql", 50, 500);
+    checkpoint(1, 50, 1, 1, 1);
+    board.still().post("wide/3", new Note(0, 200_000, Map.of()));
+    assertThat(still(300_000)).containsExactly(Stillness.COMPACTION + "wide", 100_000L);
+    assertThat(lag.read(300_000).tasksMovedAt()).isEqualTo(300_000);
+
+    board.still().file("wide/3").delete();
+    assertThat(lag.read(300_000).movedAt()).isEqualTo(300_000);
+  }
+
+  @Test
+  void aMirrorCoversTheCheckpointsThatWereCompleteBeforeWhatItHoldsWasObserved() {
+    Coverage coverage = Coverage.byObservation(board, "mirror");
+    Lag inCheckpoints = new Lag(board, STAGES, List.of(), Coverage::id);
+    // A time from an earlier release, or from a clock that is far ahead, says nothing.
+    board.post(Lag.id("mirror"), new Note(0, Long.MAX_VALUE / 2, Map.of()));
+    inCheckpoints.observe("mysql", 50, 7);
+    inCheckpoints.observe("mysql", 60, 8);
+    List<Long> covered = new ArrayList<>();
+    for (long position : List.of(49L, 59L, 60L)) {
+      checkpoint(9 + covered.size(), position, 1, 1, 1);
+      inCheckpoints.read(0);
+      inCheckpoints.save();
+      covered.add(coverage.covers(9));
+    }
+    assertThat(covered).containsExactly(0L, 7L, 8L);
+    assertThat(coverage.covers(5)).isEqualTo(5);
+  }
+
+  private List<Object> still(long now) {
+    Lag.Reading reading = lag.read(now);
+    return List.of(reading.stillPart(), reading.movedAt());
+  }
+
   private Lag newRun() {
-    return new Lag(
-        board,
-        List.of(
-            new CatchUp.Stage("mirror", List.of("mysql"), List.of(), List.of("read")),
-            new CatchUp.Stage("wide", List.of("read"), List.of("join"), List.of())),
-        List.of("mysql"));
+    return new Lag(board, STAGES, List.of("mysql"));
   }
 
   private void checkpoint(long id, long binlog, long mirror, long read, long wide) {

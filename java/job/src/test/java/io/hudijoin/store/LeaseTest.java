@@ -20,6 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.hadoop.fs.FileSystem;
@@ -35,6 +36,17 @@ class LeaseTest {
   @BeforeEach
   void start() {
     leased = Location.of(folder.resolve("lease"));
+  }
+
+  @Test
+  void aThreadThatIsShutOutChangesNoFile() {
+    Location file = Location.of(folder.resolve("file"));
+    FutureTask<Void> write = new FutureTask<>(() -> file.write(new byte[1], false), null);
+    Thread thread = new Thread(write);
+    Fence.shutOut(thread);
+    thread.start();
+    assertThatThrownBy(write::get).hasCauseInstanceOf(Refusal.class);
+    assertThat(file.exists()).isFalse();
   }
 
   @Test

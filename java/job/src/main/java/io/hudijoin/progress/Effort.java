@@ -1,0 +1,66 @@
+package io.hudijoin.progress;
+
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.metrics.TimerGauge;
+import org.apache.flink.util.function.ThrowingRunnable;
+
+/**
+ * Tells the board when a task works without a break. Such a task can hold a checkpoint up for
+ * minutes, and the job then looks like one that hangs.
+ */
+public final class Effort implements AutoCloseable {
+  /** The note that changes about once a second while any watched task does so. */
+  public static final String ID = Board.live("effort");
+
+  private final Board board;
+  private final TimerGauge idle;
+  private final Pulse pulse = new Pulse();
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "hudijoin-effort"));
+  private long idleMillis = -1;
+  private volatile boolean waiting;
+
+  Effort(TimerGauge idle, Board board) {
+    this.board = board;
+    this.idle = idle;
+    timer.scheduleWithFixedDelay(this::look, 0, 1, TimeUnit.SECONDS);
+  }
+
+  /** To be called on the task's own thread. */
+  public static Effort watch(Environment task, Board board) {
+    return new Effort(task.getMetricGroup().getIOMetricGroup().getIdleTimeMsPerSecond(), board);
+  }
+
+  /** For a wait that polls, and would thus pass for work. */
+  public <E extends Exception> void pauseFor(ThrowingRunnable<E> wait) throws E {
+    waiting = true;
+    try {
+      wait.run();
+    } finally {
+      waiting = false;
+    }
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    timer.shutdown();
+    timer.awaitTermination(1, TimeUnit.SECONDS);
+  }
+
+  private void look() {
+    long before = idleMillis;
+    idleMillis = waiting || idle.isMeasuring() ? -1 : idle.getAccumulatedCount();
+    if (pulse.stillMillis() == 0 && idleMillis >= 0 && idleMillis == before) {
+      try {
+        board.post(ID, new Note(0, System.nanoTime(), Map.of()));
+      } catch (RuntimeException e) {
+        // The timer would end at an exception, and the next note may well be written.
+        System.err.println("Cannot post to " + board.folder() + ": " + e);
+      }
+    }
+  }
+}
