@@ -113,6 +113,6 @@ final class Composer {
         Tables.forReading(copy.write().path(), scan.schema()),
         copy.input().equals(scan)
             ? Coverage.byCheckpoint(board, copy.name())
-            : new Coverage.ByTime(board, copy.name()));
+            : Coverage.byObservation(board, copy.name()));
   }
 }
