@@ -2,13 +2,15 @@
 
 import re
 import shutil
+import time
 from datetime import datetime, timezone
 
 import pytest
 
 import hudijoin as hj
-from support import broker, lake
+from support import broker, lake, scripts
 from support.polling import catch_up, until
+from support.scripts import CATALOG, KEY, hudi_table
 
 pytestmark = [pytest.mark.kafka, pytest.mark.slow]
 
@@ -129,6 +131,94 @@ def test_records_that_were_deleted_unread_and_a_topic_that_was_made_anew(kafka, 
     kafka.topic(name=topic.name).send(*["e,5"] * 9)
     with pytest.raises(hj.Error, match="another of that name"):
         job.submit()
+
+
+def test_offsets_that_held_no_record_are_no_loss(kafka, new_job):
+    topic = kafka.topic()
+    topic.transaction("a,1", commit=True)
+    topic.transaction("never,0", "never,0", commit=False)
+    until(lambda: topic.end() == 5, "both markers are written")
+    job = new_job()
+    job.write(topic.stream("csv", PEOPLE, group="marked"), "people", buckets=1)
+    catch_up(job)
+    assert topic.committed("marked") == 5
+    topic.send("b,2")
+    topic.delete_before(5)
+    assert catch_up(job).resumed
+    assert rows(job, "people") == [("a", 1), ("b", 2)]
+
+    topic.transaction("c,3", commit=True)
+    topic.delete_before(7)
+    with pytest.raises(hj.Error, match="deleted the offsets 6 to 6"):
+        job.submit()
+
+
+def test_state_that_has_no_rows_takes_them_from_the_mirror(kafka, new_job):
+    """A topic that is read as JSON saves what format 1 saved for any: a stamp for each key."""
+    topic = kafka.topic()
+    unavailable = "__debezium_unavailable_value"
+
+    def send(op, ids, version, body):
+        images = [{"id": id, "version": version, "body": body.format(id)} for id in ids]
+        topic.send(*(image | {"op": op, "after": image} for image in images))
+
+    def job(format):
+        job = new_job(parallelism=2)
+        schema = "id INT, version INT, body STRING"
+        job.write(topic.stream(format, schema, order_by="version"), "notes", buckets=1)
+        return job
+
+    send("c", range(8), 1, "old {}")
+    catch_up(job("json"))
+    send("u", [0], 2, "new")
+    send("u", range(8), 3, unavailable)
+    assert catch_up(job("debezium-json")).resumed
+    right = [(0, 3, "new"), *((id, 3, f"old {id}") for id in range(1, 8))]
+    assert rows(job("json"), "notes") == right
+
+    topic.delete_before(9)
+    assert job("debezium-json").verify().equal
+    send("u", [9], 3, unavailable)
+    with pytest.raises(hj.Error, match=r"offset 17 .* placeholder in the column body"):
+        catch_up(job("debezium-json"))
+
+
+def test_upsert_kafka(kafka, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    topic = kafka.topic()
+    topic.send(*((f'{{"id": {id}}}', f"name {id}") for id in (1, 2, 3)))
+    topic.send(('{"id": 2}', None), ('{"id": 3}', "renamed"))
+    job = scripts.load(
+        CATALOG,
+        "CREATE TABLE users (name STRING, key_id INT, PRIMARY KEY (key_id) NOT ENFORCED) WITH (",
+        f"'connector' = 'upsert-kafka', 'topic' = '{topic.name}',",
+        f"'properties.bootstrap.servers' = '{kafka.address}', 'key.format' = 'json',",
+        "'key.fields-prefix' = 'key_', 'key.json.ignore-parse-errors' = 'false',",
+        "'value.format' = 'csv', 'value.fields-include' = 'EXCEPT_KEY');",
+        hudi_table("people", f"{KEY}, name STRING"),
+        "INSERT INTO lake.shop.people SELECT key_id, name FROM users;",
+    )
+    catch_up(job)
+    assert rows(job, "people") == [(1, "name 1"), (3, "renamed")]
+
+
+def test_a_dead_broker_is_a_stall_that_holds_up_no_wait_and_no_stop(new_job):
+    job = new_job(commit_every="200ms")
+    with broker.kafka() as own:
+        topic = own.topic()
+        topic.send("a,1")
+        job.write(topic.stream("csv", PEOPLE, group="team"), "people", buckets=1)
+        run = job.submit(stall_after="2s")
+        run.wait_until_caught_up(timeout=60, patient=True)
+    with run:
+        stalled = ("stalled", f"the source of topic {topic.name}")
+        until(lambda: ((now := run.status()).activity, now.still_part) == stalled, "it stalls", 30)
+        with pytest.raises(hj.Error, match=f"Kafka at {own.address} gave no answer"):
+            run.wait_until_caught_up()
+        asked = time.monotonic()
+    assert time.monotonic() - asked < 20
+    assert job.status().state == "stopped"
+    assert rows(job, "people") == [("a", 1)]
 
 
 def test_scenario_b(kafka, new_job):

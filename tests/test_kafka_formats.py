@@ -15,6 +15,8 @@ TYPED = (
     "id INT, price DECIMAL(6, 2), born DATE, seen TIMESTAMP(3), at_utc TIMESTAMP_LTZ, ok BOOLEAN"
 )
 SEEN = datetime(2024, 2, 29, 12, 30, 1, 500000, timezone.utc)
+UNAVAILABLE = "__debezium_unavailable_value"
+NOTES = "id INT, version INT, body STRING"
 MILLIS = 1709209801500
 RIGHT = (Decimal("12.34"), date(2024, 2, 29), SEEN, SEEN, True)
 TEXTS = {
@@ -46,7 +48,12 @@ def canal(kind, data=None, old=None, table="people"):
     return {"type": kind, "data": data, "old": old, "database": "shop", "table": table}
 
 
+def note(op, version, body, id=1):
+    return event(op, after={"id": id, "version": version, "body": body})
+
+
 # For each: the arguments, records that give rows, those rows, and bad records with their causes.
+# A pair is a record's key and its value.
 CASES = {
     "csv": (
         {"format": "csv", "schema": PEOPLE},
@@ -57,6 +64,8 @@ CASES = {
             "\ufeff4,张三 😀, 30 ",
             "5,,",
             "6, spaced ,3e1",
+            ("8", "8,gone,1"),
+            ("8", None),
         ],
         [
             (1, "plain", 30),
@@ -135,6 +144,8 @@ CASES = {
             {"ddl": "ALTER TABLE t ADD c INT"},
             event("c", after={"id": 4}),
             event("u", {"id": 4}, ENCODED | {"id": 5}),
+            ('{"id": 7}', event("c", after={"id": 7})),
+            ('{"id": 7}', None),
         ],
         [(1, *RIGHT), (2, *RIGHT), (5, *RIGHT), (9, *RIGHT)],
         [
@@ -160,7 +171,13 @@ CASES = {
             canal("INSERT", [{"id": "8"}], table="other"),
         ],
         [(1, None, 1), (7, "a", 1)],
-        [(canal("TRUNCATE"), "TRUNCATE"), ({"id": 1}, "no Canal message")],
+        [
+            (canal("TRUNCATE"), "TRUNCATE"),
+            (canal("RENAME"), "RENAME"),
+            (canal("XAROLLBACK", table=""), "XAROLLBACK"),
+            (canal("ALTER") | {"sql": "ALTER TABLE people TRUNCATE PARTITION a"}, "PARTITION a"),
+            ({"id": 1}, "no Canal message"),
+        ],
     ),
     "ordered": (
         {"format": "debezium-json", "schema": "id INT, version INT", "order_by": "version"},
@@ -173,9 +190,22 @@ CASES = {
             event("u", after={"id": 3, "version": 9}),
             event("c", after={"id": 4, "version": 1}),
             event("d", before={"id": 4, "version": 1}),
+            event("c", after={"id": 6, "version": 7}),
+            event("d", before={"id": 6}),
         ],
         [(1, 2), (3, 10)],
         [(event("c", after={"id": 5}), "no value in the order_by column version")],
+    ),
+    "toasted": (
+        {"format": "debezium-json", "schema": NOTES, "only": "version > 1 AND body = 'a'"},
+        [
+            note("c", 1, "a"),
+            note("u", 2, UNAVAILABLE),
+            note("u", 3, "b"),
+            note("u", 4, UNAVAILABLE),
+        ],
+        [(1, 2, "a")],
+        [(note("u", 2, UNAVAILABLE, id=2), "placeholder in the column body")],
     ),
 }
 
@@ -205,6 +235,11 @@ def test_rows_and_rejects(done, name):
         len(records) + len(bad),
         len(bad),
     )
+
+
+def test_verify_agrees(done):
+    tables = done[0].verify().tables.values()
+    assert [(table.equal, table.remark) for table in tables] == [(True, None)] * 2 * len(CASES)
 
 
 def test_what_gives_no_row_is_counted(done):

@@ -16,12 +16,15 @@
       <allow pkg="org.apache.flink"/>
     </subpackage>
   </subpackage>
+  <subpackage name="kafka">
+    <allow class="io.hudijoin.mysql.sql.Tokens"/>
+  </subpackage>
   <subpackage name="mysql">
     <allow pkg="io.hudijoin.mysql"/>
   </subpackage>
   <subpackage name="verify">
     <allow class="io.hudijoin.mysql.(BinlogPosition|Login|Usage)" regex="true"/>
-    <allow class="io.hudijoin.kafka.(Replay|Stamps)" regex="true"/>
+    <allow class="io.hudijoin.kafka.Replay"/>
   </subpackage>
   <subpackage name="run">
     <allow pkg="io.hudijoin"/>

@@ -38,7 +38,7 @@ class Kafka(Stream):
         group: A consumer group, to which offsets are committed.
         start: Where a new table starts: "earliest", "latest", "group" or a time with its zone.
         properties: Kafka's client properties. Any value may be an `hj.env`. None is stored.
-        options: The format's options, such as {"field-delimiter": ";"}.
+        options: The format's options, such as {"field-delimiter": ";"} or {"key.format": "raw"}.
         rejects: A table for records that do not parse. Without it they stop the job.
         only: A Flink SQL condition. A record that fails it is passed over, and its key's row stays.
     """

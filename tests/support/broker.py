@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from confluent_kafka import Consumer, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
+from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSpec
 
 import hudijoin as hj
 from hudijoin import java
@@ -48,13 +48,20 @@ class Topic:
         return hj.Kafka(self.broker.address, self.name, format, schema, key, **arguments)
 
     def send(self, *values, producer=None, **where):
-        """A dict or a list goes as JSON. `where` can give the partition and the timestamp."""
+        """A dict or a list goes as JSON, and a pair is a key and a value.
+
+        `where` can give the partition and the timestamp.
+        """
         failures = []
         producer = self._producer if producer is None else producer
-        for value in values:
+        for record in values:
+            key, value = record if isinstance(record, tuple) else (where.get("key"), record)
             text = json.dumps(value) if isinstance(value, dict | list) else value
             producer.produce(
-                self.name, text, on_delivery=lambda error, _: failures.append(error), **where
+                self.name,
+                text,
+                on_delivery=lambda error, _: failures.append(error),
+                **where | {"key": key},
             )
         assert producer.flush(60) == 0
         assert not any(failures)
@@ -83,6 +90,11 @@ class Topic:
             [TopicPartition(self.name, 0, offset)]
         ).values():
             done.result(60)
+
+    def end(self):
+        asked = {TopicPartition(self.name, 0): OffsetSpec.latest()}
+        (found,) = self.broker.admin.list_offsets(asked).values()
+        return found.result(60).offset
 
     def committed(self, group):
         consumer = Consumer(self.broker.settings | {"group.id": group})

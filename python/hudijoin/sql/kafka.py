@@ -1,4 +1,4 @@
-"""The connector kafka."""
+"""The connectors kafka and upsert-kafka."""
 
 from datetime import datetime, timedelta, timezone
 
@@ -10,6 +10,8 @@ from hudijoin.sql.relation import quoted
 from hudijoin.sql.remarks import Notices, Refused, at
 from hudijoin.sql.table import Table
 from hudijoin.stream import Stream
+
+CONNECTORS = ("kafka", "upsert-kafka")
 
 _FORMAT = ("format", "value.format")
 _STARTS = {"group-offsets": "group", "earliest-offset": "earliest", "latest-offset": "latest"}
@@ -23,7 +25,7 @@ _TUNING = (
 )
 
 _REFUSED = {
-    "key.*": "reads a record's key. Columns come from its value alone.",
+    "key.*": "does not go with the 'key.format' that the table has, or lacks.",
     "scan.bounded.*": "ends the topic. `submit --until-caught-up` runs a job to an end.",
 }
 
@@ -42,28 +44,26 @@ def read(
 ) -> Stream:
     options = table.options()
     options.text("connector")
-    form = _format(options)
+    upserts = table.connector() == "upsert-kafka"
+    if upserts and not table.key:
+        raise Refused(
+            table.line,
+            f"{table} has the connector upsert-kafka, and no key.",
+            "add PRIMARY KEY (...) NOT ENFORCED, with the columns of the record's key.",
+        )
+    form = _format(options, upserts=upserts)
     if options.starting("topic-pattern") or ";" in options.required("topic"):
         line = options.line("topic-pattern", "topic")
         raise Refused(line, f"{table} names many topics.", "name one, in 'topic'.")
     topic = options.required("topic").strip()
     servers = options.required("properties.bootstrap.servers")
     group = options.text("properties.group.id")
-    start = _start(options, group)
+    start = _first_offset(options) if upserts else _start(options, group)
     if named := options.text("hudijoin.order-by"):
         table.require_columns([named], options.line("hudijoin.order-by"))
     rejects = options.text("hudijoin.rejects")
-    options.choice("value.fields-include", ["ALL"])
-    options.choice(
-        (f"{form}.ignore-parse-errors", f"value.{form}.ignore-parse-errors"),
-        ["false"],
-        "No record is dropped unseen: 'hudijoin.rejects' names a table for the bad ones.",
-    )
-    format_options = {
-        key.removeprefix(prefix): options.text(key)
-        for prefix in (f"{form}.", f"value.{form}.")
-        for key in options.starting(prefix)
-    }
+    format_options = _format_options(options, f"{form}.", f"value.{form}.")
+    format_options |= _key_options(table, options, upserts=upserts)
     properties: dict[str, str | Env] = {
         key.removeprefix("properties."): (
             options.secret(key) if variables.is_secret(key) else options.text(key)
@@ -90,9 +90,54 @@ def read(
         )
 
 
-def _format(options: Options) -> str:
+def _format(options: Options, *, upserts: bool = False) -> str:
     options.required(*_FORMAT)
-    return options.choice(_FORMAT, ["csv", "json", "debezium-json", "canal-json"])
+    logs = [] if upserts else ["debezium-json", "canal-json"]
+    return options.choice(_FORMAT, ["csv", "json", *logs])
+
+
+def _format_options(options: Options, *prefixes: str) -> dict[str, str | None]:
+    options.choice(
+        tuple(f"{prefix}ignore-parse-errors" for prefix in prefixes),
+        ["false"],
+        "No record is dropped unseen: 'hudijoin.rejects' names a table for the bad ones.",
+    )
+    return {
+        key.removeprefix(prefix): options.text(key)
+        for prefix in prefixes
+        for key in options.starting(prefix)
+    }
+
+
+def _key_options(table: Table, options: Options, *, upserts: bool) -> dict[str, str | None]:
+    """What the record's key holds, under the names that a script gives it."""
+    if not upserts and options.text("key.format") is None:
+        options.choice("value.fields-include", ["ALL"], "The table has no 'key.format'.")
+        return {}
+    options.required("key.format")
+    form = options.choice("key.format", ["csv", "json", "raw"])
+    given = _format_options(options, f"key.{form}.")
+    found = {f"key.{form}.{name}": value for name, value in given.items()} | {"key.format": form}
+    if not upserts:
+        fields = [name.strip() for name in options.required("key.fields").split(";")]
+        table.require_columns(fields, options.line("key.fields"))
+        found["key.fields"] = ";".join(fields)
+    if options.choice("value.fields-include", ["ALL", "EXCEPT_KEY"]) == "EXCEPT_KEY":
+        found["value.fields-include"] = "EXCEPT_KEY"
+    if prefix := options.text("key.fields-prefix"):
+        if "value.fields-include" not in found:
+            raise Refused(
+                options.line("key.fields-prefix"),
+                f"{table} has a 'key.fields-prefix', and its key columns are in the value too.",
+                "add 'value.fields-include' = 'EXCEPT_KEY'.",
+            )
+        found["key.fields-prefix"] = prefix
+    return found
+
+
+def _first_offset(options: Options) -> str:
+    why = "upsert-kafka reads a topic from its beginning."
+    return _STARTS[options.choice("scan.startup.mode", ["earliest-offset"], why)]
 
 
 def _start(options: Options, group: str | None) -> str | datetime:

@@ -106,7 +106,7 @@ class Builder:
         elif connector == "hudi":
             found = hudi.for_reading(table, self.notices)
             source, declaration = HudiTable(found.path), table.declaration(found.key)
-        elif connector == "kafka":
+        elif connector in kafka.CONNECTORS:
             key = self._topic_key(scan)
             source = kafka.read(table, key, self._topic_ordering(scan), only, self.notices)
             declaration = table.declaration(key)
@@ -114,7 +114,7 @@ class Builder:
             raise Refused(
                 scan.line,
                 f"{table} has the connector '{connector}', which cannot be read.",
-                "use 'mysql-cdc', 'kafka' or 'hudi'.",
+                "use 'mysql-cdc', 'kafka', 'upsert-kafka' or 'hudi'.",
             )
         if not columns:
             raise Refused(table.line, f"{table} has no columns.", "list them.")

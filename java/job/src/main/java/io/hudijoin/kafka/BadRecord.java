@@ -1,5 +1,7 @@
 package io.hudijoin.kafka;
 
+import io.hudijoin.row.Column;
+
 /** Why a record gives no row. The message continues "The record …". */
 final class BadRecord extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -17,6 +19,13 @@ final class BadRecord extends RuntimeException {
     }
     String why = String.valueOf(inner.getMessage()).lines().findFirst().orElse("");
     return new BadRecord("is not " + format + " of the declared columns: " + shortened(why));
+  }
+
+  /** {@code option} is the one of Debezium's that decides between the readings. */
+  static BadRecord ambiguous(String text, Column column, String readings, String option) {
+    return new BadRecord(
+        "has '%s' in the column %s, which can be %s. Give the option %s as Debezium has it"
+            .formatted(shortened(text), column.name(), readings, option));
   }
 
   static String shortened(String text) {

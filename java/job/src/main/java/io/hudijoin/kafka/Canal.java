@@ -1,85 +1,126 @@
 package io.hudijoin.kafka;
 
+import io.hudijoin.plan.Node;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.types.logical.RowType;
+import java.util.stream.Stream;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 
-/** Canal's flat messages. Flink's canal-json stops at an ALTER, so this uses Flink's json. */
+/** Canal's flat messages. Flink's canal-json stops at an ALTER, and passes over a truncate. */
 final class Canal implements Envelope {
-  private static final int TYPE = 0;
-  private static final int DATABASE = 1;
-  private static final int TABLE = 2;
-  private static final int DATA = 3;
-  private static final int OLD = 4;
-  private static final Set<String> LEAVE_ROWS_ALONE =
-      Set.of(
-          "CREATE",
-          "ALTER",
-          "QUERY",
-          "RENAME",
-          "CINDEX",
-          "DINDEX",
-          "GTID",
-          "MHEARTBEAT",
-          "XACOMMIT",
-          "XAROLLBACK");
+  private static final Set<String> OF_ROWS = Set.of("INSERT", "UPDATE", "DELETE");
+  private static final Set<String> HARMLESS = Set.of("GTID", "MHEARTBEAT", "XACOMMIT");
 
-  private final List<Column> columns;
-  private final Syntax syntax;
+  /** Their statement decides. Canal names one's type and table after its first part alone. */
+  private static final Set<String> MAYBE_HARMLESS =
+      Set.of("CREATE", "ALTER", "QUERY", "CINDEX", "DINDEX");
+
+  private final Schema schema;
+  private final List<String> ofDelete;
+  private final String orderBy;
   private final Predicate<String> databases;
   private final Predicate<String> tables;
+  private final CanalValues values;
+  private final Statements statements;
 
-  Canal(Schema schema, FormatOptions options) {
-    columns = schema.columns();
+  Canal(Node.KafkaScan scan, FormatOptions options) {
+    schema = scan.schema();
+    orderBy = scan.topic().orderBy();
+    ofDelete = Stream.concat(schema.key().stream(), Stream.ofNullable(orderBy)).toList();
     databases = options.pattern("database.include");
     tables = options.pattern("table.include");
-    List<RowType.RowField> fields =
-        new ArrayList<>(Syntax.texts(List.of("type", "database", "table")).getFields());
-    for (String name : List.of("data", "old")) {
-      fields.add(new RowType.RowField(name, new ArrayType(Syntax.texts(schema.names()))));
-    }
-    syntax = Syntax.json(new RowType(fields), false);
+    values = new CanalValues(options);
+    statements = new Statements(scan, databases, tables);
   }
 
   @Override
-  public List<Change> open(byte[] value) {
+  public List<Change> open(Received record, History history) {
     List<Change> changes = new ArrayList<>();
-    for (RowData message : value == null ? List.<RowData>of() : syntax.parse(value)) {
-      String type = Envelope.text(message, TYPE);
+    for (JsonNode message : JsonTree.messages(record.value())) {
+      String type = JsonTree.text(message.path("type"));
+      String database = JsonTree.text(message.path("database"));
+      String table = JsonTree.text(message.path("table"));
+      boolean ours = databases.test(database) && tables.test(table);
       if (type.isEmpty()) {
         throw new BadRecord("is no Canal message, since it has no type");
-      } else if (databases.test(Envelope.text(message, DATABASE))
-          && tables.test(Envelope.text(message, TABLE))
-          && !LEAVE_ROWS_ALONE.contains(type)) {
-        read(message, type, changes);
+      } else if (OF_ROWS.contains(type) && message.path("data").isArray()) {
+        if (ours) {
+          read(message, type, history, changes);
+        }
+      } else if (!HARMLESS.contains(type)) {
+        String sql = JsonTree.text(message.path("sql"));
+        // With binlog_rows_query_log_events, a write's text comes ahead of its rows.
+        boolean echo = type.equals("QUERY") && !message.path("isDdl").asBoolean();
+        // A rollback names no table. The rows that it undoes have been sent.
+        boolean anyTable = table.isEmpty() && (sql.isEmpty() || type.equals("XAROLLBACK"));
+        if (!MAYBE_HARMLESS.contains(type) && (ours || anyTable)) {
+          throw new BadRecord("is Canal's " + type + ", which does not say what rows it changes");
+        } else if (!echo || !Statements.isWrite(sql)) {
+          statements.requireHarmless(sql, database, history.types());
+        }
       }
     }
     return changes;
   }
 
-  private void read(RowData message, String type, List<Change> to) {
-    if (!Set.of("INSERT", "UPDATE", "DELETE").contains(type) || message.isNullAt(DATA)) {
-      throw new BadRecord("is Canal's " + type + ", which does not say what rows it changes");
+  @Override
+  public Object keyValue(JsonNode value, JsonNode field, Column column) {
+    return values.parse(JsonTree.text(value), "", column);
+  }
+
+  private void read(JsonNode message, String type, History history, List<Change> to) {
+    JsonNode types = message.path("mysqlType");
+    for (String name : schema.names()) {
+      if (types.hasNonNull(name)) {
+        history.types().put(name, types.get(name).asText());
+      }
     }
-    for (int i = 0; i < message.getArray(DATA).size(); i++) {
-      Object[] row = row(message, DATA, i);
-      to.add(type.equals("DELETE") ? new Change(row, null) : new Change(row(message, OLD, i), row));
+    for (int i = 0; i < message.get("data").size(); i++) {
+      JsonNode data = message.get("data").get(i);
+      if (!data.isObject()) {
+        throw new BadRecord("has null in place of a row");
+      }
+      Object[] row = row(data, types, type.equals("DELETE") ? ofDelete : schema.names());
+      if (type.equals("INSERT")) {
+        to.add(new Change(Action.INSERT, row, null));
+      } else if (type.equals("DELETE")) {
+        boolean ordered = orderBy != null && row[schema.names().indexOf(orderBy)] != null;
+        to.add(new Change(ordered ? Action.DELETE : Action.KEY_ONLY_DELETE, row, null));
+      } else {
+        markOmitted(row, data, history);
+        Object[] old = row(message.path("old").path(i), types, schema.key());
+        to.add(new Change(Action.UPSERT, row, old));
+      }
     }
   }
 
-  private Object[] row(RowData message, int field, int index) {
-    ArrayData rows = message.isNullAt(field) ? null : message.getArray(field);
-    return rows == null || index >= rows.size() || rows.isNullAt(index)
-        ? null
-        : Envelope.values(
-            rows.getRow(index, columns.size()),
-            (text, i) -> TextValues.parse(text, columns.get(i)));
+  /** With binlog_row_image=NOBLOB, an update leaves out the large columns that it leaves alone. */
+  private void markOmitted(Object[] row, JsonNode data, History history) {
+    for (int i = 0; i < row.length; i++) {
+      String name = schema.columns().get(i).name();
+      if (!data.has(name) && !ofDelete.contains(name)) {
+        String cause =
+            "leaves out the column %s, and the job does not know its value. Set binlog_row_image=FULL"
+                .formatted(name);
+        row[i] = new Unchanged(null, history.types().containsKey(name) ? cause : null);
+      }
+    }
+  }
+
+  private Object[] row(JsonNode image, JsonNode types, List<String> wanted) {
+    return schema.columns().stream()
+        .map(
+            column -> {
+              String name = column.name();
+              return image.hasNonNull(name) && wanted.contains(name)
+                  ? values.parse(
+                      JsonTree.text(image.get(name)), JsonTree.text(types.path(name)), column)
+                  : null;
+            })
+        .toArray();
   }
 }

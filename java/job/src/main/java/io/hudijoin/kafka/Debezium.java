@@ -1,69 +1,173 @@
 package io.hudijoin.kafka;
 
 import io.hudijoin.plan.Node;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Schema;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.MissingNode;
 
 /**
  * Debezium's change events, with or without their schema. Flink's debezium-json stops at an update
- * with no before-image, and reads none of Debezium's encoded values, so this uses Flink's json.
+ * with no before-image, and reads none of Debezium's encoded values.
  */
 final class Debezium implements Envelope {
-  private static final int OP = 0;
-  private static final int SCHEMA = 1;
-  private static final int DDL = 2;
-  private static final int BEFORE = 3;
-  private static final int AFTER = 4;
-  private static final int PAYLOAD = 5;
+  /** The zero of each type, which Debezium gives a NOT NULL column that the log does not hold. */
+  private static final Pattern ZERO =
+      Pattern.compile(
+          "|false|0(\\.0*)?|AA==|\\{}|\\[]|\\{\"scale\":0,\"value\":\"AA==\"}"
+              + "|(1970-01-01)?T?(00:00(:00(\\.0*)?)?)?Z?");
 
-  private final int width;
-  private final Syntax syntax;
+  private final Schema schema;
+  private final String orderBy;
   private final DebeziumValues values;
+  private final Placeholder placeholder;
+  private final Statements statements;
+  private Map<String, JsonNode> described;
 
   Debezium(Node.KafkaScan scan, FormatOptions options) {
     // Each message shows whether it has one.
     options.flag("schema-include");
-    width = scan.schema().columns().size();
+    schema = scan.schema();
+    orderBy = scan.topic().orderBy();
     values = new DebeziumValues(scan, options);
-    List<RowType.RowField> fields =
-        new ArrayList<>(Syntax.texts(List.of("op", "schema", "ddl")).getFields());
-    for (String name : List.of("before", "after")) {
-      fields.add(new RowType.RowField(name, Syntax.texts(scan.schema().names())));
-    }
-    fields.add(new RowType.RowField("payload", new RowType(List.copyOf(fields))));
-    syntax = Syntax.json(new RowType(fields), false);
+    placeholder = new Placeholder(options);
+    statements = new Statements(scan, any -> true, any -> true);
   }
 
   @Override
-  public List<Change> open(byte[] value) {
+  public List<Change> open(Received record, History history) {
     List<Change> changes = new ArrayList<>();
-    for (RowData message : value == null ? List.<RowData>of() : syntax.parse(value)) {
-      values.follow(Envelope.text(message, SCHEMA));
-      RowData event = message.isNullAt(PAYLOAD) ? message : message.getRow(PAYLOAD, PAYLOAD);
-      switch (Envelope.text(event, OP)) {
-        case "r", "c" -> changes.add(new Change(null, row(event, AFTER)));
-        case "u" ->
-            changes.add(
-                new Change(event.isNullAt(BEFORE) ? null : row(event, BEFORE), row(event, AFTER)));
-        case "d" -> changes.add(new Change(row(event, BEFORE), null));
+    for (JsonNode message : JsonTree.messages(record.value())) {
+      if (message.isNull() || message.size() == 2 && message.path("payload").isNull()) {
+        // Kafka Connect's converter has written tombstones so.
+        return null;
+      }
+      described = DebeziumValues.columns(message.path("schema"));
+      JsonNode event = message.hasNonNull("payload") ? message.get("payload") : message;
+      switch (JsonTree.text(event.path("op"))) {
+        case "c" -> changes.add(upsert(Action.INSERT, event, record.key()));
+        case "r", "u" -> changes.add(upsert(Action.UPSERT, event, record.key()));
+        case "d" -> changes.add(delete(event, record.key()));
         case "m" -> {}
         case "t" -> throw new BadRecord("is a truncate, which does not say what rows it deletes");
-        default -> {
-          if (event.isNullAt(DDL)) {
-            throw new BadRecord("is no Debezium change event, since it has no known op");
-          }
-        }
+        default -> requireHarmlessDdl(event);
       }
     }
     return changes;
   }
 
-  private Object[] row(RowData event, int image) {
-    if (event.isNullAt(image)) {
-      throw new BadRecord("has no " + (image == BEFORE ? "before" : "after") + " image");
+  @Override
+  public Object keyValue(JsonNode value, JsonNode field, Column column) {
+    return values.parse(value, field, column);
+  }
+
+  private Change upsert(Action action, JsonNode event, byte[] recordKey) {
+    JsonNode after = event.path("after");
+    JsonNode before = event.path("before");
+    if (!after.isObject()) {
+      throw new BadRecord("has no after image");
     }
-    return Envelope.values(event.getRow(image, width), values::parse);
+    Object[] row =
+        schema.names().stream()
+            .map(name -> isPlaceholder(after, name) ? unchanged(before, name) : value(after, name))
+            .toArray();
+    boolean updates = JsonTree.text(event.path("op")).equals("u") && holdsKey(before, recordKey);
+    return new Change(action, row, updates ? only(before, schema.key()) : null);
+  }
+
+  private Unchanged unchanged(JsonNode before, String name) {
+    if (!isFiller(before, name)) {
+      return new Unchanged(value(before, name), null);
+    }
+    return new Unchanged(
+        null,
+        ("has Debezium's placeholder in the column %s, and the job does not know the value that it"
+                + " stands for. Have Debezium send the row whole, by REPLICA IDENTITY FULL and a"
+                + " new snapshot")
+            .formatted(name));
+  }
+
+  private Change delete(JsonNode event, byte[] recordKey) {
+    JsonNode before = event.path("before");
+    if (!holdsKey(before, recordKey)) {
+      return new Change(Action.KEY_ONLY_DELETE, null, null);
+    } else if (orderBy == null || !isKey(orderBy) && isFiller(before, orderBy)) {
+      return new Change(Action.KEY_ONLY_DELETE, only(before, schema.key()), null);
+    }
+    // A filler can be any default of the column, which a message with no schema does not tell.
+    boolean doubtful =
+        JsonTree.text(event.path("source").path("connector")).equals("postgresql")
+            && names(before).anyMatch(name -> isFiller(before, name) && !isKey(name));
+    List<String> read = Stream.concat(schema.key().stream(), Stream.of(orderBy)).toList();
+    return new Change(doubtful ? Action.KEY_ONLY_DELETE : Action.DELETE, only(before, read), null);
+  }
+
+  /**
+   * An image may hold just the source's own key, which is in the record's key. Where the job's key
+   * is another, the image then has fillers for it.
+   */
+  private boolean holdsKey(JsonNode image, byte[] recordKey) {
+    if (schema.key().stream()
+        .anyMatch(name -> !image.hasNonNull(name) || isPlaceholder(image, name))) {
+      return false;
+    } else if (schema.key().stream().noneMatch(name -> isFiller(image, name))) {
+      return true;
+    }
+    JsonNode own = KeyFormat.object(recordKey);
+    return own.isEmpty()
+        || schema.key().stream().allMatch(own::has)
+        || names(image).anyMatch(name -> !own.has(name) && !isFiller(image, name));
+  }
+
+  private void requireHarmlessDdl(JsonNode event) {
+    if (!event.hasNonNull("ddl")) {
+      throw new BadRecord("is no Debezium change event, since it has no known op");
+    }
+    // A snapshot starts by dropping each table from the history of schemas.
+    if (List.of("", "false").contains(JsonTree.text(event.path("source").path("snapshot")))) {
+      statements.requireHarmless(JsonTree.text(event.get("ddl")), "", Map.of());
+    }
+  }
+
+  private Object[] only(JsonNode image, List<String> wanted) {
+    return schema.names().stream()
+        .map(name -> wanted.contains(name) ? value(image, name) : null)
+        .toArray();
+  }
+
+  private Object value(JsonNode image, String name) {
+    JsonNode value = image.path(name);
+    return JsonTree.isNull(value) ? null : values.parse(value, field(name), schema.column(name));
+  }
+
+  private boolean isKey(String name) {
+    return schema.key().contains(name);
+  }
+
+  private boolean isPlaceholder(JsonNode image, String name) {
+    return placeholder.is(JsonTree.text(image.path(name)));
+  }
+
+  /** Whether a before-image may hold this in place of a value that the log lacks. */
+  private boolean isFiller(JsonNode image, String name) {
+    String text = JsonTree.text(image.path(name));
+    return ZERO.matcher(text).matches()
+        || placeholder.is(text)
+        || text.equals(JsonTree.text(field(name).path("default")));
+  }
+
+  private JsonNode field(String name) {
+    return described.getOrDefault(name, MissingNode.getInstance());
+  }
+
+  private static Stream<String> names(JsonNode image) {
+    List<String> names = new ArrayList<>();
+    image.fieldNames().forEachRemaining(names::add);
+    return names.stream();
   }
 }

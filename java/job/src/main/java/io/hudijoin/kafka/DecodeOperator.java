@@ -1,13 +1,18 @@
 package io.hudijoin.kafka;
 
-import io.hudijoin.Refusal;
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.plan.Node;
 import io.hudijoin.progress.Note;
 import io.hudijoin.progress.Tally;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.StreamSupport;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -26,6 +31,8 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
 
   private final Node.KafkaScan scan;
   private transient Decoder decoder;
+  private transient Rejects rejects;
+  private transient ListState<History.Saved> histories;
   private transient Map<Integer, Long> offsets;
   private transient Map<String, Long> counts;
 
@@ -33,12 +40,26 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
     this.scan = scan;
   }
 
+  /** Any task may be dealt any partition, so each takes the newest history of them all. */
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    decoder = new Decoder(scan);
+    histories =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(
+                new ListStateDescriptor<>("histories", new CodecType<>(History.Format.class)));
+    StreamSupport.stream(histories.get().spliterator(), false)
+        .sorted(Comparator.comparingLong(History.Saved::offset))
+        .forEach(saved -> decoder.histories().put(saved.partition(), new History(saved)));
+  }
+
   @Override
   public void open() throws Exception {
     if (scan.only() != null) {
       scan.only().open(this);
     }
-    decoder = new Decoder(scan);
+    rejects = new Rejects(scan);
     offsets = new HashMap<>();
     counts = new HashMap<>();
   }
@@ -52,7 +73,9 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
     try {
       versions = decoder.decode(record);
     } catch (BadRecord bad) {
-      reject(record, bad.getMessage());
+      RowData row = rejects.admit(rejects.row(record, bad.getMessage()));
+      output.collect(REJECTS, new StreamRecord<>(row));
+      counts.merge(KafkaCapture.REJECTED, 1L, Long::sum);
       return;
     }
     if (versions.isEmpty()) {
@@ -69,15 +92,8 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
     offsets.clear();
   }
 
-  private void reject(Received record, String cause) {
-    if (scan.topic().rejects() == null) {
-      throw new Refusal(
-          "The record at offset %d of partition %d of the topic %s %s."
-              .formatted(record.offset(), record.partition(), scan.topic().topic(), cause),
-          "correct the format's options, or name a table for such records in rejects= (in a script,"
-              + " 'hudijoin.rejects'), and submit again. No record has been passed over.");
-    }
-    output.collect(REJECTS, new StreamRecord<>(decoder.reject(record, cause)));
-    counts.merge(KafkaCapture.REJECTED, 1L, Long::sum);
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    histories.update(decoder.histories().values().stream().map(History::saved).toList());
   }
 }

@@ -1,34 +1,46 @@
 package io.hudijoin.kafka;
 
 import io.hudijoin.calc.Calculation;
+import io.hudijoin.kafka.Envelope.Action;
+import io.hudijoin.kafka.Envelope.Change;
+import io.hudijoin.kafka.Envelope.Unchanged;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.TimestampData;
 
 /** Turns a record into versions of keys: all that it holds, or none and a {@link BadRecord}. */
 final class Decoder {
-  private final String topic;
+  private static final long[] NONE = {};
+
   private final Schema schema;
-  private final Rows rejects = new Rows(Node.Rejects.COLUMNS.columns());
+  private final Rejects rejects;
+  private final KeyFormat keyFormat;
   private final Envelope envelope;
+  private final boolean changeLog;
   private final Rows rows;
   private final Rows keys;
   private final Stamps stamps;
   private final Calculation only;
   private final int[] key;
   private final int order;
+  private final Map<Integer, History> histories = new HashMap<>();
 
+  /** Refuses options that the format does not have. */
   Decoder(Node.KafkaScan scan) {
-    topic = scan.topic().topic();
     schema = scan.schema();
-    envelope = Envelope.of(scan);
+    rejects = new Rejects(scan);
+    FormatOptions options = new FormatOptions(scan.topic());
+    keyFormat = new KeyFormat(scan, options);
+    envelope = Envelope.of(scan, options, keyFormat);
+    options.requireNoOthers();
+    changeLog = Envelope.isChangeLog(scan);
     rows = new Rows(schema.columns());
     keys = new Rows(schema.keeping(List.of()).columns());
     stamps = new Stamps(scan);
@@ -37,50 +49,138 @@ final class Decoder {
     order = scan.topic().orderBy() == null ? -1 : schema.names().indexOf(scan.topic().orderBy());
   }
 
+  /** By partition. The job saves them with its offsets. */
+  Map<Integer, History> histories() {
+    return histories;
+  }
+
+  /** Takes the records of each partition in their order. */
   List<Version> decode(Received record) {
+    History history = histories.computeIfAbsent(record.partition(), History::new);
+    history.reach(record);
+    List<Change> changes = record.value() == null ? null : envelope.open(record, history);
+    if (changes == null) {
+      return tombstone(record, history);
+    }
     List<Version> versions = new ArrayList<>();
-    for (Envelope.Change change : envelope.open(record.value())) {
-      boolean deletes = change.after() == null;
-      Object[] row = deletes ? change.before() : change.after();
-      if (row == null) {
-        throw new BadRecord("has null in place of a row");
+    for (Change change : changes) {
+      if (!change.action().deletes()) {
+        upsert(change, record, versions);
+      } else if (change.row() == null) {
+        Object[] row = named(record, history, "has no before image with the key, and");
+        versions.add(delete(row, stamps.of(null, true, record)));
+      } else {
+        boolean keyOnly = change.action() == Action.KEY_ONLY_DELETE;
+        versions.add(delete(change.row(), stamp(change.row(), keyOnly, record)));
       }
-      if (!deletes && only != null && Rows.isDelete(only.apply(rows.row(row, false)))) {
-        continue;
-      }
-      byte[] stamp = stamps.of(order < 0 ? null : required(row, order, "order_by"), record);
-      Version version = version(row, deletes, stamp);
-      if (!deletes && change.before() != null) {
-        Object[] old = row.clone();
-        Arrays.setAll(old, i -> change.before()[i] == null ? row[i] : change.before()[i]);
-        Version left = version(old, true, stamp);
-        if (!Arrays.equals(left.key(), version.key())) {
-          versions.add(left);
-        }
-      }
-      versions.add(version);
+    }
+    if (record.key() != null && !versions.isEmpty()) {
+      learn(record.key(), versions, history);
     }
     return versions;
   }
 
-  /** The row of a rejects table for a record that is bad. */
-  RowData reject(Received record, String cause) {
-    Object[] values = {
-      StringData.fromString(topic),
-      record.partition(),
-      record.offset(),
-      TimestampData.fromEpochMillis(record.millis()),
-      StringData.fromString("The record " + cause),
-      record.value()
-    };
-    return rejects.row(values, false);
+  private void upsert(Change change, Received record, List<Version> to) {
+    Object[] row = change.row();
+    long[] lacking =
+        IntStream.range(0, row.length)
+            .filter(i -> row[i] instanceof Unchanged)
+            .asLongStream()
+            .toArray();
+    byte[] reject = null;
+    for (long position : lacking) {
+      Unchanged unchanged = (Unchanged) row[(int) position];
+      row[(int) position] = unchanged.otherwise();
+      if (unchanged.cause() != null) {
+        reject = rejects.row(record, unchanged.cause());
+      }
+    }
+    byte[] packed = rows.pack(row, false);
+    boolean passed =
+        only != null && lacking.length == 0 && Rows.isDelete(only.apply(rows.view(packed)));
+    if (passed && (!changeLog || !hasKey(row) || order >= 0 && row[order] == null)) {
+      return;
+    }
+    byte[] stamp = stamp(row, false, record);
+    boolean inserts = change.action() == Action.INSERT;
+    Version version = new Version(key(row), stamp, packed, inserts, passed, lacking, reject);
+    if (change.before() != null && !passed) {
+      Object[] old = row.clone();
+      Arrays.setAll(old, i -> change.before()[i] == null ? row[i] : change.before()[i]);
+      if (!Arrays.equals(key(old), version.key())) {
+        to.add(delete(old, stamp));
+      }
+    }
+    to.add(version);
   }
 
-  private Version version(Object[] row, boolean delete, byte[] stamp) {
-    Object[] values = IntStream.of(key).mapToObj(i -> required(row, i, "key")).toArray();
-    Object[] kept = delete ? new Object[row.length] : row;
+  /**
+   * A change log has deletes of its own, so a tombstone says nothing new if one has just come under
+   * its key. Nor does it without a key, since no compacted topic can hold such a record.
+   */
+  private List<Version> tombstone(Received record, History history) {
+    try {
+      Object[] row = named(record, history, "is a tombstone, and");
+      return List.of(delete(row, stamps.of(null, true, record)));
+    } catch (BadRecord bad) {
+      if (changeLog && (record.key() == null || history.hasJustDeleted(record.key()))) {
+        return List.of();
+      }
+      throw bad;
+    }
+  }
+
+  /** The row that the record's key names. {@code what} starts the cause if it names none. */
+  private Object[] named(Received record, History history, String what) {
+    try {
+      if (keyFormat.isBare(record.key()) && history.hasStrayKeys()) {
+        throw new BadRecord("earlier records had keys other than those of their rows");
+      }
+      Object[] row = keyFormat.read(record.key(), envelope);
+      key(row);
+      return row;
+    } catch (BadRecord bad) {
+      throw new BadRecord(
+          "%s does not name a row: %s. The option key.format tells how keys are written"
+              .formatted(what, bad.getMessage().replaceFirst("^has", "it has")));
+    }
+  }
+
+  /** A bare key may be anything, such as a customer's number in a topic of orders. */
+  private void learn(byte[] recordKey, List<Version> versions, History history) {
+    if (changeLog) {
+      history.noteChange(
+          recordKey, Rows.isDelete(rows.view(versions.get(versions.size() - 1).row())));
+    }
+    if (keyFormat.isBare(recordKey) && !history.hasStrayKeys()) {
+      try {
+        byte[] named = key(keyFormat.read(recordKey, envelope));
+        if (versions.stream().noneMatch(version -> Arrays.equals(version.key(), named))) {
+          history.noteStrayKey();
+        }
+      } catch (BadRecord unread) {
+        history.noteStrayKey();
+      }
+    }
+  }
+
+  private byte[] stamp(Object[] row, boolean keyOnly, Received record) {
+    Object value = order < 0 ? null : keyOnly ? row[order] : required(row, order, "order_by");
+    return stamps.of(value, keyOnly, record);
+  }
+
+  private Version delete(Object[] row, byte[] stamp) {
+    Object[] kept = new Object[row.length];
     IntStream.of(key).forEach(i -> kept[i] = row[i]);
-    return new Version(keys.pack(values, false), stamp, rows.pack(kept, delete));
+    return new Version(key(row), stamp, rows.pack(kept, true), false, false, NONE, null);
+  }
+
+  private boolean hasKey(Object[] row) {
+    return IntStream.of(key).mapToObj(i -> row[i]).allMatch(Objects::nonNull);
+  }
+
+  private byte[] key(Object[] row) {
+    return keys.pack(IntStream.of(key).mapToObj(i -> required(row, i, "key")).toArray(), false);
   }
 
   private Object required(Object[] row, int column, String role) {

@@ -2,65 +2,66 @@ package io.hudijoin.kafka;
 
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Column;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiFunction;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 
 /** A format: what the value of a record says about rows. */
 interface Envelope {
-  /**
-   * One row's change. Either side may be null.
-   *
-   * @param before of an update, it may hold NULL for a column that did not change
-   */
-  record Change(Object[] before, Object[] after) {}
+  /** What a change does to the row of its key. */
+  enum Action {
+    /** Known to make a row where there was none. */
+    INSERT,
+    UPSERT,
+    DELETE,
+    /** A delete whose other columns may be fillers. */
+    KEY_ONLY_DELETE;
 
-  /** Gives no change for a message that is about no row. A tombstone's value is null. */
-  List<Change> open(byte[] value);
-
-  static Envelope of(Node.KafkaScan scan) {
-    FormatOptions options = new FormatOptions(scan.topic());
-    List<Column> columns = scan.schema().columns();
-    RowType texts = Syntax.texts(scan.schema().names());
-    if (!scan.topic().format().equals("csv")) {
-      // Both forms are always read.
-      options.oneOf("timestamp-format.standard", "sql", "iso-8601");
+    boolean deletes() {
+      return this == DELETE || this == KEY_ONLY_DELETE;
     }
-    Envelope envelope =
-        switch (scan.topic().format()) {
-          case "csv" -> plain(Syntax.csv(texts, options), columns);
-          case "json" -> plain(Syntax.json(texts, options.flag("fail-on-missing-field")), columns);
-          case "debezium-json" -> new Debezium(scan, options);
-          default -> new Canal(scan.schema(), options);
-        };
-    options.requireNoOthers();
-    return envelope;
   }
 
-  /** The value of each column, from a row of texts. */
-  static Object[] values(RowData texts, BiFunction<String, Integer, Object> parse) {
-    Object[] values = new Object[texts.getArity()];
-    Arrays.setAll(values, i -> texts.isNullAt(i) ? null : parse.apply(text(texts, i), i));
-    return values;
+  /**
+   * Stands in a row for a value that the message leaves out, since it has not changed.
+   *
+   * @param otherwise the value to take if the key's last row is not known
+   * @param cause null if that will do, or else why the record is then bad
+   */
+  record Unchanged(Object otherwise, String cause) {}
+
+  /**
+   * One row's change.
+   *
+   * @param row null if a delete does not name its row
+   * @param before null, or the key that an update found. NULL in it is a column that did not change
+   */
+  record Change(Action action, Object[] row, Object[] before) {}
+
+  /** Gives no change for a message that is about no row, and null for a tombstone. */
+  List<Change> open(Received record, History history);
+
+  /**
+   * A column's value from a field of a record's key.
+   *
+   * @param field its node in Kafka Connect's schema, which may be missing
+   */
+  default Object keyValue(JsonNode value, JsonNode field, Column column) {
+    return TextValues.parse(JsonTree.text(value), column);
   }
 
-  static String text(RowData row, int field) {
-    return row.isNullAt(field) ? "" : row.getString(field).toString();
+  /** Whether the format is a database's log, with deletes and {@link Unchanged} values. */
+  static boolean isChangeLog(Node.KafkaScan scan) {
+    return !List.of("csv", "json").contains(scan.topic().format());
   }
 
-  private static Envelope plain(Syntax syntax, List<Column> columns) {
-    return value -> {
-      if (value == null) {
-        throw new BadRecord("is a tombstone, and this format has no deletes");
-      }
-      return syntax.parse(value).stream()
-          .map(
-              row ->
-                  new Change(
-                      null, values(row, (text, i) -> TextValues.parse(text, columns.get(i)))))
-          .toList();
+  static Envelope of(Node.KafkaScan scan, FormatOptions options, KeyFormat keys) {
+    if (!scan.topic().format().equals("csv")) {
+      options.allowTimestampFormat();
+    }
+    return switch (scan.topic().format()) {
+      case "csv", "json" -> new Plain(scan, options, keys);
+      case "debezium-json" -> new Debezium(scan, options);
+      default -> new Canal(scan, options);
     };
   }
 }

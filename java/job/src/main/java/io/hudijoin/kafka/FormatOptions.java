@@ -2,27 +2,59 @@ package io.hudijoin.kafka;
 
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.FromKafka;
+import java.time.DateTimeException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 
 /** A format's options, under Flink's names. One that the format never asks for is refused. */
 final class FormatOptions {
   private final FromKafka topic;
-  private final Set<String> asked = new TreeSet<>();
+  private final String prefix;
+  private final Set<String> asked;
 
   FormatOptions(FromKafka topic) {
+    this(topic, "", new TreeSet<>());
+  }
+
+  private FormatOptions(FromKafka topic, String prefix, Set<String> asked) {
     this.topic = topic;
+    this.prefix = prefix;
+    this.asked = asked;
+  }
+
+  /** Those whose names start so, by the rest of their names. */
+  FormatOptions under(String start) {
+    return new FormatOptions(topic, prefix + start, asked);
+  }
+
+  /** Gives every default. */
+  FormatOptions none() {
+    return new FormatOptions(topic, "none.", new TreeSet<>());
   }
 
   Optional<String> text(String name) {
-    asked.add(name);
-    return Optional.ofNullable(topic.options().get(name));
+    asked.add(prefix + name);
+    return Optional.ofNullable(topic.options().get(prefix + name));
+  }
+
+  /** {@code parser} throws an unchecked exception where {@code fix} applies. */
+  <T> Optional<T> parsed(String name, Function<String, T> parser, String fix) {
+    try {
+      return text(name).map(parser);
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw wrong(name, fix);
+    }
+  }
+
+  /** Times are read in both forms, whichever is named. */
+  void allowTimestampFormat() {
+    oneOf("timestamp-format.standard", "sql", "iso-8601");
   }
 
   Optional<String> oneOf(String name, String... choices) {
@@ -54,11 +86,9 @@ final class FormatOptions {
   }
 
   Predicate<String> pattern(String name) {
-    try {
-      return Pattern.compile(text(name).orElse("(?s).*")).asMatchPredicate();
-    } catch (PatternSyntaxException e) {
-      throw wrong(name, "give a name or a regular expression.");
-    }
+    return parsed(name, Pattern::compile, "give a name or a regular expression.")
+        .map(Pattern::asMatchPredicate)
+        .orElse(any -> true);
   }
 
   void requireNoOthers() {
@@ -73,10 +103,10 @@ final class FormatOptions {
     }
   }
 
-  private Refusal wrong(String name, String fix) {
+  Refusal wrong(String name, String fix) {
     return new Refusal(
         "The topic %s cannot have the option %s = '%s'."
-            .formatted(topic.topic(), name, topic.options().get(name)),
+            .formatted(topic.topic(), prefix + name, topic.options().get(prefix + name)),
         fix);
   }
 }

@@ -1,5 +1,6 @@
 package io.hudijoin.kafka;
 
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node;
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.Reporter;
@@ -29,6 +30,20 @@ public record KafkaCapture(DataStream<RowData> changes, DataStream<RowData> reje
       String properties,
       Start start,
       Board board) {
+    return read(env, scan, properties, start, null, board);
+  }
+
+  /**
+   * @param properties the author's, as JSON
+   * @param mirror a table that holds the topic's rows as they are, or null
+   */
+  public static KafkaCapture read(
+      StreamExecutionEnvironment env,
+      Node.KafkaScan scan,
+      String properties,
+      Start start,
+      TableSpec mirror,
+      Board board) {
     String id = scan.source();
     KafkaSource<Received> source =
         KafkaSource.<Received>builder()
@@ -39,7 +54,11 @@ public record KafkaCapture(DataStream<RowData> changes, DataStream<RowData> reje
             .setDeserializer(new Received.AsItIs())
             .build();
     SingleOutputStreamOperator<Tally> decoded =
-        env.fromSource(source, WatermarkStrategy.noWatermarks(), id)
+        env.fromSource(
+                new GapSource(source, new Gaps(board, id)),
+                WatermarkStrategy.noWatermarks(),
+                id,
+                source.getProducedType())
             .uid(id)
             .transform("decode", Tally.TYPE, new DecodeOperator(scan))
             .uid(id + ":decode");
@@ -49,9 +68,13 @@ public record KafkaCapture(DataStream<RowData> changes, DataStream<RowData> reje
         decoded
             .getSideOutput(DecodeOperator.VERSIONS)
             .keyBy(version -> Rows.view(version.key(), width), key.rowType())
-            .transform("latest", scan.schema().rowType(), new LatestVersions(scan))
+            .transform("latest", scan.schema().rowType(), new LatestVersions(scan, mirror, board))
             .uid(id + ":latest");
     Reporter.report(decoded.union(changes.getSideOutput(LatestVersions.TALLIES)), board, id);
-    return new KafkaCapture(changes, decoded.getSideOutput(DecodeOperator.REJECTS));
+    return new KafkaCapture(
+        changes,
+        decoded
+            .getSideOutput(DecodeOperator.REJECTS)
+            .union(changes.getSideOutput(DecodeOperator.REJECTS)));
   }
 }

@@ -11,10 +11,11 @@ import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDe
 import org.apache.flink.kafka.shaded.org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.flink.util.Collector;
 
-/** A record as Kafka holds it. A tombstone's value is null. */
-record Received(int partition, long offset, long millis, byte[] value) {
+/** A record as Kafka holds it. Its key may be null, and a tombstone's value is. */
+record Received(int partition, long offset, long millis, byte[] key, byte[] value) {
   static Received of(ConsumerRecord<byte[], byte[]> record) {
-    return new Received(record.partition(), record.offset(), record.timestamp(), record.value());
+    return new Received(
+        record.partition(), record.offset(), record.timestamp(), record.key(), record.value());
   }
 
   /** Leaves the parsing to an operator, which has side outputs. */
@@ -46,13 +47,18 @@ record Received(int partition, long offset, long millis, byte[] value) {
       Wire.writeCount(record.partition, out);
       Wire.writeCount(record.offset, out);
       out.writeLong(record.millis);
+      Wire.writeBytes(record.key, out);
       Wire.writeBytes(record.value, out);
     }
 
     @Override
     public Received read(DataInput in) throws IOException {
       return new Received(
-          (int) Wire.readCount(in), Wire.readCount(in), in.readLong(), Wire.readBytes(in));
+          (int) Wire.readCount(in),
+          Wire.readCount(in),
+          in.readLong(),
+          Wire.readBytes(in),
+          Wire.readBytes(in));
     }
   }
 }

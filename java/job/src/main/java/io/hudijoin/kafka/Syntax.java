@@ -25,7 +25,8 @@ import org.apache.flink.table.types.logical.VarCharType;
  * this looks for more.
  */
 final class Syntax {
-  private static final JsonFactory JSON =
+  static final String SEVERAL_VALUES = "holds several JSON values, and a record must hold one";
+  static final JsonFactory JSON =
       new JsonFactory().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
   private final DeserializationSchema<RowData> format;
@@ -59,7 +60,8 @@ final class Syntax {
     return new Syntax(csv.build(), true);
   }
 
-  static Syntax json(RowType type, boolean failOnMissingField) {
+  static Syntax json(RowType type, FormatOptions options) {
+    boolean failOnMissingField = options.flag("fail-on-missing-field");
     return new Syntax(
         new JsonParserRowDataDeserializationSchema(
             type, InternalTypeInfo.of(type), failOnMissingField, false, TimestampFormat.SQL),
@@ -83,7 +85,7 @@ final class Syntax {
     return rows;
   }
 
-  private static String decode(byte[] value) {
+  static String decode(byte[] value) {
     try {
       String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(value)).toString();
       if (text.isBlank()) {
@@ -99,7 +101,7 @@ final class Syntax {
     try (JsonParser parser = JSON.createParser(text)) {
       parser.nextToken();
       if (parser.skipChildren().nextToken() != null) {
-        throw new BadRecord("holds several JSON values, and a record must hold one");
+        throw new BadRecord(SEVERAL_VALUES);
       }
     }
   }

@@ -2,6 +2,7 @@ package io.hudijoin.kafka;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
+import io.hudijoin.row.Schema;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -10,6 +11,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.TemporalAccessor;
@@ -18,6 +20,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 
@@ -25,7 +28,7 @@ import org.apache.flink.table.data.TimestampData;
 final class TextValues {
   private static final int MOST_DIGITS = 1_000;
   private static final int LAST_YEAR = 9_999;
-  private static final Set<String> NO_NUMBERS = Set.of("NaN", "Infinity", "-Infinity");
+  static final Set<String> NO_NUMBERS = Set.of("NaN", "Infinity", "-Infinity");
 
   private TextValues() {}
 
@@ -35,6 +38,22 @@ final class TextValues {
       return StringData.fromString(text);
     }
     return text.isBlank() ? null : checked(text, column, () -> value(text.strip(), column));
+  }
+
+  /** Parses a row of texts into those positions of a wider row. */
+  static void fill(Object[] row, int[] positions, RowData texts, Schema schema) {
+    for (int i = 0; i < positions.length; i++) {
+      Column column = schema.columns().get(positions[i]);
+      row[positions[i]] = texts.isNullAt(i) ? null : parse(texts.getString(i).toString(), column);
+    }
+  }
+
+  static byte[] reversed(byte[] bytes) {
+    byte[] reversed = new byte[bytes.length];
+    for (int i = 0; i < bytes.length; i++) {
+      reversed[i] = bytes[bytes.length - 1 - i];
+    }
+    return reversed;
   }
 
   static Object checked(String text, Column column, Supplier<Object> conversion) {
@@ -71,13 +90,13 @@ final class TextValues {
       case BOOLEAN -> truth(text);
       case INT -> number(text).intValueExact();
       case BIGINT -> number(text).longValueExact();
-      case FLOAT -> (float) inexact(text, Float.MAX_VALUE);
-      case DOUBLE -> inexact(text, Double.MAX_VALUE);
+      case FLOAT -> (float) inexact(text, true);
+      case DOUBLE -> inexact(text, false);
       case DECIMAL -> decimal(number(text), column);
       case STRING -> StringData.fromString(text);
       case BYTES -> Base64.getDecoder().decode(text);
       case DATE -> days(LocalDate.parse(text));
-      case DATETIME, TIMESTAMP -> time(instant(text));
+      case DATETIME, TIMESTAMP -> time(instant(text, ZoneOffset.UTC));
       case TIME -> LocalTime.parse(text).toNanoOfDay() / 1000;
     };
   }
@@ -98,24 +117,24 @@ final class TextValues {
     return number;
   }
 
-  private static double inexact(String text, double largest) {
+  private static double inexact(String text, boolean single) {
     if (NO_NUMBERS.contains(text)) {
       return Double.parseDouble(text);
     }
     double number = number(text).doubleValue();
-    if (Math.abs(number) > Math.nextUp(largest * 1.0000001) || Double.isInfinite(number)) {
+    if (Double.isInfinite(single ? (float) number : number)) {
       throw new ArithmeticException();
     }
     return number;
   }
 
-  /** In SQL's form or ISO's. A time with an offset is moved to UTC. */
-  private static Instant instant(String text) {
+  /** In SQL's form or ISO's. {@code zone} is that of a time with no offset. */
+  static Instant instant(String text, ZoneId zone) {
     TemporalAccessor time =
         DateTimeFormatter.ISO_DATE_TIME.parseBest(
             text.replaceFirst(" ", "T"), OffsetDateTime::from, LocalDateTime::from);
     return time instanceof LocalDateTime local
-        ? local.toInstant(ZoneOffset.UTC)
+        ? local.atZone(zone).toInstant()
         : Instant.from(time);
   }
 }

@@ -4,14 +4,18 @@ import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.plan.Node;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.Admin;
 import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.DescribeTopicsOptions;
@@ -37,12 +41,13 @@ public final class TopicClient implements AutoCloseable {
   private final FromKafka topic;
   private final Admin admin;
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Map<Integer, Long> lastEnds = new HashMap<>();
   private final Map<Integer, Long> lastRecords = new HashMap<>();
+  private final Map<Integer, Gaps.Gap> tails = new ConcurrentHashMap<>();
+  private volatile boolean closed;
 
   /** Also refuses the topic's format options. {@code given} is its properties as JSON. */
   public TopicClient(Node.KafkaScan scan, String given) {
-    Envelope.of(scan);
+    new Decoder(scan);
     topic = scan.topic();
     Properties properties = ClientProperties.of(topic, given);
     properties.put("default.api.timeout.ms", String.valueOf(PATIENCE.toMillis()));
@@ -60,7 +65,7 @@ public final class TopicClient implements AutoCloseable {
   }
 
   /** Refuses a topic that has lost records which a source, now at {@code read}, still needs. */
-  public synchronized void requireWhole(Start start, Map<Integer, Long> read) {
+  public synchronized void requireWhole(Start start, IntToLongFunction read) {
     TopicDescription found = describe();
     if (!found.topicId().toString().equals(start.topicId())) {
       throw new Refusal(
@@ -71,7 +76,7 @@ public final class TopicClient implements AutoCloseable {
     beginnings()
         .forEach(
             (partition, first) -> {
-              long needed = read.getOrDefault(partition, start.of(partition));
+              long needed = read.applyAsLong(partition);
               if (needed < first) {
                 throw new Refusal(
                     "Kafka has deleted the offsets %d to %d of partition %d of the topic %s before the job read them."
@@ -92,41 +97,73 @@ public final class TopicClient implements AutoCloseable {
    */
   public synchronized Map<Integer, Long> ends(Start start) {
     Map<Integer, Long> firsts = beginnings();
-    byNumber(
-            asking(
-                () -> consumer.endOffsets(firsts.keySet().stream().map(this::partition).toList())))
+    endOffsets(firsts.keySet())
         .forEach(
             (partition, end) -> {
-              long floor =
-                  Math.max(
-                      firsts.get(partition), lastEnds.getOrDefault(partition, start.of(partition)));
+              Gaps.Gap was = tails.get(partition);
+              long seen = was == null ? start.of(partition) : was.to();
+              long floor = Math.max(firsts.get(partition), seen);
+              long from = was == null || floor > seen ? floor : was.from();
               for (long to = end, span = 1; to > floor; to -= span, span *= STEP_BACK) {
-                long before = lastRecords.getOrDefault(partition, 0L);
                 read(
                     partition,
                     Math.max(floor, to - span),
                     to,
                     record -> lastRecords.merge(partition, record.offset() + 1, Math::max));
-                if (lastRecords.getOrDefault(partition, 0L) > before) {
+                if (lastRecords.getOrDefault(partition, 0L) > floor) {
+                  from = lastRecords.get(partition);
                   break;
                 }
               }
-              lastEnds.put(partition, Math.max(floor, end));
+              tails.put(partition, new Gaps.Gap(partition, from, Math.max(floor, end)));
             });
     return Map.copyOf(lastRecords);
   }
 
-  synchronized void read(int number, long from, long to, Consumer<Received> each) {
+  /** What {@link #ends} last found between each partition's last record and its end. */
+  public List<Gaps.Gap> tails() {
+    return List.copyOf(tails.values());
+  }
+
+  /** What lies between each of these offsets and the next record, unless Kafka has deleted it. */
+  public synchronized List<Gaps.Gap> gapsAt(Map<Integer, Long> offsets) {
+    Map<Integer, Long> firsts = beginnings();
+    List<Gaps.Gap> gaps = new ArrayList<>();
+    endOffsets(offsets.keySet())
+        .forEach(
+            (partition, end) -> {
+              long from = offsets.get(partition);
+              if (firsts.get(partition) <= from) {
+                gaps.add(
+                    new Gaps.Gap(partition, from, readWhile(partition, from, end, any -> false)));
+              }
+            });
+    return gaps;
+  }
+
+  void read(int partition, long from, long to, Consumer<Received> each) {
+    readWhile(
+        partition,
+        from,
+        to,
+        record -> {
+          each.accept(record);
+          return true;
+        });
+  }
+
+  /** Returns the offset of the record that was refused, or else {@code to}. */
+  private synchronized long readWhile(int number, long from, long to, Predicate<Received> each) {
     TopicPartition partition = partition(number);
-    asking(
+    return asking(
         () -> {
           consumer.assign(List.of(partition));
           consumer.seek(partition, from);
           long movedAt = System.nanoTime();
           for (long at = from; at < to; ) {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-              if (record.offset() < to) {
-                each.accept(Received.of(record));
+              if (record.offset() < to && !each.test(Received.of(record))) {
+                return record.offset();
               }
             }
             if (consumer.position(partition) > at) {
@@ -136,22 +173,32 @@ public final class TopicClient implements AutoCloseable {
               throw new TimeoutException();
             }
           }
-          return null;
+          return to;
         });
   }
 
   /** Tells the group how far the job has read. Flink's own last word is lost when the job stops. */
-  public synchronized void commit(Map<Integer, Long> offsets) {
+  public void commit(Map<Integer, Long> offsets) {
     Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
     offsets.forEach((number, offset) -> next.put(partition(number), new OffsetAndMetadata(offset)));
     asking(() -> admin.alterConsumerGroupOffsets(topic.group(), next).all().get());
   }
 
+  /** Ends a call that another thread is waiting in. */
   @Override
   @SuppressWarnings("deprecation")
-  public synchronized void close() {
+  public void close() {
+    closed = true;
     admin.close(Duration.ZERO);
-    consumer.close(Duration.ZERO);
+    consumer.wakeup();
+    synchronized (this) {
+      consumer.close(Duration.ZERO);
+    }
+  }
+
+  private Map<Integer, Long> endOffsets(Set<Integer> partitions) {
+    return byNumber(
+        asking(() -> consumer.endOffsets(partitions.stream().map(this::partition).toList())));
   }
 
   private Map<TopicPartition, Long> startOffsets(Set<TopicPartition> partitions) {
@@ -200,6 +247,9 @@ public final class TopicClient implements AutoCloseable {
   }
 
   private <T> T asking(Callable<T> call) {
+    if (closed) {
+      throw new Refusal("The job has been stopped.", "submit it again.");
+    }
     try {
       return call.call();
     } catch (KafkaException | ExecutionException e) {

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** The columns that an author declared for a topic. */
@@ -48,6 +49,13 @@ public final class TopicColumns {
             ? null
             : filter(compiler.compile(topic.only(), columns), schema, faults);
     return new Node.KafkaScan(source, topic, declared, schema, only);
+  }
+
+  /** The digits after the second that were declared for a column of times. */
+  public static int precision(Node.KafkaScan scan, Column column) {
+    RowType declared = scan.declared();
+    return LogicalTypeChecks.getPrecision(
+        declared.getTypeAt(declared.getFieldIndex(column.name())));
   }
 
   private static Calculation filter(Expression condition, Schema schema, Faults faults) {

@@ -1,26 +1,41 @@
 package io.hudijoin.run;
 
 import io.hudijoin.Json;
-import io.hudijoin.Refusal;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.kafka.Gaps;
 import io.hudijoin.kafka.Replay;
 import io.hudijoin.kafka.Start;
 import io.hudijoin.kafka.TopicClient;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.KafkaScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
 import io.hudijoin.store.Location;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /** A run's clients for the topics that it reads, and where its sources started in them. */
 final class Topics implements AutoCloseable {
+  private static final long ANSWER_SECONDS = 10;
+  private static final long CLOSING_SECONDS = 5;
+
   private final Map<KafkaScan, TopicClient> clients = new LinkedHashMap<>();
   private final Map<String, Start> starts = new HashMap<>();
+  private final Map<KafkaScan, CompletableFuture<?>> lastAsked = new ConcurrentHashMap<>();
+  private final Map<KafkaScan, List<Gaps.Gap>> noted = new HashMap<>();
+  private final Plan plan;
   private final Location folder;
+  private final Board board;
+  private boolean closed;
 
   /** {@code secrets} holds each topic's properties. It changes nothing. */
   Topics(Plan plan, Map<String, String> secrets) {
@@ -29,6 +44,8 @@ final class Topics implements AutoCloseable {
 
   Topics(Plan plan, List<KafkaScan> scans, Map<String, String> secrets) {
     folder = new Location(plan.job().state()).resolve("topics");
+    board = JobRecord.board(folder.parent());
+    this.plan = plan;
     try {
       for (KafkaScan scan : scans) {
         clients.put(scan, new TopicClient(scan, secrets.get(scan.topic().login())));
@@ -46,7 +63,6 @@ final class Topics implements AutoCloseable {
    * @param asked whether the user has asked for a rebuild
    */
   void settle(Revision revision, boolean asked) {
-    Board board = JobRecord.board(folder.parent());
     clients.forEach(
         (scan, client) -> {
           Start start = starts.get(scan.source());
@@ -60,7 +76,7 @@ final class Topics implements AutoCloseable {
             start = client.start();
           }
           starts.put(scan.source(), start);
-          client.requireWhole(start, resumes ? board.read(scan.source()).offsets() : Map.of());
+          client.requireWhole(start, resumes ? partition -> next(scan, partition) : start::of);
         });
   }
 
@@ -78,35 +94,109 @@ final class Topics implements AutoCloseable {
         .toList();
   }
 
-  /** The offsets are for those who watch a group's lag. The job resumes from its own state. */
+  /** A table that holds a topic's rows as they are, under whatever names, or null. */
+  TableSpec mirror(KafkaScan scan) {
+    for (Plan.Table table : plan.tables()) {
+      Node rows = table.input();
+      while (rows instanceof Node.Calc calc && calc.calculation().changesNothing()) {
+        rows = calc.input();
+      }
+      if (rows.equals(scan)) {
+        return Tables.forWriting(table);
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Notes where a run has ended, as far as Kafka answers soon. The group's offsets are for those
+   * who watch its lag, since the job resumes from its own state.
+   */
   void commitOffsets() {
-    clients.forEach(
-        (scan, client) -> {
-          Map<Integer, Long> read = JobRecord.board(folder.parent()).read(scan.source()).offsets();
-          if (scan.topic().group() != null && !read.isEmpty()) {
-            client.commit(read);
-          }
-        });
+    await(
+        clients.keySet().stream().map(scan -> aside(() -> commitOffsets(scan))).toList(),
+        CLOSING_SECONDS);
   }
 
   /** By source, the offsets that it must reach to have read all that its topic holds now. */
   Map<String, Map<Integer, Long>> ends() {
     Map<String, Map<Integer, Long>> ends = new HashMap<>();
-    clients.forEach((scan, client) -> ends.put(scan.source(), client.ends(start(scan))));
+    clients.keySet().forEach(scan -> ends.put(scan.source(), ends(scan)));
     return ends;
   }
 
+  /**
+   * Asks the topics side by side, and gives only answers to this call. It waits for none that was
+   * silent the last time, so that a dead broker slows the watch on other sources only once.
+   */
   Map<String, Map<Integer, Long>> endsOfThoseThatAnswer() {
-    try {
-      return ends();
-    } catch (Refusal silent) {
-      return Map.of();
+    Map<String, Map<Integer, Long>> ends = new ConcurrentHashMap<>();
+    List<CompletableFuture<?>> awaited = new ArrayList<>();
+    for (KafkaScan scan : clients.keySet()) {
+      CompletableFuture<?> last = lastAsked.get(scan);
+      if (last == null || last.isDone()) {
+        lastAsked.put(scan, aside(() -> ends.put(scan.source(), ends(scan))));
+        if (last == null || !last.isCompletedExceptionally()) {
+          awaited.add(lastAsked.get(scan));
+        }
+      }
     }
+    await(awaited, ANSWER_SECONDS);
+    return Map.copyOf(ends);
   }
 
   @Override
   public void close() {
     clients.values().forEach(TopicClient::close);
+    // Nothing is noted once the record may be another run's.
+    synchronized (this) {
+      closed = true;
+    }
+  }
+
+  private Map<Integer, Long> ends(KafkaScan scan) {
+    Map<Integer, Long> ends = clients.get(scan).ends(start(scan));
+    note(scan, clients.get(scan).tails());
+    return ends;
+  }
+
+  private void commitOffsets(KafkaScan scan) {
+    Map<Integer, Long> read = new HashMap<>(board.read(scan.source()).offsets());
+    read.replaceAll((partition, offset) -> next(scan, partition));
+    if (!read.isEmpty()) {
+      if (scan.topic().group() != null) {
+        clients.get(scan).commit(read);
+      }
+      note(scan, clients.get(scan).gapsAt(read));
+    }
+  }
+
+  private synchronized void note(KafkaScan scan, List<Gaps.Gap> seen) {
+    List<Gaps.Gap> gaps = seen.stream().filter(gap -> gap.from() < gap.to()).toList();
+    if (!closed && !gaps.equals(noted.getOrDefault(scan, List.of()))) {
+      new Gaps(board, scan.source()).note(gaps);
+      noted.put(scan, gaps);
+    }
+  }
+
+  /** The first offset of a partition that may hold a record which the source has not read. */
+  private long next(KafkaScan scan, int partition) {
+    long read =
+        board.read(scan.source()).offsets().getOrDefault(partition, start(scan).of(partition));
+    return new Gaps(board, scan.source()).after(partition, read);
+  }
+
+  private static CompletableFuture<?> aside(Runnable call) {
+    return CompletableFuture.runAsync(
+        call, task -> new ExecutorThreadFactory("hudijoin-kafka").newThread(task).start());
+  }
+
+  /** A call that fails is one that gave no answer. */
+  private static void await(List<? extends CompletableFuture<?>> calls, long seconds) {
+    CompletableFuture.allOf(calls.toArray(CompletableFuture[]::new))
+        .exceptionally(silent -> null)
+        .completeOnTimeout(null, seconds, TimeUnit.SECONDS)
+        .join();
   }
 
   private Location file(KafkaScan scan) {

@@ -4,13 +4,15 @@ import io.hudijoin.hudi.Newest;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.kafka.Replay;
-import io.hudijoin.kafka.Stamps;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Rows;
+import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Scratch.Space;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -34,7 +36,7 @@ final class TopicReading {
         topics.stream()
             .filter(topic -> !topic.isWhole())
             .map(topic -> topic.scan().source())
-            .collect(Collectors.toSet());
+            .collect(Collectors.toCollection(HashSet::new));
   }
 
   /** Whether all that a table was made from can still be told. */
@@ -54,50 +56,66 @@ final class TopicReading {
   }
 
   void read(Map<Node.Scan, Copy> copies, Pass pass) throws Exception {
-    for (Node.Rejects rejects : plan.nodes(Node.Rejects.class)) {
-      startFromMirror(rejects, copies.get(rejects), row -> {});
-    }
     for (Replay topic : topics) {
       pass.progress().begin("Reading " + topic.scan().topic().topic() + " from Kafka");
-      List<Copy> rejects =
-          plan.nodes(Node.Rejects.class).stream()
-              .filter(scan -> scan.feeds().contains(topic.scan().source()))
-              .map(copies::get)
-              .toList();
-      try (Space latest = pass.space()) {
-        read(topic, copies.get(topic.scan()), rejects, latest, pass.progress());
+      // A compacted topic keeps its first offset, so it shows its losses only as it is read.
+      if (!read(topic, copies, pass) && shortened.add(topic.scan().source())) {
+        read(topic, copies, pass);
       }
     }
   }
 
-  private void read(Replay topic, Copy copy, List<Copy> rejects, Space latest, Progress progress)
-      throws Exception {
-    Stamps stamps = new Stamps(topic.scan());
-    startFromMirror(
-        topic.scan(),
-        copy,
-        row -> latest.put(copy.packer().key(Rows.bytes(row)), stamps.floor(row)));
-    topic.read(
-        version -> {
-          progress.row();
-          byte[] key = copy.packer().key(version.row());
-          byte[] before = latest.get(key);
-          if (before == null || stamps.replaces(version.stamp(), before)) {
-            latest.put(key, version.stamp());
-            copy.apply(version.row());
-          }
-        },
-        reject -> rejects.forEach(each -> each.apply(reject)));
+  /** Returns false if the job has completed a record from one that Kafka no longer holds. */
+  private boolean read(Replay topic, Map<Node.Scan, Copy> copies, Pass pass) throws Exception {
+    Copy copy = copies.get(topic.scan());
+    List<Node.Rejects> rejects =
+        plan.nodes(Node.Rejects.class).stream()
+            .filter(scan -> scan.feeds().contains(topic.scan().source()))
+            .toList();
+    Consumer<byte[]> reject = row -> rejects.forEach(each -> copies.get(each).apply(row));
+    Packer places = new Packer(Node.Rejects.COLUMNS);
+    try (Space memory = pass.space();
+        Space incomplete = pass.space()) {
+      Replay.Reading reading = topic.reading(memory::get, memory::put);
+      if (isShortened(topic.scan())) {
+        readMirror(
+            topic.scan(),
+            row -> {
+              reading.adopt(row);
+              copy.apply(Rows.bytes(row));
+            });
+        for (Node.Rejects each : rejects) {
+          readMirror(each, row -> copies.get(each).apply(Rows.bytes(row)));
+        }
+      }
+      reading.read(
+          change -> {
+            pass.progress().row();
+            copy.apply(change);
+          },
+          reject,
+          row -> incomplete.put(places.key(row), row));
+      for (Node.Rejects each : incomplete.size() == 0 ? List.<Node.Rejects>of() : rejects) {
+        readMirror(
+            each,
+            row -> {
+              byte[] place = places.key(Rows.bytes(row));
+              Optional.ofNullable(incomplete.get(place)).ifPresent(reject);
+              incomplete.remove(place);
+            });
+      }
+      return incomplete.size() == 0;
+    }
   }
 
-  private void startFromMirror(Node.Scan scan, Copy copy, Consumer<RowData> also) throws Exception {
-    if (!isShortened(scan) || plan.mirror(scan).isEmpty()) {
+  private void readMirror(Node.Scan scan, Consumer<RowData> each) throws Exception {
+    if (plan.mirror(scan).isEmpty()) {
       return;
     }
     String path = plan.mirror(scan).get().write().path();
     try (CloseableIterator<RowData> rows =
         Newest.rows(TableSpec.forReading(path, TableInfo.find(path).orElseThrow()))) {
-      rows.forEachRemaining(also.andThen(row -> copy.apply(Rows.bytes(row))));
+      rows.forEachRemaining(each);
     }
   }
 

@@ -1,0 +1,93 @@
+package io.hudijoin.kafka;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonParser;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonToken;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ArrayNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.DoubleNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** JSON for formats in which 1234 differs from "1234", and a missing field from a null. */
+final class JsonTree {
+  private JsonTree() {}
+
+  static JsonNode parse(byte[] bytes) {
+    try (JsonParser parser = Syntax.JSON.createParser(Syntax.decode(bytes))) {
+      if (parser.nextToken() == null) {
+        throw new BadRecord("is empty");
+      }
+      JsonNode tree = read(parser);
+      if (parser.nextToken() != null) {
+        throw new BadRecord(Syntax.SEVERAL_VALUES);
+      }
+      return tree;
+    } catch (IOException e) {
+      throw BadRecord.unparsed("JSON", e);
+    }
+  }
+
+  /** As in Flink's formats, a record may hold an array of messages. */
+  static List<JsonNode> messages(byte[] bytes) {
+    JsonNode tree = parse(bytes);
+    List<JsonNode> messages = new ArrayList<>();
+    (tree.isArray() ? tree : List.of(tree)).forEach(messages::add);
+    return messages;
+  }
+
+  static boolean isNull(JsonNode node) {
+    return node.isNull() || node.isMissingNode();
+  }
+
+  /** A scalar as it was written, nested JSON as JSON, and the empty string for a null. */
+  static String text(JsonNode node) {
+    return node.isContainerNode() ? node.toString() : node.asText("");
+  }
+
+  private static JsonNode read(JsonParser parser) throws IOException {
+    JsonNodeFactory nodes = JsonNodeFactory.instance;
+    return switch (parser.currentToken()) {
+      case START_OBJECT -> {
+        ObjectNode object = nodes.objectNode();
+        while (parser.nextToken() != JsonToken.END_OBJECT) {
+          String name = parser.currentName();
+          parser.nextToken();
+          object.set(name, read(parser));
+        }
+        yield object;
+      }
+      case START_ARRAY -> {
+        ArrayNode array = nodes.arrayNode();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          array.add(read(parser));
+        }
+        yield array;
+      }
+      case VALUE_NUMBER_FLOAT -> new Fraction(parser.getText());
+      case VALUE_NUMBER_INT -> nodes.numberNode(parser.getBigIntegerValue());
+      case VALUE_STRING -> nodes.textNode(parser.getText());
+      case VALUE_NULL -> nodes.nullNode();
+      default -> nodes.booleanNode(parser.getBooleanValue());
+    };
+  }
+
+  /** Keeps the digits that a double would lose. */
+  private static final class Fraction extends DoubleNode {
+    private static final long serialVersionUID = 1L;
+
+    private final String digits;
+
+    Fraction(String digits) {
+      super(Double.parseDouble(digits));
+      this.digits = digits;
+    }
+
+    @Override
+    public String asText() {
+      return digits;
+    }
+  }
+}
