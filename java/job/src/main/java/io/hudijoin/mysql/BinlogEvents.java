@@ -1,99 +1,77 @@
 package io.hudijoin.mysql;
 
-import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.EventType;
-import com.github.shyiko.mysql.binlog.event.LRUCache;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
-import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
-import com.github.shyiko.mysql.binlog.event.deserialization.DeleteRowsEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventHeaderV4Deserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.FormatDescriptionEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.GtidEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.NullEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.TransactionPayloadEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.UpdateRowsEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.WriteRowsEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.XidEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import io.hudijoin.mysql.sql.TableName;
 import java.io.IOException;
-import java.io.Serializable;
-import java.util.BitSet;
-import java.util.EnumMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.LongPredicate;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.UUID;
 
-/** Sets the binlog client up to keep text as bytes, and to pass over rows that nobody reads. */
+/** The binlog's events, and how to read those that hold no rows. */
 final class BinlogEvents {
-  private static final int MOST_TABLES = 10_000;
   private static final int LOAD_HEADER_BYTES = 13;
+  private static final int TABLE_NUMBER_BYTES = 6;
+
+  /** After a reset a name is used again, and only the second of its creation tells them apart. */
+  record File(String name, long created) {}
+
+  /** Inside a compressed transaction, {@code start} and {@code end} are those of the whole. */
+  record Event(
+      EventType type, int flags, long millis, File file, long start, long end, byte[] body) {
+    ByteArrayInputStream in() {
+      return new ByteArrayInputStream(body);
+    }
+
+    long position() {
+      return BinlogPosition.of(file.name, start);
+    }
+
+    /** Each transaction and each DDL statement has one such event before it, GTIDs or not. */
+    boolean isFirst() {
+      return type == EventType.GTID || type == EventType.ANONYMOUS_GTID;
+    }
+
+    boolean isStatement() {
+      return type == EventType.QUERY || type == EventType.EXECUTE_LOAD_QUERY;
+    }
+  }
 
   /** A statement before it is decoded, with what its session says of how to read it. */
-  record Query(byte[] sql, String database, long sqlMode, int collation) implements EventData {}
+  record Query(byte[] sql, String database, long sqlMode, int collation, byte[] variables) {}
 
-  /** Changed parts of JSON values, of which only the table is read. */
-  record PartialRows(long table) implements EventData {}
+  /** A transaction's number in its file, and that of one which had committed before it. */
+  record LogicalClock(long lastCommitted, long sequenceNumber) {}
 
   private BinlogEvents() {}
 
-  /** {@code captured} tests the number by which a row event names its table. */
-  @SuppressWarnings({"rawtypes", "unchecked"})
-  static EventDeserializer deserializer(LongPredicate captured) {
-    Map<Long, TableMapEventData> tables = new LRUCache<>(16, 0.75f, MOST_TABLES);
-    Map<EventType, EventDataDeserializer> all = new EnumMap<>(EventType.class);
-    all.put(EventType.FORMAT_DESCRIPTION, new FormatDescriptionEventDataDeserializer());
-    all.put(EventType.ROTATE, new RotateEventDataDeserializer());
-    all.put(EventType.GTID, new GtidEventDataDeserializer());
-    all.put(EventType.XID, new XidEventDataDeserializer());
-    all.put(EventType.TABLE_MAP, new TableMapEventDataDeserializer());
-    all.put(EventType.TRANSACTION_PAYLOAD, new TransactionPayloadEventDataDeserializer());
-    all.put(EventType.QUERY, in -> query(in, 0));
-    all.put(EventType.EXECUTE_LOAD_QUERY, in -> query(in, LOAD_HEADER_BYTES));
-    all.put(EventType.PARTIAL_UPDATE_ROWS_EVENT, in -> new PartialRows(in.readLong(6)));
-    RowReader rows = new RowReader(tables, captured);
-    for (boolean extended : List.of(false, true)) {
-      all.put(
-          extended ? EventType.EXT_WRITE_ROWS : EventType.WRITE_ROWS,
-          new WriteRowsEventDataDeserializer(tables) {
-            @Override
-            protected Serializable[] deserializeRow(
-                long table, BitSet columns, ByteArrayInputStream in) throws IOException {
-              return rows.deserializeRow(table, columns, in);
-            }
-          }.setMayContainExtraInformation(extended));
-      all.put(
-          extended ? EventType.EXT_UPDATE_ROWS : EventType.UPDATE_ROWS,
-          new UpdateRowsEventDataDeserializer(tables) {
-            @Override
-            protected Serializable[] deserializeRow(
-                long table, BitSet columns, ByteArrayInputStream in) throws IOException {
-              return rows.deserializeRow(table, columns, in);
-            }
-          }.setMayContainExtraInformation(extended));
-      all.put(
-          extended ? EventType.EXT_DELETE_ROWS : EventType.DELETE_ROWS,
-          new DeleteRowsEventDataDeserializer(tables) {
-            @Override
-            protected Serializable[] deserializeRow(
-                long table, BitSet columns, ByteArrayInputStream in) throws IOException {
-              return rows.deserializeRow(table, columns, in);
-            }
-          }.setMayContainExtraInformation(extended));
-    }
-    return new EventDeserializer(
-        new EventHeaderV4Deserializer(), new NullEventDataDeserializer(), all, tables);
+  static String gtid(Event first) {
+    ByteBuffer body = ByteBuffer.wrap(first.body).position(1);
+    UUID source = new UUID(body.getLong(), body.getLong());
+    return source + ":" + body.order(ByteOrder.LITTLE_ENDIAN).getLong();
+  }
+
+  static LogicalClock logicalClock(Event first) throws IOException {
+    ByteArrayInputStream in = first.in();
+    // Flags, the GTID and the kind of clock.
+    in.read(26);
+    return new LogicalClock(in.readLong(Long.BYTES), in.readLong(Long.BYTES));
   }
 
   /** The session's variables each start with a code. Those that matter here come first. */
-  private static Query query(ByteArrayInputStream in, int moreHeader) throws IOException {
-    in.read(11);
+  static Query query(Event statement) throws IOException {
+    ByteArrayInputStream in = statement.in();
+    in.read(8);
+    int databaseBytes = in.read();
+    in.read(2);
     int length = in.readInteger(2);
-    in.read(moreHeader);
-    ByteArrayInputStream variables = new ByteArrayInputStream(in.read(length));
+    in.read(statement.type == EventType.QUERY ? 0 : LOAD_HEADER_BYTES);
+    byte[] block = in.read(length);
+    ByteArrayInputStream variables = new ByteArrayInputStream(block);
     long sqlMode = 0;
     int collation = 0;
     while (collation == 0 && variables.available() > 0) {
@@ -105,41 +83,37 @@ final class BinlogEvents {
         default -> variables.read(variables.available());
       }
     }
-    String database = in.readZeroTerminatedString();
-    return new Query(in.read(in.available()), database, sqlMode, collation);
+    String database = name(in, databaseBytes);
+    return new Query(in.read(in.available()), database, sqlMode, collation, block);
   }
 
-  private static final class RowReader extends WriteRowsEventDataDeserializer {
-    private final LongPredicate captured;
+  /** The number that ties a table map and its row events together. */
+  static long tableNumber(Event event) throws IOException {
+    return event.in().readLong(TABLE_NUMBER_BYTES);
+  }
 
-    RowReader(Map<Long, TableMapEventData> tables, LongPredicate captured) {
-      super(tables);
-      this.captured = captured;
-    }
+  static TableName tableName(Event map) throws IOException {
+    return tableName(map.in());
+  }
 
-    @Override
-    protected Serializable[] deserializeRow(long table, BitSet columns, ByteArrayInputStream in)
-        throws IOException {
-      if (captured.test(table)) {
-        return super.deserializeRow(table, columns, in);
-      }
-      in.read(in.available());
-      return new Serializable[0];
-    }
+  /** Without what binlog_row_metadata adds, some of which the binlog client fails to read. */
+  static TableMapEventData tableMap(Event map) throws IOException {
+    ByteArrayInputStream in = map.in();
+    tableName(in);
+    int columns = in.readPackedInteger();
+    in.read(columns);
+    in.read(in.readPackedInteger());
+    in.readBitSet(columns, true);
+    byte[] needed = Arrays.copyOf(map.body, map.body.length - in.available());
+    return new TableMapEventDataDeserializer().deserialize(new ByteArrayInputStream(needed));
+  }
 
-    @Override
-    protected Serializable deserializeCell(
-        ColumnType type, int meta, int length, ByteArrayInputStream in) throws IOException {
-      return switch (type) {
-        case STRING -> in.read(in.readInteger(length < 256 ? 1 : 2));
-        case VARCHAR, VAR_STRING -> in.read(in.readInteger(meta < 256 ? 1 : 2));
-        // The hidden column of an index on a JSON array.
-        case TYPED_ARRAY, TYPED_ARRAY_OLD -> in.read(in.readInteger(4));
-        default -> {
-          Serializable time = Temporals.read(type, meta, in);
-          yield time == null ? super.deserializeCell(type, meta, length, in) : time;
-        }
-      };
-    }
+  private static TableName tableName(ByteArrayInputStream map) throws IOException {
+    map.read(TABLE_NUMBER_BYTES + 2);
+    return new TableName(name(map, map.readPackedInteger()), name(map, map.readPackedInteger()));
+  }
+
+  private static String name(ByteArrayInputStream in, int bytes) throws IOException {
+    return new String(in.read(bytes + 1), 0, bytes, StandardCharsets.UTF_8);
   }
 }

@@ -6,12 +6,14 @@ import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.Refusal;
 import io.hudijoin.mysql.sql.Layout;
 import io.hudijoin.mysql.sql.TableName;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
@@ -30,19 +32,28 @@ final class BinlogSplits {
     selection = Selection.of(config.getDbzConfiguration());
   }
 
-  /** The end of the binlog now. Layouts that are the same before and after it hold at it. */
-  MySqlBinlogSplit origin() throws SQLException {
+  /** A place for a snapshot that starts now. Layouts that are the same around it hold at it. */
+  MySqlBinlogSplit origin() throws SQLException, IOException, InterruptedException {
     try (MySqlConnection jdbc = DebeziumUtils.createMySqlConnection(config)) {
-      Map<TableName, Layout> after = layouts(jdbc);
-      Map<TableName, Layout> before;
-      BinlogOffset offset;
-      do {
-        before = after;
-        offset = DebeziumUtils.currentBinlogOffset(jdbc);
-        after = layouts(jdbc);
-      } while (!after.equals(before));
-      after.forEach(selection::requireFit);
-      return split(offset, after);
+      Lookups server = new Lookups(jdbc);
+      Binlog binlog =
+          new Binlog(
+              config.getMySqlConnectorConfig(),
+              jdbc,
+              () -> !Thread.currentThread().isInterrupted());
+      Map<TableName, Layout> layouts = layouts(jdbc);
+      while (true) {
+        Map<TableName, Layout> before = layouts;
+        before.forEach(selection::requireFit);
+        BinlogOffset end = DebeziumUtils.currentBinlogOffset(jdbc);
+        Layouts trial =
+            new Layouts(split(end, before).getTableSchemas().values(), selection, server);
+        Optional<BinlogOffset> start = new SnapshotStart(binlog, server).before(end, trial);
+        layouts = layouts(jdbc);
+        if (start.isPresent() && layouts.equals(before)) {
+          return split(start.get(), layouts);
+        }
+      }
     }
   }
 
@@ -52,7 +63,7 @@ final class BinlogSplits {
     saved
         .getTableSchemas()
         .forEach((id, table) -> layouts.put(Carrier.name(id), Carrier.layout(table)));
-    layouts.keySet().removeIf(table -> !selection.captures(table));
+    layouts.entrySet().removeIf(each -> !selection.follows(each.getKey(), each.getValue()));
     return split(saved.getStartingOffset(), layouts);
   }
 
@@ -71,6 +82,7 @@ final class BinlogSplits {
             "submit the job again.");
       }
     }
+    layouts.putAll(Templates.find(selection, server));
     return layouts;
   }
 

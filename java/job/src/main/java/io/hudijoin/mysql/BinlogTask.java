@@ -1,288 +1,168 @@
 package io.hudijoin.mysql;
 
-import com.github.shyiko.mysql.binlog.BinaryLogClient;
-import com.github.shyiko.mysql.binlog.event.DeleteRowsEventData;
-import com.github.shyiko.mysql.binlog.event.Event;
-import com.github.shyiko.mysql.binlog.event.EventData;
-import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
-import com.github.shyiko.mysql.binlog.event.EventType;
-import com.github.shyiko.mysql.binlog.event.TableMapEventData;
-import com.github.shyiko.mysql.binlog.event.TransactionPayloadEventData;
-import com.github.shyiko.mysql.binlog.event.UpdateRowsEventData;
-import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer.EventDataWrapper;
 import io.debezium.connector.base.ChangeEventQueue;
+import io.debezium.connector.mysql.MySqlChangeRecordEmitter;
 import io.debezium.connector.mysql.MySqlConnection;
 import io.debezium.connector.mysql.MySqlConnectorConfig;
 import io.debezium.connector.mysql.MySqlOffsetContext;
 import io.debezium.connector.mysql.MySqlPartition;
-import io.debezium.connector.mysql.MySqlStreamingChangeEventSource;
-import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
 import io.debezium.connector.mysql.MySqlTaskContext;
+import io.debezium.data.Envelope.Operation;
 import io.debezium.pipeline.ErrorHandler;
+import io.debezium.pipeline.source.spi.ChangeEventSource.ChangeEventSourceContext;
 import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
 import io.debezium.schema.SchemaChangeEvent;
 import io.debezium.util.Clock;
-import io.hudijoin.Refusal;
-import io.hudijoin.mysql.sql.Statement;
+import io.hudijoin.mysql.BinlogEvents.Event;
+import io.hudijoin.mysql.RowChange.Image;
 import io.hudijoin.mysql.sql.TableName;
-import io.hudijoin.mysql.sql.Transactions;
 import java.io.IOException;
-import java.net.Socket;
+import java.io.InterruptedIOException;
+import java.io.Serializable;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.EventDispatcherImpl;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.util.function.ThrowingRunnable;
 
-/**
- * Debezium's reader of the binlog, made to stop at what it would pass over in silence. It keeps the
- * connection, the position and the dispatch of rows; their layout comes from {@link Layouts}.
- */
-public class BinlogTask extends MySqlStreamingChangeEventSource {
-  private static final int IGNORABLE_FLAG = 0x80;
+/** Reads the binlog, and hands what a {@link BinlogFollower} makes of it to Flink CDC's queue. */
+public class BinlogTask {
   private static final long QUEUE_BYTES = 32L << 20;
 
-  /** Silence is the only sign of a connection that was cut without a word. */
-  private static final int SILENCE_MILLIS = 10_000;
-
+  private final MySqlConnectorConfig config;
+  private final MySqlConnection connection;
   private final EventDispatcherImpl<TableId> dispatcher;
   private final ErrorHandler errors;
   private final MySqlTaskContext task;
   private final Selection selection;
+  private final Lookups server;
   private final Layouts layouts;
-  private final Transactions transactions = new Transactions();
-
-  /** The captured tables of the open transaction, by the numbers that its row events use. */
-  private final Map<Long, RowImages> mapped = new HashMap<>();
-
-  private ChangeEventSourceContext context;
-  private Event firstGtid;
-  private long queuedBytes;
+  private final BinlogCursor cursor;
 
   protected BinlogTask(
       MySqlConnectorConfig config,
       MySqlConnection connection,
       EventDispatcherImpl<TableId> dispatcher,
       ErrorHandler errors,
-      Clock clock,
       MySqlTaskContext task,
-      MySqlStreamingChangeEventSourceMetrics metrics,
       MySqlBinlogSplit split) {
-    super(config, connection, dispatcher, errors, clock, task, metrics);
+    this.config = config;
+    this.connection = connection;
     this.dispatcher = dispatcher;
     this.errors = errors;
     this.task = task;
     selection = Selection.of(config.getConfig());
-    layouts = new Layouts(split.getTableSchemas().values(), selection, new Lookups(connection));
-    task.getBinaryLogClient().setEventDeserializer(BinlogEvents.deserializer(mapped::containsKey));
-    Tls.secure(task.getBinaryLogClient(), config);
-    task.getBinaryLogClient()
-        .setSocketFactory(
-            () -> {
-              Socket socket = new Socket();
-              socket.setSoTimeout(SILENCE_MILLIS);
-              return socket;
-            });
+    server = new Lookups(connection);
+    layouts = new Layouts(split.getTableSchemas().values(), selection, server);
+    cursor = new BinlogCursor(split.getStartingOffset());
   }
 
-  @Override
+  /** Flink CDC calls it on a thread of its own. */
   public void execute(
-      ChangeEventSourceContext running, MySqlPartition partition, MySqlOffsetContext offset)
-      throws InterruptedException {
-    context = running;
-    // A resume reads its transaction again from the start, which is harmless to upserts.
-    offset.setInitialSkips(0, 0);
-    task.getBinaryLogClient()
-        .registerLifecycleListener(
-            new BinaryLogClient.AbstractLifecycleListener() {
-              @Override
-              public void onDisconnect(BinaryLogClient client) {
-                if (running.isRunning()) {
-                  errors.setProducerThrowable(
-                      new IOException("MySQL closed the binlog connection"));
-                }
-              }
-            });
-    super.execute(running, partition, offset);
-  }
-
-  @Override
-  protected void handleEvent(MySqlPartition partition, MySqlOffsetContext offset, Event event) {
-    EventHeaderV4 header = event.getHeader();
-    // After a failure, a heartbeat would carry the position past the event that failed. A format
-    // description that is sent ahead of a position would take it back to the start of the file.
-    if (errors.getProducerThrowable() != null
-        || header.getEventType() == EventType.FORMAT_DESCRIPTION && header.getNextPosition() == 0) {
-      return;
-    }
-    try {
-      inspect(offset, event);
-    } catch (RuntimeException e) {
-      errors.setProducerThrowable(e);
-      return;
-    }
-    super.handleEvent(partition, offset, event);
-    if (header.getEventType() == EventType.XA_PREPARE
-        || header.getEventType() == EventType.TRANSACTION_PAYLOAD) {
-      offset.commitTransaction();
-    }
-    if (!transactions.isOpen()) {
-      mapped.clear();
-    }
-  }
-
-  /** Looks at the events for which Debezium has no handler. */
-  private void inspect(MySqlOffsetContext offset, Event event) {
-    EventHeaderV4 header = event.getHeader();
-    switch (header.getEventType()) {
-      case XID -> transactions.end();
-      case XA_PREPARE -> transactions.prepare();
-      case EXECUTE_LOAD_QUERY -> layouts.decode(event.getData()).follow(layouts);
-      case PARTIAL_UPDATE_ROWS_EVENT -> {
-        if (mapped.containsKey(event.<BinlogEvents.PartialRows>getData().table())) {
-          throw unreadable("binlog_row_value_options=PARTIAL_JSON");
-        }
+      ChangeEventSourceContext context, MySqlPartition partition, MySqlOffsetContext saved) {
+    Binlog binlog = new Binlog(config, connection, context::isRunning);
+    Output output = new Output(context, partition, saved);
+    BinlogFollower follower = new BinlogFollower(binlog, layouts, cursor, output);
+    try (BinlogReader reader = cursor.resume(binlog, server)) {
+      for (Event event = reader.next(); event != null; event = reader.next()) {
+        follower.accept(event);
+        output.heartbeat();
       }
-      case TRANSACTION_PAYLOAD -> {
-        for (Event inner : event.<TransactionPayloadEventData>getData().getUncompressedEvents()) {
-          if (inner.getData() instanceof TableMapEventData map && layouts.captures(name(map))) {
-            throw unreadable("binlog_transaction_compression=ON");
-          }
-        }
-      }
-      case INCIDENT ->
-          throw new Refusal("MySQL reports that its binlog has lost events.", Refusal.START_OVER);
-      case UNKNOWN -> {
-        if ((header.getFlags() & IGNORABLE_FLAG) == 0) {
-          throw new Refusal(
-              "The binlog has an event of an unknown type in %s at %d, such as a tagged GTID."
-                  .formatted(offset.getSource().binlogFilename(), header.getPosition()),
-              "use MySQL 5.7 to 8.4 without tagged GTIDs, and " + Refusal.START_OVER);
-        }
-      }
-      default -> {}
-    }
-  }
-
-  /** With no GTID before it, Debezium would count a transaction as read from its start. */
-  @Override
-  protected void handleGtidEvent(MySqlOffsetContext offset, Event event) {
-    if (offset.gtidSet() == null && firstGtid == null) {
-      firstGtid = event;
-      return;
-    }
-    if (offset.gtidSet() == null) {
-      super.handleGtidEvent(offset, firstGtid);
-    }
-    super.handleGtidEvent(offset, event);
-  }
-
-  @Override
-  protected void handleQueryEvent(MySqlPartition partition, MySqlOffsetContext offset, Event event)
-      throws InterruptedException {
-    EventData data = event.getData();
-    Statement statement =
-        layouts.decode(
-            (BinlogEvents.Query)
-                (data instanceof EventDataWrapper both ? both.getExternal() : data));
-    boolean wasOpen = transactions.isOpen();
-    transactions.follow(statement.tokens());
-    Optional<Statement.Change> change = statement.follow(layouts);
-    Optional<Table> carrier = change.map(each -> layouts.apply(each).getTable());
-    // DDL is a transaction of its own, so a new layout is saved with the position after it.
-    if (!transactions.isOpen()) {
-      offset.commitTransaction();
-    } else if (!wasOpen) {
-      offset.startNextTransaction();
-    }
-    if (carrier.isPresent()) {
-      announce(partition, offset, carrier.get());
-    }
-  }
-
-  private void announce(MySqlPartition partition, MySqlOffsetContext offset, Table carrier)
-      throws InterruptedException {
-    TableId id = carrier.id();
-    task.getSchema().refresh(carrier);
-    offset.tableEvent(id.catalog(), Set.of(id), Instant.now());
-    SchemaChangeEvent change =
-        SchemaChangeEvent.of(
-            SchemaChangeEvent.SchemaChangeEventType.CREATE,
-            partition,
-            offset,
-            id.catalog(),
-            null,
-            "",
-            carrier,
-            false);
-    dispatcher.dispatchSchemaChangeEvent(partition, id, out -> out.schemaChangeEvent(change));
-  }
-
-  @Override
-  protected void handleUpdateTableMetadata(
-      MySqlPartition partition, MySqlOffsetContext offset, Event event) {
-    TableMapEventData map = event.getData();
-    RowImages images = layouts.images(name(map));
-    if (images != null) {
-      images.requireLayout(map);
-      mapped.put(map.getTableId(), images);
-      TableId alias = Carrier.alias(selection.canonical(name(map)));
-      if (!task.getSchema().assignTableNumber(map.getTableId(), alias)) {
-        throw new IllegalStateException("Debezium does not know " + name(map));
+      throw new IOException("MySQL closed the binlog connection");
+    } catch (IOException | RuntimeException e) {
+      if (context.isRunning()) {
+        errors.setProducerThrowable(e);
       }
     }
   }
 
-  @Override
-  protected void handleInsert(MySqlPartition partition, MySqlOffsetContext offset, Event event)
-      throws InterruptedException {
-    WriteRowsEventData data = event.getData();
-    RowImages images = admit(data.getTableId(), event);
-    if (images != null) {
-      data.getRows().replaceAll(row -> images.whole(row, data.getIncludedColumns()));
-      super.handleInsert(partition, offset, event);
-    }
-  }
+  /** Makes Debezium's records, each with the cursor as its offset. */
+  private final class Output implements BinlogFollower.Sink {
+    private final ChangeEventSourceContext context;
+    private final MySqlPartition partition;
+    private final MySqlOffsetContext offset;
+    private final Map<TableName, TableId> aliases = new HashMap<>();
+    private long queuedBytes;
 
-  @Override
-  protected void handleUpdate(MySqlPartition partition, MySqlOffsetContext offset, Event event)
-      throws InterruptedException {
-    UpdateRowsEventData data = event.getData();
-    RowImages images = admit(data.getTableId(), event);
-    if (images != null) {
-      data.getRows()
-          .replaceAll(
-              row ->
-                  Map.entry(
-                      images.key(row.getKey(), data.getIncludedColumnsBeforeUpdate()),
-                      images.whole(row.getValue(), data.getIncludedColumns())));
-      super.handleUpdate(partition, offset, event);
+    Output(ChangeEventSourceContext context, MySqlPartition partition, MySqlOffsetContext saved) {
+      this.context = context;
+      this.partition = partition;
+      offset =
+          new MySqlOffsetContext(config, false, false, saved.getSource()) {
+            @Override
+            public Map<String, ?> getOffset() {
+              return cursor.offset();
+            }
+          };
     }
-  }
 
-  @Override
-  protected void handleDelete(MySqlPartition partition, MySqlOffsetContext offset, Event event)
-      throws InterruptedException {
-    DeleteRowsEventData data = event.getData();
-    RowImages images = admit(data.getTableId(), event);
-    if (images != null) {
-      data.getRows().replaceAll(row -> images.key(row, data.getIncludedColumns()));
-      super.handleDelete(partition, offset, event);
+    @Override
+    public void change(RowChange change) throws IOException {
+      RowImages images = layouts.images(change.table());
+      Image before = change.before();
+      Image after = change.after();
+      awaitRoom(change.bytes());
+      send(
+          change.table(),
+          before == null ? null : images.key(before.cells(), before.included()),
+          after == null ? null : images.whole(after.cells(), after.included()),
+          change.millis());
     }
-  }
 
-  /** Null for rows that are not captured. Debezium's queue counts rows, so large ones wait here. */
-  private RowImages admit(long table, Event event) {
-    RowImages images = mapped.get(table);
-    if (images != null) {
-      transactions.noteCapturedRows();
-      queuedBytes += event.getHeader().getDataLength();
+    private void send(TableName table, Serializable[] before, Serializable[] after, long millis)
+        throws IOException {
+      TableId alias =
+          aliases.computeIfAbsent(table, any -> Carrier.alias(selection.canonical(table)));
+      Operation operation =
+          before == null ? Operation.CREATE : after == null ? Operation.DELETE : Operation.UPDATE;
+      offset.event(alias, Instant.ofEpochMilli(millis));
+      MySqlChangeRecordEmitter row =
+          new MySqlChangeRecordEmitter(partition, offset, Clock.SYSTEM, operation, before, after);
+      enqueue(
+          () -> {
+            if (!dispatcher.dispatchDataChangeEvent(partition, alias, row)) {
+              throw new IllegalStateException("Debezium does not know " + table);
+            }
+          });
+    }
+
+    /** They go in one record, so that no checkpoint holds only some of them. */
+    @Override
+    public void announce(List<Table> carriers) throws IOException {
+      carriers.forEach(task.getSchema()::refresh);
+      TableId id = carriers.get(0).id();
+      offset.tableEvent(id.catalog(), Set.of(id), Instant.now());
+      SchemaChangeEvent change =
+          SchemaChangeEvent.of(
+              SchemaChangeEvent.SchemaChangeEventType.CREATE,
+              partition,
+              offset,
+              id.catalog(),
+              null,
+              "",
+              carriers.get(0),
+              false);
+      carriers.stream().skip(1).forEach(change.getTableChanges()::create);
+      enqueue(
+          () ->
+              dispatcher.dispatchSchemaChangeEvent(
+                  partition, id, out -> out.schemaChangeEvent(change)));
+    }
+
+    /** Carries the position past events that gave no record. Debezium thins them out. */
+    void heartbeat() throws IOException {
+      enqueue(() -> dispatcher.dispatchHeartbeatEvent(partition, offset));
+    }
+
+    /** Debezium's queue counts rows, so large ones wait here. */
+    private void awaitRoom(int bytes) {
+      queuedBytes += bytes;
       ChangeEventQueue<?> queue = dispatcher.getQueue();
       while (queuedBytes > QUEUE_BYTES) {
         if (queue.remainingCapacity() == queue.totalCapacity() || !context.isRunning()) {
@@ -292,18 +172,18 @@ public class BinlogTask extends MySqlStreamingChangeEventSource {
         }
       }
     }
-    return images;
-  }
 
-  private static TableName name(TableMapEventData map) {
-    return new TableName(map.getDatabase(), map.getTable());
-  }
-
-  private static Refusal unreadable(String setting) {
-    return new Refusal(
-        "A session with "
-            + setting
-            + " wrote to a table of the job, in a form that it cannot read.",
-        "turn that off in every session, then " + Refusal.START_OVER);
+    /** After a stop nothing empties the queue, so a record would wait for ever. */
+    private void enqueue(ThrowingRunnable<InterruptedException> dispatch) throws IOException {
+      try {
+        if (context.isRunning()) {
+          dispatch.run();
+          return;
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+      throw new InterruptedIOException("The binlog is no longer wanted");
+    }
   }
 }

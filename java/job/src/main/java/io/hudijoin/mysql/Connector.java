@@ -96,10 +96,6 @@ final class Connector implements Serializable {
     debezium.setProperty(Selection.SETTING, Json.print(spec));
     // The default of 500 ms is spent waiting at the end of each chunk.
     debezium.setProperty("poll.interval.ms", "10");
-    // Flink restarts from a checkpoint; the client's own reconnect can resume inside a transaction.
-    debezium.setProperty("connect.keep.alive", "false");
-    // An idle server sends heartbeats at 0.8 of this. They carry the position past the last event.
-    debezium.setProperty("connect.keep.alive.interval.ms", "250");
     return debezium;
   }
 }

@@ -5,6 +5,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -31,25 +33,26 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
   record State(MySqlBinlogSplit origin, PendingSplitsState chunks) {}
 
   private final SplitEnumerator<MySqlSplit, PendingSplitsState> enumerator;
-  private final MySqlBinlogSplit origin;
-  private final Runnable checkOrigin;
+  private final Callable<MySqlBinlogSplit> findOrigin;
   private final Bookmark bookmark;
+  private MySqlBinlogSplit origin;
 
+  /** {@code findOrigin} may wait for MySQL, so it is called on the enumerator's own thread. */
   GuardedEnumerator(
-      SplitEnumerator<MySqlSplit, PendingSplitsState> enumerator,
-      MySqlBinlogSplit origin,
-      Runnable checkOrigin,
+      SplitEnumeratorContext<MySqlSplit> context,
+      Function<SplitEnumeratorContext<MySqlSplit>, SplitEnumerator<MySqlSplit, PendingSplitsState>>
+          create,
+      Callable<MySqlBinlogSplit> findOrigin,
       Bookmark bookmark) {
-    this.enumerator = enumerator;
-    this.origin = origin;
-    this.checkOrigin = checkOrigin;
+    enumerator = create.apply(startingAtOrigin(context));
+    this.findOrigin = findOrigin;
     this.bookmark = bookmark;
   }
 
   /** A context that assigns the origin in place of the enumerator's own binlog split. */
   @SuppressWarnings("unchecked")
-  static SplitEnumeratorContext<MySqlSplit> startingAt(
-      MySqlBinlogSplit origin, SplitEnumeratorContext<MySqlSplit> context) {
+  private SplitEnumeratorContext<MySqlSplit> startingAtOrigin(
+      SplitEnumeratorContext<MySqlSplit> context) {
     return (SplitEnumeratorContext<MySqlSplit>)
         Proxy.newProxyInstance(
             GuardedEnumerator.class.getClassLoader(),
@@ -69,9 +72,7 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
 
   @Override
   public void start() {
-    if (origin != null) {
-      checkOrigin.run();
-    }
+    explaining(() -> origin = findOrigin.call());
     enumerator.start();
   }
 

@@ -36,15 +36,10 @@ final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumera
   }
 
   @Override
-  public GuardedEnumerator createEnumerator(SplitEnumeratorContext<MySqlSplit> context)
-      throws Exception {
+  public GuardedEnumerator createEnumerator(SplitEnumeratorContext<MySqlSplit> context) {
     MySqlSource<Captured> source = connector.build();
-    MySqlBinlogSplit origin = splits(source).origin();
     return new GuardedEnumerator(
-        source.createEnumerator(GuardedEnumerator.startingAt(origin, context)),
-        origin,
-        () -> {},
-        bookmark);
+        context, source::createEnumerator, splits(source)::origin, bookmark);
   }
 
   @Override
@@ -53,9 +48,14 @@ final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumera
     MySqlSource<Captured> source = connector.build();
     MySqlBinlogSplit origin = state.origin();
     return new GuardedEnumerator(
-        source.restoreEnumerator(GuardedEnumerator.startingAt(origin, context), state.chunks()),
-        origin,
-        () -> connector.requireAvailable(origin.getStartingOffset()),
+        context,
+        guarded -> source.restoreEnumerator(guarded, state.chunks()),
+        () -> {
+          if (origin != null) {
+            connector.requireAvailable(origin.getStartingOffset());
+          }
+          return origin;
+        },
         bookmark);
   }
 

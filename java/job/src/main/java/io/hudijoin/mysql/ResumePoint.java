@@ -5,10 +5,11 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 
-/** A place in one server's binlog. {@code gtids} is empty if the server has none. */
+/** A place in one server's binlog. {@code gtids} is empty unless every transaction has one. */
 record ResumePoint(String serverUuid, String file, long offset, String gtids) {
   static ResumePoint of(String serverUuid, BinlogOffset at) {
     return new ResumePoint(
@@ -24,23 +25,21 @@ record ResumePoint(String serverUuid, String file, long offset, String gtids) {
       if (!holds(server, "@@global.server_uuid = ?", serverUuid)) {
         throw refusal(login, "is another server than the one that the job has read", "");
       }
-      boolean purged;
-      boolean foreign;
-      if (!gtids.isBlank() && holds(server, "@@global.gtid_mode = ?", "ON")) {
+      boolean purged = false;
+      boolean foreign = false;
+      if (!gtids.isBlank()) {
         // A job that began without GTIDs has not seen the first of them, as Flink CDC allows for.
         String read = gtids.replaceAll("(\\p{XDigit}{12}):(\\d+)", "$1:1-$2:$2");
         purged = !holds(server, "GTID_SUBSET(@@global.gtid_purged, ?)", read);
         foreign = !holds(server, "GTID_SUBSET(?, @@global.gtid_executed)", gtids);
-      } else {
-        purged = true;
-        foreign = true;
-        ResultSet files = server.createStatement().executeQuery("SHOW BINARY LOGS");
-        while (files.next()) {
-          purged &= !files.getString(1).equals(file);
-          foreign &=
-              BinlogPosition.of(file, offset)
-                  > BinlogPosition.of(files.getString(1), files.getLong(2));
-        }
+      }
+      if (gtids.isBlank() || !holds(server, "@@global.gtid_mode = ?", "ON")) {
+        Map<String, Long> files = Binlog.files(server);
+        long place = BinlogPosition.of(file, offset);
+        purged |= !files.containsKey(file);
+        foreign |=
+            files.keySet().stream()
+                .allMatch(each -> place > BinlogPosition.of(each, files.get(each)));
       }
       if (foreign) {
         throw refusal(

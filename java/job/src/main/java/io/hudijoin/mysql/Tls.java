@@ -1,8 +1,8 @@
 package io.hudijoin.mysql;
 
-import com.github.shyiko.mysql.binlog.BinaryLogClient;
-import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.github.shyiko.mysql.binlog.network.SSLSocketFactory;
 import io.debezium.connector.mysql.MySqlConnectorConfig;
+import io.debezium.connector.mysql.MySqlConnectorConfig.SecureConnectionMode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,6 +14,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -21,7 +22,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 
 /** Gives the JDBC connections and the binlog connection the same TLS. */
 final class Tls {
@@ -69,38 +72,38 @@ final class Tls {
   }
 
   /** The client's own check of a server's name goes by a reverse look-up of its address. */
-  static void secure(BinaryLogClient client, MySqlConnectorConfig config) {
-    boolean identity = client.getSSLMode() == SSLMode.VERIFY_IDENTITY;
-    if (!identity && client.getSSLMode() != SSLMode.VERIFY_CA) {
-      return;
-    }
-    SSLContext context = context(config.getConfig().getString(AUTHORITIES));
-    client.setSSLMode(SSLMode.VERIFY_CA);
-    client.setSslSocketFactory(
-        plain -> {
-          try {
-            SSLSocket socket =
-                (SSLSocket)
-                    context
-                        .getSocketFactory()
-                        .createSocket(plain, config.hostname(), config.port(), true);
-            SSLParameters parameters = socket.getSSLParameters();
-            parameters.setEndpointIdentificationAlgorithm(identity ? "HTTPS" : null);
-            socket.setSSLParameters(parameters);
-            return socket;
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+  static SSLSocketFactory sockets(MySqlConnectorConfig config) {
+    boolean identity = config.sslMode() == SecureConnectionMode.VERIFY_IDENTITY;
+    boolean verify = identity || config.sslMode() == SecureConnectionMode.VERIFY_CA;
+    SSLContext context = context(verify, config.getConfig().getString(AUTHORITIES));
+    return plain -> {
+      try {
+        SSLSocket socket =
+            (SSLSocket)
+                context
+                    .getSocketFactory()
+                    .createSocket(plain, config.hostname(), config.port(), true);
+        SSLParameters parameters = socket.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm(identity ? "HTTPS" : null);
+        socket.setSSLParameters(parameters);
+        return socket;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    };
   }
 
-  private static SSLContext context(String authorities) {
+  private static SSLContext context(boolean verify, String authorities) {
     try {
-      TrustManagerFactory trust =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(authorities == null ? null : store(authorities));
+      TrustManager[] managers = {new AnyServer()};
+      if (verify) {
+        TrustManagerFactory trust =
+            TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(authorities == null ? null : store(authorities));
+        managers = trust.getTrustManagers();
+      }
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, trust.getTrustManagers(), null);
+      context.init(null, managers, null);
       return context;
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalStateException("The certificates of tls_ca cannot be used", e);
@@ -117,5 +120,19 @@ final class Tls {
       store.setCertificateEntry("authority-" + store.size(), each);
     }
     return store;
+  }
+
+  /** As in MySQL's clients, the modes preferred and required encrypt but check no certificate. */
+  private static final class AnyServer implements X509TrustManager {
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String kind) {}
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String kind) {}
+
+    @Override
+    public X509Certificate[] getAcceptedIssuers() {
+      return new X509Certificate[0];
+    }
   }
 }

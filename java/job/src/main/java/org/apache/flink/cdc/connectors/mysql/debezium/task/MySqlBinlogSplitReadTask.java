@@ -16,7 +16,7 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 
 /**
  * Takes the place of Flink CDC's class of this name, since our jar comes first on the class path.
- * That one adds an end to Debezium's reader, which only the backfill needs.
+ * That one is Debezium's reader, which passes in silence over what it cannot read.
  */
 public class MySqlBinlogSplitReadTask extends BinlogTask {
   public MySqlBinlogSplitReadTask(
@@ -30,6 +30,6 @@ public class MySqlBinlogSplitReadTask extends BinlogTask {
       MySqlStreamingChangeEventSourceMetrics metrics,
       MySqlBinlogSplit split,
       Predicate<Event> filter) {
-    super(config, connection, dispatcher, errors, clock, task, metrics, split);
+    super(config, connection, dispatcher, errors, task, split);
   }
 }
