@@ -7,6 +7,7 @@ import pytest
 
 import hudijoin as hj
 from hudijoin.demo.server import free_port
+from support import servers
 from support.database import PASSWORD, Database
 from support.polling import catch_up
 from support.stops import assert_stops_once
@@ -53,7 +54,7 @@ def test_every_problem_in_one_pass(db, new_job, tmp_path):
     job.write(hj.MySQL(f"mysql://cdc@127.0.0.1:{free_port()}/shop")["orders"], "away")
     job.write(hj.MySQL(db.url + "2", hj.env("UNSET"), tls="required")["orders"], "locked")
 
-    with db.setting(binlog_format="MIXED", binlog_transaction_compression=1):
+    with db.setting(binlog_format="MIXED", binlog_row_image="MINIMAL"):
         result = job.check()
         with pytest.raises(hj.Error) as refusal:
             job.submit()
@@ -68,7 +69,7 @@ def test_every_problem_in_one_pass(db, new_job, tmp_path):
         "`a.b` holds a dot",
         r"Did you mean customer\?",
         "binlog_format=MIXED",
-        "binlog_transaction_compression=ON",
+        "binlog_row_image=MINIMAL",
         "GRANT REPLICATION SLAVE",
         "does not answer",
         "UNSET is not set",
@@ -125,8 +126,9 @@ def test_the_verb(db, cli):
         ("8.4", {"binlog_row_image": "NOBLOB"}, ["binlog_row_image=NOBLOB"], []),
         ("8.4", {"binlog_row_value_options": "PARTIAL_JSON"}, ["PARTIAL_JSON"], []),
         ("8.4", {"binlog_expire_logs_seconds": 7200}, [], ["for 2 hours"]),
-        ("8.0", {}, [], ["GTIDs off"]),
-        ("8.0", {"gtid_mode": "OFF_PERMISSIVE"}, ["gtid_mode=OFF_PERMISSIVE"], []),
+        ("8.4", {"binlog_transaction_compression": 1}, [], []),
+        ("8.0", {}, [], []),
+        ("8.0", {"gtid_mode": "OFF_PERMISSIVE"}, [], []),
         ("5.7", {"binlog_format": "STATEMENT"}, ["binlog_format=STATEMENT"], []),
     ],
 )
@@ -137,6 +139,37 @@ def test_settings(db_on, mirror, version, setting, problems, warnings):
         result = mirror(db, "orders", "customer").check()
     assert_findings(result.problems, *problems)
     assert_findings(result.warnings, *warnings)
+
+
+@pytest.mark.slow
+def test_rds_is_asked_for_its_own_retention(mirror):
+    """A plain server with the table, the procedure and the binlog's name that RDS has."""
+    with (
+        servers.mysql("5.7", "--log-bin=mysql-bin-changelog") as server,
+        Database(server, "rds") as db,
+    ):
+        db.run(
+            "CREATE TABLE t (id INT PRIMARY KEY);"
+            "CREATE TABLE mysql.rds_configuration (name TEXT, value TEXT, description TEXT);"
+            "INSERT mysql.rds_configuration VALUES"
+            " ('source delay', '0', ''), ('binlog retention hours', NULL, '');"
+            "CREATE PROCEDURE mysql.rds_show_configuration() SELECT * FROM mysql.rds_configuration"
+        )
+        job = mirror(db, "t")
+        (unknown,) = job.check().warnings
+        db.run(unknown.fix.removeprefix("run ").removesuffix("."))
+        fix = r"rds_set_configuration\('binlog retention hours', 72\)"
+        assert_findings(job.check().warnings, f"no longer than it must.*{fix}")
+
+        db.run(
+            "DROP PROCEDURE mysql.rds_show_configuration;"
+            "GRANT SELECT ON mysql.rds_configuration TO rds"
+        )
+        keep = "UPDATE mysql.rds_configuration SET value = {} WHERE name LIKE 'binlog%'"
+        db.run(keep.format(3))
+        assert_findings(job.check().warnings, f"for 3 hours.*{fix}")
+        db.run(keep.format(72))
+        assert_findings(job.check().warnings)
 
 
 @pytest.mark.slow

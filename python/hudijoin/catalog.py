@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -113,6 +113,16 @@ class Catalog:
 
     def executed_gtids(self) -> str:
         return str(self._query("SELECT @@global.gtid_executed")[0][0])
+
+    def rds_configuration(self) -> dict[str, str | None]:
+        """The settings of Amazon RDS or Aurora. Empty elsewhere, or if the user may not ask."""
+        for sql in (
+            "SELECT name, value FROM mysql.rds_configuration",
+            "CALL mysql.rds_show_configuration",
+        ):
+            with suppress(Error):
+                return {name: value for name, value, *_ in self._query(sql)}
+        return {}
 
     def require_binlog_stream(self) -> None:
         """This statement needs the same grant as the stream, and disturbs no reader."""

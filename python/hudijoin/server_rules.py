@@ -13,12 +13,16 @@ _DAY = 24 * _HOUR
 # A slow snapshot, so that the warning comes early.
 _ROWS_A_SECOND = 20_000
 
+# Amazon RDS and Aurora purge the binlog by a setting of their own, and give its files this name.
+_RDS_RETENTION = "binlog retention hours"
+_RDS_MOST_HOURS = 168
+_RDS_BINLOG = "mysql-bin-changelog"
+
 # A server that lacks one of these variables cannot have it wrong.
 _NEEDED_SETTINGS = {
     "binlog_format": "ROW",
     "binlog_row_image": "FULL",
     "binlog_row_value_options": "",
-    "binlog_transaction_compression": "OFF",
 }
 
 
@@ -66,19 +70,6 @@ def _version(server: Catalog, findings: Findings) -> None:
 
 
 def _gtids(server: Catalog, findings: Findings) -> None:
-    mode = server.settings["gtid_mode"]
-    turn_on = "set gtid-mode=ON and enforce-gtid-consistency=ON."
-    if mode == "OFF":
-        findings.warn(
-            f"MySQL at {server.login} has GTIDs off. A row whose commit is held up just as the "
-            "snapshot starts can then be missed, and a reset of the binlog can go unnoticed.",
-            turn_on,
-        )
-    elif mode != "ON":
-        findings.refuse(
-            f"MySQL at {server.login} has gtid_mode={mode}, so only some changes have a GTID.",
-            f"finish the change: {turn_on}",
-        )
     if tag := re.search(r":([a-z_]\w*)", server.executed_gtids()):
         findings.refuse(
             f"MySQL at {server.login} has the GTID tag {tag[1]}, which Flink CDC cannot read.",
@@ -87,21 +78,39 @@ def _gtids(server: Catalog, findings: Findings) -> None:
 
 
 def _retention(server: Catalog, rows: int, findings: Findings) -> None:
-    kept = int(server.settings.get("binlog_expire_logs_seconds", 0)) or (
-        float(server.settings.get("expire_logs_days", 0)) * _DAY
-    )
     needed = _DAY + rows // _ROWS_A_SECOND
-    if 0 < kept < needed and server.settings.get("binlog_expire_logs_auto_purge") != "OFF":
-        days = needed // _DAY + 2
+    days = needed // _DAY + 2
+    rds = server.rds_configuration()
+    if _RDS_RETENTION in rds:
+        # NULL means that a file goes as soon as it can.
+        kept = int(rds[_RDS_RETENTION] or 0) * _HOUR
+        hours = min(days * _DAY // _HOUR, _RDS_MOST_HOURS)
+        fix = f"run CALL mysql.rds_set_configuration('{_RDS_RETENTION}', {hours})."
+    elif server.settings["log_bin_basename"].endswith(_RDS_BINLOG):
+        findings.warn(
+            f"MySQL at {server.login} is on Amazon RDS or Aurora, which purge the binlog at once "
+            f"unless told otherwise. The user {server.login.user} may not ask how long it is kept.",
+            f"run GRANT EXECUTE ON PROCEDURE mysql.rds_show_configuration TO {server.account()}.",
+        )
+        return
+    else:
+        kept = int(server.settings.get("binlog_expire_logs_seconds", 0)) or int(
+            float(server.settings.get("expire_logs_days", 0)) * _DAY
+        )
+        if not kept or server.settings.get("binlog_expire_logs_auto_purge") == "OFF":
+            return
         setting = (
             f"binlog_expire_logs_seconds = {days * _DAY}"
             if "binlog_expire_logs_seconds" in server.settings
             else f"expire_logs_days = {days}"
         )
+        fix = f"run SET GLOBAL {setting}, and put the same in my.cnf."
+    if kept < needed:
+        how_long = f"for {kept / _HOUR:.3g} hours" if kept else "no longer than it must"
         findings.warn(
-            f"MySQL at {server.login} keeps its binlog for {kept / _HOUR:.3g} hours. If the "
-            "snapshot or a stop lasts longer, the job must start over.",
-            f"run SET GLOBAL {setting}, and put the same in my.cnf.",
+            f"MySQL at {server.login} keeps its binlog {how_long}. If the snapshot or a stop "
+            "lasts longer, the job must start over.",
+            fix,
         )
 
 
