@@ -1,12 +1,14 @@
 """Ways in which a binlog, or Flink CDC's reading of it, can lose rows."""
 
 import itertools
+import time
 
 import pytest
 
 import hudijoin as hj
 from support import lake
-from support.database import assert_verified
+from support.database import PASSWORD, assert_verified
+from support.link import Link
 from support.polling import catch_up, until
 from support.stops import assert_stops_once
 
@@ -74,6 +76,12 @@ def test_a_file_number_that_gains_a_digit_and_then_a_reset(db_on, new_job):
     with pytest.raises(hj.Error, match="lacks changes that the job has read"):
         job.submit()
 
+    # The file's name comes again, and it grows past the job's position.
+    db.run("RESET MASTER TO 1000000; UPDATE orders SET doc = JSON_ARRAY(REPEAT('b', 9999))")
+    with job.submit() as run:
+        assert_stops_once(run, "1000000 is another file")
+    db.run("RESET MASTER")
+
 
 def test_an_added_table_goes_on_after_a_failover(db, new_job):
     """FLINK-40741."""
@@ -122,7 +130,7 @@ def test_text_and_byte_keys_with_writes_and_ddl_during_the_snapshot(db, new_job)
     assert turn > 3
     for name in ("texts", "bytes"):
         assert sum(f"`v` FROM `{db.name}`.`{name}`" in each for each in sent) >= 10
-    assert sum(each.startswith("Log: ") for each in sent) == 1
+    assert sum(each.startswith("Log: ") for each in sent) == 2  # One is to find the start.
     for name in keys:
         db.assert_equals(f"SELECT k, n, v FROM {name}", job.table_path(name))
 
@@ -162,13 +170,33 @@ def test_two_jobs_with_default_settings_on_one_server(db, new_job):
     assert_mirrored(db, two)
 
 
+def test_an_event_that_is_still_arriving_is_no_silence_and_a_cut_link_is(db, new_job):
+    db.run("CREATE TABLE t (id INT PRIMARY KEY, data LONGBLOB)")
+    with Link(db.server.port) as link:
+        job = new_job()
+        source = hj.MySQL(db.url.replace(f":{db.server.port}/", f":{link.port}/"), PASSWORD)
+        job.write(source["t"], "t", buckets=1)
+        with job.submit() as run:
+            run.wait_until_caught_up(timeout=60)
+            connections = db.binlog_connections()
+            link.bytes_a_second, began = 100_000, time.monotonic()
+            db.run("INSERT t VALUES (1, REPEAT('a', 1200000))")
+            run.wait_until_caught_up(timeout=60)
+            assert time.monotonic() - began > 12
+            assert db.binlog_connections() == connections
+            link.bytes_a_second = 0
+            until(lambda: run.status().state == "restarting", "the job restarts", timeout=30)
+            link.bytes_a_second = float("inf")
+            db.run("INSERT t VALUES (2, 'b')")
+            run.wait_until_caught_up(timeout=60)
+    db.assert_equals("SELECT * FROM t", job.table_path("t"))
+
+
 UNREADABLE = {
     "SET binlog_format = STATEMENT; UPDATE {} SET num = 5": "binlog_format=STATEMENT",
     "SET binlog_row_image = MINIMAL; UPDATE {} SET num = 5": "without its column",
-    "SET binlog_transaction_compression = ON; UPDATE {} SET num = 5": "compression=ON",
     "SET binlog_row_value_options = PARTIAL_JSON;"
     " UPDATE {} SET doc = JSON_SET(doc, '$[0]', 2)": "PARTIAL_JSON",
-    "XA START 'x'; UPDATE {} SET num = 6; XA END 'x'; XA PREPARE 'x'; XA ROLLBACK 'x'": "XA",
     "SET sql_log_bin = 0; ALTER TABLE {0} ADD unseen INT FIRST; SET sql_log_bin = 1;"
     " UPDATE {0} SET num = 7": "a statement that is not in the binlog",
 }

@@ -2,9 +2,11 @@
 
 import base64
 import datetime
+import itertools
 import json
 import random
 import struct
+import uuid
 from decimal import Decimal
 
 import pytest
@@ -12,6 +14,8 @@ import pytest
 import hudijoin as hj
 from support import lake, spark
 from support.database import assert_verified
+from support.polling import catch_up
+from support.stops import assert_stops_once
 
 pytestmark = pytest.mark.slow
 
@@ -198,7 +202,6 @@ def test_every_type_and_character_set(db_on, new_job, version):
     defaults = {
         "sql_mode": "ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH,NO_ZERO_DATE",
         "sql_select_limit": 3,
-        **({"binlog_row_metadata": "FULL"} if version == "8.0" else {}),
     }
     with db.setting(**defaults), job.submit() as run:
         run.wait_until_caught_up(timeout=60)
@@ -220,6 +223,92 @@ def test_every_type_and_character_set(db_on, new_job, version):
                         assert float(have[column]) == pytest.approx(value, rel=1e-7, abs=1e-45)
                     else:
                         assert have[column] == as_spark_prints(value), (column, want["id"])
+
+
+GTID_MODES = ["OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"]
+LOGGING = [
+    {
+        "binlog_row_metadata": metadata,
+        "binlog_checksum": checksum,
+        "binlog_rows_query_log_events": int((metadata == "FULL") != (checksum == "NONE")),
+        "binlog_transaction_compression": compression,
+    }
+    for metadata, checksum, compression in [
+        ("MINIMAL", "CRC32", 1),
+        ("FULL", "CRC32", 0),
+        ("FULL", "NONE", 1),
+        ("MINIMAL", "NONE", 0),
+        ("FULL", "CRC32", 1),
+    ]
+]
+
+
+def test_every_type_under_every_setting_of_the_binlog(db_on, new_job):
+    db = db_on("8.0")
+    db.run(
+        "SET sql_mode = '';"
+        "CREATE TABLE unread (a ENUM('x'), b ENUM('y') COLLATE utf8mb4_bin);"
+        "CREATE TABLE log (id INT PRIMARY KEY AUTO_INCREMENT)"
+    )
+    table = Table(db, "types", TYPES)
+    job = new_job()
+    job.write(db["types"], "types", buckets=1)
+    job.write(db["log"], "log", buckets=1)
+    firsts = itertools.count(AFTER, AFTER)
+
+    def write(settings):
+        first = next(firsts)
+        with db.setting(**settings):
+            for name in ("binlog_rows_query_log_events", "binlog_transaction_compression"):
+                db.run(f"SET {name} = DEFAULT")
+            db.run("BEGIN; INSERT unread VALUES ('x', 'y')")
+            table.insert(first)
+            db.run(f"UPDATE types SET id = id + 100 WHERE id >= {first} AND id % 2")
+            db.run(f"COMMIT; DELETE FROM types WHERE id = {first + 20}")
+
+    def change_mode(mode):
+        db.run(f"SET GLOBAL gtid_mode = {mode}; INSERT log VALUES ()")
+        if "PERMISSIVE" in mode:
+            for gtid in (f"{uuid.uuid4()}:1", "ANONYMOUS", "AUTOMATIC"):
+                db.run(f"SET gtid_next = '{gtid}'; INSERT log VALUES ()")
+
+    def assert_equal():
+        table.assert_equal(job.table_path("types"))
+        db.assert_equals("SELECT * FROM log", job.table_path("log"))
+
+    try:
+        for mode in GTID_MODES:
+            change_mode(mode)
+        # It begins with GTIDs, and keeps one connection through every mode and back.
+        with job.submit() as run:
+            run.wait_until_caught_up(timeout=60)
+            connections = db.binlog_connections()
+            for settings in LOGGING:
+                write(settings)
+            for mode in [*GTID_MODES[2::-1], *GTID_MODES[1:3]]:
+                run.wait_until_caught_up(timeout=60)
+                change_mode(mode)
+                write(LOGGING[GTID_MODES.index(mode)])
+            run.wait_until_caught_up(timeout=60)
+            assert db.binlog_connections() == connections
+        assert_equal()
+
+        # MySQL sends no transaction without a GTID while the mode is ON.
+        change_mode("ON_PERMISSIVE")
+        change_mode("ON")
+        with job.submit() as run:
+            assert_stops_once(run, "(?s)withholds transactions.*set gtid_mode to ON_PERMISSIVE")
+        change_mode("ON_PERMISSIVE")
+        change_mode("OFF_PERMISSIVE")
+        write(LOGGING[2])
+        with db.setting(**LOGGING[2]):
+            catch_up(job)
+        assert_equal()
+    finally:
+        now = GTID_MODES.index(db.query("SELECT @@gtid_mode AS mode")[0]["mode"])
+        for mode in GTID_MODES[now::-1]:
+            db.run(f"SET GLOBAL gtid_mode = {mode}")
+        db.run("RESET MASTER")
 
 
 KEYS = {
