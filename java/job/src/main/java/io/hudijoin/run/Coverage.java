@@ -2,7 +2,6 @@ package io.hudijoin.run;
 
 import io.hudijoin.progress.Board;
 import java.io.Serializable;
-import java.util.TreeMap;
 
 /** Tells which checkpoint of a join its mirror covers, as {@link Mirror#covers} does. */
 interface Coverage extends Serializable {
@@ -31,33 +30,5 @@ interface Coverage extends Serializable {
   /** The id under which a table's covered checkpoint is saved. It goes with the table's lag. */
   static String id(String table) {
     return Lag.id(table) + ":checkpoint";
-  }
-
-  final class ByTime implements Coverage {
-    private static final long serialVersionUID = 1L;
-
-    private final Board board;
-    private final String mirror;
-    private final TreeMap<Long, Long> seenAt = new TreeMap<>();
-    private long covered;
-
-    ByTime(Board board, String mirror) {
-      this.board = board;
-      this.mirror = mirror;
-    }
-
-    @Override
-    public long covers(long completed) {
-      long asOf = board.read(Lag.id(mirror)).position();
-      long now = System.currentTimeMillis();
-      if (completed > covered) {
-        seenAt.putIfAbsent(completed, now);
-      }
-      // A time that is ahead was saved before the clock was set back.
-      while (asOf <= now && !seenAt.isEmpty() && seenAt.firstEntry().getValue() < asOf) {
-        covered = seenAt.pollFirstEntry().getKey();
-      }
-      return covered;
-    }
   }
 }
