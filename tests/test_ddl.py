@@ -34,6 +34,8 @@ HARMLESS = [
     "ALTER TABLE t ADD INDEX by_num (num), ALTER x SET DEFAULT 1, COMMENT 'TRUNCATE PARTITION'",
     "DROP INDEX by_num ON t; OPTIMIZE TABLE t",
     "ALTER TABLE t DEFAULT CHARSET latin1, ENGINE = InnoDB",
+    "ALTER TABLE t ADD note INT, DROP PRIMARY KEY, ADD PRIMARY KEY (id)",
+    "ALTER TABLE t /*!80013 ADD INDEX ((id + 1)), */ FORCE;ALTER TABLE t MODIFY num INT AFTER note",
     "ALTER TABLE t PARTITION BY HASH (id) PARTITIONS 2",
     "CREATE TABLE t2 LIKE t; INSERT t2 SELECT * FROM t; TRUNCATE t2; RENAME TABLE t2 TO t3",
     "CREATE TRIGGER copy AFTER DELETE ON t FOR EACH ROW DELETE FROM t3; DROP TRIGGER copy",
@@ -108,6 +110,40 @@ def test_a_change_to_what_a_generated_column_is_made_from(db, new_job):
         db.run("ALTER TABLE t MODIFY price INT")
         assert db.query("SELECT twice FROM t") == [{"twice": 0}]
         assert_stops_once(run, "price, which a generated column may depend on")
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_the_unique_index_of_a_look_up_is_dropped(db, new_job, mirrored):
+    db.run(
+        "CREATE TABLE o (id INT PRIMARY KEY, code INT UNIQUE); INSERT o VALUES (1, 7);"
+        "CREATE TABLE c (id INT PRIMARY KEY, code INT UNIQUE, name TEXT);"
+        "INSERT c VALUES (1, 7, 'a')"
+    )
+    job = new_job()
+    if mirrored:
+        job.write(db["c"].select("name", number="code"), "c", buckets=1)
+    right = job.read("c") if mirrored else db["c"].select("name", number="code")
+    job.write(db["o"].join(right, on={"code": "number"}, take=["name"]), "wide", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run("DROP INDEX code ON o; DROP INDEX code ON c; INSERT c VALUES (2, 7, 'b')")
+        assert_stops_once(
+            run, r"(?s)\.c is left without .*DROP INDEX code ON c.*JOB --rebuild wide`"
+        )
+    if mirrored:
+        catch_up(job, rebuild=["wide"])
+        assert sorted(hj.read_table(job.table_path("wide"))["name"].to_pylist()) == ["a", "b"]
+
+
+def test_a_trigger_in_a_session_that_logs_statements(db, new_job):
+    db.run(ORDERS.format(""))
+    db.run("CREATE TRIGGER counts AFTER DELETE ON other FOR EACH ROW UPDATE orders SET num = 0")
+    job = new_job()
+    job.write(db["orders"], "copy", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run_apart("SET binlog_format = STATEMENT; DELETE FROM other")
+        assert_stops_once(run, r"(?s)STATEMENT.*other, which may have a trigger.*--rebuild copy`")
 
 
 def test_a_swap_with_a_shadow_table_after_a_restart_and_its_cure(db, new_job):

@@ -76,6 +76,35 @@ def test_shards_in_two_databases_that_reuse_ids_and_come_later(db_on, new_job, v
 
 
 @pytest.mark.slow
+def test_shards_that_are_made_and_changed_while_the_job_is_stopped(db, new_job):
+    shape = "(id INT PRIMARY KEY, payer VARCHAR(9), payee VARCHAR(9))"
+    db.run(f"CREATE TABLE template {shape}; CREATE TABLE pay_1 LIKE template")
+    db.run("INSERT pay_1 VALUES (1, 'ann', 'bob')")
+    job = new_job()
+    job.write(db.source.shards(r"pay_\d").select("payer", "payee"), "pay", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run("CREATE TABLE later LIKE template; INSERT later VALUES (9, 'not', 'read')")
+        db.run("CREATE TABLE gone LIKE template; DROP TABLE gone")
+        run.wait_until_caught_up(timeout=60)
+
+    db.run(
+        "CREATE TABLE pay_2 LIKE template; INSERT pay_2 VALUES (2, 'cat', 'dan');"
+        "CREATE TABLE pay_3 LIKE later; INSERT pay_3 VALUES (3, 'eve', 'fay');"
+        f"CREATE TABLE pay_4 {shape}; INSERT pay_4 VALUES (4, 'gé', 'hal')"
+    )
+    shards = [f"pay_{number}" for number in range(1, 5)]
+    for table in ("template", "later", *shards):
+        db.run(f"ALTER TABLE {table} MODIFY payer VARCHAR(9) AFTER payee")
+    db.run("ALTER DATABASE CHARACTER SET latin1; INSERT pay_2 VALUES (5, 'ivy', 'jon')")
+    assert catch_up(job).resumed
+    union = (
+        f"SELECT '{db.name}.{each}' AS _shard, id, payer, payee FROM {each}" for each in shards
+    )
+    db.assert_equals(" UNION ALL ".join(union), job.table_path("pay"))
+
+
+@pytest.mark.slow
 def test_a_pattern_leaves_shadow_tables_out(db, new_job):
     db.run(f"CREATE TABLE orders {ORDERS}; CREATE TABLE _orders_gho (id INT)")
     db.run("INSERT orders VALUES (1, 1, 'a'); INSERT _orders_gho VALUES (1)")

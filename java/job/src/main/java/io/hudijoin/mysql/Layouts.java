@@ -83,16 +83,12 @@ final class Layouts implements Statement.Scope {
     }
     List<Table> carriers = new ArrayList<>();
     for (Statement.Change change : statement.changes(this)) {
-      carriers.add(apply(change).getTable());
+      selection.requireFit(change.table(), change.layout());
+      keep(change.table(), change.layout());
+      carriers.add(Carrier.forBinlog(change.table(), change.layout(), selection).getTable());
       requireUnique(change.table(), ": " + statement.shown());
     }
     return carriers;
-  }
-
-  TableChange apply(Statement.Change change) {
-    selection.requireFit(change.table(), change.layout());
-    keep(change.table(), change.layout());
-    return Carrier.forBinlog(change.table(), change.layout(), selection);
   }
 
   private void keep(TableName table, Layout layout) {
@@ -126,15 +122,7 @@ final class Layouts implements Statement.Scope {
 
   /** A statement is logged in the character set of the client that sent it. */
   Statement decode(BinlogEvents.Query query) {
-    Session session =
-        new Session(
-            java.nio.ByteBuffer.allocate(16)
-                .order(java.nio.ByteOrder.LITTLE_ENDIAN)
-                .put((byte) 1)
-                .putLong(query.sqlMode())
-                .put((byte) 4)
-                .putChar((char) query.collation())
-                .array());
+    Session session = new Session(query.variables());
     String ascii = new String(query.sql(), StandardCharsets.US_ASCII);
     String characterSet =
         session.clientCollation() == 0 || ascii.chars().allMatch(c -> c < 0x80)
@@ -191,6 +179,15 @@ final class Layouts implements Statement.Scope {
         .filter(
             now -> !history.happensAfter(place, table, Kind.CREATED, Kind.ALTERED, Kind.REPLACED))
         .map(now -> now.withParents(selection::canonical));
+  }
+
+  /** A row that has changed since is put right by that change, unless its key is what shifted. */
+  @Override
+  public boolean hasRepeatedTime(TableName table, String column, String zone) {
+    return !server.isSteady(zone)
+        && (layouts.get(table).key().stream().anyMatch(column::equalsIgnoreCase)
+            || server.find(table).filter(now -> now.indexOf(column) >= 0).isEmpty()
+            || server.hasRepeatedTime(table, column, zone));
   }
 
   @Override

@@ -137,6 +137,26 @@ final class Lookups implements Collations {
             != null;
   }
 
+  /** Whether a time zone is known never to set its clocks back. */
+  boolean isSteady(String zone) {
+    return (zone.equals("SYSTEM") ? remember("SELECT @@system_time_zone") : zone)
+        .matches("(?i)[+-]\\d+:\\d+|(Etc/)?UTC");
+  }
+
+  /** Reads the table until it finds a value whose local time comes again. */
+  boolean hasRepeatedTime(TableName table, String column, String zone) {
+    String local = "CONVERT_TZ(" + Tokens.quote(column) + " + INTERVAL ? MINUTE, '+00:00', ?)";
+    String sql =
+        "SELECT 1 FROM "
+            + table.quoted()
+            + " WHERE "
+            + local
+            + " IN ("
+            + String.join(", ", local, local, local)
+            + ") LIMIT 1";
+    return value(sql, "0", zone, "30", zone, "60", zone, "120", zone) != null;
+  }
+
   /** With no current database, a stored function's name cannot be found, and so none is run. */
   boolean isBuiltIn(String function) {
     return !function.contains(".")

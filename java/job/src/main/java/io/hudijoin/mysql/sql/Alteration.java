@@ -1,7 +1,6 @@
 package io.hudijoin.mysql.sql;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -17,6 +16,8 @@ final class Alteration {
   /** {@code after} is null for the last place, and empty for the first. */
   private record Placement(Field field, String after) {}
 
+  private final TableName table;
+  private final Statement.Scope scope;
   private final Layout before;
   private final Dialect dialect;
   private final TableOptions options;
@@ -33,10 +34,12 @@ final class Alteration {
   private final Map<String, String> indexNames = new HashMap<>();
   private String converted;
 
-  /** MySQL may write the rows anew, and so compute their generated columns again. */
-  private boolean copies;
+  /** The statement forbids MySQL to copy the rows to a new table. */
+  private boolean inPlace;
 
-  Alteration(TableName table, Layout before, Dialect dialect) {
+  Alteration(TableName table, Layout before, Dialect dialect, Statement.Scope scope) {
+    this.table = table;
+    this.scope = scope;
     this.before = before;
     this.dialect = dialect;
     options = new TableOptions(dialect);
@@ -46,11 +49,10 @@ final class Alteration {
   }
 
   /** Reads what follows the table's name. Returns the new layout if no used value changes. */
-  Layout apply(Tokens sql, Collection<String> used) {
+  Layout apply(Tokens sql) {
     List<Tokens> columns = new ArrayList<>();
     while (!sql.done()) {
       if (partitions.take(sql)) {
-        copies = true;
         break;
       } else if (sql.at("ADD", "MODIFY", "CHANGE", "RENAME COLUMN")) {
         columns.add(sql.clause());
@@ -70,14 +72,26 @@ final class Alteration {
       dialect.requireDone(clause);
     }
     Layout after = keys.layout(arranged(), collation(), partitions.lists());
-    new Proof(before, after, this::newName, redefined, dialect, copies).require(used);
-    return after;
+    Proof proof = new Proof(before, after, this::newName, redefined, dialect);
+    proof.require(scope.usedColumns(table));
+    if (!inPlace) {
+      proof.requireCopyable(
+          scope.usedColumns(table), (column, zone) -> scope.hasRepeatedTime(table, column, zone));
+    }
+    return keys.guessedName() ? after.with(foreignKeysOnServer()) : after;
+  }
+
+  private List<ForeignKey> foreignKeysOnServer() {
+    return scope
+        .ask(table)
+        .orElseThrow(() -> new Harmful("adds a foreign key whose name is not known"))
+        .foreignKeys();
   }
 
   /** The index of CREATE INDEX, from its parts on. */
-  Layout addIndex(String name, boolean unique, Tokens sql, Collection<String> used) {
+  Layout addIndex(String name, boolean unique, Tokens sql) {
     keys.addIndex(name, unique, sql);
-    return apply(sql, used);
+    return apply(sql);
   }
 
   /** What a column is called afterwards: null if it is dropped. */
@@ -111,14 +125,12 @@ final class Alteration {
     } else if (sql.take("CONVERT TO") && sql.takeAny(TableOptions.CHARACTER_SET)) {
       String characterSet = sql.setting();
       converted = dialect.collation(characterSet, sql.take("COLLATE") ? sql.setting() : null, null);
-      copies = true;
     } else if (sql.takeAny("ALGORITHM", "LOCK")) {
-      copies |= sql.setting().equals("copy");
+      inPlace |= sql.setting().matches("inplace|instant|none");
     } else if (sql.take("ORDER BY")) {
       do {
         sql.clause();
       } while (sql.take(","));
-      copies = true;
     } else {
       return sql.takeAny("FORCE", "ENABLE KEYS", "DISABLE KEYS", "WITH VALIDATION")
           || sql.takeAny("WITHOUT VALIDATION", "SECONDARY_LOAD", "SECONDARY_UNLOAD");
@@ -176,7 +188,6 @@ final class Alteration {
   private void add(Tokens sql) {
     sql.takeAny("ADD COLUMN", "ADD");
     for (Tokens definition : sql.atGroup() ? sql.group().split() : List.of(sql)) {
-      copies |= definition.has("FOREIGN KEY", "CHECK", "STORED");
       if (definition.at(Keys.STARTS)) {
         keys.add(definition);
       } else {
@@ -201,7 +212,6 @@ final class Alteration {
     Field now = parse(sql);
     successors.set(position, now);
     redefined.add(now.name());
-    copies = true;
     String after = after(sql);
     if (after != null) {
       placements.add(new Placement(now, after));

@@ -77,7 +77,20 @@ final class ColumnParser {
               / collations.bytesOf(Collations.characterSetOf(field.collation()));
       type = new ColumnType(type.name(), (int) Math.min(characters, Integer.MAX_VALUE), 0);
     }
-    return stored(field, type, collation, collations);
+    // Some versions keep the bytes of a label, and read them in the new character set.
+    String both =
+        Collations.characterSetOf(field.collation()) + Collations.characterSetOf(collation);
+    List<String> labels =
+        field.labels().stream()
+            .map(
+                label ->
+                    label.matches("\\p{ASCII}*") && !both.matches(".*(ucs2|utf16|utf32).*")
+                        ? label
+                        : Field.UNKNOWN)
+            .toList();
+    boolean same =
+        Collations.characterSetOf(field.collation()).equals(Collations.characterSetOf(collation));
+    return stored(same ? field : field.labelled(labels), type, collation, collations);
   }
 
   private static Field stored(

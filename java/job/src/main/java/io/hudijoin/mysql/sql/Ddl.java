@@ -20,14 +20,14 @@ final class Ddl {
   /** Statements that change no table's rows or definition, whatever names they hold. */
   private static final String[] INERT =
       ("BEGIN,COMMIT,ROLLBACK,SAVEPOINT,RELEASE SAVEPOINT,XA,GRANT,REVOKE,SET PASSWORD,"
-              + "SET DEFAULT ROLE,RENAME USER,FLUSH,ANALYZE,OPTIMIZE,REPAIR,DROP TEMPORARY")
+              + "SET DEFAULT ROLE,RENAME USER,FLUSH,ANALYZE,REPAIR,DROP TEMPORARY")
           .split(",");
 
   /** What can be created, altered and dropped, other than tables. Some start with an option. */
   private static final String[] OTHER_OBJECTS =
       ("USER,ROLE,VIEW,TRIGGER,FUNCTION,PROCEDURE,EVENT,TABLESPACE,UNDO"
-           + " TABLESPACE,SERVER,INSTANCE,SPATIAL REFERENCE SYSTEM,AGGREGATE FUNCTION,OR"
-           + " REPLACE,ALGORITHM,DEFINER,SQL SECURITY")
+              + " TABLESPACE,SERVER,INSTANCE,SPATIAL REFERENCE SYSTEM,AGGREGATE FUNCTION,OR"
+              + " REPLACE,ALGORITHM,DEFINER,SQL SECURITY")
           .split(",");
 
   private final Statement statement;
@@ -55,6 +55,8 @@ final class Ddl {
       Tokens clause = Tokens.of("DROP INDEX " + Tokens.quote(sql.next()), 0);
       sql.take("ON");
       alter(table(sql), clause);
+    } else if (sql.takeAny("OPTIMIZE TABLE", "OPTIMIZE TABLES")) {
+      sql.split().forEach(each -> alter(table(each), Tokens.of("FORCE", 0)));
     } else if (sql.takeAny("TRUNCATE TABLE", "TRUNCATE")) {
       forbid(table(sql), "empties it");
     } else if (sql.takeAny("DROP TABLE", "DROP TABLES")) {
@@ -108,9 +110,7 @@ final class Ddl {
   private void alter(TableName table, Tokens clauses) {
     Layout before = layout(table);
     if (before != null) {
-      define(
-          table,
-          () -> new Alteration(table, before, dialect()).apply(clauses, scope.usedColumns(table)));
+      define(table, () -> new Alteration(table, before, dialect(), scope).apply(clauses));
     }
   }
 
@@ -123,10 +123,7 @@ final class Ddl {
     Layout before = layout(table);
     if (before != null) {
       define(
-          table,
-          () ->
-              new Alteration(table, before, dialect())
-                  .addIndex(name, unique, sql, scope.usedColumns(table)));
+          table, () -> new Alteration(table, before, dialect(), scope).addIndex(name, unique, sql));
     }
   }
 
@@ -297,7 +294,7 @@ final class Ddl {
   }
 
   private Dialect dialect() {
-    return new Dialect(statement.session(), scope.collations(), scope.majorVersion() >= 9);
+    return new Dialect(statement.session(), scope.collations(), scope.majorVersion());
   }
 
   private Refusal refusal(TableName table, String what) {

@@ -1,11 +1,7 @@
 package io.hudijoin.mysql.sql;
 
-/**
- * All that the meaning of a definition depends on, besides its text.
- *
- * @param inlineReferences a column's own REFERENCES makes a foreign key, as from MySQL 9.0
- */
-record Dialect(Session session, Collations collations, boolean inlineReferences) {
+/** All that the meaning of a definition depends on, besides its text. */
+record Dialect(Session session, Collations collations, int majorVersion) {
   /** The collation that these ask for, either of which may be null. */
   String collation(String characterSet, String collation, String inherited) {
     if ("default".equals(characterSet) || "default".equals(collation)) {

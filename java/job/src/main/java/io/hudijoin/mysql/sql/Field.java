@@ -43,6 +43,10 @@ public record Field(
     return Json.with(this, "name", newName);
   }
 
+  Field labelled(List<String> newLabels) {
+    return Json.with(this, "labels", newLabels);
+  }
+
   Field required() {
     return nullable ? Json.with(this, "nullable", false) : this;
   }

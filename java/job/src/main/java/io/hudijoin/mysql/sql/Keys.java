@@ -23,6 +23,7 @@ final class Keys {
   private List<String> primary;
   private boolean hidden;
   private long lastNumber;
+  private boolean guessed;
 
   Keys(TableName table, Layout before, Dialect dialect) {
     this.table = table;
@@ -61,6 +62,13 @@ final class Keys {
         lists);
   }
 
+  /**
+   * MySQL 5.7 gives a foreign key the name of its index if it adds it without copying the table.
+   */
+  boolean guessedName() {
+    return guessed;
+  }
+
   /** Reads the definition of an index or a constraint. */
   void add(Tokens sql) {
     boolean symbol = sql.take("CONSTRAINT") && !sql.at("PRIMARY", "UNIQUE", "FOREIGN", "CHECK");
@@ -69,7 +77,11 @@ final class Keys {
       sql.group();
       sql.takeAny("ENFORCED", "NOT ENFORCED");
     } else if (sql.take("FOREIGN KEY")) {
-      indexName(sql);
+      guessed |=
+          indexName(sql) != null
+              && !symbol
+              && dialect.majorVersion() < 8
+              && !dialect.session().checksForeignKeys();
       List<String> columns = sql.group().names();
       sql.take("REFERENCES");
       addForeign(ForeignKey.parse(constraint, columns, sql, table));
@@ -127,10 +139,10 @@ final class Keys {
     uniques.add(new UniqueIndex(name == null ? columns.get(0) : name, columns, name != null));
   }
 
-  /** Reads what follows a column's own REFERENCES. */
+  /** Reads what follows a column's own REFERENCES, which MySQL ignores before 9.0. */
   void addInline(String column, Tokens sql) {
     ForeignKey key = ForeignKey.parse(null, List.of(column), sql, table);
-    if (dialect.inlineReferences()) {
+    if (dialect.majorVersion() >= 9) {
       addForeign(key);
     }
   }

@@ -42,7 +42,7 @@ public record Layout(
       return null;
     }
     sql.table(table.database());
-    return parse(table, sql, () -> null, new Dialect(Session.PRINTING, collations, false));
+    return parse(table, sql, () -> null, new Dialect(Session.PRINTING, collations, 0));
   }
 
   /** Reads what follows the name in CREATE TABLE. */

@@ -3,6 +3,7 @@ package io.hudijoin.mysql.sql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -10,21 +11,16 @@ import java.util.function.UnaryOperator;
  *
  * @param newName gives null for a column that is dropped
  * @param redefined the new names of the columns that the statement defines anew
- * @param copies MySQL may have computed the generated columns again
  */
 record Proof(
     Layout before,
     Layout after,
     UnaryOperator<String> newName,
     List<String> redefined,
-    Dialect dialect,
-    boolean copies) {
+    Dialect dialect) {
 
   void require(Collection<String> used) {
-    List<Field> fields =
-        before.fields().stream()
-            .filter(field -> used.stream().anyMatch(field.name()::equalsIgnoreCase))
-            .toList();
+    List<Field> fields = fields(used);
     for (Field was : fields) {
       Field now = successor(was);
       if (now == null || touched(was, now) && !Widening.keepsValues(was, now, dialect)) {
@@ -38,6 +34,37 @@ record Proof(
       throw new Harmful("changes its primary key");
     }
     inputs(fields).forEach(this::requireSameResults);
+  }
+
+  /**
+   * A copy of the table computes its generated columns again, and takes each TIMESTAMP through the
+   * session's local time. One in the hour that a zone repeats in autumn comes back an hour early.
+   *
+   * @param repeats tells of a column and a zone whether the table has a value in such an hour
+   */
+  void requireCopyable(Collection<String> used, BiPredicate<String, String> repeats) {
+    String zone = dialect.session().timeZone();
+    for (Field input : inputs(fields(used))) {
+      if (input.type().equals("timestamp") && zone != null
+          || input.type().equals("char") && dialect.session().padsChar()) {
+        throw new Harmful(
+            "may compute a generated column again from %s, under other settings"
+                .formatted(input.name()));
+      }
+    }
+    for (Field field : fields(used)) {
+      if (field.type().equals("timestamp") && zone != null && repeats.test(field.name(), zone)) {
+        throw new Harmful(
+            "may shift the times in %s that the time zone %s has twice"
+                .formatted(field.name(), zone));
+      }
+    }
+  }
+
+  private List<Field> fields(Collection<String> names) {
+    return before.fields().stream()
+        .filter(field -> names.stream().anyMatch(field.name()::equalsIgnoreCase))
+        .toList();
   }
 
   private Field successor(Field was) {
@@ -68,22 +95,10 @@ record Proof(
   /** MySQL lets no column of an expression go or be renamed, so one that does is none. */
   private void requireSameResults(Field was) {
     Field now = successor(was);
-    if (now == null) {
-      if (after.indexOf(was.name()) < 0) {
-        return;
-      }
-    } else if (!now.name().equalsIgnoreCase(was.name()) && after.indexOf(was.name()) < 0) {
-      return;
-    } else if (!touched(was, now) || Widening.keepsResults(was, now, dialect)) {
-      boolean padded = was.type().equals("char") && dialect.session().padsChar();
-      if (copies && (was.type().equals("timestamp") || padded)) {
-        throw new Harmful(
-            "may compute a generated column again from %s, under other settings"
-                .formatted(was.name()));
-      }
-      return;
+    if (after.indexOf(was.name()) >= 0
+        && (now == null || touched(was, now) && !Widening.keepsResults(was, now, dialect))) {
+      throw new Harmful(
+          "changes the column " + was.name() + ", which a generated column may depend on");
     }
-    throw new Harmful(
-        "changes the column " + was.name() + ", which a generated column may depend on");
   }
 }

@@ -15,9 +15,12 @@ public final class Session {
   private static final long MAXDB = 1L << 12;
   private static final long STRICT = 1L << 21 | 1L << 22;
   private static final long PAD_CHAR_TO_FULL_LENGTH = 1L << 31;
+  private static final int NO_FOREIGN_KEY_CHECKS = 1 << 26;
   private static final int UNLISTED = 254;
 
+  private int options;
   private long sqlMode;
+  private String timeZone;
   private int clientCollation;
   private int serverCollation;
   private int utf8mb4Collation;
@@ -30,19 +33,21 @@ public final class Session {
     ByteBuffer in = ByteBuffer.wrap(variables).order(ByteOrder.LITTLE_ENDIAN);
     while (in.hasRemaining()) {
       switch (in.get()) {
-        case 0, 3, 10 -> in.getInt();
+        case 0 -> options = in.getInt();
+        case 3, 10 -> in.getInt();
         case 1 -> sqlMode = in.getLong();
         case 4 -> {
           clientCollation = in.getChar();
           in.getChar();
           serverCollation = in.getChar();
         }
-        case 5, 6 -> skipText(in);
+        case 5 -> timeZone = text(in);
+        case 6 -> text(in);
         case 7, 8 -> in.getChar();
         case 9 -> updatedTables = in.getLong();
         case 11 -> {
-          skipText(in);
-          skipText(in);
+          text(in);
+          text(in);
         }
         case 12 -> databases = names(in);
         case 13 -> in.get(new byte[3]);
@@ -54,8 +59,10 @@ public final class Session {
     }
   }
 
-  private static void skipText(ByteBuffer in) {
-    in.get(new byte[Byte.toUnsignedInt(in.get())]);
+  private static String text(ByteBuffer in) {
+    byte[] text = new byte[Byte.toUnsignedInt(in.get())];
+    in.get(text);
+    return new String(text, StandardCharsets.UTF_8);
   }
 
   private static List<String> names(ByteBuffer in) {
@@ -87,6 +94,15 @@ public final class Session {
 
   long sqlMode() {
     return sqlMode;
+  }
+
+  /** Null unless the statement converted a time. */
+  String timeZone() {
+    return timeZone;
+  }
+
+  boolean checksForeignKeys() {
+    return (options & NO_FOREIGN_KEY_CHECKS) == 0;
   }
 
   int serverCollation() {

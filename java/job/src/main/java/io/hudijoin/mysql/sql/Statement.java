@@ -34,6 +34,11 @@ public final class Statement {
     /** How the server has a table or database, if the binlog shows no change since this place. */
     Optional<Layout> ask(TableName table);
 
+    /**
+     * Whether a TIMESTAMP column may have had a value here whose local time in a zone comes twice.
+     */
+    boolean hasRepeatedTime(TableName table, String column, String zone);
+
     boolean acceptsCascades();
 
     /** The fix when a table cannot be followed. */
@@ -70,10 +75,6 @@ public final class Statement {
   /** Refuses DDL that is not proven to leave all used values, rows and keys as they are. */
   public List<Change> changes(Scope scope) {
     return new Ddl(this, scope).follow();
-  }
-
-  public Optional<Change> follow(Scope scope) {
-    return changes(scope).stream().findFirst();
   }
 
   /** For a message. */

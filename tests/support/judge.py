@@ -1,0 +1,98 @@
+"""The job's rules for statements in the binlog, asked without a job."""
+
+import json
+import os
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from hudijoin import java
+from support import jdk
+from support.database import PASSWORD
+
+SOURCE = Path(__file__).parents[2] / "java/job/src/test/java/io/hudijoin/mysql/Judge.java"
+
+
+class Judge:
+    """It logs in as the database's user, and reads its server's binlog."""
+
+    def __init__(self, db, process):
+        self._db = db
+        self._process = process
+        self._send({"port": db.server.port, "user": db.name, "password": PASSWORD})
+
+    def end(self):
+        newest = self._db.query("SHOW BINARY LOGS")[-1]
+        return {"file": newest["Log_name"], "position": newest["File_size"]}
+
+    def watch(self, table, used, unique=(), shards=None, created_after=None):
+        """Starts at the binlog's end, or at the earlier one after which the table was created."""
+        name = self._name(table)
+        watch = {"model": name, "tables": shards or table, "used": used, "unique": unique}
+        self._ask({"watch": watch, **(created_after or {"show": name, **self.end()})})
+
+    def follow(self, table):
+        """Reads to the end. Gives any `refusal`, and the layouts, `followed` and `actual`."""
+        return self._ask({"show": self._name(table)})
+
+    def _name(self, table):
+        return {"database": self._db.name, "table": table}
+
+    def _send(self, request):
+        print(json.dumps(request), file=self._process.stdin, flush=True)
+
+    def _ask(self, request):
+        self._send(request)
+        answer = self._process.stdout.readline()
+        assert answer, "the judge has failed"
+        return json.loads(answer)
+
+
+@contextmanager
+def judging(db):
+    with tempfile.TemporaryDirectory(prefix="hudijoin-judge-") as classes:
+        *command, path, _ = java.command(classes)
+        jdk.javac([SOURCE], path, classes)
+        with subprocess.Popen(
+            [*command, f"{classes}{os.pathsep}{path}", "io.hudijoin.mysql.Judge"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        ) as process:
+            yield Judge(db, process)
+
+
+def differences(verdict):
+    """Where the followed layout is not the server's, in what bears on rows or keys."""
+    # The job asks the server for a label with a question mark, which is printed for an emoji.
+    for ours, theirs in zip(
+        verdict["followed"]["fields"], verdict["actual"]["fields"], strict=False
+    ):
+        for place, (one, other) in enumerate(zip(ours["labels"], theirs["labels"], strict=False)):
+            if "?" in one or ("?" in other and not one.isascii()):
+                ours["labels"][place] = other
+    followed, actual = (_essentials(verdict[each]) for each in ("followed", "actual"))
+    return {
+        part: (followed.get(part), actual.get(part))
+        for part in followed | actual
+        if followed.get(part) != actual.get(part)
+    }
+
+
+def _essentials(layout):
+    parts = {
+        "key": layout["key"],
+        "collation": layout["collation"],
+        "uniques": sorted(index["columns"] for index in layout["uniques"]),
+        "foreign keys": sorted(layout["foreignKeys"], key=lambda key: key["name"]),
+        "lists": {name: sorted(values) for name, values in layout["lists"].items()},
+    }
+    for place, field in enumerate(layout["fields"]):
+        width_is_for_show = field["type"].endswith("int") or field["type"] == "year"
+        parts[place] = field | {
+            "length": 0 if width_is_for_show else field["length"],
+            "unsigned": field["unsigned"] and field["type"] != "year",
+            "reads": None,
+        }
+    return parts
