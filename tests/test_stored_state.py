@@ -61,6 +61,10 @@ UPDATE orders SET region = 'eu' WHERE id = 5; DELETE FROM orders WHERE id = 8;
 DELETE FROM ledger WHERE id IN (1, 900); UPDATE ledger SET amount = -1 WHERE id IN (2, 901);
 UPDATE city SET name = 'later' WHERE id = 1
 """
+HARMLESS = """
+ALTER TABLE orders MODIFY region CHAR(2) AFTER id; ALTER TABLE ledger MODIFY amount INT FIRST;
+ALTER TABLE product ADD region INT FIRST
+"""
 OFFERS = "SELECT o.id, coalesce(o.code, f.code) AS code, price FROM orders o {} JOIN offer f"
 ORACLES = {
     **{name: f"SELECT * FROM {name}" for name in ("orders", "country", "city", "ledger")},
@@ -82,9 +86,10 @@ def test_a_stored_job_goes_on_in_its_snapshot_its_binlog_and_its_topic(archive, 
         path = job.table_path
         loaded = set(hj.read_table(path("ledger"))["id"].to_pylist())
         (compaction,) = lake.open_compactions(path("orders"))
+        db.run(LATER)
+        db.run(HARMLESS)
         assert {table.action for table in job.plan().tables.values()} == {"resume"}
 
-        db.run(LATER)
         topic.send("1,late,4", "2,newer,6", "4,new,1")
         with db.logging() as statements, job.submit() as run:
             run.wait_until_caught_up(timeout=120)

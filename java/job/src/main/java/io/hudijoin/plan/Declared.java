@@ -1,6 +1,5 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.calc.Expression;
 import io.hudijoin.description.Declaration;
@@ -19,8 +18,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
 
 /**
@@ -29,6 +30,9 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
  */
 final class Declared {
   private static final String PAIR_KEY = "_key";
+
+  private static final Set<LogicalTypeRoot> NARROW_INTS =
+      Set.of(LogicalTypeRoot.BOOLEAN, LogicalTypeRoot.TINYINT, LogicalTypeRoot.SMALLINT);
 
   /** What the planner's refusals name in Python, and the same in a script. */
   private static final List<Map.Entry<String, String>> TERMS =
@@ -44,10 +48,14 @@ final class Declared {
 
   private final Write write;
   private final Declaration declared;
+  private final Choices kept;
   private final Collection<String> notices;
+  private final Set<String> uncast = new TreeSet<>();
   private final Map<Node.Scan, List<String>> provenKeys = new HashMap<>();
 
-  Declared(Write write, Collection<String> notices) {
+  /** {@code kept} is null for a table that is planned anew. */
+  Declared(Write write, Choices kept, Collection<String> notices) {
+    this.kept = kept;
     this.write = write;
     this.declared = write.declared();
     this.notices = notices;
@@ -60,7 +68,8 @@ final class Declared {
     }
     Iterator<Declaration.Table> sources = declared.sources().iterator();
     Node rows =
-        new StreamPlanner(write.name(), from -> check(sources.next(), scans.apply(from)), compiler)
+        new StreamPlanner(
+                write.name(), from -> check(sources.next(), scans.apply(from)), kept, compiler)
             .plan(write.input());
     checkKey(rows);
     List<Select.Item> items = new ArrayList<>();
@@ -72,8 +81,12 @@ final class Declared {
     }
     return items.stream().allMatch(item -> item.name().equals(item.expression()))
         ? write
-        : Json.with(
-            write, "input", Json.parse(Json.print(new Select(write.input(), items)), Map.class));
+        : TablePlanner.with(write, new Select(write.input(), items));
+  }
+
+  /** As in {@link Choices}, once the write is conformed. */
+  Set<String> uncast() {
+    return uncast;
   }
 
   /** Has a refusal name the script's line, unless it does. */
@@ -98,14 +111,17 @@ final class Declared {
   private Node.Scan check(Declaration.Table table, Node.Scan scan) {
     Schema schema = scan.schema();
     for (Field field : table.columns()) {
-      if (!schema.names().contains(field.name())) {
-        throw refusal(
+      try {
+        checkColumn(table, field, scan);
+      } catch (Refusal refusal) {
+        if (!isOutgrown(field, scan)) {
+          throw refusal;
+        }
+        note(
             field.line(),
-            "Table %s declares the column %s, which its source does not have."
-                .formatted(table.name(), field.name()),
-            "use one of " + String.join(", ", schema.names()) + ". Case counts.");
+            "Column %s of table %s has changed in its source, in no way that bears on %s. A rebuild needs it declared as it is now."
+                .formatted(field.name(), table.name(), write.name()));
       }
-      checkType(table, field, scan);
     }
     if (scan instanceof Node.HudiScan hudi && hudi.writer() != null) {
       provenKeys.put(scan, table.key());
@@ -121,7 +137,31 @@ final class Declared {
     return scan;
   }
 
-  private void checkType(Declaration.Table table, Field field, Node.Scan scan) {
+  /**
+   * Whether the table has seen the column, which is either stored as before, like a SMALLINT that
+   * has become an INT, or has a stand-in in the table's {@link View}.
+   */
+  private boolean isOutgrown(Field field, Node.Scan scan) {
+    LogicalType type = DeclaredTypes.parse(field.type());
+    return kept != null
+        && View.isTable(scan)
+        && kept.columns().getOrDefault(View.origin(scan), List.of()).stream()
+            .anyMatch(
+                column ->
+                    column.name().equals(field.name())
+                        && (!scan.schema().columns().contains(column)
+                            || column.kind() == Kind.INT
+                                && NARROW_INTS.contains(type.getTypeRoot())));
+  }
+
+  private void checkColumn(Declaration.Table table, Field field, Node.Scan scan) {
+    if (!scan.schema().names().contains(field.name())) {
+      throw refusal(
+          field.line(),
+          "Table %s declares the column %s, which its source does not have."
+              .formatted(table.name(), field.name()),
+          "use one of " + String.join(", ", scan.schema().names()) + ". Case counts.");
+    }
     Column column = scan.schema().column(field.name());
     LogicalType type = DeclaredTypes.parse(field.type());
     String actual = DeclaredTypes.spell(column);
@@ -162,9 +202,13 @@ final class Declared {
       return false;
     }
     boolean isKey = schema.key().contains(field.name());
-    boolean isUnique = schema.uniques().stream().anyMatch(each -> each.contains(field.name()));
+    boolean isUnique =
+        kept == null
+            ? schema.uniques().stream().anyMatch(each -> each.contains(field.name()))
+            : kept.uncast().contains(field.name());
     String actual = DeclaredTypes.spell(column);
     if ((isKey || isUnique) && !cuts && DeclaredTypes.holds(type, column)) {
+      uncast.add(field.name());
       note(
           field.line(),
           "The key column %s of table %s is stored as %s, as in its source, and not as %s."

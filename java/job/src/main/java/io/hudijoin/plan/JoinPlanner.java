@@ -43,11 +43,12 @@ final class JoinPlanner {
     this.newName = newName;
   }
 
-  Relation plan() {
+  /** A join that {@code wasPair} stays one, since a look-up would have another key. */
+  Relation plan(boolean wasPair) {
     faults.requireColumns(left, join.on().keySet(), "left side");
     faults.requireColumns(right, join.on().values(), "right side");
     new TreeMap<>(join.on()).forEach(this::compare);
-    return !keepsRight() && rightIsUnique() ? lookUp() : pair();
+    return !wasPair && !keepsRight() && rightIsUnique() ? lookUp() : pair();
   }
 
   private void compare(String leftName, String rightName) {

@@ -8,6 +8,7 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -136,6 +137,18 @@ public sealed interface Node {
       return new Calculation(input.schema().renamed(prefix::concat), steps, picked, schema);
     }
 
+    /** The input's columns that it picks or computes with, by the input's names. */
+    public List<String> reads() {
+      Set<String> read = new HashSet<>(picked);
+      steps.forEach(step -> read.addAll(step.reads()));
+      return input.schema().names().stream().filter(name -> read.contains(prefix + name)).toList();
+    }
+
+    /** Whether each of its columns is the input's of that name, and it has all the input's rows. */
+    boolean onlyPicks() {
+      return steps.isEmpty() && picked.equals(schema.renamed(prefix::concat).names());
+    }
+
     @Override
     public List<Node> inputs() {
       return List.of(input);
@@ -171,6 +184,15 @@ public sealed interface Node {
           && arm.exact()
           && Stream.concat(arm.from.stream(), arm.to.stream()).noneMatch(Term::asNumber)
           && arm.from.stream().map(Term::column).toList().equals(driver.schema().key());
+    }
+
+    /** The inputs whose retired rows are read back from a mirror. */
+    Stream<Node> repaired() {
+      Stream<Node> retiring =
+          Stream.concat(
+              Stream.ofNullable(ttlMillis > 0 ? driver : null),
+              arms.stream().filter(arm -> arm.ttlMillis > 0).map(Arm::input));
+      return repairs ? retiring : Stream.empty();
     }
 
     @Override

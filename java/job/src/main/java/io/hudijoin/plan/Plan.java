@@ -20,13 +20,33 @@ public record Plan(
     Map<String, JobDescription.Server> servers,
     List<String> notices) {
   /** A table that the job writes. It shares sources with the tables of its generation alone. */
-  public record Table(Write write, int generation, Node input) {
+  public record Table(Write write, int generation, Node input, Choices choices) {
     public String name() {
       return write.name();
     }
 
     public <T extends Node> List<T> nodes(Class<T> type) {
       return input.walk().filter(type::isInstance).map(type::cast).distinct().toList();
+    }
+
+    /**
+     * Whether state that was saved under a shape fits it, given that its columns are as they were.
+     * A select of all that a scan has is planned as the scan itself, so a source that gains or
+     * loses a column can turn either shape into the other.
+     */
+    public boolean hasShape(String saved) {
+      if (!(copied() instanceof Node.Scan scan)) {
+        return saved.equals(input.shape());
+      }
+      String prefix = StreamPlanner.prefix(1);
+      List<String> picked = input.schema().renamed(prefix::concat).names();
+      Node.Calc select = new Node.Calc(name(), scan, prefix, List.of(), picked, input.schema());
+      return saved.equals(scan.shape()) || saved.equals(select.shape());
+    }
+
+    /** The stream whose rows it holds as they are, in some or all of their columns. */
+    private Node copied() {
+      return input instanceof Node.Calc calc && calc.onlyPicks() ? calc.input() : input;
     }
   }
 
@@ -35,17 +55,29 @@ public record Plan(
     return generation == 0 ? id : id + "@" + generation;
   }
 
-  /** A table that holds a scan's rows as they are. One with the scan's own source is preferred. */
+  /**
+   * A table that holds a scan's rows as they are. That of a MySQL table may lack columns which no
+   * repair reads. A whole one with the scan's own source is preferred.
+   */
   public Optional<Table> mirror(Node.Scan scan) {
     return tables.stream()
         .filter(
             table ->
                 table.input.equals(scan)
-                    || table.input instanceof Node.MySqlScan other
+                    || table.copied() instanceof Node.MySqlScan other
                         && scan instanceof Node.MySqlScan own
                         && other.serverUuid().equals(own.serverUuid())
-                        && other.table().equals(own.table()))
+                        && other.table().equals(own.table())
+                        && table.input.schema().names().containsAll(readBack(scan)))
         .min(Comparator.comparing(table -> !table.input.equals(scan)));
+  }
+
+  private List<String> readBack(Node.Scan scan) {
+    return nodes(Node.Star.class).stream()
+        .flatMap(Node.Star::repaired)
+        .filter(input -> input.inputs().equals(List.of(scan)))
+        .flatMap(input -> ((Node.Calc) input).reads().stream())
+        .toList();
   }
 
   public <T extends Node> List<T> nodes(Class<T> type) {

@@ -12,12 +12,10 @@ import io.hudijoin.description.JobDescription.RejectedRecords;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.description.JobDescription.Write;
-import io.hudijoin.hudi.Partitions;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Node.Star;
-import io.hudijoin.row.Schema;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -26,19 +24,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.ToIntFunction;
-import java.util.regex.Pattern;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Resolves a description into a plan. It reads the tables of other jobs, and writes nothing. */
 public final class Planner {
-  private static final int MOST_COLUMNS = 2_000;
-  private static final Pattern STORABLE_NAME =
-      Pattern.compile("(?!_hoodie_)[A-Za-z_][A-Za-z0-9_]*");
-
   private final JobDescription job;
   private final Expression.Compiler compiler;
-  private final ToIntFunction<String> generations;
+  private final Function<String, Precedent> precedents;
   private final Map<String, Plan.Table> planned = new LinkedHashMap<>();
   private final Map<String, Server> servers = new TreeMap<>();
   private final Map<String, Node.KafkaScan> topicScans = new TreeMap<>();
@@ -46,10 +39,10 @@ public final class Planner {
   private final Set<String> notices = new LinkedHashSet<>();
 
   private Planner(
-      JobDescription job, Expression.Compiler compiler, ToIntFunction<String> generations) {
+      JobDescription job, Expression.Compiler compiler, Function<String, Precedent> precedents) {
     this.job = job;
     this.compiler = compiler;
-    this.generations = generations;
+    this.precedents = precedents;
   }
 
   /** The plan of a job that starts from nothing. */
@@ -58,13 +51,13 @@ public final class Planner {
   }
 
   public static Plan plan(JobDescription job, Expression.Compiler compiler) {
-    return plan(job, compiler, table -> 0);
+    return plan(job, compiler, table -> Precedent.none(0));
   }
 
-  /** {@code generations} gives that of each table by its name. */
+  /** {@code precedents} gives that of each table by its name. */
   public static Plan plan(
-      JobDescription job, Expression.Compiler compiler, ToIntFunction<String> generations) {
-    Planner planner = new Planner(job, compiler, generations);
+      JobDescription job, Expression.Compiler compiler, Function<String, Precedent> precedents) {
+    Planner planner = new Planner(job, compiler, precedents);
     job.writes().forEach(planner::table);
     Plan plan =
         new Plan(
@@ -91,15 +84,10 @@ public final class Planner {
     return planned.get(write.name());
   }
 
-  private Plan.Table planTable(Write described) {
-    int generation = generations.applyAsInt(described.name());
-    Write write =
-        new Declared(described, notices).conform(from -> scan(from, generation), compiler);
-    Node input =
-        new StreamPlanner(write.name(), from -> scan(from, generation), compiler)
-            .plan(write.input());
-    requireStorable(write, input.schema());
-    return new Plan.Table(write, generation, input);
+  private Plan.Table planTable(Write write) {
+    Precedent precedent = precedents.apply(write.name());
+    return new TablePlanner(write, precedent, from -> scan(from, precedent.generation()), compiler)
+        .plan(notices);
   }
 
   private Node.Scan scan(Input input, int generation) {
@@ -163,7 +151,8 @@ public final class Planner {
     for (Write write : job.writes()) {
       topics(write)
           .filter(topic -> rejects.table().equals(topic.rejects()))
-          .forEach(topic -> feeds.add(sourceId(topic, generations.applyAsInt(write.name()))));
+          .forEach(
+              topic -> feeds.add(sourceId(topic, precedents.apply(write.name()).generation())));
     }
     return new Node.Rejects("rejects:" + rejects.table(), List.copyOf(feeds));
   }
@@ -205,14 +194,7 @@ public final class Planner {
 
   private static void requireMirrors(Plan plan, Plan.Table table) {
     for (Star star : table.nodes(Star.class)) {
-      if (star.repairs() && star.ttlMillis() > 0) {
-        requireMirror(plan, table, star.driver());
-      }
-      for (Node.Arm arm : star.arms()) {
-        if (star.repairs() && arm.ttlMillis() > 0) {
-          requireMirror(plan, table, arm.input());
-        }
-      }
+      star.repaired().forEach(input -> requireMirror(plan, table, input));
     }
   }
 
@@ -234,42 +216,6 @@ public final class Planner {
           "Table %s has a TTL on the result of a join, which has no mirror to repair stale rows from."
               .formatted(table.name()),
           "write that result to a table and join job.read() of it" + accept);
-    }
-  }
-
-  private static void requireStorable(Write write, Schema schema) {
-    if (schema.columns().size() > MOST_COLUMNS) {
-      throw new Refusal(
-          "Table %s would have %,d columns, and the limit is %,d."
-              .formatted(write.name(), schema.columns().size(), MOST_COLUMNS),
-          "keep fewer, with select() or a join's take=.");
-    }
-    for (String name : schema.names()) {
-      if (!STORABLE_NAME.matcher(name).matches()) {
-        throw new Refusal(
-            "Table %s would have a column named '%s'. Hudi's readers need ASCII letters, digits and underscores, not starting with a digit or _hoodie_."
-                .formatted(write.name(), name),
-            "rename it, as in select(\"id\", new_name=\"%s\").".formatted(name));
-      }
-    }
-    for (String name : write.partitionBy()) {
-      if (!schema.names().contains(name)) {
-        throw new Refusal(
-            "Table %s is to be partitioned by %s, which is none of its columns."
-                .formatted(write.name(), name),
-            "name one of " + String.join(", ", schema.names()) + ".");
-      } else if (!Partitions.KINDS.contains(schema.column(name).kind())) {
-        throw new Refusal(
-            "Table %s is to be partitioned by %s. A partition's value is text, a whole number, a date or a boolean."
-                .formatted(write.name(), schema.column(name)),
-            "add such a column, as in select(\"*\", day=\"CAST(%s AS DATE)\").".formatted(name));
-      }
-    }
-    if (write.key() != null && !Set.copyOf(write.key()).equals(Set.copyOf(schema.key()))) {
-      throw new Refusal(
-          "Table %s asks for the key %s, but its rows are identified by %s."
-              .formatted(write.name(), write.key(), schema.key()),
-          "leave key= out. The key is derived from the inputs.");
     }
   }
 }

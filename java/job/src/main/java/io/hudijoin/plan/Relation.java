@@ -4,7 +4,6 @@ import io.hudijoin.calc.Step;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,12 +16,6 @@ import java.util.stream.Stream;
  * @param visible the author's name for each column, and the unique one
  */
 record Relation(Node base, String prefix, List<Step> steps, Map<String, String> visible) {
-  static Relation of(Node.Scan scan, String prefix) {
-    Map<String, String> visible = new LinkedHashMap<>();
-    scan.schema().names().forEach(name -> visible.put(name, prefix + name));
-    return new Relation(scan, prefix, List.of(), visible);
-  }
-
   /** Every column, visible or not, by its unique name. */
   Schema schema() {
     Schema stored = base.schema().renamed(prefix::concat);

@@ -10,25 +10,39 @@ import io.hudijoin.row.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /** Plans the stream that one table is written from. */
 final class StreamPlanner {
   private final String table;
   private final Function<Input, Node.Scan> scans;
+  private final Choices kept;
   private final Expression.Compiler compiler;
+  private final Set<Integer> pairs = new TreeSet<>();
   private int tables;
   private int joins;
   private int values;
 
-  StreamPlanner(String table, Function<Input, Node.Scan> scans, Expression.Compiler compiler) {
+  /** {@code kept} is null for a table that is planned anew. */
+  StreamPlanner(
+      String table, Function<Input, Node.Scan> scans, Choices kept, Expression.Compiler compiler) {
+    this.kept = kept;
     this.table = table;
     this.scans = scans;
     this.compiler = compiler;
   }
 
   Node plan(Input input) {
-    return relation(input).result("select:" + table);
+    Node stream = relation(input).result("select:" + table);
+    View.requireNoStandIn(stream);
+    return stream;
+  }
+
+  /** As in {@link Choices}, once the stream is planned. */
+  Set<Integer> pairs() {
+    return pairs;
   }
 
   private Relation relation(Input input) {
@@ -37,13 +51,29 @@ final class StreamPlanner {
     } else if (input instanceof Where where) {
       return where(relation(where.input()), where.condition());
     } else if (input instanceof Join join) {
-      // It goes into the names of files, so it must not grow with the depth of a chain.
-      String id = "join:" + table + (++joins == 1 ? "" : "/" + joins);
-      Relation left = relation(join.left());
-      Relation right = relation(join.right());
-      return new JoinPlanner(table, id, join, left, right, this::newName).plan();
+      return join(join);
     }
-    return Relation.of(scans.apply(input), "t" + ++tables + ".");
+    return View.of(scans.apply(input), kept).relation(prefix(++tables));
+  }
+
+  /** Goes before the names of the columns of a stream's sources, which count from 1. */
+  static String prefix(int source) {
+    return "t" + source + ".";
+  }
+
+  private Relation join(Join join) {
+    int number = ++joins;
+    // It goes into the names of files, so it must not grow with the depth of a chain.
+    String id = "join:" + table + (number == 1 ? "" : "/" + number);
+    Relation left = relation(join.left());
+    Relation right = relation(join.right());
+    Relation joined =
+        new JoinPlanner(table, id, join, left, right, this::newName)
+            .plan(kept != null && kept.pairs().contains(number));
+    if (joined.base() instanceof Node.Pair) {
+      pairs.add(number);
+    }
+    return joined;
   }
 
   private Relation where(Relation input, String condition) {

@@ -4,10 +4,13 @@ import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.plan.Choices;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
+import io.hudijoin.plan.Precedent;
 import io.hudijoin.store.Location;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,13 +39,15 @@ record Deployment(
    * @param scans the id of the source of each table that it is made from, by that table's shape
    * @param reads the folders of the Hudi tables among those
    * @param refilledSince null unless rows that are no newer than this time are still to be swept
+   * @param choices null in the record of a release that stored none
    */
   record Table(
       int generation,
       String shape,
       Map<String, String> scans,
       List<String> reads,
-      String refilledSince) {
+      String refilledSince,
+      Choices choices) {
     static Table of(Plan.Table table, String refilledSince) {
       Map<String, String> scans = new TreeMap<>();
       table.nodes(Node.Scan.class).forEach(scan -> scans.put(scan.shape(), scan.source()));
@@ -51,7 +56,8 @@ record Deployment(
           table.input().shape(),
           scans,
           table.nodes(Node.HudiScan.class).stream().map(Node.HudiScan::path).toList(),
-          refilledSince);
+          refilledSince,
+          table.choices());
     }
   }
 
@@ -90,7 +96,26 @@ record Deployment(
   }
 
   Plan plan(Expression.Compiler compiler) {
-    return Planner.plan(description, compiler, name -> tables.get(name).generation());
+    return Planner.plan(
+        description,
+        compiler,
+        name -> new Precedent(tables.get(name).generation, tables.get(name).choices, false));
+  }
+
+  /**
+   * By table. Those that were not stored follow from the description, if it can still be planned.
+   */
+  Map<String, Choices> choices(Expression.Compiler compiler) {
+    Map<String, Choices> choices = new HashMap<>();
+    tables.forEach((name, table) -> choices.put(name, table.choices));
+    if (choices.containsValue(null)) {
+      try {
+        plan(compiler).tables().forEach(table -> choices.put(table.name(), table.choices()));
+      } catch (Refusal sourceHasChanged) {
+        return Map.of();
+      }
+    }
+    return choices;
   }
 
   /** How one of its tables was described. */

@@ -7,9 +7,11 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.Timeline;
+import io.hudijoin.plan.Choices;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
+import io.hudijoin.plan.Precedent;
 import io.hudijoin.progress.Board;
 import io.hudijoin.progress.Note;
 import io.hudijoin.row.Schema;
@@ -27,7 +29,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.ToIntFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * A job held against what is deployed under its name: what happens to each table, and the plan that
@@ -42,35 +45,45 @@ final class Revision {
   private final Board board;
   private final boolean hasState;
   private final Continuity continuity;
+  private final Map<String, Choices> choices;
   private final Map<String, Verdict> verdicts = new LinkedHashMap<>();
   private final int generation;
   private final Plan plan;
 
   /** {@code rebuild} names the tables that the user lets go. */
-  Revision(JobDescription job, List<String> rebuild) throws IOException {
-    this.job = job;
-    Location record = new Location(job.state());
+  Revision(JobDescription described, List<String> rebuild) throws IOException {
+    Location record = new Location(described.state());
     before = Deployment.read(record);
     board = JobRecord.board(record);
     SavedStates states = new SavedStates(record);
     hasState = !states.complete().isEmpty();
     continuity = new Continuity(states, board);
     Expression.Compiler compiler = new FlinkSql();
-    Plan asDeployed =
-        Planner.plan(
-            job, compiler, name -> deployed(name).map(Deployment.Table::generation).orElse(0));
+    Predicate<String> goesOn =
+        name -> hasState && !rebuild.contains(name) && !before.cleanup().tables().contains(name);
+    job =
+        before.description() == null
+            ? described
+            : new ColumnOrder(before.description(), goesOn).restore(described);
+    choices = before.choices(compiler);
+    Function<String, Precedent> deployed =
+        name ->
+            new Precedent(
+                deployed(name).map(Deployment.Table::generation).orElse(0),
+                goesOn.test(name) ? choices.get(name) : null,
+                true);
+    Plan asDeployed = Planner.plan(job, compiler, deployed);
     for (Plan.Table table : asDeployed.tables()) {
       verdicts.put(table.name(), judge(table, rebuild.contains(table.name())));
     }
     refillBrokenSnapshots(asDeployed);
     boolean allResume = verdicts.keySet().stream().allMatch(this::resumes);
     generation = keepsState() ? before.generation() + (allResume ? 0 : 1) : 0;
-    ToIntFunction<String> generations =
-        name -> resumes(name) ? before.tables().get(name).generation() : generation;
+    Function<String, Precedent> judged = name -> asJudged(name, deployed.apply(name));
     boolean same =
-        asDeployed.tables().stream()
-            .allMatch(table -> table.generation() == generations.applyAsInt(table.name()));
-    plan = same ? asDeployed : Planner.plan(job, compiler, generations);
+        verdicts.keySet().stream()
+            .allMatch(name -> judged.apply(name).equals(deployed.apply(name)));
+    plan = same ? asDeployed : Planner.plan(job, compiler, judged);
     before
         .tables()
         .keySet()
@@ -150,6 +163,13 @@ final class Revision {
         job);
   }
 
+  private Precedent asJudged(String table, Precedent deployed) {
+    boolean anew = verdicts.get(table).action() == Action.REBUILD;
+    return resumes(table)
+        ? deployed
+        : new Precedent(generation, anew ? null : deployed.choices(), true);
+  }
+
   private Verdict judge(Plan.Table table, boolean asked) throws IOException {
     String name = table.name();
     Optional<TableInfo> found = Tables.check(table, before.id(), job.name());
@@ -196,24 +216,34 @@ final class Revision {
     Deployment.Table now = Deployment.Table.of(table, null);
     Schema old = info.schema();
     Schema schema = table.input().schema();
-    if (old.storesAs(schema) && was.shape().equals(now.shape())) {
+    if (old.storesAs(schema) && table.hasShape(was.shape())) {
       return Action.RESUME.because(null);
     }
     List<String> gained = new ArrayList<>(schema.names());
     gained.removeAll(old.names());
     boolean describedAlike =
         was.scans().equals(now.scans())
-            && before.write(table.name()).input().equals(table.write().input());
+            && job.writes().stream().anyMatch(write -> isDeployed(write, table.name()));
     if (describedAlike
         && !gained.isEmpty()
         && old.key().equals(schema.key())
         && schema.columns().containsAll(old.columns())) {
       return refill(table, "It gains " + String.join(", ", gained) + ".");
     }
+    Choices chosen = choices.get(table.name());
+    if (describedAlike && chosen != null && !chosen.pairs().containsAll(table.choices().pairs())) {
+      return Action.NEEDS_REBUILD.because(
+          "Table %s looks rows up by a unique index that is gone. A row can now have several partners, so the table needs another key."
+              .formatted(table.name()));
+    }
     boolean alike = old.storesAs(schema);
     return Action.NEEDS_REBUILD.because(
         "The job's saved state does not fit its table %s any more.\n  was: %s\n  now: %s"
             .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema));
+  }
+
+  private boolean isDeployed(JobDescription.Write write, String table) {
+    return write.name().equals(table) && write.input().equals(before.write(table).input());
   }
 
   /** A snapshot that loses one of its tables would wait for that table's chunks for ever. */

@@ -14,8 +14,10 @@ import io.hudijoin.row.Schema;
 import io.hudijoin.store.Lease;
 import io.hudijoin.store.Location;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /** Matches the tables of a plan with the folders that are there. */
 final class Tables {
@@ -117,12 +119,18 @@ final class Tables {
   }
 
   static TableSpec forReading(HudiScan scan) {
-    return forReading(scan.path(), scan.schema());
+    return TableSpec.forReading(
+        scan.path(), TableInfo.findAny(scan.path()).orElseThrow().with(scan.schema()));
   }
 
   /** Its rows come with the given columns, of which those that it lacks are NULL. */
   static TableSpec forReading(String path, Schema schema) {
-    return TableSpec.forReading(path, TableInfo.findAny(path).orElseThrow().with(schema));
+    TableInfo info = TableInfo.findAny(path).orElseThrow();
+    List<String> stored = info.schema().names();
+    // Avro may not allow the name of one that it lacks, and rows know their columns by position.
+    UnaryOperator<String> readable =
+        name -> stored.contains(name) ? name : "_hoodie_absent_" + schema.names().indexOf(name);
+    return TableSpec.forReading(path, info.with(schema.renamed(readable)));
   }
 
   static TableSpec forReading(String path) {

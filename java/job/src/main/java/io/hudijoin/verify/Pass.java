@@ -133,7 +133,8 @@ final class Pass implements AutoCloseable {
   Query query(Plan.Table table) {
     Map<Input, Copy> inputs = new HashMap<>();
     table.nodes(Node.Scan.class).forEach(scan -> inputs.put(origin(scan), read.get(scan)));
-    return new Query(table.write().input(), inputs::get, job.compiler(), scratch);
+    return new Query(
+        table.write().input(), table.choices().pairs(), inputs::get, job.compiler(), scratch);
   }
 
   @Override

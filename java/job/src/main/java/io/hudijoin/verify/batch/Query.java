@@ -29,10 +29,21 @@ public final class Query implements AutoCloseable {
   private final Expression.Compiler compiler;
   private final Scratch scratch;
   private final List<Space> spaces = new ArrayList<>();
+  private final Set<Integer> pairs;
   private final Relation result;
+  private int joins;
 
+  /**
+   * {@code pairs} numbers the joins that have a key of their own even if their right side is
+   * unique. Each is numbered before its inputs, from 1.
+   */
   public Query(
-      Input input, Function<Input, Source> sources, Expression.Compiler compiler, Scratch scratch) {
+      Input input,
+      Set<Integer> pairs,
+      Function<Input, Source> sources,
+      Expression.Compiler compiler,
+      Scratch scratch) {
+    this.pairs = pairs;
     this.sources = sources;
     this.compiler = compiler;
     this.scratch = scratch;
@@ -81,12 +92,13 @@ public final class Query implements AutoCloseable {
     } else if (input instanceof Where where) {
       return Mapped.where(relation(where.input()), where.condition(), compiler);
     } else if (input instanceof Join join) {
-      return join(join, relation(join.left()), relation(join.right()));
+      boolean isPair = pairs.contains(++joins);
+      return join(join, isPair, relation(join.left()), relation(join.right()));
     }
     return new Scan(sources.apply(input));
   }
 
-  private Relation join(Join join, Relation leftInput, Relation rightInput) {
+  private Relation join(Join join, boolean isPair, Relation leftInput, Relation rightInput) {
     Heading one = leftInput.heading();
     Heading other = rightInput.heading();
     List<String> from = join.on().keySet().stream().sorted().toList();
@@ -102,7 +114,7 @@ public final class Query implements AutoCloseable {
     Side right = new Side(rightInput, to, one.columns(from), collations, this::space);
     boolean keepsLeft = List.of("left", "full").contains(join.how());
     boolean keepsRight = List.of("right", "full").contains(join.how());
-    boolean paired = keepsRight || !right.isUnique();
+    boolean paired = isPair || keepsRight || !right.isUnique();
     JoinColumns columns = new JoinColumns(join, one, other, paired);
     return paired
         ? new Pairs(left, right, keepsLeft, keepsRight, columns)

@@ -1,0 +1,195 @@
+package io.hudijoin.plan;
+
+import io.hudijoin.Json;
+import io.hudijoin.Refusal;
+import io.hudijoin.calc.Expression;
+import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.Join;
+import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.hudi.Partitions;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Schema;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Plans one table. One that is deployed keeps its {@link Choices} while they fit its sources, and
+ * takes each new column that it can. Where they do not fit, it is planned as a new table would be.
+ */
+final class TablePlanner {
+  private static final int MOST_COLUMNS = 2_000;
+  private static final Pattern STORABLE_NAME =
+      Pattern.compile("(?!_hoodie_)[A-Za-z_][A-Za-z0-9_]*");
+
+  /** A plan, and what its author should hear if it is the one that is taken. */
+  private record Draft(Plan.Table table, List<String> notices) {}
+
+  private final Write described;
+  private final Precedent precedent;
+  private final Expression.Compiler compiler;
+  private final Map<Input, Node.Scan> scans = new LinkedHashMap<>();
+
+  TablePlanner(
+      Write described,
+      Precedent precedent,
+      Function<Input, Node.Scan> sources,
+      Expression.Compiler compiler) {
+    this.described = described;
+    this.precedent = precedent;
+    this.compiler = compiler;
+    described.input().leaves().toList().forEach(leaf -> scans.put(leaf, sources.apply(leaf)));
+  }
+
+  Plan.Table plan(Collection<String> notices) {
+    Draft draft;
+    try {
+      draft = draft(precedent.choices());
+    } catch (Refusal unfit) {
+      if (precedent.choices() == null) {
+        throw unfit;
+      }
+      draft = draft(null);
+    }
+    if (precedent.gainsColumns()) {
+      draft = withNewColumns(draft, notices);
+    }
+    notices.addAll(draft.notices);
+    return draft.table;
+  }
+
+  /** From left to right, so that of two new columns with one name the left one is taken. */
+  private Draft withNewColumns(Draft before, Collection<String> notices) {
+    Draft draft = before;
+    for (Node.Scan scan : scans.values()) {
+      List<Column> unseen = View.of(scan, draft.table.choices()).unseen();
+      try {
+        draft = unseen.isEmpty() ? draft : seeing(draft, scan, unseen);
+      } catch (Refusal notAll) {
+        for (Column column : unseen) {
+          try {
+            draft = seeing(draft, scan, List.of(column));
+          } catch (Refusal refusal) {
+            notices.add(
+                "Table %s leaves out the new column %s of %s. %s"
+                    .formatted(described.name(), column.name(), nameOf(scan), refusal.found()));
+          }
+        }
+      }
+    }
+    return draft;
+  }
+
+  private Draft seeing(Draft before, Node.Scan scan, List<Column> more) {
+    Choices choices = before.table.choices();
+    Map<String, List<Column>> columns = new TreeMap<>(choices.columns());
+    columns.merge(
+        View.origin(scan),
+        more,
+        (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
+    Draft draft = draft(new Choices(columns, choices.pairs(), choices.uncast()));
+    if (!draft.table.nodes(Node.KafkaScan.class).isEmpty()
+        && !draft.table.input().schema().storesAs(before.table.input().schema())) {
+      throw new Refusal(
+          "To gain it the table needs a rebuild, which reads only what its topic still holds.",
+          Refusal.rebuild(List.of(described.name())));
+    }
+    return draft;
+  }
+
+  /** {@code kept} is null to choose anew. */
+  private Draft draft(Choices kept) {
+    List<String> notices = new ArrayList<>();
+    Declared declared = new Declared(described, kept, notices);
+    Write write = declared.conform(scans::get, compiler);
+    StreamPlanner stream = new StreamPlanner(write.name(), scans::get, kept, compiler);
+    Node input = stream.plan(write.input());
+    requireStorable(write, input.schema());
+    Map<String, List<Column>> columns = new TreeMap<>();
+    scans.values().stream()
+        .filter(View::isTable)
+        .forEach(scan -> columns.put(View.origin(scan), View.of(scan, kept).seen()));
+    Choices choices = new Choices(columns, stream.pairs(), declared.uncast());
+    Input seen = asSeen(write.input(), choices);
+    return new Draft(
+        new Plan.Table(
+            seen.equals(write.input()) ? write : with(write, seen),
+            precedent.generation(),
+            input,
+            choices),
+        notices);
+  }
+
+  static Write with(Write write, Input input) {
+    return Json.with(write, "input", Json.parse(Json.print(input), Map.class));
+  }
+
+  private Input asSeen(Input input, Choices choices) {
+    if (input instanceof Select select) {
+      return new Select(asSeen(select.input(), choices), select.columns());
+    } else if (input instanceof Where where) {
+      return new Where(asSeen(where.input(), choices), where.condition());
+    } else if (input instanceof Join join) {
+      return new Join(
+          asSeen(join.left(), choices),
+          asSeen(join.right(), choices),
+          join.how(),
+          join.on(),
+          join.take(),
+          join.collate(),
+          join.ttlMillis(),
+          join.rightTtlMillis(),
+          join.onStale());
+    }
+    return View.of(scans.get(input), choices).described(input);
+  }
+
+  private static String nameOf(Node.Scan scan) {
+    return scan instanceof Node.MySqlScan table ? table.name() : View.origin(scan);
+  }
+
+  private static void requireStorable(Write write, Schema schema) {
+    if (schema.columns().size() > MOST_COLUMNS) {
+      throw new Refusal(
+          "Table %s would have %,d columns, and the limit is %,d."
+              .formatted(write.name(), schema.columns().size(), MOST_COLUMNS),
+          "keep fewer, with select() or a join's take=.");
+    }
+    for (String name : schema.names()) {
+      if (!STORABLE_NAME.matcher(name).matches()) {
+        throw new Refusal(
+            "Table %s would have a column named '%s'. Hudi's readers need ASCII letters, digits and underscores, not starting with a digit or _hoodie_."
+                .formatted(write.name(), name),
+            "rename it, as in select(\"id\", new_name=\"%s\").".formatted(name));
+      }
+    }
+    for (String name : write.partitionBy()) {
+      if (!schema.names().contains(name)) {
+        throw new Refusal(
+            "Table %s is to be partitioned by %s, which is none of its columns."
+                .formatted(write.name(), name),
+            "name one of " + String.join(", ", schema.names()) + ".");
+      } else if (!Partitions.KINDS.contains(schema.column(name).kind())) {
+        throw new Refusal(
+            "Table %s is to be partitioned by %s. A partition's value is text, a whole number, a date or a boolean."
+                .formatted(write.name(), schema.column(name)),
+            "add such a column, as in select(\"*\", day=\"CAST(%s AS DATE)\").".formatted(name));
+      }
+    }
+    if (write.key() != null && !Set.copyOf(write.key()).equals(Set.copyOf(schema.key()))) {
+      throw new Refusal(
+          "Table %s asks for the key %s, but its rows are identified by %s."
+              .formatted(write.name(), write.key(), schema.key()),
+          "leave key= out. The key is derived from the inputs.");
+    }
+  }
+}
