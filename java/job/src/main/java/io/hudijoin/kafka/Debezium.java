@@ -87,8 +87,8 @@ final class Debezium implements Envelope {
     return new Unchanged(
         null,
         ("has Debezium's placeholder in the column %s, and the job does not know the value that it"
-                + " stands for. Have Debezium send the row whole, by REPLICA IDENTITY FULL and a"
-                + " new snapshot")
+                + " stands for. A --rebuild finds it if an earlier record of the key has it."
+                + " With REPLICA IDENTITY FULL, Debezium sends whole rows")
             .formatted(name));
   }
 
