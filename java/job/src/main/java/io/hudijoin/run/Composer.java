@@ -81,6 +81,7 @@ final class Composer {
               scan,
               secrets.get(scan.topic().login()),
               record.topics().start(scan),
+              record.topics().mirror(scan),
               record.board());
       streams.put(scan, topic.changes());
       rejects.put(scan.source(), topic.rejects());
