@@ -75,6 +75,12 @@ final class UnmarkedZeroDates {
       Plan.Table table, Node.Joined join, int slot, List<Term> from, List<Term> to) {
     boolean asked = false;
     List<String> own = passing(table, List.of());
+    if (join instanceof Node.Star star && star.repairs()) {
+      // Retired rows come back from the mirrors.
+      for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {
+        own = passing(revision.plan().mirror(scan).orElse(table), own);
+      }
+    }
     for (int term = 0; term < from.size(); term++) {
       List<Origin> left = origins(join, from.get(term).column(), own).toList();
       List<Origin> right = origins(join, to.get(term).column(), own).toList();

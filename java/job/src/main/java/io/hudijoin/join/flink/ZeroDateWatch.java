@@ -6,6 +6,7 @@ import io.hudijoin.progress.Board;
 import io.hudijoin.row.ZeroDate;
 import io.hudijoin.store.Location;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * Stops a join in which a value that is a zero date or NULL, and nobody knows which, could have a
@@ -25,15 +26,15 @@ public record ZeroDateWatch(Board board, String join, int slot, boolean left)
     post(term, zero);
     if (file(term, !left, ZeroDate.OR_NULL).exists()
         || zero == ZeroDate.OR_NULL && file(term, !left, ZeroDate.SURE).exists()) {
+      String table = join.replaceAll("^join:|/\\d+$", "");
       throw new Refusal(
-          ("Both sides of %s have zero dates in the join column %s. They match in MySQL, but one"
-                  + " side has them from a Hudi table or from saved state, where they cannot be"
-                  + " told from NULLs.")
-              .formatted(join, column),
-          ("join the MySQL tables directly, or have them match nothing with"
-                  + " where(\"%s IS NOT NULL\") on that side. Then load the join's table again with"
-                  + " `submit JOB --rebuild TABLE`.")
-              .formatted(column));
+          ("Both sides of a join for table %s have zero dates in the join column %s. They match in"
+               + " MySQL, but one side has them from a Hudi table or from saved state, where they"
+               + " cannot be told from NULLs.")
+              .formatted(table, column),
+          "join the MySQL tables directly, or leave those rows out of one side with where(\"%s IS NOT NULL\"). Then "
+                  .formatted(column)
+              + Refusal.rebuild(List.of(table)));
     }
   }
 
