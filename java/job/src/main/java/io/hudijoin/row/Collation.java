@@ -37,6 +37,12 @@ public final class Collation {
         .map(name -> BY_NAME.computeIfAbsent(name, Collation::create));
   }
 
+  /** Whether texts that MySQL tells apart can be one in Unicode. False for null. */
+  public static boolean isAmbiguous(String mySqlName) {
+    return mySqlName != null
+        && AMBIGUOUS_CHARSETS.contains(CollationName.parse(mySqlName).charset());
+  }
+
   /**
    * The collation under which MySQL evaluates {@code left = right} for two columns. Empty where it
    * reports an illegal mix of collations.
@@ -67,7 +73,7 @@ public final class Collation {
       return EXACT;
     }
     if (name.rules().equals("bin")) {
-      return AMBIGUOUS_CHARSETS.contains(name.charset()) ? null : PADDED;
+      return isAmbiguous(mySqlName) ? null : PADDED;
     }
     Weights weights = name.isUnicode() ? unicodeWeights(name) : singleByteWeights(mySqlName);
     return weights == null

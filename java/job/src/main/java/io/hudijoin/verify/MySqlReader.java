@@ -7,6 +7,7 @@ import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.mysql.BinlogPosition;
 import io.hudijoin.mysql.Login;
+import io.hudijoin.row.Collation;
 import io.hudijoin.row.Schema;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -16,10 +17,12 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.util.IOUtils;
 
@@ -65,6 +68,7 @@ public final class MySqlReader implements AutoCloseable {
    * {@code table} has the columns that the job uses. The schema's others are NULL, as in the job.
    */
   void read(SourceTable table, Schema schema, Consumer<Object[]> rows) {
+    requireDistinctKeys(table);
     try {
       if (table.shards() == null) {
         read(table, table.database(), table.name(), schema, rows);
@@ -95,21 +99,48 @@ public final class MySqlReader implements AutoCloseable {
 
   /** Whether a column of dates holds 0000-00-00, in any shard. */
   public boolean hasZeroDate(SourceTable table, String column) {
-    try (Statement statement = connection.createStatement()) {
-      for (List<String> name :
-          table.shards() == null
-              ? List.of(List.of(table.database(), table.name()))
-              : shards(table.shards())) {
-        String sql =
-            "SELECT 1 FROM %s.%s WHERE %s + 0 = 0 LIMIT 1"
-                .formatted(quote(name.get(0)), quote(name.get(1)), quote(column));
-        if (statement.executeQuery(sql).next()) {
-          return true;
-        }
+    return first(table, "SELECT 1", "WHERE " + quote(column) + " + 0 = 0").isPresent();
+  }
+
+  /** Refuses a server's tables in which two keys would be one. Few have a key that can. */
+  public static void requireDistinctKeys(Server server, String password) {
+    if (server.tables().stream().anyMatch(MySqlReader::hasAmbiguousKey)) {
+      try (MySqlReader mysql = new MySqlReader(server, password)) {
+        server.tables().forEach(mysql::requireDistinctKeys);
       }
-      return false;
-    } catch (SQLException e) {
-      throw failed(e);
+    }
+  }
+
+  private static boolean hasAmbiguousKey(SourceTable table) {
+    return keyColumns(table).anyMatch(column -> Collation.isAmbiguous(column.collation()));
+  }
+
+  private void requireDistinctKeys(SourceTable table) {
+    if (!hasAmbiguousKey(table)) {
+      return;
+    }
+    List<String> parts =
+        keyColumns(table)
+            .map(
+                each ->
+                    (each.collation() == null ? "%s" : "CAST(CONVERT(%s USING utf8mb4) AS BINARY)")
+                        .formatted(quote(each.name())))
+            .toList();
+    String shown =
+        parts.stream()
+            .map(part -> "CONVERT(MIN(" + part + ") USING utf8mb4)")
+            .collect(Collectors.joining(", "));
+    Optional<String> key =
+        first(
+            table,
+            "SELECT CONCAT_WS(', ', " + shown + ")",
+            "GROUP BY " + String.join(", ", parts) + " HAVING COUNT(*) > 1");
+    if (key.isPresent()) {
+      throw new Refusal(
+          ("Two rows of %s.%s have the key (%s), in different codes of their character set for the"
+                  + " same character. A Hudi table holds Unicode, so they would be one row.")
+              .formatted(table.database(), table.name(), key.get()),
+          "give one of them another key.");
     }
   }
 
@@ -120,6 +151,32 @@ public final class MySqlReader implements AutoCloseable {
 
   static String quote(String name) {
     return "`" + name.replace("`", "``") + "`";
+  }
+
+  private static Stream<SourceColumn> keyColumns(SourceTable table) {
+    List<String> key = table.key().subList(table.shards() == null ? 0 : 1, table.key().size());
+    return table.columns().stream().filter(column -> key.contains(column.name()));
+  }
+
+  /** The first value that a query gives for the table, or for any of its shards. */
+  private Optional<String> first(SourceTable table, String select, String rest) {
+    try (Statement statement = connection.createStatement()) {
+      for (List<String> name :
+          table.shards() == null
+              ? List.of(List.of(table.database(), table.name()))
+              : shards(table.shards())) {
+        ResultSet found =
+            statement.executeQuery(
+                "%s FROM %s.%s %s LIMIT 1"
+                    .formatted(select, quote(name.get(0)), quote(name.get(1)), rest));
+        if (found.next()) {
+          return Optional.of(String.valueOf(found.getString(1)));
+        }
+      }
+      return Optional.empty();
+    } catch (SQLException e) {
+      throw failed(e);
+    }
   }
 
   /** The database and the name of each. */
