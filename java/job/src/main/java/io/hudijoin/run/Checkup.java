@@ -16,6 +16,7 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.TopicColumns;
 import io.hudijoin.progress.Board;
 import io.hudijoin.store.Location;
+import io.hudijoin.verify.MySqlReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -83,6 +84,7 @@ final class Checkup {
     plan.servers()
         .forEach(
             (source, server) -> {
+              passes(() -> MySqlReader.requireDistinctKeys(server, secrets.get(server.id())));
               if (revision.keepsSource(source)) {
                 String password = secrets.get(server.id());
                 passes(() -> MySqlCapture.requireResumable(source, server, password, board));
