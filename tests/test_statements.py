@@ -186,6 +186,17 @@ def test_foreign_keys_are_followed(verdict):
     ]
 
 
+def test_keys_that_a_saved_layout_lacks_come_from_the_server(verdict):
+    key = "FOREIGN KEY ({}) REFERENCES t (id) ON DELETE CASCADE"
+    found = verdict(
+        TABLE.format(f"INT, a INT UNIQUE, CONSTRAINT old {key.format('a')}, {key.format('v')}", ""),
+        f"ALTER TABLE t DROP FOREIGN KEY old; ALTER TABLE t ADD b INT, ADD {key.format('b')}",
+        keyless=True,
+    )
+    assert_judged(found, None)
+    assert [each["columns"] for each in found["followed"]["foreignKeys"]] == [["v"], ["b"]]
+
+
 SHAPE = "(id INT PRIMARY KEY, v TEXT, w TEXT)"
 SWAP = "ALTER TABLE {} MODIFY v TEXT AFTER w;"
 NEW_SHARDS = [

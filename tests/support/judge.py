@@ -26,10 +26,11 @@ class Judge:
         newest = self._db.query("SHOW BINARY LOGS")[-1]
         return {"file": newest["Log_name"], "position": newest["File_size"]}
 
-    def watch(self, table, used, unique=(), shards=None, created_after=None):
+    def watch(self, table, used, unique=(), shards=None, keyless=False, created_after=None):
         """Starts at the binlog's end, or at the earlier one after which the table was created."""
         name = self._name(table)
         watch = {"model": name, "tables": shards or table, "used": used, "unique": unique}
+        watch["keyless"] = keyless
         self._ask({"watch": watch, **(created_after or {"show": name, **self.end()})})
 
     def follow(self, table):

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +19,6 @@ import java.util.regex.Pattern;
  * this tells whether that held at the place too. No part of the binlog is listed twice in a row.
  */
 final class History {
-  private static final long FIRST_EVENT = 4;
   private static final long MOST_BYTES_BACK = 1L << 30;
   private static final Pattern DDL = Pattern.compile("(?i)CREATE|ALTER|DROP|RENAME");
 
@@ -61,7 +59,7 @@ final class History {
       return true;
     }
     for (String file : files.subList(files.indexOf(place.file), files.size())) {
-      long start = file.equals(place.file) ? place.position : FIRST_EVENT;
+      long start = file.equals(place.file) ? place.position : Binlog.FIRST_EVENT;
       for (Milestone each : between(file, start, sizes.get(file))) {
         if (List.of(kinds).contains(each.kind()) && concerns(each, table)) {
           return true;
@@ -81,7 +79,7 @@ final class History {
       String file = files.get(i);
       long end = file.equals(place.file) ? place.position : sizes.get(file);
       bytes += end;
-      List<Milestone> milestones = new ArrayList<>(between(file, FIRST_EVENT, end));
+      List<Milestone> milestones = new ArrayList<>(between(file, Binlog.FIRST_EVENT, end));
       milestones.removeIf(each -> each.kind() == Kind.ALTERED || !concerns(each, table));
       Collections.reverse(milestones);
       for (Milestone each : milestones) {
@@ -107,14 +105,13 @@ final class History {
   }
 
   private Map<String, Long> sizes() {
-    Map<String, Long> sizes = new LinkedHashMap<>();
-    server.each("SHOW BINARY LOGS", row -> sizes.put(row.getString(1), row.getLong(2)));
+    Map<String, Long> sizes = server.binlogFiles();
     stretches.keySet().retainAll(sizes.keySet());
     return sizes;
   }
 
   private List<Milestone> between(String file, long from, long to) {
-    long start = Math.max(from, FIRST_EVENT);
+    long start = Math.max(from, Binlog.FIRST_EVENT);
     Stretch known = stretches.remove(file);
     Stretch stretch =
         known == null || start < known.start || start > known.end ? new Stretch(start) : known;

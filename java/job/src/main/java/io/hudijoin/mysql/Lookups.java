@@ -6,6 +6,7 @@ import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;
 import io.hudijoin.mysql.sql.TableName;
 import io.hudijoin.mysql.sql.Tokens;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -71,6 +72,14 @@ final class Lookups implements Collations {
 
   int majorVersion() {
     return Integer.parseInt(remember("SELECT SUBSTRING_INDEX(VERSION(), '.', 1)"));
+  }
+
+  Map<String, Long> binlogFiles() {
+    try {
+      return Binlog.files(connection());
+    } catch (SQLException e) {
+      throw failure("SHOW BINARY LOGS", e);
+    }
   }
 
   /** Null for a view. */
@@ -206,9 +215,7 @@ final class Lookups implements Collations {
   private void query(
       String sql, ThrowingConsumer<ResultSet, SQLException> reader, String... parameters)
       throws SQLException {
-    // The server ends a connection that idles. This closes it here too, so that a new one opens.
-    jdbc.connection().isValid(PING_SECONDS);
-    try (PreparedStatement statement = jdbc.connection().prepareStatement(sql)) {
+    try (PreparedStatement statement = connection().prepareStatement(sql)) {
       for (int i = 0; i < parameters.length; i++) {
         statement.setString(i + 1, parameters[i]);
       }
@@ -218,6 +225,12 @@ final class Lookups implements Collations {
         reader.accept(rows);
       }
     }
+  }
+
+  private Connection connection() throws SQLException {
+    // The server ends a connection that idles. This closes it here too, so that a new one opens.
+    jdbc.connection().isValid(PING_SECONDS);
+    return jdbc.connection();
   }
 
   private static IllegalStateException failure(String sql, SQLException cause) {

@@ -40,8 +40,13 @@ import java.util.logging.LogManager;
 final class Judge {
   record Account(int port, String user, String password) {}
 
-  /** Shards of the pattern {@code tables}, with the columns that {@code model} has. */
-  record Watch(TableName model, String tables, List<String> used, List<String> unique) {}
+  /**
+   * Shards of the pattern {@code tables}, with the columns that {@code model} has.
+   *
+   * @param keyless the layout is saved without its foreign keys, as by the first release
+   */
+  record Watch(
+      TableName model, String tables, List<String> used, List<String> unique, boolean keyless) {}
 
   /** Starts anew at a place if {@code watch} is set, and otherwise follows up to the end. */
   record Request(Watch watch, String file, long position, TableName show) {}
@@ -51,6 +56,7 @@ final class Judge {
 
   private final Account account;
   private final Lookups server;
+  private final List<TableChange> saved = new ArrayList<>();
   private Selection selection;
   private Layouts layouts;
   private String file;
@@ -103,11 +109,11 @@ final class Judge {
     selection = new Selection(new Selection.Spec(List.of(stream), caseless, true));
     Map<TableName, Layout> known = Templates.find(selection, server);
     if (request.show != null) {
-      known.put(request.show, server.layout(request.show));
+      known.put(request.show, watch.keyless ? Json.with(model, "foreignKeys", null) : model);
     }
-    List<TableChange> saved = new ArrayList<>();
+    saved.clear();
     known.forEach((table, layout) -> saved.add(Carrier.forBinlog(table, layout, selection)));
-    layouts = new Layouts(saved, selection, server);
+    layouts = null;
     file = request.file;
     position = request.position;
     return null;
@@ -115,6 +121,7 @@ final class Judge {
 
   private Verdict follow(TableName table) throws IOException {
     String refusal = null;
+    layouts = layouts == null ? new Layouts(saved, selection, server) : layouts;
     try {
       for (Event event : statements()) {
         layouts.follow(statement(event), file, event.<EventHeaderV4>getHeader().getNextPosition());
