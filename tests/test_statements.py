@@ -281,6 +281,8 @@ WRITES = {
     "REPLACE INTO plain SELECT COUNT(*), BIT_XOR(v) FROM t FORCE INDEX (`PRIMARY`), old": None,
     "UPDATE t JOIN plain USING (id) SET plain.v = 1; DELETE p FROM plain p JOIN t": None,
     "CREATE TEMPORARY TABLE part (id INT); INSERT part SELECT id FROM t": None,
+    "RENAME TABLE plain TO x, fires TO plain; INSERT plain VALUES (1)": "may have a trigger",
+    "RENAME TABLE fires TO x, plain TO fires; INSERT fires VALUES (1, 1)": None,
     "DROP TRIGGER one; INSERT fires VALUES (1)": None,
 }
 

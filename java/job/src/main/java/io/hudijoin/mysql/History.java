@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -74,19 +75,28 @@ final class History {
     Map<String, Long> sizes = sizes();
     List<String> files = new ArrayList<>(sizes.keySet());
     Set<String> dropped = new HashSet<>();
+    TableName name = table;
     long bytes = 0;
     for (int i = files.indexOf(place.file); i >= 0 && bytes < MOST_BYTES_BACK; i--) {
       String file = files.get(i);
       long end = file.equals(place.file) ? place.position : sizes.get(file);
       bytes += end;
       List<Milestone> milestones = new ArrayList<>(between(file, Binlog.FIRST_EVENT, end));
-      milestones.removeIf(each -> each.kind() == Kind.ALTERED || !concerns(each, table));
       Collections.reverse(milestones);
-      for (Milestone each : milestones) {
+      for (Iterator<Milestone> back = milestones.iterator(); back.hasNext(); ) {
+        Milestone each = back.next();
+        if (each.kind() == Kind.ALTERED || !concerns(each, name)) {
+          continue;
+        }
+        boolean certain = canonical.apply(each.table()).equals(name);
         if (each.kind() == Kind.TRIGGER_DROPPED) {
           dropped.add(each.trigger());
+        } else if (each.was() != null && certain) {
+          name = canonical.apply(each.was());
+          // That the old name is free is the same step.
+          back.next();
         } else if (each.kind() != Kind.TRIGGER_CREATED || !dropped.remove(each.trigger())) {
-          return each.kind() == Kind.CREATED && canonical.apply(each.table()).equals(table);
+          return each.kind() == Kind.CREATED && certain;
         }
       }
     }

@@ -94,11 +94,7 @@ public final class Usage {
     }
     for (Node node : plan.nodes(Node.class)) {
       if (node instanceof Node.Calc calc && calc.input().equals(scan)) {
-        Set<String> read = new HashSet<>(calc.picked());
-        calc.steps().forEach(step -> read.addAll(step.reads()));
-        scan.schema().names().stream()
-            .filter(name -> read.contains(calc.prefix() + name))
-            .forEach(used::add);
+        used.addAll(calc.reads());
       } else if (node.inputs().contains(scan)) {
         used.addAll(scan.schema().names());
       }

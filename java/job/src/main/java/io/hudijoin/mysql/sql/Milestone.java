@@ -8,8 +8,9 @@ import java.util.List;
  *
  * @param table for a trigger that is dropped, its database
  * @param trigger a trigger's name, or null
+ * @param was the name that a renamed table had, or null
  */
-public record Milestone(Kind kind, TableName table, String trigger) {
+public record Milestone(Kind kind, TableName table, String trigger, TableName was) {
   /** With REPLACED, the name stands for something else than before, or for nothing. */
   public enum Kind {
     CREATED,
@@ -23,9 +24,9 @@ public record Milestone(Kind kind, TableName table, String trigger) {
     List<Milestone> all = new ArrayList<>();
     if (sql.takeAny("RENAME TABLE", "RENAME TABLES")) {
       for (Tokens pair : sql.split()) {
-        all.add(of(Kind.REPLACED, pair.table(database)));
+        TableName from = pair.table(database);
         pair.take("TO");
-        all.add(of(Kind.REPLACED, pair.table(database)));
+        all.addAll(renamed(from, pair.table(database)));
       }
     } else if (sql.at("CREATE", "ALTER", "DROP")) {
       boolean creates = sql.at("CREATE");
@@ -49,8 +50,7 @@ public record Milestone(Kind kind, TableName table, String trigger) {
         for (Tokens clause : sql.split()) {
           if (clause.seek("RENAME") && !clause.at("COLUMN", "INDEX", "KEY")) {
             clause.takeAny("TO", "AS", "=");
-            all.add(of(Kind.REPLACED, table));
-            all.add(of(Kind.REPLACED, clause.table(database)));
+            all.addAll(renamed(table, clause.table(database)));
           }
         }
       }
@@ -59,7 +59,11 @@ public record Milestone(Kind kind, TableName table, String trigger) {
   }
 
   private static Milestone of(Kind kind, TableName table) {
-    return new Milestone(kind, table, null);
+    return new Milestone(kind, table, null, null);
+  }
+
+  private static List<Milestone> renamed(TableName from, TableName to) {
+    return List.of(of(Kind.REPLACED, from), new Milestone(Kind.REPLACED, to, null, from));
   }
 
   /** Passes over what stands between the verb and the kind of object. */
@@ -86,8 +90,12 @@ public record Milestone(Kind kind, TableName table, String trigger) {
     TableName trigger = sql.table(database);
     all.add(
         sql.seek("ON")
-            ? new Milestone(Kind.TRIGGER_CREATED, sql.table(trigger.database()), trigger.table())
+            ? new Milestone(
+                Kind.TRIGGER_CREATED, sql.table(trigger.database()), trigger.table(), null)
             : new Milestone(
-                Kind.TRIGGER_DROPPED, TableName.ofDatabase(trigger.database()), trigger.table()));
+                Kind.TRIGGER_DROPPED,
+                TableName.ofDatabase(trigger.database()),
+                trigger.table(),
+                null));
   }
 }
