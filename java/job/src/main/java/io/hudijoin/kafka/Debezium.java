@@ -73,23 +73,27 @@ final class Debezium implements Envelope {
       throw new BadRecord("has no after image");
     }
     Object[] row =
-        schema.names().stream()
-            .map(name -> isPlaceholder(after, name) ? unchanged(before, name) : value(after, name))
+        schema.columns().stream()
+            .map(
+                each ->
+                    isPlaceholder(after, each.name())
+                        ? unchanged(before, each)
+                        : value(after, each))
             .toArray();
     boolean updates = JsonTree.text(event.path("op")).equals("u") && holdsKey(before, recordKey);
     return new Change(action, row, updates ? only(before, schema.key()) : null);
   }
 
-  private Unchanged unchanged(JsonNode before, String name) {
-    if (!isFiller(before, name)) {
-      return new Unchanged(value(before, name), null);
+  private Unchanged unchanged(JsonNode before, Column column) {
+    if (!isFiller(before, column.name())) {
+      return new Unchanged(value(before, column), null);
     }
     return new Unchanged(
         null,
         ("has Debezium's placeholder in the column %s, and the job does not know the value that it"
                 + " stands for. A --rebuild finds it if an earlier record of the key has it."
                 + " With REPLICA IDENTITY FULL, Debezium sends whole rows")
-            .formatted(name));
+            .formatted(column.name()));
   }
 
   private Change delete(JsonNode event, byte[] recordKey) {
@@ -135,14 +139,14 @@ final class Debezium implements Envelope {
   }
 
   private Object[] only(JsonNode image, List<String> wanted) {
-    return schema.names().stream()
-        .map(name -> wanted.contains(name) ? value(image, name) : null)
+    return schema.columns().stream()
+        .map(column -> wanted.contains(column.name()) ? value(image, column) : null)
         .toArray();
   }
 
-  private Object value(JsonNode image, String name) {
-    JsonNode value = image.path(name);
-    return JsonTree.isNull(value) ? null : values.parse(value, field(name), schema.column(name));
+  private Object value(JsonNode image, Column column) {
+    JsonNode value = image.path(column.name());
+    return JsonTree.isNull(value) ? null : values.parse(value, field(column.name()), column);
   }
 
   private boolean isKey(String name) {
