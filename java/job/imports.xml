@@ -17,6 +17,7 @@
     </subpackage>
   </subpackage>
   <subpackage name="kafka">
+    <allow pkg="io.hudijoin.kafka"/>
     <allow class="io.hudijoin.mysql.sql.Tokens"/>
   </subpackage>
   <subpackage name="mysql">

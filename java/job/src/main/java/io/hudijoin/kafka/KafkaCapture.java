@@ -23,16 +23,6 @@ public record KafkaCapture(DataStream<RowData> changes, DataStream<RowData> reje
   public static final String SKIPPED = "skipped";
   public static final String LATE = "late";
 
-  /** {@code properties} are the author's, as JSON. */
-  public static KafkaCapture read(
-      StreamExecutionEnvironment env,
-      Node.KafkaScan scan,
-      String properties,
-      Start start,
-      Board board) {
-    return read(env, scan, properties, start, null, board);
-  }
-
   /**
    * @param properties the author's, as JSON
    * @param mirror a table that holds the topic's rows as they are, or null
