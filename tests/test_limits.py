@@ -12,7 +12,7 @@ from support.stops import assert_stops_once
 
 @pytest.mark.slow
 def test_a_row_near_the_limit_arrives_and_one_past_it_is_named(db_on, new_job):
-    # It has no TLS, which the tests' JVM decrypts too slowly for such a row to come within 10 s.
+    # It has no TLS, which the tests' JVM decrypts slowly.
     db = db_on("8.0")
     db.run("CREATE TABLE t (id INT PRIMARY KEY, a LONGBLOB, b LONGBLOB)")
     job = new_job()

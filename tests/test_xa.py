@@ -18,6 +18,7 @@ ORDERS = "CREATE TABLE orders (id INT PRIMARY KEY, num INT, note LONGTEXT)"
 
 def prepare(db, xid, statements, setup="DO 0", end="XA PREPARE {}"):
     """In a session that then ends, so that any other can decide the transaction."""
+    setup += "; SET innodb_lock_wait_timeout = 3"
     db.run_apart(f"{setup}; XA START {xid}; {statements}; XA END {xid}; {end.format(xid)}")
 
 
@@ -71,7 +72,7 @@ def test_rows_count_at_the_commit_across_a_snapshot_and_a_kill(db_on, cli, versi
     prepare(db, "'one'", insert(6), packed, end="XA COMMIT {} ONE PHASE")
     prepare(db, "'large one'", large.format(7), end="XA COMMIT {} ONE PHASE")
     prepare(db, "'large'", large.format(8), packed)
-    prepare(db, "'small'", f"{insert(9)}; SAVEPOINT s; {insert(10)}; ROLLBACK TO s")
+    prepare(db, "'small'", f"{insert(9)}; SAVEPOINT s; {insert(-1)}; ROLLBACK TO s")
     prepare(db, "'undone'", insert(11))
     prepare(db, "x'00ff27'", "UPDATE orders SET id = 12 WHERE id = 2")
     prepare(db, "'late, undone'", insert(13))

@@ -10,6 +10,7 @@ import io.hudijoin.mysql.BinlogEvents.File;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 
 /**
@@ -75,7 +76,29 @@ final class BinlogCursor {
       return binlog.follow(file.name(), offset);
     }
     gtids = withEarlier(binlog.jdbc());
+    readToFirstUnread(binlog);
     return binlog.follow(gtids);
+  }
+
+  /**
+   * MySQL refuses to send a transaction without a GTID on the way, where it would skip its file.
+   */
+  private void readToFirstUnread(Binlog binlog) throws IOException {
+    long own = BinlogPosition.of(file.name(), 0);
+    Optional<String> first =
+        binlog.files().keySet().stream()
+            .filter(each -> BinlogPosition.of(each, 0) >= own)
+            .findFirst();
+    if (first.isEmpty()) {
+      return;
+    }
+    try (BinlogReader reader = binlog.read(first.get(), Binlog.FIRST_EVENT)) {
+      for (Event event = reader.next(); event != null; event = reader.next()) {
+        if (event.isFirst() && !new GtidSet(BinlogEvents.gtid(event)).isContainedWithin(gtids)) {
+          return;
+        }
+      }
+    }
   }
 
   /** A job that began without GTIDs has not seen the first of them. */

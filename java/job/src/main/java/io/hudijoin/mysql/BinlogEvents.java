@@ -42,7 +42,7 @@ final class BinlogEvents {
   }
 
   /** A statement before it is decoded, with what its session says of how to read it. */
-  record Query(byte[] sql, String database, long sqlMode, int collation, byte[] variables) {}
+  record Query(byte[] sql, String database, byte[] variables) {}
 
   /** A transaction's number in its file, and that of one which had committed before it. */
   record LogicalClock(long lastCommitted, long sequenceNumber) {}
@@ -62,7 +62,6 @@ final class BinlogEvents {
     return new LogicalClock(in.readLong(Long.BYTES), in.readLong(Long.BYTES));
   }
 
-  /** The session's variables each start with a code. Those that matter here come first. */
   static Query query(Event statement) throws IOException {
     ByteArrayInputStream in = statement.in();
     in.read(8);
@@ -70,21 +69,9 @@ final class BinlogEvents {
     in.read(2);
     int length = in.readInteger(2);
     in.read(statement.type == EventType.QUERY ? 0 : LOAD_HEADER_BYTES);
-    byte[] block = in.read(length);
-    ByteArrayInputStream variables = new ByteArrayInputStream(block);
-    long sqlMode = 0;
-    int collation = 0;
-    while (collation == 0 && variables.available() > 0) {
-      switch (variables.read()) {
-        case 0, 3 -> variables.read(4);
-        case 1 -> sqlMode = variables.readLong(8);
-        case 4 -> collation = variables.readInteger(2);
-        case 6 -> variables.read(variables.read());
-        default -> variables.read(variables.available());
-      }
-    }
+    byte[] variables = in.read(length);
     String database = name(in, databaseBytes);
-    return new Query(in.read(in.available()), database, sqlMode, collation, block);
+    return new Query(in.read(in.available()), database, variables);
   }
 
   /** The number that ties a table map and its row events together. */
