@@ -235,3 +235,18 @@ def test_state_from_before_zero_dates_were_marked(db, new_job):
         assert_joined(db, job, "out", sql)
         db.run("INSERT INTO e VALUES (9, 0)")
         assert_stops_once(run, "zero dates in the join column at")
+
+
+@pytest.mark.parametrize("version", ["5.7", "8.4"])
+def test_two_codes_for_one_character_of_a_key(db_on, new_job, version):
+    db = db_on(version)
+    db.run(
+        "CREATE TABLE t (n INT, k VARCHAR(5) CHARACTER SET cp932, PRIMARY KEY (n, k));"
+        "INSERT INTO t VALUES (1, x'8790'), (2, x'81e0')"
+    )
+    job = new_job()
+    job.write(db["t"], "t")
+    assert job.check().ok
+    db.run("INSERT INTO t VALUES (1, x'81e0')")
+    (problem,) = job.check().problems
+    assert "have the key (1, ≒), in different codes" in problem.found
