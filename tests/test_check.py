@@ -8,9 +8,8 @@ import pytest
 import hudijoin as hj
 from hudijoin.demo.server import free_port
 from support import servers
-from support.database import PASSWORD, Database
+from support.database import Database
 from support.polling import catch_up
-from support.stops import assert_stops_once
 
 FAMILY = """
 CREATE TABLE customer (id INT PRIMARY KEY);
@@ -62,7 +61,6 @@ def test_every_problem_in_one_pass(db, new_job, tmp_path):
     assert not result.ok
     assert_findings(
         result.problems,
-        r"ON DELETE CASCADE.*accept_cascades=\['by, customer'\]",
         r"heap has no primary key.*ADD PRIMARY KEY \(`id`\)",
         "old has the engine MyISAM",
         "seen is a view",
@@ -109,11 +107,11 @@ def test_the_verb(db, cli):
     db.run(FAMILY.format("ON UPDATE CASCADE"))
     job_file = 'job = hj.Job("job", warehouse="lake")\njob.write(shop["orders"], "orders")\n'
     cli.job_file(db, job_file)
-    page = cli.run("check", "job.py").out
-    assert re.fullmatch(r"Warning: .*ON UPDATE CASCADE.*\nFix: .*\n\nJob job can run.\n", page)
-
-    cli.job_file(db, job_file + 'job.write(shop["gone"], "gone")')
-    result = json.loads(cli.run("check", "job.py", "--json", status=1).out)
+    with db.setting(binlog_expire_logs_seconds=7200):
+        page = cli.run("check", "job.py").out
+        cli.job_file(db, job_file + 'job.write(shop["gone"], "gone")')
+        result = json.loads(cli.run("check", "job.py", "--json", status=1).out)
+    assert re.fullmatch(r"Warning: .*for 2 hours.*\nFix: .*\n\nJob job can run.\n", page)
     assert (result["ok"], len(result["problems"]), len(result["warnings"])) == (False, 1, 1)
     assert result["problems"][0].keys() == {"found", "fix"}
     assert not list(cli.folder.glob("lake*"))
@@ -202,34 +200,11 @@ def test_grants_on_single_tables_and_columns_hide_nothing(db_on, mirror, version
     result = mirror(db, "orders", "customer", "staff").check()
     assert_findings(
         result.problems,
-        "by, customer .* ON DELETE SET NULL",
-        f"GRANT SELECT ON `{db.name}`.`customer`",
+        f"has no table .*GRANT SELECT ON `{db.name}`.`customer`",
+        f"cascades from .*GRANT SELECT ON `{db.name}`.`customer`",
         f"GRANT SELECT ON `{db.name}`.`staff`",
     )
-    assert_findings(result.warnings, "by, customer .* ON UPDATE CASCADE")
-
-
-@pytest.mark.slow
-def test_a_cascade_that_appears_stops_the_job_until_accepted_and_verify_mends_it(db, mirror):
-    db.run(FAMILY.format(""))
-    with mirror(db, "orders", "customer").submit() as run:
-        run.wait_until_caught_up(timeout=60)
-        db.run(
-            "ALTER TABLE orders DROP FOREIGN KEY `by, customer`; ALTER TABLE orders ADD CONSTRAINT"
-            " owner FOREIGN KEY (cid) REFERENCES customer (id) ON DELETE CASCADE ON UPDATE CASCADE"
-        )
-        assert_stops_once(run, "(?s)gained a foreign key.*owner.*accept_cascades")
-
-    other = hj.MySQL(db.url, PASSWORD, accept_cascades=["another"])
-    assert_findings(mirror(other, "orders", "customer").check().problems, r"\['owner'\]")
-    job = mirror(hj.MySQL(db.url, PASSWORD, accept_cascades=["owner"]), "orders", "customer")
-    with job.submit() as run:
-        assert run.resumed
-        assert "owner" in run.notices[0]
-        db.run("DELETE FROM customer WHERE id = 1; UPDATE customer SET id = 3")
-        found = job.verify(repair=True)
-    assert (found.tables["orders"].extra, found.tables["orders"].different) == (1, 1)
-    db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
+    assert not result.warnings
 
 
 @pytest.mark.slow

@@ -79,11 +79,12 @@ def test_a_script_asks_for_tls_and_accepts_a_cascade(
 
     with Database(own_server, "scripted") as db:
         db.run(
-            "CREATE TABLE t (id INT PRIMARY KEY, up INT,"
-            " CONSTRAINT tree FOREIGN KEY (up) REFERENCES t (id) ON DELETE CASCADE)"
+            "CREATE TABLE unseen (id INT PRIMARY KEY); CREATE TABLE t (id INT PRIMARY KEY, up INT,"
+            " CONSTRAINT tree FOREIGN KEY (up) REFERENCES unseen (id) ON DELETE CASCADE);"
+            "REVOKE SELECT ON scripted.* FROM scripted; GRANT SELECT ON t TO scripted"
         )
         trusting = f"'tls-ca' = '{certificates}/ours-ca.pem'"
-        assert "'accept-cascades'" in problem(job(trusting))
+        assert "cascades from scripted.unseen" in problem(job(trusting))
         assert job(f"{trusting}, 'accept-cascades' = 'other, tree'").check().ok
         assert "gives no TLS" in problem(job("'jdbc.properties.sslMode' = 'VERIFY_CA'"))
 

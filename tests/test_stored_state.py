@@ -59,7 +59,7 @@ UPDATE offer SET price = 0 WHERE id = 1; DELETE FROM offer WHERE id = 2;
 INSERT INTO offer VALUES (20, 'e5', 20), (21, 'none', 21);
 UPDATE orders SET region = 'eu' WHERE id = 5; DELETE FROM orders WHERE id = 8;
 DELETE FROM ledger WHERE id IN (1, 900); UPDATE ledger SET amount = -1 WHERE id IN (2, 901);
-UPDATE city SET name = 'later' WHERE id = 1
+UPDATE city SET name = 'later' WHERE id = 1; UPDATE country SET id = 7 WHERE id = 1
 """
 HARMLESS = """
 ALTER TABLE orders MODIFY region CHAR(2) AFTER id; ALTER TABLE ledger MODIFY amount INT FIRST;
@@ -95,8 +95,11 @@ def test_a_stored_job_goes_on_in_its_snapshot_its_binlog_and_its_topic(archive, 
             run.wait_until_caught_up(timeout=120)
             run.wait_for_compaction(timeout=60)
             status = run.status()
-            # The foreign key of city cascades the updates of country.
-            sent = statements()
+            # It is read once, since the saved job had no state for its foreign key.
+            sent = [text for text in statements() if "`city`" not in text]
+            db.assert_equals("SELECT * FROM city", path("city"))
+            db.run("UPDATE country SET id = 8 WHERE id = 2")
+            run.wait_until_caught_up(timeout=60)
 
         assert run.resumed
         for table, sql in ORACLES.items():

@@ -23,13 +23,6 @@ _SESSION = (
     " /*!80003 , information_schema_stats_expiry = 0 */"
 )
 
-_NAME = "`(?:[^`]|``)+`"
-_FOREIGN_KEY = re.compile(
-    rf"^  CONSTRAINT (?P<name>{_NAME}) FOREIGN KEY .* REFERENCES (?P<parent>(?:\.?{_NAME})+) .*\)"
-    r"(?: ON DELETE (?P<on_delete>[A-Z ]+?))?(?: ON UPDATE (?P<on_update>[A-Z ]+))?,?$",
-    re.MULTILINE,
-)
-
 
 @dataclass(frozen=True)
 class Column:
@@ -68,14 +61,6 @@ class Entry:
 
     def quoted(self) -> str:
         return f"{quoted(self.database)}.{quoted(self.name)}"
-
-
-@dataclass(frozen=True)
-class ForeignKey:
-    name: str
-    parent: str
-    on_delete: str | None
-    on_update: str | None
 
 
 class Catalog:
@@ -169,19 +154,9 @@ class Catalog:
         uniques = tuple(parts for parts in indexes.values() if all(parts))
         return Table(entry.database, entry.name, columns, key, uniques, entry.estimated_rows)
 
-    def foreign_keys(self, entry: Entry) -> list[ForeignKey]:
-        """information_schema would hide them from a user with grants on single tables."""
+    def require_readable(self, entry: Entry) -> None:
+        """information_schema would hide the columns that a grant leaves out."""
         self._query(f"SELECT * FROM {entry.quoted()} LIMIT 0", about=entry)
-        definition = self._query(f"SHOW CREATE TABLE {entry.quoted()}", about=entry)[0][1]
-        return [
-            ForeignKey(
-                key["name"][1:-1].replace("``", "`"),
-                key["parent"].replace("`", ""),
-                key["on_delete"],
-                key["on_update"],
-            )
-            for key in _FOREIGN_KEY.finditer(definition)
-        ]
 
     def account(self) -> str:
         user, _, host = self._query("SELECT CURRENT_USER()")[0][0].rpartition("@")

@@ -57,7 +57,7 @@ def _server(server: Server) -> dict[str, Any]:
             "tls": server.tls,
             "authorities": server.login.authorities(),
             "caseless": server.caseless,
-            "acceptsCascades": server.accepts_cascades,
+            "spared": asdict(server.spared),
         },
         "tables": [
             {

@@ -85,10 +85,6 @@ class MySQLTable(Stream):
     shards: Shards | None = None
     accepted_cascades: bool | frozenset[str] = field(default=False, compare=False)
 
-    def accepts(self, foreign_key: str) -> bool:
-        accepted = self.accepted_cascades
-        return accepted if isinstance(accepted, bool) else foreign_key in accepted
-
     def __str__(self) -> str:
         return f"{self.database}.{self.name}"
 
@@ -105,8 +101,8 @@ class MySQL:
         tls: "disabled", "preferred", "required", "verify_ca" or "verify_identity", as in MySQL's
             clients. By default "preferred", or with `tls_ca` "verify_identity".
         tls_ca: A PEM file of the authorities to trust, in place of the system's.
-        accept_cascades: The names of foreign keys whose ON DELETE may change rows unseen, or True
-            for all.
+        accept_cascades: The names of foreign keys whose actions may change rows unseen, or True
+            for all. The job then keeps no state for them.
     """
 
     def __init__(

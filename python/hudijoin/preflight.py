@@ -13,13 +13,37 @@ from hudijoin.mysql import Login, MySQLTable
 
 
 @dataclass(frozen=True)
+class Cascades:
+    """The actions of foreign keys that a job need not carry out.
+
+    Attributes:
+        logged: All, since the server logs the rows that they change.
+        keys: Those of the keys with these names.
+        tables: All that reach these tables.
+    """
+
+    logged: bool
+    keys: list[str]
+    tables: list[str]
+
+    @staticmethod
+    def of(server: catalog.Catalog, tables: list[MySQLTable]) -> "Cascades":
+        accepted = {str(table): table.accepted_cascades for table in tables}
+        named = [keys for keys in accepted.values() if isinstance(keys, frozenset)]
+        return Cascades(
+            logged=table_rules.logs_cascades(server),
+            keys=sorted({key for keys in named for key in keys}),
+            tables=[table for table, keys in accepted.items() if keys is True],
+        )
+
+
+@dataclass(frozen=True)
 class Server:
     """A MySQL server as it was found. Its id names its source in saved state.
 
     Attributes:
         tls: The login's mode, with "preferred" settled.
         caseless: Whether it reads the names of tables without regard to case.
-        accepts_cascades: Whether a table may gain a foreign key that cascades.
     """
 
     id: str
@@ -28,7 +52,7 @@ class Server:
     tables: tuple[catalog.Table, ...]
     tls: str
     caseless: bool
-    accepts_cascades: bool
+    spared: Cascades
     warnings: tuple[Finding, ...]
 
 
@@ -73,8 +97,7 @@ def _server(
         tables=tuple(found),
         tls=server.tls,
         caseless=server.caseless,
-        accepts_cascades=table_rules.logs_cascades(server)
-        or any(table.accepted_cascades for table in named),
+        spared=Cascades.of(server, named),
         warnings=tuple(findings.warnings[earlier:]),
     )
 

@@ -8,7 +8,6 @@ from hudijoin.findings import Findings
 from hudijoin.mysql import SHARD_COLUMN, MySQLTable, Shards
 
 _LOGS_CASCADES = (9, 6)
-_CHANGES_ROWS = ("CASCADE", "SET NULL")
 _SYSTEM_DATABASES = ("information_schema", "mysql", "performance_schema", "sys")
 # Flink CDC could not read its own saved state back.
 _UNSAVED_SIGNS = (".", "`", '"', "''")
@@ -30,9 +29,9 @@ class Tables:
     def examine(self, table: MySQLTable) -> Table:
         """Raises what keeps the table from being described, and notes the rest."""
         if table.shards is None:
-            return self._examine(self._entry(table), table)
+            return self._examine(self._entry(table))
         entries = self._shards(table, table.shards)
-        return _as_one(table, [self._examine(entry, table) for entry in entries])
+        return _as_one(table, [self._examine(entry) for entry in entries])
 
     def _entries(self, database: str) -> list[Entry]:
         if database not in self._listed:
@@ -72,7 +71,7 @@ class Tables:
             )
         return entries
 
-    def _examine(self, entry: Entry, table: MySQLTable) -> Table:
+    def _examine(self, entry: Entry) -> Table:
         if entry.engine is None:
             raise Error(
                 f"{entry} is a view, and the binlog holds changes of tables only.",
@@ -80,7 +79,7 @@ class Tables:
             )
         self.databases.add(entry.database)
         self._name_and_engine(entry)
-        self._cascades(entry, table)
+        self._server.require_readable(entry)
         found = self._server.table(entry)
         if not found.key:
             columns = ", ".join(map(quoted, found.uniques[0])) if found.uniques else "..."
@@ -106,26 +105,6 @@ class Tables:
                 f"{entry} has the engine {entry.engine}, whose rows can differ from the binlog's.",
                 f"run ALTER TABLE {entry.quoted()} ENGINE = InnoDB.",
             )
-
-    def _cascades(self, entry: Entry, table: MySQLTable) -> None:
-        for key in self._server.foreign_keys(entry):
-            if logs_cascades(self._server):
-                continue
-            found = f"The foreign key {key.name} of {entry} is ON"
-            unseen = "and the binlog omits the rows that this changes"
-            if key.on_delete in _CHANGES_ROWS and not table.accepts(key.name):
-                self._findings.refuse(
-                    f"{found} DELETE {key.on_delete}, {unseen}. After a delete in {key.parent}, "
-                    "they would stay in Hudi as they were.",
-                    "if the application changes them first or never deletes there, or `verify "
-                    f"--repair` will do, add accept_cascades=[{key.name!r}] to hj.MySQL(), or the "
-                    "option 'accept-cascades' to the table of a script.",
-                )
-            if key.on_update in _CHANGES_ROWS:
-                self._findings.warn(
-                    f"{found} UPDATE {key.on_update}, {unseen}.",
-                    f"if a key of {key.parent} ever changes, run `hudijoin verify --repair`.",
-                )
 
 
 def logs_cascades(server: Catalog) -> bool:

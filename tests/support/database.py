@@ -132,8 +132,9 @@ class Database:
         with self.setting(log_output="TABLE", general_log=1):
             yield statements
 
-    def assert_equals(self, sql, path):
-        assert_same_rows(hj.read_table(path).to_pylist(), self.query(sql), path.name)
+    def assert_equals(self, sql, path, without=()):
+        rows = hj.read_table(path).drop_columns(without).to_pylist()
+        assert_same_rows(rows, self.query(sql), path.name)
 
 
 def run_all(connection, statements):

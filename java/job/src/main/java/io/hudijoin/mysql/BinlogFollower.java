@@ -28,6 +28,9 @@ final class BinlogFollower {
     /** Every row leaves here, with the cursor at the start of the transaction that commits it. */
     void change(RowChange change) throws IOException;
 
+    /** The open transaction has rows of a table that are not decoded. */
+    default void skip(TableName table) throws IOException {}
+
     /** The carriers of tables with a new layout, with the cursor after their DDL. */
     void announce(List<Table> carriers) throws IOException;
   }
@@ -165,6 +168,7 @@ final class BinlogFollower {
       mapped.put(map.getTableId(), new RowEvents(table, map));
     } else {
       mapped.remove(BinlogEvents.tableNumber(event));
+      sink.skip(table);
     }
   }
 

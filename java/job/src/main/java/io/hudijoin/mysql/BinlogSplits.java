@@ -63,7 +63,13 @@ final class BinlogSplits {
     saved
         .getTableSchemas()
         .forEach((id, table) -> layouts.put(Carrier.name(id), Carrier.layout(table)));
-    layouts.entrySet().removeIf(each -> !selection.follows(each.getKey(), each.getValue()));
+    Set<TableName> ancestors = Ancestors.among(layouts, selection);
+    layouts
+        .entrySet()
+        .removeIf(
+            each ->
+                !ancestors.contains(each.getKey())
+                    && !selection.follows(each.getKey(), each.getValue()));
     return split(saved.getStartingOffset(), layouts);
   }
 
@@ -83,6 +89,7 @@ final class BinlogSplits {
       }
     }
     layouts.putAll(Templates.find(selection, server));
+    Ancestors.addTo(layouts, selection, server);
     return layouts;
   }
 

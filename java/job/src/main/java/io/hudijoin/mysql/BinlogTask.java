@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.cdc.connectors.mysql.debezium.dispatcher.EventDispatcherImpl;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.util.function.ThrowingRunnable;
 
@@ -43,6 +44,7 @@ public class BinlogTask {
   private final Selection selection;
   private final Lookups server;
   private final Layouts layouts;
+  private final BinlogOffset origin;
   private final BinlogCursor cursor;
 
   protected BinlogTask(
@@ -60,7 +62,8 @@ public class BinlogTask {
     selection = Selection.of(config.getConfig());
     server = new Lookups(connection);
     layouts = new Layouts(split.getTableSchemas().values(), selection, server);
-    cursor = new BinlogCursor(split.getStartingOffset());
+    origin = split.getStartingOffset();
+    cursor = new BinlogCursor(origin);
   }
 
   /** Flink CDC calls it on a thread of its own. */
@@ -70,6 +73,7 @@ public class BinlogTask {
     Output output = new Output(context, partition, saved);
     BinlogFollower follower = new BinlogFollower(binlog, layouts, cursor, output);
     try (BinlogReader reader = cursor.resume(binlog, server)) {
+      output.start();
       for (Event event = reader.next(); event != null; event = reader.next()) {
         follower.accept(event);
         output.heartbeat();
@@ -88,6 +92,7 @@ public class BinlogTask {
     private final MySqlPartition partition;
     private final MySqlOffsetContext offset;
     private final Map<TableName, TableId> aliases = new HashMap<>();
+    private final CascadeFeed cascades = new CascadeFeed(layouts, this::send);
     private long queuedBytes;
 
     Output(ChangeEventSourceContext context, MySqlPartition partition, MySqlOffsetContext saved) {
@@ -102,23 +107,43 @@ public class BinlogTask {
           };
     }
 
+    void start() throws IOException {
+      task.getSchema().refresh(CascadeFeed.carrier());
+      List<Table> added = layouts.start(origin.getFilename(), origin.getPosition());
+      if (!added.isEmpty()) {
+        announce(added);
+      }
+      cascades.define();
+    }
+
+    @Override
+    public void skip(TableName table) throws IOException {
+      cascades.skip(table);
+    }
+
     @Override
     public void change(RowChange change) throws IOException {
+      awaitRoom(change.bytes());
+      if (!cascades.offer(change)) {
+        return;
+      }
       RowImages images = layouts.images(change.table());
       Image before = change.before();
       Image after = change.after();
-      awaitRoom(change.bytes());
       send(
-          change.table(),
+          aliases.computeIfAbsent(
+              change.table(), table -> Carrier.alias(selection.canonical(table))),
           before == null ? null : images.key(before.cells(), before.included()),
           after == null ? null : images.whole(after.cells(), after.included()),
           change.millis());
     }
 
-    private void send(TableName table, Serializable[] before, Serializable[] after, long millis)
+    private void send(byte[] message) throws IOException {
+      send(CascadeFeed.CARRIER, null, new Serializable[] {message}, 0);
+    }
+
+    private void send(TableId alias, Serializable[] before, Serializable[] after, long millis)
         throws IOException {
-      TableId alias =
-          aliases.computeIfAbsent(table, any -> Carrier.alias(selection.canonical(table)));
       Operation operation =
           before == null ? Operation.CREATE : after == null ? Operation.DELETE : Operation.UPDATE;
       offset.event(alias, Instant.ofEpochMilli(millis));
@@ -127,7 +152,7 @@ public class BinlogTask {
       enqueue(
           () -> {
             if (!dispatcher.dispatchDataChangeEvent(partition, alias, row)) {
-              throw new IllegalStateException("Debezium does not know " + table);
+              throw new IllegalStateException("Debezium does not know " + alias);
             }
           });
     }
@@ -153,6 +178,7 @@ public class BinlogTask {
           () ->
               dispatcher.dispatchSchemaChangeEvent(
                   partition, id, out -> out.schemaChangeEvent(change)));
+      cascades.define();
     }
 
     /** Carries the position past events that gave no record. Debezium thins them out. */

@@ -2,6 +2,7 @@ package io.hudijoin.mysql;
 
 import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.mysql.cascade.CascadeGraph;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Kind;
@@ -33,7 +34,13 @@ record CapturedTable(
     implements Serializable {
 
   /** A column, and its type in MySQL. */
-  record Used(String name, String type, Kind kind) implements Serializable {}
+  record Used(String name, String type, Kind kind) implements Serializable {
+    static List<Used> of(CascadeGraph.Table table) {
+      return table.columns().stream()
+          .map(column -> new Used(column.name(), column.type(), column.kind()))
+          .toList();
+    }
+  }
 
   /** A Hudi table's join counts on no two rows agreeing in these columns. */
   record LookUp(String table, List<String> columns) implements Serializable {}

@@ -15,6 +15,7 @@ import io.hudijoin.mysql.sql.TableName;
 import java.nio.charset.StandardCharsets;
 import java.sql.Types;
 import java.util.HexFormat;
+import java.util.List;
 
 /**
  * The table that Debezium is told of: the used columns, each as a long, a double, bytes, or as the
@@ -40,13 +41,14 @@ public final class Carrier {
   }
 
   static TableChange forSnapshot(TableId id, Selection selection) {
-    return change(table(id, name(id), selection, null));
+    return change(table(id, selection.inSnapshot(name(id)), selection.key(name(id)), null));
   }
 
   /** The layout rides in a comment, so that Flink CDC saves it with the binlog position. */
   static TableChange forBinlog(TableName name, Layout layout, Selection selection) {
     if (selection.captures(name)) {
-      return change(table(alias(name), name, selection, Json.print(layout)));
+      return change(
+          table(alias(name), selection.used(name), selection.key(name), Json.print(layout)));
     }
     Column only =
         Column.editor()
@@ -75,9 +77,9 @@ public final class Carrier {
     return new TableName(text(parts[0]), text(parts[1]));
   }
 
-  private static Table table(TableId id, TableName name, Selection selection, String comment) {
+  private static Table table(TableId id, List<Used> columns, List<String> key, String comment) {
     TableEditor table = Table.editor().tableId(id);
-    for (Used used : selection.used(name)) {
+    for (Used used : columns) {
       ColumnEditor column = Column.editor().name(used.name()).optional(true);
       table.addColumn(
           (switch (used.kind()) {
@@ -89,7 +91,7 @@ public final class Carrier {
               .comment(table.columns().isEmpty() ? comment : null)
               .create());
     }
-    return table.setPrimaryKeyNames(selection.key(name)).create();
+    return table.setPrimaryKeyNames(key).create();
   }
 
   private static TableChange change(Table table) {

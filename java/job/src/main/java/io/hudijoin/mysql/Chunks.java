@@ -26,33 +26,46 @@ public final class Chunks {
   private static final long BYTES = 32L << 20;
 
   /** Flink CDC compares bounds with the last as text, and all others start with a parenthesis. */
-  private static final String FIRST = "(TRUE)";
+  static final String FIRST = "(TRUE)";
 
   private static final String LAST = "~";
 
-  private final JdbcConnection jdbc;
+  private final Connection connection;
   private final TableName table;
-  private final Selection selection;
+  private final List<Used> columns;
   private final List<Used> key;
   private final String keyList;
 
-  public Chunks(JdbcConnection jdbc, TableId id) {
-    this.jdbc = jdbc;
-    table = Carrier.name(id);
-    selection = Selection.of(jdbc.config());
-    key = key(table, selection);
+  Chunks(Connection connection, TableName table, List<Used> columns, List<String> keyNames) {
+    this.connection = connection;
+    this.table = table;
+    this.columns = columns;
+    key = key(columns, keyNames);
     keyList = key.stream().map(Chunks::name).collect(Collectors.joining(", "));
   }
 
+  public static Chunks of(JdbcConnection jdbc, TableId id) throws SQLException {
+    TableName table = Carrier.name(id);
+    Selection selection = Selection.of(jdbc.config());
+    return new Chunks(jdbc.connection(), table, selection.inSnapshot(table), selection.key(table));
+  }
+
   static boolean wholeKey(TableName table, Selection selection) {
-    List<Used> key = key(table, selection);
+    return isWhole(key(selection.used(table), selection.key(table)));
+  }
+
+  private static boolean isWhole(List<Used> key) {
     return key.size() == 1 && key.get(0).type().endsWith("int");
   }
 
-  private static List<Used> key(TableName table, Selection selection) {
-    List<Used> used = selection.used(table);
-    return selection.key(table).stream()
-        .map(name -> used.stream().filter(each -> each.name().equals(name)).findAny().orElseThrow())
+  private static List<Used> key(List<Used> used, List<String> names) {
+    return names.stream()
+        .map(
+            name ->
+                used.stream()
+                    .filter(each -> each.name().equalsIgnoreCase(name))
+                    .findAny()
+                    .orElseThrow())
         .toList();
   }
 
@@ -61,10 +74,10 @@ public final class Chunks {
     if (after(FIRST) == null) {
       return new Object[2];
     }
-    if (!wholeKey(table, selection)) {
+    if (!isWhole(key)) {
       return new Object[] {FIRST, LAST};
     }
-    return jdbc.queryAndMap(
+    return ask(
         "SELECT MIN(%s), MAX(%s) FROM %s".formatted(keyList, keyList, table.quoted()),
         row -> row.next() ? new Object[] {row.getBigDecimal(1), row.getBigDecimal(2)} : null);
   }
@@ -85,7 +98,7 @@ public final class Chunks {
                 from(bound),
                 keyList,
                 rowsPerChunk());
-    return jdbc.queryAndMap(sql, row -> row.next() ? bound(row) : null);
+    return ask(sql, row -> row.next() ? bound(row) : null);
   }
 
   /** As {@link #after}, but with the last bound in place of null. */
@@ -96,27 +109,31 @@ public final class Chunks {
 
   /** Reads a chunk row by row. A null bound leaves that end open. */
   public PreparedStatement select(Object start, Object end) throws SQLException {
-    String sql =
-        "SELECT %s FROM %s WHERE %s%s"
-            .formatted(
-                selection.used(table).stream().map(Chunks::value).collect(Collectors.joining(", ")),
-                table.quoted(),
-                from(start == null ? FIRST : start),
-                end == null ? "" : " AND NOT " + from(end));
-    jdbc.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-    PreparedStatement statement = jdbc.connection().prepareStatement(sql);
+    String condition =
+        from(start == null ? FIRST : start) + (end == null ? "" : " AND NOT " + from(end));
+    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    PreparedStatement statement = connection.prepareStatement(query(table, columns, condition));
     statement.setFetchSize(Integer.MIN_VALUE);
     return statement;
   }
 
-  private String from(Object bound) {
+  static String query(TableName table, List<Used> columns, String condition) {
+    return "SELECT %s FROM %s WHERE %s"
+        .formatted(
+            columns.stream().map(Chunks::value).collect(Collectors.joining(", ")),
+            table.quoted(),
+            condition);
+  }
+
+  /** The condition that holds from a bound on. It is a bound itself. */
+  String from(Object bound) {
     return bound instanceof BigDecimal number
         ? "(%s >= %s)".formatted(keyList, number.toPlainString())
         : (String) bound;
   }
 
   private Object bound(ResultSet row) throws SQLException {
-    if (wholeKey(table, selection)) {
+    if (isWhole(key)) {
       return new BigDecimal(row.getString(1));
     }
     StringJoiner any = new StringJoiner(" OR ", "(", ")");
@@ -171,17 +188,25 @@ public final class Chunks {
 
   private long statistic(String name) throws SQLException {
     // MySQL 8 would give figures that are up to a day old.
-    try (Statement statement = jdbc.connection().createStatement()) {
+    try (Statement statement = connection.createStatement()) {
       statement.execute("/*!80003 SET information_schema_stats_expiry = 0 */");
     }
-    return jdbc.prepareQueryAndMap(
+    return ask(
         "SELECT "
             + name
             + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
-        statement -> {
-          statement.setString(1, table.database());
-          statement.setString(2, table.table());
-        },
-        row -> row.next() ? row.getLong(1) : 0);
+        row -> row.next() ? row.getLong(1) : 0,
+        table.database(),
+        table.table());
+  }
+
+  private <T> T ask(String sql, JdbcConnection.ResultSetMapper<T> answer, String... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      return answer.apply(statement.executeQuery());
+    }
   }
 }

@@ -6,6 +6,7 @@ import io.hudijoin.Refusal;
 import io.hudijoin.mysql.CapturedTable.LookUp;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.History.Place;
+import io.hudijoin.mysql.cascade.CascadeGraph;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;
 import io.hudijoin.mysql.sql.Milestone;
@@ -18,11 +19,16 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** The captured tables and their {@link Templates}, as they are where the binlog is being read. */
+/**
+ * The captured tables, their {@link Templates} and their {@link Ancestors}, as they are where the
+ * binlog is being read.
+ */
 final class Layouts implements Statement.Scope {
   private final Selection selection;
   private final Lookups server;
@@ -31,6 +37,12 @@ final class Layouts implements Statement.Scope {
   private final Reach reach;
   private final Map<TableName, Layout> layouts = new HashMap<>();
   private final Map<TableName, RowImages> images = new HashMap<>();
+  private final Map<TableName, RowImages> cascadeImages = new HashMap<>();
+  private CascadeGraph cascades = CascadeGraph.NONE;
+
+  /** The tables whose layouts the cascades rest on, or wait for. */
+  private Set<TableName> ancestors = Set.of();
+
   private Place place = new Place("", 0);
 
   Layouts(Collection<TableChange> saved, Selection selection, Lookups server) {
@@ -52,7 +64,17 @@ final class Layouts implements Statement.Scope {
     layouts.keySet().forEach(table -> requireUnique(table, "."));
   }
 
-  /** Null for a table that is not captured. */
+  /** Finds the cascades where the reading starts. Returns the carriers of the layouts it adds. */
+  List<Table> start(String file, long position) {
+    place = new Place(file, position);
+    return findCascades();
+  }
+
+  CascadeGraph cascades() {
+    return cascades;
+  }
+
+  /** Null for a table whose rows nothing needs. */
   RowImages images(TableName named) {
     TableName table = selection.canonical(named);
     if (!layouts.containsKey(table) && selection.captures(table)) {
@@ -62,10 +84,61 @@ final class Layouts implements Statement.Scope {
           "grant SELECT on it, or narrow the pattern of the shards. Then "
               + selection.reload(table));
     }
-    return selection.captures(table)
-        ? images.computeIfAbsent(
-            table, any -> new RowImages(table, layouts.get(table), selection, server, text))
-        : null;
+    if (!selection.captures(table)) {
+      return ancestors.contains(table) ? cascadeImages(table) : null;
+    }
+    return images.computeIfAbsent(
+        table,
+        any -> {
+          selection.requireFit(table, layouts.get(table));
+          return images(table, selection.used(table), selection.key(table));
+        });
+  }
+
+  /** Null unless the table is in the graph of the cascades, and its layout is known. */
+  RowImages cascadeImages(TableName table) {
+    return cascadeImages.computeIfAbsent(
+        table,
+        any -> {
+          if (cascades.indexOf(table) < 0 || !layouts.containsKey(table)) {
+            return null;
+          }
+          List<String> old = new ArrayList<>(cascades.referenced(table));
+          old.addAll(cascades.table(table).key());
+          return images(table, Used.of(cascades.table(table)), old);
+        });
+  }
+
+  private RowImages images(TableName table, List<Used> columns, List<String> old) {
+    List<String> names = columns.stream().map(Used::name).toList();
+    return new RowImages(table, layouts.get(table), names, old, reload(table), server, text);
+  }
+
+  /**
+   * A parent that is new to the job is asked for. If DDL on it is still to come, the answer serves
+   * for the graph alone, and it is asked for again after each statement.
+   */
+  private List<Table> findCascades() {
+    List<Table> carriers = new ArrayList<>();
+    Map<TableName, Optional<Layout>> later = new HashMap<>();
+    Set<TableName> asked = new HashSet<>();
+    cascades =
+        CascadeFinder.find(
+            List.copyOf(layouts.keySet()),
+            table -> {
+              if (asked.add(table) && !layouts.containsKey(table)) {
+                later.put(table, Optional.ofNullable(Ancestors.layout(table, server)));
+                ask(table).ifPresent(now -> carriers.add(define(table, now)));
+              }
+              return layouts.containsKey(table)
+                  ? layouts.get(table)
+                  : later.get(table).orElse(null);
+            },
+            layouts::containsKey,
+            selection);
+    ancestors = asked;
+    cascadeImages.clear();
+    return carriers;
   }
 
   /**
@@ -78,17 +151,26 @@ final class Layouts implements Statement.Scope {
     place = new Place(file, next);
     Write.of(statement)
         .ifPresent(write -> reach.requireNone(write, statement.session().databases(), place));
-    if (!Milestone.of(statement.tokens(), statement.database()).isEmpty()) {
+    boolean defines = !Milestone.of(statement.tokens(), statement.database()).isEmpty();
+    if (defines) {
       reach.forget();
     }
     List<Table> carriers = new ArrayList<>();
     for (Statement.Change change : statement.changes(this)) {
-      selection.requireFit(change.table(), change.layout());
-      keep(change.table(), change.layout());
-      carriers.add(Carrier.forBinlog(change.table(), change.layout(), selection).getTable());
+      carriers.add(define(change.table(), change.layout()));
       requireUnique(change.table(), ": " + statement.shown());
     }
+    if (!carriers.isEmpty() || defines && !layouts.keySet().containsAll(ancestors)) {
+      carriers.addAll(findCascades());
+    }
     return carriers;
+  }
+
+  /** Returns the table's new carrier. */
+  private Table define(TableName table, Layout layout) {
+    selection.requireFit(table, layout);
+    keep(table, layout);
+    return Carrier.forBinlog(table, layout, selection).getTable();
   }
 
   private void keep(TableName table, Layout layout) {
@@ -153,7 +235,10 @@ final class Layouts implements Statement.Scope {
 
   @Override
   public boolean follows(TableName table, Layout layout) {
-    return selection.follows(table, layout);
+    // With the layout of an ancestor, it may be that table under a new name.
+    return selection.follows(table, layout)
+        || ancestors.stream()
+            .anyMatch(each -> each.equals(table) || layout.equals(layouts.get(each)));
   }
 
   @Override
@@ -168,7 +253,9 @@ final class Layouts implements Statement.Scope {
 
   @Override
   public Collection<String> usedColumns(TableName table) {
-    return selection.used(table).stream().map(Used::name).toList();
+    boolean between = !selection.captures(table) && cascades.hasChild(table);
+    return (between ? Used.of(cascades.table(table)) : selection.used(table))
+        .stream().map(Used::name).toList();
   }
 
   /** The server is asked first, so that the binlog holds all that led to its answer. */
@@ -192,11 +279,8 @@ final class Layouts implements Statement.Scope {
 
   @Override
   public String reload(TableName table) {
-    return selection.reload(table);
-  }
-
-  @Override
-  public boolean acceptsCascades() {
-    return selection.spec().acceptsCascades();
+    return selection.captures(table)
+        ? selection.reload(table)
+        : selection.reload(cascades.readBelow(table));
   }
 }

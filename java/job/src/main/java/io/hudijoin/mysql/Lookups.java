@@ -26,6 +26,7 @@ final class Lookups implements Collations {
   private static final Set<Integer> DENIED =
       Set.of(
           MysqlErrorNumbers.ER_TABLEACCESS_DENIED_ERROR,
+          MysqlErrorNumbers.ER_COLUMNACCESS_DENIED_ERROR,
           MysqlErrorNumbers.ER_DBACCESS_DENIED_ERROR);
 
   /** None, or one that shows a name to be a keyword or a function of the server's own. */
@@ -111,6 +112,10 @@ final class Lookups implements Collations {
 
   boolean isTable(TableName table) {
     return find(table).isPresent();
+  }
+
+  boolean denies(TableName table) {
+    return DENIED.contains(errorOf("SELECT * FROM " + table.quoted() + " LIMIT 0"));
   }
 
   /** The server says so only to a user who could read it. */

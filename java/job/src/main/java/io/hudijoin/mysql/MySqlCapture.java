@@ -2,15 +2,19 @@ package io.hudijoin.mysql;
 
 import io.hudijoin.Secret;
 import io.hudijoin.codec.CodecType;
+import io.hudijoin.description.JobDescription.Access;
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.Board;
+import io.hudijoin.progress.Note;
 import io.hudijoin.progress.Reporter;
 import io.hudijoin.progress.Tally;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -27,6 +31,8 @@ public final class MySqlCapture {
    *
    * @param id of one of the plan's MySQL sources
    * @param jobId tells this job's binlog connections from those of any other
+   * @param isNew false if the source goes on from saved state
+   * @param written the Hudi table of each of the plan's tables
    */
   public static Map<MySqlScan, DataStream<RowData>> read(
       StreamExecutionEnvironment env,
@@ -34,25 +40,37 @@ public final class MySqlCapture {
       String id,
       Secret password,
       String jobId,
+      boolean isNew,
+      Function<Plan.Table, TableSpec> written,
       Board board) {
     Server server = plan.servers().get(id);
-    List<MySqlScan> scans =
-        plan.nodes(MySqlScan.class).stream().filter(scan -> scan.source().equals(id)).toList();
-    List<CapturedTable> tables = scans.stream().map(scan -> CapturedTable.of(scan, plan)).toList();
-    Selection.Spec spec =
-        new Selection.Spec(tables, server.access().caseless(), server.access().acceptsCascades());
+    List<MySqlScan> scans = scans(plan, id);
+    Selection.Spec spec = spec(plan, id);
+    Note last = board.read(id);
+    if (last.position() == Note.IN_SNAPSHOT) {
+      spec = spec.with(Ancestors.graph(new Selection(spec), Login.of(server), password.reveal()));
+    } else {
+      // Only this run can tell whether it follows more foreign keys than the last.
+      board.post(id, last.owing());
+    }
+    List<CapturedTable> tables = spec.tables();
     GuardedSource source =
         new GuardedSource(
             new Connector(jobId + id, server, password, env.getParallelism(), spec),
             new Bookmark(board, id, server.uuid()));
-    SingleOutputStreamOperator<Tally> split =
+    DataStream<Captured> captured =
         env.fromSource(
                 source,
                 WatermarkStrategy.noWatermarks(),
                 id,
                 new CodecType<>(Captured.Format.class))
-            .uid(id)
-            .transform("tables", Tally.TYPE, new TableSplitter(tables))
+            .uid(id);
+    KeyMirrors mirrors = KeyMirrors.of(scans, plan, written, board);
+    CascadeHost.Setup cascades =
+        new CascadeHost.Setup(spec, Login.of(server), password, mirrors, board, id, isNew);
+    SingleOutputStreamOperator<Tally> split =
+        TableSplitter.keyed(captured)
+            .transform("tables", Tally.TYPE, new TableSplitter(tables, cascades))
             .uid(id + ":tables");
     Reporter.report(split, board, id);
     Map<MySqlScan, DataStream<RowData>> changes = new HashMap<>();
@@ -60,6 +78,22 @@ public final class MySqlCapture {
       changes.put(scans.get(i), split.getSideOutput(TableSplitter.tag(tables.get(i))));
     }
     return changes;
+  }
+
+  /** Refuses a source whose cascades pass through a table that it cannot follow. */
+  public static void requireCascades(Plan plan, String id, String password) {
+    Ancestors.graph(new Selection(spec(plan, id)), Login.of(plan.servers().get(id)), password);
+  }
+
+  private static List<MySqlScan> scans(Plan plan, String id) {
+    return plan.nodes(MySqlScan.class).stream().filter(scan -> scan.source().equals(id)).toList();
+  }
+
+  private static Selection.Spec spec(Plan plan, String id) {
+    Access access = plan.servers().get(id).access();
+    List<CapturedTable> tables =
+        scans(plan, id).stream().map(scan -> CapturedTable.of(scan, plan)).toList();
+    return new Selection.Spec(tables, access.caseless(), access.spared());
   }
 
   /** Refuses a source whose saved position MySQL no longer has. A run asks again as it starts. */

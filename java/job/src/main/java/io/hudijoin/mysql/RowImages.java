@@ -3,7 +3,6 @@ package io.hudijoin.mysql;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import io.hudijoin.Refusal;
-import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Field;
 import io.hudijoin.mysql.sql.Layout;
@@ -32,16 +31,21 @@ final class RowImages {
   private final BitSet key = new BitSet();
   private final List<Function<Serializable, Serializable>> converters = new ArrayList<>();
 
+  /** {@code old} are those of the columns that are needed of a row's old image. */
   RowImages(
-      TableName table, Layout layout, Selection selection, Lookups server, CharacterSets text) {
+      TableName table,
+      Layout layout,
+      List<String> columns,
+      List<String> old,
+      String reload,
+      Lookups server,
+      CharacterSets text) {
     this.table = table;
     this.layout = layout;
     this.server = server;
-    reload = selection.reload(table);
-    selection.requireFit(table, layout);
-    List<Used> used = selection.used(table);
-    positions = used.stream().mapToInt(column -> layout.indexOf(column.name())).toArray();
-    selection.key(table).forEach(name -> key.set(layout.indexOf(name)));
+    this.reload = reload;
+    positions = columns.stream().mapToInt(layout::indexOf).toArray();
+    old.forEach(name -> key.set(layout.indexOf(name)));
     for (int position : positions) {
       converters.add(converter(layout.fields().get(position), text));
     }
@@ -64,7 +68,7 @@ final class RowImages {
     }
   }
 
-  /** The key alone, which is all that is needed of a row's old image. */
+  /** A row's old image, with null for each column that is not needed of it. */
   Serializable[] key(Serializable[] row, BitSet included) {
     return convert(row, included, true);
   }

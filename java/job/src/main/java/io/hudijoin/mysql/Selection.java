@@ -3,8 +3,10 @@ package io.hudijoin.mysql;
 import io.debezium.config.Configuration;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import io.hudijoin.description.JobDescription.Cascades;
 import io.hudijoin.mysql.CapturedTable.LookUp;
 import io.hudijoin.mysql.CapturedTable.Used;
+import io.hudijoin.mysql.cascade.CascadeGraph;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;
 import io.hudijoin.mysql.sql.TableName;
@@ -27,16 +29,30 @@ final class Selection {
   private static final Map<String, Selection> PARSED =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  /** {@code caseless} and {@code acceptsCascades} are as in the description. */
-  record Spec(List<CapturedTable> tables, boolean caseless, boolean acceptsCascades)
-      implements Serializable {}
+  /**
+   * {@code caseless} and {@code spared} are as in the description.
+   *
+   * @param snapshotGraph the cascades for which the snapshot reads more columns, as JSON
+   */
+  record Spec(List<CapturedTable> tables, boolean caseless, Cascades spared, String snapshotGraph)
+      implements Serializable {
+    Spec(List<CapturedTable> tables, boolean caseless, Cascades spared) {
+      this(tables, caseless, spared, Json.print(CascadeGraph.NONE));
+    }
+
+    Spec with(CascadeGraph graph) {
+      return new Spec(tables, caseless, spared, Json.print(graph));
+    }
+  }
 
   private final Spec spec;
+  private final CascadeGraph snapshotGraph;
   private final List<Pattern> databases;
   private final List<Pattern> names;
 
   Selection(Spec spec) {
     this.spec = spec;
+    snapshotGraph = Json.parse(spec.snapshotGraph, CascadeGraph.class);
     int flags = spec.caseless ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
     databases = spec.tables.stream().map(each -> Pattern.compile(each.databases(), flags)).toList();
     names = spec.tables.stream().map(each -> Pattern.compile(each.tables(), flags)).toList();
@@ -94,6 +110,21 @@ final class Selection {
 
   List<Used> used(TableName table) {
     return captured(table).stream().flatMap(each -> each.used().stream()).distinct().toList();
+  }
+
+  CascadeGraph snapshotGraph() {
+    return snapshotGraph;
+  }
+
+  /** The used columns, and those that cascades need. */
+  List<Used> inSnapshot(TableName named) {
+    TableName table = canonical(named);
+    return snapshotGraph.hasChild(table) ? Used.of(snapshotGraph.table(table)) : used(table);
+  }
+
+  boolean sparesCascadesTo(TableName table) {
+    return spec.spared.logged()
+        || captured(table).stream().allMatch(each -> spec.spared.tables().contains(each.name()));
   }
 
   List<String> key(TableName table) {

@@ -1,36 +1,57 @@
 package io.hudijoin.mysql;
 
+import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.Note;
 import io.hudijoin.progress.Tally;
 import io.hudijoin.row.Rows;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamUtils;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 
 /**
- * Sends each change of a server to its table's side output. The main output is progress: rows of
- * the snapshot per table, and the binlog position.
+ * Sends each change of a server to its table's side output, and with them those of its cascades.
+ * The main output is progress: rows of the snapshot per table, and the binlog position.
  */
 final class TableSplitter extends AbstractStreamOperator<Tally>
     implements OneInputStreamOperator<Captured, Tally> {
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 1000;
+  private static final long WORK_MILLIS = 50;
 
   private final List<CapturedTable> tables;
+  private final CascadeHost.Setup setup;
   private transient List<OutputTag<RowData>> tags;
   private transient List<Rows> rows;
   private transient long[] loaded;
-  private transient long position;
+  private transient boolean inBinlog;
+  private transient AutoCloseable effort;
 
-  TableSplitter(List<CapturedTable> tables) {
+  /** Null in all tasks but the one that has the key of the binlog. */
+  private transient CascadeHost cascades;
+
+  TableSplitter(List<CapturedTable> tables, CascadeHost.Setup setup) {
     this.tables = tables;
+    this.setup = setup;
+  }
+
+  /** A single task has every key, so it can stay chained to the source. */
+  static KeyedStream<Captured, Integer> keyed(DataStream<Captured> changes) {
+    return changes.getParallelism() == 1
+        ? DataStreamUtils.reinterpretAsKeyedStream(changes, Captured::key, Types.INT)
+        : changes.keyBy(Captured::key, Types.INT);
   }
 
   static OutputTag<RowData> tag(CapturedTable table) {
@@ -38,44 +59,70 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
   }
 
   @Override
-  public void open() {
+  public void open() throws Exception {
     tags = tables.stream().map(TableSplitter::tag).toList();
     rows = tables.stream().map(table -> new Rows(table.schema().columns())).toList();
     loaded = new long[tables.size()];
-    position = Note.IN_SNAPSHOT;
-    scheduleTick();
+    if (CascadeHost.belongsIn(getRuntimeContext().getTaskInfo())) {
+      effort = Effort.watch(getContainingTask().getEnvironment(), setup.board());
+      cascades = new CascadeHost(setup, getKeyedStateBackend(), this::put);
+    }
+    schedule(TICK_MILLIS, this::tick);
   }
 
   @Override
-  public void processElement(StreamRecord<Captured> element) {
+  public void processElement(StreamRecord<Captured> element) throws IOException {
     Captured change = element.getValue();
-    if (position == Note.IN_SNAPSHOT && change.position() != Note.IN_SNAPSHOT) {
-      // Tells the taps of verify that this is the task which reads the binlog.
-      output.emitWatermark(new Watermark(0));
+    if (change.position() != Note.IN_SNAPSHOT) {
+      if (!inBinlog) {
+        inBinlog = true;
+        // Tells the taps of verify that this is the task which the binlog passes through.
+        output.emitWatermark(new Watermark(0));
+        schedule(WORK_MILLIS, this::work);
+      }
+      cascades.advance(change.position());
     }
-    position = Math.max(position, change.position());
-    if (change.row() != null) {
-      output.collect(
-          tags.get(change.table()),
-          new StreamRecord<>(rows.get(change.table()).view(change.row())));
-      loaded[change.table()] += change.position() == Note.IN_SNAPSHOT ? 1 : 0;
+    if (change.table() == Captured.FOR_CASCADES) {
+      cascades.take(change.row());
+    } else if (change.row() != null) {
+      put(change.row(), change.table());
     }
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) {
+  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+    if (cascades != null) {
+      Map<String, Long> owing = Map.of(Note.OWING, cascades.save(checkpoint));
+      output.collect(new StreamRecord<>(new Tally(Note.IN_SNAPSHOT, owing)));
+    }
     report();
   }
 
-  private void scheduleTick() {
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAllQuietly(cascades, effort);
+    super.close();
+  }
+
+  private void put(byte[] row, int table) {
+    output.collect(tags.get(table), new StreamRecord<>(rows.get(table).view(row)));
+    loaded[table] += inBinlog ? 0 : 1;
+  }
+
+  private void schedule(long millis, Runnable action) {
     getProcessingTimeService()
         .registerTimer(
-            getProcessingTimeService().getCurrentProcessingTime() + TICK_MILLIS, time -> tick());
+            getProcessingTimeService().getCurrentProcessingTime() + millis, time -> action.run());
   }
 
   private void tick() {
     report();
-    scheduleTick();
+    schedule(TICK_MILLIS, this::tick);
+  }
+
+  /** The pause between two steps lets the binlog and checkpoints through. */
+  private void work() {
+    schedule(cascades.work() ? WORK_MILLIS / 10 : WORK_MILLIS, this::work);
   }
 
   private void report() {
@@ -84,6 +131,10 @@ final class TableSplitter extends AbstractStreamOperator<Tally>
       counts.put(tables.get(i).name(), loaded[i]);
     }
     Arrays.fill(loaded, 0);
+    if (cascades != null) {
+      counts.put(CascadeHost.STEPS, cascades.takeSteps());
+    }
+    long position = cascades == null ? Note.IN_SNAPSHOT : cascades.complete();
     output.collect(new StreamRecord<>(new Tally(position, counts)));
   }
 }

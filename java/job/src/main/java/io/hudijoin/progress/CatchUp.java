@@ -110,6 +110,7 @@ public final class CatchUp implements Serializable {
   private Long checkpointPastGoal(String source) {
     Note note = board.read(source);
     return note.position() >= goals.get(source)
+            && note.count(Note.OWING) == 0
             && note.hasReached(offsets.getOrDefault(source, Map.of()))
         ? note.checkpoint()
         : null;

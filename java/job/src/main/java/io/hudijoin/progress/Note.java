@@ -1,5 +1,6 @@
 package io.hudijoin.progress;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -12,6 +13,9 @@ import java.util.stream.Collectors;
 public record Note(long checkpoint, long position, Map<String, Long> counts) {
   public static final long IN_SNAPSHOT = -1;
   public static final Note NONE = new Note(0, IN_SNAPSHOT, Map.of());
+
+  /** A count that is 1 while a source may owe rows from before its position, and otherwise 0. */
+  public static final String OWING = "owing";
 
   /** Starts the name of a count that is a partition's offset. Those rise, and are not added up. */
   static final String MARK = "offset:";
@@ -30,6 +34,12 @@ public record Note(long checkpoint, long position, Map<String, Long> counts) {
 
   public boolean hasReached(Map<Integer, Long> offsets) {
     return offsets.keySet().stream().allMatch(each -> count(MARK + each) >= offsets.get(each));
+  }
+
+  public Note owing() {
+    Map<String, Long> more = new HashMap<>(counts);
+    more.put(OWING, 1L);
+    return new Note(checkpoint, position, more);
   }
 
   public long count(String name) {

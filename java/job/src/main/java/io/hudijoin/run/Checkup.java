@@ -84,9 +84,10 @@ final class Checkup {
     plan.servers()
         .forEach(
             (source, server) -> {
-              passes(() -> MySqlReader.requireDistinctKeys(server, secrets.get(server.id())));
+              String password = secrets.get(server.id());
+              passes(() -> MySqlCapture.requireCascades(plan, source, password));
+              passes(() -> MySqlReader.requireDistinctKeys(server, password));
               if (revision.keepsSource(source)) {
-                String password = secrets.get(server.id());
                 passes(() -> MySqlCapture.requireResumable(source, server, password, board));
               }
             });

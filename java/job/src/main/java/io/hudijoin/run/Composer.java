@@ -40,7 +40,16 @@ final class Composer {
             (source, server) -> {
               Secret password =
                   new Secret(record.id() + source, passwords.get(server.id()), record.onCluster());
-              streams.putAll(MySqlCapture.read(env, plan, source, password, record.id(), board));
+              streams.putAll(
+                  MySqlCapture.read(
+                      env,
+                      plan,
+                      source,
+                      password,
+                      record.id(),
+                      !record.resumes(source),
+                      Tables::forWriting,
+                      board));
             });
     streams.putAll(topics(env, record, passwords));
     for (Plan.Table table : plan.tables()) {

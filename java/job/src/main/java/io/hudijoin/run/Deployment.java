@@ -30,7 +30,7 @@ record Deployment(
     Map<String, Table> tables,
     Cleanup cleanup,
     JobDescription description) {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   /**
    * A written table.

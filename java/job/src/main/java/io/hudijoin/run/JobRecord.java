@@ -31,6 +31,7 @@ final class JobRecord implements AutoCloseable {
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
   private Deployment deployment;
   private Plan plan;
+  private List<String> resumed = List.of();
   private Topics topics;
   private JobLock lock;
   private Path scratch;
@@ -101,6 +102,7 @@ final class JobRecord implements AutoCloseable {
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
   private void prepare(Revision revision) throws IOException {
     plan = revision.plan();
+    resumed = plan.servers().keySet().stream().filter(revision::keepsSource).toList();
     deployment = revision.next();
     for (String ofTheLastRun : List.of("status.json", "stop", "hurry")) {
       folder.resolve(ofTheLastRun).delete();
@@ -177,6 +179,11 @@ final class JobRecord implements AutoCloseable {
 
   Plan plan() {
     return plan;
+  }
+
+  /** Whether a MySQL source goes on from saved state. */
+  boolean resumes(String source) {
+    return resumed.contains(source);
   }
 
   Topics topics() {

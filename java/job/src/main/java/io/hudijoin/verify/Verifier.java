@@ -1,6 +1,8 @@
 package io.hudijoin.verify;
 
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.Repairs;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +38,9 @@ public final class Verifier {
       // In this order, so that no table is mended from one that is still wrong.
       for (int i = 0; i < tables.size(); i++) {
         if (!found.get(i).agrees()) {
+          for (Node.MySqlScan scan : tables.get(i).nodes(Node.MySqlScan.class)) {
+            new Repairs(job.board(), scan.source()).add(scan.name());
+          }
           Repair.mend(pass, tables.get(i));
         }
       }

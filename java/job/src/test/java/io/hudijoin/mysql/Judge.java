@@ -14,6 +14,7 @@ import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
+import io.hudijoin.description.JobDescription.Cascades;
 import io.hudijoin.mysql.CapturedTable.LookUp;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Field;
@@ -106,7 +107,7 @@ final class Judge {
             List.of("copy"),
             watch.unique.isEmpty() ? List.of() : List.of(new LookUp("wide", watch.unique)));
     boolean caseless = !server.remember("SELECT @@lower_case_table_names").equals("0");
-    selection = new Selection(new Selection.Spec(List.of(stream), caseless, true));
+    selection = new Selection(new Selection.Spec(List.of(stream), caseless, Cascades.NONE));
     Map<TableName, Layout> known = Templates.find(selection, server);
     if (request.show != null) {
       known.put(request.show, watch.keyless ? Json.with(model, "foreignKeys", null) : model);

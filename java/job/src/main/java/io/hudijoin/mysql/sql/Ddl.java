@@ -94,8 +94,6 @@ final class Ddl {
       } else if (clause.take("RENAME") && !clause.at("COLUMN", "INDEX", "KEY")) {
         clause.takeAny("TO", "AS", "=");
         renamed = table(clause);
-      } else if (layout(table) != null) {
-        requireNoCascade(table, clause);
       }
     }
     Map<String, String> names = Alteration.renamedColumns(sql.rest().split());
@@ -139,8 +137,6 @@ final class Ddl {
       TableName model = table(like);
       define(table, () -> known(model, table).with(List.of()));
       return;
-    } else if (captured) {
-      like.split().forEach(definition -> requireNoCascade(table, definition));
     }
     TableName database = TableName.ofDatabase(table.database());
     define(
@@ -223,19 +219,6 @@ final class Ddl {
     return creates
         ? Layout.ofDatabase(scope.collations().collationById(dialect.session().serverCollation()))
         : Objects.requireNonNullElse(layout(database), Layout.NONE);
-  }
-
-  private void requireNoCascade(TableName table, Tokens clause) {
-    if (scope.captures(table)
-        && clause.has("FOREIGN KEY")
-        && clause.has("ON DELETE CASCADE", "ON DELETE SET NULL")
-        && !scope.acceptsCascades()) {
-      throw new Refusal(
-          "MySQL table %s has gained a foreign key whose deletes the binlog omits: %s"
-              .formatted(table, statement.shown()),
-          "accept that by naming the key in hj.MySQL(..., accept_cascades=[...]), or in a script's"
-              + " 'accept-cascades', and submit again.");
-    }
   }
 
   private void define(TableName table, Supplier<Layout> definition) {

@@ -35,7 +35,7 @@ public record Field(
     return new SourceColumn(name, type, unsigned, length, scale, collation);
   }
 
-  boolean mayRead(Field other) {
+  public boolean mayRead(Field other) {
     return generated && (reads == null || reads.stream().anyMatch(other.name::equalsIgnoreCase));
   }
 

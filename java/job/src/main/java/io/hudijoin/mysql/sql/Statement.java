@@ -39,8 +39,6 @@ public final class Statement {
      */
     boolean hasRepeatedTime(TableName table, String column, String zone);
 
-    boolean acceptsCascades();
-
     /** The fix when a table cannot be followed. */
     String reload(TableName table);
   }

@@ -17,18 +17,18 @@ public final class StatementUtils {
 
   public static Object[] queryMinMax(JdbcConnection jdbc, TableId table, String column)
       throws SQLException {
-    return new Chunks(jdbc, table).range();
+    return Chunks.of(jdbc, table).range();
   }
 
   public static long queryApproximateRowCnt(JdbcConnection jdbc, TableId table)
       throws SQLException {
-    return new Chunks(jdbc, table).estimatedRows();
+    return Chunks.of(jdbc, table).estimatedRows();
   }
 
   public static Object queryNextChunkMax(
       JdbcConnection jdbc, TableId table, String column, int rows, Object start)
       throws SQLException {
-    return new Chunks(jdbc, table).next(start);
+    return Chunks.of(jdbc, table).next(start);
   }
 
   /** Is asked if a bound came twice, as it can when MySQL sorts long keys by their start. */
@@ -52,7 +52,7 @@ public final class StatementUtils {
       int keyColumns,
       int fetchSize)
       throws SQLException {
-    return new Chunks(jdbc, TableId.parse(table))
+    return Chunks.of(jdbc, TableId.parse(table))
         .select(first ? null : start[0], last ? null : end[0]);
   }
 

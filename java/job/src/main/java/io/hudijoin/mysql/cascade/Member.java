@@ -1,0 +1,108 @@
+package io.hudijoin.mysql.cascade;
+
+import io.hudijoin.mysql.cascade.CascadeGraph.Table;
+import io.hudijoin.mysql.sql.TableName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A table of the {@link CascadeGraph}. A child keeps its rows by key, and by each foreign key. */
+final class Member {
+  final Table table;
+  final List<Link> toParents = new ArrayList<>();
+  final List<Link> toChildren = new ArrayList<>();
+  private final int[] key;
+  private Space rows;
+  private Sets index;
+
+  Member(Table table) {
+    this.table = table;
+    key = table.positions(table.key());
+  }
+
+  void keepIn(Space rowSpace, Space indexSpace) {
+    rows = rowSpace;
+    index = new Sets(indexSpace);
+  }
+
+  TableName name() {
+    return table.name();
+  }
+
+  boolean isChild() {
+    return !toParents.isEmpty();
+  }
+
+  /** All that its saved rows depend on. */
+  String shape() {
+    return table.columns().stream()
+            .map(each -> each.name() + " " + each.kind() + " " + each.collation())
+            .toList()
+        + " key "
+        + table.key()
+        + (table.decoded() ? "" : " unseen")
+        + toParents.stream().map(Link::shape).toList();
+  }
+
+  /** Itself, and each table that a change of it can reach. */
+  Set<Member> withDescendants() {
+    Set<Member> reached = new LinkedHashSet<>();
+    for (Deque<Member> next = new ArrayDeque<>(List.of(this)); !next.isEmpty(); ) {
+      Member member = next.pop();
+      if (reached.add(member)) {
+        member.toChildren.forEach(link -> next.add(link.child));
+      }
+    }
+    return reached;
+  }
+
+  byte[] keyOf(Object[] row) {
+    return Cells.encode(Cells.pick(row, key));
+  }
+
+  /** Passes a row on if the job reads this table. A null row is a delete. */
+  void emit(byte[] keyBytes, Object[] row, Downstream downstream) {
+    if (table.read()) {
+      downstream.emit(table, row == null ? rowOf(keyBytes) : row, row == null);
+    }
+  }
+
+  private Object[] rowOf(byte[] keyBytes) {
+    Object[] values = Cells.decode(keyBytes);
+    Object[] row = new Object[table.columns().size()];
+    for (int i = 0; i < key.length; i++) {
+      row[key[i]] = values[i];
+    }
+    return row;
+  }
+
+  Object[] get(byte[] keyBytes) {
+    return Cells.decode(rows.get(keyBytes));
+  }
+
+  /** {@code held} is what {@link #get} gives. A null row removes the key. */
+  void replace(byte[] keyBytes, Object[] held, Object[] row) {
+    for (Link link : toParents) {
+      byte[] was = link.group(link.ofChild(held));
+      byte[] now = link.group(link.ofChild(row));
+      if (!Arrays.equals(was, now)) {
+        if (was != null) {
+          index.remove(was, keyBytes);
+        }
+        if (now != null) {
+          index.append(now, keyBytes);
+        }
+      }
+    }
+    rows.put(keyBytes, row == null ? null : Cells.encode(row));
+  }
+
+  /** The keys of its rows, by {@link Link#group}. */
+  Sets index() {
+    return index;
+  }
+}
