@@ -34,7 +34,7 @@ final class Templates {
       String[] names = stream.used().stream().map(Used::name).toArray(String[]::new);
       server.each(
           ("SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.COLUMNS WHERE COLUMN_NAME IN"
-               + " (%s) GROUP BY TABLE_SCHEMA, TABLE_NAME HAVING COUNT(*) >= %d")
+                  + " (%s) GROUP BY TABLE_SCHEMA, TABLE_NAME HAVING COUNT(*) >= %d")
               .formatted(String.join(", ", Collections.nCopies(names.length, "?")), names.length),
           row -> tables.add(selection.canonical(new TableName(row.getString(1), row.getString(2)))),
           names);
