@@ -148,7 +148,11 @@ final class CascadeHost implements Downstream, AutoCloseable {
     spaces.flush();
     int before = owing;
     owing = cascades.isLoaded() ? 0 : 1;
-    saved.update(Json.print(new Saved(inBinlog, owing, repairs, cascades.save())));
+    String now = Json.print(new Saved(inBinlog, owing, repairs, cascades.save()));
+    // Without cascades it stays the same, and RocksDB has nothing to flush.
+    if (!now.equals(saved.value())) {
+      saved.update(now);
+    }
     targets.clear();
     return owing - before;
   }

@@ -107,7 +107,9 @@ final class Judge {
             List.of("copy"),
             watch.unique.isEmpty() ? List.of() : List.of(new LookUp("wide", watch.unique)));
     boolean caseless = !server.remember("SELECT @@lower_case_table_names").equals("0");
-    selection = new Selection(new Selection.Spec(List.of(stream), caseless, Cascades.NONE));
+    // Foreign keys are followed in layouts, with no grant on their parents.
+    Cascades spared = new Cascades(false, List.of(), List.of(watch.tables));
+    selection = new Selection(new Selection.Spec(List.of(stream), caseless, spared));
     Map<TableName, Layout> known = Templates.find(selection, server);
     if (request.show != null) {
       known.put(request.show, watch.keyless ? Json.with(model, "foreignKeys", null) : model);

@@ -48,7 +48,7 @@ final class Backfill {
   private final Database database;
   private final Downstream downstream;
   private final Map<TableName, Child> children = new LinkedHashMap<>();
-  private Map<TableName, Member> members = Map.of();
+  private Map<TableName, TableState> members = Map.of();
   private int nextSpace;
   private Iterator<byte[]> earlierKeys;
   private Downstream.Listing listing;
@@ -80,11 +80,11 @@ final class Backfill {
    * @param unread the tables of which the job has no row yet, and will be given all
    * @param outdated the tables whose rows in the state are known to be wrong
    */
-  boolean fit(List<Member> graph, Set<TableName> unread, Set<TableName> outdated) {
+  boolean fit(List<TableState> graph, Set<TableName> unread, Set<TableName> outdated) {
     members =
         graph.stream()
-            .filter(Member::isChild)
-            .collect(Collectors.toMap(Member::name, each -> each));
+            .filter(TableState::isChild)
+            .collect(Collectors.toMap(TableState::name, each -> each));
     close();
     for (Child child : children()) {
       if (!members.containsKey(child.name)) {
@@ -94,8 +94,8 @@ final class Backfill {
       }
     }
     // What went from a table before it was read may have taken rows from those below it.
-    Set<Member> anew = new HashSet<>();
-    for (Member member : members.values()) {
+    Set<TableState> anew = new HashSet<>();
+    for (TableState member : members.values()) {
       Child child = children.get(member.name());
       if (child == null
           || !child.shape.equals(member.shape())
@@ -103,7 +103,7 @@ final class Backfill {
         anew.addAll(member.withDescendants());
       }
     }
-    for (Member member : members.values()) {
+    for (TableState member : members.values()) {
       if (anew.contains(member)) {
         restart(member, unread.contains(member.name()));
       }
@@ -113,7 +113,7 @@ final class Backfill {
     return !anew.isEmpty();
   }
 
-  private void restart(Member member, boolean unread) {
+  private void restart(TableState member, boolean unread) {
     Child child = children.get(member.name());
     if (child == null) {
       child = new Child();
@@ -140,9 +140,9 @@ final class Backfill {
   }
 
   /** Does a little of what is left. Returns false if it has to wait. */
-  boolean step(BiConsumer<Member, Object[]> rows) {
+  boolean step(BiConsumer<TableState, Object[]> rows) {
     for (Child child : children.values()) {
-      Member member = members.get(child.name);
+      TableState member = members.get(child.name);
       if (child.nextChunk != null) {
         child.nextChunk =
             database.chunk(member.table, child.nextChunk, r -> rows.accept(member, r));
@@ -158,7 +158,7 @@ final class Backfill {
     return checkMirrors();
   }
 
-  private void checkEarlier(Child child, Member member) {
+  private void checkEarlier(Child child, TableState member) {
     Space earlier = spaces.apply(child.earlier.get(0));
     earlierKeys = earlierKeys == null ? earlier.keys() : earlierKeys;
     for (int i = 0; i < KEYS_A_STEP && earlierKeys.hasNext(); i++) {
@@ -188,36 +188,37 @@ final class Backfill {
     return true;
   }
 
-  private void deleteUnseen(Member member, byte[] key) {
+  private void deleteUnseen(TableState member, byte[] key) {
     if (member.table.read() && member.get(key) == null) {
       member.emit(key, null, downstream);
     }
   }
 
   /** Refuses a cascade that can take rows whose keys nothing tells. */
-  void requireKnownKeys(Link link, boolean delete, long position) {
+  void requireKnownKeys(Constraint constraint, boolean delete, long position) {
     if (children.values().stream().anyMatch(child -> position < child.blindUntil)) {
-      requireKnownKeys(link, delete, position, new HashSet<>());
+      requireKnownKeys(constraint, delete, position, new HashSet<>());
     }
   }
 
-  private void requireKnownKeys(Link link, boolean delete, long position, Set<Object> visited) {
-    Action action = link.action(delete);
-    if (action == Action.RESTRICT || !visited.add(List.of(link, delete))) {
+  private void requireKnownKeys(
+      Constraint constraint, boolean delete, long position, Set<Object> visited) {
+    Action action = constraint.action(delete);
+    if (action == Action.RESTRICT || !visited.add(List.of(constraint, delete))) {
       return;
     }
-    TableName table = link.child.name();
+    TableName table = constraint.child.name();
     boolean deletes = delete && action == Action.CASCADE;
     if (position < children.get(table).blindUntil
-        && (deletes || link.changes(link.child.table.key()))) {
+        && (deletes || constraint.changes(constraint.child.table.key()))) {
       throw new Refusal(
           ("A cascade from %s may have removed rows of %s before the job could read that table by"
                   + " its new foreign key, and the job has no mirror of it that tells which.")
-              .formatted(link.parent.name(), table),
+              .formatted(constraint.parent.name(), table),
           downstream.reload(table));
     }
-    for (Link below : link.child.toChildren) {
-      if (deletes || link.changes(below.reference.parentColumns())) {
+    for (Constraint below : constraint.child.toChildren) {
+      if (deletes || constraint.changes(below.reference.parentColumns())) {
         requireKnownKeys(below, deletes, position, visited);
       }
     }

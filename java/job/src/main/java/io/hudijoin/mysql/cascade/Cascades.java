@@ -35,31 +35,28 @@ public final class Cascades {
    * What a checkpoint holds beside the spaces.
    *
    * @param horizon the binlog position from which on no row in the state is newer than the binlog
-   * @param complete as {@link Cascades#complete}
    */
   public record Saved(
       CascadeGraph graph,
       List<Backfill.Child> children,
       int nextSpace,
       long horizon,
-      long complete,
       int dueSpace,
       List<TableName> reached) {
     public static final Saved NONE =
-        new Saved(
-            CascadeGraph.NONE, List.of(), FIRST_CHILD_SPACE, 0, Note.IN_SNAPSHOT, 0, List.of());
+        new Saved(CascadeGraph.NONE, List.of(), FIRST_CHILD_SPACE, 0, 0, List.of());
   }
 
   private final Database database;
   private final Downstream downstream;
   private final Backfill backfill;
   private CascadeGraph graph;
-  private List<Member> members;
+  private List<TableState> members;
   private boolean exact;
   private long horizon;
   private long position = Note.IN_SNAPSHOT;
   private long lastChange = Note.IN_SNAPSHOT;
-  private long complete;
+  private long complete = Note.IN_SNAPSHOT;
   private int dueSpace;
   private Doubts due;
   private Doubts undecided;
@@ -73,7 +70,6 @@ public final class Cascades {
     this.downstream = downstream;
     backfill = new Backfill(saved.children, saved.nextSpace, spaces, database, downstream);
     horizon = saved.horizon;
-    complete = saved.complete;
     dueSpace = saved.dueSpace;
     due = new Doubts(spaces.apply(dueSpace), saved.reached);
     undecided = new Doubts(spaces.apply(1 - dueSpace), List.of());
@@ -87,8 +83,7 @@ public final class Cascades {
         backfill.children(),
         backfill.nextSpace(),
         // A restore may read the last transaction again.
-        Math.max(horizon, Math.max(position, lastChange + 1)),
-        complete,
+        hasChildren() ? Math.max(horizon, Math.max(position, lastChange + 1)) : 0,
         dueSpace,
         List.copyOf(due.reached()));
   }
@@ -113,13 +108,13 @@ public final class Cascades {
    * @param unread the tables of which the job has no row yet, and will be given all
    */
   public void define(CascadeGraph next, Set<TableName> unread) {
-    Map<TableName, Member> byName = new LinkedHashMap<>();
-    next.tables().forEach(table -> byName.put(table.name(), new Member(table)));
+    Map<TableName, TableState> byName = new LinkedHashMap<>();
+    next.tables().forEach(table -> byName.put(table.name(), new TableState(table)));
     for (Reference reference : next.references()) {
-      Link link =
-          new Link(reference, byName.get(reference.child()), byName.get(reference.parent()));
-      link.child.toParents.add(link);
-      link.parent.toChildren.add(link);
+      Constraint constraint =
+          new Constraint(reference, byName.get(reference.child()), byName.get(reference.parent()));
+      constraint.child.toParents.add(constraint);
+      constraint.parent.toChildren.add(constraint);
     }
     for (TableName table : List.copyOf(due.reached())) {
       if (!next.hasChild(table)) {
@@ -136,7 +131,9 @@ public final class Cascades {
 
   /** Reads the children among some tables again, since they were changed past the binlog. */
   public void refresh(Predicate<TableName> tables) {
-    fit(Set.of(), members.stream().map(Member::name).filter(tables).collect(Collectors.toSet()));
+    fit(
+        Set.of(),
+        members.stream().map(TableState::name).filter(tables).collect(Collectors.toSet()));
   }
 
   private void fit(Set<TableName> unread, Set<TableName> outdated) {
@@ -158,7 +155,7 @@ public final class Cascades {
 
   /** A row of a child's snapshot. {@code table} is its place in the graph. */
   public void read(int table, Object[] row) {
-    Member member = members.get(table);
+    TableState member = members.get(table);
     write(member, member.keyOf(row), row, false);
   }
 
@@ -170,7 +167,7 @@ public final class Cascades {
    * @param checked false if the session had foreign_key_checks=0, so that nothing cascaded
    */
   public void logged(int table, Object[] before, Object[] after, boolean checked) {
-    Member member = members.get(table);
+    TableState member = members.get(table);
     lastChange = position;
     if (member.isChild()) {
       move(member, before, after);
@@ -182,9 +179,9 @@ public final class Cascades {
 
   /** The binlog has rows of a table that cannot be decoded. Its children are read again later. */
   public void unreadable(int table) {
-    for (Link link : members.get(table).toChildren) {
-      backfill.requireKnownKeys(link, true, position);
-      backfill.requireKnownKeys(link, false, position);
+    for (Constraint constraint : members.get(table).toChildren) {
+      backfill.requireKnownKeys(constraint, true, position);
+      backfill.requireKnownKeys(constraint, false, position);
     }
   }
 
@@ -255,42 +252,43 @@ public final class Cascades {
     }
   }
 
-  private void cascade(Member parent, Object[] before, Object[] after) {
+  private void cascade(TableState parent, Object[] before, Object[] after) {
     boolean delete = after == null;
-    for (Link link : parent.toChildren) {
-      Object[] value = link.ofParent(before);
-      Object[] next = link.ofParent(after);
+    for (Constraint constraint : parent.toChildren) {
+      Object[] value = constraint.ofParent(before);
+      Object[] next = constraint.ofParent(after);
       // InnoDB goes by the bytes, so a change of case alone cascades too.
       if (value == null
-          || link.action(delete) == Action.RESTRICT
+          || constraint.action(delete) == Action.RESTRICT
           || Arrays.deepEquals(value, next)) {
         continue;
       }
-      if (exact && link.canReplay(value, delete)) {
-        link.forEachChild(value, key -> replay(link, key, before, after));
+      if (exact && constraint.canReplay(value, delete)) {
+        constraint.forEachChild(value, key -> replay(constraint, key, before, after));
         continue;
       }
-      backfill.requireKnownKeys(link, delete, position);
+      backfill.requireKnownKeys(constraint, delete, position);
       exact = false;
       doubt(
           doubts -> {
-            doubts.reach(link);
-            doubts.suspect(link, value);
-            doubts.suspect(link, link.action(delete) == Action.CASCADE ? next : null);
+            doubts.reach(constraint);
+            doubts.suspect(constraint, value);
+            doubts.suspect(constraint, constraint.action(delete) == Action.CASCADE ? next : null);
           });
     }
   }
 
-  private void replay(Link link, byte[] key, Object[] parentBefore, Object[] parentAfter) {
-    Object[] before = link.child.get(key);
-    Object[] after = link.apply(before, parentBefore, parentAfter);
+  private void replay(
+      Constraint constraint, byte[] key, Object[] parentBefore, Object[] parentAfter) {
+    Object[] before = constraint.child.get(key);
+    Object[] after = constraint.apply(before, parentBefore, parentAfter);
     if (!Arrays.deepEquals(before, after)) {
-      move(link.child, before, after);
-      cascade(link.child, before, after);
+      move(constraint.child, before, after);
+      cascade(constraint.child, before, after);
     }
   }
 
-  private void move(Member table, Object[] before, Object[] after) {
+  private void move(TableState table, Object[] before, Object[] after) {
     byte[] was = before == null ? null : table.keyOf(before);
     byte[] now = after == null ? null : table.keyOf(after);
     if (was != null && !Arrays.equals(was, now)) {
@@ -301,7 +299,7 @@ public final class Cascades {
     }
   }
 
-  private void write(Member table, byte[] key, Object[] row, boolean logged) {
+  private void write(TableState table, byte[] key, Object[] row, boolean logged) {
     Object[] held = table.get(key);
     table.replace(key, held, row);
     table.emit(key, row, downstream);

@@ -29,49 +29,50 @@ final class Doubts {
     return reached;
   }
 
-  /** A cascade along the link was not replayed. */
-  void reach(Link link) {
-    if (!reached.contains(link.child.name())) {
-      link.child.withDescendants().forEach(member -> reached.add(member.name()));
+  /** A cascade along the constraint was not replayed. */
+  void reach(Constraint constraint) {
+    if (!reached.contains(constraint.child.name())) {
+      constraint.child.withDescendants().forEach(member -> reached.add(member.name()));
     }
   }
 
-  void suspect(Link link, Object[] value) {
-    add(SUSPECT, link, value);
+  void suspect(Constraint constraint, Object[] value) {
+    add(SUSPECT, constraint, value);
   }
 
   /**
    * Notes a write that may hide a cascade of two steps, whose middle row the state never had or no
    * longer has: a child without its parent, or a parent that is written over its children.
    */
-  void written(Member table, Object[] held, Object[] row, boolean logged) {
-    for (Link link : table.toParents) {
-      Object[] value = link.parent.isChild() ? link.ofChild(row) : null;
-      if (value != null && !link.hasParent(value)) {
-        add(ORPHAN, link, value);
+  void written(TableState table, Object[] held, Object[] row, boolean logged) {
+    for (Constraint constraint : table.toParents) {
+      Object[] value = constraint.parent.isChild() ? constraint.ofChild(row) : null;
+      if (value != null && !constraint.hasParent(value)) {
+        add(ORPHAN, constraint, value);
       }
     }
-    for (Link link : logged || held != null ? table.toChildren : List.<Link>of()) {
+    for (Constraint constraint :
+        logged || held != null ? table.toChildren : List.<Constraint>of()) {
       for (Object[] version : new Object[][] {held, row}) {
-        Object[] value = link.ofParent(version);
-        if (link.passesUpdatesOn() || link.hasChildren(value)) {
-          suspect(link, value);
+        Object[] value = constraint.ofParent(version);
+        if (constraint.passesUpdatesOn() || constraint.hasChildren(value)) {
+          suspect(constraint, value);
         }
       }
     }
   }
 
   /** Takes some values to read again. It gives none twice, and none that is no longer in doubt. */
-  List<Object[]> take(Link link, int most) {
+  List<Object[]> take(Constraint constraint, int most) {
     List<Object[]> values = new ArrayList<>();
     for (long kind : new long[] {SUSPECT, ORPHAN}) {
-      byte[] set = Cells.encode(kind, link.id());
+      byte[] set = Cells.encode(kind, constraint.id());
       for (long size = sets.size(set); size > 0 && values.size() < most; size--) {
         byte[] member = sets.get(set, size - 1);
         sets.remove(set, member);
         Object[] value = Cells.decode(member);
-        if ((kind == SUSPECT || !link.parent.isChild() || !link.hasParent(value))
-            && sets.add(Cells.encode(TAKEN, link.id()), member)) {
+        if ((kind == SUSPECT || !constraint.parent.isChild() || !constraint.hasParent(value))
+            && sets.add(Cells.encode(TAKEN, constraint.id()), member)) {
           values.add(value);
         }
       }
@@ -80,11 +81,11 @@ final class Doubts {
   }
 
   /** The binlog has a version of the row that may be newer than a view's. */
-  void logged(Member table, byte[] key) {
+  void logged(TableState table, byte[] key) {
     sets.add(Cells.encode(LOGGED, table.name().quoted()), key);
   }
 
-  boolean isLogged(Member table, byte[] key) {
+  boolean isLogged(TableState table, byte[] key) {
     return sets.contains(Cells.encode(LOGGED, table.name().quoted()), key);
   }
 
@@ -93,9 +94,9 @@ final class Doubts {
     reached.clear();
   }
 
-  private void add(long kind, Link link, Object[] value) {
+  private void add(long kind, Constraint constraint, Object[] value) {
     if (value != null) {
-      sets.add(Cells.encode(kind, link.id()), Cells.encode(value));
+      sets.add(Cells.encode(kind, constraint.id()), Cells.encode(value));
     }
   }
 }

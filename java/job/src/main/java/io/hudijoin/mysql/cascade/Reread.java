@@ -29,18 +29,18 @@ final class Reread {
     this.downstream = downstream;
   }
 
-  void run(Collection<Member> members) {
-    List<Link> links =
-        members.stream()
-            .filter(member -> due.reached().contains(member.name()))
-            .flatMap(member -> member.toParents.stream())
+  void run(Collection<TableState> tables) {
+    List<Constraint> constraints =
+        tables.stream()
+            .filter(state -> due.reached().contains(state.name()))
+            .flatMap(state -> state.toParents.stream())
             .toList();
     for (boolean more = true; more; ) {
       more = false;
-      for (Link link : links) {
-        List<Object[]> values = due.take(link, VALUES_A_QUERY);
+      for (Constraint constraint : constraints) {
+        List<Object[]> values = due.take(constraint, VALUES_A_QUERY);
         if (!values.isEmpty()) {
-          readChildren(link, values);
+          readChildren(constraint, values);
           more = true;
         }
       }
@@ -48,59 +48,59 @@ final class Reread {
   }
 
   /** Those that the state has under the values, and then those that MySQL has. */
-  private void readChildren(Link link, List<Object[]> values) {
+  private void readChildren(Constraint constraint, List<Object[]> values) {
     Map<ByteBuffer, Object[]> keys = new HashMap<>();
     for (Object[] value : values) {
-      link.forEachChild(
+      constraint.forEachChild(
           value,
           key -> {
             keys.put(ByteBuffer.wrap(key), Cells.decode(key));
             if (keys.size() == VALUES_A_QUERY) {
-              readKeys(link, keys);
+              readKeys(constraint, keys);
             }
           });
     }
-    readKeys(link, keys);
-    List<String> columns = link.reference.compared();
-    int[] compared = columns.stream().mapToInt(link.reference.columns()::indexOf).toArray();
+    readKeys(constraint, keys);
+    List<String> columns = constraint.reference.compared();
+    int[] compared = columns.stream().mapToInt(constraint.reference.columns()::indexOf).toArray();
     view.select(
-        link.child.table,
+        constraint.child.table,
         columns,
         values.stream().map(value -> Cells.pick(value, compared)).toList(),
-        row -> take(link, link.child.keyOf(row), row));
+        row -> take(constraint, constraint.child.keyOf(row), row));
   }
 
   /** Leaves the map empty. */
-  private void readKeys(Link link, Map<ByteBuffer, Object[]> keys) {
+  private void readKeys(Constraint constraint, Map<ByteBuffer, Object[]> keys) {
     if (!keys.isEmpty()) {
       view.select(
-          link.child.table,
-          link.child.table.key(),
+          constraint.child.table,
+          constraint.child.table.key(),
           new ArrayList<>(keys.values()),
           row -> {
-            byte[] key = link.child.keyOf(row);
+            byte[] key = constraint.child.keyOf(row);
             if (keys.remove(ByteBuffer.wrap(key)) != null) {
-              take(link, key, row);
+              take(constraint, key, row);
             }
           });
-      keys.keySet().forEach(gone -> take(link, gone.array(), null));
+      keys.keySet().forEach(gone -> take(constraint, gone.array(), null));
       keys.clear();
     }
   }
 
-  private void take(Link link, byte[] key, Object[] row) {
-    Member table = link.child;
+  private void take(Constraint constraint, byte[] key, Object[] row) {
+    TableState table = constraint.child;
     Object[] held = table.get(key);
     boolean stays = !undecided.reached().isEmpty();
     if (undecided.isLogged(table, key)) {
       if (stays) {
-        undecided.reach(link);
-        undecided.suspect(link, link.ofChild(held));
-        undecided.suspect(link, link.ofChild(row));
+        undecided.reach(constraint);
+        undecided.suspect(constraint, constraint.ofChild(held));
+        undecided.suspect(constraint, constraint.ofChild(row));
       }
       return;
     }
-    for (Link below : table.toChildren) {
+    for (Constraint below : table.toChildren) {
       if (below.passesUpdatesOn()
           || !Arrays.deepEquals(below.ofParent(held), below.ofParent(row))) {
         due.suspect(below, below.ofParent(held));

@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.Set;
 
 /** A table of the {@link CascadeGraph}. A child keeps its rows by key, and by each foreign key. */
-final class Member {
+final class TableState {
   final Table table;
-  final List<Link> toParents = new ArrayList<>();
-  final List<Link> toChildren = new ArrayList<>();
+  final List<Constraint> toParents = new ArrayList<>();
+  final List<Constraint> toChildren = new ArrayList<>();
   private final int[] key;
   private Space rows;
   private Sets index;
 
-  Member(Table table) {
+  TableState(Table table) {
     this.table = table;
     key = table.positions(table.key());
   }
@@ -45,16 +45,16 @@ final class Member {
         + " key "
         + table.key()
         + (table.decoded() ? "" : " unseen")
-        + toParents.stream().map(Link::shape).toList();
+        + toParents.stream().map(Constraint::shape).toList();
   }
 
   /** Itself, and each table that a change of it can reach. */
-  Set<Member> withDescendants() {
-    Set<Member> reached = new LinkedHashSet<>();
-    for (Deque<Member> next = new ArrayDeque<>(List.of(this)); !next.isEmpty(); ) {
-      Member member = next.pop();
-      if (reached.add(member)) {
-        member.toChildren.forEach(link -> next.add(link.child));
+  Set<TableState> withDescendants() {
+    Set<TableState> reached = new LinkedHashSet<>();
+    for (Deque<TableState> next = new ArrayDeque<>(List.of(this)); !next.isEmpty(); ) {
+      TableState state = next.pop();
+      if (reached.add(state)) {
+        state.toChildren.forEach(constraint -> next.add(constraint.child));
       }
     }
     return reached;
@@ -86,9 +86,9 @@ final class Member {
 
   /** {@code held} is what {@link #get} gives. A null row removes the key. */
   void replace(byte[] keyBytes, Object[] held, Object[] row) {
-    for (Link link : toParents) {
-      byte[] was = link.group(link.ofChild(held));
-      byte[] now = link.group(link.ofChild(row));
+    for (Constraint constraint : toParents) {
+      byte[] was = constraint.group(constraint.ofChild(held));
+      byte[] now = constraint.group(constraint.ofChild(row));
       if (!Arrays.equals(was, now)) {
         if (was != null) {
           index.remove(was, keyBytes);
@@ -101,7 +101,7 @@ final class Member {
     rows.put(keyBytes, row == null ? null : Cells.encode(row));
   }
 
-  /** The keys of its rows, by {@link Link#group}. */
+  /** The keys of its rows, by {@link Constraint#group}. */
   Sets index() {
     return index;
   }

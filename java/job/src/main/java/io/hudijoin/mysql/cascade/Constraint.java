@@ -12,13 +12,13 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * A foreign key between two {@link Member}s. Its <i>value</i> in a row is the cells of its columns,
- * and is null if one of them is, since such a row refers to nothing.
+ * A foreign key between two tables. Its <i>value</i> in a row is the cells of its columns, and is
+ * null if one of them is, since such a row refers to nothing.
  */
-final class Link {
+final class Constraint {
   final Reference reference;
-  final Member child;
-  final Member parent;
+  final TableState child;
+  final TableState parent;
   private final long number;
   private final int[] columns;
   private final int[] parentColumns;
@@ -28,7 +28,7 @@ final class Link {
   /** Where a value has each column of the parent's key, or null if it refers to another index. */
   private final int[] parentKey;
 
-  Link(Reference reference, Member child, Member parent) {
+  Constraint(Reference reference, TableState child, TableState parent) {
     this.reference = reference;
     this.child = child;
     this.parent = parent;
