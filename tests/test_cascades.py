@@ -154,6 +154,44 @@ def test_without_a_mirror_only_rows_that_went_unread_stop_the_job(db, new_job):
         assert_stops_once(run, "(?s)may have removed rows of .*o before.*--rebuild wide`")
 
 
+def test_a_chain_that_was_made_and_altered_while_the_job_was_stopped(db, new_job):
+    db.run(
+        f"{PLAIN}; CREATE TABLE top (id INT PRIMARY KEY);"
+        "ALTER TABLE c DROP PRIMARY KEY, ADD UNIQUE (id), ADD top INT; UPDATE c SET top = id;"
+        "INSERT top SELECT id FROM c"
+    )
+    db.run(f"REVOKE SELECT ON {db.name}.* FROM {db.name}; GRANT SELECT ON o TO {db.name}")
+    job = new_job()
+    job.write(db["o"], "o", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run(ADD_KEY)
+        assert_stops_once(run, f"(?s)cascades from .*GRANT SELECT ON `{db.name}`.`c`")
+    db.run(
+        f"GRANT SELECT ON {db.name}.* TO {db.name};"
+        f"ALTER TABLE c ADD FOREIGN KEY (top) REFERENCES top (id) {BOTH};"
+        "DELETE FROM top WHERE id = 1; UPDATE c SET id = 5 WHERE id = 2;"
+        "ALTER TABLE top ADD note TEXT FIRST; ALTER TABLE c MODIFY id INT NOT NULL AFTER top"
+    )
+    with job.submit() as run:
+        for step in ["DO 0", "DELETE FROM top WHERE id = 2"]:
+            db.run(step)
+            run.wait_until_caught_up(timeout=60)
+            db.assert_equals("SELECT * FROM o", job.table_path("o"))
+    assert len(db.query("SELECT * FROM o")) == 2
+
+
+def test_a_generated_column_follows_the_key_that_it_reads(db, new_job):
+    db.run(f"{PLAIN}; {ADD_KEY}; ALTER TABLE o ADD twice INT AS (cid * 2)")
+    job = new_job()
+    job.write(db["o"], "o", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run("UPDATE c SET id = 5 WHERE id = 1; DELETE FROM c WHERE id = 2")
+        run.wait_until_caught_up(timeout=60)
+    db.assert_equals("SELECT * FROM o", job.table_path("o"))
+
+
 def test_an_accepted_key_is_not_followed_until_that_is_withdrawn(db, new_job):
     db.run(f"{PLAIN}; {ADD_KEY}")
 
