@@ -16,7 +16,6 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.ExceptionUtils;
 
 /**
  * A run that was submitted to a session cluster, and goes on without this process. Python calls the
@@ -111,9 +110,7 @@ public final class ClusterRun {
                 .getSerializedThrowable()
                 .map(failure -> failure.deserializeError(loader))
                 .orElseGet(() -> new IllegalStateException("The job was cancelled as it started"));
-        if (ExceptionUtils.findSerializedThrowable(
-                cause, UnsupportedFileSystemSchemeException.class, loader)
-            .isPresent()) {
+        if (Failures.find(cause, UnsupportedFileSystemSchemeException.class).isPresent()) {
           throw SessionCluster.lacksFileSystem(record.plan().job());
         }
         throw new ExecutionException(cause);

@@ -2,7 +2,7 @@ package io.hudijoin.run;
 
 import io.hudijoin.Refusal;
 import java.util.Optional;
-import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.SerializedThrowable;
 
 /** Puts a failure into few words. */
 final class Failures {
@@ -10,9 +10,18 @@ final class Failures {
 
   /** The message of the refusal behind it, if it was foreseen. */
   static Optional<String> refusal(Throwable failure) {
-    return ExceptionUtils.findSerializedThrowable(
-            failure, Refusal.class, Failures.class.getClassLoader())
-        .map(Refusal::getMessage);
+    return find(failure, Refusal.class).map(Refusal::getMessage);
+  }
+
+  /** Among its causes, serialized ones too. Flink's own search fails at a plain Exception. */
+  static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      cause = SerializedThrowable.get(cause, Failures.class.getClassLoader());
+      if (type.isInstance(cause)) {
+        return Optional.of(type.cast(cause));
+      }
+    }
+    return Optional.empty();
   }
 
   /** A stop has been given up. */
