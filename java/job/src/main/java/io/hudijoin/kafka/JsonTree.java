@@ -3,26 +3,36 @@ package io.hudijoin.kafka;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonParser;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonToken;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.SerializerProvider;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ArrayNode;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.DoubleNode;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeType;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ValueNode;
 
-/** JSON for formats in which 1234 differs from "1234", and a missing field from a null. */
+/**
+ * JSON in which numbers keep their digits, 1234 differs from "1234", and a missing field from a
+ * null.
+ */
 final class JsonTree {
+  private static final JsonFactory JSON =
+      new JsonFactory().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+
   private JsonTree() {}
 
   static JsonNode parse(byte[] bytes) {
-    try (JsonParser parser = Syntax.JSON.createParser(Syntax.decode(bytes))) {
+    try (JsonParser parser = JSON.createParser(Syntax.decode(bytes))) {
       if (parser.nextToken() == null) {
         throw new BadRecord("is empty");
       }
       JsonNode tree = read(parser);
       if (parser.nextToken() != null) {
-        throw new BadRecord(Syntax.SEVERAL_VALUES);
+        throw new BadRecord("holds several JSON values, and a record must hold one");
       }
       return tree;
     } catch (IOException e) {
@@ -66,28 +76,59 @@ final class JsonTree {
         }
         yield array;
       }
-      case VALUE_NUMBER_FLOAT -> new Fraction(parser.getText());
-      case VALUE_NUMBER_INT -> nodes.numberNode(parser.getBigIntegerValue());
+      case VALUE_NUMBER_FLOAT, VALUE_NUMBER_INT ->
+          new Digits(parser.currentToken(), parser.getText());
       case VALUE_STRING -> nodes.textNode(parser.getText());
       case VALUE_NULL -> nodes.nullNode();
       default -> nodes.booleanNode(parser.getBooleanValue());
     };
   }
 
-  /** Keeps the digits that a double would lose. */
-  private static final class Fraction extends DoubleNode {
+  /** A number as it was written, alone and in nested JSON. A double would lose digits. */
+  private static final class Digits extends ValueNode {
     private static final long serialVersionUID = 1L;
 
-    private final String digits;
+    private final JsonToken token;
+    private final String text;
 
-    Fraction(String digits) {
-      super(Double.parseDouble(digits));
-      this.digits = digits;
+    Digits(JsonToken token, String text) {
+      this.token = token;
+      this.text = text;
+    }
+
+    @Override
+    public JsonToken asToken() {
+      return token;
+    }
+
+    @Override
+    public JsonNodeType getNodeType() {
+      return JsonNodeType.NUMBER;
+    }
+
+    @Override
+    public boolean isIntegralNumber() {
+      return token == JsonToken.VALUE_NUMBER_INT;
     }
 
     @Override
     public String asText() {
-      return digits;
+      return text;
+    }
+
+    @Override
+    public void serialize(JsonGenerator out, SerializerProvider provider) throws IOException {
+      out.writeNumber(text);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Digits digits && digits.text.equals(text);
+    }
+
+    @Override
+    public int hashCode() {
+      return text.hashCode();
     }
   }
 }

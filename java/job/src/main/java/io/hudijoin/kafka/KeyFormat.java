@@ -62,7 +62,7 @@ final class KeyFormat {
     FormatOptions none = options.none();
     csvValues = scan.topic().format().equals("csv");
     FormatOptions ofValue = format.isEmpty() && csvValues ? options : none;
-    csv = Syntax.csv(Syntax.texts(fields), format.equals("csv") ? own : ofValue);
+    csv = Syntax.csv(fields, format.equals("csv") ? own : ofValue);
     if (format.equals("json")) {
       own.allowTimestampFormat();
       own.flag("fail-on-missing-field");

@@ -5,7 +5,6 @@ import io.hudijoin.row.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 
 /** CSV or JSON, in which a value is a row. */
 final class Plain implements Envelope {
@@ -20,11 +19,10 @@ final class Plain implements Envelope {
     List<String> names = new ArrayList<>(schema.names());
     names.removeAll(keys.leftOutOfValue());
     inValue = schema.positions(names);
-    RowType texts = Syntax.texts(names);
     syntax =
         scan.topic().format().equals("csv")
-            ? Syntax.csv(texts, options)
-            : Syntax.json(texts, options);
+            ? Syntax.csv(names, options)
+            : Syntax.json(names, options);
   }
 
   @Override

@@ -9,45 +9,28 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
-import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.formats.csv.CsvRowDataDeserializationSchema;
-import org.apache.flink.formats.json.JsonParserRowDataDeserializationSchema;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonParser;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /**
- * Flink's csv or json format, asked for text alone. Their own conversions turn 1.5 into 1, "yes"
- * into false and a decimal that is too long into NULL. Both stop after a record's first row, so
- * this looks for more.
+ * Splits a record into the texts of its columns. Flink's own conversions turn 1.5 into 1, "yes"
+ * into false and a decimal that is too long into NULL, and its json rounds nested numbers.
  */
-final class Syntax {
-  static final String SEVERAL_VALUES = "holds several JSON values, and a record must hold one";
-  static final JsonFactory JSON =
-      new JsonFactory().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+interface Syntax {
+  List<RowData> parse(byte[] value);
 
-  private final DeserializationSchema<RowData> format;
-  private final boolean csv;
-
-  private Syntax(DeserializationSchema<RowData> format, boolean csv) {
-    this.format = format;
-    this.csv = csv;
-    try {
-      format.open(null);
-    } catch (Exception e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  static RowType texts(List<String> names) {
-    return new RowType(
-        names.stream().map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE)).toList());
-  }
-
-  static Syntax csv(RowType type, FormatOptions options) {
+  static Syntax csv(List<String> names, FormatOptions options) {
+    RowType type =
+        new RowType(
+            names.stream()
+                .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
+                .toList());
     CsvRowDataDeserializationSchema.Builder csv =
         new CsvRowDataDeserializationSchema.Builder(type, InternalTypeInfo.of(type));
     options.character("field-delimiter").ifPresent(csv::setFieldDelimiter);
@@ -57,32 +40,21 @@ final class Syntax {
     if (options.flag("disable-quote-character")) {
       csv.disableQuoteCharacter();
     }
-    return new Syntax(csv.build(), true);
-  }
-
-  static Syntax json(RowType type, FormatOptions options) {
-    boolean failOnMissingField = options.flag("fail-on-missing-field");
-    return new Syntax(
-        new JsonParserRowDataDeserializationSchema(
-            type, InternalTypeInfo.of(type), failOnMissingField, false, TimestampFormat.SQL),
-        false);
-  }
-
-  List<RowData> parse(byte[] value) {
-    String text = decode(value);
-    List<RowData> rows = new ArrayList<>();
+    DeserializationSchema<RowData> format = csv.build();
     try {
-      if (!csv) {
-        requireOneValue(text);
-      }
-      format.deserialize(value, new ListCollector<>(rows));
-    } catch (IOException e) {
-      throw BadRecord.unparsed(csv ? "CSV" : "JSON", e);
+      format.open(null);
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
     }
-    if (csv && lineBreaks(text.stripTrailing()) > lineBreaksIn(rows.get(0))) {
-      throw new BadRecord("holds several lines, and a record must hold one row");
-    }
-    return rows;
+    return value -> List.of(csvRow(format, value));
+  }
+
+  static Syntax json(List<String> names, FormatOptions options) {
+    boolean failOnMissingField = options.flag("fail-on-missing-field");
+    return value ->
+        JsonTree.messages(value).stream()
+            .map(object -> jsonRow(object, names, failOnMissingField))
+            .toList();
   }
 
   static String decode(byte[] value) {
@@ -97,13 +69,34 @@ final class Syntax {
     }
   }
 
-  private static void requireOneValue(String text) throws IOException {
-    try (JsonParser parser = JSON.createParser(text)) {
-      parser.nextToken();
-      if (parser.skipChildren().nextToken() != null) {
-        throw new BadRecord(SEVERAL_VALUES);
-      }
+  /** Flink's csv stops after a record's first row, so this looks for more. */
+  private static RowData csvRow(DeserializationSchema<RowData> format, byte[] value) {
+    String text = decode(value);
+    List<RowData> rows = new ArrayList<>();
+    try {
+      format.deserialize(value, new ListCollector<>(rows));
+    } catch (IOException e) {
+      throw BadRecord.unparsed("CSV", e);
     }
+    if (lineBreaks(text.stripTrailing()) > lineBreaksIn(rows.get(0))) {
+      throw new BadRecord("holds several lines, and a record must hold one row");
+    }
+    return rows.get(0);
+  }
+
+  private static RowData jsonRow(JsonNode object, List<String> names, boolean failOnMissingField) {
+    if (!object.isObject()) {
+      throw new BadRecord("is not JSON of the declared columns: a row must be an object");
+    }
+    GenericRowData row = new GenericRowData(names.size());
+    for (int i = 0; i < names.size(); i++) {
+      JsonNode field = object.path(names.get(i));
+      if (failOnMissingField && field.isMissingNode()) {
+        throw new BadRecord("has no field " + names.get(i));
+      }
+      row.setField(i, JsonTree.isNull(field) ? null : StringData.fromString(JsonTree.text(field)));
+    }
+    return row;
   }
 
   private static long lineBreaksIn(RowData row) {
