@@ -98,17 +98,26 @@ final class Debezium implements Envelope {
 
   private Change delete(JsonNode event, byte[] recordKey) {
     JsonNode before = event.path("before");
+    String connector = JsonTree.text(event.path("source").path("connector"));
     if (!holdsKey(before, recordKey)) {
       return new Change(Action.KEY_ONLY_DELETE, null, null);
-    } else if (orderBy == null || !isKey(orderBy) && isFiller(before, orderBy)) {
+    } else if (orderBy == null || !isKey(orderBy) && lacks(before, orderBy, connector)) {
       return new Change(Action.KEY_ONLY_DELETE, only(before, schema.key()), null);
     }
     // A filler can be any default of the column, which a message with no schema does not tell.
     boolean doubtful =
-        JsonTree.text(event.path("source").path("connector")).equals("postgresql")
+        connector.equals("postgresql")
+            && described.isEmpty()
             && names(before).anyMatch(name -> isFiller(before, name) && !isKey(name));
     List<String> read = Stream.concat(schema.key().stream(), Stream.of(orderBy)).toList();
     return new Change(doubtful ? Action.KEY_ONLY_DELETE : Action.DELETE, only(before, read), null);
+  }
+
+  /** MySQL's log has whole rows, in which a zero is a zero. */
+  private boolean lacks(JsonNode image, String name, String connector) {
+    return List.of("mysql", "mariadb").contains(connector)
+        ? !image.hasNonNull(name)
+        : isFiller(image, name);
   }
 
   /**

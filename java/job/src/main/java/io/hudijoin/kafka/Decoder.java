@@ -119,15 +119,11 @@ final class Decoder {
    * its key. Nor does it without a key, since no compacted topic can hold such a record.
    */
   private List<Version> tombstone(Received record, History history) {
-    try {
-      Object[] row = named(record, history, "is a tombstone, and");
-      return List.of(delete(row, stamps.of(null, true, record)));
-    } catch (BadRecord bad) {
-      if (changeLog && (record.key() == null || history.hasJustDeleted(record.key()))) {
-        return List.of();
-      }
-      throw bad;
+    if (changeLog && (record.key() == null || history.hasJustDeleted(record.key()))) {
+      return List.of();
     }
+    Object[] row = named(record, history, "is a tombstone, and");
+    return List.of(delete(row, stamps.of(null, true, record)));
   }
 
   /** The row that the record's key names. {@code what} starts the cause if it names none. */

@@ -2,10 +2,10 @@ package io.hudijoin.kafka;
 
 import io.hudijoin.codec.JsonCodec;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** What a partition's earlier records tell about the meaning of its next. */
 final class History {
@@ -13,7 +13,7 @@ final class History {
   private static final int MOST_DELETES = 64;
 
   private final int partition;
-  private final List<Integer> deletes;
+  private final List<Long> deletes;
   private final Map<String, String> types;
   private long offset;
   private boolean strayKeys;
@@ -28,7 +28,7 @@ final class History {
       int partition,
       long offset,
       boolean strayKeys,
-      List<Integer> deletes,
+      List<Long> deletes,
       Map<String, String> types) {}
 
   History(int partition) {
@@ -61,7 +61,10 @@ final class History {
   }
 
   void noteChange(byte[] key, boolean delete) {
-    Integer hash = Arrays.hashCode(key);
+    if (deletes.isEmpty() && !delete) {
+      return;
+    }
+    Long hash = hash(key);
     deletes.remove(hash);
     if (delete) {
       deletes.add(hash);
@@ -70,7 +73,12 @@ final class History {
   }
 
   boolean hasJustDeleted(byte[] key) {
-    return deletes.contains(Arrays.hashCode(key));
+    return deletes.contains(hash(key));
+  }
+
+  /** Wide enough that a tombstone is never taken for that of another key. */
+  private static long hash(byte[] key) {
+    return UUID.nameUUIDFromBytes(key).getLeastSignificantBits();
   }
 
   /** By column, the type that Canal last gave for it. The caller keeps it current. */

@@ -46,7 +46,7 @@ class DebeziumTest {
           BYTES | 'type':'string' | '00ff' | !binary.handling.mode
           BYTES | 'type':'bytes' | 'deadbeef' | x75e69d6de79f
           BYTES | binary.handling.mode=hex | '00ff' | x00ff
-          STRING | | {'a':[1,2.50,null]} | {"a":[1,2.5,null]}
+          STRING | | {'a':[1,2.50,null]} | {"a":[1,2.50,null]}
           DATE | | -1 | 1969-12-31
           DATE | | '2024-02-29Z' | 2024-02-29
           DATE | 'name':'io.debezium.time.Timestamp' | 86400000 | 1970-01-02
@@ -165,6 +165,21 @@ class DebeziumTest {
       new Topic("debezium-json", "id INT, v TIMESTAMP(3), body STRING", "order_by=v")
           .send(note("c", 5, "'a'"), delete(zero, "''"))
           .is("");
+    }
+  }
+
+  @Test
+  void aLateDeleteOfAWholeRowIsDroppedWithItsTombstone() {
+    String from = "{'source':{'connector':'%s'},'op'";
+    for (String late :
+        new String[] {
+          delete("4", "'a'"),
+          delete("0", "''").replace("{'op'", from.formatted("mysql")),
+          described(
+              "'type':'int32'", delete("4", "null").replace("{'op'", from.formatted("postgresql")))
+        }) {
+      Topic topic = notes("order_by=v").keyed("{'id':1}", note("c", 5, "'a'"));
+      topic.keyed("{'id':1}", late).restored().keyed("{'id':1}", null).is("1 5 a");
     }
   }
 

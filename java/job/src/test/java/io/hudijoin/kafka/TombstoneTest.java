@@ -64,6 +64,15 @@ class TombstoneTest {
   }
 
   @Test
+  void keysWithOneHashCodeAreToldApart() {
+    new Topic("debezium-json", COLUMNS)
+        .keyed("Aa", "{'op':'c','after':{'id':'Aa','v':5}}")
+        .keyed("BB", "{'op':'d','before':{'id':'BB','v':5}}")
+        .keyed("Aa", null)
+        .is("");
+  }
+
+  @Test
   void keysOfSeveralColumnsAndOfEncodedValues() {
     new Topic("csv", COLUMNS, "key=v,id", "field-delimiter=;")
         .send("a;5")
