@@ -338,3 +338,29 @@ def test_refusals_write_nothing(kafka, new_job, tmp_path, arguments, words):
     with pytest.raises(hj.Error, match=re.escape(words)):
         job.submit()
     assert not list(tmp_path.iterdir())
+
+
+def test_canal_needs_a_zone_for_an_instant(kafka, new_job, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    topic = kafka.topic()
+
+    def script(*options):
+        return scripts.load(
+            CATALOG,
+            f"CREATE TABLE visits ({KEY}, seen TIMESTAMP_LTZ(3)) WITH (",
+            f"'connector' = 'kafka', 'topic' = '{topic.name}', 'format' = 'canal-json',",
+            *options,
+            f"'properties.bootstrap.servers' = '{kafka.address}',",
+            "'scan.startup.mode' = 'earliest-offset');",
+            hudi_table("visits", f"{KEY}, seen TIMESTAMP_LTZ(3)"),
+            "INSERT INTO lake.shop.visits SELECT id, seen FROM visits;",
+        )
+
+    program = new_job()
+    program.write(topic.stream("canal-json", "id INT, seen TIMESTAMP_LTZ"), "visits")
+    for job in (program, script()):
+        assert str(job.check()).count("TIMESTAMP_LTZ column seen") == 1
+        for command in (job.plan, job.submit):
+            with pytest.raises(hj.Error, match=r"TIMESTAMP_LTZ column seen.*\n.*time-zone"):
+                command()
+    assert list(script("'canal-json.time-zone' = 'UTC',").plan().tables) == ["visits"]

@@ -8,8 +8,18 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from confluent_kafka import Consumer, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSpec
+from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
+from confluent_kafka.admin import (
+    AclBinding,
+    AclOperation,
+    AclPermissionType,
+    AdminClient,
+    NewPartitions,
+    NewTopic,
+    OffsetSpec,
+    ResourcePatternType,
+    ResourceType,
+)
 
 import hudijoin as hj
 from hudijoin import java
@@ -32,9 +42,10 @@ class Broker:
         self.settings = {"bootstrap.servers": self.address, "log_level": 0}
         self.admin = AdminClient(self.settings)
 
-    def topic(self, partitions=1, name=None):
+    def topic(self, partitions=1, name=None, settings=()):
         topic = Topic(self, name or f"topic{next(_numbers)}")
-        self.admin.create_topics([NewTopic(topic.name, partitions)])[topic.name].result(60)
+        request = [NewTopic(topic.name, partitions, config=dict(settings))]
+        self.admin.create_topics(request)[topic.name].result(60)
         topic.wait_for(partitions)
         return topic
 
@@ -96,6 +107,23 @@ class Topic:
         (found,) = self.broker.admin.list_offsets(asked).values()
         return found.result(60).offset
 
+    def offsets(self):
+        """Those of the first partition that hold a record."""
+        settings = {"group.id": "offsets", "enable.partition.eof": True, "fetch.wait.max.ms": 10}
+        consumer = Consumer(self.broker.settings | settings | {"enable.auto.commit": False})
+        consumer.assign([TopicPartition(self.name, 0, OFFSET_BEGINNING)])
+        found = []
+        while not (record := consumer.poll(60)).error():
+            found.append(record.offset())
+        consumer.close()
+        return found
+
+    def allow_only_reading(self):
+        """To `reader`, who has every right to a topic with no rule."""
+        topic = (ResourceType.TOPIC, self.name, ResourcePatternType.LITERAL)
+        rule = AclBinding(*topic, "User:reader", "*", AclOperation.READ, AclPermissionType.ALLOW)
+        self.broker.admin.create_acls([rule])[rule].result(60)
+
     def committed(self, group):
         consumer = Consumer(self.broker.settings | {"group.id": group})
         (found,) = consumer.committed([TopicPartition(self.name, 0)], timeout=60)
@@ -151,7 +179,11 @@ def _settings(broker, folder):
         "auto.create.topics.enable": "false",
         "log.dirs": folder / "data",
         "log.retention.ms": -1,
-        "log.cleaner.enable": "false",
+        "log.cleaner.backoff.ms": 100,
+        "log.cleaner.dedupe.buffer.size": 2**21,
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "allow.everyone.if.no.acl.found": "true",
+        "super.users": "User:ANONYMOUS",
         "offsets.topic.replication.factor": 1,
         "offsets.topic.num.partitions": 1,
         "transaction.state.log.replication.factor": 1,

@@ -33,7 +33,7 @@ final class Canal implements Envelope {
     ofDelete = Stream.concat(schema.key().stream(), Stream.ofNullable(orderBy)).toList();
     databases = options.pattern("database.include");
     tables = options.pattern("table.include");
-    values = new CanalValues(options);
+    values = new CanalValues(scan, options);
     statements = new Statements(scan, databases, tables);
   }
 

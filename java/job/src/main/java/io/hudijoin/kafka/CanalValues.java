@@ -1,12 +1,13 @@
 package io.hudijoin.kafka;
 
+import io.hudijoin.Refusal;
+import io.hudijoin.plan.Node;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -26,11 +27,21 @@ final class CanalValues {
   private final ZoneId zone;
   private final Map<String, MySqlType> types = new HashMap<>();
 
-  CanalValues(FormatOptions options) {
+  CanalValues(Node.KafkaScan scan, FormatOptions options) {
     zone =
         options
             .parsed("time-zone", ZoneId::of, "name that of Canal's JVM, such as Asia/Shanghai.")
-            .orElse(ZoneOffset.UTC);
+            .orElse(null);
+    for (Column column : scan.schema().columns()) {
+      if (zone == null && column.kind() == Kind.TIMESTAMP) {
+        throw new Refusal(
+            "The topic %s has the TIMESTAMP_LTZ column %s, and Canal sends times with no zone."
+                .formatted(scan.topic().topic(), column.name()),
+            "name the zone of Canal's JVM, as in options={\"time-zone\": \"UTC\"}, or in a script"
+                + " 'canal-json.time-zone' = 'UTC'. Or declare the column TIMESTAMP, which keeps"
+                + " Canal's wall clock.");
+      }
+    }
   }
 
   /** {@code mysqlType} is empty if the message has none. */
@@ -45,7 +56,7 @@ final class CanalValues {
         () ->
             switch (column.kind()) {
               case BYTES -> bytes(text, type);
-              case DATE, DATETIME, TIMESTAMP -> day(text, type, column);
+              case DATE, DATETIME, TIMESTAMP -> day(text, column);
               case TIME -> span(text, column);
               default -> TextValues.parse(spelt(text, type, column), column);
             });
@@ -69,10 +80,10 @@ final class CanalValues {
   }
 
   /** A date with no day or month is NULL, as from MySQL itself. */
-  private Object day(String text, MySqlType type, Column column) {
+  private Object day(String text, Column column) {
     if (text.isBlank() || NO_DAY.matcher(text).matches()) {
       return null;
-    } else if (column.kind() == Kind.TIMESTAMP && !type.is("datetime")) {
+    } else if (column.kind() == Kind.TIMESTAMP) {
       return TextValues.time(TextValues.instant(text.strip(), zone));
     }
     return TextValues.parse(text, column);

@@ -4,6 +4,7 @@ import io.hudijoin.codec.CodecType;
 import io.hudijoin.plan.Node;
 import io.hudijoin.progress.Note;
 import io.hudijoin.progress.Tally;
+import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -30,14 +31,16 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
   private static final long serialVersionUID = 1L;
 
   private final Node.KafkaScan scan;
+  private final SkipGuard skips;
   private transient Decoder decoder;
   private transient Rejects rejects;
   private transient ListState<History.Saved> histories;
   private transient Map<Integer, Long> offsets;
   private transient Map<String, Long> counts;
 
-  DecodeOperator(Node.KafkaScan scan) {
+  DecodeOperator(Node.KafkaScan scan, SkipGuard skips) {
     this.scan = scan;
+    this.skips = skips;
   }
 
   /** Any task may be dealt any partition, so each takes the newest history of them all. */
@@ -59,6 +62,7 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
     if (scan.only() != null) {
       scan.only().open(this);
     }
+    skips.open(decoder.histories());
     rejects = new Rejects(scan);
     offsets = new HashMap<>();
     counts = new HashMap<>();
@@ -67,6 +71,7 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
   @Override
   public void processElement(StreamRecord<Received> element) {
     Received record = element.getValue();
+    skips.reach(record);
     offsets.put(record.partition(), record.offset() + 1);
     counts.merge(KafkaCapture.RECORDS, 1L, Long::sum);
     List<Version> versions;
@@ -85,7 +90,8 @@ final class DecodeOperator extends AbstractStreamOperator<Tally>
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) {
+  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+    skips.requireNoDeleteLost();
     counts.putAll(Note.marks(offsets));
     output.collect(new StreamRecord<>(new Tally(0, Map.copyOf(counts))));
     counts.clear();

@@ -50,7 +50,10 @@ public record KafkaCapture(DataStream<RowData> changes, DataStream<RowData> reje
                 id,
                 source.getProducedType())
             .uid(id)
-            .transform("decode", Tally.TYPE, new DecodeOperator(scan))
+            .transform(
+                "decode",
+                Tally.TYPE,
+                new DecodeOperator(scan, new SkipGuard(scan, properties, start, board)))
             .uid(id + ":decode");
     Schema key = scan.schema().keeping(List.of());
     int width = key.columns().size();

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -18,6 +19,8 @@ import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.Admin;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.Config;
+import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.flink.kafka.shaded.org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.flink.kafka.shaded.org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -27,8 +30,11 @@ import org.apache.flink.kafka.shaded.org.apache.kafka.clients.consumer.OffsetAnd
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.KafkaException;
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.TopicPartition;
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.config.ConfigException;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.config.ConfigResource;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.ApiException;
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.RetriableException;
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.TimeoutException;
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -39,6 +45,7 @@ public final class TopicClient implements AutoCloseable {
   private static final int STEP_BACK = 16;
 
   private final FromKafka topic;
+  private final Properties properties;
   private final Admin admin;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Map<Integer, Long> lastRecords = new HashMap<>();
@@ -47,14 +54,19 @@ public final class TopicClient implements AutoCloseable {
 
   /** Also refuses the topic's format options. {@code given} is its properties as JSON. */
   public TopicClient(Node.KafkaScan scan, String given) {
-    new Decoder(scan);
+    requireOptions(scan);
     topic = scan.topic();
-    Properties properties = ClientProperties.of(topic, given);
+    properties = ClientProperties.of(topic, given);
     properties.put("default.api.timeout.ms", String.valueOf(PATIENCE.toMillis()));
     properties.put("request.timeout.ms", String.valueOf(PATIENCE.toMillis()));
     properties.put("fetch.max.wait.ms", "10");
     consumer = asking(() -> new KafkaConsumer<>(properties));
     admin = asking(() -> Admin.create(properties));
+  }
+
+  /** Refuses format options that are wrong or missing, without asking Kafka. */
+  public static void requireOptions(Node.KafkaScan scan) {
+    new Decoder(scan);
   }
 
   /** Where {@code start=} points now. */
@@ -84,6 +96,33 @@ public final class TopicClient implements AutoCloseable {
                     "keep records for longer, and " + Refusal.START_OVER);
               }
             });
+  }
+
+  /** How long the topic keeps a tombstone, as {@link Compaction} takes it. */
+  public long tombstoneMillis() {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.topic());
+    Config config = asking(() -> settings(resource));
+    if (!setting(config, "cleanup.policy").orElse("compact").contains("compact")) {
+      return Compaction.FOREVER;
+    }
+    return setting(config, "delete.retention.ms").map(Long::valueOf).orElse(Compaction.UNTOLD);
+  }
+
+  /** The first offset from one on whose record has been removed, or else {@code to}. */
+  public long firstMissing(int partition, long from, long to) {
+    if (from >= to || from < beginnings().get(partition)) {
+      return Math.min(from, to);
+    }
+    var leader = describe().partitions().get(partition).leader();
+    return asking(
+        () -> {
+          if (leader == null || leader.isEmpty()) {
+            throw new TimeoutException();
+          }
+          try (Batches batches = new Batches(properties, leader, partition(partition), PATIENCE)) {
+            return batches.firstMissing(from, to);
+          }
+        });
   }
 
   /** The first offset that each partition still holds. */
@@ -118,6 +157,12 @@ public final class TopicClient implements AutoCloseable {
               tails.put(partition, new Gaps.Gap(partition, from, Math.max(floor, end)));
             });
     return Map.copyOf(lastRecords);
+  }
+
+  /** Where the partitions end, markers included. */
+  public synchronized Map<Integer, Long> endOffsets(Set<Integer> partitions) {
+    return byNumber(
+        asking(() -> consumer.endOffsets(partitions.stream().map(this::partition).toList())));
   }
 
   /** What {@link #ends} last found between each partition's last record and its end. */
@@ -196,9 +241,20 @@ public final class TopicClient implements AutoCloseable {
     }
   }
 
-  private Map<Integer, Long> endOffsets(Set<Integer> partitions) {
-    return byNumber(
-        asking(() -> consumer.endOffsets(partitions.stream().map(this::partition).toList())));
+  /** Reading a topic takes no right to its settings, so there may be none. */
+  private Config settings(ConfigResource resource) throws ExecutionException, InterruptedException {
+    try {
+      return admin.describeConfigs(List.of(resource)).all().get().get(resource);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof ApiException && !(e.getCause() instanceof RetriableException)) {
+        return new Config(List.of());
+      }
+      throw e;
+    }
+  }
+
+  private static Optional<String> setting(Config config, String name) {
+    return Optional.ofNullable(config.get(name)).map(ConfigEntry::value);
   }
 
   private Map<TopicPartition, Long> startOffsets(Set<TopicPartition> partitions) {

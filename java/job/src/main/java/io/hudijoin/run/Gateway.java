@@ -5,6 +5,8 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.hudi.Export;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.Newest;
+import io.hudijoin.kafka.TopicClient;
+import io.hudijoin.plan.Node;
 import io.hudijoin.sql.Script;
 import io.hudijoin.verify.Verifier;
 import java.io.BufferedReader;
@@ -78,7 +80,9 @@ public final class Gateway {
   public String plan(String description, String launch) throws IOException {
     JobDescription job = JobDescription.parse(description);
     FlinkSettings.check(job.options());
-    return Json.print(Outline.of(new Revision(job, Json.parse(launch, Launch.class).rebuild())));
+    Revision revision = new Revision(job, Json.parse(launch, Launch.class).rebuild());
+    revision.plan().nodes(Node.KafkaScan.class).forEach(TopicClient::requireOptions);
+    return Json.print(Outline.of(revision));
   }
 
   /** JSON: the statements of a SQL script. */

@@ -2,6 +2,7 @@ package io.hudijoin.run;
 
 import io.hudijoin.Json;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.kafka.Compaction;
 import io.hudijoin.kafka.Gaps;
 import io.hudijoin.kafka.Replay;
 import io.hudijoin.kafka.Start;
@@ -21,17 +22,21 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /** A run's clients for the topics that it reads, and where its sources started in them. */
 final class Topics implements AutoCloseable {
   private static final long ANSWER_SECONDS = 10;
   private static final long CLOSING_SECONDS = 5;
+  private static final long SETTINGS_MILLIS = 60_000;
 
   private final Map<KafkaScan, TopicClient> clients = new LinkedHashMap<>();
   private final Map<String, Start> starts = new HashMap<>();
   private final Map<KafkaScan, CompletableFuture<?>> lastAsked = new ConcurrentHashMap<>();
-  private final Map<KafkaScan, List<Gaps.Gap>> noted = new HashMap<>();
+  private final Map<KafkaScan, List<Gaps.Gap>> noted = new ConcurrentHashMap<>();
+  private final Map<KafkaScan, Compaction> settled = new HashMap<>();
+  private final Map<KafkaScan, Long> settingsAsked = new ConcurrentHashMap<>();
   private final Plan plan;
   private final Location folder;
   private final Board board;
@@ -77,11 +82,18 @@ final class Topics implements AutoCloseable {
           }
           starts.put(scan.source(), start);
           client.requireWhole(start, resumes ? partition -> next(scan, partition) : start::of);
+          long retention = client.tombstoneMillis();
+          Compaction compaction =
+              resumes
+                  ? requireDeletes(scan, retention)
+                  : Compaction.since(System.currentTimeMillis(), start.offsets(), retention);
+          settled.put(scan, compaction.keeping(retention));
         });
   }
 
   void save() {
     clients.keySet().forEach(scan -> Json.write(file(scan), start(scan)));
+    settled.forEach((scan, compaction) -> compaction.post(board, scan.source()));
   }
 
   Start start(KafkaScan scan) {
@@ -155,9 +167,64 @@ final class Topics implements AutoCloseable {
   }
 
   private Map<Integer, Long> ends(KafkaScan scan) {
+    long asked = System.currentTimeMillis();
     Map<Integer, Long> ends = clients.get(scan).ends(start(scan));
-    note(scan, clients.get(scan).tails());
+    List<Gaps.Gap> tails = clients.get(scan).tails();
+    note(scan, tails);
+    noteEnds(
+        scan, asked, tails.stream().collect(Collectors.toMap(Gaps.Gap::partition, Gaps.Gap::to)));
     return ends;
+  }
+
+  /** Refuses a topic whose compaction may have dropped a delete that the source has not read. */
+  private Compaction requireDeletes(KafkaScan scan, long retention) {
+    TopicClient client = clients.get(scan);
+    Map<Integer, Long> ends = client.endOffsets(client.beginnings().keySet());
+    Map<Integer, Long> read = new HashMap<>(board.read(scan.source()).offsets());
+    read.replaceAll((partition, offset) -> next(scan, partition));
+    Map<Integer, Long> reached = new HashMap<>(start(scan).offsets());
+    reached.putAll(read);
+    Compaction known = Compaction.read(board, scan.source());
+    Compaction compaction =
+        known.ends().isEmpty()
+            ? Compaction.since(asOf(scan), reached, retention)
+            : known.keepingAtMost(retention);
+    read.forEach(
+        (partition, from) -> {
+          if (compaction.isOverdue(partition, from, System.currentTimeMillis())) {
+            long missing = client.firstMissing(partition, from, ends.get(partition));
+            if (missing < ends.get(partition)
+                && compaction.isOverdue(partition, missing, System.currentTimeMillis())) {
+              throw compaction.refusal(scan.topic().topic(), partition, missing);
+            }
+          }
+        });
+    return compaction;
+  }
+
+  /** When a table last held all of the topic, which is all that a record of format 1 tells. */
+  private long asOf(KafkaScan scan) {
+    return plan.tables().stream()
+        .filter(table -> table.nodes(KafkaScan.class).contains(scan))
+        .mapToLong(table -> board.read(Lag.id(table.name())).position())
+        .reduce(0, Math::max);
+  }
+
+  private void noteEnds(KafkaScan scan, long asked, Map<Integer, Long> ends) {
+    Long retention = null;
+    if (asked - settingsAsked.getOrDefault(scan, 0L) >= SETTINGS_MILLIS) {
+      retention = clients.get(scan).tombstoneMillis();
+      settingsAsked.put(scan, asked);
+    }
+    synchronized (this) {
+      Compaction known = Compaction.read(board, scan.source());
+      if (!closed && !known.ends().isEmpty()) {
+        known
+            .keeping(retention == null ? known.retention() : retention)
+            .seeing(asked, ends, board.read(scan.source()).offsets())
+            .post(board, scan.source());
+      }
+    }
   }
 
   private void commitOffsets(KafkaScan scan) {
@@ -168,15 +235,31 @@ final class Topics implements AutoCloseable {
         clients.get(scan).commit(read);
       }
       note(scan, clients.get(scan).gapsAt(read));
+      long asked = System.currentTimeMillis();
+      settingsAsked.remove(scan);
+      noteEnds(scan, asked, clients.get(scan).endOffsets(clients.get(scan).beginnings().keySet()));
     }
   }
 
-  private synchronized void note(KafkaScan scan, List<Gaps.Gap> seen) {
+  private void note(KafkaScan scan, List<Gaps.Gap> seen) {
     List<Gaps.Gap> gaps = seen.stream().filter(gap -> gap.from() < gap.to()).toList();
-    if (!closed && !gaps.equals(noted.getOrDefault(scan, List.of()))) {
-      new Gaps(board, scan.source()).note(gaps);
-      noted.put(scan, gaps);
+    if (gaps.equals(noted.getOrDefault(scan, List.of()))) {
+      return;
     }
+    Compaction compaction = Compaction.read(board, scan.source());
+    List<Gaps.Gap> harmless =
+        gaps.stream().filter(gap -> heldNoDelete(scan, gap, compaction)).toList();
+    synchronized (this) {
+      if (!closed) {
+        new Gaps(board, scan.source()).note(harmless);
+        noted.put(scan, gaps);
+      }
+    }
+  }
+
+  private boolean heldNoDelete(KafkaScan scan, Gaps.Gap gap, Compaction compaction) {
+    return !compaction.isOverdue(gap.partition(), gap.from(), System.currentTimeMillis())
+        || clients.get(scan).firstMissing(gap.partition(), gap.from(), gap.to()) == gap.to();
   }
 
   /** The first offset of a partition that may hold a record which the source has not read. */

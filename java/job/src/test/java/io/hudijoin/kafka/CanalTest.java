@@ -1,5 +1,8 @@
 package io.hudijoin.kafka;
 
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import io.hudijoin.Refusal;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,6 +43,7 @@ class CanalTest {
           TIMESTAMP(3) | datetime(3) | '2024-02-00 00:00:00.000' | null
           TIMESTAMP(3) | timestamp(3) | '2024-02-29 20:30:01.500' | 2024-02-29T20:30:01.500
           TIMESTAMP_LTZ | timestamp(3) | '2024-02-29 20:30:01.500' | 2024-02-29T12:30:01.500
+          TIMESTAMP_LTZ | datetime | '2024-02-29 20:30:01' | 2024-02-29T12:30:01
           TIME | time(1) | '-838:59:58.5' | PT-838H-59M-58.5S
           TIME | time | '24:00:00' | PT24H
           """)
@@ -116,6 +120,14 @@ class CanalTest {
     String query = "{'type':'QUERY','isDdl':%s,'table':'t','sql':'UPDATE t SET name = ´secret´'}";
     people().send(query.formatted(false)).is("");
     people().send(query.formatted(true)).is("!: a write with binlog_format=STATEMENT");
+  }
+
+  @Test
+  void onlyAnInstantNeedsAZone() {
+    assertThrows(Refusal.class, () -> new Topic("canal-json", "id INT, v TIMESTAMP_LTZ"));
+    new Topic("canal-json", "id INT, v TIMESTAMP")
+        .send("{'type':'INSERT','data':[{'id':'1','v':'2024-02-29 20:30:01'}]}")
+        .is("1 2024-02-29T20:30:01");
   }
 
   @Test
