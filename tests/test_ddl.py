@@ -135,6 +135,30 @@ def test_the_unique_index_of_a_look_up_is_dropped(db, new_job, mirrored):
         assert sorted(hj.read_table(job.table_path("wide"))["name"].to_pylist()) == ["a", "b"]
 
 
+def test_the_unique_index_is_dropped_under_another_jobs_mirror(db, new_job):
+    db.run(
+        "CREATE TABLE o (id INT PRIMARY KEY, code INT); INSERT o VALUES (1, 7);"
+        "CREATE TABLE c (id INT PRIMARY KEY, code INT UNIQUE, name TEXT);"
+        "INSERT c VALUES (1, 7, 'a'), (2, 8, 'b')"
+    )
+    mirror, job = new_job("mirror"), new_job()
+    mirror.write(db["c"], "c", buckets=2)
+    with mirror.submit() as mirroring:
+        mirroring.wait_until_caught_up(timeout=60)
+        right = job.read(path=mirror.table_path("c"))
+        job.write(db["o"].join(right, on="code", take=["name"]), "wide", buckets=1)
+        with job.submit() as run:
+            db.run("UPDATE c SET code = 9 WHERE id = 1; UPDATE c SET code = 7 WHERE id = 2")
+            mirroring.wait_until_caught_up(timeout=60)
+            run.wait_until_caught_up(timeout=60)
+            assert hj.read_table(job.table_path("wide"))["name"].to_pylist() == ["b"]
+            db.run("DROP INDEX code ON c; INSERT c VALUES (3, 7, 'c')")
+            mirroring.wait_until_caught_up(timeout=60)
+            assert_stops_once(run, r"(?s)lost the unique index on code.*JOB --rebuild wide`")
+        catch_up(job, rebuild=["wide"])
+    assert sorted(hj.read_table(job.table_path("wide"))["name"].to_pylist()) == ["b", "c"]
+
+
 def test_a_trigger_in_a_session_that_logs_statements(db, new_job):
     db.run(ORDERS.format(""))
     db.run("CREATE TRIGGER counts AFTER DELETE ON other FOR EACH ROW UPDATE orders SET num = 0")

@@ -50,7 +50,7 @@ public record TableInfo(
         format, id, ownerId, ownerName, database, name, buckets, newSchema, layout);
   }
 
-  void save(String table) {
+  public void save(String table) {
     Json.writeSynced(file(table), this);
   }
 

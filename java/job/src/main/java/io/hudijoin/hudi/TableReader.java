@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.avro.generic.IndexedRecord;
@@ -51,6 +52,7 @@ public final class TableReader {
   private final Layout layout;
   private final AvroRows avro;
   private final RecordKeys keys;
+  private final Consumer<TableInfo> watcher;
   private HoodieTimeline writes;
   private long listedAt;
   private long announced;
@@ -60,6 +62,12 @@ public final class TableReader {
   private record Loaded(Commit commit, HoodieCommitMetadata metadata) {}
 
   public TableReader(TableSpec spec) {
+    this(spec, details -> {});
+  }
+
+  /** {@code watcher} is given the table's details, as they are no earlier than each commit. */
+  public TableReader(TableSpec spec, Consumer<TableInfo> watcher) {
+    this.watcher = watcher;
     connection = new Connection(spec);
     meta = connection.meta();
     layout = spec.info().layout();
@@ -221,11 +229,13 @@ public final class TableReader {
     writes = connection.writes(connection.reload());
     // After the listing, which then cannot be that of a later table in the same folder.
     TableSpec table = connection.spec();
-    if (!TableInfo.find(table.path()).map(TableInfo::id).equals(Optional.of(table.info().id()))) {
+    Optional<TableInfo> now = TableInfo.find(table.path());
+    if (!now.map(TableInfo::id).equals(Optional.of(table.info().id()))) {
       throw new Refusal(
           "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
           REBUILD_READERS);
     }
+    watcher.accept(now.get());
     listedAt = System.nanoTime();
   }
 

@@ -5,6 +5,7 @@ import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.mysql.cascade.CascadeGraph;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Reliance;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import java.io.Serializable;
@@ -30,7 +31,7 @@ record CapturedTable(
     List<Used> used,
     List<String> key,
     List<String> readers,
-    List<LookUp> lookUps)
+    Reliance reliance)
     implements Serializable {
 
   /** A column, and its type in MySQL. */
@@ -41,9 +42,6 @@ record CapturedTable(
           .toList();
     }
   }
-
-  /** A Hudi table's join counts on no two rows agreeing in these columns. */
-  record LookUp(String table, List<String> columns) implements Serializable {}
 
   static CapturedTable of(MySqlScan scan, Plan plan) {
     SourceTable read = scan.table().keeping(Usage.columns(scan, plan));
@@ -64,7 +62,7 @@ record CapturedTable(
             .toList(),
         read.key().stream().filter(name -> !name.equals(shardColumn)).toList(),
         Usage.readers(scan, plan),
-        Usage.lookUps(scan, plan));
+        Reliance.on(scan, plan));
   }
 
   private static String literal(String name) {

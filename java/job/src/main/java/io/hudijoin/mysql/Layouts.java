@@ -3,7 +3,6 @@ package io.hudijoin.mysql;
 import io.debezium.relational.Table;
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.Refusal;
-import io.hudijoin.mysql.CapturedTable.LookUp;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.History.Place;
 import io.hudijoin.mysql.cascade.CascadeGraph;
@@ -15,6 +14,9 @@ import io.hudijoin.mysql.sql.Session;
 import io.hudijoin.mysql.sql.Statement;
 import io.hudijoin.mysql.sql.TableName;
 import io.hudijoin.mysql.sql.Write;
+import io.hudijoin.plan.Reliance;
+import io.hudijoin.plan.Reliance.Heir;
+import io.hudijoin.plan.Reliance.LookUp;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -62,6 +64,7 @@ final class Layouts implements Statement.Scope {
     }
     // An index can go between the job's check and the place that the binlog is first read from.
     layouts.keySet().forEach(table -> requireUnique(table, "."));
+    tellHeirs();
   }
 
   /** Finds the cascades where the reading starts. Returns the carriers of the layouts it adds. */
@@ -160,6 +163,9 @@ final class Layouts implements Statement.Scope {
       carriers.add(define(change.table(), change.layout()));
       requireUnique(change.table(), ": " + statement.shown());
     }
+    if (!carriers.isEmpty()) {
+      tellHeirs();
+    }
     if (!carriers.isEmpty() || defines && !layouts.keySet().containsAll(ancestors)) {
       carriers.addAll(findCascades());
     }
@@ -186,13 +192,25 @@ final class Layouts implements Statement.Scope {
    * An index that the server has again is no loss: a look-up is exact once its rows are unique, and
    * the next statement that drops it is seen too.
    */
+  private boolean hasLost(TableName table, List<String> unique) {
+    return !layouts.get(table).uniqueOn(unique)
+        && server.find(table).filter(now -> now.uniqueOn(unique)).isEmpty();
+  }
+
+  /** One shard without the index is enough. */
+  private void tellHeirs() {
+    Map<Heir, Boolean> lost = new HashMap<>();
+    for (TableName table : layouts.keySet()) {
+      selection
+          .heirs(table)
+          .forEach(heir -> lost.merge(heir, hasLost(table, heir.columns()), Boolean::logicalOr));
+    }
+    Reliance.tell(List.copyOf(lost.keySet()), lost::get);
+  }
+
   private void requireUnique(TableName table, String cause) {
     List<LookUp> broken =
-        selection.lookUps(table).stream()
-            .filter(each -> !layouts.get(table).uniqueOn(each.columns()))
-            .filter(
-                each -> server.find(table).filter(now -> now.uniqueOn(each.columns())).isEmpty())
-            .toList();
+        selection.lookUps(table).stream().filter(each -> hasLost(table, each.columns())).toList();
     if (!broken.isEmpty()) {
       throw new Refusal(
           "MySQL table %s is left without the unique index on %s that a look-up rests on%s"

@@ -4,13 +4,14 @@ import io.debezium.config.Configuration;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.Cascades;
-import io.hudijoin.mysql.CapturedTable.LookUp;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.cascade.CascadeGraph;
 import io.hudijoin.mysql.sql.Collations;
 import io.hudijoin.mysql.sql.Layout;
 import io.hudijoin.mysql.sql.TableName;
 import io.hudijoin.plan.MySqlTypes;
+import io.hudijoin.plan.Reliance.Heir;
+import io.hudijoin.plan.Reliance.LookUp;
 import io.hudijoin.row.Column;
 import java.io.Serializable;
 import java.util.Collections;
@@ -105,7 +106,12 @@ final class Selection {
 
   /** The look-ups that rest on a table's unique indexes. */
   List<LookUp> lookUps(TableName table) {
-    return captured(table).stream().flatMap(each -> each.lookUps().stream()).toList();
+    return captured(table).stream().flatMap(each -> each.reliance().lookUps().stream()).toList();
+  }
+
+  /** The written tables whose unique columns do. */
+  List<Heir> heirs(TableName table) {
+    return captured(table).stream().flatMap(each -> each.reliance().heirs().stream()).toList();
   }
 
   List<Used> used(TableName table) {

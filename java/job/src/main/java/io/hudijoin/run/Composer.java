@@ -10,6 +10,7 @@ import io.hudijoin.mysql.MySqlCapture;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Reliance;
 import io.hudijoin.progress.Board;
 import io.hudijoin.sink.HudiSink;
 import io.hudijoin.sink.Sweeper;
@@ -55,7 +56,7 @@ final class Composer {
     for (Plan.Table table : plan.tables()) {
       String reader = record.readerName(table.generation());
       for (HudiScan scan : table.nodes(HudiScan.class)) {
-        streams.computeIfAbsent(scan, unread -> follow(env, scan, reader, board));
+        streams.computeIfAbsent(scan, unread -> follow(env, plan, scan, reader, board));
       }
     }
     Taps taps = new Taps(Verification.home(record.folder()));
@@ -103,12 +104,13 @@ final class Composer {
   }
 
   private static DataStream<RowData> follow(
-      StreamExecutionEnvironment env, HudiScan scan, String reader, Board board) {
+      StreamExecutionEnvironment env, Plan plan, HudiScan scan, String reader, Board board) {
     TableSpec table = Tables.forReading(scan);
     if (table.info().foreign()) {
       return ForeignSource.read(env, scan.source(), table, board);
     }
-    HudiSource source = new HudiSource(scan.source(), table, reader, board);
+    HudiSource source =
+        new HudiSource(scan.source(), table, Reliance.on(scan, plan), reader, board);
     return env.fromSource(
             source, WatermarkStrategy.noWatermarks(), scan.source(), scan.schema().rowType())
         .uid(scan.source());

@@ -5,6 +5,7 @@ import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.hudi.TableReader;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
+import io.hudijoin.plan.Reliance;
 import io.hudijoin.progress.Board;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,12 +24,14 @@ public final class HudiSource implements Source<RowData, BucketSplit, BucketSpli
 
   private final String id;
   private final TableSpec table;
+  private final Reliance reliance;
   private final String reader;
   private final Board board;
 
-  public HudiSource(String id, TableSpec table, String reader, Board board) {
+  public HudiSource(String id, TableSpec table, Reliance reliance, String reader, Board board) {
     this.id = id;
     this.table = table;
+    this.reliance = reliance;
     this.reader = reader;
     this.board = board;
   }
@@ -66,7 +69,7 @@ public final class HudiSource implements Source<RowData, BucketSplit, BucketSpli
 
   @Override
   public SourceReader<RowData, BucketSplit> createReader(SourceReaderContext context) {
-    return new BucketReader(new TableReader(table), context);
+    return new BucketReader(new TableReader(table, reliance::follow), context);
   }
 
   @Override

@@ -15,7 +15,6 @@ import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.Cascades;
-import io.hudijoin.mysql.CapturedTable.LookUp;
 import io.hudijoin.mysql.CapturedTable.Used;
 import io.hudijoin.mysql.sql.Field;
 import io.hudijoin.mysql.sql.Layout;
@@ -23,6 +22,8 @@ import io.hudijoin.mysql.sql.Session;
 import io.hudijoin.mysql.sql.Statement;
 import io.hudijoin.mysql.sql.TableName;
 import io.hudijoin.plan.MySqlTypes;
+import io.hudijoin.plan.Reliance;
+import io.hudijoin.plan.Reliance.LookUp;
 import io.hudijoin.row.Schema;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -105,7 +106,9 @@ final class Judge {
                 .toList(),
             model.key(),
             List.of("copy"),
-            watch.unique.isEmpty() ? List.of() : List.of(new LookUp("wide", watch.unique)));
+            new Reliance(
+                watch.unique.isEmpty() ? List.of() : List.of(new LookUp("wide", watch.unique)),
+                List.of()));
     boolean caseless = !server.remember("SELECT @@lower_case_table_names").equals("0");
     // Foreign keys are followed in layouts, with no grant on their parents.
     Cascades spared = new Cascades(false, List.of(), List.of(watch.tables));

@@ -10,8 +10,11 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableReader;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Reliance;
 import io.hudijoin.run.Verdict.Action;
 import io.hudijoin.store.Location;
 import java.io.ByteArrayOutputStream;
@@ -203,6 +206,40 @@ class RevisionTest {
     mirrors.define("customer", "at date, id int, tag varchar unique, name text, mail text");
     submit(mirrors.describe("mirrors"));
     assertThat(tables(submit(reader.describe("reader")), Action.RESUME)).hasSize(3);
+  }
+
+  @Test
+  void aLostIndexIsPassedOnFromJobToJobUntilItStopsALookUp() throws IOException {
+    shop.write("orders", mysql("orders")).write("customer", mysql("customer"));
+    Shop middle = new Shop(folder);
+    middle.write("copy", select(middle.read("customer"), "name", "address=mail"));
+    middle.write("by_id", join(middle.read("orders"), middle.read("customer"), "cid", "id"));
+    Shop last = new Shop(folder);
+    last.write("wide", join(last.read("orders"), last.read("copy"), "code", "address", "name"));
+    Plan mirrors = submit().plan();
+    List<Reliance.Heir> heirs =
+        Reliance.on(table(mirrors, "customer").nodes(Node.Scan.class).get(0), mirrors).heirs();
+    List<Plan> readers =
+        List.of(submit(middle.describe("middle")).plan(), submit(last.describe("last")).plan());
+    readers.forEach(RevisionTest::openSources);
+
+    Reliance.tell(heirs, any -> true);
+    openSources(readers.get(0));
+    assertThatThrownBy(() -> openSources(readers.get(1)))
+        .hasMessageContaining("Table copy of the job middle has lost the unique index on address")
+        .hasMessageEndingWith("`submit JOB --rebuild wide`.");
+    assertThat(tables(new Revision(last.describe("last"), List.of()), Action.NEEDS_REBUILD))
+        .containsExactly("wide");
+
+    Reliance.tell(heirs, any -> false);
+    readers.forEach(RevisionTest::openSources);
+    assertThat(tables(submit(last.describe("last")), Action.RESUME)).containsExactly("wide");
+  }
+
+  private static void openSources(Plan plan) {
+    for (Node.HudiScan scan : plan.nodes(Node.HudiScan.class)) {
+      new TableReader(Tables.forReading(scan), Reliance.on(scan, plan)::follow).next(Commit.NONE);
+    }
   }
 
   private Shop everyKind() {
