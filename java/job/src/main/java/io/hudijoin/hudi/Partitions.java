@@ -59,7 +59,8 @@ public final class Partitions {
   }
 
   private static String spell(Object value, Column column) {
-    String text = ZeroDate.toNull(value, column) == null ? "" : RecordKeys.spell(value, column);
+    String text =
+        ZeroDate.toNull(value, column) == null ? "" : RecordKeys.spell(value, column, null);
     if (text.equals(NULL)) {
       return "%5F" + text.substring(1);
     }

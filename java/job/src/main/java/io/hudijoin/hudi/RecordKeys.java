@@ -33,12 +33,14 @@ public final class RecordKeys {
 
   private final Schema schema;
   private final int buckets;
+  private final FloatDigits digits;
   private final int[] positions;
   private final Rows rows;
 
   public RecordKeys(TableInfo table) {
     schema = table.schema();
     buckets = table.buckets();
+    digits = table.floatDigits();
     positions = schema.positions(schema.key());
     rows = new Rows(schema.columns());
   }
@@ -48,7 +50,7 @@ public final class RecordKeys {
     StringJoiner key = new StringJoiner(",");
     for (int position : positions) {
       Column column = schema.columns().get(position);
-      String text = spell(rows.get(row, position), column);
+      String text = spell(rows.get(row, position), column, digits);
       parts.add(text);
       if (text.isEmpty()) {
         text = EMPTY;
@@ -84,9 +86,10 @@ public final class RecordKeys {
     return BucketIdentifier.newBucketFileIdForNBCC(bucket);
   }
 
-  static String spell(Object value, Column column) {
+  static String spell(Object value, Column column, FloatDigits digits) {
     return switch (column.kind()) {
-      case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, STRING, TIME -> value.toString();
+      case BOOLEAN, INT, BIGINT, STRING, TIME -> value.toString();
+      case FLOAT, DOUBLE -> FloatDigits.spell((Number) value, digits);
       case DECIMAL -> ((DecimalData) value).toBigDecimal().toPlainString();
       case BYTES -> HexFormat.of().formatHex((byte[]) value);
       case DATE -> LocalDate.ofEpochDay((Integer) value).toString();

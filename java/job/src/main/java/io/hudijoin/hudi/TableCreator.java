@@ -22,14 +22,14 @@ public final class TableCreator {
   public static void create(String path, TableInfo info) throws IOException {
     Location properties = properties(path);
     if (isWhole(path)) {
-      TableInfo stored = TableInfo.find(path).orElseThrow();
+      TableInfo stored = FloatDigits.settled(path, TableInfo.find(path).orElseThrow());
       if (!stored.schema().storesAs(info.schema())) {
         replaceSchema(properties, AvroRows.schema(info.schema()).toString());
       }
       stored.with(info.schema()).save(path);
       return;
     }
-    info.save(path);
+    FloatDigits.settled(path, info).save(path);
     DateMarks.begin(path);
     writeCatalogEntry(path, info);
     properties.delete();

@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.row.Schema;
@@ -12,6 +13,7 @@ import java.util.Optional;
  *
  * @param id tells this table from an earlier one in the same folder
  * @param ownerId the only job that may write it; null if another tool does
+ * @param floatDigits null unless the key has a FLOAT or DOUBLE, and in a table that has yet to say
  */
 public record TableInfo(
     int format,
@@ -22,9 +24,23 @@ public record TableInfo(
     String name,
     int buckets,
     Schema schema,
-    Layout layout)
+    Layout layout,
+    @JsonInclude(JsonInclude.Include.NON_NULL) FloatDigits floatDigits)
     implements Serializable {
   public static final int FORMAT = 1;
+
+  public TableInfo(
+      int format,
+      String id,
+      String ownerId,
+      String ownerName,
+      String database,
+      String name,
+      int buckets,
+      Schema schema,
+      Layout layout) {
+    this(format, id, ownerId, ownerName, database, name, buckets, schema, layout, null);
+  }
 
   /** Empty if hudijoin has made no table there. */
   public static Optional<TableInfo> find(String table) {
@@ -47,7 +63,12 @@ public record TableInfo(
 
   public TableInfo with(Schema newSchema) {
     return new TableInfo(
-        format, id, ownerId, ownerName, database, name, buckets, newSchema, layout);
+        format, id, ownerId, ownerName, database, name, buckets, newSchema, layout, floatDigits);
+  }
+
+  TableInfo with(FloatDigits digits) {
+    return new TableInfo(
+        format, id, ownerId, ownerName, database, name, buckets, schema, layout, digits);
   }
 
   public void save(String table) {

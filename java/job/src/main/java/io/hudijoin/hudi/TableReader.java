@@ -177,6 +177,11 @@ public final class TableReader {
     return snapshot(bucket, last, true, avro::fromAvro);
   }
 
+  CloseableIterator<String> recordKeys(int bucket, Commit last) throws IOException {
+    return snapshot(
+        bucket, last, true, row -> row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString());
+  }
+
   /** For each row of a snapshot: its delete, unless it was written after the given time. */
   public CloseableIterator<Optional<RowData>> unwrittenSince(String time, int bucket, Commit commit)
       throws IOException {

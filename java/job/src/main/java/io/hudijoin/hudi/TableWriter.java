@@ -39,6 +39,7 @@ public final class TableWriter {
   public TableWriter(TableSpec spec) {
     Connection connection = new Connection(spec);
     table = spec.info();
+    FloatDigits.requireWritable(table);
     files = table.layout().copyOnWrite() ? new BaseFiles(connection) : new LogFiles(connection);
     rows = new Rows(table.schema().columns());
     avro = new AvroRows(table.schema());

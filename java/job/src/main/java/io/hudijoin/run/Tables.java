@@ -3,6 +3,7 @@ package io.hudijoin.run;
 import io.hudijoin.Json;
 import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.hudi.FloatDigits;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.Layout;
 import io.hudijoin.hudi.TableCreator;
@@ -46,7 +47,8 @@ final class Tables {
   }
 
   /** Why the job cannot go on with a table that it may discard. */
-  static Optional<String> misfit(Plan.Table table, TableInfo info, String jobId) {
+  static Optional<String> misfit(Plan.Table table, TableInfo info, String jobId)
+      throws IOException {
     Write write = table.write();
     if (!info.ownerId().equals(jobId)) {
       return Optional.of(
@@ -61,7 +63,7 @@ final class Tables {
           "Table %s asks to be %s, but was created %s, and that cannot change."
               .formatted(write.name(), layout(write), info.layout()));
     }
-    return Optional.empty();
+    return FloatDigits.misfit(write.path(), info);
   }
 
   /**
