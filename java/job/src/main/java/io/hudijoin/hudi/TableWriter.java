@@ -28,6 +28,7 @@ public final class TableWriter {
 
   private final TableInfo table;
   private final GroupFiles files;
+  private final FolderCase folders;
   private final Rows rows;
   private final AvroRows avro;
   private final DateMarks marks;
@@ -41,6 +42,7 @@ public final class TableWriter {
     table = spec.info();
     FloatDigits.requireWritable(table);
     files = table.layout().copyOnWrite() ? new BaseFiles(connection) : new LogFiles(connection);
+    folders = new FolderCase(spec);
     rows = new Rows(table.schema().columns());
     avro = new AvroRows(table.schema());
     marks = new DateMarks(spec.path());
@@ -84,7 +86,10 @@ public final class TableWriter {
                           record(
                               new HoodieKey(change.getKey(), group.partition()),
                               rows.view(change.getValue())));
+          folders.requireOwn(group.partition());
           stats.addAll(Connection.printStats(files.write(instant, group, records)));
+          // Another writer may have made the folder meanwhile.
+          folders.requireOwn(group.partition());
         });
     files.rest();
     groups.clear();

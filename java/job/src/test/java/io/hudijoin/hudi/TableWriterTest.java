@@ -1,18 +1,25 @@
 package io.hudijoin.hudi;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.hudijoin.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TableWriterTest {
   @Test
@@ -39,5 +46,45 @@ class TableWriterTest {
     assertThatThrownBy(() -> writer.flush(instant))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("The row with the key 100 cannot be written to table t");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"a=x/b=y, a=X/b=y, a=X", "a=x/b=y, a=x/b=Y, b=Y"})
+  void partitionsThatADiskTakesForOneAreRefused(
+      String first, String second, String named, @TempDir Path folder) throws Exception {
+    TestTable table = new TestTable(folder, 0, new Layout(false, List.of("id", "value")));
+    alias(folder.resolve(".HOODIE"));
+    write(table, first);
+    write(table, first);
+    write(table, "a=other/b=Y");
+    alias(folder.resolve(second.substring(0, second.indexOf(named)) + named));
+
+    assertThatThrownBy(() -> write(table, second))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll(named + " of table t would share a folder", "LOWER()");
+  }
+
+  @Test
+  void otherDisksKeepThemApart(@TempDir Path folder) {
+    TestTable table = new TestTable(folder, 0, new Layout(false, List.of("id")));
+    write(table, "a=x");
+    Throwable stop = catchThrowable(() -> write(table, "a=X"));
+    assertThat(stop != null).isEqualTo(Files.exists(folder.resolve(".HOODIE")));
+  }
+
+  /** Has a name lead to its lower case, as it does anyway on a disk that ignores case. */
+  private static void alias(Path name) throws IOException {
+    if (!Files.exists(name)) {
+      Files.createSymbolicLink(
+          name, Path.of(name.getFileName().toString().toLowerCase(Locale.ROOT)));
+    }
+  }
+
+  private static void write(TestTable table, String partition) {
+    TableInfo info = table.spec().info();
+    RowData row = new Rows(info.schema().columns()).row(new Object[] {1, 1}, false);
+    TableWriter writer = new TableWriter(table.spec());
+    writer.add(partition, new RecordKeys(info).place(row), Rows.bytes(row));
+    writer.flush(table.begin());
   }
 }
