@@ -7,6 +7,7 @@ from typing import Any
 from hudijoin import arguments, folders
 from hudijoin.folders import Folder
 from hudijoin.jvm import Jvm
+from hudijoin.sql import cleaning
 from hudijoin.sql.options import Options
 from hudijoin.sql.remarks import Notices, Refused, at
 from hudijoin.sql.table import Table
@@ -135,11 +136,12 @@ def for_writing(table: Table, notices: Notices) -> Hudi:
         "buckets": options.number("hoodie.bucket.index.num.buckets"),
         "compaction": all(compactions),
     }
-    if (hours := options.number("clean.retain_hours")) is not None:
-        found["retain"] = f"{hours}h"
+    kept = cleaning.read(options)
+    if kept.hours is not None:
+        found["retain"] = f"{kept.hours}h"
     options.ignore(["hive_sync.*"], notices, "the table is not registered in Hive.")
     options.ignore(_TUNING, notices, "hudijoin tunes its own sink, and no row depends on that.")
-    found["options"] = _hudi_options(table, options)
+    found["options"] = _hudi_options(table, options) | kept.options
     options.refuse_rest(_REFUSED, _TUNING)
     return Hudi(path, key, ordering, None if named is None else options.line(*_ORDERING), found)
 

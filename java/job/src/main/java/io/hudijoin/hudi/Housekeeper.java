@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
@@ -17,8 +19,8 @@ import org.apache.hudi.config.HoodieCleanConfig;
 
 /**
  * Runs Hudi's cleaning and archival so that they keep all that is younger than the table's {@code
- * retain}, all that a reader has yet to read, and every write that is not compacted yet. Hudi
- * counts in commits, so the count is worked out anew each time.
+ * retain}, all that its options ask for, all that a reader has yet to read, and every write that is
+ * not compacted yet. Hudi counts in commits, so the count is worked out anew each time.
  */
 public final class Housekeeper {
   /** A reader whose next commit is older than this is taken for abandoned. */
@@ -34,7 +36,7 @@ public final class Housekeeper {
   }
 
   public void run(long now) {
-    int keep = commitsToKeep(now);
+    int keep = Math.max(commitsToKeep(now), asked(HoodieCleanConfig.CLEANER_COMMITS_RETAINED));
     Properties options = HudiOptions.resolve(connection.spec().options());
     int min = HudiOptions.number(options, HoodieArchivalConfig.MIN_COMMITS_TO_KEEP);
     int max = HudiOptions.number(options, HoodieArchivalConfig.MAX_COMMITS_TO_KEEP);
@@ -46,7 +48,9 @@ public final class Housekeeper {
         HoodieArchivalConfig.MAX_COMMITS_TO_KEEP.key(), Integer.toString(max + raise));
     try (HoodieJavaWriteClient<Object> client =
         new HoodieJavaWriteClient<>(connection.engine(), connection.config(options))) {
-      client.clean();
+      if (!"false".equals(connection.spec().options().get(HoodieCleanConfig.AUTO_CLEAN.key()))) {
+        client.clean();
+      }
       client.archive();
     }
   }
@@ -76,8 +80,32 @@ public final class Housekeeper {
         oldest = mark.instant();
       }
     }
-    oldest = Collections.min(List.of(oldest, oldestUncompacted().orElse(oldest)));
+    oldest =
+        Collections.min(
+            List.of(oldest, oldestUncompacted().orElse(oldest), oldestVersion().orElse(oldest)));
     return completed.findInstantsAfter(oldest).countInstants() + SPARE;
+  }
+
+  /** 0 unless the table's options have the count. One beyond all reach must not overflow. */
+  private int asked(ConfigProperty<String> count) {
+    String digits = connection.spec().options().getOrDefault(count.key(), "0");
+    return new BigInteger(digits).min(BigInteger.valueOf(Integer.MAX_VALUE / 2)).intValue();
+  }
+
+  /** The commit from which on each file group has as many versions as were asked for. */
+  private Optional<String> oldestVersion() {
+    int versions = asked(HoodieCleanConfig.CLEANER_FILE_VERSIONS_RETAINED);
+    if (versions < 2) {
+      return Optional.empty();
+    }
+    try (HoodieTableFileSystemView view = connection.files()) {
+      return connection.partitions().stream()
+          .flatMap(view::getAllFileGroups)
+          .map(group -> group.getAllFileSlices().limit(versions).toList())
+          .filter(newestFirst -> newestFirst.size() > 1)
+          .map(newestFirst -> newestFirst.get(newestFirst.size() - 1).getBaseInstantTime())
+          .min(Comparator.naturalOrder());
+    }
   }
 
   /** hudi-rs passes over a log file whose write has been archived, and says nothing. */

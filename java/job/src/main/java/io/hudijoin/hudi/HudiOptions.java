@@ -13,6 +13,7 @@ import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.config.HoodieMemoryConfig;
 import org.apache.hudi.common.config.HoodieStorageConfig;
 import org.apache.hudi.config.HoodieArchivalConfig;
+import org.apache.hudi.config.HoodieCleanConfig;
 import org.apache.hudi.config.HoodieCompactionConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
 
@@ -66,6 +67,10 @@ public final class HudiOptions {
   private static final List<String> TUNABLE_PREFIXES =
       List.of(
           BUFFER_BYTES,
+          // The housekeeper reads these, and keeps no less than they ask.
+          "hoodie.clean.automatic",
+          "hoodie.clean.commits.retained",
+          "hoodie.clean.fileversions.retained",
           "hoodie.compact.inline.max.delta.",
           "hoodie.compact.inline.trigger.strategy",
           "hoodie.compaction.target.io",
@@ -165,6 +170,7 @@ public final class HudiOptions {
             HoodieWriteConfig.class,
             HoodieCompactionConfig.class,
             HoodieArchivalConfig.class,
+            HoodieCleanConfig.class,
             HoodieStorageConfig.class,
             HoodieMemoryConfig.class)) {
       for (Field field : config.getFields()) {

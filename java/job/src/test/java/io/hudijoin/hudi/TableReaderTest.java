@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Reading a real table while it is compacted, cleaned and archived. */
 class TableReaderTest {
@@ -109,6 +111,29 @@ class TableReaderTest {
 
     new Housekeeper(table.spec())
         .run(System.currentTimeMillis() + Duration.ofMinutes(61).toMillis());
+    assertThat(count(".parquet")).isLessThan(files);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"commits.retained, 500", "fileversions.retained, 50", "automatic, false"})
+  void andAsLongAsAnOptionSays(String option, String value) throws Exception {
+    TestTable table = new TestTable(folder, 0);
+    Commit first = table.commit(1, 0);
+    for (int next = 1; next <= 4; next++) {
+      table.commit(1, next);
+      table.compact();
+    }
+    Map<String, String> options = Map.of("hoodie.clean." + option, value);
+    HudiOptions.check("t", options);
+    TableSpec asking = new TableSpec(folder.toString(), table.spec().info(), true, 0, options);
+    new TableWriter(asking);
+    long files = count(".parquet");
+
+    new Housekeeper(asking).run(System.currentTimeMillis() + 1);
+    assertThat(table.snapshot(first)).isEqualTo(Map.of(1, 0));
+    assertThat(count(".parquet")).isEqualTo(files);
+
+    new Housekeeper(table.spec()).run(System.currentTimeMillis() + 1);
     assertThat(count(".parquet")).isLessThan(files);
   }
 
