@@ -250,3 +250,35 @@ def test_two_codes_for_one_character_of_a_key(db_on, new_job, version):
     db.run("INSERT INTO t VALUES (1, x'81e0')")
     (problem,) = job.check().problems
     assert "have the key (1, ≒), in different codes" in problem.found
+
+
+@pytest.mark.parametrize(
+    ("version", "charset", "one", "other", "shown"),
+    [("5.7", "cp932", "8790", "81e0", "≒"), ("8.4", "cp1250", "81", "83", "[?]")],
+)
+def test_the_second_code_comes_under_a_running_job(
+    db_on, new_job, version, charset, one, other, shown
+):
+    db = db_on(version)
+    db.run(
+        f"CREATE TABLE t (day DATE, k VARCHAR(5) CHARACTER SET {charset} COLLATE {charset}_bin,"
+        " v INT, PRIMARY KEY (day, k))"
+    )
+    job = new_job()
+    job.write(db["t"], "t", buckets=1)
+    with job.submit() as run:
+        db.run(f"INSERT t VALUES ({DAY}, x'61{one}', 1), ('2024-01-02', x'61{other}', 2)")
+        run.wait_until_caught_up(timeout=60)
+        db.run("UPDATE t SET v = v + 2")
+        run.wait_until_caught_up(timeout=60)
+        assert sorted(hj.read_table(job.table_path("t"))["v"].to_pylist()) == [3, 4]
+        # The second row is gone before the job sees it, and would take the first along.
+        db.run(
+            f"BEGIN; INSERT t VALUES ({DAY}, x'61{other}', 5); DELETE FROM t WHERE v = 5; COMMIT"
+        )
+        assert_stops_once(run, rf"the key \(2024-01-01, a{shown}\) in two different codes")
+    db.run(f"INSERT t VALUES ({DAY}, x'61{other}', 5)")
+    fresh = new_job("fresh")
+    fresh.write(db["t"], "copy")
+    (problem,) = fresh.check().problems
+    assert "in different codes" in problem.found

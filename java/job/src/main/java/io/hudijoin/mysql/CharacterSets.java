@@ -3,17 +3,27 @@ package io.hudijoin.mysql;
 import io.hudijoin.mysql.sql.Tokens;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntBinaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Decodes the binlog's text as the server does for the snapshot. Java's tables differ from MySQL's,
  * so outside UTF-8 the server is asked for each character, once.
  */
 final class CharacterSets {
+  private static final String BYTES =
+      IntStream.range(0, 256)
+          .mapToObj(n -> "SELECT " + n + " n")
+          .collect(Collectors.joining(" UNION ALL ", "(", ")"));
+
   private final Lookups server;
+  private final Map<String, Set<Integer>> ambiguous = new HashMap<>();
   private final Map<String, Function<byte[], String>> decoders = new HashMap<>();
 
   CharacterSets(Lookups server) {
@@ -25,6 +35,30 @@ final class CharacterSets {
       return bytes -> new String(bytes, StandardCharsets.UTF_8);
     }
     return decoders.computeIfAbsent(characterSet, this::askingDecoder);
+  }
+
+  /** The characters that do not tell their code: several give them, or they convert to another. */
+  Set<Integer> ambiguous(String characterSet) {
+    return ambiguous.computeIfAbsent(characterSet, this::findAmbiguous);
+  }
+
+  private Set<Integer> findAmbiguous(String characterSet) {
+    // A code that Unicode lacks gives one of these, whatever its length.
+    Set<Integer> found = new HashSet<>(Set.of((int) '?', (int) '\ufffd'));
+    String codes = "SELECT CHAR(n) code FROM " + BYTES + " a";
+    int width = server.bytesOf(characterSet);
+    String pairs = " UNION ALL SELECT CHAR(%sa.n, b.n) FROM %s a, %s b WHERE a.n > 128";
+    codes += width > 1 ? pairs.formatted("", BYTES, BYTES) : "";
+    codes += width == 3 ? pairs.formatted("143, ", BYTES, BYTES) : "";
+    String set = Tokens.quote(characterSet);
+    String text = "CONVERT(CONVERT(code USING %s) USING utf8mb4)".formatted(set);
+    server.each(
+        ("SELECT %1$s FROM (%2$s) c WHERE CHAR_LENGTH(%1$s) = 1"
+                + " AND CAST(CONVERT(code USING %3$s) AS BINARY) = code"
+                + " AND CAST(CONVERT(%1$s USING %3$s) AS BINARY) <> code")
+            .formatted(text, codes, set),
+        row -> found.add(row.getString(1).codePointAt(0)));
+    return found;
   }
 
   private Function<byte[], String> askingDecoder(String characterSet) {

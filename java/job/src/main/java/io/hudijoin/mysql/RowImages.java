@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Turns the binlog's rows of one table, under one layout, into rows of its {@link Carrier}. */
 final class RowImages {
@@ -29,6 +30,11 @@ final class RowImages {
   private final String reload;
   private final int[] positions;
   private final BitSet key = new BitSet();
+  private final KeyTwins twins;
+
+  /** Where the key's columns are in a carried row, if two keys can be one in Unicode. */
+  private final int[] twinned;
+
   private final List<Function<Serializable, Serializable>> converters = new ArrayList<>();
 
   /** {@code old} are those of the columns that are needed of a row's old image. */
@@ -46,6 +52,13 @@ final class RowImages {
     this.reload = reload;
     positions = columns.stream().mapToInt(layout::indexOf).toArray();
     old.forEach(name -> key.set(layout.indexOf(name)));
+    twins = new KeyTwins(table, server, text, reload);
+    List<Integer> primary = layout.key().stream().map(layout::indexOf).toList();
+    boolean canDiffer = primary.stream().map(layout.fields()::get).anyMatch(KeyTwins::canDiffer);
+    twinned =
+        IntStream.range(0, canDiffer ? positions.length : 0)
+            .filter(i -> primary.contains(positions[i]))
+            .toArray();
     for (int position : positions) {
       converters.add(converter(layout.fields().get(position), text));
     }
@@ -91,7 +104,7 @@ final class RowImages {
                 .formatted(table, layout.fields().get(position).name()),
             "have every session use binlog_row_image=FULL, then " + reload);
       }
-      Serializable cell = row[full ? position : included.get(0, position).cardinality()];
+      Serializable cell = row[full ? position : indexIn(included, position)];
       try {
         carried[i] = cell == null ? null : converters.get(i).apply(cell);
       } catch (ClassCastException | IndexOutOfBoundsException | IllegalArgumentException e) {
@@ -101,7 +114,22 @@ final class RowImages {
             reload);
       }
     }
+    if (twinned.length > 0) {
+      twins.requireNone(
+          Arrays.stream(twinned)
+              .mapToObj(
+                  i ->
+                      new KeyTwins.Part(
+                          layout.fields().get(positions[i]),
+                          row[indexIn(included, positions[i])],
+                          carried[i]))
+              .toList());
+    }
     return carried;
+  }
+
+  private static int indexIn(BitSet included, int position) {
+    return included.get(0, position).cardinality();
   }
 
   private Function<Serializable, Serializable> converter(Field field, CharacterSets text) {

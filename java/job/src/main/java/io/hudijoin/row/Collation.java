@@ -43,6 +43,12 @@ public final class Collation {
         && AMBIGUOUS_CHARSETS.contains(CollationName.parse(mySqlName).charset());
   }
 
+  /** Whether that can also come of codes that Unicode lacks. False for null. */
+  public static boolean mayLoseCodes(String mySqlName) {
+    CollationName name = CollationName.parse(mySqlName == null ? "binary" : mySqlName);
+    return !name.isBytes() && !name.isUnicode() && !name.charset().equals("latin1");
+  }
+
   /**
    * The collation under which MySQL evaluates {@code left = right} for two columns. Empty where it
    * reports an illegal mix of collations.

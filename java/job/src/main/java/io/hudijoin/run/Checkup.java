@@ -86,8 +86,9 @@ final class Checkup {
             (source, server) -> {
               String password = secrets.get(server.id());
               passes(() -> MySqlCapture.requireCascades(plan, source, password));
-              passes(() -> MySqlReader.requireDistinctKeys(server, password));
-              if (revision.keepsSource(source)) {
+              boolean resumes = revision.keepsSource(source);
+              passes(() -> MySqlReader.requireDistinctKeys(server, password, resumes));
+              if (resumes) {
                 passes(() -> MySqlCapture.requireResumable(source, server, password, board));
               }
             });

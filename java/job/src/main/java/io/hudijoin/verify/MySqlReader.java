@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -102,39 +103,52 @@ public final class MySqlReader implements AutoCloseable {
     return first(table, "SELECT 1", "WHERE " + quote(column) + " + 0 = 0").isPresent();
   }
 
-  /** Refuses a server's tables in which two keys would be one. Few have a key that can. */
-  public static void requireDistinctKeys(Server server, String password) {
-    if (server.tables().stream().anyMatch(MySqlReader::hasAmbiguousKey)) {
+  /**
+   * Refuses a server's tables in which two keys would be one. It scans those whose key can. A
+   * source that {@code resumes} checks each change, and is spared the scan for codes that Unicode
+   * lacks.
+   */
+  public static void requireDistinctKeys(Server server, String password, boolean resumes) {
+    List<SourceTable> tables =
+        server.tables().stream()
+            .filter(
+                table -> hasKey(table, resumes ? Collation::isAmbiguous : Collation::mayLoseCodes))
+            .toList();
+    if (!tables.isEmpty()) {
       try (MySqlReader mysql = new MySqlReader(server, password)) {
-        server.tables().forEach(mysql::requireDistinctKeys);
+        tables.forEach(mysql::requireDistinctKeys);
       }
     }
   }
 
-  private static boolean hasAmbiguousKey(SourceTable table) {
-    return keyColumns(table).anyMatch(column -> Collation.isAmbiguous(column.collation()));
+  private static boolean hasKey(SourceTable table, Predicate<String> collation) {
+    return keyColumns(table).map(SourceColumn::collation).anyMatch(collation);
   }
 
   private void requireDistinctKeys(SourceTable table) {
-    if (!hasAmbiguousKey(table)) {
+    if (!hasKey(table, Collation::mayLoseCodes)) {
       return;
     }
-    List<String> parts =
-        keyColumns(table)
-            .map(
-                each ->
-                    (each.collation() == null ? "%s" : "CAST(CONVERT(%s USING utf8mb4) AS BINARY)")
-                        .formatted(quote(each.name())))
-            .toList();
+    List<String> parts = keyColumns(table).map(MySqlReader::inUnicode).toList();
     String shown =
         parts.stream()
             .map(part -> "CONVERT(MIN(" + part + ") USING utf8mb4)")
             .collect(Collectors.joining(", "));
+    // In most character sets only the codes that Unicode lacks meet, and few rows have one.
+    String doubtful =
+        keyColumns(table)
+            .filter(each -> Collation.mayLoseCodes(each.collation()))
+            .map(
+                each ->
+                    Collation.isAmbiguous(each.collation())
+                        ? "TRUE"
+                        : "INSTR(%1$s, x'3f') OR INSTR(%1$s, x'efbfbd')".formatted(inUnicode(each)))
+            .collect(Collectors.joining(" OR "));
     Optional<String> key =
         first(
             table,
             "SELECT CONCAT_WS(', ', " + shown + ")",
-            "GROUP BY " + String.join(", ", parts) + " HAVING COUNT(*) > 1");
+            "WHERE " + doubtful + " GROUP BY " + String.join(", ", parts) + " HAVING COUNT(*) > 1");
     if (key.isPresent()) {
       throw new Refusal(
           ("Two rows of %s.%s have the key (%s), in different codes of their character set for the"
@@ -142,6 +156,11 @@ public final class MySqlReader implements AutoCloseable {
               .formatted(table.database(), table.name(), key.get()),
           "give one of them another key.");
     }
+  }
+
+  private static String inUnicode(SourceColumn column) {
+    return (column.collation() == null ? "%s" : "CAST(CONVERT(%s USING utf8mb4) AS BINARY)")
+        .formatted(quote(column.name()));
   }
 
   @Override
