@@ -13,10 +13,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * Saved rows know their columns by position, and MySQL is read by name. So a MySQL table's columns
- * keep the order in which they were deployed, for as long as a table that reads it goes on.
+ * keep the order and the letter case in which they were deployed, for as long as a table that reads
+ * it goes on.
  */
 final class ColumnOrder {
   private final Map<List<String>, List<String>> orders = new HashMap<>();
@@ -50,7 +52,8 @@ final class ColumnOrder {
   }
 
   /** A new column stays where MySQL has it. */
-  private static SourceTable restore(SourceTable table, List<String> order) {
+  private static SourceTable restore(SourceTable described, List<String> order) {
+    SourceTable table = respelt(described, order);
     Predicate<SourceColumn> isOld = column -> order.contains(column.name());
     Iterator<SourceColumn> old =
         table.columns().stream()
@@ -60,6 +63,23 @@ final class ColumnOrder {
     List<SourceColumn> columns = new ArrayList<>();
     table.columns().forEach(column -> columns.add(isOld.test(column) ? old.next() : column));
     return Json.with(table, "columns", columns);
+  }
+
+  private static SourceTable respelt(SourceTable table, List<String> names) {
+    UnaryOperator<String> spell =
+        name ->
+            names.contains(name)
+                ? name
+                : names.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
+    return new SourceTable(
+        table.database(),
+        table.name(),
+        table.columns().stream()
+            .map(each -> Json.with(each, "name", spell.apply(each.name())))
+            .toList(),
+        table.key().stream().map(spell).toList(),
+        table.uniques().stream().map(unique -> unique.stream().map(spell).toList()).toList(),
+        table.shards());
   }
 
   private static List<String> id(Server server, SourceTable table) {

@@ -59,6 +59,8 @@ class RevisionTest {
           customer | id int, name varchar unique, tag varchar unique, mail varchar unique |
           customer | id int, at datetime, name varchar, tag varchar, mail varchar unique  | customer
           customer | id int, AT date, name varchar, tag varchar, mail varchar unique      | customer
+          customer | id int, NAME varchar, Tag varchar, Mail varchar unique           |
+          orders   | Spare int, id int, CID int, Code varchar, at datetime            |
           orders   | name varchar, id int, cid int, code varchar, at datetime, spare int  | orders by_mail
           orders   | id int, cid int, code varchar, at datetime, spare int, a-b int       |
           orders   | id int, cid int, code varchar, at datetime, spare int, twice int     | orders wide mirrored pair by_mail
@@ -110,6 +112,14 @@ class RevisionTest {
       assertSettled(revision);
       last = revision.plan();
     }
+  }
+
+  @Test
+  void aKeyThatChangesItsCaseKeepsItsNameUntilARebuild() throws IOException {
+    submit(shop.write("customer", mysql("customer")).describe("job"));
+    shop.define("customer", CUSTOMER.replace("id int", "ID int"));
+    assertThat(tables(submit(), Action.RESUME)).containsExactly("customer");
+    assertThat(keys(submit("customer").plan())).containsEntry("customer", List.of("ID"));
   }
 
   @Test

@@ -75,7 +75,11 @@ final class Shop {
     return Map.of(
         "database", "shop",
         "name", name,
-        "key", List.of("id"),
+        "key",
+            columns.stream()
+                .map(each -> (String) each.get("name"))
+                .filter("id"::equalsIgnoreCase)
+                .toList(),
         "columns", columns,
         "uniques", uniques);
   }
