@@ -116,7 +116,7 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
                 held > 0 ? "since " + Instant.ofEpochMilli(held) : "for an unknown time"),
         (retention == UNTOLD
                 ? "if the topic keeps them for longer, let the job's user see that with the right"
-                      + " DescribeConfigs. If not, "
+                    + " DescribeConfigs. If not, "
                 : "raise delete.retention.ms above the job's longest stop, and ")
             + Refusal.START_OVER);
   }
