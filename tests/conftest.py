@@ -5,12 +5,13 @@ from contextlib import ExitStack
 import pytest
 
 import hudijoin as hj
-from support import broker, servers
-from support.certificates import write_certificates
+from support import servers
 from support.command import SHORT_LIVED, Commands
 from support.database import Database
-from support.hdfs import hdfs as start_hdfs
-from support.s3 import s3 as start_s3
+from support.servers import broker
+from support.servers.certificates import write_certificates
+from support.servers.hdfs import hdfs as start_hdfs
+from support.servers.s3 import s3 as start_s3
 
 _numbers = itertools.count(1)
 

@@ -1,19 +1,19 @@
 """Keeps a wide Apache Hudi table equal to a SQL join over live MySQL tables and Kafka topics."""
 
-from hudijoin.bundle import Bundle
-from hudijoin.check import Check
+from hudijoin.api.job import Job
+from hudijoin.api.kafka import Kafka
+from hudijoin.api.mysql import MySQL
+from hudijoin.api.secret import Env, env
+from hudijoin.api.stream import Stream
+from hudijoin.api.tables import read_table
+from hudijoin.deploy.bundle import Bundle
+from hudijoin.deploy.run import Run
 from hudijoin.errors import CatchUpTimeout, Error
-from hudijoin.findings import Finding
-from hudijoin.job import Job
-from hudijoin.kafka import Kafka
-from hudijoin.mysql import MySQL
-from hudijoin.plan import JoinPlan, Plan, TablePlan
-from hudijoin.run import Run
-from hudijoin.secret import Env, env
-from hudijoin.status import SourceStatus, Status, TableStatus, TopicStatus
-from hudijoin.stream import Stream
-from hudijoin.tables import read_table
-from hudijoin.verify_result import Difference, TableComparison, Verification
+from hudijoin.results.check import Check
+from hudijoin.results.findings import Finding
+from hudijoin.results.plan import JoinPlan, Plan, TablePlan
+from hudijoin.results.status import SourceStatus, Status, TableStatus, TopicStatus
+from hudijoin.results.verification import Difference, TableComparison, Verification
 
 __all__ = [
     "Bundle",

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench import report, shop
 from bench.measures import Measures, Scale
-from support import peer
 from support.command import SHORT_LIVED
+from support.servers import peer
 
 _FULL = Scale(1_000_000, commit_seconds=5, trials=True)
 _QUICK = Scale(20_000, commit_seconds=2, trials=False)

@@ -9,10 +9,13 @@ from pathlib import Path
 
 from bench import ours, terms
 from bench.load import WrongRows, columns, join, wide_columns
-from hudijoin import check, description, java, launch
-from support import jdk
+from hudijoin.api import description
+from hudijoin.deploy import launch
+from hudijoin.gateway import java
+from hudijoin.results import check
 from support.database import PASSWORD
-from support.peer import PROGRAMS
+from support.servers import jdk
+from support.servers.peer import PROGRAMS
 
 
 class Programs:
@@ -65,7 +68,7 @@ class Programs:
             jvm, *options, path, _ = java.command(folder)
             command = [jvm, *java_options, *options, f"{path}{os.pathsep}{self._classes}"]
             printed = subprocess.check_output(
-                [*command, f"io.hudijoin.run.{program}", described, folder],
+                [*command, f"io.hudijoin.bench.{program}", described, folder],
                 input=json.dumps(request),
                 text=True,
             )

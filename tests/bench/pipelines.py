@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import hudi
-
 import hudijoin as hj
 from bench.load import WrongRows
 from bench.shop import Shop

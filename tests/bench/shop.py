@@ -4,8 +4,9 @@ import itertools
 from contextlib import contextmanager
 
 from bench.load import LOOKED_UP, WrongRows, columns, join, names
-from support import peer, servers
+from support import servers
 from support.database import Database
+from support.servers import peer
 
 TABLES = ("orders", *LOOKED_UP)
 

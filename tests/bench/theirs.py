@@ -6,8 +6,8 @@ import psutil
 
 from bench import terms
 from bench.load import columns, join, wide_columns
-from support import peer
 from support.database import PASSWORD
+from support.servers import peer
 
 _SETTINGS = terms.FLINK | {
     "parallelism.default": terms.PARALLELISM,

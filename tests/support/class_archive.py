@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hudijoin import java
+from hudijoin.gateway import java
 from support import servers
 from support.command import SHORT_LIVED, Commands
 from support.database import Database

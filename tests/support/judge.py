@@ -7,11 +7,11 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from hudijoin import java
-from support import jdk
+from hudijoin.gateway import java
 from support.database import PASSWORD
+from support.servers import jdk
 
-SOURCE = Path(__file__).parents[2] / "java/job/src/test/java/io/hudijoin/mysql/Judge.java"
+SOURCE = Path(__file__).parents[2] / "java/job/src/test/java/io/hudijoin/source/mysql/Judge.java"
 
 
 class Judge:
@@ -56,7 +56,7 @@ def judging(db):
         *command, path, _ = java.command(classes)
         jdk.javac([SOURCE], path, classes)
         with subprocess.Popen(
-            [*command, f"{classes}{os.pathsep}{path}", "io.hudijoin.mysql.Judge"],
+            [*command, f"{classes}{os.pathsep}{path}", "io.hudijoin.source.mysql.Judge"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",

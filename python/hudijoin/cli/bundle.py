@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from hudijoin.job import Job
+from hudijoin.api.job import Job
 
 
 def bundle(job: Job, folder: Path | None, *, as_json: bool) -> None:

@@ -4,8 +4,8 @@ import json
 import sys
 from dataclasses import asdict
 
+from hudijoin.api.job import Job
 from hudijoin.errors import Error
-from hudijoin.job import Job
 
 
 def check(job: Job, target: str | None, *, as_json: bool) -> None:

@@ -7,8 +7,8 @@ import traceback
 from pathlib import Path
 
 from hudijoin import sql
+from hudijoin.api.job import Job, SubmittedWhileLoading, loading
 from hudijoin.errors import Error
-from hudijoin.job import Job, SubmittedWhileLoading, loading
 
 
 def load(file: Path) -> Job:

@@ -8,10 +8,10 @@ import textwrap
 from collections.abc import Iterator
 from datetime import timedelta
 
+from hudijoin.api.job import Job
+from hudijoin.deploy.launch import Rebuild
 from hudijoin.errors import Error
-from hudijoin.job import Job
-from hudijoin.launch import Rebuild
-from hudijoin.plan import JoinPlan, TablePlan
+from hudijoin.results.plan import JoinPlan, TablePlan
 
 _ACTIONS = {
     "create": "is created and loaded",

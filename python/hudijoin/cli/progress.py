@@ -3,7 +3,7 @@
 import sys
 import time
 
-from hudijoin.status import SourceStatus, Status, TableStatus
+from hudijoin.results.status import SourceStatus, Status, TableStatus
 
 _SECONDS_BETWEEN_LINES = 2
 

@@ -5,10 +5,10 @@ import time
 import duckdb
 import pyarrow
 
+from hudijoin.api.folders import Folder
+from hudijoin.api.tables import Snapshot, snapshot
 from hudijoin.cli.render import Printer
 from hudijoin.errors import Error
-from hudijoin.folders import Folder
-from hudijoin.tables import Snapshot, snapshot
 
 _POLL_SECONDS = 0.25
 _ROWS_IN_A_TABLE = 100

@@ -13,11 +13,11 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from hudijoin import web_address
+from hudijoin.api.job import Job
+from hudijoin.deploy import web_address
+from hudijoin.deploy.report import ENDED, stall, stall_fix
 from hudijoin.errors import Error
-from hudijoin.job import Job
-from hudijoin.report import ENDED, stall, stall_fix
-from hudijoin.status import Status
+from hudijoin.results.status import Status
 
 _WATCH_SECONDS = 1
 _JOIN_COUNTS = ("waiting", "retired", "stale", "repaired", "rewriting", "contested")

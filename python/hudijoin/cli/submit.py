@@ -4,13 +4,13 @@ import signal
 import sys
 import threading
 
-from hudijoin import web_address
+from hudijoin.api.job import Job
 from hudijoin.cli.progress import Progress
+from hudijoin.deploy import web_address
+from hudijoin.deploy.launch import Rebuild
+from hudijoin.deploy.run import Run
 from hudijoin.errors import Error
-from hudijoin.job import Job
-from hudijoin.launch import Rebuild
-from hudijoin.run import Run
-from hudijoin.status import Status
+from hudijoin.results.status import Status
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _STOPPING = "Saving and stopping. A second signal ends it at once, at the last checkpoint."

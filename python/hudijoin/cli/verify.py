@@ -7,9 +7,9 @@ import sys
 import time
 from collections.abc import Iterator
 
+from hudijoin.api.job import Job
 from hudijoin.errors import Error
-from hudijoin.job import Job
-from hudijoin.verify_result import TableComparison, Verification
+from hudijoin.results.verification import TableComparison, Verification
 
 _SECONDS_BETWEEN_LINES = 2
 _KINDS = ("missing", "extra", "different")

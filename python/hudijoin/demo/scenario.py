@@ -4,9 +4,9 @@ import tempfile
 from pathlib import Path
 
 import hudijoin as hj
-from hudijoin import java
 from hudijoin.cli.render import Printer
 from hudijoin.demo.server import Server, throwaway
+from hudijoin.gateway import java
 
 _SET_UP = (
     "CREATE DATABASE shop",

@@ -7,8 +7,8 @@ each INSERT into a `relation`, and `streams` makes that of `join`, `select` and 
 import os
 from pathlib import Path
 
+from hudijoin.api.job import Job
 from hudijoin.errors import Error
-from hudijoin.job import Job
 from hudijoin.sql import text
 from hudijoin.sql.remarks import Refused
 from hudijoin.sql.session import Session

@@ -1,8 +1,8 @@
 """The catalogs, databases and tables that a script has declared so far."""
 
-from hudijoin import folders
+from hudijoin.api import folders
+from hudijoin.api.folders import Folder
 from hudijoin.errors import suggest
-from hudijoin.folders import Folder
 from hudijoin.sql.options import Options
 from hudijoin.sql.remarks import Notices, Part, Refused, at
 from hudijoin.sql.table import Name, Table, View

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from hudijoin import arguments, folders
-from hudijoin.folders import Folder
-from hudijoin.jvm import Jvm
+from hudijoin.api import arguments, folders
+from hudijoin.api.folders import Folder
+from hudijoin.gateway.jvm import Jvm
 from hudijoin.sql import cleaning
 from hudijoin.sql.options import Options
 from hudijoin.sql.remarks import Notices, Refused, at

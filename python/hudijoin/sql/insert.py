@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from hudijoin.api.stream import Stream
 from hudijoin.sql import hudi
 from hudijoin.sql.catalogs import Catalogs
 from hudijoin.sql.placement import place
@@ -12,7 +13,6 @@ from hudijoin.sql.scope import Column
 from hudijoin.sql.settings import InsertSettings
 from hudijoin.sql.streams import Builder
 from hudijoin.sql.table import Table
-from hudijoin.stream import Stream
 
 _INTEGERS = ("TINYINT", "SMALLINT", "INT", "BIGINT")
 _NESTED = ("ARRAY", "MAP", "MULTISET", "ROW", "INTERVAL", "RAW", "VARIANT", "STRUCTURED")

@@ -2,14 +2,14 @@
 
 from datetime import datetime, timedelta, timezone
 
-from hudijoin.kafka import Kafka
-from hudijoin.secret import Env
+from hudijoin.api.kafka import Kafka
+from hudijoin.api.secret import Env
+from hudijoin.api.stream import Stream
 from hudijoin.sql import variables
 from hudijoin.sql.options import Options
 from hudijoin.sql.relation import quoted
 from hudijoin.sql.remarks import Notices, Refused, at
 from hudijoin.sql.table import Table
-from hudijoin.stream import Stream
 
 CONNECTORS = ("kafka", "upsert-kafka")
 

@@ -3,11 +3,11 @@
 import re
 from urllib.parse import quote
 
-from hudijoin.mysql import MySQL
+from hudijoin.api.mysql import MySQL
+from hudijoin.api.stream import Stream
 from hudijoin.sql.options import is_utc
 from hudijoin.sql.remarks import Notices, Part, Refused, at
 from hudijoin.sql.table import Table
-from hudijoin.stream import Stream
 
 _PATTERN = re.compile(r"[*+?|^\[\](){}\\]")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
-from hudijoin import arguments
+from hudijoin.api import arguments
+from hudijoin.api.secret import Env
 from hudijoin.errors import suggest
-from hudijoin.secret import Env
 from hudijoin.sql import variables
 from hudijoin.sql.remarks import Notices, Part, Refused, at
 

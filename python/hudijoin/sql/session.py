@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from hudijoin import arguments
+from hudijoin.api import arguments
+from hudijoin.api.job import Job
 from hudijoin.errors import Error
-from hudijoin.job import Job
 from hudijoin.sql.catalogs import Catalogs
 from hudijoin.sql.insert import Insert, translate
 from hudijoin.sql.remarks import Notices, Part, Refused, at, supported

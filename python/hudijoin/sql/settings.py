@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from hudijoin import arguments
-from hudijoin.job import Job
-from hudijoin.jvm import Jvm
+from hudijoin.api import arguments
+from hudijoin.api.job import Job
+from hudijoin.gateway.jvm import Jvm
 from hudijoin.sql import variables
 from hudijoin.sql.options import Options, is_utc, matches, millis
 from hudijoin.sql.remarks import Notices, Part, Refused, at

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from hudijoin.api.stream import HudiTable, Stream
 from hudijoin.sql import hudi, kafka, mysql_cdc
 from hudijoin.sql.kafka import only_appends
 from hudijoin.sql.placement import swapped
@@ -22,7 +23,6 @@ from hudijoin.sql.relation import (
 )
 from hudijoin.sql.remarks import Notices, Part, Refused, at
 from hudijoin.sql.settings import InsertSettings
-from hudijoin.stream import HudiTable, Stream
 
 
 @dataclass

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+from hudijoin.api.folders import Folder
 from hudijoin.errors import suggest
-from hudijoin.folders import Folder
 from hudijoin.sql.options import Options
 from hudijoin.sql.remarks import Part, Refused
 

@@ -9,7 +9,7 @@ import unicodedata
 from pathlib import Path
 
 from hudijoin.errors import Error
-from hudijoin.jvm import Jvm
+from hudijoin.gateway.jvm import Jvm
 from hudijoin.sql.remarks import Part, Refused
 
 _AS_UTF8 = "save it as UTF-8, with or without a byte-order mark."

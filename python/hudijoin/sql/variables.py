@@ -4,8 +4,8 @@ import os
 import re
 from dataclasses import dataclass, field
 
+from hudijoin.api.secret import Env
 from hudijoin.errors import Error
-from hudijoin.secret import Env
 
 _VARIABLE = re.compile(r"\$\$\{|\$\{(?:([A-Za-z_][A-Za-z0-9_]*)\})?")
 _SECRET_KEY = re.compile(r"password|secret|token|jaas|credential|[.-]key$", re.IGNORECASE)

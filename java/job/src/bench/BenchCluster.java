@@ -1,7 +1,10 @@
-package io.hudijoin.run;
+package io.hudijoin.bench;
 
-import io.hudijoin.Json;
+import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.runtime.embedded.LocalCluster;
+import io.hudijoin.status.RunState;
+import io.hudijoin.topology.FlinkSettings;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

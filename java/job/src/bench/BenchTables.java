@@ -1,4 +1,4 @@
-package io.hudijoin.run;
+package io.hudijoin.bench;
 
 import java.util.HashMap;
 import java.util.Map;

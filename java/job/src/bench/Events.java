@@ -1,4 +1,4 @@
-package io.hudijoin.run;
+package io.hudijoin.bench;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;

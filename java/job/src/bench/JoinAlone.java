@@ -1,17 +1,17 @@
-package io.hudijoin.run;
+package io.hudijoin.bench;
 
-import io.hudijoin.Json;
+import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.join.FanOuts;
+import io.hudijoin.join.flink.JoinEnvironment;
 import io.hudijoin.join.flink.Joins;
-import io.hudijoin.join.flink.Surroundings;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
-import io.hudijoin.progress.Board;
 import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Schema;
-import io.hudijoin.store.Location;
+import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,10 +89,11 @@ public final class JoinAlone {
       throws IOException {
     Map<Node, DataStream<RowData>> scans = new HashMap<>();
     plan.nodes(Node.MySqlScan.class).forEach(each -> scans.put(each, tables.get(name(each))));
-    Board board = new Board(Files.createDirectory(folder.resolve("board")).toString());
+    ProgressStore board =
+        new ProgressStore(Files.createDirectory(folder.resolve("board")).toString());
     CatchUp loaded = new CatchUp(board, List.of(), Map.of());
     Location stale = new Location(folder.toString());
-    return new Joins(scans, new Surroundings(board, loaded, stale, null, FanOuts.Pace.DEFAULT));
+    return new Joins(scans, new JoinEnvironment(board, loaded, stale, null, FanOuts.Pace.DEFAULT));
   }
 
   private static void theirs(

@@ -1,4 +1,4 @@
-package io.hudijoin.run;
+package io.hudijoin.bench;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;

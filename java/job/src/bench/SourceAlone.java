@@ -1,12 +1,13 @@
-package io.hudijoin.run;
+package io.hudijoin.bench;
 
-import io.hudijoin.Json;
-import io.hudijoin.Secret;
+import io.hudijoin.codec.Json;
+import io.hudijoin.deployment.Tables;
 import io.hudijoin.description.JobDescription;
-import io.hudijoin.mysql.MySqlCapture;
+import io.hudijoin.description.Secret;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
-import io.hudijoin.progress.Board;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.source.mysql.MySqlCapture;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,10 +34,18 @@ public final class SourceAlone {
     Plan plan = Planner.plan(job);
     Configuration settings = BenchCluster.settings(job, folder, Map.of());
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-    Board board = new Board(Files.createDirectory(folder.resolve("board")).toString());
+    ProgressStore board =
+        new ProgressStore(Files.createDirectory(folder.resolve("board")).toString());
     String source = plan.servers().keySet().iterator().next();
     MySqlCapture.read(
-            env, plan, source, new Secret(source, request.password, false), "bench", board)
+            env,
+            plan,
+            source,
+            new Secret(source, request.password, false),
+            "bench",
+            true,
+            Tables::forWriting,
+            board)
         .forEach((scan, rows) -> rows.filter(row -> count()).uid(scan.name()));
     new BenchCluster(env, settings).await(() -> ROWS.sum() >= request.rows);
     return Map.of("seconds", ManagementFactory.getRuntimeMXBean().getUptime() / 1e3);

@@ -94,25 +94,32 @@ public final class CodecSerializer<T> extends TypeSerializer<T> {
     return snapshot;
   }
 
-  /** What a checkpoint records of a codec. State of another codec or version is not opened. */
+  /**
+   * What a checkpoint records of a codec. State of another codec or version is not opened. Flink
+   * stores the name of this class, so it must not be renamed or moved.
+   */
   public static final class Snapshot<T> implements TypeSerializerSnapshot<T> {
+    /** The version of this record in which a class name stands in place of the id. */
+    private static final int BY_CLASS_NAME = 1;
+
     private Class<? extends Codec<T>> codecClass;
     private int codecVersion;
 
     @Override
     public int getCurrentVersion() {
-      return 1;
+      return 2;
     }
 
     @Override
     public void writeSnapshot(DataOutputView out) throws IOException {
-      out.writeUTF(codecClass.getName());
+      out.writeUTF(CodecIds.of(codecClass));
       out.writeInt(codecVersion);
     }
 
     @Override
     public void readSnapshot(int version, DataInputView in, ClassLoader loader) throws IOException {
-      codecClass = InstantiationUtil.<Codec<T>>resolveClassByName(in, loader);
+      String name = in.readUTF();
+      codecClass = CodecIds.codec(version == BY_CLASS_NAME ? CodecIds.ofFormat1(name) : name);
       codecVersion = in.readInt();
     }
 

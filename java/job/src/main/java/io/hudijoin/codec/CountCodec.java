@@ -7,11 +7,6 @@ import java.io.IOException;
 /** A number that is not negative. */
 public final class CountCodec implements Codec<Long> {
   @Override
-  public Class<Long> type() {
-    return Long.class;
-  }
-
-  @Override
   public void write(Long count, DataOutput out) throws IOException {
     Wire.writeCount(count, out);
   }

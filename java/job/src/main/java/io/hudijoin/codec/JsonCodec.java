@@ -1,6 +1,5 @@
 package io.hudijoin.codec;
 
-import io.hudijoin.Json;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

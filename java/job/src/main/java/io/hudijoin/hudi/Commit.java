@@ -1,6 +1,6 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.Refusal;
+import io.hudijoin.error.Refusal;
 import java.io.Serializable;
 import java.util.List;
 

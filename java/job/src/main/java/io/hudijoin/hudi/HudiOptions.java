@@ -1,6 +1,6 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.Refusal;
+import io.hudijoin.error.Refusal;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import org.apache.hudi.config.HoodieWriteConfig;
 /** The Hudi settings that the commit protocol needs, and those that a user may add. */
 public final class HudiOptions {
   /** How many bytes of rows a writer folds before it writes them early. */
-  static final String BUFFER_BYTES = "hoodie.write.buffer.limit.bytes";
+  public static final String BUFFER_BYTES = "hoodie.write.buffer.limit.bytes";
 
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -99,7 +99,7 @@ public final class HudiOptions {
 
   private HudiOptions() {}
 
-  static Properties resolve(Map<String, String> users) {
+  public static Properties resolve(Map<String, String> users) {
     Properties all = new Properties();
     all.putAll(DEFAULTS);
     all.putAll(users);
@@ -108,7 +108,7 @@ public final class HudiOptions {
   }
 
   /** Sizes alone, so that a table's own settings say how its rows merge. */
-  static Map<String, String> forReading() {
+  public static Map<String, String> forReading() {
     return DEFAULTS;
   }
 
@@ -145,7 +145,7 @@ public final class HudiOptions {
     }
   }
 
-  static int number(Properties options, ConfigProperty<String> option) {
+  public static int number(Properties options, ConfigProperty<String> option) {
     return Integer.parseInt(options.getProperty(option.key(), option.defaultValue()));
   }
 

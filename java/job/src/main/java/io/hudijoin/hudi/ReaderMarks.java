@@ -1,7 +1,7 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.Json;
-import io.hudijoin.store.Location;
+import io.hudijoin.codec.Json;
+import io.hudijoin.storage.Location;
 import java.util.List;
 
 /** Each source that reads a table leaves its checkpointed position there, for the housekeeper. */
@@ -17,7 +17,7 @@ public final class ReaderMarks {
     folder(table).resolve(reader + ".json").delete();
   }
 
-  static List<Commit> all(TableSpec table) {
+  public static List<Commit> all(TableSpec table) {
     return folder(table.path())
         .files()
         .filter(file -> file.name().endsWith(".json"))

@@ -12,7 +12,7 @@ import org.apache.hudi.common.model.FileSlice;
 public record Slice(String partition, String fileId, String base, List<String> logs)
     implements Serializable {
   /** With the log files that were written up to a requested time. */
-  static Slice of(FileSlice slice, String upTo) {
+  public static Slice of(FileSlice slice, String upTo) {
     String folder = slice.getPartitionPath().isEmpty() ? "" : slice.getPartitionPath() + "/";
     return new Slice(
         slice.getPartitionPath(),
@@ -25,7 +25,7 @@ public record Slice(String partition, String fileId, String base, List<String> l
             .toList());
   }
 
-  String group() {
+  public String group() {
     return partition + "/" + fileId;
   }
 }

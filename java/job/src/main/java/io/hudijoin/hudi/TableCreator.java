@@ -1,7 +1,10 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.store.Draft;
-import io.hudijoin.store.Location;
+import io.hudijoin.hudi.rows.AvroRows;
+import io.hudijoin.hudi.rows.DateMarks;
+import io.hudijoin.hudi.rows.FloatDigits;
+import io.hudijoin.storage.Draft;
+import io.hudijoin.storage.Location;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
@@ -49,7 +52,7 @@ public final class TableCreator {
         // In local time, readers skip the commits of an hour that daylight saving repeats.
         .setCommitTimezone(HoodieTimelineTimeZone.UTC)
         .setPopulateMetaFields(true)
-        .initTable(Connection.storage(), path);
+        .initTable(TableClient.storage(), path);
   }
 
   /** Hudi's properties are written last, so a table that has them is whole. */

@@ -1,10 +1,12 @@
 package io.hudijoin.hudi;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.hudijoin.Json;
-import io.hudijoin.Refusal;
+import io.hudijoin.codec.Json;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.read.ExternalTable;
+import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.row.Schema;
-import io.hudijoin.store.Location;
+import io.hudijoin.storage.Location;
 import java.io.Serializable;
 import java.util.Optional;
 
@@ -24,7 +26,7 @@ public record TableInfo(
     String name,
     int buckets,
     Schema schema,
-    Layout layout,
+    TableLayout layout,
     @JsonInclude(JsonInclude.Include.NON_NULL) FloatDigits floatDigits)
     implements Serializable {
   public static final int FORMAT = 1;
@@ -38,7 +40,7 @@ public record TableInfo(
       String name,
       int buckets,
       Schema schema,
-      Layout layout) {
+      TableLayout layout) {
     this(format, id, ownerId, ownerName, database, name, buckets, schema, layout, null);
   }
 
@@ -54,7 +56,7 @@ public record TableInfo(
 
   /** Also describes a table of another tool. Empty if there is no table. */
   public static Optional<TableInfo> findAny(String table) {
-    return find(table).or(() -> ForeignTable.describe(table));
+    return find(table).or(() -> ExternalTable.describe(table));
   }
 
   public boolean foreign() {
@@ -66,7 +68,7 @@ public record TableInfo(
         format, id, ownerId, ownerName, database, name, buckets, newSchema, layout, floatDigits);
   }
 
-  TableInfo with(FloatDigits digits) {
+  public TableInfo with(FloatDigits digits) {
     return new TableInfo(
         format, id, ownerId, ownerName, database, name, buckets, schema, layout, digits);
   }

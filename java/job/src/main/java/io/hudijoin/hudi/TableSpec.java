@@ -1,6 +1,7 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.Refusal;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.read.TableReader;
 import java.io.Serializable;
 import java.util.Map;
 

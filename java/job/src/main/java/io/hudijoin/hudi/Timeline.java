@@ -1,8 +1,8 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.Json;
-import io.hudijoin.Refusal;
-import io.hudijoin.store.Location;
+import io.hudijoin.codec.Json;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -32,7 +32,7 @@ import org.apache.hudi.exception.HoodieIOException;
 /** The write instants of a table: opening, completing and rolling them back. Not thread-safe. */
 public final class Timeline {
   /** Later than any instant. */
-  static final String END = "99991231235959999";
+  public static final String END = "99991231235959999";
 
   private static final String SEQUENCE = "hudijoin.sequence";
   private static final String CHECKPOINT = "hudijoin.checkpoint";
@@ -47,11 +47,11 @@ public final class Timeline {
   /** Nothing is cleaned while a table's times are ahead of the clock. */
   private static final Duration MOST_AHEAD = Duration.ofDays(1);
 
-  private final Connection connection;
+  private final TableClient connection;
   private final String action;
 
   public Timeline(TableSpec spec) {
-    connection = new Connection(spec);
+    connection = new TableClient(spec);
     action = connection.meta().getCommitActionType();
   }
 
@@ -211,10 +211,10 @@ public final class Timeline {
   /** A base file takes the place of its group's earlier ones, which the commit then deletes. */
   private List<HoodieWriteStat> files(List<String> stats) {
     if (!connection.spec().info().layout().copyOnWrite()) {
-      return Connection.parseStats(stats, HoodieDeltaWriteStat.class);
+      return TableClient.parseStats(stats, HoodieDeltaWriteStat.class);
     }
     Map<List<String>, HoodieWriteStat> last = new LinkedHashMap<>();
-    for (HoodieWriteStat stat : Connection.parseStats(stats, HoodieWriteStat.class)) {
+    for (HoodieWriteStat stat : TableClient.parseStats(stats, HoodieWriteStat.class)) {
       last.merge(
           List.of(stat.getPartitionPath(), stat.getFileId()),
           stat,
@@ -226,7 +226,7 @@ public final class Timeline {
     return List.copyOf(last.values());
   }
 
-  static HoodieCommitMetadata metadata(HoodieTimeline timeline, HoodieInstant instant) {
+  public static HoodieCommitMetadata metadata(HoodieTimeline timeline, HoodieInstant instant) {
     try {
       return timeline.readCommitMetadata(instant);
     } catch (IOException e) {
@@ -241,7 +241,7 @@ public final class Timeline {
         "keep that tool away from the table, and " + Refusal.START_OVER);
   }
 
-  static Commit commit(HoodieInstant instant, HoodieCommitMetadata metadata) {
+  public static Commit commit(HoodieInstant instant, HoodieCommitMetadata metadata) {
     if (metadata.getMetadata(SEQUENCE) == null) {
       throw foreign(instant);
     }

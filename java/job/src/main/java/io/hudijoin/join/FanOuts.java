@@ -1,6 +1,11 @@
 package io.hudijoin.join;
 
 import io.hudijoin.codec.Codec;
+import io.hudijoin.operator.rules.Count;
+import io.hudijoin.operator.rules.Host;
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.KeyedMap;
+import io.hudijoin.operator.rules.Rules;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -41,17 +46,12 @@ public final class FanOuts {
    * @param owner the row of a pair that changed, or null
    */
   public record Due(Key target, int side, Key owner) {
-    static Due of(Key target) {
+    public static Due of(Key target) {
       return new Due(target, 0, null);
     }
 
     /** The stored form. */
     public static final class Format implements Codec<Due> {
-      @Override
-      public Class<Due> type() {
-        return Due.class;
-      }
-
       @Override
       public void write(Due due, DataOutput out) throws IOException {
         Key.write(due.target, out);
@@ -67,18 +67,18 @@ public final class FanOuts {
   }
 
   /** One pass over some items. */
-  abstract static class Scan<V> {
-    private final Shelf.Cursor<V> items;
+  public abstract static class Scan<V> {
+    private final KeyedMap.Cursor<V> items;
 
-    Scan(Shelf.Cursor<V> items) {
+    public Scan(KeyedMap.Cursor<V> items) {
       this.items = items;
     }
 
     /** Returns what to do with each item of the next turn. State can change between turns. */
-    abstract BiConsumer<Key, V> turn();
+    protected abstract BiConsumer<Key, V> turn();
 
     /** Runs after the last item, unless the row has changed again. */
-    void finish() {}
+    protected void finish() {}
 
     private int visit(int most) {
       BiConsumer<Key, V> action = turn();
@@ -116,7 +116,7 @@ public final class FanOuts {
   private final Queue<Job> open = new ArrayDeque<>();
   private boolean overdue;
 
-  FanOuts(Host host, Pace pace, Function<Due, Scan<?>> scans) {
+  public FanOuts(Host host, Pace pace, Function<Due, Scan<?>> scans) {
     this.host = host;
     this.pace = pace;
     this.scans = scans;
@@ -125,7 +125,7 @@ public final class FanOuts {
     overdue = !jobs.isEmpty();
   }
 
-  void request(Due due) {
+  public void request(Due due) {
     Job job = jobs.get(due);
     if (job == null) {
       add(due, host.epoch());
@@ -139,18 +139,18 @@ public final class FanOuts {
     }
   }
 
-  boolean isPending(Due due) {
+  public boolean isPending(Due due) {
     return jobs.containsKey(due);
   }
 
-  void barrier() {
+  public void barrier() {
     run(pace.perBarrier);
     overdue = !jobs.isEmpty();
     saved.save(List.copyOf(jobs.keySet()));
     jobs.values().forEach(job -> host.pendingSince(job.since));
   }
 
-  long work() {
+  public long work() {
     if (overdue) {
       run(pace.turn);
       overdue = !jobs.isEmpty();

@@ -1,17 +1,17 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.Refusal;
+import io.hudijoin.error.Refusal;
 import java.util.Collection;
 import java.util.Map;
 
 /** Refusals about one part of a job, such as "A join for table wide". */
-record Faults(String subject) {
-  Refusal of(String found, String fix) {
+public record Faults(String subject) {
+  public Refusal of(String found, String fix) {
     return new Refusal(subject + " " + found, fix);
   }
 
   /** {@code owner} is what should have the columns, such as "left side". */
-  void requireColumns(Relation relation, Collection<String> names, String owner) {
+  public void requireColumns(Relation relation, Collection<String> names, String owner) {
     for (String name : names) {
       if (!relation.visible().containsKey(name)) {
         throw of(
@@ -24,7 +24,7 @@ record Faults(String subject) {
   /**
    * Adds a column to those that are visible. Spark, like MySQL, reads names without regard to case.
    */
-  void add(Map<String, String> visible, String name, String uniqueName, String fix) {
+  public void add(Map<String, String> visible, String name, String uniqueName, String fix) {
     if (visible.keySet().stream().anyMatch(name::equalsIgnoreCase)) {
       throw of("would have two columns named " + name + ".", fix);
     }

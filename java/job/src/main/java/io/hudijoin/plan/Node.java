@@ -1,9 +1,10 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.calc.Calculation;
-import io.hudijoin.calc.Step;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.expression.Calculation;
+import io.hudijoin.expression.Step;
+import io.hudijoin.plan.types.TopicColumns;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
@@ -234,7 +235,7 @@ public sealed interface Node {
       return onPrimaryKey() && to.stream().allMatch(Term::isExact);
     }
 
-    Arm with(Node newInput, boolean newRequired) {
+    public Arm with(Node newInput, boolean newRequired) {
       return new Arm(newInput, from, to, newRequired, ttlMillis);
     }
 

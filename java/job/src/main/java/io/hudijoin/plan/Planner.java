@@ -1,8 +1,5 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.Refusal;
-import io.hudijoin.calc.Expression;
-import io.hudijoin.calc.FlinkSql;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromKafka;
@@ -12,10 +9,16 @@ import io.hudijoin.description.JobDescription.RejectedRecords;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.expression.Expression;
+import io.hudijoin.expression.FlinkSql;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Node.Star;
+import io.hudijoin.plan.types.Declared;
+import io.hudijoin.plan.types.MySqlTypes;
+import io.hudijoin.plan.types.TopicColumns;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -1,6 +1,6 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.calc.Step;
+import io.hudijoin.expression.Step;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Pair;
 import io.hudijoin.plan.Node.Star;

@@ -1,6 +1,6 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.calc.Step;
+import io.hudijoin.expression.Step;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
@@ -15,9 +15,9 @@ import java.util.stream.Stream;
  * @param prefix makes the names of a scan's columns unique
  * @param visible the author's name for each column, and the unique one
  */
-record Relation(Node base, String prefix, List<Step> steps, Map<String, String> visible) {
+public record Relation(Node base, String prefix, List<Step> steps, Map<String, String> visible) {
   /** Every column, visible or not, by its unique name. */
-  Schema schema() {
+  public Schema schema() {
     Schema stored = base.schema().renamed(prefix::concat);
     Stream<Column> computed =
         steps.stream().filter(step -> !step.filters()).map(step -> step.expression().result());
@@ -27,7 +27,7 @@ record Relation(Node base, String prefix, List<Step> steps, Map<String, String> 
         stored.uniques());
   }
 
-  Column column(String visibleName) {
+  public Column column(String visibleName) {
     return schema().column(visible.get(visibleName));
   }
 
@@ -56,7 +56,7 @@ record Relation(Node base, String prefix, List<Step> steps, Map<String, String> 
     return new Relation(base, prefix, steps, names);
   }
 
-  Node node(String id) {
+  public Node node(String id) {
     return steps.isEmpty() && base instanceof Node.Joined ? base : calc(id);
   }
 

@@ -1,10 +1,10 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.Refusal;
 import io.hudijoin.description.JobDescription.Shards;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableInfo;
-import io.hudijoin.row.Collation;
 import io.hudijoin.row.Schema;
+import io.hudijoin.row.collation.Collation;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,12 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.calc.Expression;
-import io.hudijoin.calc.Step;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.expression.Expression;
+import io.hudijoin.expression.Step;
+import io.hudijoin.plan.join.JoinPlanner;
 import io.hudijoin.row.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 
 /** Plans the stream that one table is written from. */
-final class StreamPlanner {
+public final class StreamPlanner {
   private final String table;
   private final Function<Input, Node.Scan> scans;
   private final Choices kept;
@@ -26,7 +27,7 @@ final class StreamPlanner {
   private int values;
 
   /** {@code kept} is null for a table that is planned anew. */
-  StreamPlanner(
+  public StreamPlanner(
       String table, Function<Input, Node.Scan> scans, Choices kept, Expression.Compiler compiler) {
     this.kept = kept;
     this.table = table;
@@ -34,9 +35,9 @@ final class StreamPlanner {
     this.compiler = compiler;
   }
 
-  Node plan(Input input) {
+  public Node plan(Input input) {
     Node stream = relation(input).result("select:" + table);
-    View.requireNoStandIn(stream);
+    SourceView.requireNoStandIn(stream);
     return stream;
   }
 
@@ -53,7 +54,7 @@ final class StreamPlanner {
     } else if (input instanceof Join join) {
       return join(join);
     }
-    return View.of(scans.apply(input), kept).relation(prefix(++tables));
+    return SourceView.of(scans.apply(input), kept).relation(prefix(++tables));
   }
 
   /** Goes before the names of the columns of a stream's sources, which count from 1. */

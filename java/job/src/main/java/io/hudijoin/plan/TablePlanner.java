@@ -1,14 +1,15 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.Json;
-import io.hudijoin.Refusal;
-import io.hudijoin.calc.Expression;
+import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.description.JobDescription.Write;
-import io.hudijoin.hudi.Partitions;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.expression.Expression;
+import io.hudijoin.hudi.rows.Partitions;
+import io.hudijoin.plan.types.Declared;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
  * Plans one table. One that is deployed keeps its {@link Choices} while they fit its sources, and
  * takes each new column that it can. Where they do not fit, it is planned as a new table would be.
  */
-final class TablePlanner {
+public final class TablePlanner {
   private static final int MOST_COLUMNS = 2_000;
   private static final Pattern STORABLE_NAME =
       Pattern.compile("(?!_hoodie_)[A-Za-z_][A-Za-z0-9_]*");
@@ -71,7 +72,7 @@ final class TablePlanner {
   private Draft withNewColumns(Draft before, Collection<String> notices) {
     Draft draft = before;
     for (Node.Scan scan : scans.values()) {
-      List<Column> unseen = View.of(scan, draft.table.choices()).unseen();
+      List<Column> unseen = SourceView.of(scan, draft.table.choices()).unseen();
       try {
         draft = unseen.isEmpty() ? draft : seeing(draft, scan, unseen);
       } catch (Refusal notAll) {
@@ -93,7 +94,7 @@ final class TablePlanner {
     Choices choices = before.table.choices();
     Map<String, List<Column>> columns = new TreeMap<>(choices.columns());
     columns.merge(
-        View.origin(scan),
+        SourceView.origin(scan),
         more,
         (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
     Draft draft = draft(new Choices(columns, choices.pairs(), choices.uncast()));
@@ -116,8 +117,8 @@ final class TablePlanner {
     requireStorable(write, input.schema());
     Map<String, List<Column>> columns = new TreeMap<>();
     scans.values().stream()
-        .filter(View::isTable)
-        .forEach(scan -> columns.put(View.origin(scan), View.of(scan, kept).seen()));
+        .filter(SourceView::isTable)
+        .forEach(scan -> columns.put(SourceView.origin(scan), SourceView.of(scan, kept).seen()));
     Choices choices = new Choices(columns, stream.pairs(), declared.uncast());
     Input seen = asSeen(write.input(), choices);
     return new Draft(
@@ -129,7 +130,7 @@ final class TablePlanner {
         notices);
   }
 
-  static Write with(Write write, Input input) {
+  public static Write with(Write write, Input input) {
     return Json.with(write, "input", Json.parse(Json.print(input), Map.class));
   }
 
@@ -150,11 +151,11 @@ final class TablePlanner {
           join.rightTtlMillis(),
           join.onStale());
     }
-    return View.of(scans.get(input), choices).described(input);
+    return SourceView.of(scans.get(input), choices).described(input);
   }
 
   private static String nameOf(Node.Scan scan) {
-    return scan instanceof Node.MySqlScan table ? table.name() : View.origin(scan);
+    return scan instanceof Node.MySqlScan table ? table.name() : SourceView.origin(scan);
   }
 
   private static void requireStorable(Write write, Schema schema) {

@@ -1,6 +1,6 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.row.Collation;
+import io.hudijoin.row.collation.Collation;
 import java.io.Serializable;
 
 /**
@@ -15,7 +15,7 @@ public record Term(String column, String collation, boolean asNumber) implements
   }
 
   /** Whether values that differ never compare as equal. */
-  boolean isExact() {
+  public boolean isExact() {
     return collation == null || Collation.named(collation).orElseThrow() == Collation.EXACT;
   }
 

@@ -33,7 +33,7 @@ public final class CatchUp implements Serializable {
   public record Stage(String table, List<String> sources, List<String> joins, List<String> readers)
       implements Serializable {}
 
-  private final Board board;
+  private final ProgressStore board;
   private final List<Stage> stages;
   private final Map<String, Long> goals;
   private final Map<String, Map<Integer, Long>> offsets = new HashMap<>();
@@ -48,7 +48,7 @@ public final class CatchUp implements Serializable {
    * @param stages each after those that it reads
    * @param goals the position to pass, for each source that reads from outside the job
    */
-  public CatchUp(Board board, List<Stage> stages, Map<String, Long> goals) {
+  public CatchUp(ProgressStore board, List<Stage> stages, Map<String, Long> goals) {
     this.board = board;
     this.stages = stages;
     this.goals = new HashMap<>(goals);
@@ -84,7 +84,7 @@ public final class CatchUp implements Serializable {
       }
       needed = neededBy.get(join);
     }
-    Note committed = board.read(Board.table(stage.table));
+    ProgressEntry committed = board.read(ProgressStore.table(stage.table));
     if (committed.checkpoint() < needed) {
       return false;
     }
@@ -94,7 +94,7 @@ public final class CatchUp implements Serializable {
 
   private boolean isSettled(String join) {
     int rounds = roundsDone.getOrDefault(join, 0);
-    Note note = rounds < ROUNDS ? board.read(join) : Note.NONE;
+    ProgressEntry note = rounds < ROUNDS ? board.read(join) : ProgressEntry.NONE;
     long needed = neededBy.get(join);
     if (rounds < ROUNDS && note.checkpoint() >= needed) {
       boolean idle = note.ofIdleJoin();
@@ -108,9 +108,9 @@ public final class CatchUp implements Serializable {
   }
 
   private Long checkpointPastGoal(String source) {
-    Note note = board.read(source);
+    ProgressEntry note = board.read(source);
     return note.position() >= goals.get(source)
-            && note.count(Note.OWING) == 0
+            && note.count(ProgressEntry.OWING) == 0
             && note.hasReached(offsets.getOrDefault(source, Map.of()))
         ? note.checkpoint()
         : null;

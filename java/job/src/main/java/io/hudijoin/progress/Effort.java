@@ -14,9 +14,9 @@ import org.apache.flink.util.function.ThrowingRunnable;
  */
 public final class Effort implements AutoCloseable {
   /** The note that changes about once a second while any watched task does so. */
-  public static final String ID = Board.live("effort");
+  public static final String ID = ProgressStore.live("effort");
 
-  private final Board board;
+  private final ProgressStore board;
   private final TimerGauge idle;
   private final Pulse pulse = new Pulse();
   private final ScheduledExecutorService timer =
@@ -24,14 +24,14 @@ public final class Effort implements AutoCloseable {
   private long idleMillis = -1;
   private volatile boolean waiting;
 
-  Effort(TimerGauge idle, Board board) {
+  Effort(TimerGauge idle, ProgressStore board) {
     this.board = board;
     this.idle = idle;
     timer.scheduleWithFixedDelay(this::look, 0, 1, TimeUnit.SECONDS);
   }
 
   /** To be called on the task's own thread. */
-  public static Effort watch(Environment task, Board board) {
+  public static Effort watch(Environment task, ProgressStore board) {
     return new Effort(task.getMetricGroup().getIOMetricGroup().getIdleTimeMsPerSecond(), board);
   }
 
@@ -56,7 +56,7 @@ public final class Effort implements AutoCloseable {
     idleMillis = waiting || idle.isMeasuring() ? -1 : idle.getAccumulatedCount();
     if (pulse.stillMillis() == 0 && idleMillis >= 0 && idleMillis == before) {
       try {
-        board.post(ID, new Note(0, System.nanoTime(), Map.of()));
+        board.post(ID, new ProgressEntry(0, System.nanoTime(), Map.of()));
       } catch (RuntimeException e) {
         // The timer would end at an exception, and the next note may well be written.
         System.err.println("Cannot post to " + board.folder() + ": " + e);

@@ -4,11 +4,11 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Counts how often verify has set out to mend the rows of each stream of a source. */
-public record Repairs(Board board, String source) {
+public record Repairs(ProgressStore board, String source) {
   public void add(String stream) {
     Map<String, Long> counts = new HashMap<>(read());
     counts.merge(stream, 1L, Long::sum);
-    board.post(id(), new Note(0, 0, counts));
+    board.post(id(), new ProgressEntry(0, 0, counts));
   }
 
   public Map<String, Long> read() {

@@ -19,19 +19,19 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * send a tally ahead of each barrier, so the sum is exact through restores and rescaling.
  */
 public final class Reporter extends AbstractStreamOperator<Void>
-    implements OneInputStreamOperator<Tally, Void> {
+    implements OneInputStreamOperator<CounterUpdate, Void> {
   private static final long serialVersionUID = 1L;
 
-  private final Board board;
+  private final ProgressStore board;
   private final String id;
   private final boolean ofJoin;
   private final List<String> gauges;
-  private transient ListState<Tally> saved;
-  private transient NavigableMap<Long, Tally> atCheckpoint;
-  private transient volatile Tally sum;
+  private transient ListState<CounterUpdate> saved;
+  private transient NavigableMap<Long, CounterUpdate> atCheckpoint;
+  private transient volatile CounterUpdate sum;
   private transient long leastPosition;
 
-  private Reporter(Board board, String id, boolean ofJoin, List<String> gauges) {
+  private Reporter(ProgressStore board, String id, boolean ofJoin, List<String> gauges) {
     this.board = board;
     this.id = id;
     this.ofJoin = ofJoin;
@@ -39,17 +39,17 @@ public final class Reporter extends AbstractStreamOperator<Void>
   }
 
   /** A source's position is the furthest that any task has reached. */
-  public static void report(DataStream<Tally> tallies, Board board, String id) {
+  public static void report(DataStream<CounterUpdate> tallies, ProgressStore board, String id) {
     new Reporter(board, id, false, List.of()).attachTo(tallies);
   }
 
   /** A join's position is the least that a task gave at the checkpoint. Its counts are metrics. */
   public static void reportJoin(
-      DataStream<Tally> tallies, Board board, String id, List<String> counts) {
+      DataStream<CounterUpdate> tallies, ProgressStore board, String id, List<String> counts) {
     new Reporter(board, id, true, counts).attachTo(tallies);
   }
 
-  private void attachTo(DataStream<Tally> tallies) {
+  private void attachTo(DataStream<CounterUpdate> tallies) {
     tallies
         .global()
         .transform(id + " progress", Types.VOID, this)
@@ -60,9 +60,11 @@ public final class Reporter extends AbstractStreamOperator<Void>
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     saved =
-        context.getOperatorStateStore().getListState(new ListStateDescriptor<>("sum", Tally.TYPE));
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("sum", CounterUpdate.TYPE));
     atCheckpoint = new TreeMap<>();
-    sum = Tally.ZERO;
+    sum = CounterUpdate.ZERO;
     saved.get().forEach(tally -> sum = sum.plus(tally));
     leastPosition = Long.MAX_VALUE;
     postLive();
@@ -72,10 +74,11 @@ public final class Reporter extends AbstractStreamOperator<Void>
   }
 
   @Override
-  public void processElement(StreamRecord<Tally> element) {
-    Tally tally = element.getValue();
+  public void processElement(StreamRecord<CounterUpdate> element) {
+    CounterUpdate tally = element.getValue();
     leastPosition = Math.min(leastPosition, tally.position());
-    Tally next = sum.plus(ofJoin ? new Tally(Note.IN_SNAPSHOT, tally.counts()) : tally);
+    CounterUpdate next =
+        sum.plus(ofJoin ? new CounterUpdate(ProgressEntry.IN_SNAPSHOT, tally.counts()) : tally);
     if (!next.equals(sum)) {
       sum = next;
       postLive();
@@ -86,22 +89,22 @@ public final class Reporter extends AbstractStreamOperator<Void>
   public void snapshotState(StateSnapshotContext context) throws Exception {
     saved.update(List.of(sum));
     atCheckpoint.put(
-        context.getCheckpointId(), ofJoin ? new Tally(leastPosition, sum.counts()) : sum);
+        context.getCheckpointId(), ofJoin ? new CounterUpdate(leastPosition, sum.counts()) : sum);
     leastPosition = Long.MAX_VALUE;
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
-    Map<Long, Tally> settled = atCheckpoint.headMap(checkpoint, true);
-    Tally tally = settled.get(checkpoint);
+    Map<Long, CounterUpdate> settled = atCheckpoint.headMap(checkpoint, true);
+    CounterUpdate tally = settled.get(checkpoint);
     if (tally != null) {
-      board.post(id, new Note(checkpoint, tally.position(), tally.counts()));
+      board.post(id, new ProgressEntry(checkpoint, tally.position(), tally.counts()));
     }
     settled.clear();
   }
 
   private void postLive() {
-    board.post(Board.live(id), new Note(0, sum.position(), sum.counts()));
+    board.post(ProgressStore.live(id), new ProgressEntry(0, sum.position(), sum.counts()));
   }
 }

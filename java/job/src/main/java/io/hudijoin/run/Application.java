@@ -1,10 +1,20 @@
 package io.hudijoin.run;
 
-import io.hudijoin.Refusal;
+import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.deployment.Launch;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.mysql.Login;
-import io.hudijoin.store.Location;
+import io.hudijoin.error.Failures;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.runtime.JobControlOperator;
+import io.hudijoin.runtime.JobControlSpec;
+import io.hudijoin.runtime.cluster.Secrets;
+import io.hudijoin.runtime.cluster.SessionCluster;
+import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.storage.Location;
+import io.hudijoin.storage.fencing.TaskEntry;
+import io.hudijoin.topology.Composer;
+import io.hudijoin.topology.FlinkSettings;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -53,8 +63,8 @@ public final class Application {
     try (JobRecord record = JobRecord.open(job, launch, secrets)) {
       record.plan().notices().forEach(System.out::println);
       env.configure(FlinkSettings.forCluster(record));
-      KeeperOperator.attach(
-          Composer.compose(env, record, secrets), Charge.of(record, secrets, null));
+      JobControlOperator.attach(
+          Composer.compose(env, record, secrets), JobControlSpec.of(record, secrets, null));
       JobClient client = env.executeAsync(job.name());
       // The lease is this process's to renew until the keeper has it.
       while (client.getJobStatus().get() == JobStatus.INITIALIZING) {

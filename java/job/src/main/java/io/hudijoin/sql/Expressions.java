@@ -1,7 +1,7 @@
 package io.hudijoin.sql;
 
-import io.hudijoin.calc.SqlText;
-import io.hudijoin.calc.Syntax;
+import io.hudijoin.expression.SqlSyntax;
+import io.hudijoin.expression.SqlText;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -73,7 +73,7 @@ final class Expressions {
         columns.add(seen.get(name));
       }
     }
-    String text = Syntax.text(node);
+    String text = SqlSyntax.text(node);
     String function = new SqlText(text).unrepeatable().orElse(null);
     if (function != null) {
       return Part.refused(

@@ -1,7 +1,7 @@
 package io.hudijoin.sql;
 
-import io.hudijoin.Json;
-import io.hudijoin.calc.Syntax;
+import io.hudijoin.codec.Json;
+import io.hudijoin.expression.SqlSyntax;
 import java.io.StringReader;
 import java.util.List;
 import java.util.Locale;
@@ -29,7 +29,7 @@ public final class Script {
 
   /** JSON with either {@code statements} or {@code error}. */
   public static String read(String text) {
-    SqlParser parser = Syntax.parser(text);
+    SqlParser parser = SqlSyntax.parser(text);
     try {
       return Json.print(Map.of("statements", new Statements().of(parser.parseStmtList())));
     } catch (SqlParseException e) {

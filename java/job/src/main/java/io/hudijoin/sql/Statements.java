@@ -1,6 +1,6 @@
 package io.hudijoin.sql;
 
-import io.hudijoin.calc.Syntax;
+import io.hudijoin.expression.SqlSyntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -163,7 +163,7 @@ final class Statements {
     } else if (node instanceof SqlRegularColumn stored) {
       return Part.of("stored", at)
           .with("name", name)
-          .with("type", type(Syntax.text(stored.getType())))
+          .with("type", type(SqlSyntax.text(stored.getType())))
           .with("notNull", Boolean.FALSE.equals(stored.getType().getNullable()));
     }
     return Part.of("metadata", at).with("name", name);

@@ -1,9 +1,9 @@
 package io.hudijoin.verify;
 
 import io.hudijoin.row.Schema;
+import io.hudijoin.verify.batch.BatchSource;
 import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Scratch.Space;
-import io.hudijoin.verify.batch.Source;
 import io.hudijoin.verify.tap.Line;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -17,7 +17,7 @@ import java.util.function.Consumer;
  * @param line null if the job is not running
  */
 record Copy(Schema schema, Packer packer, Space rows, Line line, boolean hidesLosses)
-    implements Source {
+    implements BatchSource {
   /** {@code changed} hears the key of each change. */
   void advance(long checkpoint, Consumer<byte[]> changed) throws IOException {
     line.readTo(checkpoint, change -> changed.accept(apply(change)));

@@ -6,15 +6,16 @@ import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.RejectedRecords;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceTable;
-import io.hudijoin.hudi.Newest;
-import io.hudijoin.hudi.RecordKeys;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.mysql.Usage;
+import io.hudijoin.hudi.read.SnapshotReader;
+import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Rows;
-import io.hudijoin.store.Location;
+import io.hudijoin.source.mysql.Usage;
+import io.hudijoin.source.mysql.server.MySqlReader;
+import io.hudijoin.storage.Location;
 import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Query;
 import io.hudijoin.verify.batch.Scratch;
@@ -40,7 +41,7 @@ import org.apache.flink.util.IOUtils;
 /** One reading of every table that a job reads or writes, into copies on disk. */
 final class Pass implements AutoCloseable {
   private final Subject job;
-  private final Progress progress;
+  private final VerifyProgress progress;
   private final Location folder;
   private final Scratch scratch;
   private final Map<Node.Scan, Copy> read = new HashMap<>();
@@ -49,9 +50,9 @@ final class Pass implements AutoCloseable {
   private final Map<Input, Space> strays = new HashMap<>();
   private final List<Line> lines = new ArrayList<>();
   private final TopicReading topics;
-  private Follower follower;
+  private JobFollower follower;
 
-  Pass(Subject job, Progress progress) throws IOException {
+  Pass(Subject job, VerifyProgress progress) throws IOException {
     this.job = job;
     this.progress = progress;
     folder = job.home();
@@ -67,7 +68,7 @@ final class Pass implements AutoCloseable {
   void read(boolean live) throws Exception {
     Watch watch = null;
     if (live) {
-      follower = new Follower(job, progress);
+      follower = new JobFollower(job, progress);
       // In a first snapshot a key's changes do not all come through one task.
       follower.catchUp();
       watch = Watch.start(folder);
@@ -97,7 +98,7 @@ final class Pass implements AutoCloseable {
   }
 
   /** Null if the job is not running. */
-  Follower follower() {
+  JobFollower follower() {
     return follower;
   }
 
@@ -105,7 +106,7 @@ final class Pass implements AutoCloseable {
     return topics;
   }
 
-  Progress progress() {
+  VerifyProgress progress() {
     return progress;
   }
 
@@ -207,7 +208,7 @@ final class Pass implements AutoCloseable {
     RecordKeys keys = new RecordKeys(table.info());
     strays.put(origin, space());
     for (int bucket = 0; bucket < info.buckets(); bucket++) {
-      try (CloseableIterator<RowData> rows = Newest.rows(table, bucket)) {
+      try (CloseableIterator<RowData> rows = SnapshotReader.rows(table, bucket)) {
         while (rows.hasNext()) {
           RowData row = rows.next();
           byte[] key = first.packer().key(Rows.bytes(row));

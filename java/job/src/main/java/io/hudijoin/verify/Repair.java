@@ -31,7 +31,7 @@ final class Repair {
   private static void feedSources(Pass pass, Plan.Table table, Space stateIsRight)
       throws IOException {
     Map<Copy, Space> patches = new IdentityHashMap<>();
-    try (Comparison wrong = new Comparison(pass, table)) {
+    try (TableComparison wrong = new TableComparison(pass, table)) {
       pass.progress().begin("Repairing " + table.name());
       wrong.forEachKey(
           key -> {
@@ -59,7 +59,7 @@ final class Repair {
   private static void feedWriter(Pass pass, Plan.Table table, Space stateIsRight)
       throws IOException {
     Copy output = pass.copy(table);
-    try (Comparison wrong = new Comparison(pass, table);
+    try (TableComparison wrong = new TableComparison(pass, table);
         Space patch = pass.space()) {
       wrong.forEachKey(
           key -> {

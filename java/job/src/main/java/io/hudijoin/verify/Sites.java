@@ -3,7 +3,7 @@ package io.hudijoin.verify;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.progress.Board;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.verify.tap.Tap.Dealt;
 import io.hudijoin.verify.tap.Tap.Site;
 
@@ -23,6 +23,6 @@ public final class Sites {
 
   public static Site of(Plan.Table table) {
     TableInfo info = TableInfo.find(table.write().path()).orElseThrow();
-    return new Site(Board.table(table.name()), info.schema(), Dealt.BY_BUCKET, info);
+    return new Site(ProgressStore.table(table.name()), info.schema(), Dealt.BY_BUCKET, info);
   }
 }

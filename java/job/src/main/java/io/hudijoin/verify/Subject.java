@@ -1,13 +1,14 @@
 package io.hudijoin.verify;
 
-import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.kafka.Replay;
-import io.hudijoin.mysql.BinlogPosition;
+import io.hudijoin.expression.Expression;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.progress.Board;
 import io.hudijoin.progress.CatchUp;
-import io.hudijoin.store.Location;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.source.kafka.Replay;
+import io.hudijoin.source.mysql.binlog.BinlogPosition;
+import io.hudijoin.source.mysql.server.MySqlReader;
+import io.hudijoin.storage.Location;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ import java.util.function.Function;
  */
 public record Subject(
     Plan plan,
-    Board board,
+    ProgressStore board,
     Location home,
     Path scratch,
     List<Server> servers,

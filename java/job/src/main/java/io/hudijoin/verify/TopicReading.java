@@ -1,12 +1,12 @@
 package io.hudijoin.verify;
 
-import io.hudijoin.hudi.Newest;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.kafka.Replay;
+import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Rows;
+import io.hudijoin.source.kafka.Replay;
 import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.util.HashSet;
@@ -114,7 +114,7 @@ final class TopicReading {
     }
     String path = plan.mirror(scan).get().write().path();
     try (CloseableIterator<RowData> rows =
-        Newest.rows(TableSpec.forReading(path, TableInfo.find(path).orElseThrow()))) {
+        SnapshotReader.rows(TableSpec.forReading(path, TableInfo.find(path).orElseThrow()))) {
       rows.forEachRemaining(each);
     }
   }

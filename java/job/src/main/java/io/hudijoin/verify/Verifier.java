@@ -26,7 +26,7 @@ public final class Verifier {
 
   private Verifier() {}
 
-  public static Result run(Subject job, Request request, Progress progress) throws Exception {
+  public static Result run(Subject job, Request request, VerifyProgress progress) throws Exception {
     List<Plan.Table> tables = job.plan().tables();
     List<Finding> found;
     try (Pass pass = new Pass(job, progress)) {
@@ -59,7 +59,7 @@ public final class Verifier {
         found.add(Finding.notCompared(table.name(), pass.topics().remark(table)));
         continue;
       }
-      try (Comparison comparison = new Comparison(pass, table)) {
+      try (TableComparison comparison = new TableComparison(pass, table)) {
         found.add(comparison.finding(limit));
       }
     }

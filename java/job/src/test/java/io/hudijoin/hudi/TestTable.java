@@ -1,5 +1,10 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.hudi.read.TableReader;
+import io.hudijoin.hudi.rows.Partitions;
+import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.hudi.write.Compactions;
+import io.hudijoin.hudi.write.TableWriter;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
@@ -31,10 +36,10 @@ public final class TestTable {
   private final Timeline timeline;
 
   public TestTable(Path folder, long retainMillis) {
-    this(folder, retainMillis, Layout.PLAIN);
+    this(folder, retainMillis, TableLayout.PLAIN);
   }
 
-  public TestTable(Path folder, long retainMillis, Layout layout) {
+  public TestTable(Path folder, long retainMillis, TableLayout layout) {
     TableInfo info =
         new TableInfo(
             TableInfo.FORMAT,
@@ -77,17 +82,17 @@ public final class TestTable {
   }
 
   /** Commits one change. */
-  Commit commit(int id, Integer value) {
+  public Commit commit(int id, Integer value) {
     return finish(begin(), id, value);
   }
 
-  String begin() {
+  public String begin() {
     String instant = timeline.newInstant();
     timeline.open(instant);
     return instant;
   }
 
-  Commit finish(String instant, int id, Integer value) {
+  public Commit finish(String instant, int id, Integer value) {
     TableWriter writer = new TableWriter(spec);
     add(writer, id, value);
     Commit commit = new Commit(timeline.last().sequence() + 1, instant, 0);
@@ -98,7 +103,7 @@ public final class TestTable {
 
   /** Completes an empty instant with Hudi's client alone. */
   public void commitAsAnotherTool(String action) {
-    Connection connection = new Connection(spec);
+    TableClient connection = new TableClient(spec);
     try (HoodieJavaWriteClient<Object> client = connection.client()) {
       String instant = client.startCommit(action);
       connection
@@ -132,7 +137,7 @@ public final class TestTable {
     return last.equals(Commit.NONE) ? Map.of() : snapshot(last);
   }
 
-  Map<Integer, Integer> snapshot(Commit commit) throws Exception {
+  public Map<Integer, Integer> snapshot(Commit commit) throws Exception {
     Map<Integer, Integer> table = new TreeMap<>();
     TableReader reader = new TableReader(spec);
     for (int bucket = 0; bucket < BUCKETS; bucket++) {

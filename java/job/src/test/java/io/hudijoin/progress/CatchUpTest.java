@@ -13,7 +13,7 @@ class CatchUpTest {
 
   @Test
   void waitsForEachHopInTurnWhileEverythingKeepsMoving() {
-    Board board = new Board(folder.toString());
+    ProgressStore board = new ProgressStore(folder.toString());
     CatchUp wait =
         new CatchUp(
             board,
@@ -24,55 +24,55 @@ class CatchUpTest {
     record Post(String id, long checkpoint, long position) {}
     List<Post> notEnough =
         List.of(
-            new Post(Board.table("wide"), 4, 9),
+            new Post(ProgressStore.table("wide"), 4, 9),
             new Post("read", 4, 6),
-            new Post(Board.table("mirror"), 4, 6),
+            new Post(ProgressStore.table("mirror"), 4, 6),
             new Post("mysql", 4, 99),
             new Post("mysql", 5, 100),
             new Post("mysql", 6, 200),
-            new Post(Board.table("mirror"), 5, 7),
-            new Post(Board.table("mirror"), 6, 8),
-            new Post(Board.table("wide"), 6, 9),
+            new Post(ProgressStore.table("mirror"), 5, 7),
+            new Post(ProgressStore.table("mirror"), 6, 8),
+            new Post(ProgressStore.table("wide"), 6, 9),
             new Post("read", 7, 7),
             new Post("read", 8, 8));
     for (Post post : notEnough) {
-      board.post(post.id, new Note(post.checkpoint, post.position, Map.of()));
+      board.post(post.id, new ProgressEntry(post.checkpoint, post.position, Map.of()));
       assertThat(wait.poll()).as("after %s", post).isFalse();
     }
 
     // The checkpoint is finished, though it had nothing to commit.
-    board.post(Board.table("wide"), new Note(7, 9, Map.of()));
+    board.post(ProgressStore.table("wide"), new ProgressEntry(7, 9, Map.of()));
     assertThat(wait.poll()).isTrue();
   }
 
   @Test
   void waitsForWorkThatAJoinHasLeftAndForTheCommitAfterIt() {
-    Board board = new Board(folder.toString());
+    ProgressStore board = new ProgressStore(folder.toString());
     CatchUp wait = throughAJoin(board);
-    board.post("join", new Note(6, 4, Map.of("rewriting", 1L)));
-    board.post(Board.table("wide"), new Note(6, 1, Map.of()));
+    board.post("join", new ProgressEntry(6, 4, Map.of("rewriting", 1L)));
+    board.post(ProgressStore.table("wide"), new ProgressEntry(6, 1, Map.of()));
     assertThat(wait.poll()).isFalse();
 
-    board.post("join", new Note(7, Long.MAX_VALUE, Map.of()));
+    board.post("join", new ProgressEntry(7, Long.MAX_VALUE, Map.of()));
     assertThat(wait.poll()).isFalse();
-    board.post(Board.table("wide"), new Note(7, 2, Map.of()));
+    board.post(ProgressStore.table("wide"), new ProgressEntry(7, 2, Map.of()));
     assertThat(wait.poll()).isTrue();
   }
 
   @Test
   void endsThoughLaterWritesKeepAJoinBusy() {
-    Board board = new Board(folder.toString());
+    ProgressStore board = new ProgressStore(folder.toString());
     CatchUp wait = throughAJoin(board);
     long checkpoint = 5;
     while (!wait.poll() && ++checkpoint < 20) {
-      board.post("join", new Note(checkpoint, checkpoint - 1, Map.of("queued", 1L)));
-      board.post(Board.table("wide"), new Note(checkpoint, checkpoint, Map.of()));
+      board.post("join", new ProgressEntry(checkpoint, checkpoint - 1, Map.of("queued", 1L)));
+      board.post(ProgressStore.table("wide"), new ProgressEntry(checkpoint, checkpoint, Map.of()));
     }
     assertThat(checkpoint).isEqualTo(10);
   }
 
-  private static CatchUp throughAJoin(Board board) {
-    board.post("mysql", new Note(5, 100, Map.of()));
+  private static CatchUp throughAJoin(ProgressStore board) {
+    board.post("mysql", new ProgressEntry(5, 100, Map.of()));
     return new CatchUp(
         board,
         List.of(new CatchUp.Stage("wide", List.of("mysql"), List.of("join"), List.of())),

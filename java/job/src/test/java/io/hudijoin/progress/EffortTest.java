@@ -23,8 +23,8 @@ class EffortTest {
 
   @Test
   void aTaskPostsOnlyWhileItWorksWithoutABreak(@TempDir Path folder) throws InterruptedException {
-    Board board = new Board(folder.toString());
-    BooleanSupplier posted = () -> !board.read(Effort.ID).equals(Note.NONE);
+    ProgressStore board = new ProgressStore(folder.toString());
+    BooleanSupplier posted = () -> !board.read(Effort.ID).equals(ProgressEntry.NONE);
     TimerGauge idle = new TimerGauge();
     idle.markStart();
     try (Effort effort = new Effort(idle, board)) {

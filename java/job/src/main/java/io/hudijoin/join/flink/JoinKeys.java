@@ -1,12 +1,12 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.join.Key;
+import io.hudijoin.operator.rules.Key;
 import io.hudijoin.plan.Term;
-import io.hudijoin.row.Collation;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import io.hudijoin.row.ZeroDate;
+import io.hudijoin.row.collation.Collation;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;

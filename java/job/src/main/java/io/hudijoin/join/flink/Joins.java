@@ -1,9 +1,9 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.calc.CalcOperator;
+import io.hudijoin.expression.CalcOperator;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
-import io.hudijoin.join.Pairing;
+import io.hudijoin.join.symmetric.SymmetricJoin;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Pair;
@@ -18,10 +18,10 @@ import org.apache.flink.table.data.RowData;
 /** Adds to a job all that lies between its sources and its sinks. */
 public final class Joins {
   private final Map<Node, DataStream<RowData>> streams;
-  private final Surroundings around;
+  private final JoinEnvironment around;
 
   /** {@code scans} has the stream of each source table. */
-  public Joins(Map<Node, DataStream<RowData>> scans, Surroundings around) {
+  public Joins(Map<Node, DataStream<RowData>> scans, JoinEnvironment around) {
     streams = new HashMap<>(scans);
     this.around = around;
   }
@@ -40,17 +40,19 @@ public final class Joins {
   private DataStream<RowData> pair(Pair pair) {
     Wiring wiring = new Wiring(pair.id());
     List<Boolean> outer = pair.sides().stream().map(Pair.Side::outer).toList();
-    List<Intake> intakes = new ArrayList<>();
+    List<InputProjection> intakes = new ArrayList<>();
     List<DataStream<Claim>> claims = new ArrayList<>();
     for (Pair.Side each : pair.sides()) {
       int side = intakes.size();
-      ZeroDateWatch watch = new ZeroDateWatch(around.board(), pair.id(), 0, side == Pairing.LEFT);
-      Intake intake =
-          new Intake(each.input().schema(), pair.schema(), List.of(each.on()), List.of(watch));
+      ZeroDateWatch watch =
+          new ZeroDateWatch(around.board(), pair.id(), 0, side == SymmetricJoin.LEFT);
+      InputProjection intake =
+          new InputProjection(
+              each.input().schema(), pair.schema(), List.of(each.on()), List.of(watch));
       intakes.add(intake);
       claims.add(
           wiring.claims(
-              side == Pairing.LEFT ? "left" : "right",
+              side == SymmetricJoin.LEFT ? "left" : "right",
               rows(each.input()),
               each.outer() ? row -> intake.outerClaim(row, side) : intake::claim,
               intake.moves()));
@@ -59,11 +61,11 @@ public final class Joins {
     Wiring.Outputs paired =
         wiring.keyed(
             "pair",
-            claims.get(Pairing.LEFT),
+            claims.get(SymmetricJoin.LEFT),
             Claim::target,
-            claims.get(Pairing.RIGHT),
+            claims.get(SymmetricJoin.RIGHT),
             Claim::target,
-            host -> new Pairing(host, outer, pace));
-    return wiring.finish(paired, new Layout(pair.schema(), intakes), around.board());
+            host -> new SymmetricJoin(host, outer, pace));
+    return wiring.finish(paired, new JoinedRowBuilder(pair.schema(), intakes), around.board());
   }
 }

@@ -1,20 +1,21 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.calc.Calculation;
-import io.hudijoin.join.Arrival;
-import io.hudijoin.join.Assembler;
+import io.hudijoin.expression.Calculation;
 import io.hudijoin.join.Claim;
-import io.hudijoin.join.Driving;
 import io.hudijoin.join.FanOuts;
-import io.hudijoin.join.Link;
-import io.hudijoin.join.Mirror;
-import io.hudijoin.join.Port;
-import io.hudijoin.join.Repairer;
-import io.hudijoin.join.Reply;
-import io.hudijoin.join.Router;
-import io.hudijoin.join.Shape;
-import io.hudijoin.join.StaleLog;
-import io.hudijoin.join.Subscription;
+import io.hudijoin.join.foreignkey.Arrival;
+import io.hudijoin.join.foreignkey.Assembler;
+import io.hudijoin.join.foreignkey.DrivingChange;
+import io.hudijoin.join.foreignkey.LookupSide;
+import io.hudijoin.join.foreignkey.Reply;
+import io.hudijoin.join.foreignkey.Router;
+import io.hudijoin.join.foreignkey.StarShape;
+import io.hudijoin.join.foreignkey.Subscription;
+import io.hudijoin.join.ttl.Mirror;
+import io.hudijoin.join.ttl.Repairer;
+import io.hudijoin.join.ttl.StaleLog;
+import io.hudijoin.operator.OneInputRules;
+import io.hudijoin.operator.rules.Port;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Arm;
 import io.hudijoin.plan.Node.Calc;
@@ -45,31 +46,31 @@ import org.apache.flink.table.data.RowData;
 final class StarJoin {
   private final Star star;
   private final Function<Node, DataStream<RowData>> inputs;
-  private final Surroundings around;
+  private final JoinEnvironment around;
   private final Wiring wiring;
-  private final Shape shape;
-  private final Intake driver;
-  private final List<Intake> arms;
+  private final StarShape shape;
+  private final InputProjection driver;
+  private final List<InputProjection> arms;
   private Wiring.Outputs repairer;
 
-  StarJoin(Star star, Function<Node, DataStream<RowData>> inputs, Surroundings around) {
+  StarJoin(Star star, Function<Node, DataStream<RowData>> inputs, JoinEnvironment around) {
     this.star = star;
     this.inputs = inputs;
     this.around = around;
     wiring = new Wiring(star.id());
     shape =
-        new Shape(
+        new StarShape(
             star.arms().stream()
                 .map(
                     arm ->
-                        new Shape.Slot(
+                        new StarShape.Slot(
                             arm.required(), star.shares(arm), arm.exact(), arm.ttlMillis()))
                 .toList(),
             star.ttlMillis(),
             star.repairs() ? around.log(star) : null,
             around.signals(star));
     driver =
-        new Intake(
+        new InputProjection(
             star.driver().schema(),
             star.schema(),
             star.arms().stream()
@@ -79,9 +80,9 @@ final class StarJoin {
     arms = IntStream.range(0, star.arms().size()).mapToObj(this::intake).toList();
   }
 
-  private Intake intake(int slot) {
+  private InputProjection intake(int slot) {
     Arm arm = star.arms().get(slot);
-    return new Intake(
+    return new InputProjection(
         arm.input().schema(), star.schema(), List.of(arm.to()), List.of(watch(slot, false)));
   }
 
@@ -90,10 +91,10 @@ final class StarJoin {
   }
 
   DataStream<RowData> rows() {
-    Shape rules = shape;
+    StarShape rules = shape;
     DataStream<RowData> rows = inputs.apply(star.driver());
     Wiring.Outputs router = shape.needsRouter() ? route(rows) : null;
-    DataStream<Driving> driving =
+    DataStream<DrivingChange> driving =
         router == null
             ? wiring.messages("driving", rows, driver::unrouted, Port.DRIVING)
             : router.of(Port.DRIVING);
@@ -103,17 +104,18 @@ final class StarJoin {
         wiring.keyed(
             "assembler",
             driving,
-            Driving::key,
+            DrivingChange::key,
             Wiring.union(replies),
             Reply::key,
             host -> new Assembler(host, rules));
-    Layout layout =
-        new Layout(star.schema(), Stream.concat(Stream.of(driver), arms.stream()).toList());
+    JoinedRowBuilder layout =
+        new JoinedRowBuilder(
+            star.schema(), Stream.concat(Stream.of(driver), arms.stream()).toList());
     return wiring.finish(assembler, layout, around.board());
   }
 
   private Wiring.Outputs route(DataStream<RowData> rows) {
-    Shape rules = shape;
+    StarShape rules = shape;
     DataStream<Arrival> arrivals = wiring.messages("driving", rows, driver::arrival, Port.ARRIVALS);
     if (shape.repairs()) {
       repairer = wiring.beside("repairer", arrivals, repairer());
@@ -125,9 +127,9 @@ final class StarJoin {
   }
 
   private DataStream<Reply> replies(int slot, Wiring.Outputs router) {
-    Shape rules = shape;
+    StarShape rules = shape;
     FanOuts.Pace pace = around.pace();
-    Intake intake = arms.get(slot);
+    InputProjection intake = arms.get(slot);
     Arm arm = star.arms().get(slot);
     DataStream<RowData> rows = inputs.apply(arm.input());
     if (star.shares(arm)) {
@@ -145,7 +147,7 @@ final class StarJoin {
             Subscription::target,
             claims,
             Claim::target,
-            host -> new Link(host, rules, slot, pace))
+            host -> new LookupSide(host, rules, slot, pace))
         .of(Port.REPLIES);
   }
 
@@ -169,10 +171,11 @@ final class StarJoin {
 
   /** The planner has made sure that the input is a table, with at most select and where. */
   private <T> Mirror<T> mirror(
-      Node input, Replayed.Message<T> intake, List<Calculation> calculations) {
+      Node input, ReplayedMirror.Message<T> intake, List<Calculation> calculations) {
     Calc calc = (Calc) input;
     Calculation calculation = calc.calculation();
     calculations.add(calculation);
-    return new Replayed<>(around.mirrors().apply((Node.Scan) calc.input()), calculation, intake);
+    return new ReplayedMirror<>(
+        around.mirrors().apply((Node.Scan) calc.input()), calculation, intake);
   }
 }

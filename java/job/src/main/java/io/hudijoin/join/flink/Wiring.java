@@ -2,14 +2,17 @@ package io.hudijoin.join.flink;
 
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.join.Claim;
-import io.hudijoin.join.Count;
-import io.hudijoin.join.Key;
-import io.hudijoin.join.Mover;
-import io.hudijoin.join.Port;
-import io.hudijoin.join.Rules;
-import io.hudijoin.progress.Board;
+import io.hudijoin.join.JoinKeyTracker;
+import io.hudijoin.operator.OneInputRules;
+import io.hudijoin.operator.TaskHost;
+import io.hudijoin.operator.TwoInputRules;
+import io.hudijoin.operator.rules.Count;
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.Port;
+import io.hudijoin.operator.rules.Rules;
+import io.hudijoin.progress.CounterUpdate;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Reporter;
-import io.hudijoin.progress.Tally;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,48 +23,50 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 
 /** Adds the operators of one join to a job, each with a uid made of the join's id and its role. */
-final class Wiring {
-  static final CodecType<Key> KEY = new CodecType<>(Key.Format.class);
+public final class Wiring {
+  public static final CodecType<Key> KEY = new CodecType<>(Key.Format.class);
 
   private final String id;
-  private final List<DataStream<Tally>> tallies = new ArrayList<>();
+  private final List<DataStream<CounterUpdate>> tallies = new ArrayList<>();
 
   /** The outputs of an operator. */
-  record Outputs(SingleOutputStreamOperator<Tally> operator) {
-    <T> DataStream<T> of(Port<T> port) {
+  public record Outputs(SingleOutputStreamOperator<CounterUpdate> operator) {
+    public <T> DataStream<T> of(Port<T> port) {
       return operator.getSideOutput(TaskHost.tag(port));
     }
   }
 
-  Wiring(String id) {
+  public Wiring(String id) {
     this.id = id;
   }
 
-  <T> DataStream<T> messages(
+  public <T> DataStream<T> messages(
       String role, DataStream<RowData> rows, MapFunction<RowData, T> intake, Port<T> type) {
     return named(role, rows.map(intake, new CodecType<>(type.format())));
   }
 
   /** {@code moves} says that a row can change its join key, or be deleted without showing it. */
-  DataStream<Claim> claims(
+  public DataStream<Claim> claims(
       String role, DataStream<RowData> rows, MapFunction<RowData, Claim> intake, boolean moves) {
     DataStream<Claim> claims = messages(role + "-intake", rows, intake, Port.CLAIMS);
     return moves
-        ? keyed(role + "-mover", claims, Claim::owner, Mover::new).of(Port.CLAIMS)
+        ? keyed(role + "-mover", claims, Claim::owner, JoinKeyTracker::new).of(Port.CLAIMS)
         : claims;
   }
 
-  <A> Outputs keyed(
+  public <A> Outputs keyed(
       String role,
       DataStream<A> input,
       KeySelector<A, Key> key,
       Rules.Factory<Rules.One<A>> rules) {
     return counted(
         role,
-        input.keyBy(key, KEY).transform(role, Tally.TYPE, new OneInputRules<>(rules, List.of())));
+        input
+            .keyBy(key, KEY)
+            .transform(role, CounterUpdate.TYPE, new OneInputRules<>(rules, List.of())));
   }
 
-  <A, B> Outputs keyed(
+  public <A, B> Outputs keyed(
       String role,
       DataStream<A> first,
       KeySelector<A, Key> firstKey,
@@ -73,28 +78,29 @@ final class Wiring {
         first
             .connect(second)
             .keyBy(firstKey, secondKey, KEY)
-            .transform(role, Tally.TYPE, new TwoInputRules<>(rules)));
+            .transform(role, CounterUpdate.TYPE, new TwoInputRules<>(rules)));
   }
 
   /** One task, which gets the barriers of a stream and none of its records. */
-  <A> Outputs beside(String role, DataStream<A> stream, OneInputRules<A> rules) {
+  public <A> Outputs beside(String role, DataStream<A> stream, OneInputRules<A> rules) {
     DataStream<A> barriers = named(role + "-barriers", stream.filter(any -> false));
-    return counted(role, barriers.global().transform(role, Tally.TYPE, rules).forceNonParallel());
+    return counted(
+        role, barriers.global().transform(role, CounterUpdate.TYPE, rules).forceNonParallel());
   }
 
   /** Ends the join: lays its rows out, and has its counts posted. */
-  DataStream<RowData> finish(Outputs last, Layout layout, Board board) {
+  public DataStream<RowData> finish(Outputs last, JoinedRowBuilder layout, ProgressStore board) {
     Reporter.reportJoin(
         union(tallies), board, id, Stream.of(Count.values()).map(Count::label).toList());
     return named("layout", last.of(Port.WIDE).map(layout::row, layout.schema().rowType()));
   }
 
   @SuppressWarnings("unchecked")
-  static <T> DataStream<T> union(List<DataStream<T>> streams) {
+  public static <T> DataStream<T> union(List<DataStream<T>> streams) {
     return streams.stream().reduce((all, next) -> all.union(next)).orElseThrow();
   }
 
-  private Outputs counted(String role, SingleOutputStreamOperator<Tally> operator) {
+  private Outputs counted(String role, SingleOutputStreamOperator<CounterUpdate> operator) {
     tallies.add(operator);
     return new Outputs(named(role, operator));
   }

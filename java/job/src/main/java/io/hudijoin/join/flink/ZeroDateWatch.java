@@ -1,10 +1,10 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.Json;
-import io.hudijoin.Refusal;
-import io.hudijoin.progress.Board;
+import io.hudijoin.codec.Json;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.ZeroDate;
-import io.hudijoin.store.Location;
+import io.hudijoin.storage.Location;
 import java.io.Serializable;
 import java.util.List;
 
@@ -15,7 +15,7 @@ import java.util.List;
  * @param join the id of the join
  * @param slot that of a star's arm; 0 for a pair
  */
-public record ZeroDateWatch(Board board, String join, int slot, boolean left)
+public record ZeroDateWatch(ProgressStore board, String join, int slot, boolean left)
     implements Serializable {
   /** Posts what this side's join column of that number has held. */
   public void post(int term, ZeroDate zero) {

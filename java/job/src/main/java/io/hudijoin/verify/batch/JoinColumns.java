@@ -1,11 +1,11 @@
 package io.hudijoin.verify.batch;
 
-import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription.Join;
-import io.hudijoin.row.Collation;
+import io.hudijoin.expression.Expression;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
+import io.hudijoin.row.collation.Collation;
 import io.hudijoin.verify.batch.Heading.Field;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** An inner or left join in which a left row has one partner at most. It keeps the left's key. */
-record LookUp(Side left, Side right, boolean keepsLeft, JoinColumns columns) implements Relation {
+record LookUp(Side left, Side right, boolean keepsLeft, JoinColumns columns)
+    implements BatchRelation {
   @Override
   public Heading heading() {
     Heading driver = left.input().heading();

@@ -1,7 +1,7 @@
 package io.hudijoin.verify.batch;
 
-import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.expression.Expression;
 import io.hudijoin.row.Column;
 import io.hudijoin.verify.batch.Heading.Field;
 import java.util.ArrayList;
@@ -16,16 +16,16 @@ import java.util.stream.IntStream;
  *
  * @param map gives null for a row that is left out
  */
-record Mapped(Relation input, Heading heading, boolean filters, UnaryOperator<Object[]> map)
-    implements Relation {
-  static Mapped where(Relation input, String condition, Expression.Compiler compiler) {
+record Mapped(BatchRelation input, Heading heading, boolean filters, UnaryOperator<Object[]> map)
+    implements BatchRelation {
+  static Mapped where(BatchRelation input, String condition, Expression.Compiler compiler) {
     Heading heading = input.heading();
     Function<Object[], Object> test = bind(compiler.compile(condition, heading.columns()), heading);
     return new Mapped(
         input, heading, true, row -> Boolean.TRUE.equals(test.apply(row)) ? row : null);
   }
 
-  static Mapped select(Relation input, List<Select.Item> items, Expression.Compiler compiler) {
+  static Mapped select(BatchRelation input, List<Select.Item> items, Expression.Compiler compiler) {
     Heading from = input.heading();
     List<Field> fields = new ArrayList<>();
     List<Function<Object[], Object>> values = new ArrayList<>();

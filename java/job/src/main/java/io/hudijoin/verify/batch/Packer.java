@@ -39,17 +39,17 @@ public final class Packer {
   }
 
   public byte[] key(Object[] row) {
-    return Keys.of(row, key);
+    return KeySpelling.of(row, key);
   }
 
   /** Of a packed row or a packed delete. */
   public byte[] key(byte[] row) {
-    return Keys.of(rows.get(rows.view(row), key), IntStream.range(0, key.length).toArray());
+    return KeySpelling.of(rows.get(rows.view(row), key), IntStream.range(0, key.length).toArray());
   }
 
   /** A row that holds a key and NULLs. Null if no row can have that key. */
   public Object[] keyRow(byte[] bytes) {
-    return Keys.row(bytes, columns, key);
+    return KeySpelling.row(bytes, columns, key);
   }
 
   /** The packed delete of a key. Null if no row can have it. */

@@ -15,7 +15,7 @@ import org.apache.flink.table.data.StringData;
  * Any other join. A row's key is the left's key, the right's and the join key, in hexadecimal and
  * with hyphens between. A NULL join key is spelt as the side's number and the row's own key.
  */
-final class Pairs implements Relation {
+final class Pairs implements BatchRelation {
   private static final HexFormat HEX = HexFormat.of();
   private static final Pattern KEY =
       Pattern.compile("((?:[0-9a-f]{2})*+)-((?:[0-9a-f]{2})*+)-((?:[0-9a-f]{2})*+)");

@@ -1,10 +1,10 @@
 package io.hudijoin.verify.batch;
 
-import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.expression.Expression;
 import io.hudijoin.row.Schema;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.util.ArrayList;
@@ -22,15 +22,15 @@ public final class Query implements AutoCloseable {
   /** Hears of the rows of source tables that a row of the result comes from. */
   public interface Blame {
     /** The source may lack the key. */
-    void row(Source source, byte[] key);
+    void row(BatchSource source, byte[] key);
   }
 
-  private final Function<Input, Source> sources;
+  private final Function<Input, BatchSource> sources;
   private final Expression.Compiler compiler;
   private final Scratch scratch;
   private final List<Space> spaces = new ArrayList<>();
   private final Set<Integer> pairs;
-  private final Relation result;
+  private final BatchRelation result;
   private int joins;
 
   /**
@@ -40,7 +40,7 @@ public final class Query implements AutoCloseable {
   public Query(
       Input input,
       Set<Integer> pairs,
-      Function<Input, Source> sources,
+      Function<Input, BatchSource> sources,
       Expression.Compiler compiler,
       Scratch scratch) {
     this.pairs = pairs;
@@ -86,7 +86,7 @@ public final class Query implements AutoCloseable {
     spaces.forEach(Space::close);
   }
 
-  private Relation relation(Input input) {
+  private BatchRelation relation(Input input) {
     if (input instanceof Select select) {
       return Mapped.select(relation(select.input()), select.columns(), compiler);
     } else if (input instanceof Where where) {
@@ -98,7 +98,8 @@ public final class Query implements AutoCloseable {
     return new Scan(sources.apply(input));
   }
 
-  private Relation join(Join join, boolean isPair, Relation leftInput, Relation rightInput) {
+  private BatchRelation join(
+      Join join, boolean isPair, BatchRelation leftInput, BatchRelation rightInput) {
     Heading one = leftInput.heading();
     Heading other = rightInput.heading();
     List<String> from = join.on().keySet().stream().sorted().toList();

@@ -1,6 +1,6 @@
 package io.hudijoin.verify.batch;
 
-import io.hudijoin.Refusal;
+import io.hudijoin.error.Refusal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;

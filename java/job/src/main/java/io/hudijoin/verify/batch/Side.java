@@ -1,8 +1,8 @@
 package io.hudijoin.verify.batch;
 
-import io.hudijoin.row.Collation;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.ZeroDate;
+import io.hudijoin.row.collation.Collation;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 
 /** One input of a join, with indexes that are built when first needed. */
 final class Side {
-  private final Relation input;
+  private final BatchRelation input;
   private final int[] on;
   private final List<Column> columns;
   private final boolean[] asNumber;
@@ -33,7 +33,7 @@ final class Side {
    * @param collations that of each join column, or null where it is not text
    */
   Side(
-      Relation input,
+      BatchRelation input,
       List<String> on,
       List<Column> others,
       List<String> collations,
@@ -54,7 +54,7 @@ final class Side {
     packer = input.heading().packer();
   }
 
-  Relation input() {
+  BatchRelation input() {
     return input;
   }
 
@@ -72,7 +72,7 @@ final class Side {
       }
       values[i] = asNumber[i] ? number(value) : value;
     }
-    return Keys.of(values, IntStream.range(0, on.length).toArray(), collations);
+    return KeySpelling.of(values, IntStream.range(0, on.length).toArray(), collations);
   }
 
   /** Null if there is no such row. */
@@ -105,7 +105,7 @@ final class Side {
     return IntStream.of(places)
             .anyMatch(place -> place < 0 || asNumber[place] || other.asNumber[place])
         ? null
-        : Keys.of(row, IntStream.of(places).map(place -> other.on[place]).toArray());
+        : KeySpelling.of(row, IntStream.of(places).map(place -> other.on[place]).toArray());
   }
 
   /** Whether no two rows can have one join key. */

@@ -1,6 +1,6 @@
 package io.hudijoin.verify.tap;
 
-import io.hudijoin.Json;
+import io.hudijoin.codec.Json;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package io.hudijoin.verify.tap;
 
-import io.hudijoin.store.Draft;
-import io.hudijoin.store.Location;
+import io.hudijoin.storage.Draft;
+import io.hudijoin.storage.Location;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;

@@ -1,7 +1,7 @@
 package io.hudijoin.verify.tap;
 
-import io.hudijoin.Json;
-import io.hudijoin.store.Location;
+import io.hudijoin.codec.Json;
+import io.hudijoin.storage.Location;
 import io.hudijoin.verify.batch.Packer;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,11 +1,11 @@
 package io.hudijoin.verify.tap;
 
-import io.hudijoin.hudi.RecordKeys;
 import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
-import io.hudijoin.store.Location;
+import io.hudijoin.storage.Location;
 import io.hudijoin.verify.batch.Packer;
 import java.io.IOException;
 import java.io.Serializable;

@@ -1,7 +1,7 @@
 package io.hudijoin.verify.tap;
 
-import io.hudijoin.Json;
-import io.hudijoin.store.Location;
+import io.hudijoin.codec.Json;
+import io.hudijoin.storage.Location;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Optional;

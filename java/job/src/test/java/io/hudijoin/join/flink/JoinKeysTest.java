@@ -2,7 +2,7 @@ package io.hudijoin.join.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudijoin.join.Key;
+import io.hudijoin.operator.rules.Key;
 import io.hudijoin.plan.Term;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;

@@ -2,9 +2,9 @@ package io.hudijoin.join.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudijoin.Refusal;
-import io.hudijoin.join.Count;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.join.FanOuts;
+import io.hudijoin.operator.rules.Count;
 import io.hudijoin.plan.Node;
 import java.nio.file.Path;
 import java.util.EnumMap;

@@ -2,8 +2,8 @@ package io.hudijoin.join.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudijoin.join.Count;
 import io.hudijoin.join.FanOuts;
+import io.hudijoin.operator.rules.Count;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,13 +1,14 @@
 package io.hudijoin.join.flink;
 
 import io.hudijoin.codec.Codec;
-import io.hudijoin.join.Count;
-import io.hudijoin.join.Host;
-import io.hudijoin.join.Key;
-import io.hudijoin.join.Port;
-import io.hudijoin.join.Shelf;
-import io.hudijoin.join.Store;
-import io.hudijoin.progress.Tally;
+import io.hudijoin.operator.KeyedAccess;
+import io.hudijoin.operator.rules.Count;
+import io.hudijoin.operator.rules.Host;
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.KeyedMap;
+import io.hudijoin.operator.rules.KeyedValues;
+import io.hudijoin.operator.rules.Port;
+import io.hudijoin.progress.CounterUpdate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -70,13 +71,13 @@ final class MemoryHost implements Host {
   }
 
   /** Adds this task's state to the operator's, once the rules have had the barrier. */
-  Tally pass(long checkpoint, Saved to) {
+  CounterUpdate pass(long checkpoint, Saved to) {
     to.keyed.putAll(keyed);
     to.timers.addAll(timers);
     carried.forEach(
         (name, values) ->
             to.carried.computeIfAbsent(name, any -> new ArrayList<>()).addAll(values));
-    Tally tally = new Tally(pendingSince, Map.copyOf(counts));
+    CounterUpdate tally = new CounterUpdate(pendingSince, Map.copyOf(counts));
     counts.clear();
     pendingSince = Long.MAX_VALUE;
     epoch = checkpoint;
@@ -90,9 +91,9 @@ final class MemoryHost implements Host {
   }
 
   @Override
-  public <V> Store<V> store(String name, Class<? extends Codec<V>> format) {
-    Shelf<V> shelf = shelf(name, format);
-    return new Store<>() {
+  public <V> KeyedValues<V> store(String name, Class<? extends Codec<V>> format) {
+    KeyedMap<V> shelf = shelf(name, format);
+    return new KeyedValues<>() {
       @Override
       public V get(Key key) {
         return shelf.get(key, null);
@@ -106,8 +107,8 @@ final class MemoryHost implements Host {
   }
 
   @Override
-  public <V> Shelf<V> shelf(String name, Class<? extends Codec<V>> format) {
-    return new Shelf<>() {
+  public <V> KeyedMap<V> shelf(String name, Class<? extends Codec<V>> format) {
+    return new KeyedMap<>() {
       @Override
       public V get(Key key, Key item) {
         return copy(format, keyed.get(new Address(name, key, item)));

@@ -1,10 +1,11 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.join.Assembler;
-import io.hudijoin.join.Count;
-import io.hudijoin.join.Key;
-import io.hudijoin.join.Rules;
-import io.hudijoin.progress.Tally;
+import io.hudijoin.join.foreignkey.Assembler;
+import io.hudijoin.operator.KeyedAccess;
+import io.hudijoin.operator.rules.Count;
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.Rules;
+import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import java.util.ArrayDeque;
@@ -221,7 +222,7 @@ final class Network {
       String uid = task.operator.uid();
       String join = task.operator.join();
       task.rules.barrier(checkpoint.id);
-      Tally tally = task.host.pass(checkpoint.id, checkpoint.state(uid));
+      CounterUpdate tally = task.host.pass(checkpoint.id, checkpoint.state(uid));
       Map<String, Long> sums = counts.computeIfAbsent(join, any -> new HashMap<>());
       tally.counts().forEach((name, delta) -> sums.merge(name, delta, Long::sum));
       checkpoint.counts.put(join, Map.copyOf(sums));

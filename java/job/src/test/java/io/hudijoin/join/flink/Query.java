@@ -1,11 +1,11 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.calc.Expression;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.expression.Expression;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import java.util.ArrayList;

@@ -7,16 +7,16 @@ import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.join.FanOuts;
-import io.hudijoin.join.Mirror;
 import io.hudijoin.join.flink.Network.Checkpoint;
+import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
-import io.hudijoin.progress.Board;
 import io.hudijoin.progress.CatchUp;
-import io.hudijoin.progress.Note;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
-import io.hudijoin.store.Location;
+import io.hudijoin.storage.Location;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class Simulation {
   private static final int MOST_STEPS = 2_000_000;
 
   final boolean direct;
-  final Board board;
+  final ProgressStore board;
   final Plan.Table wide;
   long now = 1;
   Network network;
@@ -75,7 +75,7 @@ final class Simulation {
     Plan plan = Planner.plan(job, Query::compile);
     plan.tables().forEach(t -> packers.put(t.name(), new Rows(t.input().schema().columns())));
     wide = plan.tables().get(World.TABLES.size());
-    board = new Board(folder.toString());
+    board = new ProgressStore(folder.toString());
     CatchUp firstLoad =
         new CatchUp(
             board,
@@ -83,14 +83,14 @@ final class Simulation {
             Map.of("load", 0L));
     topology =
         new Topology(
-            wide, new Surroundings(board, firstLoad, Location.of(folder), Lake::new, pace));
+            wide, new JoinEnvironment(board, firstLoad, Location.of(folder), Lake::new, pace));
     World.TABLES.forEach(table -> positions.put(table, 0));
     completed = new Checkpoint(0, positions);
     restore();
   }
 
   void endFirstLoad() {
-    board.post("load", new Note(0, 0, Map.of()));
+    board.post("load", new ProgressEntry(0, 0, Map.of()));
   }
 
   /** All since the last completed checkpoint is lost, and the parallelism may change. */
@@ -193,7 +193,7 @@ final class Simulation {
     if (awaited) {
       int read = checkpoint.positions.values().stream().mapToInt(at -> at).sum();
       news.add(() -> post("db", checkpoint, read, Map.of()));
-      news.add(() -> post(Board.table(WIDE), checkpoint, 0, Map.of()));
+      news.add(() -> post(ProgressStore.table(WIDE), checkpoint, 0, Map.of()));
     }
     checkpoint.counts.forEach(
         (join, sums) ->
@@ -208,7 +208,7 @@ final class Simulation {
   }
 
   private void post(String id, Checkpoint checkpoint, long position, Map<String, Long> counts) {
-    board.post(id, new Note(checkpoint.id, position, counts));
+    board.post(id, new ProgressEntry(checkpoint.id, position, counts));
   }
 
   /** Beside a direct join a mirror lags the stream. One that the join reads is ahead of it. */

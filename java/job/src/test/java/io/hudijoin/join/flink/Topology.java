@@ -1,7 +1,9 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.calc.CalcOperator;
-import io.hudijoin.join.Rules;
+import io.hudijoin.expression.CalcOperator;
+import io.hudijoin.operator.OneInputRules;
+import io.hudijoin.operator.TwoInputRules;
+import io.hudijoin.operator.rules.Rules;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import java.util.ArrayList;
@@ -53,7 +55,7 @@ final class Topology {
   private final Map<Transformation<?>, String> sources = new HashMap<>();
 
   /** A source's uid is the name of its table. */
-  Topology(Plan.Table table, Surroundings around) {
+  Topology(Plan.Table table, JoinEnvironment around) {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment();
     Map<Node, DataStream<RowData>> scans = new HashMap<>();
     for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {

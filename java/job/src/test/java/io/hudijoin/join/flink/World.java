@@ -1,6 +1,6 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.Json;
+import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Server;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,11 +3,11 @@ package io.hudijoin.verify.tap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hudijoin.Json;
+import io.hudijoin.codec.Json;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
-import io.hudijoin.store.Location;
+import io.hudijoin.storage.Location;
 import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Scratch;
 import java.io.IOException;

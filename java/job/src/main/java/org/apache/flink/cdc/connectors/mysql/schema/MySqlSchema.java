@@ -4,7 +4,7 @@ import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;
-import io.hudijoin.mysql.Carrier;
+import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 
 /**
@@ -19,7 +19,7 @@ public class MySqlSchema implements AutoCloseable {
   }
 
   public TableChange getTableSchema(MySqlPartition partition, JdbcConnection jdbc, TableId table) {
-    return Carrier.forSplitting(table, config.getDbzConfiguration());
+    return DebeziumTableStub.forSplitting(table, config.getDbzConfiguration());
   }
 
   @Override

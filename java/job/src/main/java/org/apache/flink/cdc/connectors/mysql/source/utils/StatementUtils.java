@@ -2,8 +2,8 @@ package org.apache.flink.cdc.connectors.mysql.source.utils;
 
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
-import io.hudijoin.mysql.Chunks;
-import io.hudijoin.mysql.sql.Tokens;
+import io.hudijoin.source.mysql.snapshot.Chunks;
+import io.hudijoin.source.mysql.statement.Tokens;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import org.apache.flink.table.types.logical.RowType;

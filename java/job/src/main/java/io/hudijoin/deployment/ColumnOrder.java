@@ -1,0 +1,88 @@
+package io.hudijoin.deployment;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.FromMySql;
+import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.description.JobDescription.SourceColumn;
+import io.hudijoin.description.JobDescription.SourceTable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * Saved rows know their columns by position, and MySQL is read by name. So a MySQL table's columns
+ * keep the order and the letter case in which they were deployed, for as long as a table that reads
+ * it goes on.
+ */
+final class ColumnOrder {
+  private final Map<List<String>, List<String>> orders = new HashMap<>();
+
+  /** {@code goesOn} is asked the name of each table that {@code deployed} writes. */
+  ColumnOrder(JobDescription deployed, Predicate<String> goesOn) {
+    List<JobDescription.Input> read =
+        deployed.writes().stream()
+            .filter(write -> goesOn.test(write.name()))
+            .flatMap(write -> write.input().leaves())
+            .toList();
+    for (Server server : deployed.servers()) {
+      for (SourceTable table : server.tables()) {
+        if (read.contains(new FromMySql(server.id(), table.database(), table.name()))) {
+          orders.put(id(server, table), table.columns().stream().map(SourceColumn::name).toList());
+        }
+      }
+    }
+  }
+
+  JobDescription restore(JobDescription job) {
+    List<Server> servers = new ArrayList<>();
+    for (Server server : job.servers()) {
+      List<SourceTable> tables =
+          server.tables().stream()
+              .map(table -> restore(table, orders.getOrDefault(id(server, table), List.of())))
+              .toList();
+      servers.add(Json.with(server, "tables", tables));
+    }
+    return servers.equals(job.servers()) ? job : Json.with(job, "servers", servers);
+  }
+
+  /** A new column stays where MySQL has it. */
+  private static SourceTable restore(SourceTable described, List<String> order) {
+    SourceTable table = respelt(described, order);
+    Predicate<SourceColumn> isOld = column -> order.contains(column.name());
+    Iterator<SourceColumn> old =
+        table.columns().stream()
+            .filter(isOld)
+            .sorted(Comparator.comparing(column -> order.indexOf(column.name())))
+            .iterator();
+    List<SourceColumn> columns = new ArrayList<>();
+    table.columns().forEach(column -> columns.add(isOld.test(column) ? old.next() : column));
+    return Json.with(table, "columns", columns);
+  }
+
+  private static SourceTable respelt(SourceTable table, List<String> names) {
+    UnaryOperator<String> spell =
+        name ->
+            names.contains(name)
+                ? name
+                : names.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
+    return new SourceTable(
+        table.database(),
+        table.name(),
+        table.columns().stream()
+            .map(each -> Json.with(each, "name", spell.apply(each.name())))
+            .toList(),
+        table.key().stream().map(spell).toList(),
+        table.uniques().stream().map(unique -> unique.stream().map(spell).toList()).toList(),
+        table.shards());
+  }
+
+  private static List<String> id(Server server, SourceTable table) {
+    return List.of(server.uuid(), table.database(), table.name());
+  }
+}

@@ -1,0 +1,62 @@
+package io.hudijoin.deployment;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableCreator;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.progress.ProgressStore;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * Tells whether a table, and the tables that it reads, are still where the saved state left them.
+ */
+record Continuity(SavedStates states, ProgressStore board) {
+  /**
+   * Why the table cannot go on. The job may be running, so of any two figures that only rise, the
+   * one that must be the lower is read first.
+   */
+  Optional<String> breach(Plan.Table table) {
+    if (!TableCreator.isWhole(table.write().path())) {
+      return Optional.of("Table %s has lost its hoodie.properties.".formatted(table.name()));
+    }
+    try {
+      long commits = board.read(ProgressStore.table(table.name())).position();
+      Commit last = new Timeline(Tables.forWriting(table)).last();
+      last.requireInStep(table.name(), newestCheckpoint(), commits);
+    } catch (Refusal refusal) {
+      return Optional.of(refusal.found());
+    }
+    return table.nodes(Node.HudiScan.class).stream()
+        .filter(scan -> scan.writer() == null && hasMissedCommits(scan))
+        .findFirst()
+        .map(
+            scan ->
+                "Table %s has fallen too far behind %s, whose next commit has been archived."
+                    .formatted(table.name(), scan.path()));
+  }
+
+  private boolean hasMissedCommits(Node.HudiScan scan) {
+    TableSpec table = Tables.forReading(scan);
+    if (table.info().foreign()) {
+      return false;
+    }
+    long oldest = new Timeline(table).oldest().sequence();
+    long read = board.read(scan.source()).position();
+    return read != ProgressEntry.IN_SNAPSHOT && read + 1 < oldest;
+  }
+
+  private long newestCheckpoint() {
+    try {
+      return states.newest().map(SavedStates.Saved::checkpoint).orElse(0L);
+    } catch (IOException | RuntimeException e) {
+      throw new Refusal(
+          "The saved state in %s cannot be read: %s.".formatted(states.record(), e),
+          Refusal.START_OVER);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package io.hudijoin.deployment;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.expression.Expression;
+import io.hudijoin.plan.Choices;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Planner;
+import io.hudijoin.plan.Precedent;
+import io.hudijoin.storage.Location;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * The file job.json: what the job's saved state was made by.
+ *
+ * @param generation the highest that a table has had since the job last started over
+ * @param cleanup what a run has begun to delete, so the next must finish that
+ */
+public record Deployment(
+    int format,
+    String id,
+    int generation,
+    Map<String, Table> tables,
+    Cleanup cleanup,
+    JobDescription description) {
+  static final int FORMAT = 2;
+
+  /**
+   * A written table.
+   *
+   * @param shape all that its saved state depends on
+   * @param scans the id of the source of each table that it is made from, by that table's shape
+   * @param reads the folders of the Hudi tables among those
+   * @param refilledSince null unless rows that are no newer than this time are still to be swept
+   * @param choices null in the record of a release that stored none
+   */
+  record Table(
+      int generation,
+      String shape,
+      Map<String, String> scans,
+      List<String> reads,
+      String refilledSince,
+      Choices choices) {
+    static Table of(Plan.Table table, String refilledSince) {
+      Map<String, String> scans = new TreeMap<>();
+      table.nodes(Node.Scan.class).forEach(scan -> scans.put(scan.shape(), scan.source()));
+      return new Table(
+          table.generation(),
+          table.input().shape(),
+          scans,
+          table.nodes(Node.HudiScan.class).stream().map(Node.HudiScan::path).toList(),
+          refilledSince,
+          table.choices());
+    }
+  }
+
+  /**
+   * What to delete before a run.
+   *
+   * @param parts the ids of sources, joins and sinks, whose state and notes go
+   * @param tables the names of the tables that are made anew
+   */
+  record Cleanup(Set<String> parts, Set<String> tables) {
+    static final Cleanup NONE = new Cleanup(Set.of(), Set.of());
+
+    /** Whether an operator's uid, or a note's id, is that of one of the parts. */
+    boolean covers(String id) {
+      return parts.stream().anyMatch(part -> isOf(part, id));
+    }
+  }
+
+  public static boolean isOf(String part, String id) {
+    return id.equals(part) || id.startsWith(part + ":") || id.startsWith(part + "/");
+  }
+
+  /** That of a job which has never run, if there is no file. */
+  public static Deployment read(Location record) {
+    Deployment stored =
+        Json.read(file(record), Deployment.class)
+            .orElseGet(
+                () ->
+                    new Deployment(
+                        FORMAT, UUID.randomUUID().toString(), 0, Map.of(), Cleanup.NONE, null));
+    if (stored.format > FORMAT) {
+      throw new Refusal(
+          "The job in " + record + " was last run by a newer hudijoin.", "upgrade hudijoin.");
+    }
+    return stored;
+  }
+
+  public Plan plan(Expression.Compiler compiler) {
+    return Planner.plan(
+        description,
+        compiler,
+        name -> new Precedent(tables.get(name).generation, tables.get(name).choices, false));
+  }
+
+  /**
+   * By table. Those that were not stored follow from the description, if it can still be planned.
+   */
+  Map<String, Choices> choices(Expression.Compiler compiler) {
+    Map<String, Choices> choices = new HashMap<>();
+    tables.forEach((name, table) -> choices.put(name, table.choices));
+    if (choices.containsValue(null)) {
+      try {
+        plan(compiler).tables().forEach(table -> choices.put(table.name(), table.choices()));
+      } catch (Refusal sourceHasChanged) {
+        return Map.of();
+      }
+    }
+    return choices;
+  }
+
+  /** How one of its tables was described. */
+  JobDescription.Write write(String table) {
+    return description.writes().stream()
+        .filter(write -> write.name().equals(table))
+        .findAny()
+        .orElseThrow();
+  }
+
+  void save(Location record) {
+    Json.writeSynced(file(record), this);
+  }
+
+  Deployment cleaned() {
+    return new Deployment(format, id, generation, tables, Cleanup.NONE, description);
+  }
+
+  private static Location file(Location record) {
+    return record.resolve("job.json");
+  }
+}

@@ -1,0 +1,320 @@
+package io.hudijoin.deployment;
+
+import io.hudijoin.deployment.TableAction.Action;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.expression.Expression;
+import io.hudijoin.expression.FlinkSql;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.plan.Choices;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Planner;
+import io.hudijoin.plan.Precedent;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.row.Schema;
+import io.hudijoin.sink.hudi.UnseenRowDeleter;
+import io.hudijoin.status.Lag;
+import io.hudijoin.storage.Location;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * A job held against what is deployed under its name: what happens to each table, and the plan that
+ * does it. It changes nothing.
+ *
+ * <p>The tables that one run starts to load are a generation, and share sources with no other. So a
+ * source that has saved state can lose tables, and never gains one.
+ */
+public final class JobDiff {
+  private final JobDescription job;
+  private final Deployment before;
+  private final ProgressStore board;
+  private final boolean hasState;
+  private final Continuity continuity;
+  private final Map<String, Choices> choices;
+  private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
+  private final int generation;
+  private final Plan plan;
+
+  /** {@code rebuild} names the tables that the user lets go. */
+  public JobDiff(JobDescription described, List<String> rebuild) throws IOException {
+    Location record = new Location(described.state());
+    before = Deployment.read(record);
+    board = JobRecord.board(record);
+    SavedStates states = new SavedStates(record);
+    hasState = !states.complete().isEmpty();
+    continuity = new Continuity(states, board);
+    Expression.Compiler compiler = new FlinkSql();
+    Predicate<String> goesOn =
+        name -> hasState && !rebuild.contains(name) && !before.cleanup().tables().contains(name);
+    job =
+        before.description() == null
+            ? described
+            : new ColumnOrder(before.description(), goesOn).restore(described);
+    choices = before.choices(compiler);
+    Function<String, Precedent> deployed =
+        name ->
+            new Precedent(
+                deployed(name).map(Deployment.Table::generation).orElse(0),
+                goesOn.test(name) ? choices.get(name) : null,
+                true);
+    Plan asDeployed = Planner.plan(job, compiler, deployed);
+    for (Plan.Table table : asDeployed.tables()) {
+      verdicts.put(table.name(), judge(table, rebuild.contains(table.name())));
+    }
+    refillBrokenSnapshots(asDeployed);
+    boolean allResume = verdicts.keySet().stream().allMatch(this::resumes);
+    generation = keepsState() ? before.generation() + (allResume ? 0 : 1) : 0;
+    Function<String, Precedent> judged = name -> asJudged(name, deployed.apply(name));
+    boolean same =
+        verdicts.keySet().stream()
+            .allMatch(name -> judged.apply(name).equals(deployed.apply(name)));
+    plan = same ? asDeployed : Planner.plan(job, compiler, judged);
+    before
+        .tables()
+        .keySet()
+        .forEach(name -> verdicts.putIfAbsent(name, Action.LEAVE.because(null)));
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  Deployment before() {
+    return before;
+  }
+
+  /** Of the plan's tables in its order, and then of those that the job has given up. */
+  Map<String, TableAction> verdicts() {
+    return verdicts;
+  }
+
+  /** Whether any of the saved state is of use. */
+  boolean keepsState() {
+    return verdicts.values().stream().anyMatch(verdict -> verdict.action().keepsRows());
+  }
+
+  public boolean hasState() {
+    return hasState;
+  }
+
+  /** Whether a source goes on from its saved position. */
+  public boolean keepsSource(String source) {
+    return verdicts.keySet().stream()
+        .anyMatch(name -> resumes(name) && before.tables().get(name).scans().containsValue(source));
+  }
+
+  /** Refuses to run if that would discard what the user has not let go. */
+  JobDiff requireAllowed() {
+    requireNone(needingRebuild());
+    return this;
+  }
+
+  /** By table, the reason. */
+  Map<String, String> needingRebuild() {
+    Map<String, String> reasons = new LinkedHashMap<>();
+    verdicts.forEach(
+        (name, verdict) -> {
+          if (verdict.action() == Action.NEEDS_REBUILD) {
+            reasons.put(name, verdict.reason());
+          }
+        });
+    return reasons;
+  }
+
+  static void requireNone(Map<String, String> reasons) {
+    if (!reasons.isEmpty()) {
+      throw new Refusal(
+          String.join("\n", reasons.values()),
+          "undo the change, or " + Refusal.rebuild(reasons.keySet()));
+    }
+  }
+
+  /** What job.json is to hold. It notes the time of a refill, so no other run may be writing. */
+  Deployment next() {
+    Map<String, Deployment.Table> tables = new TreeMap<>();
+    Set<String> anew = new TreeSet<>();
+    for (Plan.Table table : plan.tables()) {
+      tables.put(table.name(), Deployment.Table.of(table, refilledSince(table)));
+      if (!verdicts.get(table.name()).action().keepsRows()) {
+        anew.add(table.name());
+      }
+    }
+    return new Deployment(
+        Deployment.FORMAT,
+        before.id(),
+        generation,
+        tables,
+        new Deployment.Cleanup(droppedParts(), anew),
+        job);
+  }
+
+  private Precedent asJudged(String table, Precedent deployed) {
+    boolean anew = verdicts.get(table).action() == Action.REBUILD;
+    return resumes(table)
+        ? deployed
+        : new Precedent(generation, anew ? null : deployed.choices(), true);
+  }
+
+  private TableAction judge(Plan.Table table, boolean asked) throws IOException {
+    String name = table.name();
+    Optional<TableInfo> found = Tables.check(table, before.id(), job.name());
+    if (asked || before.cleanup().tables().contains(name)) {
+      return Action.REBUILD.because(asked ? null : "A run was cut off while it made the table.");
+    }
+    Optional<String> rebuilt = found.flatMap(any -> reads(table, Action.REBUILD));
+    if (rebuilt.isPresent()) {
+      return Action.REBUILD.because(rebuilt.get());
+    }
+    Optional<Deployment.Table> was = deployed(name).filter(any -> hasState);
+    if (found.isEmpty()) {
+      return was.isEmpty()
+          ? (hasState ? Action.BACKFILL : Action.CREATE).because(null)
+          : Action.NEEDS_REBUILD.because(
+              "The job has saved state, but its table " + table.write().path() + " is gone.");
+    }
+    return Tables.misfit(table, found.get(), before.id())
+        .or(() -> reads(table, Action.NEEDS_REBUILD))
+        .or(() -> was.flatMap(any -> continuity.breach(table)))
+        .map(Action.NEEDS_REBUILD::because)
+        .orElseGet(
+            () -> was.isEmpty() ? withoutState(table) : compare(table, was.get(), found.get()));
+  }
+
+  private Optional<String> reads(Plan.Table table, Action action) {
+    return table.nodes(Node.HudiScan.class).stream()
+        .map(Node.HudiScan::writer)
+        .filter(writer -> writer != null && verdicts.get(writer).action() == action)
+        .findFirst()
+        .map(writer -> "Table %s reads %s.".formatted(table.name(), writer));
+  }
+
+  /** A table's first commit comes after the job's first checkpoint. */
+  private TableAction withoutState(Plan.Table table) {
+    return hasState || !Timeline.announced(Tables.forWriting(table)).equals(Commit.NONE)
+        ? Action.NEEDS_REBUILD.because(
+            "Table %s was written before, but the job has no saved state for it."
+                .formatted(table.name()))
+        : Action.CREATE.because(null);
+  }
+
+  private TableAction compare(Plan.Table table, Deployment.Table was, TableInfo info) {
+    Deployment.Table now = Deployment.Table.of(table, null);
+    Schema old = info.schema();
+    Schema schema = table.input().schema();
+    if (old.storesAs(schema) && table.hasShape(was.shape())) {
+      return Action.RESUME.because(null);
+    }
+    List<String> gained = new ArrayList<>(schema.names());
+    gained.removeAll(old.names());
+    boolean describedAlike =
+        was.scans().equals(now.scans())
+            && job.writes().stream().anyMatch(write -> isDeployed(write, table.name()));
+    if (describedAlike
+        && !gained.isEmpty()
+        && old.key().equals(schema.key())
+        && schema.columns().containsAll(old.columns())) {
+      return refill(table, "It gains " + String.join(", ", gained) + ".");
+    }
+    Choices chosen = choices.get(table.name());
+    if (describedAlike && chosen != null && !chosen.pairs().containsAll(table.choices().pairs())) {
+      return Action.NEEDS_REBUILD.because(
+          "Table %s looks rows up by a unique index that is gone. A row can now have several partners, so the table needs another key."
+              .formatted(table.name()));
+    }
+    boolean alike = old.storesAs(schema);
+    return Action.NEEDS_REBUILD.because(
+        "The job's saved state does not fit its table %s any more.\n  was: %s\n  now: %s"
+            .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema));
+  }
+
+  private boolean isDeployed(JobDescription.Write write, String table) {
+    return write.name().equals(table) && write.input().equals(before.write(table).input());
+  }
+
+  /** A snapshot that loses one of its tables would wait for that table's chunks for ever. */
+  private void refillBrokenSnapshots(Plan asDeployed) {
+    Map<String, String> lost = new HashMap<>();
+    before.tables().values().forEach(table -> lost.putAll(table.scans()));
+    List<Plan.Table> resuming =
+        asDeployed.tables().stream().filter(table -> resumes(table.name())).toList();
+    resuming.forEach(table -> table.nodes(Node.Scan.class).forEach(s -> lost.remove(s.shape())));
+    Set<Integer> broken = new HashSet<>();
+    for (Plan.Table table : resuming) {
+      for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {
+        if (lost.containsValue(scan.source())
+            && board.read(scan.source()).position() == ProgressEntry.IN_SNAPSHOT) {
+          broken.add(table.generation());
+        }
+      }
+    }
+    for (Plan.Table table : resuming) {
+      if (broken.contains(table.generation()) && !table.nodes(Node.MySqlScan.class).isEmpty()) {
+        verdicts.put(
+            table.name(),
+            refill(table, "Its unfinished snapshot was shared with a table that leaves."));
+      }
+    }
+  }
+
+  /** A topic may no longer hold all the rows that it gave. */
+  private static TableAction refill(Plan.Table table, String reason) {
+    return table.nodes(Node.KafkaScan.class).isEmpty()
+        ? Action.REFILL.because(reason)
+        : Action.NEEDS_REBUILD.because(
+            "Table %s must be loaded again, and reads a topic. %s".formatted(table.name(), reason));
+  }
+
+  private String refilledSince(Plan.Table table) {
+    return switch (verdicts.get(table.name()).action()) {
+      case REFILL -> new Timeline(Tables.forWriting(table)).latestTime();
+      case RESUME ->
+          UnseenRowDeleter.isDone(board, table.name())
+              ? null
+              : before.tables().get(table.name()).refilledSince();
+      default -> null;
+    };
+  }
+
+  private Set<String> droppedParts() {
+    Set<String> parts = new TreeSet<>();
+    before.tables().values().forEach(table -> parts.addAll(table.scans().values()));
+    verdicts.forEach(
+        (name, verdict) -> {
+          if (resumes(name)) {
+            parts.removeAll(before.tables().get(name).scans().values());
+            return;
+          }
+          parts.addAll(
+              List.of("join:" + name, "select:" + name, UnseenRowDeleter.id(name), Lag.id(name)));
+          if (!verdict.action().keepsRows()) {
+            parts.add(ProgressStore.table(name));
+          }
+        });
+    parts.addAll(before.cleanup().parts());
+    return parts;
+  }
+
+  private boolean resumes(String table) {
+    return verdicts.get(table).action() == Action.RESUME;
+  }
+
+  private Optional<Deployment.Table> deployed(String table) {
+    return Optional.ofNullable(before.tables().get(table));
+  }
+}

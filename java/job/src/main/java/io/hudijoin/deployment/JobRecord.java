@@ -1,0 +1,244 @@
+package io.hudijoin.deployment;
+
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.ReaderMarks;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.runtime.JobControlOperator;
+import io.hudijoin.source.kafka.Topics;
+import io.hudijoin.storage.Location;
+import io.hudijoin.storage.fencing.Fence;
+import io.hudijoin.storage.fencing.JobLock;
+import io.hudijoin.storage.fencing.Lease;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
+
+/** The folder from which a job resumes: its identity, its saved state and its progress. */
+public final class JobRecord implements AutoCloseable {
+  private final Location folder;
+  private final Deque<AutoCloseable> held = new ArrayDeque<>();
+  private Deployment deployment;
+  private Plan plan;
+  private List<String> resumed = List.of();
+  private Topics topics;
+  private JobLock lock;
+  private Path scratch;
+  private boolean onCluster;
+
+  private JobRecord(Location folder) {
+    this.folder = folder;
+  }
+
+  /** Takes the record for one run, and brings it and the job's tables in line with the job. */
+  public static JobRecord open(JobDescription job, Launch launch, Map<String, String> secrets) {
+    try {
+      return take(job, launch, secrets);
+    } catch (IOException | UncheckedIOException e) {
+      throw unusable(e);
+    }
+  }
+
+  public static Refusal unusable(Exception cause) {
+    return new Refusal(
+        "The job's folders cannot be used: " + cause.getMessage(),
+        "check the path, its permissions and the free space. For HDFS and S3, also check"
+            + " HADOOP_CONF_DIR and the AWS_ variables.");
+  }
+
+  private static JobRecord take(JobDescription job, Launch launch, Map<String, String> secrets)
+      throws IOException {
+    List<String> rebuild = launch.rebuild();
+    JobRecord record = new JobRecord(new Location(job.state()));
+    record.onCluster = launch.onCluster();
+    // Once before anything is written, and again under the locks, where the answer holds.
+    JobDiff first = new JobDiff(job, rebuild).requireAllowed();
+    UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(first, record.board(), secrets);
+    try {
+      record.topics = new Topics(first.plan(), secrets);
+      record.held.push(record.topics);
+      record.topics.settle(first, !rebuild.isEmpty());
+      String ifHeld = "Job " + job.name() + " is running already";
+      record.lock = JobLock.acquire(record.folder, launch.onCluster(), ifHeld);
+      record.held.push(record.lock);
+      for (Plan.Table table : first.plan().tables()) {
+        record.held.push(Tables.lock(table, record.folder));
+      }
+      if (!launch.onCluster()) {
+        record
+            .lease()
+            .ifPresent(lease -> record.held.push(Fence.raise(lease.term(), written(job))));
+      }
+      record.prepare(new JobDiff(job, rebuild).requireAllowed());
+      zeroDates.post();
+      record.held.push(record.topics::commitOffsets);
+      return record;
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeAllQuietly(record.held);
+      throw e;
+    }
+  }
+
+  /** The record of a job that another may be running. It must not be closed. */
+  public static JobRecord looking(
+      Location folder, Deployment deployment, Plan plan, Topics topics) {
+    JobRecord record = new JobRecord(folder);
+    record.deployment = deployment;
+    record.plan = plan;
+    record.topics = topics;
+    return record;
+  }
+
+  /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
+  private void prepare(JobDiff revision) throws IOException {
+    plan = revision.plan();
+    resumed = plan.servers().keySet().stream().filter(revision::keepsSource).toList();
+    deployment = revision.next();
+    for (String ofTheLastRun : List.of("status.json", "stop", "hurry")) {
+      folder.resolve(ofTheLastRun).delete();
+    }
+    scratch = LocalScratch.clear(folder.resolve("scratch"));
+    deployment.save(folder);
+    Deployment.Cleanup cleanup = deployment.cleanup();
+    if (revision.keepsState()) {
+      states().drop(uid -> cleanup.covers(uid) || uid.equals(JobControlOperator.UID));
+      board().remove(cleanup::covers);
+      dropStaleLogs(cleanup);
+      stale().deleteDrafts();
+    } else {
+      List.of(
+              states().checkpoints(),
+              states().savepoints(),
+              new Location(board().folder()),
+              stale())
+          .forEach(Location::delete);
+    }
+    releaseMarks(revision.before());
+    for (Plan.Table table : plan.tables()) {
+      if (cleanup.tables().contains(table.name())) {
+        Tables.discard(table);
+      }
+      Tables.create(plan, table, id());
+      lease().ifPresent(any -> Tables.noteWriter(table, folder));
+    }
+    topics.save();
+    deployment.cleaned().save(folder);
+  }
+
+  private void dropStaleLogs(Deployment.Cleanup cleanup) {
+    for (String log : stale().names()) {
+      if (cleanup.covers(URLDecoder.decode(log, StandardCharsets.UTF_8))) {
+        stale().resolve(log).delete();
+      }
+    }
+  }
+
+  /** A reader that is gone would hold a table's old files back for days. */
+  private void releaseMarks(Deployment before) {
+    for (Deployment.Table was : before.tables().values()) {
+      for (String path : was.reads()) {
+        if (deployment.tables().values().stream()
+            .noneMatch(now -> now.generation() == was.generation() && now.reads().contains(path))) {
+          ReaderMarks.release(path, readerName(was.generation()));
+        }
+      }
+    }
+  }
+
+  /** The folders that only the holder of the job's lease may change. */
+  public static List<String> written(JobDescription job) {
+    return Stream.concat(Stream.of(job.state()), job.writes().stream().map(Write::path)).toList();
+  }
+
+  public Location folder() {
+    return folder;
+  }
+
+  public Optional<Lease> lease() {
+    return lock.lease();
+  }
+
+  /** Whether the run goes on in other processes than this one. */
+  public boolean onCluster() {
+    return onCluster;
+  }
+
+  public Deployment deployment() {
+    return deployment;
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  /** Whether a MySQL source goes on from saved state. */
+  public boolean resumes(String source) {
+    return resumed.contains(source);
+  }
+
+  public Topics topics() {
+    return topics;
+  }
+
+  public String id() {
+    return deployment.id();
+  }
+
+  /** The name by which a Hudi table knows the job's source of a generation. */
+  public String readerName(int generation) {
+    return Plan.inGeneration(id(), generation);
+  }
+
+  /** For each table with a refill under way, the latest time on its timeline before that. */
+  public Map<String, String> refills() {
+    Map<String, String> refills = new HashMap<>();
+    deployment.tables().forEach((name, table) -> refills.put(name, table.refilledSince()));
+    refills.values().removeIf(Objects::isNull);
+    return refills;
+  }
+
+  public SavedStates states() {
+    return new SavedStates(folder);
+  }
+
+  public ProgressStore board() {
+    return board(folder);
+  }
+
+  public static ProgressStore board(Location record) {
+    return new ProgressStore(record.resolve("progress").toString());
+  }
+
+  /** Holds a folder for each join that repairs. */
+  public Location stale() {
+    return folder.resolve("stale");
+  }
+
+  /** Flink's working files. */
+  public Path scratch() {
+    return scratch;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      FileUtils.deleteDirectory(scratch().toFile());
+    } finally {
+      IOUtils.closeAllQuietly(held);
+    }
+  }
+}

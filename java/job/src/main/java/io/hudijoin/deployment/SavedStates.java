@@ -1,0 +1,157 @@
+package io.hudijoin.deployment;
+
+import io.hudijoin.storage.Location;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+
+/**
+ * A job's checkpoints and savepoints, found by listing, so that no death can lose track of them.
+ */
+public record SavedStates(Location record) {
+  /** Flink gives a state this file, by a rename, when it is complete. */
+  private static final String METADATA = "_metadata";
+
+  private static final Pattern UUID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+
+  public Location checkpoints() {
+    return record.resolve("checkpoints");
+  }
+
+  public Location savepoints() {
+    return record.resolve("savepoints");
+  }
+
+  /** A complete checkpoint or savepoint. */
+  public record Saved(Location folder, CheckpointMetadata metadata) {
+    long checkpoint() {
+      return metadata.getCheckpointId();
+    }
+  }
+
+  /** A running job replaces one by the next, so a single look could miss both. */
+  public Set<Location> complete() {
+    Set<Location> earlier;
+    Set<Location> found = null;
+    do {
+      earlier = found;
+      found =
+          folders().stream()
+              .filter(folder -> folder.resolve(METADATA).exists())
+              .collect(Collectors.toSet());
+    } while (!found.equals(earlier));
+    return found;
+  }
+
+  /** It changes nothing, and the job may be running. */
+  public Optional<Saved> newest() throws IOException {
+    while (true) {
+      Set<Location> complete = complete();
+      try {
+        List<Saved> all = new ArrayList<>();
+        for (Location folder : complete) {
+          all.add(new Saved(folder, metadata(folder)));
+        }
+        return all.stream().max(Comparator.comparingLong(Saved::checkpoint));
+      } catch (IOException e) {
+        if (complete.equals(complete())) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /**
+   * Takes the operators with some uids out of the newest state, which then resumes without them.
+   */
+  void drop(Predicate<String> uids) throws IOException {
+    Location folder = claimNewest().orElseThrow();
+    CheckpointMetadata all = metadata(folder);
+    List<OperatorState> kept =
+        all.getOperatorStates().stream()
+            .filter(state -> state.getOperatorUid().filter(uids).isEmpty())
+            .toList();
+    if (kept.size() < all.getOperatorStates().size()) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      Checkpoints.storeCheckpointMetadata(
+          new CheckpointMetadata(
+              all.getCheckpointId(), kept, all.getMasterStates(), all.getCheckpointProperties()),
+          bytes);
+      folder.resolve(METADATA).write(bytes.toByteArray(), true);
+    }
+  }
+
+  /** Returns the newest complete state, and deletes what a kill kept Flink from deleting. */
+  public Optional<Location> claimNewest() throws IOException {
+    Optional<Location> newest = newest().map(Saved::folder);
+    Set<String> named = newest.isPresent() ? filesNamedBy(newest.get()) : Set.of();
+    for (Location parent : List.of(checkpoints(), savepoints())) {
+      sweep(parent, each -> newest.equals(Optional.of(each)) || named.contains(each.name()));
+    }
+    return newest;
+  }
+
+  /**
+   * A state shares files with older checkpoints and savepoints. Each is named by a UUID, which the
+   * metadata spells out, whatever kind of handle refers to it.
+   */
+  private static Set<String> filesNamedBy(Location state) throws IOException {
+    String metadata = new String(bytes(state), StandardCharsets.ISO_8859_1);
+    return UUID.matcher(metadata).results().map(MatchResult::group).collect(Collectors.toSet());
+  }
+
+  /** Returns whether anything is left of the folder. */
+  private static boolean sweep(Location folder, Predicate<Location> kept) {
+    boolean left = false;
+    for (Location.Entry entry : folder.list()) {
+      if (kept.test(entry.location())) {
+        left = true;
+      } else if (entry.isFolder()) {
+        left |= sweep(entry.location(), kept);
+      } else {
+        entry.location().delete();
+      }
+    }
+    if (!left) {
+      folder.delete();
+    }
+    return left;
+  }
+
+  private List<Location> folders() {
+    return Stream.of(checkpoints(), savepoints())
+        .flatMap(parent -> parent.list().stream())
+        .map(Location.Entry::location)
+        .filter(folder -> folder.name().matches("(chk|savepoint)-.*"))
+        .toList();
+  }
+
+  private static byte[] bytes(Location state) throws IOException {
+    Location file = state.resolve(METADATA);
+    return file.read().orElseThrow(() -> new NoSuchFileException(file.path()));
+  }
+
+  private static CheckpointMetadata metadata(Location folder) throws IOException {
+    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes(folder)))) {
+      return Checkpoints.loadCheckpointMetadata(
+          in, SavedStates.class.getClassLoader(), folder.toString());
+    }
+  }
+}

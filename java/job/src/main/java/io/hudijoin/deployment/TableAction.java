@@ -1,0 +1,33 @@
+package io.hudijoin.deployment;
+
+/**
+ * What the next run does with a table.
+ *
+ * @param reason a sentence for the job's author, or null
+ */
+record TableAction(Action action, String reason) {
+  /** Python prints these in lower case. */
+  enum Action {
+    /** The job has no saved state. */
+    CREATE,
+    RESUME,
+    /** The table is new to a job that has saved state. */
+    BACKFILL,
+    /** The table keeps its rows, while all of them are written again from new sources. */
+    REFILL,
+    /** As the user asked. */
+    REBUILD,
+    /** The run is refused. */
+    NEEDS_REBUILD,
+    /** The job no longer writes the table, whose files stay. */
+    LEAVE;
+
+    TableAction because(String reason) {
+      return new TableAction(this, reason);
+    }
+
+    boolean keepsRows() {
+      return this == RESUME || this == REFILL;
+    }
+  }
+}

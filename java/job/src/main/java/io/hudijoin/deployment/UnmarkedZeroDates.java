@@ -1,0 +1,174 @@
+package io.hudijoin.deployment;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.expression.Step;
+import io.hudijoin.hudi.rows.DateMarks;
+import io.hudijoin.join.flink.ZeroDateWatch;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Term;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.row.ZeroDate;
+import io.hudijoin.source.mysql.server.MySqlReader;
+import io.hudijoin.storage.Location;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Takes over the joins on dates whose rows come from before zero dates were marked, when they were
+ * plain NULLs in tables and in state. Only MySQL can tell whether there are any, and is asked once
+ * for each join. If both sides have some, matches are missing. If one has, its watch is told.
+ */
+final class UnmarkedZeroDates {
+  private final JobDiff revision;
+  private final ProgressStore board;
+  private final Map<String, String> passwords;
+  private final List<Runnable> posts = new ArrayList<>();
+
+  /** A column of MySQL, and the unmarked tables whose state or files its values pass through. */
+  private record Origin(Node.MySqlScan scan, String column, List<String> unmarked) {}
+
+  /** Refuses a join that lacks rows. It changes nothing. */
+  UnmarkedZeroDates(JobDiff revision, ProgressStore board, Map<String, String> passwords) {
+    this.revision = revision;
+    this.board = board;
+    this.passwords = passwords;
+    for (Plan.Table table : revision.plan().tables()) {
+      boolean resumes = revision.verdicts().get(table.name()).action() == TableAction.Action.RESUME;
+      for (Node.Joined join : table.nodes(Node.Joined.class)) {
+        if (!resumes || !asked(join).exists()) {
+          examine(table, join);
+        }
+      }
+    }
+  }
+
+  /** Must come after the notes of the joins that start anew have been deleted. */
+  void post() {
+    posts.forEach(Runnable::run);
+  }
+
+  private void examine(Plan.Table table, Node.Joined join) {
+    boolean any = false;
+    if (join instanceof Node.Star star) {
+      for (int slot = 0; slot < star.arms().size(); slot++) {
+        Node.Arm arm = star.arms().get(slot);
+        any |= examine(table, join, slot, arm.from(), arm.to());
+      }
+    } else {
+      List<Node.Pair.Side> sides = ((Node.Pair) join).sides();
+      any = examine(table, join, 0, sides.get(0).on(), sides.get(1).on());
+    }
+    if (any) {
+      posts.add(() -> Json.writeSynced(asked(join), true));
+    }
+  }
+
+  /** Returns whether there was anything to ask. */
+  private boolean examine(
+      Plan.Table table, Node.Joined join, int slot, List<Term> from, List<Term> to) {
+    boolean asked = false;
+    List<String> own = passing(table, List.of());
+    if (join instanceof Node.Star star && star.repairs()) {
+      // Retired rows come back from the mirrors.
+      for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {
+        own = passing(revision.plan().mirror(scan).orElse(table), own);
+      }
+    }
+    for (int term = 0; term < from.size(); term++) {
+      List<Origin> left = origins(join, from.get(term).column(), own).toList();
+      List<Origin> right = origins(join, to.get(term).column(), own).toList();
+      if (!left.isEmpty() && !right.isEmpty()) {
+        asked |=
+            Stream.of(left, right).flatMap(List::stream).anyMatch(each -> !each.unmarked.isEmpty());
+        settle(table, join, slot, term, withZeros(left), withZeros(right));
+      }
+    }
+    return asked;
+  }
+
+  private void settle(
+      Plan.Table table,
+      Node.Joined join,
+      int slot,
+      int term,
+      List<Origin> left,
+      List<Origin> right) {
+    if (!left.isEmpty() && !right.isEmpty()) {
+      Set<String> tables = new TreeSet<>();
+      Stream.of(left, right).flatMap(List::stream).forEach(each -> tables.addAll(each.unmarked));
+      throw new Refusal(
+          ("Table %s joins %s.%s to %s.%s, and both hold zero dates. These match in MySQL, but an"
+                  + " earlier hudijoin has stored them as plain NULLs.")
+              .formatted(
+                  table.name(),
+                  left.get(0).scan.name(),
+                  left.get(0).column,
+                  right.get(0).scan.name(),
+                  right.get(0).column),
+          Refusal.rebuild(tables));
+    } else if (!left.isEmpty() || !right.isEmpty()) {
+      ZeroDateWatch watch = new ZeroDateWatch(board, join.id(), slot, right.isEmpty());
+      posts.add(() -> watch.post(term, ZeroDate.OR_NULL));
+    }
+  }
+
+  private List<Origin> withZeros(List<Origin> origins) {
+    return origins.stream().filter(each -> !each.unmarked.isEmpty() && hasZeros(each)).toList();
+  }
+
+  private boolean hasZeros(Origin origin) {
+    Server server = revision.plan().servers().get(origin.scan.source());
+    try (MySqlReader mysql = new MySqlReader(server, passwords.get(server.id()))) {
+      return mysql.hasZeroDate(origin.scan.table(), origin.column);
+    }
+  }
+
+  /** The columns of MySQL from which a node's column can get a zero date. No key holds one. */
+  private Stream<Origin> origins(Node node, String column, List<String> unmarked) {
+    if (node instanceof Node.MySqlScan scan) {
+      return ZeroDate.fits(scan.schema().column(column)) && !scan.schema().key().contains(column)
+          ? Stream.of(new Origin(scan, column, unmarked))
+          : Stream.empty();
+    } else if (node instanceof Node.HudiScan scan) {
+      return revision.plan().tables().stream()
+          .filter(writer -> writer.name().equals(scan.writer()))
+          .flatMap(writer -> origins(writer.input(), column, passing(writer, unmarked)));
+    } else if (node instanceof Node.Calc calc) {
+      return copied(calc, calc.picked().get(calc.schema().names().indexOf(column)))
+          .flatMap(name -> origins(calc.input(), name, unmarked));
+    }
+    return node.inputs().stream()
+        .filter(input -> input.schema().names().contains(column))
+        .flatMap(input -> origins(input, column, unmarked));
+  }
+
+  /** The columns of its input that a column is a copy of. An expression sees no zero date. */
+  private static Stream<String> copied(Node.Calc calc, String name) {
+    for (Step step : calc.steps()) {
+      if (step.expression().result().name().equals(name)) {
+        return step.expression().merges()
+            ? step.reads().stream().flatMap(read -> copied(calc, read))
+            : Stream.empty();
+      }
+    }
+    return Stream.of(name.substring(calc.prefix().length()));
+  }
+
+  private List<String> passing(Plan.Table table, List<String> unmarked) {
+    boolean kept = revision.verdicts().get(table.name()).action().keepsRows();
+    return kept && !DateMarks.areComplete(table.write().path())
+        ? Stream.concat(unmarked.stream(), Stream.of(table.name())).toList()
+        : unmarked;
+  }
+
+  private Location asked(Node.Joined join) {
+    return board.file(join.id() + ":zero-dates");
+  }
+}

@@ -1,0 +1,87 @@
+package io.hudijoin.error;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.throwable.ThrowableAnnotation;
+import org.apache.flink.runtime.throwable.ThrowableType;
+
+/**
+ * A foreseen fault, as data: its cause, what was found, the fix, and the tables concerned. The
+ * message is shown as it is. A job that meets one stops and is not restarted.
+ */
+@ThrowableAnnotation(ThrowableType.NonRecoverableError)
+public final class Refusal extends RuntimeException {
+  private static final long serialVersionUID = 2L;
+
+  /** The fix when the saved state cannot be continued. */
+  public static final String START_OVER =
+      "start the job over with `submit --rebuild`, which discards its tables and its state.";
+
+  private final Cause cause;
+  private final String found;
+  private final String fix;
+  private final List<String> tables;
+
+  /**
+   * @param found whole sentences that say what was found and what is needed
+   * @param fix what the user can do, as it reads after "Fix: "
+   */
+  public Refusal(Cause cause, String found, String fix) {
+    this(cause, found, fix, List.of());
+  }
+
+  public Refusal(String found, String fix) {
+    this(Cause.UNSORTED, found, fix);
+  }
+
+  private Refusal(Cause cause, String found, String fix, List<String> tables) {
+    super(found + "\nFix: " + fix);
+    this.cause = cause;
+    this.found = found;
+    this.fix = fix;
+    this.tables = tables;
+  }
+
+  /** The fix when some tables cannot be continued, and the others can. */
+  public static String rebuild(Collection<String> tables) {
+    return tables.stream()
+        .map(table -> " --rebuild " + (table.contains(" ") ? "'" + table + "'" : table))
+        .collect(Collectors.joining("", "discard and load again with `submit JOB", "`."));
+  }
+
+  /** The same refusal, with these tables among those concerned. */
+  public Refusal about(Collection<String> more) {
+    return new Refusal(
+        cause, found, fix, Stream.concat(tables.stream(), more.stream()).distinct().toList());
+  }
+
+  public Refusal about(String table) {
+    return about(List.of(table));
+  }
+
+  public Cause cause() {
+    return cause;
+  }
+
+  public String found() {
+    return found;
+  }
+
+  public String fix() {
+    return fix;
+  }
+
+  /**
+   * A MySQL table as {@code database.table}, a topic by its name, and a Hudi table by its name in
+   * the job or else its path. Empty if the fault concerns the whole job.
+   */
+  public List<String> tables() {
+    return tables;
+  }
+
+  public boolean mayPass() {
+    return cause.mayPass();
+  }
+}

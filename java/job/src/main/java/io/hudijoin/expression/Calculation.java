@@ -1,0 +1,114 @@
+package io.hudijoin.expression;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Takes a row through some steps and picks columns from it. A row that fails a filter becomes a
+ * delete. A delete passes untouched by the steps, since it need hold no more than its key. Not
+ * thread-safe.
+ */
+public final class Calculation implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Schema input;
+  private final List<Step> steps;
+  private final Schema output;
+  private final int[] read;
+  private final int[][] arguments;
+  private final int[] picked;
+  private transient Rows inputRows;
+  private transient Rows outputRows;
+
+  /** {@code picked} names a column of the input or of a step for each of the output's. */
+  public Calculation(Schema input, List<Step> steps, List<String> picked, Schema output) {
+    this.input = input;
+    this.steps = List.copyOf(steps);
+    this.output = output;
+    List<String> names = new ArrayList<>(input.names());
+    steps.forEach(step -> names.add(step.expression().result().name()));
+    arguments =
+        steps.stream()
+            .map(step -> step.reads().stream().mapToInt(names::indexOf).toArray())
+            .toArray(int[][]::new);
+    this.picked = picked.stream().mapToInt(names::indexOf).toArray();
+    read =
+        IntStream.concat(
+                IntStream.concat(
+                    IntStream.of(this.picked), IntStream.of(input.positions(input.key()))),
+                Stream.of(arguments).flatMapToInt(IntStream::of))
+            .filter(position -> position < input.columns().size())
+            .distinct()
+            .toArray();
+  }
+
+  public Schema output() {
+    return output;
+  }
+
+  /** Rows know their columns by position, so new names alone change nothing. */
+  public boolean changesNothing() {
+    return steps.isEmpty()
+        && Arrays.equals(picked, IntStream.range(0, input.columns().size()).toArray());
+  }
+
+  public void open(AbstractStreamOperator<?> owner) throws Exception {
+    for (Step step : steps) {
+      step.expression().formula().open(owner);
+    }
+  }
+
+  public RowData apply(RowData row) {
+    if (inputRows == null) {
+      inputRows = new Rows(input.columns());
+      outputRows = new Rows(output.columns());
+    }
+    int width = input.columns().size();
+    Object[] values = new Object[width + steps.size()];
+    for (int position : read) {
+      values[position] = inputRows.get(row, position);
+    }
+    boolean gone = Rows.isDelete(row);
+    for (int step = 0; step < steps.size() && !gone; step++) {
+      values[width + step] = evaluate(step, values);
+      gone = steps.get(step).filters() && !Boolean.TRUE.equals(values[width + step]);
+    }
+    return outputRows.row(pick(values, picked), gone);
+  }
+
+  private Object evaluate(int step, Object[] values) {
+    Expression expression = steps.get(step).expression();
+    try {
+      return expression.formula().apply(pick(values, arguments[step]));
+    } catch (Exception e) {
+      throw new Refusal(
+          "The expression \"%s\" fails on the row with the key %s: %s"
+              .formatted(
+                  expression.text(),
+                  Arrays.deepToString(pick(values, input.positions(input.key()))),
+                  e instanceof Overflow ? e.getMessage() + "." : e),
+          (e instanceof Overflow
+                  ? "CAST its numbers to a wider type, such as BIGINT or DECIMAL(38, 0), or "
+                  : "")
+              + "guard it with TRY_CAST, NULLIF, CASE or an earlier where(), then "
+              + Refusal.START_OVER);
+    }
+  }
+
+  private static Object[] pick(Object[] values, int[] positions) {
+    Object[] picked = new Object[positions.length];
+    for (int i = 0; i < positions.length; i++) {
+      picked[i] = values[positions[i]];
+    }
+    return picked;
+  }
+}

@@ -1,0 +1,50 @@
+package io.hudijoin.expression;
+
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Kind;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.List;
+import org.apache.flink.table.data.DecimalData;
+
+/**
+ * A formula with its types.
+ *
+ * @param text as its author wrote it
+ * @param reads the columns that the formula takes
+ * @param result the column that it gives
+ */
+public record Expression(String text, List<Column> reads, Column result, Formula formula)
+    implements Serializable {
+  private static final String MERGE = "COALESCE";
+
+  /** Turns text into an expression over some of the given columns, or refuses it. */
+  public interface Compiler {
+    Expression compile(String text, List<Column> columns);
+  }
+
+  /** The first of two columns that is not NULL, in a type that holds both. */
+  public static Expression coalesce(Column first, Column second, Column result) {
+    return new Expression(
+        MERGE,
+        List.of(first, second),
+        result,
+        values -> widen(values[0] == null ? values[1] : values[0], result));
+  }
+
+  /** Whether it is a {@link #coalesce}, which passes values on as they are. */
+  public boolean merges() {
+    return text.equals(MERGE);
+  }
+
+  private static Object widen(Object value, Column to) {
+    if (to.kind() == Kind.DECIMAL && value != null) {
+      BigDecimal number =
+          value instanceof DecimalData decimal
+              ? decimal.toBigDecimal()
+              : BigDecimal.valueOf(((Number) value).longValue());
+      return DecimalData.fromBigDecimal(number, to.precision(), to.scale());
+    }
+    return to.kind() == Kind.BIGINT && value instanceof Integer small ? Long.valueOf(small) : value;
+  }
+}

@@ -1,0 +1,143 @@
+package io.hudijoin.hudi;
+
+import io.hudijoin.hudi.rows.AvroRows;
+import io.hudijoin.hudi.rows.Partitions;
+import io.hudijoin.storage.Hadoop;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Properties;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.client.common.HoodieJavaEngineContext;
+import org.apache.hudi.common.engine.EngineType;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.util.JsonUtils;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
+import org.apache.hudi.table.HoodieJavaTable;
+
+/** Hudi's objects for one table, for one thread. */
+public final class TableClient {
+  private final TableSpec spec;
+  private final HoodieJavaEngineContext engine = new HoodieJavaEngineContext(storage());
+  private final HoodieTableMetaClient meta;
+  private HoodieWriteConfig config;
+
+  public TableClient(TableSpec spec) {
+    this.spec = spec;
+    meta = meta(spec.path());
+  }
+
+  public static HoodieTableMetaClient meta(String path) {
+    return HoodieTableMetaClient.builder().setConf(storage()).setBasePath(path).build();
+  }
+
+  static HadoopStorageConfiguration storage() {
+    return new HadoopStorageConfiguration(Hadoop.fenced());
+  }
+
+  public TableSpec spec() {
+    return spec;
+  }
+
+  public HoodieJavaEngineContext engine() {
+    return engine;
+  }
+
+  public HoodieTableMetaClient meta() {
+    return meta;
+  }
+
+  public HoodieWriteConfig config() {
+    if (config == null) {
+      config = config(HudiOptions.resolve(spec.options()));
+    }
+    return config;
+  }
+
+  public HoodieWriteConfig config(Properties options) {
+    return HoodieWriteConfig.newBuilder()
+        .withEngineType(EngineType.JAVA)
+        .withProperties(meta.getTableConfig().getProps())
+        .withProperties(options)
+        .withPath(spec.path())
+        .forTable(spec.info().name())
+        .withSchema(AvroRows.schema(spec.info().schema()).toString())
+        .build();
+  }
+
+  public HoodieActiveTimeline reload() {
+    return meta.reloadActiveTimeline();
+  }
+
+  /** The file slices as of the last {@link #reload}. A planned compaction starts a slice too. */
+  public HoodieTableFileSystemView files() {
+    return HoodieTableFileSystemView.fileListingBasedFileSystemView(
+        engine, meta, meta.getActiveTimeline().filterCompletedAndCompactionInstants());
+  }
+
+  /** The completed writes among some instants. A compaction is none. */
+  public HoodieTimeline writes(HoodieTimeline instants) {
+    return instants.filter(
+        each -> each.isCompleted() && each.getAction().equals(meta.getCommitActionType()));
+  }
+
+  public List<String> partitions() {
+    return meta.getTableConfig().isTablePartitioned()
+        ? FSUtils.getAllPartitionPaths(engine, meta, false)
+        : List.of(Partitions.NONE);
+  }
+
+  /** {@code path} is within the table. */
+  public StoragePath file(String path) {
+    return new StoragePath(meta.getBasePath() + "/" + path);
+  }
+
+  /** Before version 8, several writes can append to one log file. */
+  public boolean sharesLogFiles() {
+    return meta.getTableType() == HoodieTableType.MERGE_ON_READ
+        && meta.getTableConfig().getTableVersion().lesserThan(HoodieTableVersion.EIGHT);
+  }
+
+  public HoodieJavaWriteClient<Object> client() {
+    return new HoodieJavaWriteClient<>(engine, config());
+  }
+
+  public HoodieJavaTable<Object> table() {
+    return HoodieJavaTable.create(config(), engine, meta);
+  }
+
+  /** Write stats as JSON, the form in which they travel and lie in checkpoints. */
+  public static List<String> printStats(List<WriteStatus> statuses) {
+    for (WriteStatus status : statuses) {
+      if (status.hasErrors() || status.hasGlobalError()) {
+        throw new IllegalStateException(
+            "Hudi could not write " + status.getErrors(), status.getGlobalError());
+      }
+    }
+    return statuses.stream().map(status -> JsonUtils.toString(status.getStat())).toList();
+  }
+
+  public static List<HoodieWriteStat> parseStats(
+      List<String> stats, Class<? extends HoodieWriteStat> type) {
+    return stats.stream()
+        .<HoodieWriteStat>map(
+            json -> {
+              try {
+                return JsonUtils.getObjectMapper().readValue(json, type);
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            })
+        .toList();
+  }
+}

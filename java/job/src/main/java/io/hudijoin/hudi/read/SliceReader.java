@@ -1,0 +1,118 @@
+package io.hudijoin.hudi.read;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.hudi.Slice;
+import io.hudijoin.hudi.TableClient;
+import io.hudijoin.hudi.TableSpec;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.hudi.avro.HoodieAvroReaderContext;
+import org.apache.hudi.common.config.TypedProperties;
+import org.apache.hudi.common.model.HoodieBaseFile;
+import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.read.BufferedRecord;
+import org.apache.hudi.common.table.read.HoodieFileGroupReader;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.collection.ClosableIterator;
+import org.apache.hudi.common.util.collection.CloseableMappingIterator;
+import org.apache.hudi.storage.StoragePathInfo;
+
+/** Has Hudi merge the files of a slice, as the table's own settings say. Not thread-safe. */
+final class SliceReader {
+  private final TableClient connection;
+  private final HoodieTableMetaClient meta;
+  private final HoodieSchema schema;
+  private final Function<String, Refusal> gone;
+
+  /**
+   * Reads with one schema.
+   *
+   * @param schema with Hudi's own columns
+   * @param gone the refusal for a file, by its name, that is not there
+   */
+  SliceReader(TableClient connection, HoodieSchema schema, Function<String, Refusal> gone) {
+    this.connection = connection;
+    this.schema = schema;
+    this.gone = gone;
+    meta = connection.meta();
+  }
+
+  /** Its rows as of a requested time. */
+  <T> CloseableIterator<T> rows(Slice slice, String asOf, Function<IndexedRecord, T> convert)
+      throws IOException {
+    HoodieFileGroupReader<IndexedRecord> reader = open(slice, asOf);
+    return checked(reader, reader.getClosableIterator(), convert);
+  }
+
+  /** The upserts and deletes in its log files. */
+  <T> CloseableIterator<T> logged(
+      Slice slice, String asOf, Function<BufferedRecord<IndexedRecord>, T> convert)
+      throws IOException {
+    HoodieFileGroupReader<IndexedRecord> reader = open(slice, asOf);
+    return checked(reader, reader.getLogRecordsOnly(), convert);
+  }
+
+  /** Refuses a file that is gone. */
+  StoragePathInfo find(String path) throws IOException {
+    try {
+      return meta.getStorage().getPathInfo(connection.file(path));
+    } catch (FileNotFoundException e) {
+      throw gone.apply(path);
+    }
+  }
+
+  Refusal damaged() {
+    TableSpec table = connection.spec();
+    return new Refusal(
+        "A log file of the table " + table.path() + " is damaged.",
+        table.info().foreign()
+            ? "compact the table with the tool that writes it, and " + Refusal.START_OVER
+            : "in the job that writes it, " + Refusal.rebuild(List.of(table.info().name())));
+  }
+
+  private HoodieFileGroupReader<IndexedRecord> open(Slice slice, String asOf) throws IOException {
+    List<HoodieLogFile> logs = new ArrayList<>();
+    for (String log : slice.logs()) {
+      logs.add(new HoodieLogFile(find(log)));
+    }
+    TypedProperties props = new TypedProperties();
+    props.putAll(meta.getTableConfig().getProps());
+    props.putAll(HudiOptions.forReading());
+    return HoodieFileGroupReader.<IndexedRecord>builder()
+        .withReaderContext(
+            new HoodieAvroReaderContext(
+                meta.getStorageConf(), meta.getTableConfig(), Option.empty(), Option.empty()))
+        .withHoodieTableMetaClient(meta)
+        .withProps(props)
+        .withLatestCommitTime(asOf)
+        .withDataSchema(schema)
+        .withRequestedSchema(schema)
+        .withPartitionPath(slice.partition())
+        .withBaseFileOption(
+            slice.base() == null
+                ? Option.empty()
+                : Option.of(new HoodieBaseFile(find(slice.base()))))
+        .withLogFiles(logs.stream())
+        .build();
+  }
+
+  private <T, R> CloseableIterator<R> checked(
+      HoodieFileGroupReader<?> reader, ClosableIterator<T> records, Function<T, R> convert)
+      throws IOException {
+    // Hudi passes over a damaged block without a word. Another tool's crash can leave one behind.
+    if (reader.getReadStats().getTotalCorruptLogBlock() > 0 && !connection.sharesLogFiles()) {
+      reader.close();
+      throw damaged();
+    }
+    return CloseableIterator.adapterForIterator(
+        new CloseableMappingIterator<>(records, convert), reader);
+  }
+}

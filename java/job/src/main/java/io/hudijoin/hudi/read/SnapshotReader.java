@@ -1,0 +1,44 @@
+package io.hudijoin.hudi.read;
+
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.CloseableIterator;
+
+/** Reads the rows that any table has now. */
+public final class SnapshotReader {
+  private SnapshotReader() {}
+
+  /** Each bucket is read at the newest commit, so a long reading asks for no cleaned file. */
+  public static CloseableIterator<RowData> rows(TableSpec table) {
+    return new ConcatenatedRows<>(
+        IntStream.range(0, table.info().buckets()).boxed().toList(), bucket -> rows(table, bucket));
+  }
+
+  /** A table of another tool counts as one bucket. */
+  public static CloseableIterator<RowData> rows(TableSpec table, int bucket) throws IOException {
+    if (table.info().foreign()) {
+      ExternalReader reader = new ExternalReader(table);
+      return reader.changes(FileSnapshot.NONE, reader.now());
+    }
+    Commit newest = new Timeline(table).last();
+    return newest.equals(Commit.NONE)
+        ? CloseableIterator.empty()
+        : new TableReader(table).newest(bucket, newest);
+  }
+
+  /** Like {@link #position}. It is cheaper, and may be a little behind. */
+  public static long announced(TableSpec table) {
+    return table.info().foreign() ? position(table) : Timeline.announced(table).sequence();
+  }
+
+  /** The position that a source must reach to have read them. */
+  public static long position(TableSpec table) {
+    return table.info().foreign()
+        ? new ExternalReader(table).position()
+        : new Timeline(table).last().sequence();
+  }
+}

@@ -1,0 +1,289 @@
+package io.hudijoin.hudi.read;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.Slice;
+import io.hudijoin.hudi.TableClient;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableLayout;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.hudi.rows.AvroRows;
+import io.hudijoin.hudi.rows.DateMarks;
+import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.row.Rows;
+import io.hudijoin.storage.Location;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.hudi.avro.model.HoodieActionInstant;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.schema.HoodieSchemaUtils;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.util.CleanerUtils;
+import org.apache.hudi.common.util.collection.MappingIterator;
+
+/**
+ * Reads one bucket at a time, across all partitions: its rows as of a commit, or what one commit
+ * changed in it. Either gives a key at most once, and the same again if repeated. Compactions are
+ * never followed: one that was planned before a delete and completed after it would bring the row
+ * back. Not thread-safe.
+ */
+public final class TableReader {
+  /** How often to list the timeline although no commit was announced. */
+  private static final long RELIST_NANOS = 5_000_000_000L;
+
+  /** On HDFS and S3 each look for an announcement is a request, which S3 bills. */
+  private static final long REMOTE_PAUSE_NANOS = 500_000_000;
+
+  private static final String END_OF_TIME = "99991231235959999";
+
+  public static final String REBUILD_READERS =
+      "load the tables that are made from it again, with `submit JOB --rebuild TABLE` for each.";
+
+  private final TableClient connection;
+  private final HoodieTableMetaClient meta;
+  private final SliceReader slices;
+  private final TableLayout layout;
+  private final AvroRows avro;
+  private final RecordKeys keys;
+  private final Consumer<TableInfo> watcher;
+  private HoodieTimeline writes;
+  private long listedAt;
+  private long announced;
+  private long askAt = System.nanoTime();
+  private Loaded loaded;
+
+  private record Loaded(Commit commit, HoodieCommitMetadata metadata) {}
+
+  public TableReader(TableSpec spec) {
+    this(spec, details -> {});
+  }
+
+  /** {@code watcher} is given the table's details, as they are no earlier than each commit. */
+  public TableReader(TableSpec spec, Consumer<TableInfo> watcher) {
+    this.watcher = watcher;
+    connection = new TableClient(spec);
+    meta = connection.meta();
+    layout = spec.info().layout();
+    HoodieSchema schema = HoodieSchema.parse(AvroRows.schema(spec.info().schema()).toString());
+    slices =
+        new SliceReader(
+            connection,
+            HoodieSchemaUtils.addMetadataFields(schema),
+            file -> missed("the file " + file + " has been cleaned"));
+    avro = new AvroRows(spec.info().schema(), new DateMarks(spec.path()));
+    keys = new RecordKeys(spec.info());
+    list();
+  }
+
+  /** The commit that follows, if there is one yet. It is cheap to ask often. */
+  public Optional<Commit> next(Commit after) {
+    Optional<Commit> next = listedAfter(after);
+    boolean listAgain =
+        next.isPresent()
+            // A listing that runs beside two commits can hold the second alone.
+            ? next.get().sequence() != after.sequence() + 1
+            : announced() > after.sequence() || System.nanoTime() - listedAt > RELIST_NANOS;
+    if (listAgain) {
+      list();
+      next = listedAfter(after);
+    }
+    if (next.isPresent() && next.get().sequence() != after.sequence() + 1) {
+      throw missed(
+          "commit %d has been archived, and the oldest left is %d"
+              .formatted(after.sequence() + 1, next.get().sequence()));
+    }
+    return next;
+  }
+
+  private long announced() {
+    if (System.nanoTime() - askAt >= 0) {
+      announced = Timeline.announced(connection.spec()).sequence();
+      boolean local = new Location(connection.spec().path()).isLocal();
+      askAt = System.nanoTime() + (local ? 0 : REMOTE_PAUSE_NANOS);
+    }
+    return announced;
+  }
+
+  /** The upserts and deletes of a commit that {@link #next} gave. */
+  public CloseableIterator<RowData> changes(int bucket, Commit commit) throws IOException {
+    Map<String, List<HoodieWriteStat>> byPartition =
+        load(find(commit)).metadata.getWriteStats().stream()
+            .filter(stat -> stat.getFileId().equals(RecordKeys.fileId(bucket)))
+            .collect(Collectors.groupingBy(HoodieWriteStat::getPartitionPath));
+    CloseableIterator<RowData> changes =
+        new ConcatenatedRows<>(
+            byPartition.values(),
+            files ->
+                layout.copyOnWrite() ? rewritten(files.get(0), commit) : logged(files, commit));
+    if (byPartition.size() < (layout.copyOnWrite() ? 1 : 2)) {
+      return changes;
+    }
+    CloseableIterator<RowData> folded =
+        PartitionMoves.fold(changes, connection.spec(), PartitionMoves.MEMORY_BYTES);
+    return CloseableIterator.adapterForIterator(new MappingIterator<>(folded, Rows::plain), folded);
+  }
+
+  private CloseableIterator<RowData> logged(List<HoodieWriteStat> files, Commit commit)
+      throws IOException {
+    for (HoodieWriteStat file : files) {
+      if (slices.find(file.getPath()).getLength() != file.getFileSizeInBytes()) {
+        throw slices.damaged();
+      }
+    }
+    HoodieWriteStat first = files.get(0);
+    List<String> logs = files.stream().map(HoodieWriteStat::getPath).toList();
+    return slices.logged(
+        new Slice(first.getPartitionPath(), first.getFileId(), null, logs),
+        commit.instant(),
+        change ->
+            change.isDelete()
+                ? keys.deleteOf(change.getRecordKey())
+                : avro.fromAvro(change.getRecord()));
+  }
+
+  /** A base file names no deletes, so it is held against the one before it. */
+  private CloseableIterator<RowData> rewritten(HoodieWriteStat file, Commit commit)
+      throws IOException {
+    CloseableIterator<RowData> before = CloseableIterator.empty();
+    if (!HoodieWriteStat.NULL_COMMIT.equals(file.getPrevCommit())) {
+      try (HoodieTableFileSystemView view = connection.files()) {
+        FileSlice old =
+            view.getAllFileSlices(file.getPartitionPath())
+                .filter(slice -> slice.getFileId().equals(file.getFileId()))
+                .filter(slice -> slice.getBaseInstantTime().equals(file.getPrevCommit()))
+                .findAny()
+                .orElseThrow(
+                    () -> missed("the file before " + file.getPath() + " has been cleaned"));
+        before = slices.rows(Slice.of(old, commit.instant()), commit.instant(), avro::fromAvro);
+      }
+    }
+    Slice after = new Slice(file.getPartitionPath(), file.getFileId(), file.getPath(), List.of());
+    return new FileGroupDiff(before, slices.rows(after, commit.instant(), avro::fromAvro), keys);
+  }
+
+  /** The rows of a bucket just after a commit. */
+  public CloseableIterator<RowData> snapshot(int bucket, Commit commit) throws IOException {
+    return snapshot(bucket, commit, false, avro::fromAvro);
+  }
+
+  /** From the files that other tools read now: those of a compaction since that commit too. */
+  CloseableIterator<RowData> newest(int bucket, Commit last) throws IOException {
+    return snapshot(bucket, last, true, avro::fromAvro);
+  }
+
+  public CloseableIterator<String> recordKeys(int bucket, Commit last) throws IOException {
+    return snapshot(
+        bucket, last, true, row -> row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString());
+  }
+
+  /** For each row of a snapshot: its delete, unless it was written after the given time. */
+  public CloseableIterator<Optional<RowData>> unwrittenSince(String time, int bucket, Commit commit)
+      throws IOException {
+    return snapshot(
+        bucket,
+        commit,
+        false,
+        row ->
+            row.get(HoodieRecord.COMMIT_TIME_METADATA_FIELD_ORD).toString().compareTo(time) > 0
+                ? Optional.empty()
+                : Optional.of(
+                    keys.deleteOf(row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString())));
+  }
+
+  private <T> CloseableIterator<T> snapshot(
+      int bucket, Commit commit, boolean newest, Function<IndexedRecord, T> convert)
+      throws IOException {
+    list();
+    // Slices of log files are cut by completion time. By its requested time, a commit that
+    // completed after a compaction was planned would be left out.
+    HoodieInstant instant = find(commit);
+    String time = layout.copyOnWrite() ? instant.requestedTime() : instant.getCompletionTime();
+    if (newest) {
+      time = END_OF_TIME;
+    }
+    List<Slice> found = new ArrayList<>();
+    try (HoodieTableFileSystemView view = connection.files()) {
+      for (String partition : connection.partitions()) {
+        view.getLatestMergedFileSliceBeforeOrOn(partition, time, RecordKeys.fileId(bucket))
+            .ifPresent(slice -> found.add(Slice.of(slice, commit.instant())));
+      }
+    }
+    requireUncleaned(commit);
+    return new ConcatenatedRows<>(found, slice -> slices.rows(slice, commit.instant(), convert));
+  }
+
+  /** A cleaned slice looks like an empty bucket, so the cleaner's own record is asked. */
+  private void requireUncleaned(Commit commit) throws IOException {
+    for (HoodieInstant clean :
+        connection.reload().getCleanerTimeline().getReverseOrderedInstants().limit(1).toList()) {
+      HoodieActionInstant earliest =
+          CleanerUtils.getCleanerPlan(meta, clean).getEarliestInstantToRetain();
+      if (earliest != null && earliest.getTimestamp().compareTo(commit.instant()) > 0) {
+        throw missed("the files of commit " + commit.sequence() + " have been cleaned");
+      }
+    }
+  }
+
+  private void list() {
+    writes = connection.writes(connection.reload());
+    // After the listing, which then cannot be that of a later table in the same folder.
+    TableSpec table = connection.spec();
+    Optional<TableInfo> now = TableInfo.find(table.path());
+    if (!now.map(TableInfo::id).equals(Optional.of(table.info().id()))) {
+      throw new Refusal(
+          "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
+          REBUILD_READERS);
+    }
+    watcher.accept(now.get());
+    listedAt = System.nanoTime();
+  }
+
+  private Optional<Commit> listedAfter(Commit after) {
+    return writes
+        .findInstantsAfter(after.instant(), 1)
+        .firstInstant()
+        .toJavaOptional()
+        .map(instant -> load(instant).commit);
+  }
+
+  private HoodieInstant find(Commit commit) {
+    return writes
+        .getInstantsAsStream()
+        .filter(instant -> instant.requestedTime().equals(commit.instant()))
+        .findAny()
+        .orElseThrow(() -> missed("commit " + commit.sequence() + " has been archived"));
+  }
+
+  /** Buckets move in step, so one commit is worth keeping. */
+  private Loaded load(HoodieInstant instant) {
+    if (loaded == null || !loaded.commit.instant().equals(instant.requestedTime())) {
+      HoodieCommitMetadata metadata = Timeline.metadata(writes, instant);
+      loaded = new Loaded(Timeline.commit(instant, metadata), metadata);
+    }
+    return loaded;
+  }
+
+  private Refusal missed(String how) {
+    return new Refusal(
+        "The job has fallen too far behind the table %s: %s. A table waits up to 7 days for a reader."
+            .formatted(connection.spec().path(), how),
+        REBUILD_READERS);
+  }
+}

@@ -1,0 +1,122 @@
+package io.hudijoin.hudi.write;
+
+import io.hudijoin.hudi.TableClient;
+import io.hudijoin.hudi.TableSpec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hudi.avro.model.HoodieCompactionOperation;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.client.transaction.TransactionManager;
+import org.apache.hudi.common.model.CompactionOperation;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.util.CompactionUtils;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.table.HoodieJavaTable;
+import org.apache.hudi.table.action.compact.CompactHelpers;
+import org.apache.hudi.table.action.compact.HoodieJavaMergeOnReadTableCompactor;
+import org.apache.hudi.table.marker.WriteMarkersFactory;
+
+/** The steps of a compaction, each of which can run in a task of its own. Not thread-safe. */
+public final class Compactions {
+  private final TableClient connection;
+  private final HoodieTableMetaClient meta;
+  private String planned;
+  private List<HoodieCompactionOperation> operations;
+
+  public Compactions(TableSpec spec) {
+    connection = new TableClient(spec);
+    meta = connection.meta();
+  }
+
+  /** The instant of the compaction that is planned and not complete. There is at most one. */
+  public Optional<String> pending() {
+    return pendingInstant().map(HoodieInstant::requestedTime);
+  }
+
+  /** Plans one if Hudi finds it due. Must not run during a commit. */
+  public Optional<String> plan() {
+    try (HoodieJavaWriteClient<Object> client = connection.client()) {
+      return client.scheduleCompaction(Option.empty()).toJavaOptional();
+    }
+  }
+
+  /**
+   * Starts the pending compaction, first deleting what an earlier attempt left of it.
+   *
+   * @return the number of its operations
+   */
+  public int start() {
+    HoodieInstant instant = pendingInstant().orElseThrow();
+    if (instant.isInflight()) {
+      try (HoodieJavaWriteClient<Object> client = connection.client();
+          TransactionManager lock =
+              new TransactionManager(connection.config(), meta.getStorage())) {
+        connection
+            .table()
+            .rollbackInflightCompaction(
+                instant,
+                time -> client.getTableServiceClient().getPendingRollbackInfo(meta, time, false),
+                lock);
+      }
+    }
+    connection
+        .reload()
+        .transitionCompactionRequestedToInflight(
+            meta.getInstantGenerator().getCompactionRequestedInstant(instant.requestedTime()));
+    return operations(instant.requestedTime()).size();
+  }
+
+  /** Merges one file group into a new base file, and returns its write stats. */
+  @SuppressWarnings("unchecked")
+  public List<String> run(String instant, int operation) {
+    connection.reload();
+    HoodieJavaTable<Object> table = connection.table();
+    HoodieJavaMergeOnReadTableCompactor<Object> compactor =
+        new HoodieJavaMergeOnReadTableCompactor<>();
+    try {
+      return TableClient.printStats(
+          compactor.compact(
+              connection.config(),
+              CompactionOperation.convertFromAvroRecordInstance(operations(instant).get(operation)),
+              instant,
+              connection.engine().getReaderContextFactory(meta).getContext(),
+              table,
+              compactor.getMaxInstantTime(meta),
+              table.getTaskContextSupplier()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public void complete(String instant, List<String> stats) {
+    HoodieCommitMetadata metadata = new HoodieCommitMetadata(true);
+    TableClient.parseStats(stats, HoodieWriteStat.class)
+        .forEach(stat -> metadata.addWriteStat(stat.getPartitionPath(), stat));
+    metadata.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, connection.config().getSchema());
+    metadata.setOperationType(WriteOperationType.COMPACT);
+    connection.reload();
+    HoodieJavaTable<Object> table = connection.table();
+    CompactHelpers.getInstance().completeInflightCompaction(table, instant, metadata);
+    WriteMarkersFactory.get(connection.config().getMarkersType(), table, instant)
+        .quietDeleteMarkerDir(connection.engine(), 1);
+  }
+
+  private Optional<HoodieInstant> pendingInstant() {
+    return connection.reload().filterPendingCompactionTimeline().firstInstant().toJavaOptional();
+  }
+
+  /** Kept, since a plan for many partitions has thousands. */
+  private List<HoodieCompactionOperation> operations(String instant) {
+    if (!instant.equals(planned)) {
+      operations = CompactionUtils.getCompactionPlan(meta, instant).getOperations();
+      planned = instant;
+    }
+    return operations;
+  }
+}

@@ -1,0 +1,130 @@
+package io.hudijoin.hudi.write;
+
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.hudi.ReaderMarks;
+import io.hudijoin.hudi.TableClient;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.config.ConfigProperty;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.config.HoodieArchivalConfig;
+import org.apache.hudi.config.HoodieCleanConfig;
+
+/**
+ * Runs Hudi's cleaning and archival so that they keep all that is younger than the table's {@code
+ * retain}, all that its options ask for, all that a reader has yet to read, and every write that is
+ * not compacted yet. Hudi counts in commits, so the count is worked out anew each time.
+ */
+public final class TableCleaner {
+  /** A reader whose next commit is older than this is taken for abandoned. */
+  private static final Duration PATIENCE = Duration.ofDays(7);
+
+  /** One for the last commit, and one for a compaction that completes while we count. */
+  private static final int SPARE = 2;
+
+  private final TableClient connection;
+
+  public TableCleaner(TableSpec spec) {
+    connection = new TableClient(spec);
+  }
+
+  public void run(long now) {
+    int keep = Math.max(commitsToKeep(now), asked(HoodieCleanConfig.CLEANER_COMMITS_RETAINED));
+    Properties options = HudiOptions.resolve(connection.spec().options());
+    int min = HudiOptions.number(options, HoodieArchivalConfig.MIN_COMMITS_TO_KEEP);
+    int max = HudiOptions.number(options, HoodieArchivalConfig.MAX_COMMITS_TO_KEEP);
+    int raise = Math.max(0, keep + SPARE - min);
+    options.setProperty(HoodieCleanConfig.CLEANER_COMMITS_RETAINED.key(), Integer.toString(keep));
+    options.setProperty(
+        HoodieArchivalConfig.MIN_COMMITS_TO_KEEP.key(), Integer.toString(min + raise));
+    options.setProperty(
+        HoodieArchivalConfig.MAX_COMMITS_TO_KEEP.key(), Integer.toString(max + raise));
+    try (HoodieJavaWriteClient<Object> client =
+        new HoodieJavaWriteClient<>(connection.engine(), connection.config(options))) {
+      if (!"false".equals(connection.spec().options().get(HoodieCleanConfig.AUTO_CLEAN.key()))) {
+        client.clean();
+      }
+      client.archive();
+    }
+  }
+
+  private int commitsToKeep(long now) {
+    HoodieTimeline completed = connection.reload().getCommitsTimeline().filterCompletedInstants();
+    String cutoff = Timeline.time(now - connection.spec().retainMillis());
+    String oldest =
+        completed
+            .getInstantsAsStream()
+            .filter(instant -> instant.getCompletionTime().compareTo(cutoff) >= 0)
+            .map(HoodieInstant::requestedTime)
+            .findFirst()
+            .orElse(cutoff);
+    for (Commit mark : ReaderMarks.all(connection.spec())) {
+      boolean abandoned =
+          connection
+              .writes(completed)
+              .findInstantsAfter(mark.instant())
+              .firstInstant()
+              .map(
+                  next ->
+                      next.getCompletionTime().compareTo(Timeline.time(now - PATIENCE.toMillis()))
+                          < 0)
+              .orElse(false);
+      if (!abandoned && mark.instant().compareTo(oldest) < 0) {
+        oldest = mark.instant();
+      }
+    }
+    oldest =
+        Collections.min(
+            List.of(oldest, oldestUncompacted().orElse(oldest), oldestVersion().orElse(oldest)));
+    return completed.findInstantsAfter(oldest).countInstants() + SPARE;
+  }
+
+  /** 0 unless the table's options have the count. One beyond all reach must not overflow. */
+  private int asked(ConfigProperty<String> count) {
+    String digits = connection.spec().options().getOrDefault(count.key(), "0");
+    return new BigInteger(digits).min(BigInteger.valueOf(Integer.MAX_VALUE / 2)).intValue();
+  }
+
+  /** The commit from which on each file group has as many versions as were asked for. */
+  private Optional<String> oldestVersion() {
+    int versions = asked(HoodieCleanConfig.CLEANER_FILE_VERSIONS_RETAINED);
+    if (versions < 2) {
+      return Optional.empty();
+    }
+    try (HoodieTableFileSystemView view = connection.files()) {
+      return connection.partitions().stream()
+          .flatMap(view::getAllFileGroups)
+          .map(group -> group.getAllFileSlices().limit(versions).toList())
+          .filter(newestFirst -> newestFirst.size() > 1)
+          .map(newestFirst -> newestFirst.get(newestFirst.size() - 1).getBaseInstantTime())
+          .min(Comparator.naturalOrder());
+    }
+  }
+
+  /** hudi-rs passes over a log file whose write has been archived, and says nothing. */
+  private Optional<String> oldestUncompacted() {
+    if (connection.spec().info().layout().copyOnWrite()) {
+      return Optional.empty();
+    }
+    try (HoodieTableFileSystemView view = connection.files()) {
+      return connection.partitions().stream()
+          .flatMap(partition -> view.getLatestMergedFileSlicesBeforeOrOn(partition, Timeline.END))
+          .flatMap(FileSlice::getLogFiles)
+          .map(HoodieLogFile::getDeltaCommitTime)
+          .min(Comparator.naturalOrder());
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.hudijoin.hudi.write;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.FileGroup;
+import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.hudi.TableClient;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.rows.AvroRows;
+import io.hudijoin.hudi.rows.DateMarks;
+import io.hudijoin.hudi.rows.FloatDigits;
+import io.hudijoin.hudi.rows.FolderCase;
+import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Rows;
+import io.hudijoin.row.ZeroDate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
+import org.apache.hudi.common.model.HoodieEmptyRecord;
+import org.apache.hudi.common.model.HoodieKey;
+import org.apache.hudi.common.model.HoodieRecord;
+
+/**
+ * Folds changes to the last one per key, and writes a file for each file group that has any. The
+ * folding is needed: Hudi writes a log file's deletes after its upserts, which would lose a row
+ * that was deleted and inserted again. One buffer serves all partitions, and one file is open at a
+ * time.
+ */
+public final class TableWriter {
+  private static final int BYTES_PER_ENTRY = 128;
+
+  private final TableInfo table;
+  private final GroupFiles files;
+  private final FolderCase folders;
+  private final Rows rows;
+  private final AvroRows avro;
+  private final DateMarks marks;
+  private final int[] dates;
+  private final long maxBytes;
+  private final Map<FileGroup, Map<String, byte[]>> groups = new LinkedHashMap<>();
+  private long bytes;
+
+  public TableWriter(TableSpec spec) {
+    TableClient connection = new TableClient(spec);
+    table = spec.info();
+    FloatDigits.requireWritable(table);
+    files = table.layout().copyOnWrite() ? new BaseFiles(connection) : new LogFiles(connection);
+    folders = new FolderCase(spec);
+    rows = new Rows(table.schema().columns());
+    avro = new AvroRows(table.schema());
+    marks = new DateMarks(spec.path());
+    dates =
+        table
+            .schema()
+            .positions(
+                table.schema().columns().stream()
+                    .filter(ZeroDate::fits)
+                    .map(Column::name)
+                    .toList());
+    maxBytes = connection.config().getProps().getLong(HudiOptions.BUFFER_BYTES);
+  }
+
+  public void add(String partition, RecordKeys.Place place, byte[] row) {
+    byte[] old =
+        groups
+            .computeIfAbsent(new FileGroup(partition, place.bucket()), any -> new LinkedHashMap<>())
+            .put(place.recordKey(), row);
+    bytes += row.length + (old == null ? BYTES_PER_ENTRY : -old.length);
+  }
+
+  public boolean isEmpty() {
+    return groups.isEmpty();
+  }
+
+  public boolean isFull() {
+    return bytes >= maxBytes;
+  }
+
+  /** Returns the write stats that the commit of the instant needs. */
+  public List<String> flush(String instant) {
+    List<String> stats = new ArrayList<>();
+    groups.forEach(
+        (group, changes) -> {
+          changes.values().forEach(row -> markDates(rows.view(row), instant));
+          Stream<HoodieRecord<Object>> records =
+              changes.entrySet().stream()
+                  .map(
+                      change ->
+                          record(
+                              new HoodieKey(change.getKey(), group.partition()),
+                              rows.view(change.getValue())));
+          folders.requireOwn(group.partition());
+          stats.addAll(TableClient.printStats(files.write(instant, group, records)));
+          // Another writer may have made the folder meanwhile.
+          folders.requireOwn(group.partition());
+        });
+    files.rest();
+    groups.clear();
+    bytes = 0;
+    return stats;
+  }
+
+  private void markDates(RowData row, String instant) {
+    if (!Rows.isDelete(row)) {
+      for (int position : dates) {
+        marks.note(rows.get(row, position), table.schema().columns().get(position), instant);
+      }
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private HoodieRecord<Object> record(HoodieKey key, RowData row) {
+    HoodieRecord<?> record =
+        Rows.isDelete(row)
+            ? new HoodieEmptyRecord<>(key, HoodieRecord.HoodieRecordType.AVRO)
+            : new HoodieAvroIndexedRecord(key, toAvro(key.getRecordKey(), row));
+    return (HoodieRecord<Object>) record;
+  }
+
+  private IndexedRecord toAvro(String recordKey, RowData row) {
+    try {
+      return avro.toAvro(row);
+    } catch (AvroRuntimeException e) {
+      throw new Refusal(
+          "The row with the key %s cannot be written to table %s: %s."
+              .formatted(recordKey, table.name(), e.getMessage()),
+          "correct the row at its source, and " + Refusal.START_OVER);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.hudijoin.join.flink;
+
+import io.hudijoin.join.FanOuts;
+import io.hudijoin.join.foreignkey.StarShape;
+import io.hudijoin.join.ttl.Mirror;
+import io.hudijoin.join.ttl.StaleLog;
+import io.hudijoin.plan.Node;
+import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.storage.Location;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Function;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * What a job gives its joins besides their inputs.
+ *
+ * @param firstLoad tells when the TTL's clock may start
+ * @param staleFolder holds each star's {@link StaleLog}
+ * @param mirrors gives the Hudi table from which a scan's rows can be read again
+ */
+public record JoinEnvironment(
+    ProgressStore board,
+    CatchUp firstLoad,
+    Location staleFolder,
+    Function<Node.Scan, Mirror<RowData>> mirrors,
+    FanOuts.Pace pace) {
+
+  StaleLog log(Node.Star star) {
+    return new StaleLog(
+        staleFolder.resolve(URLEncoder.encode(star.id(), StandardCharsets.UTF_8)).toString());
+  }
+
+  StarShape.Signals signals(Node.Star star) {
+    return new Posted(board, star.id(), firstLoad);
+  }
+
+  /** A join posts the oldest epoch that it still works on, and its repairer's is never newer. */
+  private record Posted(ProgressStore board, String id, CatchUp firstLoad)
+      implements StarShape.Signals {
+    @Override
+    public boolean loaded() {
+      return firstLoad.poll();
+    }
+
+    @Override
+    public long horizon() {
+      return board.read(id).position();
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package io.hudijoin.join.ttl;
+
+import java.io.Serializable;
+import java.util.function.Consumer;
+
+/** A table from which retired rows can be read back. */
+public interface Mirror<T> extends Serializable {
+  /**
+   * A completed checkpoint such that the table holds every change that the join had before it.
+   *
+   * @param completed the last checkpoint that is known to be complete
+   */
+  long covers(long completed);
+
+  /** Reads every row. It may give changes that the join has not had yet. */
+  Scan<T> scan();
+
+  /** One pass over the table. */
+  interface Scan<T> {
+    /** Gives at most one row, and returns false at the end. */
+    boolean advance(Consumer<T> to);
+
+    void close();
+  }
+}

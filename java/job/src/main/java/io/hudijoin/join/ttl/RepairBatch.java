@@ -1,0 +1,125 @@
+package io.hudijoin.join.ttl;
+
+import io.hudijoin.join.Claim;
+import io.hudijoin.join.foreignkey.Arrival;
+import io.hudijoin.operator.rules.Host;
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.Port;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** The scans that mend a set of stale keys: one of each mirror that any of them needs. */
+final class RepairBatch {
+  private final Host host;
+  private final Repairer.Mirrors mirrors;
+  private final long covers;
+  private final Map<Integer, Set<Key>> changed = new TreeMap<>();
+  private final Map<Integer, Set<Key>> asked = new TreeMap<>();
+  private final Queue<Pass<?>> passes = new ArrayDeque<>();
+  private long staleRows;
+  private int keys;
+
+  RepairBatch(Host host, Repairer.Mirrors mirrors, long covers) {
+    this.host = host;
+    this.mirrors = mirrors;
+    this.covers = covers;
+  }
+
+  void add(StaleLog.Entry entry) {
+    int slot = entry.slot();
+    boolean partner = entry.need() == StaleLog.Need.PARTNER;
+    if (partner && !asked.containsKey(slot)) {
+      passes.add(
+          new Pass<>(mirrors.partners().get(slot), row -> refill(slot, row), () -> denyRest(slot)));
+    } else if (!partner && changed.isEmpty()) {
+      passes.add(new Pass<>(mirrors.driver(), this::revive, () -> {}));
+    }
+    if ((partner ? asked : changed)
+        .computeIfAbsent(slot, any -> new HashSet<>())
+        .add(entry.target())) {
+      keys++;
+    }
+    staleRows += entry.rows();
+  }
+
+  int keys() {
+    return keys;
+  }
+
+  long staleRows() {
+    return staleRows;
+  }
+
+  /** Reads some rows, and returns false once all have been read. */
+  boolean advance(int rows) {
+    for (int row = 0; row < rows && !passes.isEmpty(); row++) {
+      if (!passes.element().advance()) {
+        passes.remove();
+      }
+    }
+    return !passes.isEmpty();
+  }
+
+  void close() {
+    passes.forEach(Pass::close);
+  }
+
+  private void revive(Arrival row) {
+    for (Map.Entry<Integer, Set<Key>> slot : changed.entrySet()) {
+      if (slot.getValue().contains(row.targets()[slot.getKey()])) {
+        host.emit(
+            Port.ARRIVALS, new Arrival(Arrival.Action.REPAIR, row.key(), row.row(), row.targets()));
+        return;
+      }
+    }
+  }
+
+  private void refill(int slot, Claim row) {
+    if (asked.get(slot).remove(row.target())) {
+      host.emit(Port.refills(slot), new Claim(row.target(), row.owner(), row.columns(), covers));
+    }
+  }
+
+  private void denyRest(int slot) {
+    asked
+        .get(slot)
+        .forEach(key -> host.emit(Port.refills(slot), new Claim(key, key, null, covers)));
+  }
+
+  /** A scan that is opened when its turn comes. */
+  private static final class Pass<T> {
+    private final Mirror<T> mirror;
+    private final Consumer<T> each;
+    private final Runnable atEnd;
+    private Mirror.Scan<T> scan;
+
+    Pass(Mirror<T> mirror, Consumer<T> each, Runnable atEnd) {
+      this.mirror = mirror;
+      this.each = each;
+      this.atEnd = atEnd;
+    }
+
+    boolean advance() {
+      if (scan == null) {
+        scan = mirror.scan();
+      }
+      if (scan.advance(each)) {
+        return true;
+      }
+      close();
+      atEnd.run();
+      return false;
+    }
+
+    void close() {
+      if (scan != null) {
+        scan.close();
+      }
+    }
+  }
+}

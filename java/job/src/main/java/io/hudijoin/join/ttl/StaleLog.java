@@ -1,0 +1,129 @@
+package io.hudijoin.join.ttl;
+
+import io.hudijoin.codec.Wire;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.operator.rules.Count;
+import io.hudijoin.operator.rules.Host;
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.storage.Draft;
+import io.hudijoin.storage.Location;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * The folder in which a star's links leave stale keys for its {@link Repairer}, since a Flink job
+ * has no edge that leads back. Each task makes at most one file an epoch, whole before the barrier
+ * passes. Its name starts with that epoch, so names sort by age.
+ */
+public record StaleLog(String folder) implements Serializable {
+  private static final int FORMAT = 1;
+  private static final String NAME = "%019d-%d-%d";
+  private static final int END = -1;
+
+  /** What must be read back. Stored by position. */
+  public enum Need {
+    /** The retired driving rows that refer to the key. */
+    DEPENDANTS,
+    /** The looked-up row that has the key. */
+    PARTNER
+  }
+
+  /** {@code rows} is what the entry added to the count of stale rows. */
+  public record Entry(Need need, int slot, Key target, long rows) {}
+
+  static long epoch(String name) {
+    return Long.parseLong(name.substring(0, name.indexOf('-')));
+  }
+
+  /** Oldest first. */
+  List<String> names() {
+    return new Location(folder)
+        .names().stream().filter(name -> name.matches("\\d+-\\d+-\\d+")).sorted().toList();
+  }
+
+  void read(String name, Consumer<Entry> to) {
+    Location file = new Location(folder).resolve(name);
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(file.open()))) {
+      if (in.readByte() != FORMAT) {
+        throw new Refusal(file + " was written by a newer hudijoin.", "upgrade hudijoin.");
+      }
+      for (int need = in.readByte(); need != END; need = in.readByte()) {
+        to.accept(
+            new Entry(
+                Need.values()[need], (int) Wire.readCount(in), Key.read(in), Wire.readCount(in)));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + file, e);
+    }
+  }
+
+  void deleteIf(Predicate<String> test) {
+    names().stream().filter(test).forEach(name -> new Location(folder).resolve(name).delete());
+  }
+
+  public Writer writer(Host host, int slot) {
+    return new Writer(new Location(folder), host, slot);
+  }
+
+  /** The files of one task. */
+  public static final class Writer {
+    private final Host host;
+    private final int slot;
+    private final Location folder;
+    private Draft file;
+    private DataOutputStream out;
+
+    private Writer(Location folder, Host host, int slot) {
+      this.host = host;
+      this.slot = slot;
+      this.folder = folder;
+    }
+
+    public void add(Entry entry) {
+      try {
+        if (file == null) {
+          String name = String.format(Locale.ROOT, NAME, host.epoch(), slot, host.task());
+          file = folder.resolve(name).draft(true);
+          out = new DataOutputStream(file);
+          out.writeByte(FORMAT);
+        }
+        out.writeByte(entry.need.ordinal());
+        Wire.writeCount(entry.slot, out);
+        Key.write(entry.target, out);
+        Wire.writeCount(entry.rows, out);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    public void barrier() {
+      if (file == null) {
+        return;
+      }
+      try {
+        out.writeByte(END);
+        file.publish();
+        close();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      host.count(Count.QUEUED, 1);
+    }
+
+    public void close() {
+      try (Draft closing = file) {
+        file = null;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}

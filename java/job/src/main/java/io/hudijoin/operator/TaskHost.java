@@ -1,0 +1,273 @@
+package io.hudijoin.operator;
+
+import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.CodecType;
+import io.hudijoin.codec.CountCodec;
+import io.hudijoin.join.flink.Wiring;
+import io.hudijoin.operator.cache.Cache;
+import io.hudijoin.operator.cache.CachedMap;
+import io.hudijoin.operator.cache.CachedValues;
+import io.hudijoin.operator.cache.HeapShare;
+import io.hudijoin.operator.rules.Count;
+import io.hudijoin.operator.rules.Host;
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.KeyedMap;
+import io.hudijoin.operator.rules.KeyedValues;
+import io.hudijoin.operator.rules.Port;
+import io.hudijoin.operator.rules.Rules;
+import io.hudijoin.progress.CounterUpdate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.operators.InternalTimerService;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.api.operators.Triggerable;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.InstantiationUtil;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * A Flink task as the host of some rules. It gives them at any time what Flink gives a function
+ * only while it handles a record: the state of any key of the task, and the outputs. The main
+ * output carries the tallies, and each {@link Port} is a side output.
+ */
+public final class TaskHost<R extends Rules> implements Host {
+  /** Long work is cut into slices, with a pause between them for input and barriers. */
+  private static final long SLICE_NANOS = 20_000_000;
+
+  private static final long PAUSE_MILLIS = 2;
+
+  private final AbstractStreamOperator<CounterUpdate> operator;
+  private final Output<StreamRecord<CounterUpdate>> output;
+  private final KeyedAccess keyed;
+  private final Map<Port<?>, OutputTag<?>> tags = new IdentityHashMap<>();
+  private final long[] counts = new long[Count.values().length];
+  private final List<Cache> caches = new ArrayList<>();
+  private final boolean fresh;
+  private final R rules;
+  private long epoch;
+  private long pendingSince = Long.MAX_VALUE;
+  private long lastTimer;
+  private boolean scheduled;
+
+  /** {@code restored} is the checkpoint that the task starts from, or 0. */
+  TaskHost(
+      AbstractStreamOperator<CounterUpdate> operator,
+      Output<StreamRecord<CounterUpdate>> output,
+      long restored,
+      Rules.Factory<? extends R> factory) {
+    this.operator = operator;
+    this.output = output;
+    keyed = new KeyedAccess(operator);
+    epoch = restored;
+    fresh = restored == 0;
+    rules = factory.create(this);
+  }
+
+  public static <T> OutputTag<T> tag(Port<T> port) {
+    return new OutputTag<>(port.name(), new CodecType<>(port.format()));
+  }
+
+  R rules() {
+    return rules;
+  }
+
+  void barrier(long checkpoint) {
+    rules.barrier(checkpoint);
+    caches.forEach(Cache::flush);
+    Map<String, Long> named = new HashMap<>();
+    for (Count what : Count.values()) {
+      named.put(what.label(), counts[what.ordinal()]);
+    }
+    output.collect(new StreamRecord<>(new CounterUpdate(pendingSince, named)));
+    Arrays.fill(counts, 0);
+    pendingSince = Long.MAX_VALUE;
+    epoch = checkpoint;
+    schedule(0);
+  }
+
+  void close() {
+    caches.forEach(Cache::close);
+    rules.close();
+  }
+
+  void completed(long checkpoint) {
+    rules.completed(checkpoint);
+    schedule(0);
+  }
+
+  @Override
+  public <V> KeyedValues<V> store(String name, Class<? extends Codec<V>> format) {
+    ValueState<V> state =
+        operator
+            .getRuntimeContext()
+            .getState(new ValueStateDescriptor<>(name, new CodecType<>(format)));
+    KeyedValues<V> plain =
+        new KeyedValues<>() {
+          @Override
+          public V get(Key key) {
+            return keyed.get(key, state::value);
+          }
+
+          @Override
+          public void put(Key key, V value) {
+            keyed.run(key, () -> state.update(value));
+          }
+        };
+    Codec<V> codec = InstantiationUtil.instantiate(format);
+    return kept(new CachedValues<>(plain, codec, fresh, keyGroups(), new HeapShare()));
+  }
+
+  @Override
+  public <V> KeyedMap<V> shelf(String name, Class<? extends Codec<V>> format) {
+    MapState<Key, V> state =
+        operator
+            .getRuntimeContext()
+            .getMapState(new MapStateDescriptor<>(name, Wiring.KEY, new CodecType<>(format)));
+    KeyedMap<V> plain = new RocksDbMap<>(keyed, state);
+    // A pair's rows can be large, and it reads a key after each write.
+    return format.equals(CountCodec.class)
+        ? kept(new CachedMap<>(plain, fresh, keyGroups(), new HeapShare()))
+        : plain;
+  }
+
+  @Override
+  public <V> Carried<V> carried(String name, Class<? extends Codec<V>> format) {
+    ListStateDescriptor<V> descriptor = new ListStateDescriptor<>(name, new CodecType<>(format));
+    ListState<V> state =
+        KeyedAccess.unchecked(
+            () -> operator.getOperatorStateBackend().getUnionListState(descriptor));
+    return new Carried<>() {
+      @Override
+      public List<V> restored() {
+        List<V> values = new ArrayList<>();
+        KeyedAccess.unchecked(state::get).forEach(values::add);
+        return values;
+      }
+
+      @Override
+      public void save(List<V> values) {
+        KeyedAccess.unchecked(
+            () -> {
+              state.update(values);
+              return null;
+            });
+      }
+    };
+  }
+
+  @Override
+  public BiConsumer<Key, Long> timers(Consumer<Key> wake) {
+    InternalTimerService<VoidNamespace> timers =
+        operator.getInternalTimerService(
+            "idle",
+            VoidNamespaceSerializer.INSTANCE,
+            new Triggerable<Key, VoidNamespace>() {
+              @Override
+              public void onProcessingTime(InternalTimer<Key, VoidNamespace> timer) {
+                lastTimer = timer.getTimestamp();
+                wake.accept(timer.getKey());
+              }
+
+              @Override
+              public void onEventTime(InternalTimer<Key, VoidNamespace> timer) {
+                throw new IllegalStateException("The join sets no event-time timers");
+              }
+            });
+    return (key, time) ->
+        keyed.run(key, () -> timers.registerProcessingTimeTimer(VoidNamespace.INSTANCE, time));
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <T> void emit(Port<T> port, T message) {
+    output.collect(
+        (OutputTag<T>) tags.computeIfAbsent(port, TaskHost::tag), new StreamRecord<>(message));
+  }
+
+  @Override
+  public void count(Count what, long delta) {
+    counts[what.ordinal()] += delta;
+  }
+
+  @Override
+  public void pendingSince(long since) {
+    pendingSince = Math.min(pendingSince, since);
+  }
+
+  @Override
+  public long epoch() {
+    return epoch;
+  }
+
+  /** Flink fires timers up to the time that it asked for, which can be just ahead of the clock. */
+  @Override
+  public long now() {
+    return Math.max(lastTimer, operator.getProcessingTimeService().getCurrentProcessingTime());
+  }
+
+  @Override
+  public int task() {
+    return operator.getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+  }
+
+  @Override
+  public boolean owns(Key key) {
+    TaskInfo info = operator.getRuntimeContext().getTaskInfo();
+    return task()
+        == KeyGroupRangeAssignment.assignKeyToParallelOperator(
+            key, keyGroups(), info.getNumberOfParallelSubtasks());
+  }
+
+  private int keyGroups() {
+    return operator.getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
+  }
+
+  private <C extends Cache> C kept(C cache) {
+    caches.add(cache);
+    return cache;
+  }
+
+  private void schedule(long delay) {
+    if (!scheduled && delay != Rules.IDLE) {
+      scheduled = true;
+      operator
+          .getProcessingTimeService()
+          .registerTimer(now() + Math.max(delay, PAUSE_MILLIS), time -> slice());
+    }
+  }
+
+  /** Flink reads no input, and so no barrier, while an output is full. A timer must not fill it. */
+  private void slice() {
+    scheduled = false;
+    long start = System.nanoTime();
+    long delay = 0;
+    while (delay == 0 && hasRoom() && System.nanoTime() - start < SLICE_NANOS) {
+      delay = rules.work();
+    }
+    schedule(delay);
+  }
+
+  private boolean hasRoom() {
+    return Arrays.stream(operator.getContainingTask().getEnvironment().getAllWriters())
+        .allMatch(ResultPartitionWriter::isAvailable);
+  }
+}

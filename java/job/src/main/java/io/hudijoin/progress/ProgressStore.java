@@ -1,0 +1,58 @@
+package io.hudijoin.progress;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.storage.Location;
+import java.io.Serializable;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The folder of the job's record where each source, join and table posts its latest note. */
+public record ProgressStore(String folder) implements Serializable {
+  /** The id under which a table's committer posts. */
+  public static String table(String name) {
+    return "write:" + name;
+  }
+
+  /** The id of counts that are newer than the last checkpoint, and only for show. */
+  public static String live(String id) {
+    return "live:" + id;
+  }
+
+  /** The notes of the compactors that stand still. It is empty while all is well. */
+  public ProgressStore still() {
+    return new ProgressStore(new Location(folder).resolve("still").toString());
+  }
+
+  public List<String> ids() {
+    return new Location(folder)
+        .names().stream()
+            .filter(name -> name.endsWith(".json"))
+            .map(name -> URLDecoder.decode(name.replaceAll("\\.json$", ""), StandardCharsets.UTF_8))
+            .toList();
+  }
+
+  public void post(String id, ProgressEntry note) {
+    Json.write(file(id), note);
+  }
+
+  public ProgressEntry read(String id) {
+    return Json.read(file(id), ProgressEntry.class).orElse(ProgressEntry.NONE);
+  }
+
+  /** Deletes the notes of some parts, the live ones too. */
+  public void remove(Predicate<String> ids) {
+    for (String name : new Location(folder).names()) {
+      String id = URLDecoder.decode(name, StandardCharsets.UTF_8);
+      if (ids.test(id.replaceAll("^live:|\\.json$", ""))) {
+        new Location(folder).resolve(name).delete();
+      }
+    }
+  }
+
+  public Location file(String id) {
+    return new Location(folder).resolve(URLEncoder.encode(id, StandardCharsets.UTF_8) + ".json");
+  }
+}

@@ -1,0 +1,75 @@
+package io.hudijoin.runtime.embedded;
+
+import java.util.Collection;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.configuration.BlobServerOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.blob.BlobServer;
+import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponent;
+import org.apache.flink.runtime.heartbeat.HeartbeatServices;
+import org.apache.flink.runtime.metrics.MetricRegistry;
+import org.apache.flink.runtime.metrics.MetricRegistryConfiguration;
+import org.apache.flink.runtime.metrics.MetricRegistryImpl;
+import org.apache.flink.runtime.metrics.ReporterSetupBuilder;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.FatalErrorHandler;
+import org.apache.flink.runtime.security.token.DelegationTokenManager;
+import org.apache.flink.runtime.webmonitor.retriever.MetricQueryServiceRetriever;
+
+/**
+ * Flink inside this process, closed to the machine's other users. Its RPC opens no port. It is
+ * handed a reporter that is open already, since Flink only logs the failure of one that it opens
+ * itself.
+ */
+public final class LocalCluster extends MiniCluster {
+  private final Optional<Metrics> metrics;
+  private String secret;
+
+  public LocalCluster(Configuration settings, int slots, Optional<Metrics> metrics) {
+    super(
+        new MiniClusterConfiguration.Builder()
+            .setConfiguration(
+                // Tasks are handed their part of the job, however large, and fetch no blob.
+                new Configuration(settings)
+                    .set(BlobServerOptions.OFFLOAD_MINSIZE, Integer.MAX_VALUE))
+            .setNumSlotsPerTaskManager(slots)
+            .build());
+    this.metrics = metrics;
+  }
+
+  /** The address of the web UI and the REST API, with the secret that they ask for. */
+  String webUrl() throws InterruptedException, ExecutionException {
+    return getRestAddress().get() + "/" + secret;
+  }
+
+  /** The blob server would store anyone's files. No task needs its port, so that is closed. */
+  @Override
+  protected Collection<? extends DispatcherResourceManagerComponent>
+      createDispatcherResourceManagerComponents(
+          Configuration settings,
+          RpcServiceFactory rpc,
+          BlobServer blobs,
+          HeartbeatServices heartbeats,
+          DelegationTokenManager tokens,
+          MetricRegistry registry,
+          MetricQueryServiceRetriever queries,
+          FatalErrorHandler fatal)
+          throws Exception {
+    blobs.close();
+    Configuration guarded = new Configuration(settings);
+    secret = WebGuard.install(guarded);
+    return super.createDispatcherResourceManagerComponents(
+        guarded, rpc, blobs, heartbeats, tokens, registry, queries, fatal);
+  }
+
+  @Override
+  protected MetricRegistryImpl createMetricRegistry(Configuration settings, long maxMessageBytes) {
+    return new MetricRegistryImpl(
+        MetricRegistryConfiguration.fromConfiguration(settings, maxMessageBytes),
+        metrics.stream()
+            .map(each -> ReporterSetupBuilder.METRIC_SETUP_BUILDER.forReporter("prometheus", each))
+            .toList());
+  }
+}

@@ -1,0 +1,96 @@
+package io.hudijoin.runtime.embedded;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.status.Lag;
+import io.hudijoin.status.Pace;
+import io.hudijoin.status.Report;
+import io.prometheus.client.Collector;
+import io.prometheus.client.CollectorRegistry;
+import io.prometheus.client.GaugeMetricFamily;
+import io.prometheus.client.exporter.HTTPServer;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.flink.metrics.prometheus.AbstractPrometheusReporter;
+
+/**
+ * Flink's Prometheus reporter on an address of our choice; as it comes, it binds all interfaces.
+ * The job's own figures are served beside Flink's, and belong to no task, so they outlast restarts.
+ */
+public final class Metrics extends AbstractPrometheusReporter {
+  /** Port 0 takes a free one. */
+  public record Address(String host, int port) {}
+
+  private final CollectorRegistry served = registry();
+  private final HTTPServer server;
+  private final String url;
+
+  Metrics(Address address) {
+    try {
+      server = new HTTPServer(new InetSocketAddress(address.host, address.port), served, true);
+    } catch (IOException e) {
+      throw new Refusal(
+          "Metrics cannot be served on %s, port %d: %s."
+              .formatted(address.host, address.port, e.getMessage()),
+          "give a free port, and an address of this machine.");
+    }
+    String host = address.host.contains(":") ? "[" + address.host + "]" : address.host;
+    url = "http://%s:%d/metrics".formatted(host, server.getPort());
+  }
+
+  String url() {
+    return url;
+  }
+
+  void add(String job, Supplier<List<Report.Table>> tables, Pace pace) {
+    new Collector() {
+      @Override
+      public List<MetricFamilySamples> collect() {
+        return figures(job, tables.get(), pace.read());
+      }
+    }.register(served);
+  }
+
+  private static List<Collector.MetricFamilySamples> figures(
+      String job, List<Report.Table> tables, Lag.Reading reading) {
+    long now = System.currentTimeMillis();
+    List<String> labels = List.of("job_name", "table");
+    GaugeMetricFamily lag =
+        new GaugeMetricFamily("hudijoin_lag_seconds", "Lag of the table's commits", labels);
+    GaugeMetricFamily commits =
+        new GaugeMetricFamily("hudijoin_commits", "Commits since the table was created", labels);
+    GaugeMetricFamily stale =
+        new GaugeMetricFamily("hudijoin_stale_rows", "Retired rows that may be stale", labels);
+    for (Report.Table table : tables) {
+      List<String> names = List.of(job, table.name());
+      long asOf = reading.tables().get(table.name()).asOf();
+      lag.addMetric(names, asOf == Lag.UNKNOWN ? Double.NaN : (now - asOf) / 1000.0);
+      commits.addMetric(names, table.commits());
+      stale.addMetric(names, table.stale());
+    }
+    GaugeMetricFamily still =
+        new GaugeMetricFamily(
+                "hudijoin_still_seconds", "Time since all parts last moved", List.of("job_name"))
+            .addMetric(List.of(job), (now - reading.movedAt()) / 1000.0);
+    return List.of(lag, commits, stale, still);
+  }
+
+  @Override
+  public void close() {
+    server.stop();
+    super.close();
+  }
+
+  /** Flink shows it only to its own package. */
+  private CollectorRegistry registry() {
+    try {
+      Field field = AbstractPrometheusReporter.class.getDeclaredField("registry");
+      field.setAccessible(true);
+      return (CollectorRegistry) field.get(this);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.hudijoin.sink.hudi;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * A table holds the files that completed checkpoints cover, each once, and no others.
+ *
+ * <p>Files are held, and saved with each checkpoint, until a checkpoint that covers them is
+ * complete. Then they are committed, oldest instant first. A restore commits again what was saved
+ * and the table lacks. Any older instant that is still open belongs to an attempt that died.
+ */
+final class CommitProtocol {
+  private final String name;
+  private final Timeline timeline;
+  private final List<Committable> held = new ArrayList<>();
+  private Commit last;
+  private Optional<Long> committedAt;
+
+  /**
+   * Starts, or recovers from a checkpoint.
+   *
+   * @param checkpoint the one restored, or 0
+   * @param saved what {@link #held} gave for it
+   * @param commits how many the table had by then
+   */
+  CommitProtocol(TableSpec table, long checkpoint, Iterable<Committable> saved, long commits) {
+    name = table.info().name();
+    timeline = new Timeline(table);
+    last = timeline.last();
+    last.requireInStep(name, checkpoint, commits);
+    timeline.keepTimeRising(System.currentTimeMillis());
+    committedAt = timeline.lastCompletion();
+    for (Committable files : saved) {
+      if (files.instant().compareTo(last.instant()) > 0) {
+        held.add(files);
+      }
+    }
+    timeline.announce(last);
+    completed(checkpoint);
+  }
+
+  void hold(Committable files) {
+    held.add(files);
+  }
+
+  List<Committable> held() {
+    return List.copyOf(held);
+  }
+
+  Commit last() {
+    return last;
+  }
+
+  /** When the last commit was made, in milliseconds since 1970. */
+  Optional<Long> committedAt() {
+    return committedAt;
+  }
+
+  /** Commits what this checkpoint covers, with whatever earlier ones left. */
+  void completed(long checkpoint) {
+    SortedMap<String, List<String>> due = new TreeMap<>();
+    for (Committable files : held) {
+      if (files.after() < checkpoint) {
+        due.computeIfAbsent(files.instant(), instant -> new ArrayList<>()).addAll(files.stats());
+      }
+    }
+    due.forEach(
+        (instant, stats) -> commit(new Commit(last.sequence() + 1, instant, checkpoint), stats));
+    held.removeIf(files -> files.after() < checkpoint);
+  }
+
+  private void commit(Commit commit, List<String> stats) {
+    if (!timeline.last(last).equals(last)) {
+      throw new Refusal(
+          "Table %s no longer ends at commit %d, where this run left it. Another tool has changed it."
+              .formatted(name, last.sequence()),
+          "keep that tool away from the table, and " + Refusal.rebuild(List.of(name)));
+    }
+    List<String> pending = timeline.pending();
+    if (!pending.contains(commit.instant())) {
+      throw new Refusal(
+          "Table %s has lost the write %s, which a checkpoint covers. Another tool may have rolled it back."
+              .formatted(name, commit.instant()),
+          Refusal.rebuild(List.of(name)));
+    }
+    pending.subList(0, pending.indexOf(commit.instant())).forEach(timeline::rollBack);
+    timeline.complete(commit, stats);
+    timeline.announce(commit);
+    last = commit;
+    committedAt = Optional.of(System.currentTimeMillis());
+  }
+}

@@ -1,0 +1,107 @@
+package io.hudijoin.sink.hudi;
+
+import io.hudijoin.codec.CodecType;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.row.Rows;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Keeps a Hudi table equal to a stream of keyed changes, exactly once.
+ *
+ * <pre>
+ * changes -by bucket-> writers -stats-> committer -plans-> compactors -> finisher
+ *                         | which instant?
+ *                     coordinator
+ * </pre>
+ */
+public final class HudiSink {
+  private HudiSink() {}
+
+  /**
+   * Adds the operators of one table.
+   *
+   * @param sweeper is there while the table is refilled
+   * @param aheadOfWriters adds to the changes once their buckets are dealt out
+   */
+  public static void write(
+      DataStream<RowData> changes,
+      TableSpec table,
+      Optional<UnseenRowDeleter> sweeper,
+      UnaryOperator<DataStream<BucketedChange>> aheadOfWriters,
+      ProgressStore board) {
+    String id = ProgressStore.table(table.info().name());
+    CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
+    DataStream<BucketedChange> placedChanges =
+        changes.map(new Placer(table.info()), type).name(id + " place").uid(id + ":place");
+    if (sweeper.isPresent()) {
+      placedChanges =
+          placedChanges
+              .global()
+              .transform(id + " sweeper", type, sweeper.get())
+              .uid(UnseenRowDeleter.id(table.info().name()))
+              .forceNonParallel();
+    }
+    DataStream<BucketedChange> dealtOut = aheadOfWriters.apply(byBucket(placedChanges));
+    if (table.info().layout().partitioned()) {
+      dealtOut =
+          byBucket(
+              dealtOut
+                  .keyBy(placed -> placed.place().recordKey(), Types.STRING)
+                  .transform(id + " partitioner", type, new Partitioner(table.info()))
+                  .uid(id + ":partitioner"));
+    }
+    dealtOut
+        .transform(id + " writer", Committable.TYPE, new WriterOperator.Factory(table, board))
+        .uid(id + ":writer")
+        .global()
+        .transform(id + " committer", CompactionPart.TYPE, new CommitterOperator(table, board))
+        .uid(id + ":committer")
+        .forceNonParallel()
+        .rebalance()
+        .transform(id + " compactor", CompactionPart.TYPE, new CompactorOperator(table, board))
+        .uid(id + ":compactor")
+        .global()
+        .process(new CompactionFinisher(table), Types.VOID)
+        .name(id + " finisher")
+        .uid(id + ":finisher")
+        .forceNonParallel();
+  }
+
+  /**
+   * Writers keep no keyed state, so buckets can be dealt out evenly, which hashing would not do.
+   */
+  private static DataStream<BucketedChange> byBucket(DataStream<BucketedChange> changes) {
+    return changes.partitionCustom(
+        (bucket, tasks) -> bucket % tasks, (BucketedChange placed) -> placed.place().bucket());
+  }
+
+  private static final class Placer extends RichMapFunction<RowData, BucketedChange> {
+    private static final long serialVersionUID = 1L;
+
+    private final TableInfo table;
+    private transient RecordKeys keys;
+
+    Placer(TableInfo table) {
+      this.table = table;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      keys = new RecordKeys(table);
+    }
+
+    @Override
+    public BucketedChange map(RowData row) {
+      return new BucketedChange(keys.place(row), Rows.bytes(row));
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.hudijoin.sink.hudi;
+
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.write.TableWriter;
+import io.hudijoin.progress.Effort;
+import io.hudijoin.progress.ProgressStore;
+import java.util.List;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
+import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.SerializedValue;
+
+/** Writes the changes of its buckets, ahead of each barrier or when its buffer is full. */
+final class WriterOperator extends AbstractStreamOperator<Committable>
+    implements OneInputStreamOperator<BucketedChange, Committable> {
+  private static final long serialVersionUID = 1L;
+
+  private final transient TableWriter writer;
+  private long lastCheckpoint;
+  private final transient RestoredWrites predecessors;
+  private transient ListState<Committable> lastInstants;
+  private final ProgressStore board;
+  private transient Effort effort;
+
+  private WriterOperator(
+      StreamOperatorParameters<Committable> parameters, TableSpec table, ProgressStore board) {
+    super(parameters);
+    this.board = board;
+    writer = new TableWriter(table);
+    predecessors = new RestoredWrites(table);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
+    lastInstants =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(new ListStateDescriptor<>("last", Committable.TYPE));
+    lastInstants.get().forEach(files -> predecessors.wrote(files.instant()));
+  }
+
+  @Override
+  public void open() {
+    effort = Effort.watch(getContainingTask().getEnvironment(), board);
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(effort);
+    super.close();
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    lastInstants.update(List.of(new Committable(lastCheckpoint, predecessors.last(), List.of())));
+  }
+
+  @Override
+  public void processElement(StreamRecord<BucketedChange> element) throws Exception {
+    BucketedChange change = element.getValue();
+    writer.add(change.partition(), change.place(), change.row());
+    if (writer.isFull()) {
+      flush();
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    if (!writer.isEmpty()) {
+      flush();
+    }
+    lastCheckpoint = checkpoint;
+  }
+
+  private void flush() throws Exception {
+    effort.pauseFor(predecessors::await);
+    CoordinationResponse answer =
+        getContainingTask()
+            .getEnvironment()
+            .getOperatorCoordinatorEventGateway()
+            .sendRequestToCoordinator(
+                getOperatorID(), new SerializedValue<>(new InstantCoordinator.Ask(lastCheckpoint)))
+            .get();
+    String instant = InstantCoordinator.Answer.of(answer).instant();
+    predecessors.wrote(instant);
+    output.collect(
+        new StreamRecord<>(new Committable(lastCheckpoint, instant, writer.flush(instant))));
+  }
+
+  /** Makes the writers of a table and their coordinator. */
+  static final class Factory extends AbstractStreamOperatorFactory<Committable>
+      implements OneInputStreamOperatorFactory<BucketedChange, Committable>,
+          CoordinatedOperatorFactory<Committable> {
+    private static final long serialVersionUID = 1L;
+
+    private final TableSpec table;
+    private final ProgressStore board;
+
+    Factory(TableSpec table, ProgressStore board) {
+      this.board = board;
+      this.table = table;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public <T extends StreamOperator<Committable>> T createStreamOperator(
+        StreamOperatorParameters<Committable> parameters) {
+      // Only for an operator with a handler does Flink tell the coordinator that a checkpoint
+      // passed.
+      parameters
+          .getOperatorEventDispatcher()
+          .registerEventHandler(parameters.getStreamConfig().getOperatorID(), event -> {});
+      return (T) new WriterOperator(parameters, table, board);
+    }
+
+    @Override
+    public OperatorCoordinator.Provider getCoordinatorProvider(String name, OperatorID id) {
+      return new InstantCoordinator.Factory(id, table);
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes")
+    public Class<? extends StreamOperator> getStreamOperatorClass(ClassLoader loader) {
+      return WriterOperator.class;
+    }
+  }
+}

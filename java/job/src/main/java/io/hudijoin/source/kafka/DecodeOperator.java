@@ -1,0 +1,111 @@
+package io.hudijoin.source.kafka;
+
+import io.hudijoin.codec.CodecType;
+import io.hudijoin.plan.Node;
+import io.hudijoin.progress.CounterUpdate;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.source.kafka.format.BadRecord;
+import io.hudijoin.source.kafka.gaps.SkipGuard;
+import io.hudijoin.source.kafka.versions.Decoder;
+import io.hudijoin.source.kafka.versions.PartitionHistory;
+import io.hudijoin.source.kafka.versions.Version;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.StreamSupport;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.OutputTag;
+
+/** Sends versions and rejects to side outputs. The main output is progress. */
+public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
+    implements OneInputStreamOperator<Received, CounterUpdate> {
+  static final OutputTag<Version> VERSIONS =
+      new OutputTag<>("versions", new CodecType<>(Version.Format.class));
+  public static final OutputTag<RowData> REJECTS =
+      new OutputTag<>("rejects", Node.Rejects.COLUMNS.rowType());
+
+  private static final long serialVersionUID = 1L;
+
+  private final Node.KafkaScan scan;
+  private final SkipGuard skips;
+  private transient Decoder decoder;
+  private transient Rejects rejects;
+  private transient ListState<PartitionHistory.Saved> histories;
+  private transient Map<Integer, Long> offsets;
+  private transient Map<String, Long> counts;
+
+  DecodeOperator(Node.KafkaScan scan, SkipGuard skips) {
+    this.scan = scan;
+    this.skips = skips;
+  }
+
+  /** Any task may be dealt any partition, so each takes the newest history of them all. */
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    decoder = new Decoder(scan);
+    histories =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(
+                new ListStateDescriptor<>(
+                    "histories", new CodecType<>(PartitionHistory.Format.class)));
+    StreamSupport.stream(histories.get().spliterator(), false)
+        .sorted(Comparator.comparingLong(PartitionHistory.Saved::offset))
+        .forEach(saved -> decoder.histories().put(saved.partition(), new PartitionHistory(saved)));
+  }
+
+  @Override
+  public void open() throws Exception {
+    if (scan.only() != null) {
+      scan.only().open(this);
+    }
+    skips.open(decoder.histories());
+    rejects = new Rejects(scan);
+    offsets = new HashMap<>();
+    counts = new HashMap<>();
+  }
+
+  @Override
+  public void processElement(StreamRecord<Received> element) {
+    Received record = element.getValue();
+    skips.reach(record);
+    offsets.put(record.partition(), record.offset() + 1);
+    counts.merge(KafkaCapture.RECORDS, 1L, Long::sum);
+    List<Version> versions;
+    try {
+      versions = decoder.decode(record);
+    } catch (BadRecord bad) {
+      RowData row = rejects.admit(rejects.row(record, bad.getMessage()));
+      output.collect(REJECTS, new StreamRecord<>(row));
+      counts.merge(KafkaCapture.REJECTED, 1L, Long::sum);
+      return;
+    }
+    if (versions.isEmpty()) {
+      counts.merge(KafkaCapture.SKIPPED, 1L, Long::sum);
+    }
+    versions.forEach(version -> output.collect(VERSIONS, new StreamRecord<>(version)));
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+    skips.requireNoDeleteLost();
+    counts.putAll(ProgressEntry.marks(offsets));
+    output.collect(new StreamRecord<>(new CounterUpdate(0, Map.copyOf(counts))));
+    counts.clear();
+    offsets.clear();
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    histories.update(decoder.histories().values().stream().map(PartitionHistory::saved).toList());
+  }
+}

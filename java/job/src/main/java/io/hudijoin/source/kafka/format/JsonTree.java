@@ -1,0 +1,134 @@
+package io.hudijoin.source.kafka.format;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonParser;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonToken;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.SerializerProvider;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ArrayNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeType;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ValueNode;
+
+/**
+ * JSON in which numbers keep their digits, 1234 differs from "1234", and a missing field from a
+ * null.
+ */
+final class JsonTree {
+  private static final JsonFactory JSON =
+      new JsonFactory().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+
+  private JsonTree() {}
+
+  static JsonNode parse(byte[] bytes) {
+    try (JsonParser parser = JSON.createParser(RecordSplitter.decode(bytes))) {
+      if (parser.nextToken() == null) {
+        throw new BadRecord("is empty");
+      }
+      JsonNode tree = read(parser);
+      if (parser.nextToken() != null) {
+        throw new BadRecord("holds several JSON values, and a record must hold one");
+      }
+      return tree;
+    } catch (IOException e) {
+      throw BadRecord.unparsed("JSON", e);
+    }
+  }
+
+  /** As in Flink's formats, a record may hold an array of messages. */
+  static List<JsonNode> messages(byte[] bytes) {
+    JsonNode tree = parse(bytes);
+    List<JsonNode> messages = new ArrayList<>();
+    (tree.isArray() ? tree : List.of(tree)).forEach(messages::add);
+    return messages;
+  }
+
+  static boolean isNull(JsonNode node) {
+    return node.isNull() || node.isMissingNode();
+  }
+
+  /** A scalar as it was written, nested JSON as JSON, and the empty string for a null. */
+  static String text(JsonNode node) {
+    return node.isContainerNode() ? node.toString() : node.asText("");
+  }
+
+  private static JsonNode read(JsonParser parser) throws IOException {
+    JsonNodeFactory nodes = JsonNodeFactory.instance;
+    return switch (parser.currentToken()) {
+      case START_OBJECT -> {
+        ObjectNode object = nodes.objectNode();
+        while (parser.nextToken() != JsonToken.END_OBJECT) {
+          String name = parser.currentName();
+          parser.nextToken();
+          object.set(name, read(parser));
+        }
+        yield object;
+      }
+      case START_ARRAY -> {
+        ArrayNode array = nodes.arrayNode();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          array.add(read(parser));
+        }
+        yield array;
+      }
+      case VALUE_NUMBER_FLOAT, VALUE_NUMBER_INT ->
+          new Digits(parser.currentToken(), parser.getText());
+      case VALUE_STRING -> nodes.textNode(parser.getText());
+      case VALUE_NULL -> nodes.nullNode();
+      default -> nodes.booleanNode(parser.getBooleanValue());
+    };
+  }
+
+  /** A number as it was written, alone and in nested JSON. A double would lose digits. */
+  private static final class Digits extends ValueNode {
+    private static final long serialVersionUID = 1L;
+
+    private final JsonToken token;
+    private final String text;
+
+    Digits(JsonToken token, String text) {
+      this.token = token;
+      this.text = text;
+    }
+
+    @Override
+    public JsonToken asToken() {
+      return token;
+    }
+
+    @Override
+    public JsonNodeType getNodeType() {
+      return JsonNodeType.NUMBER;
+    }
+
+    @Override
+    public boolean isIntegralNumber() {
+      return token == JsonToken.VALUE_NUMBER_INT;
+    }
+
+    @Override
+    public String asText() {
+      return text;
+    }
+
+    @Override
+    public void serialize(JsonGenerator out, SerializerProvider provider) throws IOException {
+      out.writeNumber(text);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Digits digits && digits.text.equals(text);
+    }
+
+    @Override
+    public int hashCode() {
+      return text.hashCode();
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package io.hudijoin.source.kafka.format;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.formats.csv.CsvRowDataDeserializationSchema;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+
+/**
+ * Splits a record into the texts of its columns. Flink's own conversions turn 1.5 into 1, "yes"
+ * into false and a decimal that is too long into NULL, and its json rounds nested numbers.
+ */
+interface RecordSplitter {
+  List<RowData> parse(byte[] value);
+
+  static RecordSplitter csv(List<String> names, FormatOptions options) {
+    RowType type =
+        new RowType(
+            names.stream()
+                .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
+                .toList());
+    CsvRowDataDeserializationSchema.Builder csv =
+        new CsvRowDataDeserializationSchema.Builder(type, InternalTypeInfo.of(type));
+    options.character("field-delimiter").ifPresent(csv::setFieldDelimiter);
+    options.character("quote-character").ifPresent(csv::setQuoteCharacter);
+    options.character("escape-character").ifPresent(csv::setEscapeCharacter);
+    options.text("null-literal").ifPresent(csv::setNullLiteral);
+    if (options.flag("disable-quote-character")) {
+      csv.disableQuoteCharacter();
+    }
+    DeserializationSchema<RowData> format = csv.build();
+    try {
+      format.open(null);
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+    return value -> List.of(csvRow(format, value));
+  }
+
+  static RecordSplitter json(List<String> names, FormatOptions options) {
+    boolean failOnMissingField = options.flag("fail-on-missing-field");
+    return value ->
+        JsonTree.messages(value).stream()
+            .map(object -> jsonRow(object, names, failOnMissingField))
+            .toList();
+  }
+
+  static String decode(byte[] value) {
+    try {
+      String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(value)).toString();
+      if (text.isBlank()) {
+        throw new BadRecord("is empty");
+      }
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (CharacterCodingException e) {
+      throw new BadRecord("is not text in UTF-8");
+    }
+  }
+
+  /** Flink's csv stops after a record's first row, so this looks for more. */
+  private static RowData csvRow(DeserializationSchema<RowData> format, byte[] value) {
+    String text = decode(value);
+    List<RowData> rows = new ArrayList<>();
+    try {
+      format.deserialize(value, new ListCollector<>(rows));
+    } catch (IOException e) {
+      throw BadRecord.unparsed("CSV", e);
+    }
+    if (lineBreaks(text.stripTrailing()) > lineBreaksIn(rows.get(0))) {
+      throw new BadRecord("holds several lines, and a record must hold one row");
+    }
+    return rows.get(0);
+  }
+
+  private static RowData jsonRow(JsonNode object, List<String> names, boolean failOnMissingField) {
+    if (!object.isObject()) {
+      throw new BadRecord("is not JSON of the declared columns: a row must be an object");
+    }
+    GenericRowData row = new GenericRowData(names.size());
+    for (int i = 0; i < names.size(); i++) {
+      JsonNode field = object.path(names.get(i));
+      if (failOnMissingField && field.isMissingNode()) {
+        throw new BadRecord("has no field " + names.get(i));
+      }
+      row.setField(i, JsonTree.isNull(field) ? null : StringData.fromString(JsonTree.text(field)));
+    }
+    return row;
+  }
+
+  private static long lineBreaksIn(RowData row) {
+    return IntStream.range(0, row.getArity())
+        .filter(column -> !row.isNullAt(column))
+        .mapToLong(column -> lineBreaks(row.getString(column).toString()))
+        .sum();
+  }
+
+  private static long lineBreaks(String text) {
+    return text.chars().filter(c -> c == '\n' || c == '\r').count();
+  }
+}

@@ -1,0 +1,47 @@
+package io.hudijoin.source.mysql;
+
+import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.Wire;
+import io.hudijoin.progress.ProgressEntry;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Arrays;
+
+/**
+ * What a server's source puts out: a change of one of its tables, or a heartbeat.
+ *
+ * @param table the number of a stream, or {@link #FOR_CASCADES}
+ * @param row null for a heartbeat
+ * @param position where in the binlog; for a row of the snapshot, {@code ProgressEntry.IN_SNAPSHOT}
+ */
+public record Captured(int table, byte[] row, long position) {
+  /** In place of a row there is a {@code Message} for the cascades. */
+  static final int FOR_CASCADES = -1;
+
+  /** The key of all that one task must see. Saved state lies under it. */
+  public static final int IN_ORDER = 0;
+
+  /** Other rows of the snapshot may go to any task, and are spread by their contents. */
+  Integer key() {
+    return position == ProgressEntry.IN_SNAPSHOT && table != FOR_CASCADES && row != null
+        ? Arrays.hashCode(row)
+        : IN_ORDER;
+  }
+
+  /** The form on the network. */
+  public static final class Format implements Codec<Captured> {
+    @Override
+    public void write(Captured captured, DataOutput out) throws IOException {
+      Wire.writeCount(captured.table - FOR_CASCADES, out);
+      Wire.writeBytes(captured.row, out);
+      out.writeLong(captured.position);
+    }
+
+    @Override
+    public Captured read(DataInput in) throws IOException {
+      return new Captured(
+          (int) Wire.readCount(in) + FOR_CASCADES, Wire.readBytes(in), in.readLong());
+    }
+  }
+}

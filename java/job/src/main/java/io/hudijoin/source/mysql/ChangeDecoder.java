@@ -1,0 +1,104 @@
+package io.hudijoin.source.mysql;
+
+import io.debezium.data.Envelope;
+import io.debezium.relational.TableId;
+import io.hudijoin.codec.CodecType;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.source.mysql.binlog.BinlogPosition;
+import io.hudijoin.source.mysql.cascade.CascadeGraph;
+import io.hudijoin.source.mysql.cascade.Message;
+import io.hudijoin.source.mysql.cascade.flink.CascadeFeed;
+import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.values.DebeziumTableStub;
+import io.hudijoin.source.mysql.values.Values;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.cdc.connectors.mysql.source.utils.RecordUtils;
+import org.apache.flink.cdc.debezium.DebeziumDeserializationSchema;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** Turns Debezium's events into upserts, deletes, heartbeats and messages for the cascades. */
+final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
+  private static final long serialVersionUID = 1L;
+
+  private final Selection.Spec spec;
+  private transient Selection selection;
+  private transient Map<TableId, Target> targets;
+
+  /** {@code child} is the table's place in the snapshot's graph, or -1 if it is no child there. */
+  private record Target(List<StreamRows> streams, int child) {}
+
+  ChangeDecoder(Selection.Spec spec) {
+    this.spec = spec;
+  }
+
+  @Override
+  public TypeInformation<Captured> getProducedType() {
+    return new CodecType<>(Captured.Format.class);
+  }
+
+  @Override
+  public void deserialize(SourceRecord event, Collector<Captured> out) {
+    if (RecordUtils.isHeartbeatEvent(event)) {
+      out.collect(new Captured(0, null, BinlogPosition.of(event.sourceOffset())));
+      return;
+    }
+    if (RecordUtils.isSchemaChangeEvent(event)) {
+      return;
+    }
+    // A change of the primary key comes as a delete and then a create.
+    Envelope.Operation operation = Envelope.operationFor(event);
+    boolean delete = operation == Envelope.Operation.DELETE;
+    Struct image =
+        ((Struct) event.value())
+            .getStruct(delete ? Envelope.FieldName.BEFORE : Envelope.FieldName.AFTER);
+    long position =
+        operation == Envelope.Operation.READ
+            ? ProgressEntry.IN_SNAPSHOT
+            : BinlogPosition.of(event.sourceOffset());
+    Function<String, Object> values =
+        name -> {
+          Object value = image.get(name);
+          return value instanceof ByteBuffer bytes ? bytes.array() : value;
+        };
+    TableId id = RecordUtils.getTableId(event);
+    if (id.equals(CascadeFeed.CARRIER)) {
+      byte[] message = (byte[]) values.apply(CascadeFeed.COLUMN);
+      out.collect(new Captured(Captured.FOR_CASCADES, message, position));
+      return;
+    }
+    Target target = target(id);
+    if (position == ProgressEntry.IN_SNAPSHOT && target.child >= 0) {
+      Object[] row =
+          selection.snapshotGraph().tables().get(target.child).columns().stream()
+              .map(column -> Values.canonical(values.apply(column.name()), column.kind()))
+              .toArray();
+      out.collect(new Captured(Captured.FOR_CASCADES, Message.read(target.child, row), position));
+    } else {
+      for (StreamRows stream : target.streams) {
+        out.collect(new Captured(stream.number(), stream.pack(values, delete), position));
+      }
+    }
+  }
+
+  private Target target(TableId id) {
+    if (targets == null) {
+      selection = new Selection(spec);
+      targets = new HashMap<>();
+    }
+    return targets.computeIfAbsent(
+        id,
+        any -> {
+          TableName table = selection.canonical(DebeziumTableStub.name(id));
+          CascadeGraph graph = selection.snapshotGraph();
+          return new Target(
+              StreamRows.of(table, selection), graph.hasChild(table) ? graph.indexOf(table) : -1);
+        });
+  }
+}

@@ -1,0 +1,106 @@
+package io.hudijoin.source.mysql;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.description.Secret;
+import io.hudijoin.source.mysql.binlog.ResumePoint;
+import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.source.mysql.server.Tls;
+import io.hudijoin.source.mysql.snapshot.Chunks;
+import io.hudijoin.source.mysql.values.DebeziumTableStub;
+import java.io.Serializable;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Properties;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+
+/** Sets Flink CDC's source up. */
+final class Connector implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final int LOWEST_SERVER_ID = 1_000_000;
+  private static final int SERVER_IDS = 2_000_000_000;
+
+  /** Sparser keys are cut by asking, so that a dense stretch makes no huge chunk. */
+  private static final double MOST_KEYS_A_ROW = 8;
+
+  private final String identity;
+  private final Login login;
+  private final Secret password;
+  private final String serverUuid;
+  private final int readers;
+  private final Selection.Spec spec;
+
+  /** {@code identity} tells this source's binlog connections from those of any other. */
+  Connector(String identity, Server server, Secret password, int readers, Selection.Spec spec) {
+    this.identity = identity;
+    this.readers = readers;
+    this.spec = spec;
+    login = Login.of(server);
+    serverUuid = server.uuid();
+    this.password = password;
+  }
+
+  Selection selection() {
+    return new Selection(spec);
+  }
+
+  void requireAvailable(BinlogOffset offset) {
+    ResumePoint.of(serverUuid, offset).requireAvailable(login, password.reveal());
+  }
+
+  MySqlSource<Captured> build() {
+    int firstId = LOWEST_SERVER_ID + Math.floorMod(identity.hashCode(), SERVER_IDS);
+    return MySqlSource.<Captured>builder()
+        .hostname(login.host())
+        .port(login.port())
+        .username(login.user())
+        .password(password.reveal())
+        .databaseList(patterns(CapturedTable::databases, DebeziumTableStub.ALIAS_DATABASE))
+        .tableList(
+            patterns(
+                table -> "(?:%s)\\.(?:%s)".formatted(table.databases(), table.tables()),
+                DebeziumTableStub.ALIAS_DATABASE + "\\.t\\w+"))
+        .serverId(firstId + "-" + (firstId + readers))
+        .serverTimeZone("UTC")
+        .splitSize(Chunks.ROWS)
+        .distributionFactorUpper(MOST_KEYS_A_ROW)
+        .assignUnboundedChunkFirst(true)
+        // The backfill misplaces text keys and can hang. Without it changes repeat, which is
+        // harmless to upserts.
+        .skipSnapshotBackfill(true)
+        .includeSchemaChanges(true)
+        .heartbeatInterval(Duration.ofMillis(100), true)
+        .jdbcProperties(jdbcProperties())
+        .debeziumProperties(debeziumProperties())
+        .deserializer(new ChangeDecoder(spec))
+        .build();
+  }
+
+  /** Debezium splits its lists at commas, and matches without regard to case unless told. */
+  private String[] patterns(Function<CapturedTable, String> pattern, String aliases) {
+    String flags = spec.caseless() ? "(?iu)" : "(?-i)";
+    return Stream.concat(spec.tables().stream().map(pattern), Stream.of(aliases))
+        .map(each -> flags + "(?:" + each.replace(",", "\\,") + ")")
+        .distinct()
+        .toArray(String[]::new);
+  }
+
+  /** Flink CDC pastes them into a URL. */
+  private Properties jdbcProperties() {
+    Properties jdbc = login.settings();
+    jdbc.replaceAll((name, value) -> URLEncoder.encode((String) value, StandardCharsets.UTF_8));
+    return jdbc;
+  }
+
+  private Properties debeziumProperties() {
+    Properties debezium = Tls.forBinlog(login);
+    debezium.setProperty(Selection.SETTING, Json.print(spec));
+    // The default of 500 ms is spent waiting at the end of each chunk.
+    debezium.setProperty("poll.interval.ms", "10");
+    return debezium;
+  }
+}

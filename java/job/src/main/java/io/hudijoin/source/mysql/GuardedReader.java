@@ -1,0 +1,163 @@
+package io.hudijoin.source.mysql;
+
+import io.hudijoin.source.mysql.binlog.BinlogSplits;
+import io.hudijoin.source.mysql.binlog.Bookmark;
+import io.hudijoin.source.mysql.server.MissingTables;
+import io.hudijoin.source.mysql.values.DebeziumTableStub;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.core.io.InputStatus;
+
+/**
+ * Flink CDC's reader, except that its splits are fitted to what the job reads now, and that no
+ * checkpoint falls inside a snapshot chunk. So a resume reads no row twice.
+ */
+final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
+  private final SourceReader<Captured, MySqlSplit> reader;
+  private final Connector connector;
+  private final Selection selection;
+  private final BinlogSplits binlog;
+  private final Bookmark bookmark;
+  private final ChunkWatch<Captured> watch = new ChunkWatch<>();
+
+  GuardedReader(
+      SourceReader<Captured, MySqlSplit> reader,
+      Connector connector,
+      BinlogSplits binlog,
+      Bookmark bookmark) {
+    this.reader = reader;
+    this.connector = connector;
+    selection = connector.selection();
+    this.binlog = binlog;
+    this.bookmark = bookmark;
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<Captured> output) throws Exception {
+    watch.output = output;
+    try {
+      InputStatus status = reader.pollNext(watch);
+      while (watch.inChunk) {
+        reader.isAvailable().get();
+        status = reader.pollNext(watch);
+      }
+      return status;
+    } catch (RuntimeException e) {
+      throw MissingTables.explain(e);
+    }
+  }
+
+  @Override
+  public void addSplits(List<MySqlSplit> splits) {
+    reader.addSplits(splits.stream().map(this::fitted).toList());
+  }
+
+  private MySqlSplit fitted(MySqlSplit split) {
+    if (split.isBinlogSplit()) {
+      connector.requireAvailable(split.asBinlogSplit().getStartingOffset());
+      return binlog.renewed(split.asBinlogSplit());
+    }
+    MySqlSnapshotSplit chunk = split.asSnapshotSplit();
+    return selection.captures(DebeziumTableStub.name(chunk.getTableId()))
+        ? new MySqlSnapshotSplit(
+            chunk.getTableId(),
+            chunk.splitId(),
+            chunk.getSplitKeyType(),
+            chunk.getSplitStart(),
+            chunk.getSplitEnd(),
+            chunk.getHighWatermark(),
+            Map.of(
+                chunk.getTableId(), DebeziumTableStub.forSnapshot(chunk.getTableId(), selection)))
+        : chunk;
+  }
+
+  @Override
+  public List<MySqlSplit> snapshotState(long checkpoint) {
+    List<MySqlSplit> splits = reader.snapshotState(checkpoint);
+    splits.stream()
+        .filter(MySqlSplit::isBinlogSplit)
+        .forEach(split -> bookmark.post(split.asBinlogSplit().getStartingOffset()));
+    return splits;
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    reader.notifyCheckpointComplete(checkpoint);
+  }
+
+  @Override
+  public void start() {
+    reader.start();
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return reader.isAvailable();
+  }
+
+  @Override
+  public void notifyNoMoreSplits() {
+    reader.notifyNoMoreSplits();
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
+    reader.handleSourceEvents(event);
+  }
+
+  @Override
+  public void close() throws Exception {
+    reader.close();
+  }
+
+  /** The reader takes an output as it starts on a split, and gives it back when that is done. */
+  private static final class ChunkWatch<T> implements ReaderOutput<T> {
+    private ReaderOutput<T> output;
+    private boolean inChunk;
+
+    @Override
+    public SourceOutput<T> createOutputForSplit(String split) {
+      inChunk = !MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID.equals(split);
+      return output;
+    }
+
+    @Override
+    public void releaseOutputForSplit(String split) {
+      inChunk = false;
+    }
+
+    @Override
+    public void collect(T record) {
+      output.collect(record);
+    }
+
+    @Override
+    public void collect(T record, long timestamp) {
+      output.collect(record, timestamp);
+    }
+
+    @Override
+    public void emitWatermark(Watermark watermark) {
+      output.emitWatermark(watermark);
+    }
+
+    @Override
+    public void markActive() {
+      output.markActive();
+    }
+
+    @Override
+    public void markIdle() {
+      output.markIdle();
+    }
+  }
+}

@@ -1,0 +1,198 @@
+package io.hudijoin.source.mysql;
+
+import io.debezium.config.Configuration;
+import io.hudijoin.codec.Json;
+import io.hudijoin.description.JobDescription.Cascades;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.plan.Reliance.Heir;
+import io.hudijoin.plan.Reliance.LookUp;
+import io.hudijoin.plan.types.MySqlTypes;
+import io.hudijoin.row.Column;
+import io.hudijoin.source.mysql.CapturedTable.Used;
+import io.hudijoin.source.mysql.cascade.CascadeGraph;
+import io.hudijoin.source.mysql.table.Collations;
+import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.TableName;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.WeakHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Says of any table of a server what the job reads from it. One can feed several streams. */
+public final class Selection {
+  /** Debezium's setting that holds the {@link Spec}, for the classes that Flink CDC creates. */
+  static final String SETTING = "database.hudijoin";
+
+  private static final Map<String, Selection> PARSED =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  /**
+   * {@code caseless} and {@code spared} are as in the description.
+   *
+   * @param snapshotGraph the cascades for which the snapshot reads more columns, as JSON
+   */
+  public record Spec(
+      List<CapturedTable> tables, boolean caseless, Cascades spared, String snapshotGraph)
+      implements Serializable {
+    Spec(List<CapturedTable> tables, boolean caseless, Cascades spared) {
+      this(tables, caseless, spared, Json.print(CascadeGraph.NONE));
+    }
+
+    Spec with(CascadeGraph graph) {
+      return new Spec(tables, caseless, spared, Json.print(graph));
+    }
+  }
+
+  private final Spec spec;
+  private final CascadeGraph snapshotGraph;
+  private final List<Pattern> databases;
+  private final List<Pattern> names;
+
+  public Selection(Spec spec) {
+    this.spec = spec;
+    snapshotGraph = Json.parse(spec.snapshotGraph, CascadeGraph.class);
+    int flags = spec.caseless ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
+    databases = spec.tables.stream().map(each -> Pattern.compile(each.databases(), flags)).toList();
+    names = spec.tables.stream().map(each -> Pattern.compile(each.tables(), flags)).toList();
+  }
+
+  /** A reader's connection has its settings without their prefix. */
+  public static Selection of(Configuration settings) {
+    String json = settings.getString(SETTING, settings.getString("hudijoin"));
+    return PARSED.computeIfAbsent(json, any -> new Selection(Json.parse(json, Spec.class)));
+  }
+
+  public Spec spec() {
+    return spec;
+  }
+
+  /** One spelling for all that the server takes for the same table. */
+  public TableName canonical(TableName table) {
+    return spec.caseless ? table.lowerCase() : table;
+  }
+
+  /** The numbers of the streams that a table feeds. */
+  public IntStream streams(TableName table) {
+    return IntStream.range(0, table.namesDatabase() ? 0 : names.size())
+        .filter(
+            i ->
+                names.get(i).matcher(table.table()).matches()
+                    && databases.get(i).matcher(table.database()).matches());
+  }
+
+  public boolean captures(TableName table) {
+    return streams(table).findAny().isPresent();
+  }
+
+  /** The streams that a table which is created later can feed. */
+  public List<CapturedTable> shards() {
+    return spec.tables.stream().filter(each -> each.shardColumn() != null).toList();
+  }
+
+  /** Whether a layout is kept: that of a captured table, or of one of the {@code Templates}. */
+  public boolean follows(TableName table, ColumnLayout layout) {
+    return layout.collation() != null
+        && (captures(table)
+            || shards().stream()
+                .anyMatch(
+                    stream ->
+                        table.namesDatabase()
+                            || stream.used().stream()
+                                .allMatch(each -> layout.indexOf(each.name()) >= 0)));
+  }
+
+  /** The look-ups that rest on a table's unique indexes. */
+  public List<LookUp> lookUps(TableName table) {
+    return captured(table).stream().flatMap(each -> each.reliance().lookUps().stream()).toList();
+  }
+
+  /** The written tables whose unique columns do. */
+  public List<Heir> heirs(TableName table) {
+    return captured(table).stream().flatMap(each -> each.reliance().heirs().stream()).toList();
+  }
+
+  public List<Used> used(TableName table) {
+    return captured(table).stream().flatMap(each -> each.used().stream()).distinct().toList();
+  }
+
+  public CascadeGraph snapshotGraph() {
+    return snapshotGraph;
+  }
+
+  /** The used columns, and those that cascades need. */
+  public List<Used> inSnapshot(TableName named) {
+    TableName table = canonical(named);
+    return snapshotGraph.hasChild(table) ? Used.of(snapshotGraph.table(table)) : used(table);
+  }
+
+  public boolean sparesCascadesTo(TableName table) {
+    return spec.spared.logged()
+        || captured(table).stream().allMatch(each -> spec.spared.tables().contains(each.name()));
+  }
+
+  public List<String> key(TableName table) {
+    return captured(table).get(0).key();
+  }
+
+  /** The fix when a table's changes cannot be followed. The job's other tables keep their state. */
+  public String reload(TableName table) {
+    return reload(List.of(table));
+  }
+
+  public String reload(List<TableName> tables) {
+    return Refusal.rebuild(
+        tables.stream()
+            .flatMap(table -> captured(table).stream())
+            .flatMap(each -> each.readers().stream())
+            .distinct()
+            .toList());
+  }
+
+  /** Refuses a table that the job's streams cannot hold. */
+  public void requireFit(TableName table, ColumnLayout layout) {
+    for (CapturedTable stream : captured(table)) {
+      if (!String.join(",", layout.key()).equalsIgnoreCase(String.join(",", stream.key()))) {
+        throw misfit(table, "the primary key " + layout.key(), stream.key());
+      }
+      for (Used used : stream.used()) {
+        Column planned = stream.schema().column(used.name());
+        int position = layout.indexOf(used.name());
+        if (position < 0) {
+          throw misfit(table, "no column " + used.name(), planned);
+        }
+        Column found = MySqlTypes.column(layout.fields().get(position).described());
+        if (found == null
+            || !spelling(found.named(used.name())).equals(spelling(planned))
+            || !Objects.equals(found.content(), planned.content())) {
+          throw misfit(
+              table,
+              "the column " + (found == null ? used.name() + " of an unknown type" : found),
+              planned);
+        }
+      }
+    }
+  }
+
+  private static Column spelling(Column column) {
+    return new Column(
+        column.name(),
+        column.kind(),
+        column.precision(),
+        column.scale(),
+        Collations.canonical(column.collation()));
+  }
+
+  private Refusal misfit(TableName table, String found, Object needed) {
+    return new Refusal(
+        "MySQL table %s has %s, and the job needs %s.".formatted(table, found, needed),
+        "if it has shards, give them all the same columns and key. Then " + reload(table));
+  }
+
+  private List<CapturedTable> captured(TableName table) {
+    return streams(table).mapToObj(spec.tables::get).toList();
+  }
+}

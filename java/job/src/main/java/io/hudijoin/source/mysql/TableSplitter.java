@@ -1,0 +1,141 @@
+package io.hudijoin.source.mysql;
+
+import io.hudijoin.progress.CounterUpdate;
+import io.hudijoin.progress.Effort;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.row.Rows;
+import io.hudijoin.source.mysql.cascade.flink.CascadeHost;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamUtils;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * Sends each change of a server to its table's side output, and with them those of its cascades.
+ * The main output is progress: rows of the snapshot per table, and the binlog position.
+ */
+final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
+    implements OneInputStreamOperator<Captured, CounterUpdate> {
+  private static final long serialVersionUID = 1L;
+  private static final long TICK_MILLIS = 1000;
+  private static final long WORK_MILLIS = 50;
+
+  private final List<CapturedTable> tables;
+  private final CascadeHost.Setup setup;
+  private transient List<OutputTag<RowData>> tags;
+  private transient List<Rows> rows;
+  private transient long[] loaded;
+  private transient boolean inBinlog;
+  private transient AutoCloseable effort;
+
+  /** Null in all tasks but the one that has the key of the binlog. */
+  private transient CascadeHost cascades;
+
+  TableSplitter(List<CapturedTable> tables, CascadeHost.Setup setup) {
+    this.tables = tables;
+    this.setup = setup;
+  }
+
+  /** A single task has every key, so it can stay chained to the source. */
+  static KeyedStream<Captured, Integer> keyed(DataStream<Captured> changes) {
+    return changes.getParallelism() == 1
+        ? DataStreamUtils.reinterpretAsKeyedStream(changes, Captured::key, Types.INT)
+        : changes.keyBy(Captured::key, Types.INT);
+  }
+
+  static OutputTag<RowData> tag(CapturedTable table) {
+    return new OutputTag<>(table.name(), table.schema().rowType());
+  }
+
+  @Override
+  public void open() throws Exception {
+    tags = tables.stream().map(TableSplitter::tag).toList();
+    rows = tables.stream().map(table -> new Rows(table.schema().columns())).toList();
+    loaded = new long[tables.size()];
+    if (CascadeHost.belongsIn(getRuntimeContext().getTaskInfo())) {
+      effort = Effort.watch(getContainingTask().getEnvironment(), setup.board());
+      cascades = new CascadeHost(setup, getKeyedStateBackend(), this::put);
+    }
+    schedule(TICK_MILLIS, this::tick);
+  }
+
+  @Override
+  public void processElement(StreamRecord<Captured> element) throws IOException {
+    Captured change = element.getValue();
+    if (change.position() != ProgressEntry.IN_SNAPSHOT) {
+      if (!inBinlog) {
+        inBinlog = true;
+        // Tells the taps of verify that this is the task which the binlog passes through.
+        output.emitWatermark(new Watermark(0));
+        schedule(WORK_MILLIS, this::work);
+      }
+      cascades.advance(change.position());
+    }
+    if (change.table() == Captured.FOR_CASCADES) {
+      cascades.take(change.row());
+    } else if (change.row() != null) {
+      put(change.row(), change.table());
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+    if (cascades != null) {
+      Map<String, Long> owing = Map.of(ProgressEntry.OWING, cascades.save(checkpoint));
+      output.collect(new StreamRecord<>(new CounterUpdate(ProgressEntry.IN_SNAPSHOT, owing)));
+    }
+    report();
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAllQuietly(cascades, effort);
+    super.close();
+  }
+
+  private void put(byte[] row, int table) {
+    output.collect(tags.get(table), new StreamRecord<>(rows.get(table).view(row)));
+    loaded[table] += inBinlog ? 0 : 1;
+  }
+
+  private void schedule(long millis, Runnable action) {
+    getProcessingTimeService()
+        .registerTimer(
+            getProcessingTimeService().getCurrentProcessingTime() + millis, time -> action.run());
+  }
+
+  private void tick() {
+    report();
+    schedule(TICK_MILLIS, this::tick);
+  }
+
+  /** The pause between two steps lets the binlog and checkpoints through. */
+  private void work() {
+    schedule(cascades.work() ? WORK_MILLIS / 10 : WORK_MILLIS, this::work);
+  }
+
+  private void report() {
+    Map<String, Long> counts = new HashMap<>();
+    for (int i = 0; i < loaded.length; i++) {
+      counts.put(tables.get(i).name(), loaded[i]);
+    }
+    Arrays.fill(loaded, 0);
+    if (cascades != null) {
+      counts.put(CascadeHost.STEPS, cascades.takeSteps());
+    }
+    long position = cascades == null ? ProgressEntry.IN_SNAPSHOT : cascades.complete();
+    output.collect(new StreamRecord<>(new CounterUpdate(position, counts)));
+  }
+}

@@ -1,0 +1,187 @@
+package io.hudijoin.source.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.GtidSet;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import io.debezium.connector.mysql.GtidUtils;
+import io.debezium.connector.mysql.MySqlConnection;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.source.mysql.binlog.BinlogEvents.Event;
+import io.hudijoin.source.mysql.binlog.BinlogEvents.File;
+import io.hudijoin.source.mysql.server.ServerLookups;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+
+/**
+ * Where a resume would start: after the last whole transaction. One that was under way is read
+ * again, which is harmless to upserts.
+ *
+ * <p>A resume goes by file and offset, which holds in every gtid_mode. Going by GTID would pass in
+ * silence over files of transactions that have none, so it serves only where the offset cannot.
+ */
+public final class BinlogCursor {
+  /** When the file was created. Without it, the offset may lag behind the GTIDs or lead them. */
+  private static final String CREATED = "file_created";
+
+  /** Format 1 put out an XA transaction's rows at its prepare. This says up to where it did. */
+  private static final String UNCOMMITTED_BEFORE = "uncommitted_before";
+
+  private static final String GTIDS = BinlogOffset.GTID_SET_KEY;
+  private static final long LARGEST_OFFSET = 0xffffffffL;
+
+  private final BinlogOffset saved;
+  private final Map<String, String> extras = new HashMap<>();
+  private File file;
+  private long offset;
+
+  /** Null once a transaction has had no GTID. */
+  private GtidSet gtids;
+
+  private String openGtid;
+  private boolean exact;
+  private Map<String, ?> view;
+
+  public BinlogCursor(BinlogOffset saved) {
+    this.saved = saved;
+    Map<String, String> keys = saved.getOffset();
+    file = new File(saved.getFilename(), Long.parseLong(keys.getOrDefault(CREATED, "0")));
+    offset = saved.getPosition();
+    String read = saved.getGtidSet();
+    gtids = read == null || read.isBlank() ? null : new GtidSet(read);
+    String known =
+        keys.containsKey(UNCOMMITTED_BEFORE)
+            ? UNCOMMITTED_BEFORE
+            : BinlogOffset.EVENTS_TO_SKIP_OFFSET_KEY;
+    extras.put(known, keys.getOrDefault(known, "0"));
+  }
+
+  /** A place to start from. {@code gtids} is null unless every transaction has one. */
+  public static BinlogOffset at(File file, long offset, String gtids) {
+    return BinlogOffset.builder()
+        .setBinlogFilePosition(file.name(), offset)
+        .setOffsetMap(Map.of(CREATED, "" + file.created(), UNCOMMITTED_BEFORE, "0"))
+        .setOffsetMap(gtids == null ? Map.of() : Map.of(GTIDS, gtids))
+        .build();
+  }
+
+  /** Connects at the saved place. */
+  BinlogReader resume(Binlog binlog, ServerLookups server) throws IOException {
+    boolean byOffset =
+        gtids == null
+            || file.created() != 0 && binlog.files().getOrDefault(file.name(), 0L) >= offset
+            || !server.value("SELECT @@global.gtid_mode").equals("ON");
+    if (byOffset) {
+      becomeExact(file.name(), offset, offset);
+      return binlog.follow(file.name(), offset);
+    }
+    gtids = withEarlier(binlog.jdbc());
+    readToFirstUnread(binlog);
+    return binlog.follow(gtids);
+  }
+
+  /**
+   * MySQL refuses to send a transaction without a GTID on the way, where it would skip its file.
+   */
+  private void readToFirstUnread(Binlog binlog) throws IOException {
+    long own = BinlogPosition.of(file.name(), 0);
+    Optional<String> first =
+        binlog.files().keySet().stream()
+            .filter(each -> BinlogPosition.of(each, 0) >= own)
+            .findFirst();
+    if (first.isEmpty()) {
+      return;
+    }
+    try (BinlogReader reader = binlog.read(first.get(), Binlog.FIRST_EVENT)) {
+      for (Event event = reader.next(); event != null; event = reader.next()) {
+        if (event.isFirst() && !new GtidSet(BinlogEvents.gtid(event)).isContainedWithin(gtids)) {
+          return;
+        }
+      }
+    }
+  }
+
+  /** A job that began without GTIDs has not seen the first of them. */
+  private GtidSet withEarlier(MySqlConnection jdbc) {
+    return new GtidSet(
+        GtidUtils.fixOldChannelsGtidSet(
+                new io.debezium.connector.mysql.GtidSet(jdbc.knownGtidSet()),
+                jdbc.purgedGtidSet(),
+                new io.debezium.connector.mysql.GtidSet(gtids.toString()))
+            .toString());
+  }
+
+  /** At the first event of a transaction. */
+  void begin(Event first) {
+    if (!exact) {
+      becomeExact(first.file().name(), first.start(), first.end());
+    }
+    moveTo(first.file(), first.start());
+    if (first.type() == EventType.GTID) {
+      openGtid = BinlogEvents.gtid(first);
+    } else {
+      gtids = null;
+    }
+  }
+
+  /** After the last event of a transaction, or one that is part of none. */
+  void pass(Event event) {
+    if (exact && isReplaced(event.file())) {
+      throw new Refusal(
+          "MySQL lacks changes that the job has read, as after a reset or a restore: its %s is another file than the one that the job read up to %d."
+              .formatted(file.name(), offset),
+          Refusal.START_OVER);
+    }
+    if (moveTo(event.file(), event.end()) && openGtid != null && gtids != null) {
+      gtids.add(openGtid);
+    }
+    openGtid = null;
+  }
+
+  /** The rows of an XA transaction that starts before this position went out at its prepare. */
+  long uncommittedBefore() {
+    return Long.parseLong(extras.get(UNCOMMITTED_BEFORE));
+  }
+
+  /** What Flink CDC saves with each record. */
+  Map<String, ?> offset() {
+    if (view == null) {
+      Map<String, Object> keys = new HashMap<>(extras);
+      keys.put(BinlogOffset.BINLOG_FILENAME_OFFSET_KEY, file.name());
+      keys.put(BinlogOffset.BINLOG_POSITION_OFFSET_KEY, offset);
+      if (exact) {
+        keys.put(CREATED, file.created());
+      }
+      if (gtids != null) {
+        keys.put(GTIDS, gtids.toString());
+      }
+      view = keys;
+    }
+    return view;
+  }
+
+  private boolean isReplaced(File sent) {
+    return sent.name().equals(file.name()) && file.created() != 0 && !sent.equals(file);
+  }
+
+  /** No reader can start past 4 GiB, so there the cursor waits for the next file. */
+  private boolean moveTo(File to, long place) {
+    if (place > LARGEST_OFFSET) {
+      return false;
+    }
+    file = to;
+    offset = place;
+    view = null;
+    return true;
+  }
+
+  /** The next transaction starts at {@code start}, and has its first statement at {@code body}. */
+  private void becomeExact(String name, long start, long body) {
+    exact = true;
+    if (extras.remove(BinlogOffset.EVENTS_TO_SKIP_OFFSET_KEY) != null) {
+      boolean underWay = saved.getRestartSkipEvents() > 0;
+      extras.put(UNCOMMITTED_BEFORE, "" + BinlogPosition.of(name, underWay ? body + 1 : start));
+    }
+  }
+}

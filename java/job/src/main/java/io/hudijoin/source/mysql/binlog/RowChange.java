@@ -1,0 +1,21 @@
+package io.hudijoin.source.mysql.binlog;
+
+import io.hudijoin.source.mysql.table.TableName;
+import java.io.Serializable;
+import java.util.BitSet;
+
+/**
+ * A change of one row, as the binlog has it.
+ *
+ * @param table as the binlog spells it
+ * @param before null for an insert
+ * @param after null for a delete
+ * @param foreignKeyChecks false if the session had turned them off, so that nothing cascaded
+ * @param millis when its statement began
+ * @param bytes its size in the binlog
+ */
+public record RowChange(
+    TableName table, Image before, Image after, boolean foreignKeyChecks, long millis, int bytes) {
+  /** One cell for each of the table's columns that is included. */
+  public record Image(Serializable[] cells, BitSet included) {}
+}

@@ -1,0 +1,90 @@
+package io.hudijoin.source.mysql.cascade;
+
+import io.hudijoin.codec.Wire;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/**
+ * Values as MySQL gives them: null, a Long, a Double, text or bytes. Equal values have equal bytes,
+ * which are in saved state.
+ */
+public final class Cells {
+  private static final int NULL = 0;
+  private static final int LONG = 1;
+  private static final int DOUBLE = 2;
+  private static final int TEXT = 3;
+  private static final int BYTES = 4;
+
+  private Cells() {}
+
+  static byte[] encode(Object... cells) {
+    DataOutputSerializer out = new DataOutputSerializer(16 * cells.length + 1);
+    try {
+      write(cells, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.getCopyOfBuffer();
+  }
+
+  static Object[] decode(byte[] bytes) {
+    try {
+      return bytes == null ? null : read(new DataInputDeserializer(bytes));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The array may be null. */
+  public static void write(Object[] cells, DataOutput out) throws IOException {
+    Wire.writeCount(cells == null ? 0 : cells.length + 1, out);
+    for (int i = 0; cells != null && i < cells.length; i++) {
+      Object cell = cells[i];
+      if (cell == null) {
+        out.write(NULL);
+      } else if (cell instanceof Long number) {
+        out.write(LONG);
+        Wire.writeCount(number << 1 ^ number >> Long.SIZE - 1, out);
+      } else if (cell instanceof Double number) {
+        out.write(DOUBLE);
+        out.writeDouble(number);
+      } else if (cell instanceof String text) {
+        out.write(TEXT);
+        Wire.writeText(text, out);
+      } else {
+        out.write(BYTES);
+        Wire.writeBytes((byte[]) cell, out);
+      }
+    }
+  }
+
+  public static Object[] read(DataInput in) throws IOException {
+    int count = (int) Wire.readCount(in) - 1;
+    Object[] cells = count < 0 ? null : new Object[count];
+    for (int i = 0; i < count; i++) {
+      cells[i] =
+          switch (in.readByte()) {
+            case LONG -> {
+              long zigzag = Wire.readCount(in);
+              yield zigzag >>> 1 ^ -(zigzag & 1);
+            }
+            case DOUBLE -> in.readDouble();
+            case TEXT -> Wire.readText(in);
+            case BYTES -> Wire.readBytes(in);
+            default -> null;
+          };
+    }
+    return cells;
+  }
+
+  public static Object[] pick(Object[] row, int[] positions) {
+    Object[] picked = new Object[positions.length];
+    Arrays.setAll(picked, i -> row[positions[i]]);
+    return picked;
+  }
+}

@@ -1,0 +1,108 @@
+package io.hudijoin.source.mysql.cascade;
+
+import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
+import io.hudijoin.source.mysql.table.TableName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A table of the {@link CascadeGraph}. A child keeps its rows by key, and by each foreign key. */
+final class TableState {
+  final Table table;
+  final List<Constraint> toParents = new ArrayList<>();
+  final List<Constraint> toChildren = new ArrayList<>();
+  private final int[] key;
+  private Space rows;
+  private Sets index;
+
+  TableState(Table table) {
+    this.table = table;
+    key = table.positions(table.key());
+  }
+
+  void keepIn(Space rowSpace, Space indexSpace) {
+    rows = rowSpace;
+    index = new Sets(indexSpace);
+  }
+
+  TableName name() {
+    return table.name();
+  }
+
+  boolean isChild() {
+    return !toParents.isEmpty();
+  }
+
+  /** All that its saved rows depend on. */
+  String shape() {
+    return table.columns().stream()
+            .map(each -> each.name() + " " + each.kind() + " " + each.collation())
+            .toList()
+        + " key "
+        + table.key()
+        + (table.decoded() ? "" : " unseen")
+        + toParents.stream().map(Constraint::shape).toList();
+  }
+
+  /** Itself, and each table that a change of it can reach. */
+  Set<TableState> withDescendants() {
+    Set<TableState> reached = new LinkedHashSet<>();
+    for (Deque<TableState> next = new ArrayDeque<>(List.of(this)); !next.isEmpty(); ) {
+      TableState state = next.pop();
+      if (reached.add(state)) {
+        state.toChildren.forEach(constraint -> next.add(constraint.child));
+      }
+    }
+    return reached;
+  }
+
+  byte[] keyOf(Object[] row) {
+    return Cells.encode(Cells.pick(row, key));
+  }
+
+  /** Passes a row on if the job reads this table. A null row is a delete. */
+  void emit(byte[] keyBytes, Object[] row, Downstream downstream) {
+    if (table.read()) {
+      downstream.emit(table, row == null ? rowOf(keyBytes) : row, row == null);
+    }
+  }
+
+  private Object[] rowOf(byte[] keyBytes) {
+    Object[] values = Cells.decode(keyBytes);
+    Object[] row = new Object[table.columns().size()];
+    for (int i = 0; i < key.length; i++) {
+      row[key[i]] = values[i];
+    }
+    return row;
+  }
+
+  Object[] get(byte[] keyBytes) {
+    return Cells.decode(rows.get(keyBytes));
+  }
+
+  /** {@code held} is what {@link #get} gives. A null row removes the key. */
+  void replace(byte[] keyBytes, Object[] held, Object[] row) {
+    for (Constraint constraint : toParents) {
+      byte[] was = constraint.group(constraint.ofChild(held));
+      byte[] now = constraint.group(constraint.ofChild(row));
+      if (!Arrays.equals(was, now)) {
+        if (was != null) {
+          index.remove(was, keyBytes);
+        }
+        if (now != null) {
+          index.append(now, keyBytes);
+        }
+      }
+    }
+    rows.put(keyBytes, row == null ? null : Cells.encode(row));
+  }
+
+  /** The keys of its rows, by {@link Constraint#group}. */
+  Sets index() {
+    return index;
+  }
+}

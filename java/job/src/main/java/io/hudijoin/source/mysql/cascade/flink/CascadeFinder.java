@@ -1,0 +1,236 @@
+package io.hudijoin.source.mysql.cascade.flink;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.plan.types.MySqlTypes;
+import io.hudijoin.row.collation.Collation;
+import io.hudijoin.source.mysql.CapturedTable.Used;
+import io.hudijoin.source.mysql.Selection;
+import io.hudijoin.source.mysql.cascade.CascadeGraph;
+import io.hudijoin.source.mysql.cascade.CascadeGraph.Reference;
+import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.Field;
+import io.hudijoin.source.mysql.table.ForeignKey;
+import io.hudijoin.source.mysql.table.ForeignKey.Action;
+import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UniqueIndex;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Follows foreign keys up from the tables that a job reads. It takes a key only if its actions can
+ * delete one of their rows, or change a column that the job uses.
+ */
+public final class CascadeFinder {
+  private static final Set<String> ANY_LENGTH = Set.of("char", "varchar", "varbinary");
+
+  private final Selection selection;
+  private final Function<TableName, ColumnLayout> layouts;
+  private final Predicate<TableName> decoded;
+  private final Map<TableName, Needs> needs =
+      new TreeMap<>(Comparator.comparing(TableName::quoted));
+
+  /** The changes of a table that must not be missed, and the keys that make some. */
+  private static final class Needs {
+    private final Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final Set<String> referenced = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<ForeignKey> keys = new ArrayList<>();
+    private boolean deletes;
+
+    boolean isMetBy(ForeignKey key) {
+      boolean changes =
+          key.columns().stream()
+              .anyMatch(
+                  name -> columns.contains(name) || !keys.isEmpty() && referenced.contains(name));
+      return key.onDelete() == Action.CASCADE && deletes
+          || changes && (key.onDelete() == Action.SET_NULL || key.onUpdate() != Action.RESTRICT);
+    }
+  }
+
+  private CascadeFinder(
+      Selection selection,
+      Function<TableName, ColumnLayout> layouts,
+      Predicate<TableName> decoded) {
+    this.decoded = decoded;
+    this.selection = selection;
+    this.layouts = layouts;
+  }
+
+  /**
+   * Names are canonical.
+   *
+   * @param tables all captured tables, and any others
+   * @param layouts gives null for a table that does not exist
+   * @param decoded whether the binlog's rows of a table can be read by that layout
+   */
+  public static CascadeGraph find(
+      Collection<TableName> tables,
+      Function<TableName, ColumnLayout> layouts,
+      Predicate<TableName> decoded,
+      Selection selection) {
+    CascadeFinder finder = new CascadeFinder(selection, layouts, decoded);
+    for (TableName table : tables) {
+      if (selection.captures(table) && !selection.sparesCascadesTo(table)) {
+        finder.needAll(table);
+      }
+    }
+    for (boolean grown = true; grown; ) {
+      grown = false;
+      for (TableName table : List.copyOf(finder.needs.keySet())) {
+        grown |= finder.takeKeys(table);
+      }
+    }
+    return finder.graph();
+  }
+
+  private Needs needAll(TableName table) {
+    Needs all = needs.computeIfAbsent(table, any -> new Needs());
+    all.deletes = true;
+    selection.used(table).stream().map(Used::name).forEach(all.columns::add);
+    return all;
+  }
+
+  private boolean takeKeys(TableName table) {
+    Needs child = needs.get(table);
+    int before = child.keys.size();
+    for (ForeignKey key : layouts.apply(table).foreignKeys()) {
+      if (!child.keys.contains(key)
+          && child.isMetBy(key)
+          && !selection.spec().spared().keys().contains(key.name())
+          && has(table, key.columns())
+          && has(parent(key), key.parentColumns())) {
+        // A child's state must be right in all of its columns.
+        needAll(table).keys.add(key);
+        child.columns.addAll(key.columns());
+        child.columns.addAll(rowKey(table, key));
+        Needs parent = needs.computeIfAbsent(parent(key), any -> new Needs());
+        parent.deletes |= key.onDelete() != Action.RESTRICT;
+        parent.referenced.addAll(key.parentColumns());
+        if (key.onUpdate() != Action.RESTRICT) {
+          parent.columns.addAll(key.parentColumns());
+        }
+      }
+    }
+    return child.keys.size() > before;
+  }
+
+  private TableName parent(ForeignKey key) {
+    return selection.canonical(key.parent());
+  }
+
+  private boolean has(TableName table, List<String> columns) {
+    ColumnLayout layout = layouts.apply(table);
+    return layout != null && columns.stream().allMatch(name -> layout.indexOf(name) >= 0);
+  }
+
+  private List<String> rowKey(TableName table, ForeignKey key) {
+    ColumnLayout layout = layouts.apply(table);
+    return Stream.concat(
+            Stream.of(layout.key()), layout.uniques().stream().map(UniqueIndex::columns))
+        .filter(names -> !names.isEmpty() && has(table, names))
+        .filter(
+            names ->
+                names == layout.key() || fields(table, names).stream().noneMatch(Field::nullable))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    ("Cascades pass through %s to a table of the job, and it has no primary key to"
+                            + " tell its rows by.")
+                        .formatted(table),
+                    "add one. If they never do, give accept_cascades=['%s'] to hj.MySQL()."
+                        .formatted(key.name())));
+  }
+
+  private CascadeGraph graph() {
+    List<CascadeGraph.Table> tables = new ArrayList<>();
+    List<Reference> references = new ArrayList<>();
+    needs.forEach(
+        (table, need) -> {
+          boolean child = !need.keys.isEmpty();
+          Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+          columns.addAll(need.referenced);
+          columns.addAll(child ? need.columns : List.of());
+          if (!columns.isEmpty()) {
+            List<Field> fields = fields(table, columns);
+            tables.add(
+                new CascadeGraph.Table(
+                    table,
+                    fields.stream().map(CascadeFinder::column).toList(),
+                    child ? names(fields(table, rowKey(table, need.keys.get(0)))) : List.of(),
+                    selection.captures(table),
+                    decoded.test(table)));
+            need.keys.stream()
+                .map(key -> reference(table, key, fields))
+                .sorted(Comparator.comparing(Reference::toString))
+                .forEach(references::add);
+          }
+        });
+    return new CascadeGraph(tables, references);
+  }
+
+  private Reference reference(TableName table, ForeignKey key, List<Field> kept) {
+    List<Field> own = fields(table, key.columns());
+    List<Field> theirs = fields(parent(key), key.parentColumns());
+    List<String> compared = new ArrayList<>();
+    boolean copies = kept.stream().noneMatch(field -> isComputedFrom(own, field, table));
+    for (int i = 0; i < own.size(); i++) {
+      Field field = own.get(i);
+      // InnoDB compares and copies what it stores: an ENUM's number, and a CHAR with its padding.
+      boolean alike = isStoredAlike(field, theirs.get(i));
+      copies &= alike;
+      if (field.collation() == null
+          ? alike
+          : Collation.named(field.collation()).isPresent()
+              && field.labels().equals(theirs.get(i).labels())) {
+        compared.add(field.name());
+      }
+    }
+    return new Reference(
+        table,
+        names(own),
+        parent(key),
+        names(theirs),
+        key.onDelete(),
+        key.onUpdate(),
+        compared,
+        copies);
+  }
+
+  private static boolean isStoredAlike(Field one, Field other) {
+    return one.type().equals(other.type())
+        && one.labels().equals(other.labels())
+        && (ANY_LENGTH.contains(one.type())
+            || one.type().endsWith("int")
+            || one.length() == other.length() && one.scale() == other.scale());
+  }
+
+  private boolean isComputedFrom(List<Field> inputs, Field field, TableName table) {
+    return field.generated()
+        && layouts.apply(table).fields().stream()
+            .filter(other -> other != field && field.mayRead(other))
+            .anyMatch(other -> other.generated() || inputs.contains(other));
+  }
+
+  private List<Field> fields(TableName table, Collection<String> names) {
+    ColumnLayout layout = layouts.apply(table);
+    return names.stream().map(name -> layout.fields().get(layout.indexOf(name))).toList();
+  }
+
+  private static List<String> names(List<Field> fields) {
+    return fields.stream().map(Field::name).toList();
+  }
+
+  private static CascadeGraph.Column column(Field field) {
+    return new CascadeGraph.Column(
+        field.name(), field.type(), MySqlTypes.column(field.described()).kind(), field.collation());
+  }
+}

@@ -1,0 +1,218 @@
+package io.hudijoin.source.mysql.cascade.flink;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.description.Secret;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.progress.Repairs;
+import io.hudijoin.source.mysql.Captured;
+import io.hudijoin.source.mysql.Selection;
+import io.hudijoin.source.mysql.StreamRows;
+import io.hudijoin.source.mysql.cascade.CascadeGraph;
+import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
+import io.hudijoin.source.mysql.cascade.Cascades;
+import io.hudijoin.source.mysql.cascade.Downstream;
+import io.hudijoin.source.mysql.cascade.Message;
+import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.source.mysql.table.TableName;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+
+/** Runs a source's {@link Cascades} in Flink, on the state of the key {@link Captured#IN_ORDER}. */
+public final class CascadeHost implements Downstream, AutoCloseable {
+  /** A count that rises while tables are read for cascades, and the position stands still. */
+  public static final String STEPS = "cascade steps";
+
+  /** {@code isNew} says that the source has put out no row in an earlier run. */
+  public record Setup(
+      Selection.Spec spec,
+      Login login,
+      Secret password,
+      KeyMirrors mirrors,
+      ProgressStore board,
+      String source,
+      boolean isNew)
+      implements Serializable {}
+
+  /**
+   * What a checkpoint holds beside the spaces.
+   *
+   * @param owing the sum of all that {@link #save} has returned
+   * @param repairs counts those of each stream that the state has been read again for
+   */
+  private record Saved(
+      boolean inBinlog, int owing, Map<String, Long> repairs, Cascades.Saved cascades) {}
+
+  private final KeyedStateBackend<Integer> backend;
+  private final ValueState<String> saved;
+  private final StateSpaces spaces;
+  private final Selection selection;
+  private final Setup setup;
+  private final ChildReader database;
+  private final ObjIntConsumer<byte[]> streams;
+  private final Map<Table, Targets> targets = new IdentityHashMap<>();
+  private final Cascades cascades;
+  private boolean inBinlog;
+  private Map<String, Long> repairs;
+  private int owing;
+  private long barrier;
+  private long steps;
+
+  /** {@code streams} takes a row and the number of its stream. */
+  public CascadeHost(
+      Setup setup, KeyedStateBackend<Integer> backend, ObjIntConsumer<byte[]> streams)
+      throws Exception {
+    this.backend = backend;
+    this.streams = streams;
+    selection = new Selection(setup.spec);
+    this.setup = setup;
+    database = new ChildReader(setup.login, setup.password);
+    spaces = new StateSpaces(backend);
+    backend.setCurrentKey(Captured.IN_ORDER);
+    saved =
+        backend.getPartitionedState(
+            VoidNamespace.INSTANCE,
+            VoidNamespaceSerializer.INSTANCE,
+            new ValueStateDescriptor<>("cascades", Types.STRING));
+    Saved before = saved.value() == null ? null : Json.parse(saved.value(), Saved.class);
+    cascades =
+        new Cascades(
+            before == null ? Cascades.Saved.NONE : before.cascades, spaces, database, this);
+    repairs = before == null ? postedRepairs() : before.repairs;
+    owing = before == null ? 0 : before.owing;
+    inBinlog = before != null && before.inBinlog;
+    if (!inBinlog) {
+      CascadeGraph graph = selection.snapshotGraph();
+      cascades.define(
+          graph,
+          graph.tables().stream()
+              .filter(table -> table.read() && before == null && setup.isNew)
+              .map(Table::name)
+              .collect(Collectors.toSet()));
+    }
+  }
+
+  public static boolean belongsIn(TaskInfo task) {
+    return task.getIndexOfThisSubtask()
+        == KeyGroupRangeAssignment.assignKeyToParallelOperator(
+            Captured.IN_ORDER,
+            task.getMaxNumberOfParallelSubtasks(),
+            task.getNumberOfParallelSubtasks());
+  }
+
+  public void advance(long position) {
+    inBinlog = true;
+    cascades.advance(position);
+  }
+
+  public void take(byte[] message) throws IOException {
+    Message.deliver(message, cascades);
+  }
+
+  /** Returns whether more can be done at once. */
+  public boolean work() {
+    backend.setCurrentKey(Captured.IN_ORDER);
+    boolean more = cascades.work(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+    steps += more ? 1 : 0;
+    return more;
+  }
+
+  public long takeSteps() {
+    long taken = steps;
+    steps = 0;
+    return taken;
+  }
+
+  public long complete() {
+    return cascades.complete();
+  }
+
+  /** Returns by how much the count {@link ProgressEntry#OWING} changes. */
+  public long save(long checkpoint) throws IOException {
+    barrier = checkpoint;
+    backend.setCurrentKey(Captured.IN_ORDER);
+    followRepairs();
+    spaces.flush();
+    int before = owing;
+    owing = cascades.isLoaded() ? 0 : 1;
+    String now = Json.print(new Saved(inBinlog, owing, repairs, cascades.save()));
+    // Without cascades it stays the same, and RocksDB has nothing to flush.
+    if (!now.equals(saved.value())) {
+      saved.update(now);
+    }
+    targets.clear();
+    return owing - before;
+  }
+
+  /** The rows that verify mends enter the job behind this state, which has missed them too. */
+  private void followRepairs() {
+    Map<String, Long> posted = cascades.hasChildren() ? postedRepairs() : repairs;
+    if (!posted.equals(repairs)) {
+      cascades.refresh(
+          table ->
+              selection
+                  .streams(table)
+                  .mapToObj(stream -> setup.spec.tables().get(stream).name())
+                  .anyMatch(name -> !Objects.equals(posted.get(name), repairs.get(name))));
+      repairs = posted;
+    }
+  }
+
+  private Map<String, Long> postedRepairs() {
+    return new Repairs(setup.board, setup.source).read();
+  }
+
+  @Override
+  public void close() {
+    cascades.close();
+    database.close();
+  }
+
+  @Override
+  public void emit(Table table, Object[] row, boolean delete) {
+    Targets to = targets.computeIfAbsent(table, this::targets);
+    for (StreamRows stream : to.streams) {
+      streams.accept(stream.pack(name -> row[to.positions.get(name)], delete), stream.number());
+    }
+  }
+
+  @Override
+  public boolean mirrors(TableName table) {
+    return setup.mirrors.cover(table, selection);
+  }
+
+  @Override
+  public Listing list(Set<TableName> tables) {
+    return setup.mirrors.list(tables, selection, () -> barrier);
+  }
+
+  @Override
+  public String reload(TableName table) {
+    return selection.reload(table);
+  }
+
+  private record Targets(List<StreamRows> streams, Map<String, Integer> positions) {}
+
+  private Targets targets(Table table) {
+    Map<String, Integer> positions = new HashMap<>();
+    selection.used(table.name()).forEach(u -> positions.put(u.name(), table.indexOf(u.name())));
+    return new Targets(StreamRows.of(table.name(), selection), positions);
+  }
+}

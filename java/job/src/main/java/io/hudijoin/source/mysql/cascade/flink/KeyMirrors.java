@@ -1,0 +1,168 @@
+package io.hudijoin.source.mysql.cascade.flink;
+
+import io.hudijoin.expression.Step;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.read.SnapshotReader;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Node.MySqlScan;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
+import io.hudijoin.source.mysql.Selection;
+import io.hudijoin.source.mysql.cascade.Downstream;
+import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.values.Values;
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * The Hudi tables that tell which keys of a source's streams the job holds.
+ *
+ * @param byStream empty for a stream of which a join may hold a row that no such table has
+ */
+public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore board) implements Serializable {
+  private static final int ROWS_A_STEP = 16_384;
+
+  /** A table made from one stream alone. {@code key} is its names for the stream's key. */
+  record Mirror(String name, TableSpec table, List<String> key, boolean sharded)
+      implements Serializable {}
+
+  public static KeyMirrors of(
+      List<MySqlScan> scans,
+      Plan plan,
+      Function<Plan.Table, TableSpec> specs,
+      ProgressStore board) {
+    return new KeyMirrors(scans.stream().map(scan -> mirrors(scan, plan, specs)).toList(), board);
+  }
+
+  /** One table that has every row, or else all that are made from the stream. */
+  private static List<Mirror> mirrors(
+      MySqlScan scan, Plan plan, Function<Plan.Table, TableSpec> specs) {
+    List<Plan.Table> readers =
+        plan.tables().stream().filter(each -> each.nodes(MySqlScan.class).contains(scan)).toList();
+    List<Plan.Table> plain = readers.stream().filter(each -> key(each.input()) != null).toList();
+    List<Plan.Table> enough =
+        plain.stream()
+            .filter(
+                table ->
+                    table.nodes(Node.Calc.class).stream()
+                        .flatMap(calc -> calc.steps().stream())
+                        .noneMatch(Step::filters))
+            .findFirst()
+            .map(List::of)
+            .orElse(plain.size() == readers.size() ? plain : List.of());
+    boolean sharded = scan.table().shards() != null;
+    return enough.stream()
+        .map(table -> new Mirror(table.name(), specs.apply(table), key(table.input()), sharded))
+        .toList();
+  }
+
+  /** Null unless the node is one scan with its key as it was. */
+  private static List<String> key(Node node) {
+    if (!(node instanceof Node.Calc calc)) {
+      return node instanceof MySqlScan ? node.schema().key() : null;
+    }
+    List<Integer> places =
+        Objects.requireNonNullElse(key(calc.input()), List.<String>of()).stream()
+            .map(name -> calc.picked().indexOf(calc.prefix() + name))
+            .toList();
+    return places.isEmpty() || places.contains(-1)
+        ? null
+        : places.stream().map(calc.schema().names()::get).toList();
+  }
+
+  boolean cover(TableName table, Selection selection) {
+    return selection.streams(table).noneMatch(stream -> byStream.get(stream).isEmpty());
+  }
+
+  /** {@code barrier} gives the number of the last checkpoint that has passed the caller. */
+  Downstream.Listing list(Set<TableName> tables, Selection selection, LongSupplier barrier) {
+    return new Reading(
+        tables.stream()
+            .flatMap(
+                table ->
+                    selection
+                        .streams(table)
+                        .boxed()
+                        .flatMap(stream -> byStream.get(stream).stream())
+                        .map(mirror -> Map.entry(mirror, table)))
+            .collect(
+                Collectors.groupingBy(
+                    Map.Entry::getKey,
+                    Collectors.toMap(each -> each.getValue().toString(), Map.Entry::getValue))),
+        barrier);
+  }
+
+  private final class Reading implements Downstream.Listing {
+    private final Map<Mirror, Map<String, TableName>> tables;
+    private final Deque<Mirror> left;
+    private final LongSupplier barrier;
+    private final long begunAt;
+    private long needed = Long.MAX_VALUE;
+    private CloseableIterator<RowData> rows;
+
+    Reading(Map<Mirror, Map<String, TableName>> tables, LongSupplier barrier) {
+      this.tables = tables;
+      this.barrier = barrier;
+      left = new ArrayDeque<>(tables.keySet());
+      begunAt = barrier.getAsLong();
+    }
+
+    @Override
+    public boolean isReady() {
+      if (barrier.getAsLong() > begunAt) {
+        needed = Math.min(needed, barrier.getAsLong());
+      }
+      return left.isEmpty()
+          || board.read(ProgressStore.table(left.peek().name)).checkpoint() >= needed;
+    }
+
+    @Override
+    public boolean advance(BiConsumer<TableName, Object[]> keys) {
+      Mirror mirror = left.peek();
+      if (mirror == null) {
+        return false;
+      }
+      rows = rows == null ? SnapshotReader.rows(mirror.table) : rows;
+      Schema schema = mirror.table.info().schema();
+      Rows reader = new Rows(schema.columns());
+      int[] positions = schema.positions(mirror.key);
+      List<Column> columns = mirror.key.stream().map(schema::column).toList();
+      Map<String, TableName> wanted = tables.get(mirror);
+      for (int i = 0; i < ROWS_A_STEP && rows.hasNext(); i++) {
+        Object[] key = reader.get(rows.next(), positions);
+        Arrays.setAll(key, part -> Values.carried(key[part], columns.get(part).kind()));
+        TableName table = mirror.sharded ? wanted.get(key[0]) : wanted.values().iterator().next();
+        if (table != null) {
+          keys.accept(table, Arrays.copyOfRange(key, mirror.sharded ? 1 : 0, key.length));
+        }
+      }
+      if (!rows.hasNext()) {
+        close();
+        left.pop();
+      }
+      return true;
+    }
+
+    @Override
+    public void close() {
+      IOUtils.closeQuietly(rows);
+      rows = null;
+    }
+  }
+}

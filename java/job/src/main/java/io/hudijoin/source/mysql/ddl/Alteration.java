@@ -1,0 +1,270 @@
+package io.hudijoin.source.mysql.ddl;
+
+import io.hudijoin.source.mysql.statement.Statement;
+import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.Field;
+import io.hudijoin.source.mysql.table.ForeignKey;
+import io.hudijoin.source.mysql.table.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Applies the clauses of one ALTER TABLE to a layout, and knows each word of them or gives up. As
+ * in MySQL, options hold wherever they stand, old names count in what is dropped or changed, and
+ * new names in what is added.
+ */
+final class Alteration {
+  /** {@code after} is null for the last place, and empty for the first. */
+  private record Placement(Field field, String after) {}
+
+  private final TableName table;
+  private final Statement.Scope scope;
+  private final ColumnLayout before;
+  private final Dialect dialect;
+  private final TableOptions options;
+  private final Partitioning partitions;
+  private final TableKeys keys;
+
+  /** What becomes of each old column: null if it is dropped. */
+  private final List<Field> successors;
+
+  /** The new names of the old columns that the statement defines anew. */
+  private final List<String> redefined = new ArrayList<>();
+
+  private final List<Placement> placements = new ArrayList<>();
+  private final Map<String, String> indexNames = new HashMap<>();
+  private String converted;
+
+  /** The statement forbids MySQL to copy the rows to a new table. */
+  private boolean inPlace;
+
+  Alteration(TableName table, ColumnLayout before, Dialect dialect, Statement.Scope scope) {
+    this.table = table;
+    this.scope = scope;
+    this.before = before;
+    this.dialect = dialect;
+    options = new TableOptions(dialect);
+    partitions = new Partitioning(before.lists(), dialect);
+    keys = new TableKeys(table, before, dialect);
+    successors = new ArrayList<>(before.fields());
+  }
+
+  /** Reads what follows the table's name. Returns the new layout if no used value changes. */
+  ColumnLayout apply(Tokens sql) {
+    List<Tokens> columns = new ArrayList<>();
+    while (!sql.done()) {
+      if (partitions.take(sql)) {
+        break;
+      } else if (sql.at("ADD", "MODIFY", "CHANGE", "RENAME COLUMN")) {
+        columns.add(sql.clause());
+      } else if (!options.take(sql) && !tableClause(sql)) {
+        throw Harmful.unknown(sql);
+      }
+    }
+    keys.renameIndexes(indexNames);
+    Map<String, String> names = renamedColumns(columns);
+    keys.rename(name -> newName(name) == null ? null : renamed(name, names));
+    for (Tokens clause : columns) {
+      if (clause.at("ADD")) {
+        add(clause);
+      } else {
+        redefine(clause);
+      }
+      dialect.requireDone(clause);
+    }
+    ColumnLayout after = keys.layout(arranged(), collation(), partitions.lists());
+    Proof proof = new Proof(before, after, this::newName, redefined, dialect);
+    proof.require(scope.usedColumns(table));
+    if (!inPlace) {
+      proof.requireCopyable(
+          scope.usedColumns(table), (column, zone) -> scope.hasRepeatedTime(table, column, zone));
+    }
+    return keys.guessedName() ? after.with(foreignKeysOnServer()) : after;
+  }
+
+  private List<ForeignKey> foreignKeysOnServer() {
+    return scope
+        .ask(table)
+        .orElseThrow(() -> new Harmful("adds a foreign key whose name is not known"))
+        .foreignKeys();
+  }
+
+  /** The index of CREATE INDEX, from its parts on. */
+  ColumnLayout addIndex(String name, boolean unique, Tokens sql) {
+    keys.addIndex(name, unique, sql);
+    return apply(sql);
+  }
+
+  /** What a column is called afterwards: null if it is dropped. */
+  private String newName(String column) {
+    int position = before.indexOf(column);
+    if (position < 0) {
+      return column;
+    }
+    return successors.get(position) == null ? null : successors.get(position).name();
+  }
+
+  private String collation() {
+    String asked = options.collation();
+    if (converted != null && asked != null && !asked.equals(converted)) {
+      throw new Harmful("gives it two collations");
+    }
+    return asked != null ? asked : converted != null ? converted : before.collation();
+  }
+
+  private boolean tableClause(Tokens sql) {
+    if (sql.take("DROP")) {
+      drop(sql);
+    } else if (sql.takeAny("RENAME INDEX", "RENAME KEY")) {
+      String name = sql.next().toLowerCase(Locale.ROOT);
+      sql.take("TO");
+      indexNames.put(name, sql.next());
+    } else if (sql.take("RENAME")) {
+      throw new Harmful("renames it");
+    } else if (sql.take("ALTER")) {
+      alter(sql);
+    } else if (sql.take("CONVERT TO") && sql.takeAny(TableOptions.CHARACTER_SET)) {
+      String characterSet = sql.setting();
+      converted = dialect.collation(characterSet, sql.take("COLLATE") ? sql.setting() : null, null);
+    } else if (sql.takeAny("ALGORITHM", "LOCK")) {
+      inPlace |= sql.setting().matches("inplace|instant|none");
+    } else if (sql.take("ORDER BY")) {
+      do {
+        sql.clause();
+      } while (sql.take(","));
+    } else {
+      return sql.takeAny("FORCE", "ENABLE KEYS", "DISABLE KEYS", "WITH VALIDATION")
+          || sql.takeAny("WITHOUT VALIDATION", "SECONDARY_LOAD", "SECONDARY_UNLOAD");
+    }
+    return true;
+  }
+
+  private void drop(Tokens sql) {
+    if (sql.take("PRIMARY KEY")) {
+      keys.dropIndex("PRIMARY");
+    } else if (sql.takeAny("INDEX", "KEY")) {
+      keys.dropIndex(sql.next());
+    } else if (sql.take("FOREIGN KEY")) {
+      keys.dropForeign(sql.next());
+    } else if (sql.take("CONSTRAINT")) {
+      keys.dropConstraint(sql.next());
+    } else if (sql.take("CHECK")) {
+      sql.next();
+    } else {
+      sql.take("COLUMN");
+      successors.set(position(sql.next()), null);
+      sql.takeAny("RESTRICT", "CASCADE");
+    }
+  }
+
+  private static void alter(Tokens sql) {
+    sql.takeAny("INDEX", "CHECK", "CONSTRAINT", "COLUMN");
+    sql.next();
+    if (sql.take("SET DEFAULT")) {
+      sql.passValue();
+    } else if (!sql.takeAny("DROP DEFAULT", "SET VISIBLE", "SET INVISIBLE", "VISIBLE", "INVISIBLE")
+        && !sql.takeAny("ENFORCED", "NOT ENFORCED")) {
+      throw Harmful.unknown(sql);
+    }
+  }
+
+  /** The new names that these clauses give, by the old ones in lower case. */
+  static Map<String, String> renamedColumns(List<Tokens> clauses) {
+    Map<String, String> names = new HashMap<>();
+    for (Tokens each : clauses) {
+      Tokens clause = each.rest();
+      if (clause.takeAny("CHANGE COLUMN", "CHANGE", "RENAME COLUMN")) {
+        String name = clause.next().toLowerCase(Locale.ROOT);
+        clause.take("TO");
+        names.put(name, clause.next());
+      }
+    }
+    return names;
+  }
+
+  static String renamed(String column, Map<String, String> names) {
+    return names.getOrDefault(column.toLowerCase(Locale.ROOT), column);
+  }
+
+  private void add(Tokens sql) {
+    sql.takeAny("ADD COLUMN", "ADD");
+    for (Tokens definition : sql.atGroup() ? sql.group().split() : List.of(sql)) {
+      if (definition.at(TableKeys.STARTS)) {
+        keys.add(definition);
+      } else {
+        placements.add(new Placement(parse(definition), after(definition)));
+      }
+      dialect.requireDone(definition);
+    }
+  }
+
+  private void redefine(Tokens sql) {
+    if (sql.take("RENAME COLUMN")) {
+      int position = position(sql.next());
+      sql.take("TO");
+      successors.set(position, before.fields().get(position).named(sql.next()));
+      return;
+    }
+    boolean renames = sql.takeAny("CHANGE COLUMN", "CHANGE");
+    if (!renames) {
+      sql.takeAny("MODIFY COLUMN", "MODIFY");
+    }
+    int position = position((renames ? sql : sql.rest()).next());
+    Field now = parse(sql);
+    successors.set(position, now);
+    redefined.add(now.name());
+    String after = after(sql);
+    if (after != null) {
+      placements.add(new Placement(now, after));
+    }
+  }
+
+  private Field parse(Tokens definition) {
+    return new ColumnParser(definition, dialect, keys).parse(collation(), converted);
+  }
+
+  private int position(String column) {
+    int position = before.indexOf(column);
+    if (position < 0 || successors.get(position) != before.fields().get(position)) {
+      throw new Harmful("names the column " + column + ", which the binlog has not told of");
+    }
+    return position;
+  }
+
+  private static String after(Tokens definition) {
+    if (definition.take("AFTER")) {
+      return definition.next();
+    }
+    return definition.take("FIRST") ? "" : null;
+  }
+
+  /** FIRST and AFTER take effect at the end, in their order. */
+  private List<Field> arranged() {
+    List<Field> fields = new ArrayList<>(successors);
+    for (int i = 0; converted != null && i < fields.size(); i++) {
+      Field field = fields.get(i);
+      if (field != null && !redefined.contains(field.name())) {
+        fields.set(i, ColumnParser.converted(field, converted, dialect.collations()));
+      }
+    }
+    fields.removeIf(Objects::isNull);
+    for (Placement placement : placements) {
+      fields.removeIf(field -> field == placement.field);
+      int previous =
+          placement.after == null
+              ? fields.size() - 1
+              : ColumnLayout.indexOf(fields, placement.after);
+      if (previous < 0 && placement.after != null && !placement.after.isEmpty()) {
+        throw new Harmful(
+            "names the column " + placement.after + ", which the binlog has not told of");
+      }
+      fields.add(previous + 1, placement.field);
+    }
+    return fields;
+  }
+}

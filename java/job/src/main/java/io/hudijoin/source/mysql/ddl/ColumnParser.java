@@ -1,0 +1,219 @@
+package io.hudijoin.source.mysql.ddl;
+
+import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.Collations;
+import io.hudijoin.source.mysql.table.ColumnType;
+import io.hudijoin.source.mysql.table.Field;
+import java.util.List;
+
+/** Reads one column's name and definition, up to a FIRST or AFTER. */
+public final class ColumnParser {
+  private static final String NATIONAL = "utf8mb3_general_ci";
+
+  private final Tokens sql;
+  private final Dialect dialect;
+  private final TableKeys keys;
+  private final String name;
+  private String characterSet;
+  private String collation;
+  private boolean binary;
+  private boolean unsigned;
+  private boolean counted;
+  private Boolean nullable;
+  private List<String> reads;
+
+  /** {@code keys} gains those that the definition holds. */
+  public ColumnParser(Tokens sql, Dialect dialect, TableKeys keys) {
+    this.sql = sql;
+    this.dialect = dialect;
+    this.keys = keys;
+    name = sql.next();
+  }
+
+  /** {@code converted} is the collation of a CONVERT TO in the same statement, or null. */
+  public Field parse(String tableCollation, String converted) {
+    boolean national = sql.take("NATIONAL") || sql.at("NCHAR", "NVARCHAR");
+    if (sql.at("SERIAL")) {
+      unsigned = true;
+      serial();
+    }
+    ColumnType type = new ColumnType(ColumnType.name(sql, dialect), 0, 0);
+    List<Tokens> arguments = sql.group().split();
+    List<String> labels = List.of();
+    if (type.hasLabels()) {
+      labels = arguments.stream().map(ColumnParser::label).toList();
+    } else {
+      type = ColumnType.of(type.name(), arguments);
+    }
+    while (!sql.done() && !sql.at("FIRST", "AFTER")) {
+      if (!(textAttribute() || valueAttribute() || constraint() || inertAttribute())) {
+        dialect.passUnknown(sql);
+      }
+    }
+    boolean implied = type.name().equals("timestamp") && !dialect.session().explicitTimestamps();
+    return stored(
+        new Field(
+            name,
+            type.name(),
+            type.length(),
+            type.scale(),
+            unsigned,
+            null,
+            labels,
+            nullable == null ? !implied || reads != null : nullable,
+            reads != null,
+            counted,
+            reads),
+        type,
+        type.holdsText() ? collation(national ? NATIONAL : tableCollation, converted) : null,
+        dialect.collations());
+  }
+
+  /** What CONVERT TO makes of a column. A TEXT grows, to hold as many characters as before. */
+  static Field converted(Field field, String collation, Collations collations) {
+    if (field.collation() == null || field.collation().equals("binary")) {
+      return field;
+    }
+    ColumnType type = new ColumnType(field.type(), field.length(), field.scale());
+    if (type.size() >= 0) {
+      long characters =
+          ColumnType.capacity(type.size())
+              / collations.bytesOf(Collations.characterSetOf(field.collation()));
+      type = new ColumnType(type.name(), (int) Math.min(characters, Integer.MAX_VALUE), 0);
+    }
+    // Some versions keep the bytes of a label, and read them in the new character set.
+    String both =
+        Collations.characterSetOf(field.collation()) + Collations.characterSetOf(collation);
+    List<String> labels =
+        field.labels().stream()
+            .map(
+                label ->
+                    label.matches("\\p{ASCII}*") && !both.matches(".*(ucs2|utf16|utf32).*")
+                        ? label
+                        : Field.UNKNOWN)
+            .toList();
+    boolean same =
+        Collations.characterSetOf(field.collation()).equals(Collations.characterSetOf(collation));
+    return stored(same ? field : field.labelled(labels), type, collation, collations);
+  }
+
+  private static Field stored(
+      Field field, ColumnType asked, String collation, Collations collations) {
+    String characterSet = collation == null ? "binary" : Collations.characterSetOf(collation);
+    boolean bytes = characterSet.equals("binary");
+    ColumnType type =
+        bytes ? asked.asBytes().sized(1) : asked.sized(collations.bytesOf(characterSet));
+    return new Field(
+        field.name(),
+        type.name(),
+        type.length(),
+        type.scale(),
+        field.unsigned(),
+        type.holdsText() ? collation : null,
+        field.labels().stream()
+            .map(
+                label ->
+                    bytes ? label : collations.stored(label.replaceFirst(" +$", ""), characterSet))
+            .toList(),
+        field.nullable(),
+        field.generated(),
+        field.counted(),
+        field.reads());
+  }
+
+  private static String label(Tokens sql) {
+    return sql.atString() ? sql.next() : Field.UNKNOWN;
+  }
+
+  private String collation(String inherited, String converted) {
+    String own = dialect.collation(characterSet, collation, inherited);
+    if (converted != null && !own.equals("binary")) {
+      own = converted;
+    } else if (collation != null) {
+      return own;
+    }
+    return binary && !own.equals("binary") ? Collations.characterSetOf(own) + "_bin" : own;
+  }
+
+  private boolean textAttribute() {
+    if (sql.takeAny(TableOptions.CHARACTER_SET)) {
+      characterSet = sql.setting();
+    } else if (sql.take("COLLATE")) {
+      collation = sql.setting();
+    } else if (sql.take("ASCII")) {
+      characterSet = "latin1";
+    } else if (sql.take("UNICODE")) {
+      characterSet = "ucs2";
+    } else if (sql.take("BYTE")) {
+      characterSet = "binary";
+    } else if (sql.take("BINARY")) {
+      binary = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private boolean valueAttribute() {
+    if (sql.takeAny("UNSIGNED", "ZEROFILL")) {
+      unsigned = true;
+    } else if (sql.take("NOT NULL")) {
+      nullable = false;
+    } else if (sql.take("NULL")) {
+      nullable = true;
+    } else if (sql.take("AUTO_INCREMENT")) {
+      counted = true;
+      nullable = false;
+    } else if (sql.take("SERIAL DEFAULT VALUE")) {
+      serial();
+    } else if (sql.takeAny("GENERATED ALWAYS AS", "AS")) {
+      reads = sql.group().words();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void serial() {
+    counted = true;
+    nullable = false;
+    keys.addUnique(null, List.of(name));
+  }
+
+  private boolean constraint() {
+    if (sql.takeAny("UNIQUE KEY", "UNIQUE")) {
+      keys.addUnique(null, List.of(name));
+    } else if (sql.takeAny("PRIMARY KEY", "KEY")) {
+      keys.setPrimary(List.of(name));
+    } else if (sql.take("REFERENCES")) {
+      keys.addInline(name, sql);
+    } else if (sql.take("CHECK")) {
+      sql.group();
+    } else if (sql.take("CONSTRAINT")) {
+      if (!sql.at("CHECK")) {
+        sql.next();
+      }
+    } else {
+      return sql.takeAny("ENFORCED", "NOT ENFORCED");
+    }
+    return true;
+  }
+
+  /** These leave the values that are stored, and their form in the binlog, as they are. */
+  private boolean inertAttribute() {
+    if (sql.takeAny("DEFAULT", "ON UPDATE")) {
+      sql.passValue();
+    } else if (sql.takeAny(
+        "COMMENT",
+        "COLUMN_FORMAT",
+        "STORAGE",
+        "SRID",
+        "ENGINE_ATTRIBUTE",
+        "SECONDARY_ENGINE_ATTRIBUTE")) {
+      sql.setting();
+    } else {
+      return sql.takeAny("SIGNED", "VIRTUAL", "STORED", "VISIBLE", "INVISIBLE", "NOT SECONDARY");
+    }
+    return true;
+  }
+}

@@ -1,0 +1,297 @@
+package io.hudijoin.source.mysql.ddl;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.source.mysql.statement.Statement;
+import io.hudijoin.source.mysql.statement.Statement.Change;
+import io.hudijoin.source.mysql.statement.Statement.Scope;
+import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.statement.Write;
+import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.ForeignKey;
+import io.hudijoin.source.mysql.table.TableName;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Gives the layouts that hold after a statement. DDL has no row events, so on a table that the job
+ * uses it stops the job, unless it is understood and changes no used value, row or key.
+ */
+public final class Ddl {
+  /** Statements that change no table's rows or definition, whatever names they hold. */
+  private static final String[] INERT =
+      ("BEGIN,COMMIT,ROLLBACK,SAVEPOINT,RELEASE SAVEPOINT,XA,GRANT,REVOKE,SET PASSWORD,"
+              + "SET DEFAULT ROLE,RENAME USER,FLUSH,ANALYZE,REPAIR,DROP TEMPORARY")
+          .split(",");
+
+  /** What can be created, altered and dropped, other than tables. Some start with an option. */
+  private static final String[] OTHER_OBJECTS =
+      ("USER,ROLE,VIEW,TRIGGER,FUNCTION,PROCEDURE,EVENT,TABLESPACE,UNDO"
+              + " TABLESPACE,SERVER,INSTANCE,SPATIAL REFERENCE SYSTEM,AGGREGATE FUNCTION,OR"
+              + " REPLACE,ALGORITHM,DEFINER,SQL SECURITY")
+          .split(",");
+
+  private final Statement statement;
+  private final Scope scope;
+  private final Tokens sql;
+  private final Map<TableName, ColumnLayout> changed = new LinkedHashMap<>();
+
+  public Ddl(Statement statement, Scope scope) {
+    this.statement = statement;
+    this.scope = scope;
+    sql = statement.tokens();
+  }
+
+  public List<Change> follow() {
+    if (sql.take("ALTER TABLE")) {
+      alter(table(sql));
+    } else if (sql.take("CREATE TABLE")) {
+      boolean unlessThere = sql.take("IF NOT EXISTS");
+      create(table(sql), unlessThere);
+    } else if (sql.takeAny("CREATE TEMPORARY TABLE IF NOT EXISTS", "CREATE TEMPORARY TABLE")) {
+      lose(table(sql), "hides it behind a temporary table, whose DDL would look like its own");
+    } else if (sql.at("CREATE INDEX", "CREATE UNIQUE", "CREATE FULLTEXT", "CREATE SPATIAL INDEX")) {
+      createIndex();
+    } else if (sql.take("DROP INDEX")) {
+      Tokens clause = Tokens.of("DROP INDEX " + Tokens.quote(sql.next()), 0);
+      sql.take("ON");
+      alter(table(sql), clause);
+    } else if (sql.takeAny("OPTIMIZE TABLE", "OPTIMIZE TABLES")) {
+      sql.split().forEach(each -> alter(table(each), Tokens.of("FORCE", 0)));
+    } else if (sql.takeAny("TRUNCATE TABLE", "TRUNCATE")) {
+      forbid(table(sql), "empties it");
+    } else if (sql.takeAny("DROP TABLE", "DROP TABLES")) {
+      sql.take("IF EXISTS");
+      sql.split().forEach(each -> lose(table(each), "drops it"));
+    } else if (sql.takeAny("RENAME TABLE", "RENAME TABLES")) {
+      for (Tokens pair : sql.split()) {
+        TableName from = table(pair);
+        pair.take("TO");
+        rename(from, table(pair));
+      }
+    } else if (!database() && !isInert()) {
+      List<String> words = sql.words();
+      tables().stream()
+          .filter(table -> words.stream().anyMatch(table.table()::equalsIgnoreCase))
+          .forEach(table -> lose(table, "is of a kind whose effect is not known"));
+    }
+    return changed.entrySet().stream()
+        .map(each -> new Change(each.getKey(), each.getValue()))
+        .toList();
+  }
+
+  private boolean isInert() {
+    Tokens words = sql.rest();
+    return words.at(INERT)
+        || words.at(Write.STARTS)
+        || words.takeAny("CREATE", "ALTER", "DROP") && words.at(OTHER_OBJECTS);
+  }
+
+  private void alter(TableName table) {
+    TableName renamed = null;
+    for (Tokens clause : sql.rest().split()) {
+      if (clause.seek("WITH TABLE")) {
+        forbid(table(clause), "replaces rows without logging them");
+      } else if (clause.take("RENAME") && !clause.at("COLUMN", "INDEX", "KEY")) {
+        clause.takeAny("TO", "AS", "=");
+        renamed = table(clause);
+      }
+    }
+    Map<String, String> names = Alteration.renamedColumns(sql.rest().split());
+    // Before the table's own new keys are read, since they use the new names.
+    redirect(table, table, name -> Alteration.renamed(name, names));
+    alter(table, sql);
+    if (renamed != null) {
+      rename(table, renamed);
+    }
+  }
+
+  private void alter(TableName table, Tokens clauses) {
+    ColumnLayout before = layout(table);
+    if (before != null) {
+      define(table, () -> new Alteration(table, before, dialect(), scope).apply(clauses));
+    }
+  }
+
+  private void createIndex() {
+    boolean unique = sql.at("CREATE UNIQUE");
+    sql.seek("INDEX");
+    String name = TableKeys.indexName(sql);
+    sql.take("ON");
+    TableName table = table(sql);
+    ColumnLayout before = layout(table);
+    if (before != null) {
+      define(
+          table, () -> new Alteration(table, before, dialect(), scope).addIndex(name, unique, sql));
+    }
+  }
+
+  /** A new shard starts empty, so the binlog has all of its rows. */
+  private void create(TableName table, boolean unlessThere) {
+    boolean captured = scope.captures(table);
+    if (unlessThere && (!captured || layout(table) != null)) {
+      return;
+    }
+    forbid(table, "creates it anew");
+    Tokens like = sql.atGroup() ? sql.rest().group() : sql;
+    if (like.take("LIKE")) {
+      TableName model = table(like);
+      define(table, () -> known(model, table).with(List.of()));
+      return;
+    }
+    TableName database = TableName.ofDatabase(table.database());
+    define(
+        table,
+        () -> ColumnLayout.parse(table, sql, () -> known(database, table).collation(), dialect()));
+  }
+
+  /** What a new table takes after. Failing that, the table itself if it has not changed since. */
+  private ColumnLayout known(TableName model, TableName table) {
+    return Optional.ofNullable(layout(model))
+        .or(
+            () ->
+                scope.captures(table)
+                    ? scope.ask(table).or(() -> scope.ask(model))
+                    : Optional.empty())
+        .orElseThrow(
+            () ->
+                new Harmful(
+                    "makes it after %s, whose definition at that time is not known"
+                        .formatted(model.namesDatabase() ? "its database" : model)));
+  }
+
+  private void rename(TableName from, TableName to) {
+    ColumnLayout moved = layout(from);
+    lose(from, "renames it");
+    if (scope.captures(to) || layout(to) != null && !scope.usedColumns(to).isEmpty()) {
+      throw refusal(to, "gives its name to a table whose rows the job has not seen");
+    }
+    redirect(from, to, UnaryOperator.identity());
+    if (moved != null) {
+      define(to, () -> moved);
+    }
+  }
+
+  /** A foreign key follows its parent, and the parent's columns, to their new names. */
+  private void redirect(TableName from, TableName to, UnaryOperator<String> rename) {
+    for (TableName child : tables()) {
+      ColumnLayout layout = layout(child);
+      List<ForeignKey> keys =
+          layout.foreignKeys().stream()
+              .map(key -> key.parent().equals(from) ? key.to(to, rename) : key)
+              .toList();
+      if (!keys.equals(layout.foreignKeys())) {
+        changed.put(child, layout.with(keys));
+      }
+    }
+  }
+
+  /** Follows a statement on a database, if this is one. */
+  private boolean database() {
+    boolean creates = sql.takeAny("CREATE DATABASE", "CREATE SCHEMA");
+    if (sql.takeAny("DROP DATABASE", "DROP SCHEMA")) {
+      sql.take("IF EXISTS");
+      String dropped = scope.canonical(TableName.ofDatabase(sql.next())).database();
+      tables().stream()
+          .filter(table -> table.database().equals(dropped))
+          .forEach(table -> lose(table, "drops its database"));
+    } else if (creates || sql.takeAny("ALTER DATABASE", "ALTER SCHEMA")) {
+      // A database that is not known may be there all the same.
+      if (!sql.take("IF NOT EXISTS")) {
+        TableName database = scope.canonical(TableOptions.database(sql, statement.database()));
+        define(database, () -> databaseLayout(database, creates));
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private ColumnLayout databaseLayout(TableName database, boolean creates) {
+    Dialect dialect = dialect();
+    TableOptions options = new TableOptions(dialect);
+    while (!sql.done()) {
+      if (!options.take(sql)) {
+        throw Harmful.unknown(sql);
+      }
+    }
+    if (options.collation() != null) {
+      return ColumnLayout.ofDatabase(options.collation());
+    }
+    return creates
+        ? ColumnLayout.ofDatabase(
+            scope.collations().collationById(dialect.session().serverCollation()))
+        : Objects.requireNonNullElse(layout(database), ColumnLayout.NONE);
+  }
+
+  private void define(TableName table, Supplier<ColumnLayout> definition) {
+    try {
+      ColumnLayout layout = definition.get();
+      if (isUsed(table) || scope.follows(table, layout)) {
+        changed.put(table, layout.withParents(scope::canonical));
+      } else {
+        forget(table);
+      }
+    } catch (Harmful harm) {
+      if (isUsed(table)) {
+        throw refusal(table, harm.getMessage());
+      }
+      forget(table);
+    }
+  }
+
+  /** For a statement that changes rows and leaves the definition. */
+  private void forbid(TableName table, String what) {
+    if (layout(table) != null && isUsed(table)) {
+      throw refusal(table, what);
+    }
+  }
+
+  /** For a statement after which the definition is gone or not known. */
+  private void lose(TableName table, String what) {
+    forbid(table, what);
+    forget(table);
+  }
+
+  private void forget(TableName table) {
+    if (layout(table) != null) {
+      changed.put(table, ColumnLayout.NONE);
+    }
+  }
+
+  private boolean isUsed(TableName table) {
+    return !scope.usedColumns(table).isEmpty();
+  }
+
+  private ColumnLayout layout(TableName table) {
+    ColumnLayout layout = changed.containsKey(table) ? changed.get(table) : scope.layout(table);
+    return ColumnLayout.NONE.equals(layout) ? null : layout;
+  }
+
+  private List<TableName> tables() {
+    return Stream.concat(scope.tables().stream(), changed.keySet().stream())
+        .distinct()
+        .filter(table -> layout(table) != null)
+        .toList();
+  }
+
+  private TableName table(Tokens words) {
+    return scope.canonical(words.table(statement.database()));
+  }
+
+  private Dialect dialect() {
+    return new Dialect(statement.session(), scope.collations(), scope.majorVersion());
+  }
+
+  private Refusal refusal(TableName table, String what) {
+    return new Refusal(
+        "MySQL table %s met a statement that %s. The job cannot follow: %s"
+            .formatted(table, what, statement.shown()),
+        scope.reload(table));
+  }
+}

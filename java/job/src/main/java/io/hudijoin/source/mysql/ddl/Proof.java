@@ -1,0 +1,106 @@
+package io.hudijoin.source.mysql.ddl;
+
+import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.Field;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * Shows from a table's definitions before and after a statement that no used value or key changed.
+ *
+ * @param newName gives null for a column that is dropped
+ * @param redefined the new names of the columns that the statement defines anew
+ */
+record Proof(
+    ColumnLayout before,
+    ColumnLayout after,
+    UnaryOperator<String> newName,
+    List<String> redefined,
+    Dialect dialect) {
+
+  void require(Collection<String> used) {
+    List<Field> fields = fields(used);
+    for (Field was : fields) {
+      Field now = successor(was);
+      if (now == null || touched(was, now) && !Widening.keepsValues(was, now, dialect)) {
+        throw new Harmful(
+            "%s the column %s, which the job uses"
+                .formatted(now == null ? "drops" : "changes", was.name()));
+      }
+    }
+    if (!used.isEmpty()
+        && !String.join("\0", before.key()).equalsIgnoreCase(String.join("\0", after.key()))) {
+      throw new Harmful("changes its primary key");
+    }
+    inputs(fields).forEach(this::requireSameResults);
+  }
+
+  /**
+   * A copy of the table computes its generated columns again, and takes each TIMESTAMP through the
+   * session's local time. One in the hour that a zone repeats in autumn comes back an hour early.
+   *
+   * @param repeats tells of a column and a zone whether the table has a value in such an hour
+   */
+  void requireCopyable(Collection<String> used, BiPredicate<String, String> repeats) {
+    String zone = dialect.session().timeZone();
+    for (Field input : inputs(fields(used))) {
+      if (input.type().equals("timestamp") && zone != null
+          || input.type().equals("char") && dialect.session().padsChar()) {
+        throw new Harmful(
+            "may compute a generated column again from %s, under other settings"
+                .formatted(input.name()));
+      }
+    }
+    for (Field field : fields(used)) {
+      if (field.type().equals("timestamp") && zone != null && repeats.test(field.name(), zone)) {
+        throw new Harmful(
+            "may shift the times in %s that the time zone %s has twice"
+                .formatted(field.name(), zone));
+      }
+    }
+  }
+
+  private List<Field> fields(Collection<String> names) {
+    return before.fields().stream()
+        .filter(field -> names.stream().anyMatch(field.name()::equalsIgnoreCase))
+        .toList();
+  }
+
+  private Field successor(Field was) {
+    String name = newName.apply(was.name());
+    return name == null ? null : after.fields().get(after.indexOf(name));
+  }
+
+  private boolean touched(Field was, Field now) {
+    return !now.equals(was) || redefined.contains(now.name());
+  }
+
+  /** The columns that these are generated from, at any depth. */
+  private List<Field> inputs(List<Field> fields) {
+    List<Field> inputs = new ArrayList<>();
+    List<Field> readers = new ArrayList<>(fields);
+    while (!readers.isEmpty()) {
+      Field reader = readers.remove(0);
+      for (Field field : before.fields()) {
+        if (reader.mayRead(field) && !inputs.contains(field)) {
+          inputs.add(field);
+          readers.add(field);
+        }
+      }
+    }
+    return inputs;
+  }
+
+  /** MySQL lets no column of an expression go or be renamed, so one that does is none. */
+  private void requireSameResults(Field was) {
+    Field now = successor(was);
+    if (after.indexOf(was.name()) >= 0
+        && (now == null || touched(was, now) && !Widening.keepsResults(was, now, dialect))) {
+      throw new Harmful(
+          "changes the column " + was.name() + ", which a generated column may depend on");
+    }
+  }
+}

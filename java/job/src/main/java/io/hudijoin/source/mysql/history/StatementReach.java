@@ -1,0 +1,163 @@
+package io.hudijoin.source.mysql.history;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.source.mysql.Selection;
+import io.hudijoin.source.mysql.ddl.Milestone.Kind;
+import io.hudijoin.source.mysql.history.DdlHistory.Place;
+import io.hudijoin.source.mysql.server.ServerLookups;
+import io.hudijoin.source.mysql.statement.Statement;
+import io.hudijoin.source.mysql.statement.Write;
+import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.ForeignKey;
+import io.hudijoin.source.mysql.table.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Stops at a write that is logged as a statement, unless it is shown that it changes no table of
+ * the job: not by name, nor through a foreign key, a trigger, a view or a stored function. No
+ * message shows the statement, since it holds a table's data.
+ */
+final class StatementReach {
+  private static final String SESSION = "A session with binlog_format=STATEMENT or MIXED ";
+  private static final String USE_ROW = "have every session use binlog_format=ROW, then ";
+
+  private final Statement.Scope scope;
+  private final Selection selection;
+  private final ServerLookups server;
+  private final DdlHistory history;
+
+  /** For each table that is known not to be a view, whether it is known to have no trigger. */
+  private final Map<TableName, Boolean> plain = new HashMap<>();
+
+  private final Map<TableName, Optional<ColumnLayout>> parents = new HashMap<>();
+
+  StatementReach(
+      Statement.Scope scope, Selection selection, ServerLookups server, DdlHistory history) {
+    this.scope = scope;
+    this.selection = selection;
+    this.server = server;
+    this.history = history;
+  }
+
+  /** What was found out holds until the next DDL. */
+  void forget() {
+    plain.clear();
+    parents.clear();
+  }
+
+  /** {@code databases} are as in the session. */
+  void requireNone(Write write, List<String> databases, Place place) {
+    List<TableName> written = write.written().stream().map(scope::canonical).toList();
+    for (TableName table : written) {
+      if (scope.captures(table) && scope.layout(table) != null) {
+        throw new Refusal(
+            SESSION + "wrote to %s, so the binlog lacks the rows.".formatted(table),
+            USE_ROW + scope.reload(table));
+      }
+    }
+    // The server's own DELETE empties a MEMORY table after a restart, and opens no other.
+    if (databases == null && write.emptiesTable()) {
+      return;
+    }
+    List<TableName> exposed = exposed(databases);
+    if (exposed.isEmpty()) {
+      return;
+    }
+    if (!write.onlyInserts() && (databases == null || databases.isEmpty())) {
+      exposed.forEach(table -> requireNoCascade(written, table));
+    }
+    for (String call : write.calls()) {
+      if (!server.isBuiltIn(call)) {
+        throw unproven("called the stored function " + call, exposed, "");
+      }
+    }
+    for (TableName table : written) {
+      if (!isPlain(table, true, place)) {
+        throw unproven(
+            "wrote to %s, which may have a trigger or be a view".formatted(table),
+            exposed,
+            " If it is a table without triggers, let the job's user see that with GRANT TRIGGER ON %s, and submit again."
+                .formatted(table.quoted()));
+      }
+    }
+    for (TableName table : write.read()) {
+      if (!isPlain(scope.canonical(table), false, place)) {
+        throw unproven(
+            "read %s in a write, which may be a view that calls a stored function".formatted(table),
+            exposed,
+            " If it is a table, let the job's user see that with GRANT SELECT ON %s, and submit again."
+                .formatted(table.quoted()));
+      }
+    }
+  }
+
+  /** The captured tables in the databases that a write opened. */
+  private List<TableName> exposed(List<String> databases) {
+    return scope.tables().stream()
+        .filter(scope::captures)
+        .filter(
+            table ->
+                databases == null
+                    || databases.isEmpty()
+                    || databases.stream()
+                        .map(each -> scope.canonical(TableName.ofDatabase(each)).database())
+                        .anyMatch(table.database()::equals))
+        .toList();
+  }
+
+  private void requireNoCascade(List<TableName> written, TableName captured) {
+    List<TableName> chain = new ArrayList<>(List.of(captured));
+    for (int i = 0; i < chain.size(); i++) {
+      TableName table = chain.get(i);
+      Optional<ColumnLayout> layout =
+          Optional.ofNullable(scope.layout(table))
+              .or(() -> parents.computeIfAbsent(table, scope::ask));
+      if (written.contains(table) || layout.isEmpty() && !written.isEmpty()) {
+        throw unproven(
+            "wrote to %s, from which foreign keys may cascade"
+                .formatted(written.contains(table) ? table : written.get(0)),
+            List.of(captured),
+            "");
+      }
+      layout.stream()
+          .flatMap(each -> each.foreignKeys().stream())
+          .filter(key -> key.cascades() && !chain.contains(key.parent()))
+          .map(ForeignKey::parent)
+          .toList()
+          .forEach(chain::add);
+    }
+  }
+
+  /** Whether a name stood for no view at a place, and if it is {@code written}, had no trigger. */
+  private boolean isPlain(TableName table, boolean written, Place place) {
+    if (written
+        ? plain.getOrDefault(table, false)
+        : plain.containsKey(table) || scope.layout(table) != null) {
+      return true;
+    }
+    Kind[] doubts =
+        written ? new Kind[] {Kind.REPLACED, Kind.TRIGGER_DROPPED} : new Kind[] {Kind.REPLACED};
+    // What the server does not have was a temporary table, an alias or a WITH.
+    boolean now =
+        server.lacks(table) || server.isTable(table) && !(written && server.mayHaveTriggers(table));
+    boolean proven =
+        now && !history.happensAfter(place, table, doubts)
+            || history.showsWithoutTriggers(place, table);
+    if (proven) {
+      plain.put(table, written);
+    }
+    return proven;
+  }
+
+  private Refusal unproven(String what, List<TableName> exposed, String otherFix) {
+    return new Refusal(
+        SESSION
+            + "%s, so the binlog may lack rows of %s%s."
+                .formatted(what, exposed.get(0), exposed.size() > 1 ? " and other tables" : ""),
+        USE_ROW + selection.reload(exposed) + otherFix);
+  }
+}

@@ -1,0 +1,312 @@
+package io.hudijoin.source.mysql.history;
+
+import io.debezium.relational.Table;
+import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.plan.Reliance;
+import io.hudijoin.plan.Reliance.Heir;
+import io.hudijoin.plan.Reliance.LookUp;
+import io.hudijoin.source.mysql.CapturedTable.Used;
+import io.hudijoin.source.mysql.Selection;
+import io.hudijoin.source.mysql.binlog.BinlogEvents;
+import io.hudijoin.source.mysql.cascade.CascadeGraph;
+import io.hudijoin.source.mysql.cascade.flink.CascadeFinder;
+import io.hudijoin.source.mysql.ddl.Milestone;
+import io.hudijoin.source.mysql.ddl.Milestone.Kind;
+import io.hudijoin.source.mysql.history.DdlHistory.Place;
+import io.hudijoin.source.mysql.server.ServerLookups;
+import io.hudijoin.source.mysql.statement.Session;
+import io.hudijoin.source.mysql.statement.Statement;
+import io.hudijoin.source.mysql.statement.Write;
+import io.hudijoin.source.mysql.table.Collations;
+import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.values.CharacterSets;
+import io.hudijoin.source.mysql.values.DebeziumTableStub;
+import io.hudijoin.source.mysql.values.RowImages;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The captured tables, their {@link Templates} and their {@link Ancestors}, as they are where the
+ * binlog is being read.
+ */
+public final class TableDefinitions implements Statement.Scope {
+  private final Selection selection;
+  private final ServerLookups server;
+  private final CharacterSets text;
+  private final DdlHistory history;
+  private final StatementReach reach;
+  private final Map<TableName, ColumnLayout> layouts = new HashMap<>();
+  private final Map<TableName, RowImages> images = new HashMap<>();
+  private final Map<TableName, RowImages> cascadeImages = new HashMap<>();
+  private CascadeGraph cascades = CascadeGraph.NONE;
+
+  /** The tables whose layouts the cascades rest on, or wait for. */
+  private Set<TableName> ancestors = Set.of();
+
+  private Place place = new Place("", 0);
+
+  public TableDefinitions(
+      Collection<TableChange> saved, Selection selection, ServerLookups server) {
+    this.selection = selection;
+    this.server = server;
+    text = new CharacterSets(server);
+    history = new DdlHistory(server, selection::canonical);
+    reach = new StatementReach(this, selection, server, history);
+    for (TableChange carrier : saved) {
+      TableName table = DebeziumTableStub.name(carrier.getId());
+      ColumnLayout layout = DebeziumTableStub.layout(carrier);
+      keep(
+          table,
+          layout.foreignKeys() == null
+              ? layout.completedBy(server.find(table).orElse(ColumnLayout.NONE))
+              : layout);
+    }
+    // An index can go between the job's check and the place that the binlog is first read from.
+    layouts.keySet().forEach(table -> requireUnique(table, "."));
+    tellHeirs();
+  }
+
+  /** Finds the cascades where the reading starts. Returns the carriers of the layouts it adds. */
+  public List<Table> start(String file, long position) {
+    place = new Place(file, position);
+    return findCascades();
+  }
+
+  public CascadeGraph cascades() {
+    return cascades;
+  }
+
+  /** Null for a table whose rows nothing needs. */
+  public RowImages images(TableName named) {
+    TableName table = selection.canonical(named);
+    if (!layouts.containsKey(table) && selection.captures(table)) {
+      throw new Refusal(
+          "The binlog has rows of %s, which the job's user could not see when the job began."
+              .formatted(table),
+          "grant SELECT on it, or narrow the pattern of the shards. Then "
+              + selection.reload(table));
+    }
+    if (!selection.captures(table)) {
+      return ancestors.contains(table) ? cascadeImages(table) : null;
+    }
+    return images.computeIfAbsent(
+        table,
+        any -> {
+          selection.requireFit(table, layouts.get(table));
+          return images(table, selection.used(table), selection.key(table));
+        });
+  }
+
+  /** Null unless the table is in the graph of the cascades, and its layout is known. */
+  public RowImages cascadeImages(TableName table) {
+    return cascadeImages.computeIfAbsent(
+        table,
+        any -> {
+          if (cascades.indexOf(table) < 0 || !layouts.containsKey(table)) {
+            return null;
+          }
+          List<String> old = new ArrayList<>(cascades.referenced(table));
+          old.addAll(cascades.table(table).key());
+          return images(table, Used.of(cascades.table(table)), old);
+        });
+  }
+
+  private RowImages images(TableName table, List<Used> columns, List<String> old) {
+    List<String> names = columns.stream().map(Used::name).toList();
+    return new RowImages(table, layouts.get(table), names, old, reload(table), server, text);
+  }
+
+  /**
+   * A parent that is new to the job is asked for. If DDL on it is still to come, the answer serves
+   * for the graph alone, and it is asked for again after each statement.
+   */
+  private List<Table> findCascades() {
+    List<Table> carriers = new ArrayList<>();
+    Map<TableName, Optional<ColumnLayout>> later = new HashMap<>();
+    Set<TableName> asked = new HashSet<>();
+    cascades =
+        CascadeFinder.find(
+            List.copyOf(layouts.keySet()),
+            table -> {
+              if (asked.add(table) && !layouts.containsKey(table)) {
+                later.put(table, Optional.ofNullable(Ancestors.layout(table, server)));
+                ask(table).ifPresent(now -> carriers.add(define(table, now)));
+              }
+              return layouts.containsKey(table)
+                  ? layouts.get(table)
+                  : later.get(table).orElse(null);
+            },
+            layouts::containsKey,
+            selection);
+    ancestors = asked;
+    cascadeImages.clear();
+    return carriers;
+  }
+
+  /**
+   * Stops at a statement that may change what the job has read. Returns the carriers of the tables
+   * whose layouts it changes.
+   *
+   * @param next the position after the statement's event
+   */
+  public List<Table> follow(Statement statement, String file, long next) {
+    place = new Place(file, next);
+    Write.of(statement)
+        .ifPresent(write -> reach.requireNone(write, statement.session().databases(), place));
+    boolean defines = !Milestone.of(statement.tokens(), statement.database()).isEmpty();
+    if (defines) {
+      reach.forget();
+    }
+    List<Table> carriers = new ArrayList<>();
+    for (Statement.Change change : statement.changes(this)) {
+      carriers.add(define(change.table(), change.layout()));
+      requireUnique(change.table(), ": " + statement.shown());
+    }
+    if (!carriers.isEmpty()) {
+      tellHeirs();
+    }
+    if (!carriers.isEmpty() || defines && !layouts.keySet().containsAll(ancestors)) {
+      carriers.addAll(findCascades());
+    }
+    return carriers;
+  }
+
+  /** Returns the table's new carrier. */
+  private Table define(TableName table, ColumnLayout layout) {
+    selection.requireFit(table, layout);
+    keep(table, layout);
+    return DebeziumTableStub.forBinlog(table, layout, selection).getTable();
+  }
+
+  private void keep(TableName table, ColumnLayout layout) {
+    images.remove(table);
+    if (layout.equals(ColumnLayout.NONE)) {
+      layouts.remove(table);
+    } else {
+      layouts.put(table, layout.withParents(selection::canonical));
+    }
+  }
+
+  /**
+   * An index that the server has again is no loss: a look-up is exact once its rows are unique, and
+   * the next statement that drops it is seen too.
+   */
+  private boolean hasLost(TableName table, List<String> unique) {
+    return !layouts.get(table).uniqueOn(unique)
+        && server.find(table).filter(now -> now.uniqueOn(unique)).isEmpty();
+  }
+
+  /** One shard without the index is enough. */
+  private void tellHeirs() {
+    Map<Heir, Boolean> lost = new HashMap<>();
+    for (TableName table : layouts.keySet()) {
+      selection
+          .heirs(table)
+          .forEach(heir -> lost.merge(heir, hasLost(table, heir.columns()), Boolean::logicalOr));
+    }
+    Reliance.tell(List.copyOf(lost.keySet()), lost::get);
+  }
+
+  private void requireUnique(TableName table, String cause) {
+    List<LookUp> broken =
+        selection.lookUps(table).stream().filter(each -> hasLost(table, each.columns())).toList();
+    if (!broken.isEmpty()) {
+      throw new Refusal(
+          "MySQL table %s is left without the unique index on %s that a look-up rests on%s"
+              .formatted(table, String.join(", ", broken.get(0).columns()), cause),
+          "add the index and submit again. Or, to join all rows that match, "
+              + Refusal.rebuild(broken.stream().map(LookUp::table).distinct().toList()));
+    }
+  }
+
+  /** A statement is logged in the character set of the client that sent it. */
+  public Statement decode(BinlogEvents.Query query) {
+    Session session = new Session(query.variables());
+    String ascii = new String(query.sql(), StandardCharsets.US_ASCII);
+    String characterSet =
+        session.clientCollation() == 0 || ascii.chars().allMatch(c -> c < 0x80)
+            ? "utf8mb4"
+            : Collations.characterSetOf(server.collationById(session.clientCollation()));
+    return new Statement(text.decoder(characterSet).apply(query.sql()), query.database(), session);
+  }
+
+  @Override
+  public Collations collations() {
+    return server;
+  }
+
+  @Override
+  public int majorVersion() {
+    return server.majorVersion();
+  }
+
+  @Override
+  public TableName canonical(TableName table) {
+    return selection.canonical(table);
+  }
+
+  @Override
+  public boolean captures(TableName table) {
+    return selection.captures(table);
+  }
+
+  @Override
+  public boolean follows(TableName table, ColumnLayout layout) {
+    // With the layout of an ancestor, it may be that table under a new name.
+    return selection.follows(table, layout)
+        || ancestors.stream()
+            .anyMatch(each -> each.equals(table) || layout.equals(layouts.get(each)));
+  }
+
+  @Override
+  public Collection<TableName> tables() {
+    return layouts.keySet();
+  }
+
+  @Override
+  public ColumnLayout layout(TableName table) {
+    return layouts.get(selection.canonical(table));
+  }
+
+  @Override
+  public Collection<String> usedColumns(TableName table) {
+    boolean between = !selection.captures(table) && cascades.hasChild(table);
+    return (between ? Used.of(cascades.table(table)) : selection.used(table))
+        .stream().map(Used::name).toList();
+  }
+
+  /** The server is asked first, so that the binlog holds all that led to its answer. */
+  @Override
+  public Optional<ColumnLayout> ask(TableName table) {
+    return server
+        .find(table)
+        .filter(
+            now -> !history.happensAfter(place, table, Kind.CREATED, Kind.ALTERED, Kind.REPLACED))
+        .map(now -> now.withParents(selection::canonical));
+  }
+
+  /** A row that has changed since is put right by that change, unless its key is what shifted. */
+  @Override
+  public boolean hasRepeatedTime(TableName table, String column, String zone) {
+    return !server.isSteady(zone)
+        && (layouts.get(table).key().stream().anyMatch(column::equalsIgnoreCase)
+            || server.find(table).filter(now -> now.indexOf(column) >= 0).isEmpty()
+            || server.hasRepeatedTime(table, column, zone));
+  }
+
+  @Override
+  public String reload(TableName table) {
+    return selection.captures(table)
+        ? selection.reload(table)
+        : selection.reload(cascades.readBelow(table));
+  }
+}

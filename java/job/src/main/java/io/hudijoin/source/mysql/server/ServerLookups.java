@@ -1,0 +1,246 @@
+package io.hudijoin.source.mysql.server;
+
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
+import io.debezium.jdbc.JdbcConnection;
+import io.hudijoin.source.mysql.binlog.Binlog;
+import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.Collations;
+import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.util.function.ThrowingConsumer;
+
+/** Asks the server what the binlog does not say. */
+public final class ServerLookups implements Collations {
+  private static final int PING_SECONDS = 5;
+  private static final Set<Integer> GONE =
+      Set.of(MysqlErrorNumbers.ER_NO_SUCH_TABLE, MysqlErrorNumbers.ER_BAD_DB_ERROR);
+  private static final Set<Integer> DENIED =
+      Set.of(
+          MysqlErrorNumbers.ER_TABLEACCESS_DENIED_ERROR,
+          MysqlErrorNumbers.ER_COLUMNACCESS_DENIED_ERROR,
+          MysqlErrorNumbers.ER_DBACCESS_DENIED_ERROR);
+
+  /** None, or one that shows a name to be a keyword or a function of the server's own. */
+  private static final Set<Integer> BUILT_IN =
+      Set.of(
+          0,
+          MysqlErrorNumbers.ER_PARSE_ERROR,
+          MysqlErrorNumbers.ER_WRONG_PARAMCOUNT_TO_NATIVE_FCT,
+          MysqlErrorNumbers.ER_CANT_INITIALIZE_UDF);
+
+  private final JdbcConnection jdbc;
+  private final Map<String, String> remembered = new HashMap<>();
+  private final Map<String, Boolean> builtIn = new HashMap<>();
+
+  public ServerLookups(JdbcConnection jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  @Override
+  public String defaultOf(String characterSet) {
+    return remember("SELECT COLLATION(CONVERT('' USING " + Tokens.quote(characterSet) + "))");
+  }
+
+  @Override
+  public String collationById(int id) {
+    return Collations.canonical(
+        remember("SELECT COLLATION_NAME FROM information_schema.COLLATIONS WHERE ID = " + id));
+  }
+
+  @Override
+  public int bytesOf(String characterSet) {
+    return Integer.parseInt(
+        remember(
+            "SELECT MAXLEN FROM information_schema.CHARACTER_SETS WHERE CHARACTER_SET_NAME ="
+                + " CHARSET(CONVERT('' USING %s))".formatted(Tokens.quote(characterSet))));
+  }
+
+  @Override
+  public String stored(String text, String characterSet) {
+    return characterSet.equals("utf8mb4") || text.matches("[\\w ]*")
+        ? text
+        : value("SELECT CONVERT(? USING %s)".formatted(Tokens.quote(characterSet)), text);
+  }
+
+  public int majorVersion() {
+    return Integer.parseInt(remember("SELECT SUBSTRING_INDEX(VERSION(), '.', 1)"));
+  }
+
+  public Map<String, Long> binlogFiles() {
+    try {
+      return Binlog.files(connection());
+    } catch (SQLException e) {
+      throw failure("SHOW BINARY LOGS", e);
+    }
+  }
+
+  /** Null for a view. */
+  public ColumnLayout layout(TableName table) {
+    return ColumnLayout.printed(table, column(2, "SHOW CREATE TABLE " + table.quoted()), this);
+  }
+
+  /** A table or database as it is now, unless it is gone, a view, or hidden from the user. */
+  public Optional<ColumnLayout> find(TableName table) {
+    if (table.namesDatabase()) {
+      return Optional.ofNullable(
+              value(
+                  "SELECT DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA WHERE SCHEMA_NAME"
+                      + " = ?",
+                  table.database()))
+          .map(collation -> ColumnLayout.ofDatabase(Collations.canonical(collation)));
+    }
+    List<String> printed = new ArrayList<>();
+    String sql = "SHOW CREATE TABLE " + table.quoted();
+    try {
+      query(sql, row -> printed.add(row.getString(2)));
+    } catch (SQLException e) {
+      if (!GONE.contains(e.getErrorCode()) && !DENIED.contains(e.getErrorCode())) {
+        throw failure(sql, e);
+      }
+    }
+    return printed.stream().findFirst().map(each -> ColumnLayout.printed(table, each, this));
+  }
+
+  public boolean isTable(TableName table) {
+    return find(table).isPresent();
+  }
+
+  public boolean denies(TableName table) {
+    return DENIED.contains(errorOf("SELECT * FROM " + table.quoted() + " LIMIT 0"));
+  }
+
+  /** The server says so only to a user who could read it. */
+  public boolean lacks(TableName table) {
+    return GONE.contains(errorOf("SHOW COLUMNS FROM " + table.quoted()));
+  }
+
+  /** Only a user who may create a table's triggers sees them. */
+  public boolean mayHaveTriggers(TableName table) {
+    List<Tokens> grants = new ArrayList<>();
+    each("SHOW GRANTS", row -> grants.add(Tokens.of(row.getString(1), 0)));
+    boolean sees = false;
+    for (Tokens grant : grants) {
+      boolean gives = grant.take("GRANT");
+      if (grant.until("ON").has("TRIGGER", "ALL") && grant.take("ON")) {
+        TableName on = grant.table("");
+        boolean covers =
+            on.table().equals("*")
+                ? List.of("*", table.database()).contains(on.database().replace("\\", ""))
+                : on.equals(table);
+        if (covers && !gives) {
+          return true;
+        }
+        sees |= covers;
+      }
+    }
+    return !sees
+        || value(
+                "SELECT 1 FROM information_schema.TRIGGERS"
+                    + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ? LIMIT 1",
+                table.database(),
+                table.table())
+            != null;
+  }
+
+  /** Whether a time zone is known never to set its clocks back. */
+  public boolean isSteady(String zone) {
+    return (zone.equals("SYSTEM") ? remember("SELECT @@system_time_zone") : zone)
+        .matches("(?i)[+-]\\d+:\\d+|(Etc/)?UTC");
+  }
+
+  /** Reads the table until it finds a value whose local time comes again. */
+  public boolean hasRepeatedTime(TableName table, String column, String zone) {
+    String local = "CONVERT_TZ(" + Tokens.quote(column) + " + INTERVAL ? MINUTE, '+00:00', ?)";
+    String sql =
+        "SELECT 1 FROM "
+            + table.quoted()
+            + " WHERE "
+            + local
+            + " IN ("
+            + String.join(", ", local, local, local)
+            + ") LIMIT 1";
+    return value(sql, "0", zone, "30", zone, "60", zone, "120", zone) != null;
+  }
+
+  /** With no current database, a stored function's name cannot be found, and so none is run. */
+  public boolean isBuiltIn(String function) {
+    return !function.contains(".")
+        && builtIn.computeIfAbsent(
+            function,
+            any -> BUILT_IN.contains(errorOf("SELECT " + function + "() FROM DUAL WHERE FALSE")));
+  }
+
+  /** As {@link #value}, for an answer that never changes. */
+  public String remember(String sql) {
+    return remembered.computeIfAbsent(sql, this::value);
+  }
+
+  /** The first value of the first row, or null. */
+  public String value(String sql, String... parameters) {
+    return column(1, sql, parameters);
+  }
+
+  /** Reads an answer row by row. Nothing else can be asked meanwhile. */
+  public void each(
+      String sql, ThrowingConsumer<ResultSet, SQLException> reader, String... parameters) {
+    try {
+      query(sql, reader, parameters);
+    } catch (SQLException e) {
+      throw failure(sql, e);
+    }
+  }
+
+  private String column(int column, String sql, String... parameters) {
+    List<String> values = new ArrayList<>();
+    each(sql, row -> values.add(row.getString(column)), parameters);
+    return values.isEmpty() ? null : values.get(0);
+  }
+
+  /** The number of the error that the server answers with, or 0. */
+  private int errorOf(String sql) {
+    try {
+      query(sql, row -> {});
+      return 0;
+    } catch (SQLException e) {
+      if (e.getErrorCode() == 0) {
+        throw failure(sql, e);
+      }
+      return e.getErrorCode();
+    }
+  }
+
+  private void query(
+      String sql, ThrowingConsumer<ResultSet, SQLException> reader, String... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = connection().prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      statement.setFetchSize(Integer.MIN_VALUE);
+      ResultSet rows = statement.executeQuery();
+      while (rows.next()) {
+        reader.accept(rows);
+      }
+    }
+  }
+
+  private Connection connection() throws SQLException {
+    // The server ends a connection that idles. This closes it here too, so that a new one opens.
+    jdbc.connection().isValid(PING_SECONDS);
+    return jdbc.connection();
+  }
+
+  private static IllegalStateException failure(String sql, SQLException cause) {
+    return MissingTables.explain(new IllegalStateException("MySQL did not answer " + sql, cause));
+  }
+}

@@ -1,0 +1,138 @@
+package io.hudijoin.source.mysql.server;
+
+import com.github.shyiko.mysql.binlog.network.SSLSocketFactory;
+import io.debezium.connector.mysql.MySqlConnectorConfig;
+import io.debezium.connector.mysql.MySqlConnectorConfig.SecureConnectionMode;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+
+/** Gives the JDBC connections and the binlog connection the same TLS. */
+public final class Tls {
+  private static final String AUTHORITIES = "hudijoin.authorities";
+
+  /** It guards nothing, since the store holds public certificates. */
+  private static final String STORE_PASSWORD = "public";
+
+  private static final Map<String, String> STORE_URLS = new ConcurrentHashMap<>();
+
+  private Tls() {}
+
+  static Properties forJdbc(Login login) {
+    Properties jdbc = new Properties();
+    jdbc.setProperty("sslMode", login.tls().toUpperCase(Locale.ROOT));
+    if (login.authorities() != null) {
+      jdbc.setProperty(
+          "trustCertificateKeyStoreUrl",
+          STORE_URLS.computeIfAbsent(login.authorities(), Tls::save));
+      jdbc.setProperty("trustCertificateKeyStorePassword", STORE_PASSWORD);
+    }
+    return jdbc;
+  }
+
+  public static Properties forBinlog(Login login) {
+    Properties debezium = new Properties();
+    debezium.setProperty(MySqlConnectorConfig.SSL_MODE.name(), login.tls());
+    if (login.authorities() != null) {
+      debezium.setProperty(AUTHORITIES, login.authorities());
+    }
+    return debezium;
+  }
+
+  /** The driver takes authorities only from a file. */
+  private static String save(String authorities) {
+    try {
+      Path file = Files.createTempFile("authorities", ".jks");
+      try (OutputStream out = Files.newOutputStream(file)) {
+        store(authorities).store(out, STORE_PASSWORD.toCharArray());
+      }
+      return file.toUri().toString();
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException("The certificates of tls_ca cannot be used", e);
+    }
+  }
+
+  /** The client's own check of a server's name goes by a reverse look-up of its address. */
+  public static SSLSocketFactory sockets(MySqlConnectorConfig config) {
+    boolean identity = config.sslMode() == SecureConnectionMode.VERIFY_IDENTITY;
+    boolean verify = identity || config.sslMode() == SecureConnectionMode.VERIFY_CA;
+    SSLContext context = context(verify, config.getConfig().getString(AUTHORITIES));
+    return plain -> {
+      try {
+        SSLSocket socket =
+            (SSLSocket)
+                context
+                    .getSocketFactory()
+                    .createSocket(plain, config.hostname(), config.port(), true);
+        SSLParameters parameters = socket.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm(identity ? "HTTPS" : null);
+        socket.setSSLParameters(parameters);
+        return socket;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    };
+  }
+
+  private static SSLContext context(boolean verify, String authorities) {
+    try {
+      TrustManager[] managers = {new AnyServer()};
+      if (verify) {
+        TrustManagerFactory trust =
+            TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(authorities == null ? null : store(authorities));
+        managers = trust.getTrustManagers();
+      }
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, managers, null);
+      return context;
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException("The certificates of tls_ca cannot be used", e);
+    }
+  }
+
+  private static KeyStore store(String authorities) throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    for (Certificate each :
+        CertificateFactory.getInstance("X.509")
+            .generateCertificates(
+                new ByteArrayInputStream(authorities.getBytes(StandardCharsets.US_ASCII)))) {
+      store.setCertificateEntry("authority-" + store.size(), each);
+    }
+    return store;
+  }
+
+  /** As in MySQL's clients, the modes preferred and required encrypt but check no certificate. */
+  private static final class AnyServer implements X509TrustManager {
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String kind) {}
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String kind) {}
+
+    @Override
+    public X509Certificate[] getAcceptedIssuers() {
+      return new X509Certificate[0];
+    }
+  }
+}

@@ -1,0 +1,217 @@
+package io.hudijoin.source.mysql.snapshot;
+
+import io.debezium.jdbc.JdbcConnection;
+import io.debezium.relational.TableId;
+import io.hudijoin.row.Kind;
+import io.hudijoin.source.mysql.CapturedTable.Used;
+import io.hudijoin.source.mysql.Selection;
+import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.values.DebeziumTableStub;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/**
+ * The snapshot's SQL. A chunk's bound is a number if the key is one integer. Otherwise it is a
+ * condition on the whole key that holds from the bound on, so that only MySQL compares keys.
+ */
+public final class Chunks {
+  public static final int ROWS = 16_384;
+  private static final long BYTES = 32L << 20;
+
+  /** Flink CDC compares bounds with the last as text, and all others start with a parenthesis. */
+  public static final String FIRST = "(TRUE)";
+
+  private static final String LAST = "~";
+
+  private final Connection connection;
+  private final TableName table;
+  private final List<Used> columns;
+  private final List<Used> key;
+  private final String keyList;
+
+  public Chunks(Connection connection, TableName table, List<Used> columns, List<String> keyNames) {
+    this.connection = connection;
+    this.table = table;
+    this.columns = columns;
+    key = key(columns, keyNames);
+    keyList = key.stream().map(Chunks::name).collect(Collectors.joining(", "));
+  }
+
+  public static Chunks of(JdbcConnection jdbc, TableId id) throws SQLException {
+    TableName table = DebeziumTableStub.name(id);
+    Selection selection = Selection.of(jdbc.config());
+    return new Chunks(jdbc.connection(), table, selection.inSnapshot(table), selection.key(table));
+  }
+
+  public static boolean wholeKey(TableName table, Selection selection) {
+    return isWhole(key(selection.used(table), selection.key(table)));
+  }
+
+  private static boolean isWhole(List<Used> key) {
+    return key.size() == 1 && key.get(0).type().endsWith("int");
+  }
+
+  private static List<Used> key(List<Used> used, List<String> names) {
+    return names.stream()
+        .map(
+            name ->
+                used.stream()
+                    .filter(each -> each.name().equalsIgnoreCase(name))
+                    .findAny()
+                    .orElseThrow())
+        .toList();
+  }
+
+  /** The first and the last bound, or two nulls for a table that is one chunk. */
+  public Object[] range() throws SQLException {
+    if (after(FIRST) == null) {
+      return new Object[2];
+    }
+    if (!isWhole(key)) {
+      return new Object[] {FIRST, LAST};
+    }
+    return ask(
+        "SELECT MIN(%s), MAX(%s) FROM %s".formatted(keyList, keyList, table.quoted()),
+        row -> row.next() ? new Object[] {row.getBigDecimal(1), row.getBigDecimal(2)} : null);
+  }
+
+  /** With 0, Flink CDC asks for each bound, as it must for rows too wide for a full chunk. */
+  public long estimatedRows() throws SQLException {
+    return rowsPerChunk() < ROWS ? 0 : statistic("TABLE_ROWS");
+  }
+
+  /** The bound that lies a chunk further on, or null if the table ends before. */
+  public Object after(Object bound) throws SQLException {
+    String sql =
+        "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d, 1) bound"
+            .formatted(
+                key.stream().map(Chunks::literal).collect(Collectors.joining(", ")),
+                keyList,
+                table.quoted(),
+                from(bound),
+                keyList,
+                rowsPerChunk());
+    return ask(sql, row -> row.next() ? bound(row) : null);
+  }
+
+  /** As {@link #after}, but with the last bound in place of null. */
+  public Object next(Object bound) throws SQLException {
+    Object next = after(bound);
+    return next == null ? LAST : next;
+  }
+
+  /** Reads a chunk row by row. A null bound leaves that end open. */
+  public PreparedStatement select(Object start, Object end) throws SQLException {
+    String condition =
+        from(start == null ? FIRST : start) + (end == null ? "" : " AND NOT " + from(end));
+    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    PreparedStatement statement = connection.prepareStatement(query(table, columns, condition));
+    statement.setFetchSize(Integer.MIN_VALUE);
+    return statement;
+  }
+
+  public static String query(TableName table, List<Used> columns, String condition) {
+    return "SELECT %s FROM %s WHERE %s"
+        .formatted(
+            columns.stream().map(Chunks::value).collect(Collectors.joining(", ")),
+            table.quoted(),
+            condition);
+  }
+
+  /** The condition that holds from a bound on. It is a bound itself. */
+  public String from(Object bound) {
+    return bound instanceof BigDecimal number
+        ? "(%s >= %s)".formatted(keyList, number.toPlainString())
+        : (String) bound;
+  }
+
+  private Object bound(ResultSet row) throws SQLException {
+    if (isWhole(key)) {
+      return new BigDecimal(row.getString(1));
+    }
+    StringJoiner any = new StringJoiner(" OR ", "(", ")");
+    StringBuilder equal = new StringBuilder();
+    for (int i = 0; i < key.size(); i++) {
+      String name = name(key.get(i));
+      String literal =
+          key.get(i).kind() == Kind.FLOAT || key.get(i).kind() == Kind.DOUBLE
+              ? String.format(Locale.ROOT, "%.17e", row.getDouble(i + 1))
+              : row.getString(i + 1);
+      any.add(equal + name + (i + 1 < key.size() ? " > " : " >= ") + literal);
+      equal.append(name).append(" = ").append(literal).append(" AND ");
+    }
+    return any.toString();
+  }
+
+  /** An expression for SQL that means the column's value. Text goes in hex, so it stays a value. */
+  private static String literal(Used column) {
+    String template =
+        switch (column.type()) {
+          case "enum", "set", "bit", "year" -> "CAST(CAST(# AS UNSIGNED) AS CHAR)";
+          case "float", "double" -> "# * 1e0";
+          case "date", "datetime", "timestamp" -> "QUOTE(CAST(# AS CHAR))";
+          case "time" -> "CONCAT('CAST(', QUOTE(CAST(# AS CHAR)), ' AS TIME(6))')";
+          default ->
+              column.type().endsWith("int") || column.type().equals("decimal")
+                  ? "CAST(# AS CHAR)"
+                  : "CONCAT('_', CHARSET(#), ' x''', HEX(#), '''')";
+        };
+    return template.replace("#", name(column));
+  }
+
+  /**
+   * As the column's {@link DebeziumTableStub}. MySQL sends a FLOAT with six digits, and a DOUBLE
+   * whole.
+   */
+  private static String value(Used column) {
+    String template =
+        switch (column.kind()) {
+          case BOOLEAN, INT, BIGINT -> column.type().endsWith("int") ? "#" : "# + 0 AS #";
+          case FLOAT, DOUBLE -> "# * 1e0 AS #";
+          case STRING, BYTES -> column.type().equals("decimal") ? "CAST(# + 0 AS CHAR) AS #" : "#";
+          case DECIMAL, DATE, DATETIME, TIMESTAMP, TIME -> "CAST(# AS CHAR) AS #";
+        };
+    return template.replace("#", name(column));
+  }
+
+  private static String name(Used column) {
+    return Tokens.quote(column.name());
+  }
+
+  private long rowsPerChunk() throws SQLException {
+    return Math.max(1, Math.min(ROWS, BYTES / Math.max(1, statistic("AVG_ROW_LENGTH"))));
+  }
+
+  private long statistic(String name) throws SQLException {
+    // MySQL 8 would give figures that are up to a day old.
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("/*!80003 SET information_schema_stats_expiry = 0 */");
+    }
+    return ask(
+        "SELECT "
+            + name
+            + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+        row -> row.next() ? row.getLong(1) : 0,
+        table.database(),
+        table.table());
+  }
+
+  private <T> T ask(String sql, JdbcConnection.ResultSetMapper<T> answer, String... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      return answer.apply(statement.executeQuery());
+    }
+  }
+}

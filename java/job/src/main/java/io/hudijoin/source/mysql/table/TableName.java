@@ -1,0 +1,29 @@
+package io.hudijoin.source.mysql.table;
+
+import io.hudijoin.source.mysql.statement.Tokens;
+import java.util.Locale;
+
+/** A table of a MySQL server. */
+public record TableName(String database, String table) {
+  /** A database's own definition goes by a name that no table can have. */
+  public static TableName ofDatabase(String database) {
+    return new TableName(database, "");
+  }
+
+  public boolean namesDatabase() {
+    return table.isEmpty();
+  }
+
+  public String quoted() {
+    return Tokens.quote(database) + "." + Tokens.quote(table);
+  }
+
+  public TableName lowerCase() {
+    return new TableName(database.toLowerCase(Locale.ROOT), table.toLowerCase(Locale.ROOT));
+  }
+
+  @Override
+  public String toString() {
+    return database + "." + table;
+  }
+}

@@ -1,0 +1,132 @@
+package io.hudijoin.source.mysql.values;
+
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Kind;
+import io.hudijoin.row.Rows;
+import io.hudijoin.row.ZeroDate;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+
+/**
+ * Converts a {@link DebeziumTableStub}'s values, of the snapshot and the binlog alike, to Flink's.
+ */
+public final class Values {
+  private static final long MICROS_A_SECOND = 1_000_000;
+  private static final long MICROS_A_DAY = 86_400 * MICROS_A_SECOND;
+  private static final int DATE_LENGTH = "0000-00-00".length();
+  private static final int SECONDS_LENGTH = "0000-00-00 00:00:00".length();
+  private static final DateTimeFormatter MICROSECONDS =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+  private static final Pattern ZERO_DATE = Pattern.compile("0000-00-00[ 0:.]*");
+
+  private Values() {}
+
+  /**
+   * Gives a {@link ZeroDate} for one.
+   *
+   * @throws DateTimeException for any other date that does not exist
+   */
+  public static Object convert(Object value, Column column) {
+    return switch (column.kind()) {
+      case BOOLEAN -> (Long) value != 0;
+      case INT -> Math.toIntExact((Long) value);
+      case BIGINT -> (Long) value;
+      case FLOAT -> ((Double) value).floatValue();
+      case DOUBLE -> (Double) value;
+      case DECIMAL ->
+          Objects.requireNonNull(
+              DecimalData.fromBigDecimal(
+                  new BigDecimal((String) value).setScale(column.scale()),
+                  column.precision(),
+                  column.scale()),
+              "too many digits");
+      case STRING -> StringData.fromString((String) value);
+      case BYTES -> (byte[]) value;
+      case TIME -> micros((String) value, 0);
+      case DATE ->
+          isZero((String) value) ? ZeroDate.SURE.in(column) : (Object) (int) day((String) value);
+      case DATETIME, TIMESTAMP ->
+          isZero((String) value)
+              ? ZeroDate.SURE.in(column)
+              : Rows.timestamp(
+                  day((String) value) * MICROS_A_DAY + micros((String) value, DATE_LENGTH + 1));
+    };
+  }
+
+  /** One spelling for a value, which a query and the binlog give with other digits. */
+  public static Object canonical(Object value, Kind kind) {
+    if (!(value instanceof String text)) {
+      return value;
+    }
+    return switch (kind) {
+      case DECIMAL -> new BigDecimal(text).toPlainString();
+      case TIME -> carried(micros(text, 0), kind);
+      case DATETIME, TIMESTAMP ->
+          text.length() > SECONDS_LENGTH
+              ? text + "0".repeat(SECONDS_LENGTH + 1 + Column.MICROS - text.length())
+              : text + ".000000";
+      default -> text;
+    };
+  }
+
+  /** The {@link #canonical} value that {@link #convert} turns into this one. */
+  public static Object carried(Object value, Kind kind) {
+    return switch (kind) {
+      case BOOLEAN -> (Boolean) value ? 1L : 0L;
+      case INT, BIGINT -> ((Number) value).longValue();
+      case FLOAT, DOUBLE -> ((Number) value).doubleValue();
+      case DECIMAL -> ((DecimalData) value).toBigDecimal().toPlainString();
+      case STRING -> value.toString();
+      case BYTES -> value;
+      case DATE -> LocalDate.ofEpochDay((Integer) value).toString();
+      case DATETIME, TIMESTAMP -> MICROSECONDS.format(((TimestampData) value).toLocalDateTime());
+      case TIME -> {
+        Duration time = Duration.of(Math.abs((Long) value), ChronoUnit.MICROS);
+        yield String.format(
+            Locale.ROOT,
+            "%s%02d:%02d:%02d.%06d",
+            (Long) value < 0 ? "-" : "",
+            time.toHours(),
+            time.toMinutesPart(),
+            time.toSecondsPart(),
+            time.toNanosPart() / 1000);
+      }
+    };
+  }
+
+  private static boolean isZero(String date) {
+    return date.startsWith("0000") && ZERO_DATE.matcher(date).matches();
+  }
+
+  private static long day(String date) {
+    return LocalDate.of(number(date, 0, 4), number(date, 5, 7), number(date, 8, DATE_LENGTH))
+        .toEpochDay();
+  }
+
+  /** Reads [-]h:mm:ss[.f] from a position on. */
+  private static long micros(String text, int start) {
+    boolean negative = text.charAt(start) == '-';
+    int colon = text.indexOf(':');
+    long minutes =
+        number(text, start + (negative ? 1 : 0), colon) * 60L + number(text, colon + 1, colon + 3);
+    long micros = minutes * 60 + number(text, colon + 4, colon + 6);
+    for (int i = colon + 7; i < colon + 7 + Column.MICROS; i++) {
+      micros = micros * 10 + (i < text.length() ? text.charAt(i) - '0' : 0);
+    }
+    return negative ? -micros : micros;
+  }
+
+  private static int number(String text, int from, int to) {
+    return Integer.parseInt(text, from, to, 10);
+  }
+}

@@ -1,0 +1,43 @@
+package io.hudijoin.status;
+
+import io.hudijoin.progress.CatchUp;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/**
+ * One wait for a run to catch up. It asks for checkpoints, so that a short wait does not take one
+ * commit interval for each table on the way. A long wait asks ever less often.
+ */
+public final class CatchUpWait implements Wait {
+  private static final long LEAST_PAUSE_NANOS = 100_000_000;
+  private static final int PAUSES_PER_WAIT = 5;
+
+  private final CatchUp catchUp;
+  private final Supplier<CompletableFuture<?>> checkpoint;
+  private final long startedAt = System.nanoTime();
+  private CompletableFuture<Long> askAgainAt = CompletableFuture.completedFuture(startedAt);
+
+  public CatchUpWait(CatchUp catchUp, Supplier<CompletableFuture<?>> checkpoint) {
+    this.catchUp = catchUp;
+    this.checkpoint = checkpoint;
+  }
+
+  @Override
+  public boolean done() {
+    if (catchUp.poll()) {
+      return true;
+    }
+    if (askAgainAt.isDone() && System.nanoTime() - askAgainAt.join() >= 0) {
+      // A checkpoint that fails is as good a reason to ask again as one that was too early.
+      askAgainAt =
+          checkpoint
+              .get()
+              .handle(
+                  (path, failure) -> {
+                    long now = System.nanoTime();
+                    return now + Math.max(LEAST_PAUSE_NANOS, (now - startedAt) / PAUSES_PER_WAIT);
+                  });
+    }
+    return false;
+  }
+}

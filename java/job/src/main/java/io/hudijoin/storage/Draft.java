@@ -1,0 +1,54 @@
+package io.hudijoin.storage;
+
+import io.hudijoin.storage.fencing.Fence;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** A file that takes its place when it is published. Closing it before that discards it. */
+public final class Draft extends BufferedOutputStream {
+  private static final String SUFFIX = ".draft";
+
+  public interface Step {
+    void run() throws IOException;
+  }
+
+  private final Location file;
+  private final Step finish;
+  private final Step discard;
+  private boolean ended;
+
+  /** Either step must close {@code out}. */
+  Draft(Location file, OutputStream out, Step finish, Step discard) {
+    super(out);
+    this.file = file;
+    this.finish = finish;
+    this.discard = discard;
+  }
+
+  /** A name of its own, since a task that was given up for dead may still write the same file. */
+  static Location beside(Location file) {
+    return file.parent()
+        .resolve(".%016x%s".formatted(ThreadLocalRandom.current().nextLong(), SUFFIX));
+  }
+
+  static boolean isOne(Location file) {
+    return file.name().startsWith(".") && file.name().endsWith(SUFFIX);
+  }
+
+  public void publish() throws IOException {
+    flush();
+    Fence.check(file.path());
+    finish.run();
+    ended = true;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (!ended) {
+      ended = true;
+      discard.run();
+    }
+  }
+}

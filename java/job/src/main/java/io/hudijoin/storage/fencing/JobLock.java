@@ -1,0 +1,96 @@
+package io.hudijoin.storage.fencing;
+
+import io.hudijoin.error.Refusal;
+import io.hudijoin.storage.Location;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Lets one run at a time write to a folder. Within one machine it is a file lock, which the system
+ * frees when the process dies. Wherever another machine may come in, it is a {@link Lease}.
+ */
+public final class JobLock implements AutoCloseable {
+  /** Closing any channel to a file drops the process's lock on it, so ours are not opened twice. */
+  private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
+
+  private Path file;
+  private FileChannel channel;
+  private Lease lease;
+
+  private JobLock() {}
+
+  public static Location file(Location folder) {
+    return folder.resolve("lock");
+  }
+
+  public static Location leaseFolder(Location folder) {
+    return folder.resolve("lease");
+  }
+
+  /**
+   * Refuses with the words {@code ifHeld} if another run has the folder.
+   *
+   * @param onCluster whether the run goes on in other processes
+   */
+  public static JobLock acquire(Location folder, boolean onCluster, String ifHeld)
+      throws IOException {
+    JobLock lock = new JobLock();
+    try {
+      if (folder.isLocal() && !lock.lockFile(folder)) {
+        throw held(ifHeld, file(folder));
+      }
+      Location leased = leaseFolder(folder);
+      // A run on a cluster may hold a local folder, or may wake up to find it taken.
+      if (onCluster || !folder.isLocal() || leased.exists()) {
+        lock.lease = Lease.acquire(leased).orElseThrow(() -> held(ifHeld, leased));
+      }
+      return lock;
+    } catch (IOException | RuntimeException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  public static Refusal held(String ifHeld, Location lock) {
+    return new Refusal(
+        ifHeld + ": its lock " + lock + " is held.", "stop that run first, with `hudijoin stop`.");
+  }
+
+  public Optional<Lease> lease() {
+    return Optional.ofNullable(lease);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      lease().ifPresent(Lease::close);
+    } finally {
+      if (channel != null && channel.isOpen()) {
+        channel.close();
+        HELD_HERE.remove(file);
+      }
+    }
+  }
+
+  private boolean lockFile(Location folder) throws IOException {
+    Path real = Files.createDirectories(Path.of(folder.path())).toRealPath();
+    file = Path.of(file(Location.of(real)).path());
+    synchronized (HELD_HERE) {
+      if (HELD_HERE.contains(file)) {
+        return false;
+      }
+      channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      if (channel.tryLock() == null) {
+        channel.close();
+        return false;
+      }
+      return HELD_HERE.add(file);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package io.hudijoin.verify;
+
+import io.hudijoin.plan.Plan;
+import io.hudijoin.verify.batch.Query;
+import io.hudijoin.verify.batch.Scratch.Space;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/**
+ * The keys in which a table differs from its query at one checkpoint. It is of use until the next
+ * comparison of its pass.
+ *
+ * <p>Where the table's joins had no work left at that checkpoint, every difference is a fault, even
+ * in a row that changes all the time. Otherwise a key may only be waiting for its turn. It then
+ * counts if it is wrong in the same way at several checkpoints, with the job caught up in between,
+ * and was not written meanwhile.
+ */
+final class TableComparison implements AutoCloseable {
+  private static final int ROUNDS = 3;
+
+  /** In place of the expected row. No packed row is as short as these. */
+  private static final byte[] ABSENT = {0};
+
+  private static final byte[] UNSETTLED = {1};
+
+  private final Pass pass;
+  private final Plan.Table table;
+  private final Copy actual;
+  private Query query;
+  private Space expected;
+  private Space suspects;
+  private boolean exact = true;
+  private long rows;
+
+  TableComparison(Pass pass, Plan.Table table) throws IOException {
+    this.pass = pass;
+    this.table = table;
+    actual = pass.copy(table);
+    for (int round = 1; compare() && !exact && round < ROUNDS; round++) {
+      pass.follower().catchUp();
+    }
+  }
+
+  Query query() {
+    return query;
+  }
+
+  Space expected() {
+    return expected;
+  }
+
+  boolean isExact() {
+    return exact;
+  }
+
+  void forEachKey(Consumer<byte[]> action) {
+    suspects.forEach(
+        (key, row) -> {
+          if (!Arrays.equals(row, UNSETTLED)) {
+            action.accept(key);
+          }
+        });
+  }
+
+  /** {@code limit} is the most keys to list of each kind. */
+  Finding finding(int limit) {
+    Finding.Builder found = new Finding.Builder(actual.schema(), limit);
+    long[] unsettled = {suspects.size()};
+    forEachKey(
+        key -> {
+          found.add(expected.get(key), actual.rows().get(key));
+          unsettled[0]--;
+        });
+    long strays = pass.strays(table).forEach((key, row) -> found.add(null, row));
+    return found.build(table.name(), rows + strays, unsettled[0], pass.topics().remark(table));
+  }
+
+  @Override
+  public void close() {
+    query.close();
+    suspects.close();
+  }
+
+  /** Returns whether any key is suspect. */
+  private boolean compare() throws IOException {
+    Space before = suspects;
+    if (before != null) {
+      query.close();
+    }
+    if (pass.follower() != null) {
+      JobFollower.Cut cut = pass.follower().cut(table);
+      exact = cut.exact();
+      pass.advance(table, cut.checkpoint(), key -> written(key, before));
+    }
+    pass.progress().begin("Comparing " + table.name());
+    query = pass.query(table);
+    expected = query.rows(actual.schema());
+    suspects = pass.space();
+    expected.forEach(
+        (key, row) -> {
+          if (!isSame(row, actual.rows().get(key))) {
+            suspect(key, row, before);
+          }
+        });
+    rows =
+        actual
+            .rows()
+            .forEach(
+                (key, row) -> {
+                  if (expected.get(key) == null) {
+                    suspect(key, ABSENT, before);
+                  }
+                });
+    if (before != null) {
+      before.close();
+    }
+    return suspects.size() > 0;
+  }
+
+  private void written(byte[] key, Space before) {
+    pass.progress().row();
+    if (before != null && before.get(key) != null) {
+      before.put(key, UNSETTLED);
+    }
+  }
+
+  private void suspect(byte[] key, byte[] row, Space before) {
+    byte[] earlier = exact || before == null ? row : before.get(key);
+    if (earlier != null) {
+      suspects.put(key, Arrays.equals(earlier, row) ? row : UNSETTLED);
+    }
+  }
+
+  private boolean isSame(byte[] row, byte[] other) {
+    return Arrays.equals(row, other)
+        || other != null
+            && Arrays.deepEquals(actual.packer().shown(row), actual.packer().shown(other));
+  }
+}

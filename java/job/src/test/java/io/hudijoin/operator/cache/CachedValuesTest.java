@@ -1,0 +1,105 @@
+package io.hudijoin.operator.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.KeyedValues;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class CachedValuesTest {
+  private static final long AMPLE = 1 << 30;
+
+  private final Map<Key, Key> behind = new HashMap<>();
+  private int reads;
+  private int writes;
+
+  @Test
+  void losesNoWriteThroughCollisionsEvictionsLargeValuesAndRestores() {
+    Random random = new Random(1);
+    Map<Key, Key> model = new HashMap<>();
+    for (long bytes : new long[] {AMPLE, AMPLE, 200_000, 0}) {
+      HeapShare.Pool pool = new HeapShare.Pool(bytes);
+      try (CachedValues<Key> cache = open(pool)) {
+        for (int step = 1; step <= 200_000; step++) {
+          Key key = key(random.nextInt(1 + random.nextInt(30_000)));
+          if (random.nextBoolean()) {
+            assertThat(cache.get(key)).isEqualTo(model.get(key));
+          } else {
+            cache.put(key, model.compute(key, (same, old) -> value(random)));
+          }
+          if (step % 20_000 == 0) {
+            assertThat(pool.taken().get()).isLessThanOrEqualTo(bytes);
+            cache.flush();
+            assertThat(behind.equals(model)).isTrue();
+          }
+        }
+      }
+      assertThat(pool.taken()).hasValue(0);
+    }
+  }
+
+  @Test
+  void readsNeitherAFreshKeyNorOneThatItJustSawAndWritesAKeyOnce() {
+    try (CachedValues<Key> cache = open(new HeapShare.Pool(AMPLE))) {
+      assertThat(cache.get(key(1))).isNull();
+      cache.put(key(1), key(3));
+      cache.put(key(1), key(2));
+      cache.flush();
+      assertThat(cache.get(key(1))).isEqualTo(key(2));
+      cache.flush();
+    }
+    assertThat(reads).isZero();
+    assertThat(writes).isOne();
+    try (CachedValues<Key> cache = open(new HeapShare.Pool(AMPLE))) {
+      assertThat(cache.get(key(1))).isEqualTo(key(2)).isEqualTo(cache.get(key(1)));
+    }
+    assertThat(reads).isOne();
+  }
+
+  @Test
+  void anIdleCacheMakesRoomForAnotherAtItsFlush() {
+    HeapShare.Pool pool = new HeapShare.Pool(200_000);
+    try (CachedValues<Key> first = open(pool);
+        CachedValues<Key> second = open(pool)) {
+      for (int number = 0; number < 20_000; number++) {
+        (number < 10_000 ? first : second).put(key(number), key(number));
+      }
+      assertThat(pool.taken()).hasValueGreaterThan(pool.bytes());
+      first.flush();
+      assertThat(pool.taken()).hasValueBetween(pool.bytes() / 2, pool.bytes());
+    }
+  }
+
+  static Key key(int number) {
+    return new Key(Integer.toString(number).getBytes(StandardCharsets.US_ASCII));
+  }
+
+  private static Key value(Random random) {
+    int size = random.nextInt(50) == 0 ? 3000 : random.nextInt(4) - 1;
+    byte[] value = new byte[Math.max(0, size)];
+    random.nextBytes(value);
+    return size < 0 ? null : new Key(value);
+  }
+
+  private CachedValues<Key> open(HeapShare.Pool pool) {
+    KeyedValues<Key> store =
+        new KeyedValues<>() {
+          @Override
+          public Key get(Key key) {
+            reads++;
+            return behind.get(key);
+          }
+
+          @Override
+          public void put(Key key, Key value) {
+            writes++;
+            behind.compute(key, (same, old) -> value);
+          }
+        };
+    return new CachedValues<>(store, new Key.Format(), behind.isEmpty(), 8, new HeapShare(pool));
+  }
+}

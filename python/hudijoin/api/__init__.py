@@ -1,0 +1,1 @@
+"""What users describe: sources, streams and the job."""

@@ -1,0 +1,150 @@
+"""Writes the one document that crosses to Java. JobDescription.java reads it."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from hudijoin.api.definition import Definition, Write
+from hudijoin.api.kafka import Kafka, Rejects
+from hudijoin.api.mysql import SHARD_COLUMN, Login, MySQLTable
+from hudijoin.api.stream import HudiTable, Join, Select, Stream, Where
+from hudijoin.preflight.survey import Server
+
+VERSION = 1
+
+_Ids = dict[Login | Kafka, str]
+
+
+def describe(job: Definition, servers: list[Server]) -> str:
+    """The description holds no secret, so it can be stored."""
+    ids: _Ids = {server.login: server.id for server in servers}
+    ids.update(job.topics().items())
+    return json.dumps(
+        {
+            "version": VERSION,
+            "name": job.name,
+            "state": str(job.state),
+            "commitEveryMillis": job.commit_every_millis,
+            "parallelism": job.parallelism,
+            "options": job.options,
+            "servers": [_server(server) for server in servers],
+            "writes": [_write(write, job.database, ids) for write in job.writes],
+            "estimatedRows": {
+                f"{server.id}/{table.database}.{table.name}": table.estimated_rows
+                for server in servers
+                for table in server.tables
+            },
+        }
+    )
+
+
+def secrets(job: Definition, servers: list[Server]) -> str:
+    """What travels beside the description: each server's password and each topic's properties."""
+    return json.dumps(
+        {server.id: server.login.reveal_password() for server in servers}
+        | {login: json.dumps(topic.reveal_properties()) for topic, login in job.topics().items()}
+    )
+
+
+def _server(server: Server) -> dict[str, Any]:
+    return {
+        "id": server.id,
+        "uuid": server.uuid,
+        "host": server.login.host,
+        "port": server.login.port,
+        "user": server.login.user,
+        "access": {
+            "tls": server.tls,
+            "authorities": server.login.authorities(),
+            "caseless": server.caseless,
+            "spared": asdict(server.spared),
+        },
+        "tables": [
+            {
+                "database": table.database,
+                "name": table.name,
+                "key": table.key,
+                "uniques": table.uniques,
+                "shards": table.shards and asdict(table.shards) | {"column": SHARD_COLUMN},
+                "columns": [
+                    {
+                        "name": column.name,
+                        "dataType": column.data_type,
+                        "unsigned": column.unsigned,
+                        "precision": column.precision,
+                        "scale": column.scale,
+                        "collation": column.collation,
+                    }
+                    for column in table.columns
+                ],
+            }
+            for table in server.tables
+        ],
+    }
+
+
+def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
+    return {
+        "name": write.name,
+        "database": database,
+        "path": str(write.path),
+        "input": _stream(write.stream, ids),
+        "key": write.key,
+        "copyOnWrite": write.copy_on_write,
+        "partitionBy": write.partition_by,
+        "buckets": write.buckets,
+        "compaction": write.compaction,
+        "retainMillis": write.retain_millis,
+        "options": write.options,
+        "declared": write.declared,
+    }
+
+
+def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
+    match stream:
+        case MySQLTable(login, database, name):
+            # A check goes on without a server that does not answer.
+            server = ids.get(login)
+            return {"kind": "mysql", "server": server, "database": database, "table": name}
+        case Kafka():
+            return {
+                "kind": "kafka",
+                "login": ids[stream],
+                "servers": stream.servers,
+                "topic": stream.topic,
+                "format": stream.format,
+                "schema": stream.schema,
+                "key": stream.key,
+                "orderBy": stream.order_by,
+                "group": stream.group,
+                "start": stream.start,
+                "options": dict(stream.options),
+                "rejects": stream.rejects,
+                "only": stream.only,
+            }
+        case Rejects(table):
+            return {"kind": "rejects", "table": table}
+        case HudiTable(path):
+            return {"kind": "hudi", "path": str(path)}
+        case Join():
+            return {
+                "kind": "join",
+                "left": _stream(stream.left, ids),
+                "right": _stream(stream.right, ids),
+                "how": stream.how,
+                "on": dict(stream.on),
+                "take": None if stream.take is None else dict(stream.take),
+                "collate": stream.collate,
+                "ttlMillis": stream.ttl_millis,
+                "rightTtlMillis": stream.right_ttl_millis,
+                "onStale": stream.on_stale,
+            }
+        case Select(source, columns):
+            return {
+                "kind": "select",
+                "input": _stream(source, ids),
+                "columns": [{"name": name, "expression": text} for name, text in columns],
+            }
+        case Where(source, condition):
+            return {"kind": "where", "input": _stream(source, ids), "condition": condition}
+    raise TypeError(f"Unknown stream {stream!r}")

@@ -1,0 +1,285 @@
+"""The job: what to write, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextvars import ContextVar
+from dataclasses import replace
+
+from hudijoin.api import arguments, folders
+from hudijoin.api.arguments import Duration
+from hudijoin.api.definition import Definition, Write
+from hudijoin.api.folders import Folder, Location
+from hudijoin.api.kafka import Kafka, Rejects
+from hudijoin.api.stream import HudiTable, Stream, inputs, require_stream, require_within_limits
+from hudijoin.deploy import control
+from hudijoin.deploy.bundle import Bundle, bundle
+from hudijoin.deploy.cluster import ClusterRun
+from hudijoin.deploy.launch import Rebuild, launch
+from hudijoin.deploy.run import Run
+from hudijoin.deploy.verify import Watcher, verify
+from hudijoin.errors import Error
+from hudijoin.preflight.metastore import ddl
+from hudijoin.results.check import Check, check
+from hudijoin.results.plan import Plan, plan
+from hudijoin.results.status import Status
+from hudijoin.results.verification import Verification
+
+_MOST_TASKS = 720
+_MOST_BUCKETS = 4096
+_TABLE_TYPES = ("merge_on_read", "copy_on_write")
+
+# While a command loads a job file, this collects the jobs that the file makes.
+loading: ContextVar[list[Job] | None] = ContextVar("loading", default=None)
+
+
+class SubmittedWhileLoading(BaseException):
+    """Ends a job file at its own submit(). It is no Exception, so that the file cannot catch it."""
+
+
+class Job:
+    """A set of Hudi tables that are kept up to date together. Describing one starts nothing.
+
+    >>> job = hj.Job("orders", warehouse="./lake", database="shop", commit_every="5s")
+    >>> job.write(shop["orders"], "orders")
+
+    Args:
+        name: A job resumes by its name.
+        warehouse: Tables go to `<warehouse>/<database>/<table>`. A path, or a URL on
+            `hdfs://` or `s3a://`.
+        database: The folder in the warehouse.
+        commit_every: The time between checkpoints. Each that had changes makes a commit.
+        parallelism: Tasks per step. It may differ from run to run.
+        state: The folder of the job's record. By default `<warehouse>.hudijoin/<name>`.
+        options: Raw Flink options.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        warehouse: Location | None = None,
+        database: str = "default",
+        commit_every: Duration = "10s",
+        parallelism: int = 1,
+        state: Location | None = None,
+        options: Mapping[str, object] | None = None,
+    ) -> None:
+        self.name = arguments.folder_name(name, "job name")
+        self._warehouse = None if warehouse is None else folders.folder(warehouse, "warehouse")
+        self._database = arguments.folder_name(database, "database")
+        self._commit_every = arguments.millis(commit_every, "commit_every", least=10)
+        self._parallelism = arguments.count(parallelism, "parallelism", most=_MOST_TASKS)
+        self._state = None if state is None else folders.folder(state, "state")
+        self._options = arguments.options(options)
+        self._writes: dict[str, Write] = {}
+        # What its SQL script skips or ignores.
+        self.notices: tuple[str, ...] = ()
+        if (jobs := loading.get()) is not None:
+            jobs.append(self)
+
+    def write(
+        self,
+        stream: Stream,
+        name: str,
+        table_type: str = "merge_on_read",
+        partition_by: str | list[str] | None = None,
+        key: str | list[str] | None = None,
+        path: Location | None = None,
+        buckets: int | None = None,
+        compaction: bool = True,
+        retain: Duration = "1h",
+        options: Mapping[str, object] | None = None,
+    ) -> None:
+        """Keeps the Hudi table `name` equal to a stream.
+
+        >>> job.write(orders.join(product, on="id"), "wide")
+
+        Args:
+            stream: What the table holds.
+            name: The table's name in the job's database.
+            table_type: "merge_on_read", or "copy_on_write", which rewrites a file for each change.
+            partition_by: Columns of text, whole numbers, dates or booleans. A row moves with them.
+            key: The key that you expect. It is derived from the stream, and refused if it differs.
+            path: A folder outside the warehouse.
+            buckets: File groups in each partition, fixed when the table is created. The default
+                grows with the size that its sources have then.
+            compaction: Whether log files are merged into Parquet as the job runs.
+            retain: How long replaced files stay for the queries of other tools.
+            options: Raw `hoodie.*` options.
+        """
+        require_stream(stream, "The first argument of write()")
+        name = arguments.folder_name(name, "table name")
+        require_within_limits(stream, name)
+        if str(table_type).lower() not in _TABLE_TYPES:
+            raise Error(
+                f"Table {name} has the table_type {table_type!r}.",
+                f"give {' or '.join(map(repr, _TABLE_TYPES))}.",
+            )
+        if not isinstance(compaction, bool):
+            raise Error(f"compaction={compaction!r} is not True or False.", "give one of them.")
+        folder = self.table_path(name) if path is None else folders.folder(path, "path")
+        for other in self._writes.values():
+            nested = folders.holds(other.path, folder) or folders.holds(folder, other.path)
+            if nested or other.name == name:
+                raise Error(
+                    f"Table {name} has the name or the folder of table {other.name}.",
+                    "give each table its own.",
+                )
+        self._writes[name] = Write(
+            name=name,
+            path=folder,
+            stream=stream,
+            key=None if key is None else list(dict(arguments.column_pairs(key, "key"))),
+            copy_on_write=table_type.lower() == "copy_on_write",
+            partition_by=list(dict(arguments.column_pairs(partition_by, "partition_by")))
+            if partition_by
+            else [],
+            buckets=None
+            if buckets is None
+            else arguments.count(buckets, "buckets", most=_MOST_BUCKETS),
+            compaction=compaction,
+            retain_millis=arguments.millis(retain, "retain", least=0),
+            options=arguments.options(options),
+        )
+        for topic in inputs(stream):
+            if isinstance(topic, Kafka) and topic.rejects is not None:
+                self._write_rejects(topic.rejects, beside=folder)
+
+    def _write_rejects(self, name: str, beside: Folder) -> None:
+        if name not in self._writes or self._writes[name].stream != Rejects(name):
+            path = None if self._warehouse else beside.with_name(name)
+            self.write(Rejects(name), name, path=path, buckets=1)
+
+    def read(self, name: str | None = None, *, path: Location | None = None) -> Stream:
+        """A Hudi table's rows, then its later changes. Any job or tool may write it.
+
+        >>> orders = job.read("orders")
+        """
+        if name is not None and path is None:
+            return HudiTable(self.table_path(name))
+        if path is not None and name is None:
+            return HudiTable(folders.folder(path, "path"))
+        raise Error("read() was given both a name and a path, or neither.", "give one of them.")
+
+    def table_path(self, name: str) -> Folder:
+        """The folder of a table of this job, or of its database.
+
+        >>> hj.read_table(job.table_path("wide"))
+        """
+        if name in self._writes:
+            return self._writes[name].path
+        if self._warehouse is None:
+            raise Error(
+                f"Table {name} has no folder.", "give the job a warehouse=, or the table a path=."
+            )
+        return (
+            self._warehouse / self._database / arguments.folder_name(name, "table name")
+        ).resolve()
+
+    def submit(
+        self,
+        target: str | None = None,
+        *,
+        rebuild: Rebuild = False,
+        metrics: int | str | None = None,
+        stall_after: Duration | None = None,
+    ) -> Run:
+        """Checks the job, then starts or resumes it, in this process's JVM or on a cluster.
+
+        >>> with job.submit() as run:
+        ...     run.wait_until_caught_up()
+
+        Args:
+            target: The address of a Flink session cluster, where the job then outlives Python.
+            rebuild: First discards the named tables, those that read them, and their state.
+                True names them all.
+            metrics: Serves Prometheus on this port of loopback, or on "HOST:PORT".
+            stall_after: How long a part may stand still before the run counts as stalled. By
+                default 2 minutes, or 3 commit intervals if that is longer.
+        """
+        if (jobs := loading.get()) is not None:
+            jobs[:] = [self]
+            raise SubmittedWhileLoading
+        job = self._definition()
+        return (Run if target is None else ClusterRun)(
+            job, launch(job, rebuild, metrics, target), stall_after
+        )
+
+    def check(self, target: str | None = None) -> Check:
+        """Every problem that would keep the job from running, each with its fix. Changes nothing.
+
+        >>> job.check().ok
+        """
+        job = self._definition()
+        return check(job, launch(job, rebuild=False, target=target))
+
+    def bundle(self, folder: Location) -> Bundle:
+        """Checks the job, then writes what a cluster needs to run it without Python.
+
+        >>> job.bundle("orders-bundle").variables
+        """
+        return bundle(self._definition(), folders.local_path(folder, "The bundle's folder"))
+
+    def ddl(self) -> list[str]:
+        """The Spark SQL statements that register each table in a metastore, where it lies.
+
+        >>> for statement in job.ddl():
+        ...     spark.sql(statement)
+        """
+        return ddl(self._definition())
+
+    def plan(self, *, rebuild: Rebuild = False) -> Plan:
+        """What `submit` would do with each table. It changes nothing, and the job may be running.
+
+        >>> job.plan().tables["wide"].action
+        """
+        job = self._definition()
+        return plan(job, launch(job, rebuild))
+
+    def status(self, stall_after: Duration | None = None) -> Status:
+        """How the job is doing, whichever process runs it, or how its last run ended.
+
+        >>> job.status().tables["wide"].lag_seconds
+        """
+        return control.status(self._definition(), stall_after)
+
+    def stop(self, timeout: Duration = control.STOP_TIMEOUT) -> bool:
+        """Has the job save and stop, whichever process runs it. Returns whether it was running."""
+        return control.stop(self._definition(), timeout)
+
+    def _declare(self, name: str, declared: dict[str, object]) -> None:
+        """Has the planner hold a table and its inputs against what a SQL script says of them."""
+        self._writes[name] = replace(self._writes[name], declared=declared)
+
+    def verify(
+        self, repair: bool = False, *, limit: int = 100, watch: Watcher | None = None
+    ) -> Verification:
+        """Compares each mirror with MySQL, and each other table with a batch join of its inputs.
+
+        A stopped job whose tables differ may only be behind, so it is resumed for the while.
+
+        >>> job.verify().tables["wide"].differences
+
+        Args:
+            repair: Mends what is found, by feeding rows through the job.
+            limit: The most keys to list of each kind in each table. All are counted.
+            watch: Is given the step and its count of rows, a few times a second.
+        """
+        return verify(self._definition(), repair, limit, watch)
+
+    def _definition(self) -> Definition:
+        writes = tuple(self._writes.values())
+        if not writes:
+            raise Error(f"Job {self.name} writes no table.", "add a job.write(stream, name).")
+        # Beside the warehouse, since Hudi's catalog takes every folder in it for a database.
+        beside = self._warehouse or writes[0].path
+        return Definition(
+            name=self.name,
+            database=self._database,
+            state=self._state or beside.with_name(f"{beside.name}.hudijoin") / self.name,
+            commit_every_millis=self._commit_every,
+            parallelism=self._parallelism,
+            options=self._options,
+            writes=writes,
+            notices=self.notices,
+        )

@@ -1,0 +1,192 @@
+"""Streams of keyed changes, as a job file describes them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from hudijoin.api import arguments
+from hudijoin.api.arguments import Columns, Duration
+from hudijoin.api.folders import Folder
+from hudijoin.errors import Error
+
+_KINDS = {
+    "inner": "inner",
+    "outer": "full",
+    **{name: kind for kind in ("left", "right", "full") for name in (kind, f"{kind} outer")},
+}
+_LONGEST_TEXT = 20_000
+
+# As in MySQL.
+_MOST_JOINED_TABLES = 61
+_MOST_STEPS = 300
+
+
+class Stream:
+    """A MySQL table, a Hudi table or what is made of them. Any can be joined or written."""
+
+    def join(
+        self,
+        right: Stream,
+        on: Columns,
+        how: str = "inner",
+        take: Columns | None = None,
+        ttl: Duration | Mapping[str, Duration | None] | None = None,
+        on_stale: str = "repair",
+        *,
+        collate: str | None = None,
+    ) -> Stream:
+        """Joins this stream to `right`, as MySQL would.
+
+        An inner or left join keeps this stream's key if `right` is unique on its join columns. Any
+        other gets the key column `_key`.
+
+        >>> orders.join(product, on={"product_id": "id"}, how="left", take={"product": "name"})
+
+        Args:
+            right: The other stream.
+            on: A column, a list of columns or `{left: right}`. Columns of one name merge.
+            how: "inner", "left", "right" or "full".
+            take: The right's columns to add: a list, or `{new: old}`. By default, all but its
+                join columns.
+            ttl: Retires the state of rows of this stream that have been idle so long.
+                `{"left": "30d", "right": "30d"}` retires both sides.
+            on_stale: "repair" needs a mirror of what retires. "report" accepts stale rows.
+            collate: The collation under which text is compared, or "binary" for byte equality.
+                By default, the one that MySQL would use.
+        """
+        require_stream(right, "The right side of a join")
+        kind = " ".join(str(how).lower().replace("_", " ").split())
+        if kind not in _KINDS:
+            raise Error(f"how={how!r} is not a join.", 'use "inner", "left", "right" or "full".')
+        if on_stale not in ("repair", "report"):
+            raise Error(f"on_stale={on_stale!r} is unknown.", 'use "repair" or "report".')
+        pairs = arguments.column_pairs(on, "on")
+        if not pairs:
+            raise Error("A join has no columns to join on.", 'name them, as in on="id".')
+        ttls = _ttls(ttl)
+        return Join(
+            left=self,
+            right=right,
+            on=pairs,
+            how=_KINDS[kind],
+            take=None if take is None else arguments.column_pairs(take, "take"),
+            collate=None if collate is None else require_text(collate, "collate").lower(),
+            ttl_millis=ttls.get("left", 0),
+            right_ttl_millis=ttls.get("right", 0),
+            on_stale=on_stale,
+        )
+
+    def select(self, /, *columns: str, **expressions: str) -> Stream:
+        """Keeps some columns, renames them or computes new ones. The key is always kept.
+
+        >>> orders.select("id", "status", total="price * num")
+
+        Args:
+            columns: Names, or "*" for all.
+            expressions: Each new name, with a column or a Flink SQL expression.
+        """
+        items = [(None, name) for name in columns] + list(expressions.items())
+        if not items:
+            raise Error("select() names no column.", 'name some, as in select("id", "name").')
+        return Select(self, tuple((name, require_text(text, "select()")) for name, text in items))
+
+    def where(self, condition: str) -> Stream:
+        """Keeps the rows that pass a Flink SQL condition. One that stops passing is deleted.
+
+        >>> orders.where("status <> 'void'")
+        """
+        return Where(self, require_text(condition, "where()"))
+
+
+@dataclass(frozen=True)
+class HudiTable(Stream):
+    path: Folder
+
+
+@dataclass(frozen=True)
+class Join(Stream):
+    left: Stream
+    right: Stream
+    on: tuple[tuple[str, str], ...]
+    how: str
+    take: tuple[tuple[str, str], ...] | None
+    collate: str | None
+    ttl_millis: int
+    right_ttl_millis: int
+    on_stale: str
+
+
+@dataclass(frozen=True)
+class Select(Stream):
+    source: Stream
+    columns: tuple[tuple[str | None, str], ...]
+
+
+@dataclass(frozen=True)
+class Where(Stream):
+    source: Stream
+    condition: str
+
+
+def inputs(stream: Stream) -> Iterator[Stream]:
+    """The tables that a stream is made from."""
+    if isinstance(stream, Join):
+        yield from inputs(stream.left)
+        yield from inputs(stream.right)
+    elif isinstance(stream, Select | Where):
+        yield from inputs(stream.source)
+    else:
+        yield stream
+
+
+def require_stream(value: object, role: str) -> None:
+    if not isinstance(value, Stream):
+        raise Error(
+            f"{role} is a {type(value).__name__}, not a stream.",
+            'pass shop["table"], job.read("table") or the result of a join.',
+        )
+
+
+def require_within_limits(written: Stream, name: str) -> None:
+    """Counts without recursion, and stops early, since a loop can build a stream of any size."""
+    waiting, tables, steps = [written], 0, 0
+    while waiting:
+        stream = waiting.pop()
+        if isinstance(stream, Join):
+            waiting += [stream.left, stream.right]
+        elif isinstance(stream, Select | Where):
+            waiting.append(stream.source)
+        else:
+            tables += 1
+        steps += 1
+        if tables > _MOST_JOINED_TABLES or steps - tables > _MOST_STEPS:
+            raise Error(
+                f"Table {name} joins more than {_MOST_JOINED_TABLES} tables, or has more "
+                f"than {_MOST_STEPS} calls of join(), select() and where().",
+                "write a part of it to a table of its own, and go on from job.read() of that.",
+            )
+
+
+def _ttls(ttl: Duration | Mapping[str, Duration | None] | None) -> dict[str, int]:
+    sides = ttl if isinstance(ttl, Mapping) else {"left": ttl}
+    if not sides.keys() <= {"left", "right"}:
+        raise Error(
+            f"ttl={ttl!r} names a side that a join does not have.",
+            'give "30d", or {"left": "30d", "right": "30d"}.',
+        )
+    return {side: arguments.millis(each, "ttl") for side, each in sides.items() if each is not None}
+
+
+def require_text(value: object, argument: str) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise Error(
+            f"{argument} was given {value!r}, where it needs text.",
+            'write each name or expression as a string of its own, as in "price * 2".',
+        )
+    if len(value) > _LONGEST_TEXT:
+        raise Error(
+            f"{argument} was given {len(value):,} characters, and takes up to {_LONGEST_TEXT:,}.",
+            "split the expression, or put a long list of values in a table and join that.",
+        )
+    return value.strip()

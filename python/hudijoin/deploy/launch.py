@@ -1,0 +1,102 @@
+"""What is asked of one run, and is no part of the job. Launch.java reads it."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from hudijoin.api.definition import Definition
+from hudijoin.api.folders import Folder
+from hudijoin.api.stream import HudiTable, inputs
+from hudijoin.errors import Error
+from hudijoin.gateway import java
+
+_HIGHEST_PORT = 65535
+_PORTS = {"http": 80, "https": 443, None: 8081}
+
+# Every table, none, or some by name.
+Rebuild = bool | str | Sequence[str]
+
+
+def launch(
+    job: Definition, rebuild: Rebuild, metrics: int | str | None = None, target: str | None = None
+) -> str:
+    if target is not None and metrics is not None:
+        raise Error(
+            "A job on a cluster serves no metrics of its own.",
+            "leave metrics out, and set a reporter up in the cluster's config.yaml.",
+        )
+    return json.dumps(
+        {
+            "rebuild": _tables(job, rebuild),
+            "metrics": None if metrics is None else _address(metrics),
+            "cluster": None
+            if target is None
+            else {"url": _url(target), "jars": [str(jar) for jar in jars(job)]},
+        }
+    )
+
+
+def jars(job: Definition) -> list[Path]:
+    """Those that a cluster needs for the job."""
+    on_s3 = "s3a" in map(scheme, _folders(job))
+    return [jar for jar in java.jars() if on_s3 or jar.name != "hudijoin-s3.jar"]
+
+
+def scheme(folder: Folder) -> str:
+    return "file" if isinstance(folder, Path) else folder.root.partition(":")[0]
+
+
+def local_notices(job: Definition) -> list[str]:
+    """For a job that goes to a cluster."""
+    local = [folder for folder in _folders(job) if isinstance(folder, Path)]
+    return (
+        [f"Each machine of the cluster must have {os.path.commonpath(local)} mounted."]
+        if local
+        else []
+    )
+
+
+def _folders(job: Definition) -> list[Folder]:
+    read = (each for write in job.writes for each in inputs(write.stream))
+    return [
+        job.state,
+        *(write.path for write in job.writes),
+        *(each.path for each in read if isinstance(each, HudiTable)),
+    ]
+
+
+def _url(target: str) -> str:
+    # The message does not repeat it, since it may hold a password.
+    match = re.fullmatch(r"(?:(https?)://)?([\w.-]+|\[[\w:]+\])(?::([0-9]{1,5}))?/?", str(target))
+    if not match or int(match[3] or 0) > _HIGHEST_PORT:
+        raise Error(
+            "The target is not the address of a Flink cluster.",
+            "give that of its web UI, with no login or path, as in http://flink:8081.",
+        )
+    return f"{match[1] or 'http'}://{match[2]}:{match[3] or _PORTS[match[1]]}"
+
+
+def _tables(job: Definition, rebuild: Rebuild) -> list[str]:
+    written = [write.name for write in job.writes]
+    if isinstance(rebuild, bool):
+        return written if rebuild else []
+    names = list(rebuild) if isinstance(rebuild, list | tuple | set) else [rebuild]
+    for name in names:
+        if name not in written:
+            raise Error(
+                f"Job {job.name} has no table {name!r} to rebuild.",
+                f"name one of {', '.join(written)}, or rebuild them all.",
+            )
+    return [name for name in written if name in names]
+
+
+def _address(metrics: int | str) -> dict[str, str | int]:
+    match = re.fullmatch(r"(?:(?:\[([\w:.%]+)\]|([\w.-]+)):)?([0-9]{1,5})", str(metrics))
+    if not match or int(match[3]) > _HIGHEST_PORT:
+        raise Error(
+            f"metrics={metrics!r} is not an address.",
+            'give a port, as in 9249, or a host and a port, as in "0.0.0.0:9249".',
+        )
+    return {"host": match[1] or match[2] or "127.0.0.1", "port": int(match[3])}

@@ -1,0 +1,1 @@
+"""The JVM, and the connection to it."""

@@ -1,0 +1,103 @@
+"""The one JVM of this process, and the Py4J connection to it."""
+
+from __future__ import annotations
+
+import atexit
+import logging
+import os
+import secrets
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, ClassVar
+
+from py4j.java_gateway import GatewayParameters, JavaGateway
+from py4j.protocol import Py4JError, Py4JJavaError
+
+from hudijoin.errors import Error
+from hudijoin.gateway import java
+
+_PORT_LINE = "hudijoin-port "
+
+
+class Jvm:
+    """The JVM ends when its standard input closes, so it cannot outlive this process."""
+
+    _lock: ClassVar[threading.Lock] = threading.Lock()
+    _shared: ClassVar[Jvm | None] = None
+
+    @classmethod
+    def shared(cls) -> Jvm:
+        with cls._lock:
+            if cls._shared is None or cls._shared._process.poll() is not None:
+                cls._shared = Jvm()
+            return cls._shared
+
+    def __init__(self) -> None:
+        java.require_flink()
+        # Libraries unpack themselves there, and the JVM ends too abruptly to clear them away.
+        scratch = tempfile.mkdtemp(prefix="hudijoin-jvm-")
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+        command = java.command(scratch)
+        # At debug level Py4J logs every call, passwords and its token included.
+        logging.getLogger("py4j").setLevel(logging.CRITICAL)
+        # And it prints a trace through the root logger when the JVM dies.
+        logging.getLogger().addFilter(lambda record: "py4j" not in Path(record.pathname).parts)
+        token = secrets.token_hex(32)
+        with tempfile.NamedTemporaryFile(prefix="hudijoin-", suffix=".log", delete=False) as log:
+            self.log_path = Path(log.name)
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                # Java 17 takes the encoding of file names from the locale.
+                env={**os.environ, "LC_ALL": "C.UTF-8"},
+                # Ctrl-C is for Python, which then has the JVM save and stop.
+                start_new_session=True,
+            )
+        parameters = GatewayParameters(
+            address="127.0.0.1", port=self._handshake(token), auth_token=token
+        )
+        self.entry: Any = JavaGateway(gateway_parameters=parameters).entry_point
+
+    def _handshake(self, token: str) -> int:
+        assert self._process.stdout is not None
+        with suppress(BrokenPipeError):
+            print(token, file=self._process.stdin, flush=True)
+        said = []
+        with self._process.stdout as lines:
+            for line in lines:
+                if line.startswith(_PORT_LINE):
+                    return int(line.removeprefix(_PORT_LINE))
+                said.append(line)
+        self._process.wait()
+        said += self.log_path.read_text(errors="replace").splitlines()
+        raise Error(
+            f"{java.find()} did not start: {' '.join(line.strip() for line in said[:2])}",
+            f"use {java.NEEDED}, and check HUDIJOIN_JAVA_OPTIONS. The log is {self.log_path}.",
+        )
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """Turns what goes wrong in Java into an `Error`."""
+        try:
+            yield
+        except Py4JJavaError as error:
+            raise Error(self.explain(error.java_exception)) from None
+        except (Py4JError, ConnectionError):
+            raise Error(
+                f"The JVM has ended, perhaps for lack of memory. Its log is {self.log_path}.",
+                "submit the job again; it resumes from its last checkpoint. "
+                "For a larger heap, set HUDIJOIN_JAVA_OPTIONS=-Xmx8g.",
+            ) from None
+
+    def explain(self, failure: Any) -> str:
+        """A refusal's own words, or else the root cause and where the trace is."""
+        refusal: str | None = self.entry.refusal(failure)
+        return refusal or f"{self.entry.explain(failure)}\nThe trace is in {self.log_path}."

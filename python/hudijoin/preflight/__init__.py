@@ -1,0 +1,1 @@
+"""Looks at MySQL before a job starts."""

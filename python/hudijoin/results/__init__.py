@@ -1,0 +1,1 @@
+"""Frozen values that the verbs of a job return."""

@@ -1,0 +1,110 @@
+"""Compacted topics, with Kafka's own cleaner at work."""
+
+import os
+import signal
+import uuid
+
+import pytest
+
+import hudijoin as hj
+from support.polling import catch_up, until
+from support.servers import broker
+
+pytestmark = [pytest.mark.kafka, pytest.mark.slow]
+
+PEOPLE = "id STRING, age INT"
+EAGER = {"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
+FORGETFUL = EAGER | {"delete.retention.ms": "1"}
+
+
+def send(topic, *rows, **how):
+    """A row that is only an id is a tombstone."""
+    topic.send(*((row[0], row if "," in row else None) for row in rows), **how)
+
+
+def compact(topic, offset):
+    """The cleaner passes only over closed segments, and only if one is new."""
+
+    def is_gone():
+        filler = uuid.uuid4().hex
+        topic.send((filler, f"{filler},0"))
+        return offset not in topic.offsets()
+
+    until(is_gone, f"compaction removes offset {offset}", timeout=60, pause=0.1)
+
+
+def ages(job, name):
+    rows = hj.read_table(job.table_path(name)).to_pylist()
+    return {row["id"]: row["age"] for row in rows if row["age"]}
+
+
+def test_a_job_resumes_unless_a_tombstone_can_be_gone(kafka, new_job, tmp_path):
+    topics = {
+        "idle": kafka.topic(settings=FORGETFUL),
+        "patient": kafka.topic(settings=EAGER),
+        "released": kafka.topic(settings=EAGER),
+        "guarded": kafka.topic(settings=EAGER),
+        "marked": kafka.topic(settings={"cleanup.policy": "compact", "delete.retention.ms": "1"}),
+    }
+    topics["guarded"].allow_only_reading()
+    login = {
+        "security.protocol": "SASL_SSL",
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": kafka.certificate,
+        "sasl.mechanism": "PLAIN",
+        "sasl.username": "reader",
+        "sasl.password": broker.PASSWORD,
+    }
+    job = new_job()
+    for name, topic in topics.items():
+        send(topic, "a,1", "b,1", "c,1", "c")
+        people = hj.Kafka(kafka.secure, topic.name, "csv", PEOPLE, "id", properties=login)
+        job.write(people, name, buckets=1)
+    compact(topics["idle"], 3)
+    catch_up(job)
+    # A record of format 1 has no such note.
+    (note,) = tmp_path.glob(f"lake.hudijoin/job/progress/*{topics['released'].name}%3Acompaction*")
+    note.unlink()
+
+    for name in ("patient", "released", "guarded"):
+        send(topics[name], "a,2", "a")
+        compact(topics[name], 4)
+    topics["marked"].transaction(("b", "b,9"), commit=False)
+    topics["marked"].transaction(("a", None), commit=True)
+    send(topics["marked"], "b,1")
+    assert catch_up(job).resumed
+    assert [ages(job, name) for name in topics] == [{"a": 1, "b": 1}, *[{"b": 1}] * 4]
+
+    lost = topics["idle"].end()
+    send(topics["idle"], "a")
+    compact(topics["idle"], lost)
+    words = rf"removed offset {lost} of partition 0 .* for 1 ms .*\n.*retention.ms.*--rebuild"
+    with pytest.raises(hj.Error, match=words):
+        job.submit()
+
+
+def test_a_running_job_that_falls_behind_stops_short_of_a_lost_tombstone(kafka, cli):
+    topic = kafka.topic(settings=FORGETFUL)
+    send(topic, "a,1", "b,1")
+    (cli.folder / "job.py").write_text(
+        "import hudijoin as hj\n"
+        'job = hj.Job("job", warehouse="lake", commit_every="300ms")\n'
+        f'people = hj.Kafka("{kafka.address}", "{topic.name}", "csv", "{PEOPLE}", "id")\n'
+        'job.write(people, "people", buckets=1)'
+    )
+    submit = cli.start("submit", "job.py").until_following()
+    os.kill(submit.jvm(), signal.SIGSTOP)
+    try:
+        # A fetch that was under way is answered before the tombstone comes.
+        send(topic, "c,1", "c,2")
+        compact(topic, 2)
+        lost = topic.end()
+        send(topic, "a")
+        compact(topic, lost)
+    finally:
+        os.kill(submit.jvm(), signal.SIGCONT)
+    assert "it may have been a delete" in submit.ends_with(1).err
+    assert "it may have been a delete" in cli.run("submit", "job.py", status=1).err
+    cli.run("submit", "job.py", "--rebuild", "--until-caught-up")
+    rows = hj.read_table(cli.folder / "lake/default/people").to_pylist()
+    assert sorted(row["id"] for row in rows if row["age"]) == ["b", "c"]

@@ -1,0 +1,130 @@
+"""The rows of an XA transaction count when it commits, wherever its prepare lies."""
+
+import itertools
+from contextlib import suppress
+
+import pymysql
+import pytest
+
+import hudijoin as hj
+from support.polling import until
+from support.stops import assert_stops_once
+from support.workloads import stored_sources, stored_state
+
+pytestmark = pytest.mark.slow
+
+ORDERS = "CREATE TABLE orders (id INT PRIMARY KEY, num INT, note LONGTEXT)"
+
+
+def prepare(db, xid, statements, setup="DO 0", end="XA PREPARE {}"):
+    """In a session that then ends, so that any other can decide the transaction."""
+    setup += "; SET innodb_lock_wait_timeout = 3"
+    db.run_apart(f"{setup}; XA START {xid}; {statements}; XA END {xid}; {end.format(xid)}")
+
+
+def decide(db, verb, xid):
+    """5.7 lets go of a transaction only once it has noticed that its session has ended."""
+
+    def is_decided():
+        with suppress(pymysql.OperationalError):
+            db.run(f"XA {verb} {xid}")
+            return True
+
+    until(is_decided, f"{xid} is decided", timeout=10)
+
+
+def insert(number, note="NULL"):
+    return f"INSERT orders VALUES ({number}, {number}, {note})"
+
+
+@pytest.mark.parametrize("version", ["5.7", "8.0"], ids=["5.7 by GTID", "8.0 compressed"])
+def test_rows_count_at_the_commit_across_a_snapshot_and_a_kill(db_on, cli, version):
+    db = db_on(version)
+    table = cli.folder / "lake/shop/orders"
+    packed = "SET binlog_transaction_compression = ON" if version == "8.0" else "DO 0"
+    # More than is kept in memory.
+    large = "; ".join(insert(f"{{}}{n}", "REPEAT('x', 3000000)") for n in range(6)).replace(
+        "{}", "{0}"
+    )
+    db.run(f"{ORDERS}; {insert(1)}; {insert(2)}; CREATE TABLE other (id INT PRIMARY KEY)")
+    prepare(db, "'early'", insert(3))
+    decide(db, "ROLLBACK", "'early'")
+    prepare(db, "'early'", f"{insert(4)}; DELETE FROM orders WHERE id = 1", packed)
+    prepare(db, "'early', 'undone', 7", insert(5))
+    prepare(db, "'elsewhere'", "INSERT other VALUES (1)")
+    db.run("FLUSH BINARY LOGS; FLUSH BINARY LOGS")
+    cli.job_file(
+        db,
+        'job = hj.Job("job", warehouse="lake", database="shop", commit_every="100ms")\n'
+        'job.write(shop["orders"].select("num"), "orders", compaction=False, buckets=1)',
+    )
+    marks = itertools.count(1000)
+
+    def assert_follows():
+        db.run(insert(mark := next(marks)))
+        job.until(lambda: mark in hj.read_table(table)["id"].to_pylist(), "the job gets here")
+        db.assert_equals("SELECT id, num FROM orders", table)
+
+    job = cli.start("submit", "job.py").until_following()
+    assert_follows()
+    decide(db, "COMMIT", "'early'")
+    decide(db, "ROLLBACK", "'early', 'undone', 7")
+    prepare(db, "'one'", insert(6), packed, end="XA COMMIT {} ONE PHASE")
+    prepare(db, "'large one'", large.format(7), end="XA COMMIT {} ONE PHASE")
+    prepare(db, "'large'", large.format(8), packed)
+    prepare(db, "'small'", f"{insert(9)}; SAVEPOINT s; {insert(-1)}; ROLLBACK TO s")
+    prepare(db, "'undone'", insert(11))
+    prepare(db, "x'00ff27'", "UPDATE orders SET id = 12 WHERE id = 2")
+    prepare(db, "'late, undone'", insert(13))
+    assert_follows()
+    decide(db, "COMMIT", "'small'")
+    decide(db, "ROLLBACK", "'undone'")
+    decide(db, "COMMIT", "'large'")
+    db.run("UPDATE orders SET num = 0 WHERE id = 9; UPDATE orders SET num = 0 WHERE id = 80")
+    assert_follows()
+
+    job.kill_jvm()
+    decide(db, "COMMIT", "x'00ff27'")
+    decide(db, "ROLLBACK", "'late, undone'")
+    decide(db, "COMMIT", "'elsewhere'")
+    db.run("UPDATE orders SET num = 0 WHERE id = 12")
+    cli.run("submit", "job.py", "--until-caught-up")
+    db.assert_equals("SELECT id, num FROM orders", table)
+    assert {4, 6, 9, 12, 75, 85} < set(hj.read_table(table)["id"].to_pylist())
+
+
+def test_a_purged_prepare_stops_the_job_only_at_a_commit(db, new_job):
+    db.run(ORDERS)
+    prepare(db, "'undone'", insert(1))
+    prepare(db, "'done'", insert(2))
+    db.run("FLUSH BINARY LOGS")
+    db.purge_binlog()
+    job = new_job()
+    job.write(db["orders"], "orders", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        decide(db, "ROLLBACK", "'undone'")
+        run.wait_until_caught_up(timeout=60)
+        decide(db, "COMMIT", "'done'")
+        assert_stops_once(run, "(?s)X'646f6e65'.*has purged the binlog with its rows.*--rebuild")
+
+
+def test_the_rollback_of_rows_that_format_1_took_at_their_prepare_stops_the_job(kafka):
+    with stored_state.folder(), stored_sources.restored("format-1", kafka) as (db, topic):
+        # The last two transactions that the stored job has read become prepares.
+        source, last = db.query("SELECT @@gtid_executed AS read_")[0]["read_"].split(":1-")
+        db.run(
+            f"RESET BINARY LOGS AND GTIDS; SET GLOBAL gtid_purged = '{source}:1-{int(last) - 2}'"
+        )
+        prepare(db, "'held'", "DELETE FROM offer WHERE id = 1")
+        prepare(db, "'again'", "DELETE FROM offer WHERE id = 2")
+        prepare(db, "'unread'", "DELETE FROM offer WHERE id = 3")
+        decide(db, "COMMIT", "'again'")
+        decide(db, "ROLLBACK", "'unread'")
+        with stored_sources.job(db, topic).submit() as run:
+            run.wait_until_caught_up(timeout=120)
+            db.drop_binlog_connections()
+            until(lambda: run.status().state == "restarting", "the job restarts")
+            run.wait_until_caught_up(timeout=60)
+            decide(db, "ROLLBACK", "'held'")
+            assert_stops_once(run, r"rolled back a prepared XA .*\.offer the job may hold")

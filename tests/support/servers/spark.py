@@ -1,0 +1,92 @@
+"""Spark with Hudi's own bundle, in one process that all tests share."""
+
+import atexit
+import functools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from decimal import Decimal
+
+_BUNDLE = "org.apache.hudi:hudi-spark3.5-bundle_2.12:1.2.0"
+_ANSWER = "answer "
+
+
+def read(tables):
+    """The rows of each table, without Hudi's own columns."""
+    return [_ask({"load": str(table)}) for table in tables]
+
+
+def sql(statement):
+    """Likewise the rows that a statement gives."""
+    return _ask({"sql": statement})
+
+
+def _ask(request):
+    spark = _process()
+    print(json.dumps(request), file=spark.stdin, flush=True)
+    line = next(line for line in spark.stdout if line.startswith(_ANSWER))
+    answer = json.loads(line.removeprefix(_ANSWER))
+    assert "error" not in answer, answer["error"]
+    return [json.loads(row, parse_float=Decimal) for row in answer["rows"]]
+
+
+@functools.cache
+def _process():
+    # Here, since Spark's process runs this file outside its package.
+    from support.servers import maven
+
+    (jar,) = maven.jars(_BUNDLE, alone=True)
+    folder = tempfile.TemporaryDirectory(prefix="hudijoin-spark-")
+    spark = subprocess.Popen(
+        [sys.executable, __file__, jar],
+        cwd=folder.name,
+        env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    atexit.register(folder.cleanup)
+    atexit.register(spark.communicate)
+    return spark
+
+
+def _serve(jar):
+    from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
+    from pyspark.sql import SparkSession
+
+    settings = {
+        "spark.driver.extraClassPath": jar,
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
+        "spark.sql.extensions": "org.apache.spark.sql.hudi.HoodieSparkSessionExtension",
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.hudi.catalog.HoodieCatalog",
+        "spark.sql.jsonGenerator.ignoreNullFields": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.datetime.java8API.enabled": "true",
+        # Spark otherwise refuses old dates in a file that it did not write itself.
+        "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
+        # It would listen on every interface.
+        "spark.hoodie.embed.timeline.server": "false",
+    }
+    spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    for request in map(json.loads, sys.stdin):
+        try:
+            if "load" in request:
+                frame = spark.read.format("hudi").load(request["load"])
+            else:
+                frame = spark.sql(request["sql"])
+            own = frame.drop(*(name for name in frame.columns if name.startswith("_hoodie_")))
+            answer = {"rows": own.toJSON().collect()}
+        except (PySparkException, Py4JError) as error:
+            answer = {"error": str(error)[:3000]}
+        print(f"\n{_ANSWER}{json.dumps(answer)}", flush=True)
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])

@@ -1,0 +1,1 @@
+"""Seeded workloads, which the tests run briefly and the scripts at full size."""
