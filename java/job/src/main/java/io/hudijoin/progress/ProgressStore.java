@@ -16,6 +16,16 @@ public record ProgressStore(String folder) implements Serializable {
     return "write:" + name;
   }
 
+  /** The id of the latest time as of which a table holds all that its sources held. */
+  public static String asOf(String table) {
+    return "as-of:" + table;
+  }
+
+  /** The same, counted in the job's checkpoints. */
+  public static String asOfCheckpoint(String table) {
+    return asOf(table) + ":checkpoint";
+  }
+
   /** The id of counts that are newer than the last checkpoint, and only for show. */
   public static String live(String id) {
     return "live:" + id;
