@@ -43,6 +43,10 @@ class Definition:
                     servers.setdefault(table.login, []).append(table)
         return servers
 
+    def logins(self) -> dict[Login, str]:
+        """Each with the id of its source, under which its password travels."""
+        return {login: f"mysql-{number}" for number, login in enumerate(self.mysql_tables(), 1)}
+
     def topics(self) -> dict[Kafka, str]:
         """Each with the id under which its properties travel."""
         streams = (write.stream for write in sorted(self.writes, key=lambda write: write.name))

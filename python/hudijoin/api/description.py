@@ -8,11 +8,76 @@ from hudijoin.api.definition import Definition, Write
 from hudijoin.api.kafka import Kafka, Rejects
 from hudijoin.api.mysql import SHARD_COLUMN, Login, MySQLTable
 from hudijoin.api.stream import HudiTable, Join, Select, Stream, Where
+from hudijoin.errors import Error
 from hudijoin.preflight.survey import Server
+from hudijoin.results.findings import Finding
 
 VERSION = 1
 
 _Ids = dict[Login | Kafka, str]
+
+
+def define(job: Definition) -> str:
+    """What the author wrote, with nothing looked up and no secret. JobDefinition.java reads it."""
+    ids = _ids(job)
+    described = {
+        "version": VERSION,
+        "name": job.name,
+        "state": str(job.state),
+        "commitEveryMillis": job.commit_every_millis,
+        "parallelism": job.parallelism,
+        "options": job.options,
+        "servers": [],
+        "writes": [_write(write, job.database, ids) for write in job.writes],
+        "estimatedRows": {},
+    }
+    logins = [_login(ids[login], login, tables) for login, tables in job.mysql_tables().items()]
+    return json.dumps({"job": described, "logins": logins})
+
+
+def credentials(job: Definition) -> str:
+    """Each password and each topic's properties, or why not. Credentials.java reads it."""
+    found, withheld = {}, {}
+    for owner, id in _ids(job).items():
+        try:
+            found[id] = (
+                json.dumps(owner.reveal_properties())
+                if isinstance(owner, Kafka)
+                else owner.reveal_password()
+            )
+        except Error as error:
+            withheld[id] = asdict(Finding.of(error))
+    return json.dumps({"secrets": found, "withheld": withheld})
+
+
+def _ids(job: Definition) -> _Ids:
+    ids: _Ids = {}
+    ids.update(job.logins().items())
+    ids.update(job.topics().items())
+    return ids
+
+
+def _login(id: str, login: Login, tables: list[MySQLTable]) -> dict[str, Any]:
+    return {
+        "id": id,
+        "host": login.host,
+        "port": login.port,
+        "user": login.user,
+        "tls": login.tls,
+        "tlsCa": login.tls_ca and str(login.tls_ca),
+        "tables": [
+            {
+                "database": table.database,
+                "name": table.name,
+                "shards": table.shards and asdict(table.shards) | {"column": SHARD_COLUMN},
+                "acceptsAllCascades": table.accepted_cascades is True,
+                "acceptedCascades": []
+                if isinstance(table.accepted_cascades, bool)
+                else sorted(table.accepted_cascades),
+            }
+            for table in tables
+        ],
+    }
 
 
 def describe(job: Definition, servers: list[Server]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from hudijoin.api.definition import Definition
 from hudijoin.api.description import describe
@@ -25,6 +26,13 @@ class Check:
     ok: bool
     problems: list[Finding]
     warnings: list[Finding]
+
+    @staticmethod
+    def of(answer: dict[str, Any]) -> "Check":
+        problems, warnings = (
+            [Finding(**each) for each in answer[kind]] for kind in ("problems", "warnings")
+        )
+        return Check(answer["ok"], problems, warnings)
 
 
 def check(job: Definition, launch: str) -> Check:

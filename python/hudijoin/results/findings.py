@@ -14,6 +14,11 @@ class Finding:
     found: str
     fix: str
 
+    @staticmethod
+    def of(error: Error) -> "Finding":
+        found, _, fix = str(error).partition("\nFix: ")
+        return Finding(found, fix)
+
     def __str__(self) -> str:
         return str(Error(self.found, self.fix or None))
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.hudijoin.codec.Json;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.io.Serializable;
 import java.util.List;
@@ -12,8 +13,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A job as its author described it, with the columns that were found in MySQL. This is all that
- * crosses from Python. It holds no secret: passwords travel beside it, by server id.
+ * A job as its author described it, with the columns that were found in MySQL. It is stored in the
+ * job's record and in a bundle, and holds no secret: passwords travel beside it, by server id.
  *
  * @param state the folder of the job's record
  * @param options Flink options
@@ -33,17 +34,23 @@ public record JobDescription(
   private static final int VERSION = 1;
 
   public static JobDescription parse(String json) {
-    JobDescription job = Json.parse(json, JobDescription.class);
-    if (job.version != VERSION) {
+    return Json.parse(json, JobDescription.class).requireKnownVersion();
+  }
+
+  JobDescription requireKnownVersion() {
+    if (version != VERSION) {
       throw new Refusal(
-          "The job description has version "
-              + job.version
-              + ", and this jar reads "
-              + VERSION
-              + ".",
+          Cause.LATER_FORMAT,
+          "The job description has version " + version + ", and this jar reads " + VERSION + ".",
           "install hudijoin again, so that its Python package and its jar match.");
     }
-    return job;
+    return this;
+  }
+
+  /** The same job, on these servers. */
+  public JobDescription with(List<Server> found, Map<String, Long> rows) {
+    return new JobDescription(
+        version, name, state, commitEveryMillis, parallelism, options, found, writes, rows);
   }
 
   /** {@code table} is qualified by its database. */

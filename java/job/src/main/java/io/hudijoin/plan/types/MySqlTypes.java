@@ -2,6 +2,7 @@ package io.hudijoin.plan.types;
 
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
@@ -40,9 +41,11 @@ public final class MySqlTypes {
     Column column = column(source);
     if (column == null) {
       throw new Refusal(
-          "Column %s of %s.%s has the type %s, which hudijoin cannot read."
-              .formatted(source.name(), table.database(), table.name(), source.dataType()),
-          "move the column to a table of its own, or store it as text or bytes.");
+              Cause.INVALID_JOB,
+              "Column %s of %s.%s has the type %s, which hudijoin cannot read."
+                  .formatted(source.name(), table.database(), table.name(), source.dataType()),
+              "move the column to a table of its own, or store it as text or bytes.")
+          .about(table.database() + "." + table.name());
     }
     return column;
   }

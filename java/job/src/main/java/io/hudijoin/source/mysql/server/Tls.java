@@ -3,6 +3,8 @@ package io.hudijoin.source.mysql.server;
 import com.github.shyiko.mysql.binlog.network.SSLSocketFactory;
 import io.debezium.connector.mysql.MySqlConnectorConfig;
 import io.debezium.connector.mysql.MySqlConnectorConfig.SecureConnectionMode;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,6 +21,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -35,7 +40,34 @@ public final class Tls {
 
   private static final Map<String, String> STORE_URLS = new ConcurrentHashMap<>();
 
+  private static final Pattern CERTIFICATE =
+      Pattern.compile("-----BEGIN CERTIFICATE-----[\\w\\s+/=]+-----END CERTIFICATE-----");
+
   private Tls() {}
+
+  /** The certificates in a PEM file, and nothing else of it, since it may hold a key too. */
+  static String readAuthorities(String file) {
+    Refusal unusable =
+        new Refusal(
+            Cause.ACCESS_DENIED,
+            "tls_ca names " + file + ", which cannot be read or holds no certificate.",
+            "give the PEM file of the authority that signed the server's certificate.");
+    try {
+      String text = Files.readString(Path.of(file), StandardCharsets.ISO_8859_1);
+      String found =
+          CERTIFICATE
+              .matcher(text.replace("\r\n", "\n"))
+              .results()
+              .map(MatchResult::group)
+              .collect(Collectors.joining("\n"));
+      if (store(found).size() == 0) {
+        throw unusable;
+      }
+      return found;
+    } catch (IOException | GeneralSecurityException e) {
+      throw unusable;
+    }
+  }
 
   static Properties forJdbc(Login login) {
     Properties jdbc = new Properties();
