@@ -1,4 +1,7 @@
-"""What the job makes of the statements in a real binlog, tried without a job."""
+"""What the job makes of the statements in a real binlog, tried without a job.
+
+The rules have their cases in Java. These rest on what MySQL logs of a session, or answers.
+"""
 
 import re
 
@@ -32,9 +35,9 @@ def verdict(court):
     db.run("SET foreign_key_checks = 0; DROP DATABASE IF EXISTS away; CREATE DATABASE away")
     db.run("DROP DATABASE court; CREATE DATABASE court; USE court")
 
-    def give(scene, statements, table="t", used=("id", "v"), **watch):
+    def give(scene, statements, table="t"):
         db.run_apart(scene)
-        judge.watch("t", used, **watch)
+        judge.watch("t", ["id", "v"])
         db.run_apart(statements)
         return judge.follow(table)
 
@@ -60,91 +63,24 @@ def test_random_alterations(court):
 
 
 LISTS = "PARTITION BY LIST (id) (PARTITION a VALUES IN (1, 2, 3), PARTITION b VALUES IN (4))"
-RANGES = "PARTITION BY RANGE (id) (PARTITION a VALUES LESS THAN MAXVALUE)"
-REORGANIZE = "ALTER TABLE t REORGANIZE PARTITION a INTO "
-IMPLICIT = "SET explicit_defaults_for_timestamp = OFF; "
-EXPLICIT = "SET explicit_defaults_for_timestamp = ON; "
+REORGANIZE = "ALTER TABLE t REORGANIZE PARTITION a INTO (PARTITION a VALUES IN (1))"
+IMPLICIT = "SET explicit_defaults_for_timestamp = OFF; ALTER TABLE t MODIFY v TIMESTAMP(3)"
+PADDING = "SET sql_mode = PAD_CHAR_TO_FULL_LENGTH; ALTER TABLE t MODIFY v TEXT"
+TEMPORARY = "SET binlog_format = STATEMENT; CREATE TEMPORARY TABLE t (v INT, id INT)"
 DDL = [
-    (
-        "INT",
-        LISTS,
-        REORGANIZE + "(PARTITION a VALUES IN (1))",
-        "may remove rows of the partition a",
-    ),
-    (
-        "INT",
-        LISTS,
-        REORGANIZE + "(PARTITION a VALUES IN (3), PARTITION c VALUES IN (9, 2, 1))",
-        None,
-    ),
-    (
-        "INT",
-        RANGES,
-        REORGANIZE + "(PARTITION a VALUES LESS THAN (9), PARTITION b VALUES LESS THAN MAXVALUE)",
-        None,
-    ),
-    (
-        "TIMESTAMP NULL",
-        "",
-        IMPLICIT + "ALTER TABLE t MODIFY v TIMESTAMP(3)",
-        "changes the column v",
-    ),
-    ("TIMESTAMP NULL", "", IMPLICIT + "ALTER TABLE t MODIFY v TIMESTAMP(3) NULL", None),
-    ("TIMESTAMP NULL", "", EXPLICIT + "ALTER TABLE t MODIFY v TIMESTAMP(3)", None),
-    ("VARCHAR(9)", "", "ALTER TABLE t MODIFY v VARCHAR(30) ASCII", "changes the column v"),
+    ("INT", LISTS, REORGANIZE, "may remove rows of the partition a"),
+    ("TIMESTAMP NULL", "", IMPLICIT, "changes the column v"),
+    ("TIMESTAMP NULL", "", IMPLICIT.replace("OFF", "ON"), None),
+    ("CHAR(9)", "", PADDING, "changes the column v"),
     ("VARCHAR(9) CHARSET latin1", "", "ALTER TABLE t MODIFY v VARCHAR(30) ASCII", None),
-    (
-        "CHAR(9)",
-        "",
-        "SET sql_mode = PAD_CHAR_TO_FULL_LENGTH; ALTER TABLE t MODIFY v TEXT",
-        "column v",
-    ),
-    ("INT", "", "ALTER TABLE t ADD note INT, DROP PRIMARY KEY, ADD PRIMARY KEY (id)", None),
-    ("ENUM('a', 'b')", "", "SET sql_mode = ''; ALTER TABLE t MODIFY v ENUM('c', 'a', 'b')", None),
-    (
-        "ENUM('a', 'b')",
-        "",
-        "SET sql_mode = ''; ALTER TABLE t MODIFY v ENUM('A', 'a', 'b')",
-        "column v",
-    ),
-    ("INT", "", "DROP INDEX `PRIMARY` ON t", "changes its primary key"),
-    ("INT", "", "CREATE UNIQUE INDEX one USING BTREE ON t (v) COMMENT 'x' LOCK = NONE", None),
-    ("INT", "", "ALTER TABLE t ENGINE = MEMORY", "outside InnoDB"),
-    ("INT", "", "ALTER TABLE t CONVERT TO CHARSET DEFAULT", "whose meaning is not known"),
-    (
-        "INT",
-        "",
-        "CREATE VIEW w AS SELECT * FROM t; ANALYZE TABLE t; GRANT SELECT ON t TO court",
-        None,
-    ),
-    (
-        "INT",
-        "",
-        "SET binlog_format = STATEMENT; CREATE TEMPORARY TABLE t (v INT, id INT)",
-        "temporary table",
-    ),
+    ("INT", "", "CREATE VIEW w AS SELECT * FROM t; GRANT SELECT ON t TO court", None),
+    ("INT", "", TEMPORARY, "temporary table"),
 ]
 
 
 @pytest.mark.parametrize(("column", "options", "statements", "words"), DDL)
 def test_ddl(verdict, column, options, statements, words):
     assert_judged(verdict(TABLE.format(column, options), statements), words)
-
-
-@pytest.mark.parametrize(
-    ("statements", "stops"),
-    [
-        ("DROP INDEX v ON t", True),
-        ("ALTER TABLE t RENAME INDEX v TO w; ALTER TABLE t DROP KEY w, ADD UNIQUE (v, x)", True),
-        ("ALTER TABLE t ADD UNIQUE (v); DROP INDEX v ON t; DROP INDEX v_2 ON t", True),
-        ("ALTER TABLE t ADD UNIQUE (v); DROP INDEX v ON t", False),
-        ("ALTER TABLE t DROP KEY v, ADD UNIQUE again (v); DROP INDEX x ON t", False),
-        ("DROP INDEX v ON t; CREATE UNIQUE INDEX again ON t (v)", False),
-    ],
-)
-def test_the_unique_index_of_a_look_up(verdict, statements, stops):
-    found = verdict(TABLE.format("INT UNIQUE, x INT UNIQUE", ""), statements, unique=["v"])
-    assert_judged(found, "without the unique index on v .*DROP" if stops else None)
 
 
 @pytest.mark.parametrize(
@@ -163,86 +99,20 @@ def test_a_copy_of_a_table_in_a_zone_with_summer_time(court, verdict, time, chan
     assert (f"{row['v']:%H:%M}" == time) == (words is None)
 
 
-def test_foreign_keys_are_followed(verdict):
-    found = verdict(
-        "CREATE TABLE away.p (id INT PRIMARY KEY, k INT UNIQUE);"
-        + TABLE.format("INT, a INT, b INT, FOREIGN KEY (a) REFERENCES away.p (id)", ""),
-        "ALTER TABLE t ADD FOREIGN KEY (b) REFERENCES away.p (k)"
-        " ON UPDATE SET NULL ON DELETE CASCADE,"
-        " ADD CONSTRAINT `up` FOREIGN KEY (v) REFERENCES t (id), ADD c INT REFERENCES t (id);"
-        "ALTER TABLE t DROP FOREIGN KEY t_ibfk_1; ALTER TABLE t DROP FOREIGN KEY UP;"
-        "ALTER TABLE t CHANGE b d INT; ALTER TABLE away.p CHANGE k m INT; RENAME TABLE away.p TO q",
-    )
-    assert_judged(found, None)
-    assert found["followed"]["foreignKeys"] == [
-        {
-            "name": "t_ibfk_2",
-            "columns": ["d"],
-            "parent": {"database": "court", "table": "q"},
-            "parentColumns": ["m"],
-            "onDelete": "CASCADE",
-            "onUpdate": "SET_NULL",
-        }
-    ]
-
-
-def test_keys_that_a_saved_layout_lacks_come_from_the_server(verdict):
-    key = "FOREIGN KEY ({}) REFERENCES t (id) ON DELETE CASCADE"
-    found = verdict(
-        TABLE.format(f"INT, a INT UNIQUE, CONSTRAINT old {key.format('a')}, {key.format('v')}", ""),
-        f"ALTER TABLE t DROP FOREIGN KEY old; ALTER TABLE t ADD b INT, ADD {key.format('b')}",
-        keyless=True,
-    )
-    assert_judged(found, None)
-    assert [each["columns"] for each in found["followed"]["foreignKeys"]] == [["v"], ["b"]]
-
-
 SHAPE = "(id INT PRIMARY KEY, v TEXT, w TEXT)"
-SWAP = "ALTER TABLE {} MODIFY v TEXT AFTER w;"
-NEW_SHARDS = [
-    (
-        f"CREATE TABLE m {SHAPE}",
-        "CREATE TABLE t2 LIKE m;" + SWAP.format("m") + SWAP.format("t2"),
-        None,
-    ),
-    (
-        "DO 0",
-        f"CREATE TABLE m {SHAPE}; RENAME TABLE m TO n; CREATE TABLE t2 (LIKE n); DROP TABLE n;"
-        + SWAP.format("t2"),
-        None,
-    ),
-    ("DO 0", "CREATE TABLE t2 LIKE t; ALTER TABLE t2 ADD x INT FIRST", None),
-    (f"CREATE TABLE away.m {SHAPE}", "CREATE TABLE t2 LIKE away.m;" + SWAP.format("away.m"), None),
-    (
-        f"CREATE TABLE away.m {SHAPE}",
-        "CREATE TABLE t2 LIKE away.m;" + SWAP.format("t2"),
-        "after away.m, whose",
-    ),
-    (
-        "DO 0",
-        f"CREATE TABLE t2 {SHAPE}; ALTER DATABASE CHARACTER SET latin1; ALTER TABLE t2 ADD x INT",
-        None,
-    ),
-    (
-        "DO 0",
-        f"ALTER DATABASE court CHARSET latin1; CREATE TABLE t2 {SHAPE};"
-        "ALTER DATABASE CHARACTER SET utf8mb4",
-        "has the column v",
-    ),
-]
 
 
-@pytest.mark.parametrize(("scene", "statements", "words"), NEW_SHARDS)
-def test_a_new_shard_has_the_definition_of_its_time(verdict, scene, statements, words):
-    found = verdict(f"CREATE TABLE t {SHAPE}; {scene}", statements, table="t2", shards=r"t\d*")
-    assert_judged(found, words)
+def test_a_new_shard_has_the_definition_that_its_template_had(verdict):
+    swaps = "; ".join(f"ALTER TABLE {table} MODIFY v TEXT AFTER w" for table in ("m", "t2"))
+    scene = f"CREATE TABLE t {SHAPE}; CREATE TABLE m {SHAPE}"
+    assert_judged(verdict(scene, f"CREATE TABLE t2 LIKE m; {swaps}", table="t2"), None)
 
 
 @pytest.mark.parametrize("court", ["8.4"], indirect=True)
 @pytest.mark.parametrize(("form", "words"), [("ROW", None), ("STATEMENT", "says SELECT")])
 def test_a_shard_that_is_created_with_rows(verdict, form, words):
     statements = f"SET binlog_format = {form}; CREATE TABLE t2 (PRIMARY KEY (id)) SELECT * FROM t"
-    assert_judged(verdict(f"CREATE TABLE t {SHAPE}", statements, table="t2", shards=r"t\d*"), words)
+    assert_judged(verdict(f"CREATE TABLE t {SHAPE}", statements, table="t2"), words)
 
 
 # The binlog does not show how `old` was made, so it says nothing of its triggers.
@@ -261,33 +131,24 @@ SET sql_log_bin = 0; CREATE TABLE old (id INT); CREATE TABLE away.old (id INT);
 SET sql_log_bin = 1; INSERT plain VALUES (1, 1)
 """
 WRITES = {
-    "DELETE x FROM plain JOIN t x": "wrote to court.t, so",
     "UPDATE plain, t SET t.v = NULL": "wrote to court.t, so",
-    "INSERT fires VALUES (1)": "court.fires, which may have a trigger",
     "INSERT fires VALUES (1); DROP TRIGGER one": "court.fires, which may have a trigger",
-    "INSERT away.fires VALUES (1)": "away.fires, which may have a trigger",
     "LOCK TABLES away.fires WRITE; INSERT away.fires VALUES (1)": "away.fires, which may have",
-    "INSERT old VALUES (1)": "court.old, which may have a trigger",
     "UPDATE away.w SET v = NULL": "away.w, which may have a trigger or be a view",
-    "SELECT f()": "called the stored function",
     "USE away; DO g(), court.f()": "called the stored function",
     "UPDATE plain SET v = IF(id, 1 + f (), 0)": "called the stored function f",
     "INSERT plain SELECT 1, 1 FROM old, (calls)": "read court.calls in a write",
     "DELETE FROM top": "court.top, from which foreign keys may cascade",
-    "REPLACE mid SELECT id FROM top": "court.mid, from which foreign keys may cascade",
-    "INSERT top VALUES (1); DELETE FROM still": None,
-    "INSERT away.old VALUES (1); SELECT away.g()": None,
-    "INSERT plain (id, v) VALUE (ORD('f()'), CAST(EXTRACT(DAY FROM NOW()) AS DECIMAL(9)))": None,
-    "REPLACE INTO plain SELECT COUNT(*), BIT_XOR(v) FROM t FORCE INDEX (`PRIMARY`), old": None,
-    "UPDATE t JOIN plain USING (id) SET plain.v = 1; DELETE p FROM plain p JOIN t": None,
-    "CREATE TEMPORARY TABLE part (id INT); INSERT part SELECT id FROM t": None,
-    "RENAME TABLE plain TO x, fires TO plain; INSERT plain VALUES (1)": "may have a trigger",
-    "RENAME TABLE fires TO x, plain TO fires; INSERT fires VALUES (1, 1)": None,
+    "INSERT top VALUES (1); DELETE FROM still; INSERT away.old VALUES (1); SELECT away.g();"
+    "INSERT plain (id, v) VALUE (ORD('f()'), CAST(EXTRACT(DAY FROM NOW()) AS DECIMAL(9)));"
+    "REPLACE INTO plain SELECT COUNT(*), BIT_XOR(v) FROM t FORCE INDEX (`PRIMARY`), old;"
+    "UPDATE t JOIN plain USING (id) SET plain.v = 1; DELETE p FROM plain p JOIN t;"
+    "CREATE TEMPORARY TABLE part (id INT); INSERT part SELECT id FROM t;"
     "DROP TRIGGER one; INSERT fires VALUES (1)": None,
 }
 
 
-@pytest.mark.parametrize(("statements", "words"), WRITES.items(), ids=WRITES)
+@pytest.mark.parametrize(("statements", "words"), WRITES.items(), ids=lambda text: str(text)[:30])
 def test_a_write_that_is_logged_as_a_statement(verdict, statements, words):
     assert_judged(verdict(SCENE, f"SET binlog_format = STATEMENT; {statements}"), words)
 

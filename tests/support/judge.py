@@ -11,7 +11,7 @@ from hudijoin.gateway import java
 from support.database import PASSWORD
 from support.servers import jdk
 
-SOURCE = Path(__file__).parents[2] / "java/job/src/test/java/io/hudijoin/source/mysql/Judge.java"
+SOURCES = Path(__file__).parents[2] / "java/job/src/test/java/io/hudijoin/source/mysql"
 
 
 class Judge:
@@ -26,11 +26,13 @@ class Judge:
         newest = self._db.query("SHOW BINARY LOGS")[-1]
         return {"file": newest["Log_name"], "position": newest["File_size"]}
 
-    def watch(self, table, used, unique=(), shards=None, keyless=False, created_after=None):
-        """Starts at the binlog's end, or at the earlier one after which the table was created."""
+    def watch(self, table, used, unique=(), created_after=None):
+        """Follows the table and its numbered shards.
+
+        It starts at the binlog's end, or at the earlier one after which the table was created.
+        """
         name = self._name(table)
-        watch = {"model": name, "tables": shards or table, "used": used, "unique": unique}
-        watch["keyless"] = keyless
+        watch = {"model": name, "tables": rf"{table}\d*", "used": used, "unique": unique}
         self._ask({"watch": watch, **(created_after or {"show": name, **self.end()})})
 
     def follow(self, table):
@@ -54,7 +56,7 @@ class Judge:
 def judging(db):
     with tempfile.TemporaryDirectory(prefix="hudijoin-judge-") as classes:
         *command, path, _ = java.command(classes)
-        jdk.javac([SOURCE], path, classes)
+        jdk.javac([SOURCES / "Judge.java", SOURCES / "Selections.java"], path, classes)
         with subprocess.Popen(
             [*command, f"{classes}{os.pathsep}{path}", "io.hudijoin.source.mysql.Judge"],
             stdin=subprocess.PIPE,

@@ -68,7 +68,7 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
           return value instanceof ByteBuffer bytes ? bytes.array() : value;
         };
     TableId id = RecordUtils.getTableId(event);
-    if (id.equals(CascadeFeed.CARRIER)) {
+    if (id.equals(CascadeFeed.STUB.id())) {
       byte[] message = (byte[]) values.apply(CascadeFeed.COLUMN);
       out.collect(new Captured(Captured.FOR_CASCADES, message, position));
       return;

@@ -1,8 +1,8 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.Secret;
+import io.hudijoin.source.mysql.binlog.Bookmark;
 import io.hudijoin.source.mysql.binlog.ResumePoint;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.Tls;
@@ -18,38 +18,28 @@ import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 
-/** Sets Flink CDC's source up. */
-final class Connector implements Serializable {
-  private static final long serialVersionUID = 1L;
+/**
+ * Sets Flink CDC's source up.
+ *
+ * @param identity tells this source's binlog connections from those of any other
+ */
+record Connector(
+    String identity,
+    Login login,
+    Secret password,
+    int readers,
+    Selection.Spec spec,
+    Bookmark bookmark)
+    implements Serializable {
+
   private static final int LOWEST_SERVER_ID = 1_000_000;
   private static final int SERVER_IDS = 2_000_000_000;
 
   /** Sparser keys are cut by asking, so that a dense stretch makes no huge chunk. */
   private static final double MOST_KEYS_A_ROW = 8;
 
-  private final String identity;
-  private final Login login;
-  private final Secret password;
-  private final String serverUuid;
-  private final int readers;
-  private final Selection.Spec spec;
-
-  /** {@code identity} tells this source's binlog connections from those of any other. */
-  Connector(String identity, Server server, Secret password, int readers, Selection.Spec spec) {
-    this.identity = identity;
-    this.readers = readers;
-    this.spec = spec;
-    login = Login.of(server);
-    serverUuid = server.uuid();
-    this.password = password;
-  }
-
-  Selection selection() {
-    return new Selection(spec);
-  }
-
   void requireAvailable(BinlogOffset offset) {
-    ResumePoint.of(serverUuid, offset).requireAvailable(login, password.reveal());
+    ResumePoint.of(bookmark.serverUuid(), offset).requireAvailable(login, password.reveal());
   }
 
   MySqlSource<Captured> build() {

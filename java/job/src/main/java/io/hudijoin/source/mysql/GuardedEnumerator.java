@@ -1,7 +1,6 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.source.mysql.binlog.Bookmark;
-import io.hudijoin.source.mysql.server.MissingTables;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -24,7 +23,6 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.util.ExceptionUtils;
-import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * Flink CDC's enumerator, except that the binlog is read from an origin before the snapshot. Flink
@@ -74,7 +72,11 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
 
   @Override
   public void start() {
-    explaining(() -> origin = findOrigin.call());
+    try {
+      origin = findOrigin.call();
+    } catch (Exception e) {
+      ExceptionUtils.rethrow(e);
+    }
     enumerator.start();
   }
 
@@ -90,12 +92,12 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
-    explaining(() -> enumerator.notifyCheckpointComplete(checkpoint));
+    enumerator.notifyCheckpointComplete(checkpoint);
   }
 
   @Override
   public void handleSplitRequest(int subtask, String host) {
-    explaining(() -> enumerator.handleSplitRequest(subtask, host));
+    enumerator.handleSplitRequest(subtask, host);
   }
 
   @Override
@@ -116,15 +118,6 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
   @Override
   public void close() throws IOException {
     enumerator.close();
-  }
-
-  /** A failure to cut a table into chunks comes out where one is assigned. */
-  private static void explaining(ThrowingRunnable<Exception> assigning) {
-    try {
-      assigning.run();
-    } catch (Exception e) {
-      ExceptionUtils.rethrow(MissingTables.explain(e));
-    }
   }
 
   /** The stored form. */

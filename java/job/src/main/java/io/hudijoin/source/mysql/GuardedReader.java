@@ -1,9 +1,10 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
-import io.hudijoin.source.mysql.binlog.Bookmark;
 import io.hudijoin.source.mysql.server.MissingTables;
+import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,19 +27,15 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
   private final Connector connector;
   private final Selection selection;
   private final BinlogSplits binlog;
-  private final Bookmark bookmark;
+
   private final ChunkWatch<Captured> watch = new ChunkWatch<>();
 
   GuardedReader(
-      SourceReader<Captured, MySqlSplit> reader,
-      Connector connector,
-      BinlogSplits binlog,
-      Bookmark bookmark) {
+      SourceReader<Captured, MySqlSplit> reader, Connector connector, BinlogSplits binlog) {
     this.reader = reader;
     this.connector = connector;
-    selection = connector.selection();
+    selection = new Selection(connector.spec());
     this.binlog = binlog;
-    this.bookmark = bookmark;
   }
 
   @Override
@@ -52,7 +49,7 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
       }
       return status;
     } catch (RuntimeException e) {
-      throw MissingTables.explain(e);
+      throw MissingTables.explain(e, watch.unread.values());
     }
   }
 
@@ -67,7 +64,11 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
       return binlog.renewed(split.asBinlogSplit());
     }
     MySqlSnapshotSplit chunk = split.asSnapshotSplit();
-    return selection.captures(DebeziumTableStub.name(chunk.getTableId()))
+    TableName table = selection.canonical(DebeziumTableStub.name(chunk.getTableId()));
+    if (!chunk.isSnapshotReadFinished()) {
+      watch.unread.put(chunk.splitId(), table);
+    }
+    return selection.captures(table)
         ? new MySqlSnapshotSplit(
             chunk.getTableId(),
             chunk.splitId(),
@@ -85,7 +86,7 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
     List<MySqlSplit> splits = reader.snapshotState(checkpoint);
     splits.stream()
         .filter(MySqlSplit::isBinlogSplit)
-        .forEach(split -> bookmark.post(split.asBinlogSplit().getStartingOffset()));
+        .forEach(split -> connector.bookmark().post(split.asBinlogSplit().getStartingOffset()));
     return splits;
   }
 
@@ -124,6 +125,9 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
     private ReaderOutput<T> output;
     private boolean inChunk;
 
+    /** The table of each chunk that is still to be read to its end. */
+    private final Map<String, TableName> unread = new HashMap<>();
+
     @Override
     public SourceOutput<T> createOutputForSplit(String split) {
       inChunk = !MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID.equals(split);
@@ -133,6 +137,7 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
     @Override
     public void releaseOutputForSplit(String split) {
       inChunk = false;
+      unread.remove(split);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
-import io.hudijoin.source.mysql.binlog.Bookmark;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -14,16 +13,8 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Flink CDC's source, between a {@link GuardedEnumerator} and a {@link GuardedReader}. */
-final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumerator.State> {
-  private static final long serialVersionUID = 1L;
-
-  private final Connector connector;
-  private final Bookmark bookmark;
-
-  GuardedSource(Connector connector, Bookmark bookmark) {
-    this.connector = connector;
-    this.bookmark = bookmark;
-  }
+record GuardedSource(Connector connector)
+    implements Source<Captured, MySqlSplit, GuardedEnumerator.State> {
 
   @Override
   public Boundedness getBoundedness() {
@@ -34,14 +25,14 @@ final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumera
   public SourceReader<Captured, MySqlSplit> createReader(SourceReaderContext context)
       throws Exception {
     MySqlSource<Captured> source = connector.build();
-    return new GuardedReader(source.createReader(context), connector, splits(source), bookmark);
+    return new GuardedReader(source.createReader(context), connector, splits(source));
   }
 
   @Override
   public GuardedEnumerator createEnumerator(SplitEnumeratorContext<MySqlSplit> context) {
     MySqlSource<Captured> source = connector.build();
     return new GuardedEnumerator(
-        context, source::createEnumerator, splits(source)::origin, bookmark);
+        context, source::createEnumerator, splits(source)::origin, connector.bookmark());
   }
 
   @Override
@@ -58,7 +49,7 @@ final class GuardedSource implements Source<Captured, MySqlSplit, GuardedEnumera
           }
           return origin;
         },
-        bookmark);
+        connector.bookmark());
   }
 
   @Override

@@ -1,9 +1,10 @@
 package io.hudijoin.source.mysql;
 
-import io.hudijoin.error.Refusal;
+import io.hudijoin.error.Cause;
 import io.hudijoin.row.collation.Collation;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
@@ -31,13 +32,14 @@ public final class KeyTwins {
   private final TableName table;
   private final ServerLookups server;
   private final CharacterSets text;
-  private final String reload;
+  private final AffectedTables affected;
 
-  public KeyTwins(TableName table, ServerLookups server, CharacterSets text, String reload) {
+  public KeyTwins(
+      TableName table, ServerLookups server, CharacterSets text, AffectedTables affected) {
     this.table = table;
     this.server = server;
     this.text = text;
-    this.reload = reload;
+    this.affected = affected;
   }
 
   public static boolean canDiffer(Field field) {
@@ -62,12 +64,13 @@ public final class KeyTwins {
         "SELECT 1 FROM %s WHERE %s AND NOT (%s) LIMIT 1"
             .formatted(table.quoted(), String.join(" AND ", alike), String.join(" AND ", same));
     if (server.value(sql) != null) {
-      throw new Refusal(
+      throw affected.refusal(
+          Cause.BAD_ROW,
           ("MySQL table %s has had the key (%s) in two different codes of its character set. A Hudi"
                   + " table holds Unicode, where they are one row.")
               .formatted(
                   table, key.stream().map(KeyTwins::shown).collect(Collectors.joining(", "))),
-          "if both rows are still there, give one of them another key. Then " + reload);
+          "if both rows are still there, give one of them another key. Then ");
     }
   }
 

@@ -14,7 +14,7 @@ import io.hudijoin.progress.Reporter;
 import io.hudijoin.source.mysql.binlog.Bookmark;
 import io.hudijoin.source.mysql.cascade.flink.CascadeHost;
 import io.hudijoin.source.mysql.cascade.flink.KeyMirrors;
-import io.hudijoin.source.mysql.history.Ancestors;
+import io.hudijoin.source.mysql.history.CurrentDefinitions;
 import io.hudijoin.source.mysql.server.Login;
 import java.util.HashMap;
 import java.util.List;
@@ -53,16 +53,19 @@ public final class MySqlCapture {
     Selection.Spec spec = spec(plan, id);
     ProgressEntry last = board.read(id);
     if (last.position() == ProgressEntry.IN_SNAPSHOT) {
-      spec = spec.with(Ancestors.graph(new Selection(spec), Login.of(server), password.reveal()));
+      spec =
+          spec.with(
+              CurrentDefinitions.graph(new Selection(spec), Login.of(server), password.reveal()));
     } else {
       // Only this run can tell whether it follows more foreign keys than the last.
       board.post(id, last.owing());
     }
     List<CapturedTable> tables = spec.tables();
+    Bookmark bookmark = new Bookmark(board, id, server.uuid());
     GuardedSource source =
         new GuardedSource(
-            new Connector(jobId + id, server, password, env.getParallelism(), spec),
-            new Bookmark(board, id, server.uuid()));
+            new Connector(
+                jobId + id, Login.of(server), password, env.getParallelism(), spec, bookmark));
     DataStream<Captured> captured =
         env.fromSource(
                 source,
@@ -75,7 +78,7 @@ public final class MySqlCapture {
         new CascadeHost.Setup(spec, Login.of(server), password, mirrors, board, id, isNew);
     SingleOutputStreamOperator<CounterUpdate> split =
         TableSplitter.keyed(captured)
-            .transform("tables", CounterUpdate.TYPE, new TableSplitter(tables, cascades))
+            .transform("tables", CounterUpdate.TYPE, new TableSplitter(cascades))
             .uid(id + ":tables");
     Reporter.report(split, board, id);
     Map<MySqlScan, DataStream<RowData>> changes = new HashMap<>();
@@ -87,7 +90,8 @@ public final class MySqlCapture {
 
   /** Refuses a source whose cascades pass through a table that it cannot follow. */
   public static void requireCascades(Plan plan, String id, String password) {
-    Ancestors.graph(new Selection(spec(plan, id)), Login.of(plan.servers().get(id)), password);
+    CurrentDefinitions.graph(
+        new Selection(spec(plan, id)), Login.of(plan.servers().get(id)), password);
   }
 
   private static List<MySqlScan> scans(Plan plan, String id) {

@@ -3,6 +3,7 @@ package io.hudijoin.source.mysql;
 import io.debezium.config.Configuration;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Cascades;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Reliance.Heir;
 import io.hudijoin.plan.Reliance.LookUp;
@@ -10,6 +11,7 @@ import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.Column;
 import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
+import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
@@ -21,6 +23,7 @@ import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Says of any table of a server what the job reads from it. One can feed several streams. */
 public final class Selection {
@@ -93,7 +96,7 @@ public final class Selection {
     return spec.tables.stream().filter(each -> each.shardColumn() != null).toList();
   }
 
-  /** Whether a layout is kept: that of a captured table, or of one of the {@code Templates}. */
+  /** Whether a layout is kept: that of a captured table, or of a template for shards. */
   public boolean follows(TableName table, ColumnLayout layout) {
     return layout.collation() != null
         && (captures(table)
@@ -138,40 +141,31 @@ public final class Selection {
     return captured(table).get(0).key();
   }
 
-  /** The fix when a table's changes cannot be followed. The job's other tables keep their state. */
-  public String reload(TableName table) {
-    return reload(List.of(table));
-  }
-
-  public String reload(List<TableName> tables) {
-    return Refusal.rebuild(
-        tables.stream()
-            .flatMap(table -> captured(table).stream())
-            .flatMap(each -> each.readers().stream())
-            .distinct()
-            .toList());
+  public AffectedTables affected(List<TableName> tables) {
+    Stream<CapturedTable> streams = tables.stream().flatMap(table -> captured(table).stream());
+    return new AffectedTables(
+        tables, streams.flatMap(each -> each.readers().stream()).distinct().toList());
   }
 
   /** Refuses a table that the job's streams cannot hold. */
   public void requireFit(TableName table, ColumnLayout layout) {
     for (CapturedTable stream : captured(table)) {
-      if (!String.join(",", layout.key()).equalsIgnoreCase(String.join(",", stream.key()))) {
-        throw misfit(table, "the primary key " + layout.key(), stream.key());
+      if (!layout.hasKey(stream.key())) {
+        throw misfit(
+            Cause.DEFINITION_CHANGED, table, "the primary key " + layout.key(), stream.key());
       }
       for (Used used : stream.used()) {
         Column planned = stream.schema().column(used.name());
         int position = layout.indexOf(used.name());
         if (position < 0) {
-          throw misfit(table, "no column " + used.name(), planned);
+          throw misfit(Cause.COLUMN_MISSING, table, "no column " + used.name(), planned);
         }
         Column found = MySqlTypes.column(layout.fields().get(position).described());
         if (found == null
             || !spelling(found.named(used.name())).equals(spelling(planned))
             || !Objects.equals(found.content(), planned.content())) {
-          throw misfit(
-              table,
-              "the column " + (found == null ? used.name() + " of an unknown type" : found),
-              planned);
+          Object shown = found == null ? used.name() + " of an unknown type" : found;
+          throw misfit(Cause.DEFINITION_CHANGED, table, "the column " + shown, planned);
         }
       }
     }
@@ -186,13 +180,14 @@ public final class Selection {
         Collations.canonical(column.collation()));
   }
 
-  private Refusal misfit(TableName table, String found, Object needed) {
-    return new Refusal(
-        "MySQL table %s has %s, and the job needs %s.".formatted(table, found, needed),
-        "if it has shards, give them all the same columns and key. Then " + reload(table));
+  private Refusal misfit(Cause cause, TableName table, String found, Object needed) {
+    String text = "MySQL table %s has %s, and the job needs %s.".formatted(table, found, needed);
+    return affected(List.of(table))
+        .refusal(cause, text, "if it has shards, give them all the same columns and key. Then ");
   }
 
-  private List<CapturedTable> captured(TableName table) {
+  /** The streams that a table feeds. */
+  public List<CapturedTable> captured(TableName table) {
     return streams(table).mapToObj(spec.tables::get).toList();
   }
 }

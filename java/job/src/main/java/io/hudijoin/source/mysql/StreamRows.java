@@ -1,10 +1,12 @@
 package io.hudijoin.source.mysql;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.ZeroDate;
 import io.hudijoin.source.mysql.CapturedTable.Used;
+import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.values.Values;
 import java.time.DateTimeException;
@@ -19,7 +21,7 @@ public final class StreamRows {
   private static final int MOST_ROW_MEGABYTES = 64;
   private static final int SHOWN_CHARACTERS = 60;
 
-  private final Selection selection;
+  private final AffectedTables affected;
   private final int number;
   private final TableName table;
   private final CapturedTable stream;
@@ -28,7 +30,7 @@ public final class StreamRows {
   private final Object[] blank;
 
   private StreamRows(int number, TableName table, Selection selection) {
-    this.selection = selection;
+    affected = selection.affected(List.of(table));
     this.number = number;
     this.table = table;
     stream = selection.spec().tables().get(number);
@@ -72,21 +74,21 @@ public final class StreamRows {
     }
     byte[] row = rows.pack(values, delete);
     if (row.length > MOST_ROW_MEGABYTES << 20) {
-      throw new Refusal(
+      throw affected.refusal(
+          Cause.BAD_ROW,
           "The row %s of %s has %,d bytes, and the limit is %d MiB."
               .formatted(key(image), table, row.length, MOST_ROW_MEGABYTES),
-          "leave its large columns out with select(), or shorten it. Then "
-              + selection.reload(table));
+          "leave its large columns out with select(), or shorten it. Then ");
     }
     return row;
   }
 
   private Refusal unreadable(Function<String, Object> image, Column column, String why) {
-    return new Refusal(
+    return affected.refusal(
+        Cause.BAD_ROW,
         "Column %s of %s is %s in the row %s, %s."
             .formatted(column.name(), table, shown(image, column.name()), key(image), why),
-        "correct it in MySQL, or leave the column out with select(). Then "
-            + selection.reload(table));
+        "correct it in MySQL, or leave the column out with select(). Then ");
   }
 
   private String key(Function<String, Object> image) {

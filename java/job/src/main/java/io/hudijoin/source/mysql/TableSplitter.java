@@ -43,8 +43,8 @@ final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
   /** Null in all tasks but the one that has the key of the binlog. */
   private transient CascadeHost cascades;
 
-  TableSplitter(List<CapturedTable> tables, CascadeHost.Setup setup) {
-    this.tables = tables;
+  TableSplitter(CascadeHost.Setup setup) {
+    tables = setup.spec().tables();
     this.setup = setup;
   }
 
@@ -72,7 +72,7 @@ final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
   }
 
   @Override
-  public void processElement(StreamRecord<Captured> element) throws IOException {
+  public void processElement(StreamRecord<Captured> element) {
     Captured change = element.getValue();
     if (change.position() != ProgressEntry.IN_SNAPSHOT) {
       if (!inBinlog) {

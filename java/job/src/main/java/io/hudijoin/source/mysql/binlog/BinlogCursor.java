@@ -3,16 +3,17 @@ package io.hudijoin.source.mysql.binlog;
 import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import io.debezium.connector.mysql.GtidUtils;
-import io.debezium.connector.mysql.MySqlConnection;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.Event;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.File;
+import io.hudijoin.source.mysql.binlog.Event.File;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Where a resume would start: after the last whole transaction. One that was under way is read
@@ -22,6 +23,8 @@ import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
  * silence over files of transactions that have none, so it serves only where the offset cannot.
  */
 public final class BinlogCursor {
+  private static final Logger LOG = LoggerFactory.getLogger(BinlogCursor.class);
+
   /** When the file was created. Without it, the offset may lag behind the GTIDs or lead them. */
   private static final String CREATED = "file_created";
 
@@ -67,16 +70,24 @@ public final class BinlogCursor {
   }
 
   /** Connects at the saved place. */
-  BinlogReader resume(Binlog binlog, ServerLookups server) throws IOException {
+  BinlogReader resume(Binlog binlog) throws IOException {
+    ServerLookups server = binlog.server();
     boolean byOffset =
         gtids == null
-            || file.created() != 0 && binlog.files().getOrDefault(file.name(), 0L) >= offset
-            || !server.value("SELECT @@global.gtid_mode").equals("ON");
+            || file.created() != 0 && server.binlogFiles().getOrDefault(file.name(), 0L) >= offset
+            || !server.holds("@@global.gtid_mode = 'ON'");
+    LOG.info(
+        "Reading the binlog of {}:{} from {}:{}, by {}",
+        binlog.config().hostname(),
+        binlog.config().port(),
+        file.name(),
+        offset,
+        byOffset ? "that position" : "the GTIDs " + gtids);
     if (byOffset) {
       becomeExact(file.name(), offset, offset);
       return binlog.follow(file.name(), offset);
     }
-    gtids = withEarlier(binlog.jdbc());
+    gtids = withEarlier(server);
     readToFirstUnread(binlog);
     return binlog.follow(gtids);
   }
@@ -87,7 +98,7 @@ public final class BinlogCursor {
   private void readToFirstUnread(Binlog binlog) throws IOException {
     long own = BinlogPosition.of(file.name(), 0);
     Optional<String> first =
-        binlog.files().keySet().stream()
+        binlog.server().binlogFiles().keySet().stream()
             .filter(each -> BinlogPosition.of(each, 0) >= own)
             .findFirst();
     if (first.isEmpty()) {
@@ -95,7 +106,7 @@ public final class BinlogCursor {
     }
     try (BinlogReader reader = binlog.read(first.get(), Binlog.FIRST_EVENT)) {
       for (Event event = reader.next(); event != null; event = reader.next()) {
-        if (event.isFirst() && !new GtidSet(BinlogEvents.gtid(event)).isContainedWithin(gtids)) {
+        if (event.isFirst() && !new GtidSet(event.gtid()).isContainedWithin(gtids)) {
           return;
         }
       }
@@ -103,11 +114,13 @@ public final class BinlogCursor {
   }
 
   /** A job that began without GTIDs has not seen the first of them. */
-  private GtidSet withEarlier(MySqlConnection jdbc) {
+  private GtidSet withEarlier(ServerLookups server) {
     return new GtidSet(
         GtidUtils.fixOldChannelsGtidSet(
-                new io.debezium.connector.mysql.GtidSet(jdbc.knownGtidSet()),
-                jdbc.purgedGtidSet(),
+                new io.debezium.connector.mysql.GtidSet(
+                    server.value("SELECT @@global.gtid_executed")),
+                new io.debezium.connector.mysql.GtidSet(
+                    server.value("SELECT @@global.gtid_purged")),
                 new io.debezium.connector.mysql.GtidSet(gtids.toString()))
             .toString());
   }
@@ -119,7 +132,7 @@ public final class BinlogCursor {
     }
     moveTo(first.file(), first.start());
     if (first.type() == EventType.GTID) {
-      openGtid = BinlogEvents.gtid(first);
+      openGtid = first.gtid();
     } else {
       gtids = null;
     }
@@ -129,6 +142,7 @@ public final class BinlogCursor {
   void pass(Event event) {
     if (exact && isReplaced(event.file())) {
       throw new Refusal(
+          Cause.SOURCE_REPLACED,
           "MySQL lacks changes that the job has read, as after a reset or a restore: its %s is another file than the one that the job read up to %d."
               .formatted(file.name(), offset),
           Refusal.START_OVER);

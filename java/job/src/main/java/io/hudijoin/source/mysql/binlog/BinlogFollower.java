@@ -3,8 +3,8 @@ package io.hudijoin.source.mysql.binlog;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import io.debezium.relational.Table;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.Event;
 import io.hudijoin.source.mysql.binlog.XaTransactions.Branch;
 import io.hudijoin.source.mysql.binlog.XaTransactions.Step;
 import io.hudijoin.source.mysql.history.TableDefinitions;
@@ -32,8 +32,8 @@ public final class BinlogFollower {
     /** The open transaction has rows of a table that are not decoded. */
     default void skip(TableName table) throws IOException {}
 
-    /** The carriers of tables with a new layout, with the cursor after their DDL. */
-    void announce(List<Table> carriers) throws IOException;
+    /** The stubs of tables with a new layout, with the cursor after their DDL. */
+    void announce(List<Table> stubs) throws IOException;
   }
 
   private final TableDefinitions layouts;
@@ -107,16 +107,18 @@ public final class BinlogFollower {
     }
     Branch branch = xa.take(step, event);
     if (branch.position() < cursor.uncommittedBefore()) {
-      xa.replay(
-          branch,
-          each -> {
-            if (each.type() == EventType.TABLE_MAP && decodes(BinlogEvents.tableName(each))) {
-              throw new Refusal(
-                  "MySQL rolled back a prepared XA transaction, whose rows of %s the job may hold from an earlier version of hudijoin."
-                      .formatted(BinlogEvents.tableName(each)),
-                  Refusal.START_OVER);
-            }
-          });
+      xa.replay(branch, this::requireNoCapturedRows);
+    }
+  }
+
+  private void requireNoCapturedRows(Event undone) throws IOException {
+    TableName table = undone.type() == EventType.TABLE_MAP ? undone.tableName() : null;
+    if (table != null && decodes(table)) {
+      throw unlogged(
+          "MySQL rolled back a prepared XA transaction, whose rows of %s the job may hold from an earlier version of hudijoin."
+              .formatted(table),
+          "",
+          List.of(table));
     }
   }
 
@@ -131,21 +133,24 @@ public final class BinlogFollower {
         inTransaction = false;
       }
       case PARTIAL_UPDATE_ROWS_EVENT -> {
-        if (mapped.containsKey(BinlogEvents.tableNumber(event))) {
-          throw new Refusal(
+        RowEvents rows = mapped.get(event.tableNumber());
+        if (rows != null) {
+          throw unlogged(
               "A session with binlog_row_value_options=PARTIAL_JSON wrote to a table of the job,"
                   + " in a form that it cannot read.",
-              "turn that off in every session, then " + Refusal.START_OVER);
+              "turn that off in every session, then ",
+              List.of(rows.table));
         }
       }
       case INCIDENT ->
-          throw new Refusal("MySQL reports that its binlog has lost events.", Refusal.START_OVER);
+          throw unlogged("MySQL reports that its binlog has lost events.", "", List.of());
       case UNKNOWN -> {
         if ((event.flags() & IGNORABLE_FLAG) == 0) {
-          throw new Refusal(
+          throw unlogged(
               "The binlog has an event of an unknown type in %s at %d, such as a tagged GTID."
                   .formatted(event.file().name(), event.start()),
-              "use MySQL 5.7 to 8.4 without tagged GTIDs, and " + Refusal.START_OVER);
+              "use MySQL 5.7 to 8.4 without tagged GTIDs, and ",
+              List.of());
         }
       }
       default -> {}
@@ -153,7 +158,7 @@ public final class BinlogFollower {
   }
 
   private void statement(Event event) throws IOException {
-    Statement statement = layouts.decode(BinlogEvents.query(event));
+    Statement statement = layouts.decode(event);
     if (!transactions.follow(statement.tokens())) {
       changed.addAll(layouts.follow(statement, event.file().name(), event.end()));
     }
@@ -162,24 +167,29 @@ public final class BinlogFollower {
 
   private void map(Event event) throws IOException {
     inTransaction = true;
-    TableName table = BinlogEvents.tableName(event);
+    TableName table = event.tableName();
     if (decodes(table)) {
-      TableMapEventData map = BinlogEvents.tableMap(event);
+      TableMapEventData map = event.tableMap();
       layouts.images(table).requireLayout(map);
       mapped.put(map.getTableId(), new RowEvents(table, map));
     } else {
-      mapped.remove(BinlogEvents.tableNumber(event));
+      mapped.remove(event.tableNumber());
       sink.skip(table);
     }
   }
 
   private void rows(Event event) throws IOException {
-    RowEvents table = mapped.get(BinlogEvents.tableNumber(event));
+    RowEvents table = mapped.get(event.tableNumber());
     if (table != null) {
-      transactions.noteCapturedRows();
+      transactions.noteCapturedRows(layouts.canonical(table.table));
       for (RowChange change : table.changes(event)) {
         sink.change(change);
       }
     }
+  }
+
+  private Refusal unlogged(String found, String firstStep, List<TableName> tables) {
+    return new Refusal(Cause.UNLOGGED_CHANGE, found, firstStep + Refusal.START_OVER)
+        .about(TableName.spelt(layouts.affected(tables).tables()));
   }
 }

@@ -5,9 +5,9 @@ import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventHeaderV4Deserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.Event;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.File;
+import io.hudijoin.source.mysql.binlog.Event.File;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -123,6 +123,7 @@ public final class BinlogReader implements Closeable {
     }
     if (compression != ZSTD && compression != UNCOMPRESSED) {
       throw new Refusal(
+          Cause.UNLOGGED_CHANGE,
           "The transaction in %s at %d is compressed, but not with zstd."
               .formatted(file.name(), start),
           "turn binlog_transaction_compression off, then " + Refusal.START_OVER);

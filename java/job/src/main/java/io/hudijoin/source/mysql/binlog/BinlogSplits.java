@@ -3,24 +3,21 @@ package io.hudijoin.source.mysql.binlog;
 import io.debezium.connector.mysql.MySqlConnection;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.Selection;
-import io.hudijoin.source.mysql.history.Ancestors;
+import io.hudijoin.source.mysql.history.CurrentDefinitions;
 import io.hudijoin.source.mysql.history.TableDefinitions;
-import io.hudijoin.source.mysql.history.Templates;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.snapshot.SnapshotStart;
 import io.hudijoin.source.mysql.table.ColumnLayout;
+import io.hudijoin.source.mysql.table.Reachable;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
@@ -28,9 +25,13 @@ import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes the split that says where the binlog is read from, and how tables look there. */
 public final class BinlogSplits {
+  private static final Logger LOG = LoggerFactory.getLogger(BinlogSplits.class);
+
   private final MySqlSourceConfig config;
   private final Selection selection;
 
@@ -40,25 +41,33 @@ public final class BinlogSplits {
   }
 
   /** A place for a snapshot that starts now. Layouts that are the same around it hold at it. */
-  public MySqlBinlogSplit origin() throws SQLException, IOException, InterruptedException {
+  public MySqlBinlogSplit origin() throws SQLException, IOException {
     try (MySqlConnection jdbc = DebeziumUtils.createMySqlConnection(config)) {
-      ServerLookups server = new ServerLookups(jdbc);
+      ServerLookups server = new ServerLookups(jdbc::connection);
       Binlog binlog =
           new Binlog(
               config.getMySqlConnectorConfig(),
-              jdbc,
+              server,
               () -> !Thread.currentThread().isInterrupted());
-      Map<TableName, ColumnLayout> layouts = layouts(jdbc);
+      CurrentDefinitions now = new CurrentDefinitions(selection, server);
+      Map<TableName, ColumnLayout> layouts = now.all();
       while (true) {
         Map<TableName, ColumnLayout> before = layouts;
         before.forEach(selection::requireFit);
         BinlogOffset end = DebeziumUtils.currentBinlogOffset(jdbc);
-        TableDefinitions trial =
-            new TableDefinitions(split(end, before).getTableSchemas().values(), selection, server);
-        Optional<BinlogOffset> start = new SnapshotStart(binlog, server).before(end, trial);
-        layouts = layouts(jdbc);
-        if (start.isPresent() && layouts.equals(before)) {
-          return split(start.get(), layouts);
+        TableDefinitions trial = new TableDefinitions(before, selection, server);
+        BinlogOffset start = new SnapshotStart(binlog).before(end, trial).orElse(null);
+        layouts = now.all();
+        if (start != null && layouts.equals(before)) {
+          LOG.info(
+              "The snapshot of {}:{} starts. Its changes are read from {}:{}, and the binlog ends"
+                  + " at {}",
+              config.getHostname(),
+              config.getPort(),
+              start.getFilename(),
+              start.getPosition(),
+              end.getPosition());
+          return split(start, layouts);
         }
       }
     }
@@ -66,42 +75,22 @@ public final class BinlogSplits {
 
   /** A saved split, for the tables and columns that the job reads now. */
   public MySqlBinlogSplit renewed(MySqlBinlogSplit saved) {
-    Map<TableName, ColumnLayout> layouts = new HashMap<>();
-    saved
-        .getTableSchemas()
-        .forEach(
-            (id, table) ->
-                layouts.put(DebeziumTableStub.name(id), DebeziumTableStub.layout(table)));
-    Set<TableName> ancestors = Ancestors.among(layouts, selection);
+    Map<TableName, ColumnLayout> layouts = DebeziumTableStub.layouts(saved.getTableSchemas());
+    Set<TableName> needed =
+        Reachable.from(
+            layouts.keySet().stream().filter(selection::captures),
+            table ->
+                layouts
+                    .getOrDefault(table, ColumnLayout.NONE)
+                    .cascadingParents()
+                    .map(selection::canonical));
     layouts
         .entrySet()
         .removeIf(
             each ->
-                !ancestors.contains(each.getKey())
+                !needed.contains(each.getKey())
                     && !selection.follows(each.getKey(), each.getValue()));
     return split(saved.getStartingOffset(), layouts);
-  }
-
-  private Map<TableName, ColumnLayout> layouts(MySqlConnection jdbc) {
-    ServerLookups server = new ServerLookups(jdbc);
-    Map<TableName, ColumnLayout> layouts = new HashMap<>();
-    for (TableId id : DebeziumUtils.discoverCapturedTables(jdbc, config)) {
-      layouts.put(
-          selection.canonical(DebeziumTableStub.name(id)),
-          server.layout(DebeziumTableStub.name(id)));
-    }
-    Set<Integer> fed = new HashSet<>();
-    layouts.keySet().forEach(table -> selection.streams(table).forEach(fed::add));
-    for (int i = 0; i < selection.spec().tables().size(); i++) {
-      if (!fed.contains(i)) {
-        throw new Refusal(
-            "MySQL table " + selection.spec().tables().get(i).name() + " has gone since the check.",
-            "submit the job again.");
-      }
-    }
-    layouts.putAll(Templates.find(selection, server));
-    Ancestors.addTo(layouts, selection, server);
-    return layouts;
   }
 
   /**
@@ -109,12 +98,12 @@ public final class BinlogSplits {
    * would otherwise compare positions, wrongly once a file's number gains a digit.
    */
   private MySqlBinlogSplit split(BinlogOffset offset, Map<TableName, ColumnLayout> layouts) {
-    Map<TableId, TableChange> carriers = new HashMap<>();
+    Map<TableId, TableChange> stubs = new HashMap<>();
     List<FinishedSnapshotSplitInfo> chunks = new ArrayList<>();
     layouts.forEach(
         (table, layout) -> {
           TableId alias = DebeziumTableStub.alias(table);
-          carriers.put(alias, DebeziumTableStub.forBinlog(table, layout, selection));
+          stubs.put(alias, DebeziumTableStub.forBinlog(table, layout, selection));
           chunks.add(new FinishedSnapshotSplitInfo(alias, alias + ":0", null, null, offset));
         });
     return new MySqlBinlogSplit(
@@ -122,7 +111,7 @@ public final class BinlogSplits {
         offset,
         BinlogOffset.ofNonStopping(),
         chunks,
-        carriers,
+        stubs,
         chunks.size());
   }
 }

@@ -15,8 +15,6 @@ import io.debezium.relational.TableId;
 import io.debezium.schema.SchemaChangeEvent;
 import io.debezium.util.Clock;
 import io.hudijoin.source.mysql.Selection;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.Event;
-import io.hudijoin.source.mysql.binlog.RowChange.Image;
 import io.hudijoin.source.mysql.cascade.flink.CascadeFeed;
 import io.hudijoin.source.mysql.history.TableDefinitions;
 import io.hudijoin.source.mysql.server.ServerLookups;
@@ -43,11 +41,11 @@ public class BinlogTask {
   private static final long QUEUE_BYTES = 32L << 20;
 
   private final MySqlConnectorConfig config;
-  private final MySqlConnection connection;
+
   private final EventDispatcherImpl<TableId> dispatcher;
   private final ErrorHandler errors;
   private final MySqlTaskContext task;
-  private final Selection selection;
+
   private final ServerLookups server;
   private final TableDefinitions layouts;
   private final BinlogOffset origin;
@@ -61,13 +59,14 @@ public class BinlogTask {
       MySqlTaskContext task,
       MySqlBinlogSplit split) {
     this.config = config;
-    this.connection = connection;
+
     this.dispatcher = dispatcher;
     this.errors = errors;
     this.task = task;
-    selection = Selection.of(config.getConfig());
-    server = new ServerLookups(connection);
-    layouts = new TableDefinitions(split.getTableSchemas().values(), selection, server);
+    Selection selection = Selection.of(config.getConfig());
+    server = new ServerLookups(connection::connection);
+    layouts =
+        new TableDefinitions(DebeziumTableStub.layouts(split.getTableSchemas()), selection, server);
     origin = split.getStartingOffset();
     cursor = new BinlogCursor(origin);
   }
@@ -75,10 +74,10 @@ public class BinlogTask {
   /** Flink CDC calls it on a thread of its own. */
   public void execute(
       ChangeEventSourceContext context, MySqlPartition partition, MySqlOffsetContext saved) {
-    Binlog binlog = new Binlog(config, connection, context::isRunning);
+    Binlog binlog = new Binlog(config, server, context::isRunning);
     Output output = new Output(context, partition, saved);
     BinlogFollower follower = new BinlogFollower(binlog, layouts, cursor, output);
-    try (BinlogReader reader = cursor.resume(binlog, server)) {
+    try (BinlogReader reader = cursor.resume(binlog)) {
       output.start();
       for (Event event = reader.next(); event != null; event = reader.next()) {
         follower.accept(event);
@@ -114,7 +113,7 @@ public class BinlogTask {
     }
 
     void start() throws IOException {
-      task.getSchema().refresh(CascadeFeed.carrier());
+      task.getSchema().refresh(CascadeFeed.STUB);
       List<Table> added = layouts.start(origin.getFilename(), origin.getPosition());
       if (!added.isEmpty()) {
         announce(added);
@@ -134,18 +133,14 @@ public class BinlogTask {
         return;
       }
       RowImages images = layouts.images(change.table());
-      Image before = change.before();
-      Image after = change.after();
-      send(
+      TableId alias =
           aliases.computeIfAbsent(
-              change.table(), table -> DebeziumTableStub.alias(selection.canonical(table))),
-          before == null ? null : images.key(before.cells(), before.included()),
-          after == null ? null : images.whole(after.cells(), after.included()),
-          change.millis());
+              change.table(), table -> DebeziumTableStub.alias(layouts.canonical(table)));
+      send(alias, images.key(change.before()), images.whole(change.after()), change.millis());
     }
 
     private void send(byte[] message) throws IOException {
-      send(CascadeFeed.CARRIER, null, new Serializable[] {message}, 0);
+      send(CascadeFeed.STUB.id(), null, new Serializable[] {message}, 0);
     }
 
     private void send(TableId alias, Serializable[] before, Serializable[] after, long millis)
@@ -165,9 +160,9 @@ public class BinlogTask {
 
     /** They go in one record, so that no checkpoint holds only some of them. */
     @Override
-    public void announce(List<Table> carriers) throws IOException {
-      carriers.forEach(task.getSchema()::refresh);
-      TableId id = carriers.get(0).id();
+    public void announce(List<Table> stubs) throws IOException {
+      stubs.forEach(task.getSchema()::refresh);
+      TableId id = stubs.get(0).id();
       offset.tableEvent(id.catalog(), Set.of(id), Instant.now());
       SchemaChangeEvent change =
           SchemaChangeEvent.of(
@@ -177,9 +172,9 @@ public class BinlogTask {
               id.catalog(),
               null,
               "",
-              carriers.get(0),
+              stubs.get(0),
               false);
-      carriers.stream().skip(1).forEach(change.getTableChanges()::create);
+      stubs.stream().skip(1).forEach(change.getTableChanges()::create);
       enqueue(
           () ->
               dispatcher.dispatchSchemaChangeEvent(

@@ -1,8 +1,7 @@
 package io.hudijoin.source.mysql.binlog;
 
 import io.hudijoin.source.mysql.table.TableName;
-import java.io.Serializable;
-import java.util.BitSet;
+import io.hudijoin.source.mysql.values.RowImages.Image;
 
 /**
  * A change of one row, as the binlog has it.
@@ -15,7 +14,4 @@ import java.util.BitSet;
  * @param bytes its size in the binlog
  */
 public record RowChange(
-    TableName table, Image before, Image after, boolean foreignKeyChecks, long millis, int bytes) {
-  /** One cell for each of the table's columns that is included. */
-  public record Image(Serializable[] cells, BitSet included) {}
-}
+    TableName table, Image before, Image after, boolean foreignKeyChecks, long millis, int bytes) {}

@@ -5,9 +5,8 @@ import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.event.deserialization.WriteRowsEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.Event;
-import io.hudijoin.source.mysql.binlog.RowChange.Image;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.values.RowImages.Image;
 import io.hudijoin.source.mysql.values.Temporals;
 import java.io.IOException;
 import java.io.Serializable;
@@ -24,7 +23,7 @@ final class RowEvents extends WriteRowsEventDataDeserializer {
   private static final Set<EventType> EXTENDED =
       EnumSet.of(EventType.EXT_WRITE_ROWS, EventType.EXT_UPDATE_ROWS, EventType.EXT_DELETE_ROWS);
 
-  private final TableName table;
+  final TableName table;
 
   RowEvents(TableName table, TableMapEventData map) {
     super(Map.of(map.getTableId(), map));

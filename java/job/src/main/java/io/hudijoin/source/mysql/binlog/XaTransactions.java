@@ -1,8 +1,8 @@
 package io.hudijoin.source.mysql.binlog;
 
 import com.github.shyiko.mysql.binlog.event.EventType;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.Event;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ final class XaTransactions {
       } else if (event.type() != EventType.QUERY) {
         return NONE;
       }
-      String sql = new String(BinlogEvents.query(event).sql(), StandardCharsets.ISO_8859_1);
+      String sql = new String(event.query().sql(), StandardCharsets.ISO_8859_1);
       Matcher xa = STATEMENT.matcher(sql);
       if (xa.matches()) {
         return new Step(Verb.valueOf(xa.group(1)), xa.group(2));
@@ -125,6 +125,7 @@ final class XaTransactions {
     Branch branch = undecided.get(xid);
     if (branch == null || branch.events == null && !isKept(branch)) {
       throw new Refusal(
+          Cause.HISTORY_LOST,
           "The XA transaction %s ends in %s at %d, and MySQL has purged the binlog with its rows."
               .formatted(xid, at.file().name(), at.start()),
           Refusal.START_OVER + " Keep the binlog for longer than a transaction stays prepared.");
@@ -158,7 +159,7 @@ final class XaTransactions {
   /** Goes back a file at a time. The others that are undecided there will be asked for next. */
   private void search(String xid, Event outcome) throws IOException {
     knownFrom = Math.min(knownFrom, outcome.position());
-    List<String> files = new ArrayList<>(binlog.files().keySet());
+    List<String> files = new ArrayList<>(binlog.server().binlogFiles().keySet());
     for (int i = files.size() - 1; i >= 0 && !undecided.containsKey(xid); i--) {
       long first = BinlogPosition.of(files.get(i), Binlog.FIRST_EVENT);
       if (first < knownFrom) {
@@ -188,8 +189,8 @@ final class XaTransactions {
     return found;
   }
 
-  private boolean isKept(Branch branch) throws IOException {
-    return binlog.files().containsKey(branch.start.file().name());
+  private boolean isKept(Branch branch) {
+    return binlog.server().binlogFiles().containsKey(branch.start.file().name());
   }
 
   private String xid(Step outcome) {

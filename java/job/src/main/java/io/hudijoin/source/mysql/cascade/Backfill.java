@@ -1,6 +1,6 @@
 package io.hudijoin.source.mysql.cascade;
 
-import io.hudijoin.error.Refusal;
+import io.hudijoin.error.Cause;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
 import io.hudijoin.source.mysql.table.TableName;
 import java.util.ArrayList;
@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives each child a place in the state, and reads the rows that no snapshot brings: of a table
@@ -21,6 +23,7 @@ import java.util.stream.Collectors;
  * deleted.
  */
 final class Backfill {
+  private static final Logger LOG = LoggerFactory.getLogger(Backfill.class);
   private static final int KEYS_A_STEP = 16_384;
 
   /** The saved progress of a child. */
@@ -129,6 +132,9 @@ final class Backfill {
       child.earlier.add(child.space);
       spaces.apply(child.space + 1).clear();
     }
+    if (child.nextChunk != null) {
+      LOG.info("Reading all of {}, so as to follow the cascades into it", child.name);
+    }
     child.shape = member.shape();
     child.space = nextSpace;
     nextSpace += 2;
@@ -211,11 +217,14 @@ final class Backfill {
     boolean deletes = delete && action == Action.CASCADE;
     if (position < children.get(table).blindUntil
         && (deletes || constraint.changes(constraint.child.table.key()))) {
-      throw new Refusal(
-          ("A cascade from %s may have removed rows of %s before the job could read that table by"
-                  + " its new foreign key, and the job has no mirror of it that tells which.")
-              .formatted(constraint.parent.name(), table),
-          downstream.reload(table));
+      throw downstream
+          .affected(table)
+          .refusal(
+              Cause.UNLOGGED_CHANGE,
+              ("A cascade from %s may have removed rows of %s before the job could read that table"
+                   + " by its new foreign key, and the job has no mirror of it that tells which.")
+                  .formatted(constraint.parent.name(), table),
+              "");
     }
     for (Constraint below : constraint.child.toChildren) {
       if (deletes || constraint.changes(below.reference.parentColumns())) {

@@ -2,10 +2,12 @@ package io.hudijoin.source.mysql.cascade;
 
 import io.hudijoin.row.Kind;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
+import io.hudijoin.source.mysql.table.Reachable;
 import io.hudijoin.source.mysql.table.TableName;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The foreign keys whose actions can change a table of the job, and the tables at their ends. A
@@ -73,14 +75,11 @@ public record CascadeGraph(List<Table> tables, List<Reference> references) {
 
   /** The tables of the job that cascades from a table can reach, and itself if it is one. */
   public List<TableName> readBelow(TableName table) {
-    List<TableName> reached = new ArrayList<>(List.of(table));
-    for (int i = 0; i < reached.size(); i++) {
-      for (Reference reference : references) {
-        if (reference.parent.equals(reached.get(i)) && !reached.contains(reference.child)) {
-          reached.add(reference.child);
-        }
-      }
-    }
+    Set<TableName> reached =
+        Reachable.from(
+            Stream.of(table),
+            parent ->
+                references.stream().filter(key -> key.parent.equals(parent)).map(Reference::child));
     return tables.stream().filter(Table::read).map(Table::name).filter(reached::contains).toList();
   }
 

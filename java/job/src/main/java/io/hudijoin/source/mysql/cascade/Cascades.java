@@ -1,6 +1,6 @@
 package io.hudijoin.source.mysql.cascade;
 
-import io.hudijoin.error.Refusal;
+import io.hudijoin.error.Cause;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Reference;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
@@ -14,6 +14,8 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Puts out the changes that InnoDB makes for foreign keys, which the binlog lacks.
@@ -25,6 +27,7 @@ import java.util.stream.Collectors;
  * only leaves {@link Doubts}, which a {@link Reread} settles.
  */
 public final class Cascades {
+  private static final Logger LOG = LoggerFactory.getLogger(Cascades.class);
   private static final long UNKNOWN = Long.MAX_VALUE;
   private static final long FIRST_PATIENCE_MILLIS = 10_000;
 
@@ -146,10 +149,13 @@ public final class Cascades {
 
   private void requireUnread(TableName table) {
     if (graph.table(table).read()) {
-      throw new Refusal(
-          "The job was to read rows of %s again for a cascade, and its foreign key has gone."
-              .formatted(table),
-          downstream.reload(table));
+      throw downstream
+          .affected(table)
+          .refusal(
+              Cause.UNLOGGED_CHANGE,
+              "The job was to read rows of %s again for a cascade, and its foreign key has gone."
+                  .formatted(table),
+              "");
     }
   }
 
@@ -189,6 +195,7 @@ public final class Cascades {
   public void advance(long to) {
     position = to;
     if (view != null && position >= view.to()) {
+      LOG.info("Reading rows of {} again, since a cascade may have changed them", due.reached());
       new Reread(view, due, undecided, downstream).run(members);
       complete = Math.max(complete, view.from());
       due.clear();

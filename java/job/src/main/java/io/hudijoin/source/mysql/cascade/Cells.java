@@ -22,7 +22,11 @@ public final class Cells {
 
   private Cells() {}
 
+  /** Null for null, as is {@link #decode}. */
   static byte[] encode(Object... cells) {
+    if (cells == null) {
+      return null;
+    }
     DataOutputSerializer out = new DataOutputSerializer(16 * cells.length + 1);
     try {
       write(cells, out);
@@ -40,11 +44,9 @@ public final class Cells {
     }
   }
 
-  /** The array may be null. */
-  public static void write(Object[] cells, DataOutput out) throws IOException {
-    Wire.writeCount(cells == null ? 0 : cells.length + 1, out);
-    for (int i = 0; cells != null && i < cells.length; i++) {
-      Object cell = cells[i];
+  private static void write(Object[] cells, DataOutput out) throws IOException {
+    Wire.writeCount(cells.length + 1, out);
+    for (Object cell : cells) {
       if (cell == null) {
         out.write(NULL);
       } else if (cell instanceof Long number) {
@@ -63,10 +65,9 @@ public final class Cells {
     }
   }
 
-  public static Object[] read(DataInput in) throws IOException {
-    int count = (int) Wire.readCount(in) - 1;
-    Object[] cells = count < 0 ? null : new Object[count];
-    for (int i = 0; i < count; i++) {
+  private static Object[] read(DataInput in) throws IOException {
+    Object[] cells = new Object[(int) Wire.readCount(in) - 1];
+    for (int i = 0; i < cells.length; i++) {
       cells[i] =
           switch (in.readByte()) {
             case LONG -> {

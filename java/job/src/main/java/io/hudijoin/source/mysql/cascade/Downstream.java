@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql.cascade;
 
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
+import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.TableName;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -16,8 +17,8 @@ public interface Downstream {
   /** Starts to list those keys. It gives all that were emitted before this call and not deleted. */
   Listing list(Set<TableName> tables);
 
-  /** The fix when a table cannot be followed. */
-  String reload(TableName table);
+  /** What to load again when a table cannot be followed. */
+  AffectedTables affected(TableName table);
 
   /** The keys in Hudi tables. */
   interface Listing {

@@ -1,78 +1,55 @@
 package io.hudijoin.source.mysql.cascade;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.codec.Wire;
 import io.hudijoin.source.mysql.table.TableName;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Set;
-import org.apache.flink.core.memory.DataInputDeserializer;
-import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.flink.util.function.ThrowingConsumer;
 
 /** The calls of {@link Cascades}, as bytes on their way from a source. They are never stored. */
 public final class Message {
-  private static final int DEFINE = 0;
-  private static final int READ = 1;
-  private static final int LOGGED = 2;
-  private static final int UNREADABLE = 3;
-
   private record Definition(CascadeGraph graph, Set<TableName> unread) {}
+
+  private static final long DEFINE = 0;
+  private static final long READ = 1;
+  private static final long LOGGED = 2;
+  private static final long LOGGED_UNCHECKED = 3;
+  private static final long UNREADABLE = 4;
 
   private Message() {}
 
   public static byte[] define(CascadeGraph graph, Set<TableName> unread) {
-    return write(DEFINE, out -> Wire.writeText(Json.print(new Definition(graph, unread)), out));
+    return Cells.encode(DEFINE, 0L, Json.print(new Definition(graph, unread)));
   }
 
   public static byte[] read(int table, Object[] row) {
-    return write(
-        READ,
-        out -> {
-          Wire.writeCount(table, out);
-          Cells.write(row, out);
-        });
+    return Cells.encode(READ, (long) table, Cells.encode(row));
   }
 
   public static byte[] logged(int table, Object[] before, Object[] after, boolean checked) {
-    return write(
-        LOGGED,
-        out -> {
-          Wire.writeCount(table, out);
-          Cells.write(before, out);
-          Cells.write(after, out);
-          out.writeBoolean(checked);
-        });
+    return Cells.encode(
+        checked ? LOGGED : LOGGED_UNCHECKED,
+        (long) table,
+        Cells.encode(before),
+        Cells.encode(after));
   }
 
   public static byte[] unreadable(int table) {
-    return write(UNREADABLE, out -> Wire.writeCount(table, out));
+    return Cells.encode(UNREADABLE, (long) table);
   }
 
-  public static void deliver(byte[] message, Cascades to) throws IOException {
-    DataInput in = new DataInputDeserializer(message);
-    switch (in.readByte()) {
-      case DEFINE -> {
-        Definition definition = Json.parse(Wire.readText(in), Definition.class);
-        to.define(definition.graph, definition.unread);
-      }
-      case READ -> to.read((int) Wire.readCount(in), Cells.read(in));
-      case LOGGED ->
-          to.logged((int) Wire.readCount(in), Cells.read(in), Cells.read(in), in.readBoolean());
-      default -> to.unreadable((int) Wire.readCount(in));
+  public static void deliver(byte[] message, Cascades to) {
+    Object[] parts = Cells.decode(message);
+    long kind = (Long) parts[0];
+    int table = ((Long) parts[1]).intValue();
+    if (kind == DEFINE) {
+      Definition definition = Json.parse((String) parts[2], Definition.class);
+      to.define(definition.graph, definition.unread);
+    } else if (kind == READ) {
+      to.read(table, Cells.decode((byte[]) parts[2]));
+    } else if (kind == UNREADABLE) {
+      to.unreadable(table);
+    } else {
+      to.logged(
+          table, Cells.decode((byte[]) parts[2]), Cells.decode((byte[]) parts[3]), kind == LOGGED);
     }
-  }
-
-  private static byte[] write(int kind, ThrowingConsumer<DataOutput, IOException> body) {
-    DataOutputSerializer out = new DataOutputSerializer(256);
-    try {
-      out.write(kind);
-      body.accept(out);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return out.getCopyOfBuffer();
   }
 }

@@ -1,14 +1,13 @@
 package io.hudijoin.source.mysql.cascade;
 
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
+import io.hudijoin.source.mysql.table.Reachable;
 import io.hudijoin.source.mysql.table.TableName;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A table of the {@link CascadeGraph}. A child keeps its rows by key, and by each foreign key. */
 final class TableState {
@@ -50,14 +49,8 @@ final class TableState {
 
   /** Itself, and each table that a change of it can reach. */
   Set<TableState> withDescendants() {
-    Set<TableState> reached = new LinkedHashSet<>();
-    for (Deque<TableState> next = new ArrayDeque<>(List.of(this)); !next.isEmpty(); ) {
-      TableState state = next.pop();
-      if (reached.add(state)) {
-        state.toChildren.forEach(constraint -> next.add(constraint.child));
-      }
-    }
-    return reached;
+    return Reachable.from(
+        Stream.of(this), state -> state.toChildren.stream().map(key -> key.child));
   }
 
   byte[] keyOf(Object[] row) {
@@ -98,7 +91,7 @@ final class TableState {
         }
       }
     }
-    rows.put(keyBytes, row == null ? null : Cells.encode(row));
+    rows.put(keyBytes, Cells.encode(row));
   }
 
   /** The keys of its rows, by {@link Constraint#group}. */

@@ -1,6 +1,6 @@
 package io.hudijoin.source.mysql.ddl;
 
-import io.hudijoin.source.mysql.statement.Statement;
+import io.hudijoin.error.Cause;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
@@ -23,7 +23,7 @@ final class Alteration {
   private record Placement(Field field, String after) {}
 
   private final TableName table;
-  private final Statement.Scope scope;
+  private final Scope scope;
   private final ColumnLayout before;
   private final Dialect dialect;
   private final TableOptions options;
@@ -43,7 +43,7 @@ final class Alteration {
   /** The statement forbids MySQL to copy the rows to a new table. */
   private boolean inPlace;
 
-  Alteration(TableName table, ColumnLayout before, Dialect dialect, Statement.Scope scope) {
+  Alteration(TableName table, ColumnLayout before, Dialect dialect, Scope scope) {
     this.table = table;
     this.scope = scope;
     this.before = before;
@@ -125,7 +125,7 @@ final class Alteration {
       sql.take("TO");
       indexNames.put(name, sql.next());
     } else if (sql.take("RENAME")) {
-      throw new Harmful("renames it");
+      throw new Harmful(Cause.TABLE_MISSING, "renames it");
     } else if (sql.take("ALTER")) {
       alter(sql);
     } else if (sql.take("CONVERT TO") && sql.takeAny(TableOptions.CHARACTER_SET)) {

@@ -1,9 +1,8 @@
 package io.hudijoin.source.mysql.ddl;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.statement.Statement;
-import io.hudijoin.source.mysql.statement.Statement.Change;
-import io.hudijoin.source.mysql.statement.Statement.Scope;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.statement.Write;
 import io.hudijoin.source.mysql.table.ColumnLayout;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -40,6 +40,7 @@ public final class Ddl {
   private final Scope scope;
   private final Tokens sql;
   private final Map<TableName, ColumnLayout> changed = new LinkedHashMap<>();
+  private final Map<TableName, Harmful> harmed = new LinkedHashMap<>();
 
   public Ddl(Statement statement, Scope scope) {
     this.statement = statement;
@@ -47,27 +48,31 @@ public final class Ddl {
     sql = statement.tokens();
   }
 
-  public List<Change> follow() {
+  /** Returns each table's layout from here on, or {@link ColumnLayout#NONE}. */
+  public Map<TableName, ColumnLayout> follow() {
     if (sql.take("ALTER TABLE")) {
       alter(table(sql));
     } else if (sql.take("CREATE TABLE")) {
       boolean unlessThere = sql.take("IF NOT EXISTS");
       create(table(sql), unlessThere);
     } else if (sql.takeAny("CREATE TEMPORARY TABLE IF NOT EXISTS", "CREATE TEMPORARY TABLE")) {
-      lose(table(sql), "hides it behind a temporary table, whose DDL would look like its own");
+      lose(
+          table(sql),
+          Cause.UNLOGGED_CHANGE,
+          "hides it behind a temporary table, whose DDL would look like its own");
     } else if (sql.at("CREATE INDEX", "CREATE UNIQUE", "CREATE FULLTEXT", "CREATE SPATIAL INDEX")) {
       createIndex();
     } else if (sql.take("DROP INDEX")) {
       Tokens clause = Tokens.of("DROP INDEX " + Tokens.quote(sql.next()), 0);
       sql.take("ON");
-      alter(table(sql), clause);
+      alter(table(sql), rules -> rules.apply(clause));
     } else if (sql.takeAny("OPTIMIZE TABLE", "OPTIMIZE TABLES")) {
-      sql.split().forEach(each -> alter(table(each), Tokens.of("FORCE", 0)));
+      sql.split().forEach(each -> alter(table(each), rules -> rules.apply(Tokens.of("FORCE", 0))));
     } else if (sql.takeAny("TRUNCATE TABLE", "TRUNCATE")) {
       forbid(table(sql), "empties it");
     } else if (sql.takeAny("DROP TABLE", "DROP TABLES")) {
       sql.take("IF EXISTS");
-      sql.split().forEach(each -> lose(table(each), "drops it"));
+      sql.split().forEach(each -> lose(table(each), Cause.TABLE_MISSING, "drops it"));
     } else if (sql.takeAny("RENAME TABLE", "RENAME TABLES")) {
       for (Tokens pair : sql.split()) {
         TableName from = table(pair);
@@ -78,11 +83,14 @@ public final class Ddl {
       List<String> words = sql.words();
       tables().stream()
           .filter(table -> words.stream().anyMatch(table.table()::equalsIgnoreCase))
-          .forEach(table -> lose(table, "is of a kind whose effect is not known"));
+          .forEach(
+              table ->
+                  lose(table, Cause.UNLOGGED_CHANGE, "is of a kind whose effect is not known"));
     }
-    return changed.entrySet().stream()
-        .map(each -> new Change(each.getKey(), each.getValue()))
-        .toList();
+    if (!harmed.isEmpty()) {
+      throw refusal();
+    }
+    return changed;
   }
 
   private boolean isInert() {
@@ -105,16 +113,16 @@ public final class Ddl {
     Map<String, String> names = Alteration.renamedColumns(sql.rest().split());
     // Before the table's own new keys are read, since they use the new names.
     redirect(table, table, name -> Alteration.renamed(name, names));
-    alter(table, sql);
+    alter(table, rules -> rules.apply(sql));
     if (renamed != null) {
       rename(table, renamed);
     }
   }
 
-  private void alter(TableName table, Tokens clauses) {
+  private void alter(TableName table, Function<Alteration, ColumnLayout> change) {
     ColumnLayout before = layout(table);
     if (before != null) {
-      define(table, () -> new Alteration(table, before, dialect(), scope).apply(clauses));
+      define(table, () -> change.apply(new Alteration(table, before, dialect(), scope)));
     }
   }
 
@@ -123,12 +131,7 @@ public final class Ddl {
     sql.seek("INDEX");
     String name = TableKeys.indexName(sql);
     sql.take("ON");
-    TableName table = table(sql);
-    ColumnLayout before = layout(table);
-    if (before != null) {
-      define(
-          table, () -> new Alteration(table, before, dialect(), scope).addIndex(name, unique, sql));
-    }
+    alter(table(sql), rules -> rules.addIndex(name, unique, sql));
   }
 
   /** A new shard starts empty, so the binlog has all of its rows. */
@@ -167,9 +170,9 @@ public final class Ddl {
 
   private void rename(TableName from, TableName to) {
     ColumnLayout moved = layout(from);
-    lose(from, "renames it");
-    if (scope.captures(to) || layout(to) != null && !scope.usedColumns(to).isEmpty()) {
-      throw refusal(to, "gives its name to a table whose rows the job has not seen");
+    lose(from, Cause.TABLE_MISSING, "renames it");
+    if (scope.captures(to) || harmed.containsKey(to) || layout(to) != null && isUsed(to)) {
+      harm(to, new Harmful("gives its name to a table whose rows the job has not seen"));
     }
     redirect(from, to, UnaryOperator.identity());
     if (moved != null) {
@@ -199,7 +202,7 @@ public final class Ddl {
       String dropped = scope.canonical(TableName.ofDatabase(sql.next())).database();
       tables().stream()
           .filter(table -> table.database().equals(dropped))
-          .forEach(table -> lose(table, "drops its database"));
+          .forEach(table -> lose(table, Cause.TABLE_MISSING, "drops its database"));
     } else if (creates || sql.takeAny("ALTER DATABASE", "ALTER SCHEMA")) {
       // A database that is not known may be there all the same.
       if (!sql.take("IF NOT EXISTS")) {
@@ -225,7 +228,7 @@ public final class Ddl {
     }
     return creates
         ? ColumnLayout.ofDatabase(
-            scope.collations().collationById(dialect.session().serverCollation()))
+            dialect.collations().collationById(dialect.session().serverCollation()))
         : Objects.requireNonNullElse(layout(database), ColumnLayout.NONE);
   }
 
@@ -239,7 +242,7 @@ public final class Ddl {
       }
     } catch (Harmful harm) {
       if (isUsed(table)) {
-        throw refusal(table, harm.getMessage());
+        harm(table, harm);
       }
       forget(table);
     }
@@ -248,13 +251,15 @@ public final class Ddl {
   /** For a statement that changes rows and leaves the definition. */
   private void forbid(TableName table, String what) {
     if (layout(table) != null && isUsed(table)) {
-      throw refusal(table, what);
+      harm(table, new Harmful(what));
     }
   }
 
   /** For a statement after which the definition is gone or not known. */
-  private void lose(TableName table, String what) {
-    forbid(table, what);
+  private void lose(TableName table, Cause cause, String what) {
+    if (layout(table) != null && isUsed(table)) {
+      harm(table, new Harmful(cause, what));
+    }
     forget(table);
   }
 
@@ -285,13 +290,21 @@ public final class Ddl {
   }
 
   private Dialect dialect() {
-    return new Dialect(statement.session(), scope.collations(), scope.majorVersion());
+    return scope.dialect(statement.session());
   }
 
-  private Refusal refusal(TableName table, String what) {
-    return new Refusal(
+  /** The last harm gives the cause: a table that is swapped for another is not missing. */
+  private void harm(TableName table, Harmful harm) {
+    harmed.merge(table, harm, (first, last) -> new Harmful(last.cause, first.getMessage()));
+  }
+
+  /** It is about all tables that the statement harms, and says what happened to the first. */
+  private Refusal refusal() {
+    List<TableName> tables = List.copyOf(harmed.keySet());
+    Harmful first = harmed.get(tables.get(0));
+    String found =
         "MySQL table %s met a statement that %s. The job cannot follow: %s"
-            .formatted(table, what, statement.shown()),
-        scope.reload(table));
+            .formatted(tables.get(0), first.getMessage(), statement.shown());
+    return scope.affected(tables).refusal(first.cause, found, "");
   }
 }

@@ -1,12 +1,16 @@
 package io.hudijoin.source.mysql.ddl;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
-import java.util.ArrayList;
+import io.hudijoin.source.mysql.table.Reachable;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Shows from a table's definitions before and after a statement that no used value or key changed.
@@ -27,13 +31,13 @@ record Proof(
       Field now = successor(was);
       if (now == null || touched(was, now) && !Widening.keepsValues(was, now, dialect)) {
         throw new Harmful(
+            cause(fields),
             "%s the column %s, which the job uses"
                 .formatted(now == null ? "drops" : "changes", was.name()));
       }
     }
-    if (!used.isEmpty()
-        && !String.join("\0", before.key()).equalsIgnoreCase(String.join("\0", after.key()))) {
-      throw new Harmful("changes its primary key");
+    if (!used.isEmpty() && !after.hasKey(before.key())) {
+      throw new Harmful(Cause.DEFINITION_CHANGED, "changes its primary key");
     }
     inputs(fields).forEach(this::requireSameResults);
   }
@@ -63,6 +67,17 @@ record Proof(
     }
   }
 
+  /** The gravest that holds of the used columns, by what has their names afterwards. */
+  private Cause cause(List<Field> used) {
+    if (used.stream().anyMatch(was -> after.indexOf(was.name()) < 0)) {
+      return Cause.COLUMN_MISSING;
+    }
+    return after.hasKey(before.key())
+            && used.stream().allMatch(was -> was.isReadAs(after.field(was.name())))
+        ? Cause.UNLOGGED_CHANGE
+        : Cause.DEFINITION_CHANGED;
+  }
+
   private List<Field> fields(Collection<String> names) {
     return before.fields().stream()
         .filter(field -> names.stream().anyMatch(field.name()::equalsIgnoreCase))
@@ -71,7 +86,7 @@ record Proof(
 
   private Field successor(Field was) {
     String name = newName.apply(was.name());
-    return name == null ? null : after.fields().get(after.indexOf(name));
+    return name == null ? null : after.field(name);
   }
 
   private boolean touched(Field was, Field now) {
@@ -79,19 +94,10 @@ record Proof(
   }
 
   /** The columns that these are generated from, at any depth. */
-  private List<Field> inputs(List<Field> fields) {
-    List<Field> inputs = new ArrayList<>();
-    List<Field> readers = new ArrayList<>(fields);
-    while (!readers.isEmpty()) {
-      Field reader = readers.remove(0);
-      for (Field field : before.fields()) {
-        if (reader.mayRead(field) && !inputs.contains(field)) {
-          inputs.add(field);
-          readers.add(field);
-        }
-      }
-    }
-    return inputs;
+  private Set<Field> inputs(List<Field> fields) {
+    Function<Field, Stream<Field>> direct =
+        field -> before.fields().stream().filter(field::mayRead);
+    return Reachable.from(fields.stream().flatMap(direct), direct);
   }
 
   /** MySQL lets no column of an expression go or be renamed, so one that does is none. */

@@ -1,6 +1,5 @@
 package io.hudijoin.source.mysql.ddl;
 
-import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnType;
 import io.hudijoin.source.mysql.table.Field;
@@ -17,10 +16,7 @@ final class Widening {
   private Widening() {}
 
   static boolean keepsValues(Field was, Field now, Dialect dialect) {
-    return keepsStored(was, now, dialect)
-        && Objects.equals(
-            MySqlTypes.column(was.described()),
-            MySqlTypes.column(now.named(was.name()).described()));
+    return keepsStored(was, now, dialect) && was.isReadAs(now);
   }
 
   /**

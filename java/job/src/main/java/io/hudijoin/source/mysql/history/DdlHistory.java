@@ -29,7 +29,12 @@ final class DdlHistory {
   private static final Pattern GARBLED = Pattern.compile("[?\\x{fffd}]");
 
   /** Between two events. */
-  record Place(String file, long position) {}
+  record Place(String file, long position) {
+    @Override
+    public String toString() {
+      return file + ":" + position;
+    }
+  }
 
   private record Entry(long position, Milestone milestone) {}
 
@@ -128,15 +133,7 @@ final class DdlHistory {
     Stretch stretch =
         known == null || start < known.start || start > known.end ? new Stretch(start) : known;
     if (stretch.end < to) {
-      server.each(
-          "SHOW BINLOG EVENTS IN ? FROM " + stretch.end,
-          row -> {
-            if (row.getString("Event_type").equals("Query")) {
-              note(row.getLong("Pos"), row.getString("Info"), stretch);
-            }
-            stretch.end = Math.max(stretch.end, row.getLong("End_log_pos"));
-          },
-          file);
+      stretch.end = server.binlogStatements(file, stretch.end, (sql, at) -> note(at, sql, stretch));
     }
     stretches.put(file, stretch);
     return stretch.entries.stream()

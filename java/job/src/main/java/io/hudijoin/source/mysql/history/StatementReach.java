@@ -1,20 +1,20 @@
 package io.hudijoin.source.mysql.history;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.ddl.Milestone.Kind;
+import io.hudijoin.source.mysql.ddl.Scope;
 import io.hudijoin.source.mysql.history.DdlHistory.Place;
 import io.hudijoin.source.mysql.server.ServerLookups;
-import io.hudijoin.source.mysql.statement.Statement;
 import io.hudijoin.source.mysql.statement.Write;
 import io.hudijoin.source.mysql.table.ColumnLayout;
-import io.hudijoin.source.mysql.table.ForeignKey;
+import io.hudijoin.source.mysql.table.Reachable;
 import io.hudijoin.source.mysql.table.TableName;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Stops at a write that is logged as a statement, unless it is shown that it changes no table of
@@ -25,8 +25,8 @@ final class StatementReach {
   private static final String SESSION = "A session with binlog_format=STATEMENT or MIXED ";
   private static final String USE_ROW = "have every session use binlog_format=ROW, then ";
 
-  private final Statement.Scope scope;
-  private final Selection selection;
+  private final Scope scope;
+
   private final ServerLookups server;
   private final DdlHistory history;
 
@@ -35,10 +35,9 @@ final class StatementReach {
 
   private final Map<TableName, Optional<ColumnLayout>> parents = new HashMap<>();
 
-  StatementReach(
-      Statement.Scope scope, Selection selection, ServerLookups server, DdlHistory history) {
+  StatementReach(Scope scope, ServerLookups server, DdlHistory history) {
     this.scope = scope;
-    this.selection = selection;
+
     this.server = server;
     this.history = history;
   }
@@ -54,9 +53,10 @@ final class StatementReach {
     List<TableName> written = write.written().stream().map(scope::canonical).toList();
     for (TableName table : written) {
       if (scope.captures(table) && scope.layout(table) != null) {
-        throw new Refusal(
-            SESSION + "wrote to %s, so the binlog lacks the rows.".formatted(table),
-            USE_ROW + scope.reload(table));
+        String found = SESSION + "wrote to %s, so the binlog lacks the rows.".formatted(table);
+        throw scope
+            .affected(written.stream().filter(scope::captures).toList())
+            .refusal(Cause.UNLOGGED_CHANGE, found, USE_ROW);
       }
     }
     // The server's own DELETE empties a MEMORY table after a restart, and opens no other.
@@ -110,26 +110,21 @@ final class StatementReach {
   }
 
   private void requireNoCascade(List<TableName> written, TableName captured) {
-    List<TableName> chain = new ArrayList<>(List.of(captured));
-    for (int i = 0; i < chain.size(); i++) {
-      TableName table = chain.get(i);
-      Optional<ColumnLayout> layout =
-          Optional.ofNullable(scope.layout(table))
-              .or(() -> parents.computeIfAbsent(table, scope::ask));
-      if (written.contains(table) || layout.isEmpty() && !written.isEmpty()) {
-        throw unproven(
-            "wrote to %s, from which foreign keys may cascade"
-                .formatted(written.contains(table) ? table : written.get(0)),
-            List.of(captured),
-            "");
-      }
-      layout.stream()
-          .flatMap(each -> each.foreignKeys().stream())
-          .filter(key -> key.cascades() && !chain.contains(key.parent()))
-          .map(ForeignKey::parent)
-          .toList()
-          .forEach(chain::add);
-    }
+    Reachable.from(
+        Stream.of(captured),
+        table -> {
+          Optional<ColumnLayout> layout =
+              Optional.ofNullable(scope.layout(table))
+                  .or(() -> parents.computeIfAbsent(table, scope::ask));
+          if (written.contains(table) || layout.isEmpty() && !written.isEmpty()) {
+            TableName named = written.contains(table) ? table : written.get(0);
+            throw unproven(
+                "wrote to %s, from which foreign keys may cascade".formatted(named),
+                List.of(captured),
+                "");
+          }
+          return layout.stream().flatMap(ColumnLayout::cascadingParents);
+        });
   }
 
   /** Whether a name stood for no view at a place, and if it is {@code written}, had no trigger. */
@@ -143,7 +138,8 @@ final class StatementReach {
         written ? new Kind[] {Kind.REPLACED, Kind.TRIGGER_DROPPED} : new Kind[] {Kind.REPLACED};
     // What the server does not have was a temporary table, an alias or a WITH.
     boolean now =
-        server.lacks(table) || server.isTable(table) && !(written && server.mayHaveTriggers(table));
+        server.lacks(table)
+            || server.find(table).isPresent() && !(written && server.mayHaveTriggers(table));
     boolean proven =
         now && !history.happensAfter(place, table, doubts)
             || history.showsWithoutTriggers(place, table);
@@ -154,10 +150,10 @@ final class StatementReach {
   }
 
   private Refusal unproven(String what, List<TableName> exposed, String otherFix) {
-    return new Refusal(
+    String found =
         SESSION
             + "%s, so the binlog may lack rows of %s%s."
-                .formatted(what, exposed.get(0), exposed.size() > 1 ? " and other tables" : ""),
-        USE_ROW + selection.reload(exposed) + otherFix);
+                .formatted(what, exposed.get(0), exposed.size() > 1 ? " and other tables" : "");
+    return scope.affected(exposed).refusal(Cause.UNLOGGED_CHANGE, found, USE_ROW, otherFix);
   }
 }

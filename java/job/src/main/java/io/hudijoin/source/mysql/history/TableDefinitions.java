@@ -1,29 +1,34 @@
 package io.hudijoin.source.mysql.history;
 
 import io.debezium.relational.Table;
-import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Reliance;
 import io.hudijoin.plan.Reliance.Heir;
 import io.hudijoin.plan.Reliance.LookUp;
 import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.Selection;
-import io.hudijoin.source.mysql.binlog.BinlogEvents;
+import io.hudijoin.source.mysql.binlog.Event;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.flink.CascadeFinder;
+import io.hudijoin.source.mysql.ddl.Ddl;
+import io.hudijoin.source.mysql.ddl.Dialect;
 import io.hudijoin.source.mysql.ddl.Milestone;
 import io.hudijoin.source.mysql.ddl.Milestone.Kind;
+import io.hudijoin.source.mysql.ddl.Scope;
 import io.hudijoin.source.mysql.history.DdlHistory.Place;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Session;
 import io.hudijoin.source.mysql.statement.Statement;
 import io.hudijoin.source.mysql.statement.Write;
+import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.values.CharacterSets;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import io.hudijoin.source.mysql.values.RowImages;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,12 +38,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The captured tables, their {@link Templates} and their {@link Ancestors}, as they are where the
- * binlog is being read.
+ * The captured tables, their templates and their ancestors (see {@link CurrentDefinitions}), as
+ * they are where the binlog is being read.
  */
-public final class TableDefinitions implements Statement.Scope {
+public final class TableDefinitions implements Scope {
+  private static final Logger LOG = LoggerFactory.getLogger(TableDefinitions.class);
+
   private final Selection selection;
   private final ServerLookups server;
   private final CharacterSets text;
@@ -55,27 +65,25 @@ public final class TableDefinitions implements Statement.Scope {
   private Place place = new Place("", 0);
 
   public TableDefinitions(
-      Collection<TableChange> saved, Selection selection, ServerLookups server) {
+      Map<TableName, ColumnLayout> saved, Selection selection, ServerLookups server) {
     this.selection = selection;
     this.server = server;
     text = new CharacterSets(server);
     history = new DdlHistory(server, selection::canonical);
-    reach = new StatementReach(this, selection, server, history);
-    for (TableChange carrier : saved) {
-      TableName table = DebeziumTableStub.name(carrier.getId());
-      ColumnLayout layout = DebeziumTableStub.layout(carrier);
+    reach = new StatementReach(this, server, history);
+    for (TableName table : saved.keySet()) {
+      ColumnLayout layout = saved.get(table);
+      boolean complete = layout.foreignKeys() != null;
       keep(
           table,
-          layout.foreignKeys() == null
-              ? layout.completedBy(server.find(table).orElse(ColumnLayout.NONE))
-              : layout);
+          complete ? layout : layout.completedBy(server.find(table).orElse(ColumnLayout.NONE)));
     }
     // An index can go between the job's check and the place that the binlog is first read from.
     layouts.keySet().forEach(table -> requireUnique(table, "."));
     tellHeirs();
   }
 
-  /** Finds the cascades where the reading starts. Returns the carriers of the layouts it adds. */
+  /** Finds the cascades where the reading starts. Returns the stubs of the layouts it adds. */
   public List<Table> start(String file, long position) {
     place = new Place(file, position);
     return findCascades();
@@ -89,11 +97,12 @@ public final class TableDefinitions implements Statement.Scope {
   public RowImages images(TableName named) {
     TableName table = selection.canonical(named);
     if (!layouts.containsKey(table) && selection.captures(table)) {
-      throw new Refusal(
-          "The binlog has rows of %s, which the job's user could not see when the job began."
-              .formatted(table),
-          "grant SELECT on it, or narrow the pattern of the shards. Then "
-              + selection.reload(table));
+      throw affected(List.of(table))
+          .refusal(
+              Cause.UNLOGGED_CHANGE,
+              "The binlog has rows of %s, which the job's user could not see when the job began."
+                  .formatted(table),
+              "grant SELECT on it, or narrow the pattern of the shards. Then ");
     }
     if (!selection.captures(table)) {
       return ancestors.contains(table) ? cascadeImages(table) : null;
@@ -122,7 +131,8 @@ public final class TableDefinitions implements Statement.Scope {
 
   private RowImages images(TableName table, List<Used> columns, List<String> old) {
     List<String> names = columns.stream().map(Used::name).toList();
-    return new RowImages(table, layouts.get(table), names, old, reload(table), server, text);
+    return new RowImages(
+        table, layouts.get(table), names, old, affected(List.of(table)), server, text);
   }
 
   /**
@@ -130,7 +140,7 @@ public final class TableDefinitions implements Statement.Scope {
    * for the graph alone, and it is asked for again after each statement.
    */
   private List<Table> findCascades() {
-    List<Table> carriers = new ArrayList<>();
+    List<Table> stubs = new ArrayList<>();
     Map<TableName, Optional<ColumnLayout>> later = new HashMap<>();
     Set<TableName> asked = new HashSet<>();
     cascades =
@@ -138,8 +148,8 @@ public final class TableDefinitions implements Statement.Scope {
             List.copyOf(layouts.keySet()),
             table -> {
               if (asked.add(table) && !layouts.containsKey(table)) {
-                later.put(table, Optional.ofNullable(Ancestors.layout(table, server)));
-                ask(table).ifPresent(now -> carriers.add(define(table, now)));
+                later.put(table, new CurrentDefinitions(selection, server).ancestor(table));
+                ask(table).ifPresent(now -> stubs.add(define(table, now)));
               }
               return layouts.containsKey(table)
                   ? layouts.get(table)
@@ -149,11 +159,11 @@ public final class TableDefinitions implements Statement.Scope {
             selection);
     ancestors = asked;
     cascadeImages.clear();
-    return carriers;
+    return stubs;
   }
 
   /**
-   * Stops at a statement that may change what the job has read. Returns the carriers of the tables
+   * Stops at a statement that may change what the job has read. Returns the stubs of the tables
    * whose layouts it changes.
    *
    * @param next the position after the statement's event
@@ -166,21 +176,37 @@ public final class TableDefinitions implements Statement.Scope {
     if (defines) {
       reach.forget();
     }
-    List<Table> carriers = new ArrayList<>();
-    for (Statement.Change change : statement.changes(this)) {
-      carriers.add(define(change.table(), change.layout()));
-      requireUnique(change.table(), ": " + statement.shown());
-    }
-    if (!carriers.isEmpty()) {
+    List<Table> stubs = followDdl(statement);
+    if (!stubs.isEmpty()) {
       tellHeirs();
     }
-    if (!carriers.isEmpty() || defines && !layouts.keySet().containsAll(ancestors)) {
-      carriers.addAll(findCascades());
+    if (!stubs.isEmpty() || defines && !layouts.keySet().containsAll(ancestors)) {
+      stubs.addAll(findCascades());
     }
-    return carriers;
+    return stubs;
   }
 
-  /** Returns the table's new carrier. */
+  /** The log gives a statement's place, since its text may hold values. */
+  private List<Table> followDdl(Statement statement) {
+    List<Table> stubs = new ArrayList<>();
+    try {
+      Map<TableName, ColumnLayout> changed = new Ddl(statement, this).follow();
+      for (TableName table : changed.keySet()) {
+        stubs.add(define(table, changed.get(table)));
+        requireUnique(table, ": " + statement.shown());
+      }
+      if (!changed.isEmpty()) {
+        LOG.info(
+            "DDL on {} before {} is followed: it changes no used value", changed.keySet(), place);
+      }
+    } catch (Refusal stop) {
+      LOG.info("DDL on {} before {} cannot be followed: {}", stop.tables(), place, stop.cause());
+      throw stop;
+    }
+    return stubs;
+  }
+
+  /** Returns the table's new stub. */
   private Table define(TableName table, ColumnLayout layout) {
     selection.requireFit(table, layout);
     keep(table, layout);
@@ -216,20 +242,23 @@ public final class TableDefinitions implements Statement.Scope {
     Reliance.tell(List.copyOf(lost.keySet()), lost::get);
   }
 
-  private void requireUnique(TableName table, String cause) {
+  private void requireUnique(TableName table, String ending) {
     List<LookUp> broken =
         selection.lookUps(table).stream().filter(each -> hasLost(table, each.columns())).toList();
     if (!broken.isEmpty()) {
       throw new Refusal(
-          "MySQL table %s is left without the unique index on %s that a look-up rests on%s"
-              .formatted(table, String.join(", ", broken.get(0).columns()), cause),
-          "add the index and submit again. Or, to join all rows that match, "
-              + Refusal.rebuild(broken.stream().map(LookUp::table).distinct().toList()));
+              Cause.DEFINITION_CHANGED,
+              "MySQL table %s is left without the unique index on %s that a look-up rests on%s"
+                  .formatted(table, String.join(", ", broken.get(0).columns()), ending),
+              "add the index and submit again. Or, to join all rows that match, "
+                  + Refusal.rebuild(broken.stream().map(LookUp::table).distinct().toList()))
+          .about(table.toString());
     }
   }
 
   /** A statement is logged in the character set of the client that sent it. */
-  public Statement decode(BinlogEvents.Query query) {
+  public Statement decode(Event event) throws IOException {
+    Event.Query query = event.query();
     Session session = new Session(query.variables());
     String ascii = new String(query.sql(), StandardCharsets.US_ASCII);
     String characterSet =
@@ -240,13 +269,8 @@ public final class TableDefinitions implements Statement.Scope {
   }
 
   @Override
-  public Collations collations() {
-    return server;
-  }
-
-  @Override
-  public int majorVersion() {
-    return server.majorVersion();
+  public Dialect dialect(Session session) {
+    return new Dialect(session, server, server.majorVersion());
   }
 
   @Override
@@ -304,9 +328,13 @@ public final class TableDefinitions implements Statement.Scope {
   }
 
   @Override
-  public String reload(TableName table) {
-    return selection.captures(table)
-        ? selection.reload(table)
-        : selection.reload(cascades.readBelow(table));
+  public AffectedTables affected(List<TableName> tables) {
+    return selection.affected(
+        tables.stream()
+            .map(selection::canonical)
+            .flatMap(
+                table -> captures(table) ? Stream.of(table) : cascades.readBelow(table).stream())
+            .distinct()
+            .toList());
   }
 }

@@ -1,8 +1,7 @@
 package io.hudijoin.source.mysql.server;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
-import io.debezium.jdbc.JdbcConnection;
-import io.hudijoin.source.mysql.binlog.Binlog;
+import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnLayout;
@@ -13,14 +12,22 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ObjLongConsumer;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.FunctionWithException;
+import org.apache.flink.util.function.SupplierWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 
-/** Asks the server what the binlog does not say. */
-public final class ServerLookups implements Collations {
+/**
+ * Queries a MySQL server over one connection, which opens at the first query and again after a cut.
+ * A failure has the driver's exception as its cause, or is explained by {@link MissingTables}.
+ */
+public class ServerLookups implements Collations, AutoCloseable {
   private static final int PING_SECONDS = 5;
   private static final Set<Integer> GONE =
       Set.of(MysqlErrorNumbers.ER_NO_SUCH_TABLE, MysqlErrorNumbers.ER_BAD_DB_ERROR);
@@ -38,12 +45,17 @@ public final class ServerLookups implements Collations {
           MysqlErrorNumbers.ER_WRONG_PARAMCOUNT_TO_NATIVE_FCT,
           MysqlErrorNumbers.ER_CANT_INITIALIZE_UDF);
 
-  private final JdbcConnection jdbc;
+  private final SupplierWithException<Connection, SQLException> connect;
   private final Map<String, String> remembered = new HashMap<>();
   private final Map<String, Boolean> builtIn = new HashMap<>();
+  private Connection connection;
 
-  public ServerLookups(JdbcConnection jdbc) {
-    this.jdbc = jdbc;
+  public ServerLookups(SupplierWithException<Connection, SQLException> connect) {
+    this.connect = connect;
+  }
+
+  public ServerLookups(Login login, String password) {
+    this(() -> login.connect(password));
   }
 
   @Override
@@ -76,17 +88,51 @@ public final class ServerLookups implements Collations {
     return Integer.parseInt(remember("SELECT SUBSTRING_INDEX(VERSION(), '.', 1)"));
   }
 
-  public Map<String, Long> binlogFiles() {
-    try {
-      return Binlog.files(connection());
-    } catch (SQLException e) {
-      throw failure("SHOW BINARY LOGS", e);
-    }
+  /** The job's user, as GRANT takes it. */
+  public String account() {
+    String account = value("SELECT CURRENT_USER()");
+    int at = account.lastIndexOf('@');
+    return Tokens.quote(account.substring(0, at)) + "@" + Tokens.quote(account.substring(at + 1));
   }
 
-  /** Null for a view. */
-  public ColumnLayout layout(TableName table) {
-    return ColumnLayout.printed(table, column(2, "SHOW CREATE TABLE " + table.quoted()), this);
+  /** The sizes of the files that the server still has, oldest first. */
+  public Map<String, Long> binlogFiles() {
+    Map<String, Long> sizes = new LinkedHashMap<>();
+    each("SHOW BINARY LOGS", row -> sizes.put(row.getString(1), row.getLong(2)));
+    return sizes;
+  }
+
+  /** Where the binlog ends, as a {@link BinlogPosition}. */
+  public long binlogEnd() {
+    String sql = "SHOW BINARY LOG STATUS";
+    boolean olderServer = errorOf(sql) == MysqlErrorNumbers.ER_PARSE_ERROR;
+    return first(
+            olderServer ? "SHOW MASTER STATUS" : sql,
+            row -> BinlogPosition.of(row.getString(1), row.getLong(2)))
+        .orElseThrow();
+  }
+
+  /** Gives each statement of a binlog file and its position. Returns where the file ends. */
+  public long binlogStatements(String file, long from, ObjLongConsumer<String> statements) {
+    long[] end = {from};
+    each(
+        "SHOW BINLOG EVENTS IN ? FROM " + from,
+        row -> {
+          if (row.getString("Event_type").equals("Query")) {
+            statements.accept(row.getString("Info"), row.getLong("Pos"));
+          }
+          end[0] = Math.max(end[0], row.getLong("End_log_pos"));
+        },
+        file);
+    return end[0];
+  }
+
+  /** All that the user can see, but for views and the server's own. */
+  public List<TableName> tables() {
+    return list(
+        "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE = 'BASE"
+            + " TABLE' AND TABLE_SCHEMA NOT IN ('mysql', 'performance_schema', 'sys')",
+        row -> new TableName(row.getString(1), row.getString(2)));
   }
 
   /** A table or database as it is now, unless it is gone, a view, or hidden from the user. */
@@ -111,10 +157,6 @@ public final class ServerLookups implements Collations {
     return printed.stream().findFirst().map(each -> ColumnLayout.printed(table, each, this));
   }
 
-  public boolean isTable(TableName table) {
-    return find(table).isPresent();
-  }
-
   public boolean denies(TableName table) {
     return DENIED.contains(errorOf("SELECT * FROM " + table.quoted() + " LIMIT 0"));
   }
@@ -126,10 +168,9 @@ public final class ServerLookups implements Collations {
 
   /** Only a user who may create a table's triggers sees them. */
   public boolean mayHaveTriggers(TableName table) {
-    List<Tokens> grants = new ArrayList<>();
-    each("SHOW GRANTS", row -> grants.add(Tokens.of(row.getString(1), 0)));
+
     boolean sees = false;
-    for (Tokens grant : grants) {
+    for (Tokens grant : list("SHOW GRANTS", row -> Tokens.of(row.getString(1), 0))) {
       boolean gives = grant.take("GRANT");
       if (grant.until("ON").has("TRIGGER", "ALL") && grant.take("ON")) {
         TableName on = grant.table("");
@@ -162,13 +203,8 @@ public final class ServerLookups implements Collations {
   public boolean hasRepeatedTime(TableName table, String column, String zone) {
     String local = "CONVERT_TZ(" + Tokens.quote(column) + " + INTERVAL ? MINUTE, '+00:00', ?)";
     String sql =
-        "SELECT 1 FROM "
-            + table.quoted()
-            + " WHERE "
-            + local
-            + " IN ("
-            + String.join(", ", local, local, local)
-            + ") LIMIT 1";
+        "SELECT 1 FROM %s WHERE %2$s IN (%2$s, %2$s, %2$s) LIMIT 1"
+            .formatted(table.quoted(), local);
     return value(sql, "0", zone, "30", zone, "60", zone, "120", zone) != null;
   }
 
@@ -187,7 +223,25 @@ public final class ServerLookups implements Collations {
 
   /** The first value of the first row, or null. */
   public String value(String sql, String... parameters) {
-    return column(1, sql, parameters);
+    return first(sql, row -> row.getString(1), parameters).orElse(null);
+  }
+
+  public boolean holds(String condition, String... parameters) {
+    return "1".equals(value("SELECT " + condition, parameters));
+  }
+
+  /** Empty if the answer has no row, or {@code reader} gives null for the first. */
+  public <T> Optional<T> first(
+      String sql, FunctionWithException<ResultSet, T, SQLException> reader, String... parameters) {
+    List<T> rows = list(sql, reader, parameters);
+    return Optional.ofNullable(rows.isEmpty() ? null : rows.get(0));
+  }
+
+  public <T> List<T> list(
+      String sql, FunctionWithException<ResultSet, T, SQLException> reader, String... parameters) {
+    List<T> rows = new ArrayList<>();
+    each(sql, row -> rows.add(reader.apply(row)), parameters);
+    return rows;
   }
 
   /** Reads an answer row by row. Nothing else can be asked meanwhile. */
@@ -200,14 +254,8 @@ public final class ServerLookups implements Collations {
     }
   }
 
-  private String column(int column, String sql, String... parameters) {
-    List<String> values = new ArrayList<>();
-    each(sql, row -> values.add(row.getString(column)), parameters);
-    return values.isEmpty() ? null : values.get(0);
-  }
-
   /** The number of the error that the server answers with, or 0. */
-  private int errorOf(String sql) {
+  public int errorOf(String sql) {
     try {
       query(sql, row -> {});
       return 0;
@@ -227,20 +275,30 @@ public final class ServerLookups implements Collations {
         statement.setString(i + 1, parameters[i]);
       }
       statement.setFetchSize(Integer.MIN_VALUE);
-      ResultSet rows = statement.executeQuery();
-      while (rows.next()) {
+      ResultSet rows = statement.execute() ? statement.getResultSet() : null;
+      while (rows != null && rows.next()) {
         reader.accept(rows);
       }
     }
   }
 
-  private Connection connection() throws SQLException {
-    // The server ends a connection that idles. This closes it here too, so that a new one opens.
-    jdbc.connection().isValid(PING_SECONDS);
-    return jdbc.connection();
+  /** For work that must stay in one session, and so fail if that ends. */
+  public Connection connection() throws SQLException {
+    // The server ends a connection that idles.
+    if (connection == null || !connection.isValid(PING_SECONDS)) {
+      close();
+      connection = connect.get();
+    }
+    return connection;
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(connection);
   }
 
   private static IllegalStateException failure(String sql, SQLException cause) {
-    return MissingTables.explain(new IllegalStateException("MySQL did not answer " + sql, cause));
+    return MissingTables.explain(
+        new IllegalStateException("MySQL did not answer " + sql, cause), List.of());
   }
 }

@@ -2,9 +2,11 @@ package io.hudijoin.source.mysql.snapshot;
 
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Kind;
 import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.Selection;
+import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
@@ -13,11 +15,12 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import org.apache.flink.util.function.FunctionWithException;
 
 /**
  * The snapshot's SQL. A chunk's bound is a number if the key is one integer. Otherwise it is a
@@ -32,24 +35,28 @@ public final class Chunks {
 
   private static final String LAST = "~";
 
-  private final Connection connection;
+  private final ServerLookups server;
   private final TableName table;
   private final List<Used> columns;
   private final List<Used> key;
   private final String keyList;
 
-  public Chunks(Connection connection, TableName table, List<Used> columns, List<String> keyNames) {
-    this.connection = connection;
+  public Chunks(ServerLookups server, TableName table, List<Used> columns, List<String> keyNames) {
+    this.server = server;
     this.table = table;
     this.columns = columns;
     key = key(columns, keyNames);
     keyList = key.stream().map(Chunks::name).collect(Collectors.joining(", "));
   }
 
-  public static Chunks of(JdbcConnection jdbc, TableId id) throws SQLException {
+  public static Chunks of(JdbcConnection jdbc, TableId id) {
     TableName table = DebeziumTableStub.name(id);
     Selection selection = Selection.of(jdbc.config());
-    return new Chunks(jdbc.connection(), table, selection.inSnapshot(table), selection.key(table));
+    return new Chunks(
+        new ServerLookups(jdbc::connection),
+        table,
+        selection.inSnapshot(table),
+        selection.key(table));
   }
 
   public static boolean wholeKey(TableName table, Selection selection) {
@@ -72,7 +79,7 @@ public final class Chunks {
   }
 
   /** The first and the last bound, or two nulls for a table that is one chunk. */
-  public Object[] range() throws SQLException {
+  public Object[] range() {
     if (after(FIRST) == null) {
       return new Object[2];
     }
@@ -81,16 +88,16 @@ public final class Chunks {
     }
     return ask(
         "SELECT MIN(%s), MAX(%s) FROM %s".formatted(keyList, keyList, table.quoted()),
-        row -> row.next() ? new Object[] {row.getBigDecimal(1), row.getBigDecimal(2)} : null);
+        row -> new Object[] {row.getBigDecimal(1), row.getBigDecimal(2)});
   }
 
   /** With 0, Flink CDC asks for each bound, as it must for rows too wide for a full chunk. */
-  public long estimatedRows() throws SQLException {
+  public long estimatedRows() {
     return rowsPerChunk() < ROWS ? 0 : statistic("TABLE_ROWS");
   }
 
   /** The bound that lies a chunk further on, or null if the table ends before. */
-  public Object after(Object bound) throws SQLException {
+  public Object after(Object bound) {
     String sql =
         "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d, 1) bound"
             .formatted(
@@ -100,19 +107,19 @@ public final class Chunks {
                 from(bound),
                 keyList,
                 rowsPerChunk());
-    return ask(sql, row -> row.next() ? bound(row) : null);
+    return ask(sql, this::bound);
   }
 
   /** As {@link #after}, but with the last bound in place of null. */
-  public Object next(Object bound) throws SQLException {
-    Object next = after(bound);
-    return next == null ? LAST : next;
+  public Object next(Object bound) {
+    return Objects.requireNonNullElse(after(bound), LAST);
   }
 
   /** Reads a chunk row by row. A null bound leaves that end open. */
   public PreparedStatement select(Object start, Object end) throws SQLException {
     String condition =
         from(start == null ? FIRST : start) + (end == null ? "" : " AND NOT " + from(end));
+    Connection connection = server.connection();
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     PreparedStatement statement = connection.prepareStatement(query(table, columns, condition));
     statement.setFetchSize(Integer.MIN_VALUE);
@@ -187,31 +194,26 @@ public final class Chunks {
     return Tokens.quote(column.name());
   }
 
-  private long rowsPerChunk() throws SQLException {
+  private long rowsPerChunk() {
     return Math.max(1, Math.min(ROWS, BYTES / Math.max(1, statistic("AVG_ROW_LENGTH"))));
   }
 
-  private long statistic(String name) throws SQLException {
+  private long statistic(String name) {
     // MySQL 8 would give figures that are up to a day old.
-    try (Statement statement = connection.createStatement()) {
-      statement.execute("/*!80003 SET information_schema_stats_expiry = 0 */");
-    }
-    return ask(
-        "SELECT "
-            + name
-            + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
-        row -> row.next() ? row.getLong(1) : 0,
-        table.database(),
-        table.table());
+    server.value("/*!80003 SET information_schema_stats_expiry = 0 */");
+    String sql =
+        "SELECT %s FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
+    return server
+        .first(sql.formatted(name), row -> row.getLong(1), table.database(), table.table())
+        .orElse(0L);
   }
 
-  private <T> T ask(String sql, JdbcConnection.ResultSetMapper<T> answer, String... parameters)
-      throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setString(i + 1, parameters[i]);
-      }
-      return answer.apply(statement.executeQuery());
+  /** Null if the answer has no row. */
+  private <T> T ask(String sql, FunctionWithException<ResultSet, T, SQLException> reader) {
+    try {
+      return server.first(sql, reader).orElse(null);
+    } catch (Refusal gone) {
+      throw gone.about(table.toString());
     }
   }
 }

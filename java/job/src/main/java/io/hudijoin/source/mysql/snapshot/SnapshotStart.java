@@ -5,18 +5,14 @@ import io.debezium.relational.Table;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.binlog.Binlog;
 import io.hudijoin.source.mysql.binlog.BinlogCursor;
-import io.hudijoin.source.mysql.binlog.BinlogEvents;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.Event;
-import io.hudijoin.source.mysql.binlog.BinlogEvents.LogicalClock;
 import io.hudijoin.source.mysql.binlog.BinlogFollower;
 import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.binlog.BinlogReader;
+import io.hudijoin.source.mysql.binlog.Event;
+import io.hudijoin.source.mysql.binlog.Event.LogicalClock;
 import io.hudijoin.source.mysql.binlog.RowChange;
-import io.hudijoin.source.mysql.binlog.RowChange.Image;
 import io.hudijoin.source.mysql.history.TableDefinitions;
-import io.hudijoin.source.mysql.server.ServerLookups;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -31,56 +27,26 @@ import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
  * would undo what has changed since without row events, and may have older layouts. So the place is
  * the latest that can be shown to be safe, which on most servers is the end after a moment's wait.
  */
-public final class SnapshotStart {
+public record SnapshotStart(Binlog binlog) {
   private static final Duration PATIENCE = Duration.ofSeconds(2);
-  private static final Duration PAUSE = Duration.ofMillis(2);
-
-  private final Binlog binlog;
-  private final ServerLookups server;
-
-  public SnapshotStart(Binlog binlog, ServerLookups server) {
-    this.binlog = binlog;
-    this.server = server;
-  }
 
   /**
    * Empty if something before {@code end} may be uncommitted that cannot be read under the layouts
    * of now. A later end will do once it has committed.
    */
   public Optional<BinlogOffset> before(BinlogOffset end, TableDefinitions layouts)
-      throws IOException, SQLException, InterruptedException {
+      throws IOException {
     String file = end.getFilename();
-    long offset = commitsFinish() ? end.getPosition() : firstInDoubt(file, end.getPosition());
+    boolean committed = new PendingCommits(binlog.server()).await(PATIENCE, false);
+    long offset = committed ? end.getPosition() : firstInDoubt(file, end.getPosition());
     String gtids =
-        server.value("SELECT IF(@@global.gtid_mode = 'ON', @@global.gtid_executed, NULL)");
+        binlog.server().value("SELECT IF(@@global.gtid_mode = 'ON', @@global.gtid_executed, NULL)");
     try (BinlogReader reader = binlog.read(file, offset)) {
       BinlogOffset start = BinlogCursor.at(reader.next().file(), offset, gtids);
       return offset == end.getPosition() || isReadable(reader, start, end, layouts)
           ? Optional.of(start)
           : Optional.empty();
     }
-  }
-
-  /** From its entry in the log to its commit, a transaction owns a GTID or counts as anonymous. */
-  private boolean commitsFinish() throws SQLException, InterruptedException {
-    String owned = server.value("SELECT @@global.gtid_owned").replaceAll("#\\d+", "");
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (anonymousUnderWay()
-        || !server.value("SELECT GTID_SUBSET(?, @@global.gtid_executed)", owned).equals("1")) {
-      if (System.nanoTime() - deadline > 0) {
-        return false;
-      }
-      Thread.sleep(PAUSE.toMillis());
-    }
-    return true;
-  }
-
-  private boolean anonymousUnderWay() throws SQLException {
-    return binlog
-        .jdbc()
-        .queryAndMap(
-            "SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'",
-            rows -> !rows.next() || rows.getLong(2) > 0);
   }
 
   /**
@@ -94,7 +60,7 @@ public final class SnapshotStart {
         if (!event.file().name().equals(file) || event.start() >= end && offsets.isEmpty()) {
           return end;
         } else if (event.isFirst()) {
-          LogicalClock clock = BinlogEvents.logicalClock(event);
+          LogicalClock clock = event.logicalClock();
           offsets.headMap(clock.lastCommitted(), true).clear();
           if (event.start() < end) {
             offsets.put(clock.sequenceNumber(), event.start());
@@ -130,23 +96,17 @@ public final class SnapshotStart {
   private static boolean isAboutTransaction(Event event, TableDefinitions layouts)
       throws IOException {
     return event.type() == EventType.QUERY
-        && layouts
-            .decode(BinlogEvents.query(event))
-            .tokens()
-            .takeAny("BEGIN", "COMMIT", "SAVEPOINT", "ROLLBACK", "XA");
+        && layouts.decode(event).tokens().takeAny("BEGIN", "COMMIT", "SAVEPOINT", "ROLLBACK", "XA");
   }
 
   /** Converts rows, and keeps none. */
   private record Trial(TableDefinitions layouts) implements BinlogFollower.Sink {
     @Override
     public void change(RowChange change) {
-      Image after = change.after();
-      if (after != null) {
-        layouts.images(change.table()).whole(after.cells(), after.included());
-      }
+      layouts.images(change.table()).whole(change.after());
     }
 
     @Override
-    public void announce(List<Table> carriers) {}
+    public void announce(List<Table> stubs) {}
   }
 }

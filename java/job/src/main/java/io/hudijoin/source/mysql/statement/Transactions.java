@@ -1,7 +1,11 @@
 package io.hudijoin.source.mysql.statement;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.source.mysql.table.TableName;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -11,6 +15,10 @@ import java.util.Map;
  */
 public final class Transactions {
   private final Map<String, Long> savepoints = new HashMap<>();
+
+  /** The number of each captured table's last row event. */
+  private final Map<TableName, Long> lastEvents = new LinkedHashMap<>();
+
   private boolean open;
   private long capturedEvents;
 
@@ -18,13 +26,13 @@ public final class Transactions {
     return open;
   }
 
-  public void noteCapturedRows() {
-    capturedEvents++;
+  public void noteCapturedRows(TableName table) {
+    lastEvents.put(table, ++capturedEvents);
   }
 
   public void end() {
     open = false;
-    capturedEvents = 0;
+    lastEvents.clear();
     savepoints.clear();
   }
 
@@ -38,9 +46,9 @@ public final class Transactions {
       savepoints.put(sql.next().toLowerCase(Locale.ROOT), capturedEvents);
     } else if (sql.take("ROLLBACK TO")) {
       long then = savepoints.getOrDefault(sql.next().toLowerCase(Locale.ROOT), 0L);
-      require(then == capturedEvents, "part of a transaction");
+      requireNoRowsAfter(then, "part of a transaction");
     } else if (sql.take("ROLLBACK")) {
-      require(capturedEvents == 0, "a transaction");
+      requireNoRowsAfter(0, "a transaction");
       end();
     } else {
       return false;
@@ -48,11 +56,17 @@ public final class Transactions {
     return true;
   }
 
-  private static void require(boolean harmless, String what) {
-    if (!harmless) {
+  private void requireNoRowsAfter(long event, String what) {
+    List<TableName> undone =
+        lastEvents.keySet().stream().filter(table -> lastEvents.get(table) > event).toList();
+    if (!undone.isEmpty()) {
       throw new Refusal(
-          "MySQL rolled back " + what + " after it had logged the rows, which the job may hold.",
-          Refusal.START_OVER);
+              Cause.UNLOGGED_CHANGE,
+              "MySQL rolled back "
+                  + what
+                  + " after it had logged the rows, which the job may hold.",
+              Refusal.START_OVER)
+          .about(TableName.spelt(undone));
     }
   }
 }

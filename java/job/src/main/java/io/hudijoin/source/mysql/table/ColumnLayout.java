@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A table's columns and keys at some place in the binlog, whose row events give values by position
@@ -98,6 +99,14 @@ public record ColumnLayout(
             .toList());
   }
 
+  /** The tables whose changes can change this one. */
+  public Stream<TableName> cascadingParents() {
+    return Stream.ofNullable(foreignKeys)
+        .flatMap(List::stream)
+        .filter(ForeignKey::cascades)
+        .map(ForeignKey::parent);
+  }
+
   /** Whether a key keeps any two rows from agreeing in all of these columns. */
   public boolean uniqueOn(List<String> columns) {
     List<List<String>> keys = new ArrayList<>(key.isEmpty() ? List.of() : List.of(key));
@@ -106,6 +115,15 @@ public record ColumnLayout(
         .anyMatch(
             parts ->
                 parts.stream().allMatch(part -> columns.stream().anyMatch(part::equalsIgnoreCase)));
+  }
+
+  public boolean hasKey(List<String> columns) {
+    return String.join("\0", key).equalsIgnoreCase(String.join("\0", columns));
+  }
+
+  /** Of a column that the table has. */
+  public Field field(String column) {
+    return fields.get(indexOf(column));
   }
 
   /** The position of a column, or -1. */

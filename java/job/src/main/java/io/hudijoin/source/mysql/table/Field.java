@@ -2,7 +2,9 @@ package io.hudijoin.source.mysql.table;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.SourceColumn;
+import io.hudijoin.plan.types.MySqlTypes;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A column as MySQL stores it at some place in the binlog.
@@ -33,6 +35,12 @@ public record Field(
 
   public SourceColumn described() {
     return new SourceColumn(name, type, unsigned, length, scale, collation);
+  }
+
+  /** Whether a stream has the same type for both. */
+  public boolean isReadAs(Field other) {
+    return Objects.equals(
+        MySqlTypes.column(described()), MySqlTypes.column(other.named(name).described()));
   }
 
   public boolean mayRead(Field other) {

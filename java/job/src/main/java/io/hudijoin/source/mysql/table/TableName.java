@@ -1,6 +1,8 @@
 package io.hudijoin.source.mysql.table;
 
 import io.hudijoin.source.mysql.statement.Tokens;
+import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 
 /** A table of a MySQL server. */
@@ -8,6 +10,11 @@ public record TableName(String database, String table) {
   /** A database's own definition goes by a name that no table can have. */
   public static TableName ofDatabase(String database) {
     return new TableName(database, "");
+  }
+
+  /** As a refusal lists them. */
+  public static List<String> spelt(Collection<TableName> tables) {
+    return tables.stream().map(TableName::toString).toList();
   }
 
   public boolean namesDatabase() {

@@ -9,6 +9,7 @@ import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges;
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.codec.Json;
+import io.hudijoin.row.Kind;
 import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.snapshot.Chunks;
@@ -16,8 +17,10 @@ import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
 import java.nio.charset.StandardCharsets;
 import java.sql.Types;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The table that Debezium is told of: the used columns, each as a long, a double, bytes, or as the
@@ -33,13 +36,7 @@ public final class DebeziumTableStub {
   /** All that the chunk splitter asks of a table: whether its bounds are numbers. */
   public static TableChange forSplitting(TableId id, Configuration settings) {
     boolean numbers = Chunks.wholeKey(name(id), Selection.of(settings));
-    Column bound =
-        Column.editor()
-            .name("bound")
-            .type(numbers ? "BIGINT" : "TEXT")
-            .jdbcType(numbers ? Types.BIGINT : Types.VARCHAR)
-            .create();
-    return change(Table.editor().tableId(id).addColumn(bound).setPrimaryKeyNames("bound").create());
+    return change(single(id, "bound", numbers ? Kind.BIGINT : Kind.STRING, null));
   }
 
   public static TableChange forSnapshot(TableId id, Selection selection) {
@@ -52,19 +49,18 @@ public final class DebeziumTableStub {
       return change(
           table(alias(name), selection.used(name), selection.key(name), Json.print(layout)));
     }
-    Column only =
-        Column.editor()
-            .name("layout")
-            .type("BIGINT")
-            .jdbcType(Types.BIGINT)
-            .comment(Json.print(layout))
-            .create();
-    return change(
-        Table.editor().tableId(alias(name)).addColumn(only).setPrimaryKeyNames("layout").create());
+    return change(single(alias(name), "layout", Kind.BIGINT, Json.print(layout)));
   }
 
-  public static ColumnLayout layout(TableChange carrier) {
-    return Json.parse(carrier.getTable().columns().get(0).comment(), ColumnLayout.class);
+  /** The layouts that were saved with these stubs. */
+  public static Map<TableName, ColumnLayout> layouts(Map<TableId, TableChange> stubs) {
+    Map<TableName, ColumnLayout> layouts = new HashMap<>();
+    stubs.forEach(
+        (id, stub) ->
+            layouts.put(
+                name(id),
+                Json.parse(stub.getTable().columns().get(0).comment(), ColumnLayout.class)));
+    return layouts;
   }
 
   public static TableId alias(TableName name) {
@@ -77,6 +73,12 @@ public final class DebeziumTableStub {
     }
     String[] parts = id.table().substring(1).split("_", -1);
     return new TableName(text(parts[0]), text(parts[1]));
+  }
+
+  /** A table of one column, which is its key unless it holds bytes. */
+  public static Table single(TableId id, String column, Kind kind, String comment) {
+    List<String> key = kind == Kind.BYTES ? List.of() : List.of(column);
+    return table(id, List.of(new Used(column, null, kind)), key, comment);
   }
 
   private static Table table(TableId id, List<Used> columns, List<String> key, String comment) {

@@ -2,11 +2,12 @@ package io.hudijoin.source.mysql.values;
 
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
-import io.hudijoin.error.Refusal;
+import io.hudijoin.error.Cause;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.source.mysql.KeyTwins;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
@@ -29,10 +30,13 @@ import java.util.stream.IntStream;
  * DebeziumTableStub}.
  */
 public final class RowImages {
+  /** A row as the binlog has it: one cell for each of the table's columns that is included. */
+  public record Image(Serializable[] cells, BitSet included) {}
+
   private final TableName table;
   private final ColumnLayout layout;
   private final ServerLookups server;
-  private final String reload;
+  private final AffectedTables affected;
   private final int[] positions;
   private final BitSet key = new BitSet();
   private final KeyTwins twins;
@@ -48,16 +52,16 @@ public final class RowImages {
       ColumnLayout layout,
       List<String> columns,
       List<String> old,
-      String reload,
+      AffectedTables affected,
       ServerLookups server,
       CharacterSets text) {
     this.table = table;
     this.layout = layout;
     this.server = server;
-    this.reload = reload;
+    this.affected = affected;
     positions = columns.stream().mapToInt(layout::indexOf).toArray();
     old.forEach(name -> key.set(layout.indexOf(name)));
-    twins = new KeyTwins(table, server, text, reload);
+    twins = new KeyTwins(table, server, text, affected);
     List<Integer> primary = layout.key().stream().map(layout::indexOf).toList();
     boolean canDiffer = primary.stream().map(layout.fields()::get).anyMatch(KeyTwins::canDiffer);
     twinned =
@@ -79,20 +83,21 @@ public final class RowImages {
           stores(ColumnType.byCode(types[positions[i]] & 0xff), layout.fields().get(positions[i]));
     }
     if (!fits) {
-      throw new Refusal(
+      throw affected.refusal(
+          Cause.DEFINITION_CHANGED,
           "The columns of MySQL table %s were changed by a statement that is not in the binlog."
               .formatted(table),
-          "run DDL with sql_log_bin=1, then " + reload);
+          "run DDL with sql_log_bin=1, then ");
     }
   }
 
-  /** A row's old image, with null for each column that is not needed of it. */
-  public Serializable[] key(Serializable[] row, BitSet included) {
-    return convert(row, included, true);
+  /** A row's old image, with null for each column that is not needed of it. Null for no row. */
+  public Serializable[] key(Image row) {
+    return row == null ? null : convert(row.cells, row.included, true);
   }
 
-  public Serializable[] whole(Serializable[] row, BitSet included) {
-    return convert(row, included, false);
+  public Serializable[] whole(Image row) {
+    return row == null ? null : convert(row.cells, row.included, false);
   }
 
   private Serializable[] convert(Serializable[] row, BitSet included, boolean keyOnly) {
@@ -104,19 +109,21 @@ public final class RowImages {
         continue;
       }
       if (!included.get(position)) {
-        throw new Refusal(
+        throw affected.refusal(
+            Cause.UNLOGGED_CHANGE,
             "The binlog has a row of %s without its column %s."
                 .formatted(table, layout.fields().get(position).name()),
-            "have every session use binlog_row_image=FULL, then " + reload);
+            "have every session use binlog_row_image=FULL, then ");
       }
       Serializable cell = row[full ? position : indexIn(included, position)];
       try {
         carried[i] = cell == null ? null : converters.get(i).apply(cell);
       } catch (ClassCastException | IndexOutOfBoundsException | IllegalArgumentException e) {
-        throw new Refusal(
+        throw affected.refusal(
+            Cause.BAD_ROW,
             "The binlog has a value of %s in %s that cannot be read: %s"
                 .formatted(layout.fields().get(position).name(), table, e.getMessage()),
-            reload);
+            "");
       }
     }
     if (twinned.length > 0) {

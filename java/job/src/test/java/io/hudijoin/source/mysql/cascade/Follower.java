@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql.cascade;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
+import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.TableName;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -176,8 +177,8 @@ final class Follower implements Database, Downstream {
   }
 
   @Override
-  public String reload(TableName table) {
-    return "rebuild " + table;
+  public AffectedTables affected(TableName table) {
+    return new AffectedTables(List.of(table), List.of(table.table()));
   }
 
   private Space space(int number) {

@@ -1,10 +1,9 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
-import io.debezium.relational.Column;
 import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
+import io.hudijoin.row.Kind;
 import io.hudijoin.source.mysql.binlog.RowChange;
-import io.hudijoin.source.mysql.binlog.RowChange.Image;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.Message;
 import io.hudijoin.source.mysql.history.TableDefinitions;
@@ -14,7 +13,6 @@ import io.hudijoin.source.mysql.values.RowImages;
 import io.hudijoin.source.mysql.values.Values;
 import java.io.IOException;
 import java.io.Serializable;
-import java.sql.Types;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,9 +25,14 @@ import org.apache.flink.util.function.ThrowingConsumer;
  * travel as the rows of a table of their own, and so keep their place among the others.
  */
 public final class CascadeFeed {
-  public static final TableId CARRIER =
-      new TableId(DebeziumTableStub.ALIAS_DATABASE, null, "to_cascades");
+
   public static final String COLUMN = "message";
+  public static final Table STUB =
+      DebeziumTableStub.single(
+          new TableId(DebeziumTableStub.ALIAS_DATABASE, null, "to_cascades"),
+          COLUMN,
+          Kind.BYTES,
+          null);
 
   private final TableDefinitions layouts;
   private final ThrowingConsumer<byte[], IOException> out;
@@ -42,11 +45,6 @@ public final class CascadeFeed {
     this.layouts = layouts;
     this.out = out;
     existing = Set.copyOf(layouts.tables());
-  }
-
-  public static Table carrier() {
-    Column only = Column.editor().name(COLUMN).type("LONGBLOB").jdbcType(Types.BLOB).create();
-    return Table.editor().tableId(CARRIER).addColumn(only).create();
   }
 
   /** At the start, and after each change of a layout. A new shard starts empty. */
@@ -77,11 +75,9 @@ public final class CascadeFeed {
     boolean child = children.contains(table);
     if (child || change.before() != null) {
       RowImages images = layouts.cascadeImages(table);
-      Image old = change.before();
-      Image now = change.after();
-      Object[] before = old == null ? null : cells(images.key(old.cells(), old.included()), number);
-      Object[] after =
-          now == null ? null : cells(images.whole(now.cells(), now.included()), number);
+      CascadeGraph.Table definition = graph.tables().get(number);
+      Object[] before = cells(images.key(change.before()), definition);
+      Object[] after = cells(images.whole(change.after()), definition);
       if (child || !Arrays.deepEquals(before, after)) {
         out.accept(Message.logged(number, before, after, change.foreignKeyChecks()));
       }
@@ -105,10 +101,12 @@ public final class CascadeFeed {
     return numbers.get(table);
   }
 
-  private Object[] cells(Serializable[] row, int table) {
-    CascadeGraph.Table definition = graph.tables().get(table);
+  private static Object[] cells(Serializable[] row, CascadeGraph.Table table) {
+    if (row == null) {
+      return null;
+    }
     Object[] cells = new Object[row.length];
-    Arrays.setAll(cells, i -> Values.canonical(row[i], definition.columns().get(i).kind()));
+    Arrays.setAll(cells, i -> Values.canonical(row[i], table.columns().get(i).kind()));
     return cells;
   }
 }

@@ -1,5 +1,6 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.collation.Collation;
@@ -143,11 +144,13 @@ public final class CascadeFinder {
         .orElseThrow(
             () ->
                 new Refusal(
-                    ("Cascades pass through %s to a table of the job, and it has no primary key to"
-                            + " tell its rows by.")
-                        .formatted(table),
-                    "add one. If they never do, give accept_cascades=['%s'] to hj.MySQL()."
-                        .formatted(key.name())));
+                        Cause.INVALID_JOB,
+                        ("Cascades pass through %s to a table of the job, and it has no primary key"
+                                + " to tell its rows by.")
+                            .formatted(table),
+                        "add one. If they never do, give accept_cascades=['%s'] to hj.MySQL()."
+                            .formatted(key.name()))
+                    .about(table.toString()));
   }
 
   private CascadeGraph graph() {
@@ -221,8 +224,7 @@ public final class CascadeFinder {
   }
 
   private List<Field> fields(TableName table, Collection<String> names) {
-    ColumnLayout layout = layouts.apply(table);
-    return names.stream().map(name -> layout.fields().get(layout.indexOf(name))).toList();
+    return names.stream().map(layouts.apply(table)::field).toList();
   }
 
   private static List<String> names(List<Field> fields) {

@@ -14,6 +14,7 @@ import io.hudijoin.source.mysql.cascade.Cascades;
 import io.hudijoin.source.mysql.cascade.Downstream;
 import io.hudijoin.source.mysql.cascade.Message;
 import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.TableName;
 import java.io.IOException;
 import java.io.Serializable;
@@ -122,7 +123,7 @@ public final class CascadeHost implements Downstream, AutoCloseable {
     cascades.advance(position);
   }
 
-  public void take(byte[] message) throws IOException {
+  public void take(byte[] message) {
     Message.deliver(message, cascades);
   }
 
@@ -204,8 +205,8 @@ public final class CascadeHost implements Downstream, AutoCloseable {
   }
 
   @Override
-  public String reload(TableName table) {
-    return selection.reload(table);
+  public AffectedTables affected(TableName table) {
+    return selection.affected(List.of(table));
   }
 
   private record Targets(List<StreamRows> streams, Map<String, Integer> positions) {}

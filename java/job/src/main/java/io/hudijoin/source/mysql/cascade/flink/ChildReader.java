@@ -2,14 +2,15 @@ package io.hudijoin.source.mysql.cascade.flink;
 
 import io.hudijoin.description.Secret;
 import io.hudijoin.source.mysql.CapturedTable.Used;
-import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
 import io.hudijoin.source.mysql.cascade.Database;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.MissingTables;
+import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.snapshot.PendingCommits;
 import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.values.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -17,7 +18,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
@@ -27,64 +27,60 @@ import org.apache.flink.util.function.SupplierWithException;
 
 /** Reads the children of foreign keys from MySQL, with plain queries and no locks. */
 final class ChildReader implements Database, AutoCloseable {
-  private static final int PING_SECONDS = 5;
-
-  private final Login login;
-  private final Secret password;
-  private Connection connection;
+  private final SupplierWithException<Connection, SQLException> connect;
+  private final ServerLookups server;
 
   ChildReader(Login login, Secret password) {
-    this.login = login;
-    this.password = password;
+    connect = () -> login.connect(password.reveal());
+    server = new ServerLookups(connect);
   }
 
   @Override
   public long binlogEnd() {
-    return ask(() -> end(connected()));
+    return server.binlogEnd();
   }
 
   @Override
   public String chunk(Table table, String start, Consumer<Object[]> rows) {
-    return ask(
-        () -> {
-          if (!PendingCommits.await(connected())) {
-            return start;
-          }
-          List<Used> columns = Used.of(table);
-          Chunks chunks = new Chunks(connection, table.name(), columns, table.key());
-          String from = start.isEmpty() ? Chunks.FIRST : start;
-          Object end = chunks.after(from);
-          // MySQL sorts long keys by their start, so a bound can come twice.
-          String next = end == null || chunks.from(end).equals(from) ? null : chunks.from(end);
-          read(chunks.select(from, next), columns, rows);
-          return next;
-        });
+    if (!new PendingCommits(server).await()) {
+      return start;
+    }
+    List<Used> columns = Used.of(table);
+    Chunks chunks = new Chunks(server, table.name(), columns, table.key());
+    String from = start.isEmpty() ? Chunks.FIRST : start;
+    Object end = chunks.after(from);
+    // MySQL sorts long keys by their start, so a bound can come twice.
+    String next = end == null || chunks.from(end).equals(from) ? null : chunks.from(end);
+    try (PreparedStatement query = chunks.select(from, next)) {
+      read(query, columns, rows);
+    } catch (SQLException e) {
+      throw failure(e, List.of(table.name()));
+    }
+    return next;
   }
 
   @Override
   public View view() {
-    return ask(
-        () -> {
-          Connection own = login.connect(password.reveal());
-          try (Statement statement = own.createStatement()) {
-            own.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-            long from = end(own);
-            if (PendingCommits.await(own)) {
-              statement.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-              return new Transaction(own, from, end(own));
-            }
-          } catch (SQLException e) {
-            IOUtils.closeQuietly(own);
-            throw e;
-          }
-          own.close();
-          return null;
-        });
+    Connection own = null;
+    try {
+      own = connect.get();
+      own.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+      long from = server.binlogEnd();
+      if (!new PendingCommits(server).await()) {
+        own.close();
+        return null;
+      }
+      own.createStatement().execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+      return new Transaction(own, from, server.binlogEnd());
+    } catch (SQLException | IllegalStateException e) {
+      IOUtils.closeQuietly(own);
+      throw failure(e, List.of());
+    }
   }
 
   @Override
   public void close() {
-    IOUtils.closeQuietly(connection);
+    server.close();
   }
 
   private record Transaction(Connection connection, long from, long to) implements View {
@@ -100,19 +96,18 @@ final class ChildReader implements Database, AutoCloseable {
           Chunks.query(
               table.name(), columns, String.join(" OR ", Collections.nCopies(tuples.size(), one)));
       int[] positions = table.positions(names);
-      ask(
-          () -> {
-            PreparedStatement statement = connection.prepareStatement(sql);
-            statement.setFetchSize(Integer.MIN_VALUE);
-            int parameter = 1;
-            for (Object[] tuple : tuples) {
-              for (int i = 0; i < tuple.length; i++) {
-                statement.setObject(parameter++, comparable(tuple[i], columns.get(positions[i])));
-              }
-            }
-            read(statement, columns, rows);
-            return null;
-          });
+      try (PreparedStatement statement = connection.prepareStatement(sql)) {
+        statement.setFetchSize(Integer.MIN_VALUE);
+        int parameter = 1;
+        for (Object[] tuple : tuples) {
+          for (int i = 0; i < tuple.length; i++) {
+            statement.setObject(parameter++, comparable(tuple[i], columns.get(positions[i])));
+          }
+        }
+        read(statement, columns, rows);
+      } catch (SQLException e) {
+        throw failure(e, List.of(table.name()));
+      }
     }
 
     @Override
@@ -133,8 +128,7 @@ final class ChildReader implements Database, AutoCloseable {
 
   private static void read(PreparedStatement query, List<Used> columns, Consumer<Object[]> rows)
       throws SQLException {
-    try (query;
-        ResultSet result = query.executeQuery()) {
+    try (ResultSet result = query.executeQuery()) {
       while (result.next()) {
         Object[] row = new Object[columns.size()];
         for (int i = 0; i < row.length; i++) {
@@ -152,25 +146,8 @@ final class ChildReader implements Database, AutoCloseable {
     }
   }
 
-  /** The server ends a connection that idles. */
-  private Connection connected() throws SQLException {
-    if (connection == null || !connection.isValid(PING_SECONDS)) {
-      close();
-      connection = login.connect(password.reveal());
-    }
-    return connection;
-  }
-
-  private static long end(Connection server) throws SQLException {
-    BinlogPosition.End end = BinlogPosition.End.of(null, server);
-    return BinlogPosition.of(end.file(), end.offset());
-  }
-
-  private static <T> T ask(SupplierWithException<T, SQLException> question) {
-    try {
-      return question.get();
-    } catch (SQLException e) {
-      throw MissingTables.explain(new IllegalStateException("MySQL did not give a child table", e));
-    }
+  private static RuntimeException failure(Exception cause, List<TableName> tables) {
+    return MissingTables.explain(
+        new IllegalStateException("MySQL did not give a child table", cause), tables);
   }
 }

@@ -15,19 +15,16 @@ import org.apache.flink.table.types.logical.RowType;
 public final class StatementUtils {
   private StatementUtils() {}
 
-  public static Object[] queryMinMax(JdbcConnection jdbc, TableId table, String column)
-      throws SQLException {
+  public static Object[] queryMinMax(JdbcConnection jdbc, TableId table, String column) {
     return Chunks.of(jdbc, table).range();
   }
 
-  public static long queryApproximateRowCnt(JdbcConnection jdbc, TableId table)
-      throws SQLException {
+  public static long queryApproximateRowCnt(JdbcConnection jdbc, TableId table) {
     return Chunks.of(jdbc, table).estimatedRows();
   }
 
   public static Object queryNextChunkMax(
-      JdbcConnection jdbc, TableId table, String column, int rows, Object start)
-      throws SQLException {
+      JdbcConnection jdbc, TableId table, String column, int rows, Object start) {
     return Chunks.of(jdbc, table).next(start);
   }
 
