@@ -1,12 +1,17 @@
 package io.hudijoin.deployment;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.description.Credentials;
+import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Finding;
+import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.FlinkSql;
 import io.hudijoin.plan.Node;
@@ -17,47 +22,117 @@ import io.hudijoin.runtime.cluster.SessionCluster;
 import io.hudijoin.source.kafka.TopicClient;
 import io.hudijoin.source.kafka.Topics;
 import io.hudijoin.source.mysql.MySqlCapture;
+import io.hudijoin.source.mysql.preflight.MySqlDiscovery;
 import io.hudijoin.source.mysql.server.MySqlReader;
 import io.hudijoin.storage.Location;
 import io.hudijoin.topology.FlinkSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.util.function.ThrowingRunnable;
 
-/**
- * Collects the refusals that a run would meet one at a time. It changes nothing. The description
- * may lack MySQL tables, and the secrets those of topics, if Python has met a problem with them.
- */
+/** Finds in one pass the refusals that a run would meet one at a time. It changes nothing. */
 public final class Preflight {
+  /** What the verb check shows. */
+  public record Result(boolean ok, List<Finding> problems, List<Finding> warnings) {}
+
+  /** A job that can run, and what its author should know nevertheless. */
+  public record Admitted(JobDescription job, List<String> warnings) {}
+
+  /** It lacks the servers and tables with which a problem was met. */
   private final JobDescription job;
+
   private final Map<String, String> secrets;
   private final List<String> rebuild;
-  private final Set<String> problems = new LinkedHashSet<>();
+  private final Findings findings;
   private final Map<String, String> needingRebuild = new LinkedHashMap<>();
   private final Set<FromKafka> askedTopics = new HashSet<>();
 
-  private Preflight(JobDescription job, Map<String, String> secrets, List<String> rebuild) {
+  private Preflight(
+      JobDescription job, Map<String, String> secrets, List<String> rebuild, Findings findings) {
     this.job = job;
     this.secrets = secrets;
     this.rebuild = rebuild;
+    this.findings = findings;
+  }
+
+  public static Result check(JobDefinition definition, Credentials credentials, Launch launch) {
+    Findings findings = new Findings();
+    examineAll(definition, credentials, launch, findings);
+    return new Result(findings.problems().isEmpty(), findings.problems(), findings.warnings());
+  }
+
+  /** As {@link #check}, but throws one refusal with every problem. */
+  public static Admitted admit(JobDefinition definition, Credentials credentials, Launch launch) {
+    Findings findings = new Findings();
+    JobDescription job = examineAll(definition, credentials, launch, findings);
+    findings.requireNone();
+    return new Admitted(job, findings.warnings().stream().map(Finding::toString).toList());
+  }
+
+  /** Looks only at the folders and at what describes the sources, and refuses as admit does. */
+  public static JobDescription discover(JobDefinition definition, Credentials credentials) {
+    Findings findings = new Findings();
+    JobDescription job = discover(definition, credentials, findings);
+    findings.requireNone();
+    return job;
   }
 
   /** The message of each refusal. */
-  public static Set<String> problems(
+  public static List<String> problems(
       JobDescription job, Map<String, String> secrets, Launch launch) {
-    Preflight checkup = new Preflight(job, secrets, launch.rebuild());
-    checkup.run();
+    Findings findings = new Findings();
+    new Preflight(job, secrets, launch.rebuild(), findings).run();
     if (launch.onCluster()) {
-      checkup.passes(() -> new SessionCluster(launch.cluster().url()).requireFit(job));
+      findings.passes(() -> new SessionCluster(launch.cluster().url()).requireFit(job));
     }
-    return checkup.problems;
+    return findings.problems().stream().map(Finding::toString).toList();
+  }
+
+  private static JobDescription discover(
+      JobDefinition definition, Credentials credentials, Findings findings) {
+    findings.passes(() -> requireWritable(definition.job().state()));
+    definition.job().writes().forEach(each -> findings.passes(() -> requireWritable(each.path())));
+    return MySqlDiscovery.discover(definition, credentials, findings);
+  }
+
+  private static JobDescription examineAll(
+      JobDefinition definition, Credentials credentials, Launch launch, Findings findings) {
+    JobDescription job = discover(definition, credentials, findings);
+    credentials.withheld().keySet().forEach(id -> findings.passes(() -> credentials.require(id)));
+    new Preflight(job, credentials.secrets(), launch.rebuild(), findings).run();
+    if (launch.onCluster()) {
+      findings.passes(() -> new SessionCluster(launch.cluster().url()).requireFit(job));
+    }
+    return job;
+  }
+
+  /** On HDFS and S3, only reading the job's record tells. */
+  private static void requireWritable(String folder) {
+    if (!new Location(folder).isLocal()) {
+      return;
+    }
+    Path nearest = Path.of(folder);
+    while (!Files.exists(nearest, LinkOption.NOFOLLOW_LINKS)) {
+      nearest = nearest.getParent();
+    }
+    boolean isFolder = Files.isDirectory(nearest);
+    if (!isFolder || !Files.isWritable(nearest) || !Files.isExecutable(nearest)) {
+      throw new Refusal(
+          Cause.STORAGE,
+          "The job must write under %s, which %s."
+              .formatted(
+                  nearest, isFolder ? "is not writable by this user" : "is a file, not a folder"),
+          "choose another warehouse (or state=), or make that a folder that this user can write.");
+    }
   }
 
   private void run() {
@@ -152,9 +227,9 @@ public final class Preflight {
       step.run();
       return true;
     } catch (Refusal refusal) {
-      problems.add(refusal.getMessage());
+      findings.note(refusal);
     } catch (IOException | UncheckedIOException e) {
-      problems.add(JobRecord.unusable(e).getMessage());
+      findings.note(JobRecord.unusable(e));
     }
     return false;
   }

@@ -1,0 +1,217 @@
+package io.hudijoin.source.mysql.preflight;
+
+import io.hudijoin.description.JobDefinition.MySqlTable;
+import io.hudijoin.description.JobDescription.SourceColumn;
+import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Findings;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.error.Spelling;
+import io.hudijoin.source.mysql.preflight.Catalog.Entry;
+import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.TableName;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds the tables that a job names on one server, and says what it needs of them. */
+final class TableRules {
+  private static final Set<String> SYSTEM_DATABASES =
+      Set.of("information_schema", "mysql", "performance_schema", "sys");
+
+  /** With these in a name, Flink CDC could not read its own saved state back. */
+  private static final Pattern UNSAVED_SIGNS = Pattern.compile("[.`\"]|''");
+
+  /** A table, or all the shards of one. */
+  record Found(SourceTable table, long estimatedRows) {}
+
+  private final Catalog server;
+  private final Findings findings;
+  private final Set<String> databases = new TreeSet<>();
+
+  TableRules(Catalog server, Findings findings) {
+    this.server = server;
+    this.findings = findings;
+  }
+
+  /** Throws what keeps the table from being described, and notes the rest. */
+  Found examine(MySqlTable table) {
+    List<Entry> entries = table.shards() == null ? List.of(entry(table)) : shards(table);
+    List<SourceTable> found = entries.stream().map(this::examine).toList();
+    return new Found(
+        table.shards() == null ? found.get(0) : asOne(table, found),
+        entries.stream().mapToLong(Entry::estimatedRows).sum());
+  }
+
+  /** Those in which tables have been found, in order. */
+  Set<String> databases() {
+    return databases;
+  }
+
+  private Entry entry(MySqlTable table) {
+    TableName named = new TableName(table.database(), table.name());
+    List<Entry> entries = server.entries(table.database());
+    for (Entry entry : entries) {
+      if (server.folded(entry.name().toString()).equals(server.folded(named.toString()))) {
+        return new Entry(named, entry.engine(), entry.estimatedRows());
+      }
+    }
+    List<String> names = entries.stream().map(entry -> entry.name().table()).toList();
+    throw missing(
+        table,
+        "",
+        Spelling.suggest(table.name(), names),
+        "check the name, or " + server.grantOf(named));
+  }
+
+  private List<Entry> shards(MySqlTable table) {
+    Predicate<String> isShard = matcher(table, table.shards().tables());
+    List<Entry> entries =
+        server.databases().stream()
+            .filter(database -> !SYSTEM_DATABASES.contains(database))
+            .filter(matcher(table, table.shards().databases()))
+            .flatMap(database -> server.entries(database).stream())
+            .filter(entry -> entry.engine() != null && isShard.test(entry.name().table()))
+            .toList();
+    if (entries.isEmpty()) {
+      throw missing(
+          table,
+          "like ",
+          "",
+          "give a regular expression for whole names, as in orders_\\d+, and GRANT SELECT on their"
+              + " databases.");
+    }
+    return entries;
+  }
+
+  private Predicate<String> matcher(MySqlTable table, String pattern) {
+    int flags = server.caseless() ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
+    try {
+      return Pattern.compile(pattern, flags).asMatchPredicate();
+    } catch (PatternSyntaxException e) {
+      throw new Refusal(
+          Cause.INVALID_JOB,
+          "The shards %s have a pattern that is not supported: %s."
+              .formatted(table, e.getDescription()),
+          "give a regular expression with groups, classes, \\d and \\w at most, as in"
+              + " orders_\\d+.");
+    }
+  }
+
+  private Refusal missing(MySqlTable table, String like, String suggestion, String fix) {
+    return new Refusal(
+            Cause.TABLE_MISSING,
+            "MySQL at %s has no table %s%s that %s may read.%s"
+                .formatted(server.login(), like, table, server.login().user(), suggestion),
+            fix)
+        .about(table.toString());
+  }
+
+  private SourceTable examine(Entry entry) {
+    TableName name = entry.name();
+    if (entry.engine() == null) {
+      throw unfit(
+          name,
+          name + " is a view, and the binlog holds changes of tables only.",
+          "read the tables behind it, and join them in the job.");
+    }
+    databases.add(name.database());
+    nameAndEngine(name, entry.engine());
+    SourceTable found = server.table(name);
+    if (found.key().isEmpty()) {
+      String columns =
+          found.uniques().isEmpty()
+              ? "..."
+              : found.uniques().get(0).stream()
+                  .map(Tokens::quote)
+                  .collect(Collectors.joining(", "));
+      throw unfit(
+          name,
+          name + " has no primary key, which is needed to tell which row has changed.",
+          "run ALTER TABLE %s ADD PRIMARY KEY (%s).".formatted(name.quoted(), columns));
+    }
+    return found;
+  }
+
+  private void nameAndEngine(TableName name, String engine) {
+    if (SYSTEM_DATABASES.contains(name.database().toLowerCase(Locale.ROOT))) {
+      findings.note(
+          unfit(
+              name,
+              name + " is one of MySQL's own tables, which Flink CDC does not read.",
+              "read a table of another database."));
+    }
+    if (Stream.of(name.database(), name.table()).anyMatch(UNSAVED_SIGNS.asPredicate())) {
+      findings.note(
+          unfit(
+              name,
+              "The name " + name.quoted() + " holds a dot or a quote, which Flink CDC cannot save.",
+              "rename it."));
+    }
+    if (!engine.equals("InnoDB")) {
+      findings.note(
+          unfit(
+              name,
+              name + " has the engine " + engine + ", whose rows can differ from the binlog's.",
+              "run ALTER TABLE " + name.quoted() + " ENGINE = InnoDB."));
+    }
+  }
+
+  /** Shards may reuse a key, so the name of a row's shard is part of its key. */
+  static SourceTable asOne(MySqlTable table, List<SourceTable> shards) {
+    SourceTable first = shards.get(0);
+    shards.forEach(other -> requireAlike(table, first, other));
+    String shard = table.shards().column();
+    if (first.columns().stream().anyMatch(column -> column.name().equalsIgnoreCase(shard))) {
+      throw unfit(
+          table,
+          "The shards %s have a column %s, and the job adds one of that name."
+              .formatted(table, shard),
+          "rename the column in MySQL.");
+    }
+    return new SourceTable(
+        table.database(),
+        table.name(),
+        prepend(new SourceColumn(shard, "varchar", false, 0, 0, "utf8mb4_bin"), first.columns()),
+        prepend(shard, first.key()),
+        first.uniques().stream()
+            .filter(unique -> shards.stream().allMatch(each -> each.uniques().contains(unique)))
+            .map(unique -> prepend(shard, unique))
+            .toList(),
+        table.shards());
+  }
+
+  private static void requireAlike(MySqlTable table, SourceTable first, SourceTable other) {
+    String differing =
+        Stream.concat(first.columns().stream(), other.columns().stream())
+            .filter(column -> first.columns().contains(column) != other.columns().contains(column))
+            .map(SourceColumn::name)
+            .distinct()
+            .sorted()
+            .collect(Collectors.joining(", "));
+    if (!differing.isEmpty() || !other.key().equals(first.key())) {
+      throw unfit(
+          table,
+          "The shards %s and %s differ in %s."
+              .formatted(
+                  first.database() + "." + first.name(),
+                  other.database() + "." + other.name(),
+                  differing.isEmpty() ? "their primary keys" : differing),
+          "alter them to agree, or narrow the pattern.");
+    }
+  }
+
+  private static <T> List<T> prepend(T first, List<T> rest) {
+    return Stream.concat(Stream.of(first), rest.stream()).toList();
+  }
+
+  private static Refusal unfit(Object table, String found, String fix) {
+    return new Refusal(Cause.SOURCE_SETTING, found, fix).about(table.toString());
+  }
+}
