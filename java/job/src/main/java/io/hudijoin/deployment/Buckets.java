@@ -38,13 +38,11 @@ final class Buckets {
   private static long rows(Plan plan, Plan.Table table) {
     long rows = 0;
     for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {
-      rows = Math.max(rows, plan.job().rowsOf(plan.servers().get(scan.source()).id(), scan.name()));
+      rows = Math.max(rows, plan.job().rowsOf(scan.origin().server(), scan.name()));
     }
     for (Node.HudiScan scan : table.nodes(Node.HudiScan.class)) {
       long read =
-          plan.tables().stream()
-              .filter(writer -> writer.name().equals(scan.writer()))
-              .findAny()
+          plan.writer(scan)
               .map(writer -> rows(plan, writer))
               .or(() -> TableInfo.find(scan.path()).map(info -> info.buckets() * ROWS))
               .orElse(0L);

@@ -3,12 +3,10 @@ package io.hudijoin.deployment;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableCreator;
-import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
-import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.source.Sources;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -26,28 +24,12 @@ record Continuity(SavedStates states, ProgressStore board) {
     }
     try {
       long commits = board.read(ProgressStore.table(table.name())).position();
-      Commit last = new Timeline(Tables.forWriting(table)).last();
+      Commit last = new Timeline(table.forWriting()).last();
       last.requireInStep(table.name(), newestCheckpoint(), commits);
     } catch (Refusal refusal) {
       return Optional.of(refusal.found());
     }
-    return table.nodes(Node.HudiScan.class).stream()
-        .filter(scan -> scan.writer() == null && hasMissedCommits(scan))
-        .findFirst()
-        .map(
-            scan ->
-                "Table %s has fallen too far behind %s, whose next commit has been archived."
-                    .formatted(table.name(), scan.path()));
-  }
-
-  private boolean hasMissedCommits(Node.HudiScan scan) {
-    TableSpec table = Tables.forReading(scan);
-    if (table.info().foreign()) {
-      return false;
-    }
-    long oldest = new Timeline(table).oldest().sequence();
-    long read = board.read(scan.source()).position();
-    return read != ProgressEntry.IN_SNAPSHOT && read + 1 < oldest;
+    return Sources.kinds().stream().flatMap(kind -> kind.breach(table, board).stream()).findFirst();
   }
 
   private long newestCheckpoint() {

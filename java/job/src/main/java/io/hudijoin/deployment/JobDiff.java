@@ -17,6 +17,7 @@ import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Schema;
 import io.hudijoin.sink.hudi.UnseenRowDeleter;
+import io.hudijoin.source.SourceHandle.Resumption;
 import io.hudijoin.status.Lag;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
@@ -32,6 +33,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A job held against what is deployed under its name: what happens to each table, and the plan that
@@ -45,6 +47,7 @@ public final class JobDiff {
   private final Deployment before;
   private final ProgressStore board;
   private final boolean hasState;
+  private final boolean retries;
   private final Continuity continuity;
   private final Map<String, Choices> choices;
   private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
@@ -58,6 +61,7 @@ public final class JobDiff {
     board = JobRecord.board(record);
     SavedStates states = new SavedStates(record);
     hasState = !states.complete().isEmpty();
+    retries = !hasState && rebuild.isEmpty();
     continuity = new Continuity(states, board);
     Expression.Compiler compiler = new FlinkSql();
     Predicate<String> goesOn =
@@ -111,6 +115,10 @@ public final class JobDiff {
 
   public boolean hasState() {
     return hasState;
+  }
+
+  public Resumption resumption() {
+    return new Resumption(this::keepsSource, retries);
   }
 
   /** Whether a source goes on from its saved position. */
@@ -206,7 +214,7 @@ public final class JobDiff {
 
   /** A table's first commit comes after the job's first checkpoint. */
   private TableAction withoutState(Plan.Table table) {
-    return hasState || !Timeline.announced(Tables.forWriting(table)).equals(Commit.NONE)
+    return hasState || !Timeline.announced(table.forWriting()).equals(Commit.NONE)
         ? Action.NEEDS_REBUILD.because(
             "Table %s was written before, but the job has no saved state for it."
                 .formatted(table.name()))
@@ -256,15 +264,12 @@ public final class JobDiff {
     resuming.forEach(table -> table.nodes(Node.Scan.class).forEach(s -> lost.remove(s.shape())));
     Set<Integer> broken = new HashSet<>();
     for (Plan.Table table : resuming) {
-      for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {
-        if (lost.containsValue(scan.source())
-            && board.read(scan.source()).position() == ProgressEntry.IN_SNAPSHOT) {
-          broken.add(table.generation());
-        }
+      if (binlogs(table).filter(lost::containsValue).anyMatch(this::isInSnapshot)) {
+        broken.add(table.generation());
       }
     }
     for (Plan.Table table : resuming) {
-      if (broken.contains(table.generation()) && !table.nodes(Node.MySqlScan.class).isEmpty()) {
+      if (broken.contains(table.generation()) && binlogs(table).findAny().isPresent()) {
         verdicts.put(
             table.name(),
             refill(table, "Its unfinished snapshot was shared with a table that leaves."));
@@ -272,9 +277,20 @@ public final class JobDiff {
     }
   }
 
+  /** The ids of a table's sources that may take one snapshot of several tables. */
+  private static Stream<String> binlogs(Plan.Table table) {
+    return table.nodes(Node.Scan.class).stream()
+        .filter(Node.Scan::isFromBinlog)
+        .map(Node.Scan::source);
+  }
+
+  private boolean isInSnapshot(String source) {
+    return board.read(source).position() == ProgressEntry.IN_SNAPSHOT;
+  }
+
   /** A topic may no longer hold all the rows that it gave. */
   private static TableAction refill(Plan.Table table, String reason) {
-    return table.nodes(Node.KafkaScan.class).isEmpty()
+    return table.canRefill()
         ? Action.REFILL.because(reason)
         : Action.NEEDS_REBUILD.because(
             "Table %s must be loaded again, and reads a topic. %s".formatted(table.name(), reason));
@@ -282,7 +298,7 @@ public final class JobDiff {
 
   private String refilledSince(Plan.Table table) {
     return switch (verdicts.get(table.name()).action()) {
-      case REFILL -> new Timeline(Tables.forWriting(table)).latestTime();
+      case REFILL -> new Timeline(table.forWriting()).latestTime();
       case RESUME ->
           UnseenRowDeleter.isDone(board, table.name())
               ? null

@@ -3,6 +3,7 @@ package io.hudijoin.deployment;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Schema;
+import io.hudijoin.source.Sources;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +19,7 @@ public record TableOutline(
     Map<String, String> columns) {
 
   public static List<TableOutline> of(JobDiff revision) {
+    Sources.kinds().forEach(kind -> kind.requireValid(revision.plan()));
     List<TableOutline> tables = new ArrayList<>();
     Map<String, TableAction> verdicts = new LinkedHashMap<>(revision.verdicts());
     for (Plan.Table table : revision.plan().tables()) {

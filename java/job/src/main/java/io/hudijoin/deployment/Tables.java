@@ -112,18 +112,11 @@ public final class Tables {
   }
 
   public static TableSpec forWriting(Plan.Table table) {
-    Write write = table.write();
-    return new TableSpec(
-        write.path(),
-        TableInfo.find(write.path()).orElseThrow(),
-        write.compaction() && !write.copyOnWrite(),
-        write.retainMillis(),
-        write.options());
+    return table.forWriting();
   }
 
   public static TableSpec forReading(HudiScan scan) {
-    return TableSpec.forReading(
-        scan.path(), TableInfo.findAny(scan.path()).orElseThrow().with(scan.schema()));
+    return scan.forReading();
   }
 
   /** Its rows come with the given columns, of which those that it lacks are NULL. */

@@ -82,8 +82,8 @@ final class UnmarkedZeroDates {
       }
     }
     for (int term = 0; term < from.size(); term++) {
-      List<Origin> left = origins(join, from.get(term).column(), own).toList();
-      List<Origin> right = origins(join, to.get(term).column(), own).toList();
+      List<Origin> left = join.accept(new Origins(from.get(term).column(), own)).toList();
+      List<Origin> right = join.accept(new Origins(to.get(term).column(), own)).toList();
       if (!left.isEmpty() && !right.isEmpty()) {
         asked |=
             Stream.of(left, right).flatMap(List::stream).anyMatch(each -> !each.unmarked.isEmpty());
@@ -131,22 +131,54 @@ final class UnmarkedZeroDates {
   }
 
   /** The columns of MySQL from which a node's column can get a zero date. No key holds one. */
-  private Stream<Origin> origins(Node node, String column, List<String> unmarked) {
-    if (node instanceof Node.MySqlScan scan) {
+  private final class Origins implements Node.Visitor<Stream<Origin>> {
+    private final String column;
+    private final List<String> unmarked;
+
+    Origins(String column, List<String> unmarked) {
+      this.column = column;
+      this.unmarked = unmarked;
+    }
+
+    @Override
+    public Stream<Origin> scan(Node.Scan scan) {
+      return Stream.empty();
+    }
+
+    @Override
+    public Stream<Origin> mysql(Node.MySqlScan scan) {
       return ZeroDate.fits(scan.schema().column(column)) && !scan.schema().key().contains(column)
           ? Stream.of(new Origin(scan, column, unmarked))
           : Stream.empty();
-    } else if (node instanceof Node.HudiScan scan) {
-      return revision.plan().tables().stream()
-          .filter(writer -> writer.name().equals(scan.writer()))
-          .flatMap(writer -> origins(writer.input(), column, passing(writer, unmarked)));
-    } else if (node instanceof Node.Calc calc) {
-      return copied(calc, calc.picked().get(calc.schema().names().indexOf(column)))
-          .flatMap(name -> origins(calc.input(), name, unmarked));
     }
-    return node.inputs().stream()
-        .filter(input -> input.schema().names().contains(column))
-        .flatMap(input -> origins(input, column, unmarked));
+
+    @Override
+    public Stream<Origin> hudi(Node.HudiScan scan) {
+      return revision.plan().writer(scan).stream()
+          .flatMap(writer -> writer.input().accept(new Origins(column, passing(writer, unmarked))));
+    }
+
+    @Override
+    public Stream<Origin> calc(Node.Calc calc) {
+      return copied(calc, calc.pickedAs(column))
+          .flatMap(name -> calc.input().accept(new Origins(name, unmarked)));
+    }
+
+    @Override
+    public Stream<Origin> star(Node.Star star) {
+      return ofInputs(star);
+    }
+
+    @Override
+    public Stream<Origin> pair(Node.Pair pair) {
+      return ofInputs(pair);
+    }
+
+    private Stream<Origin> ofInputs(Node.Joined join) {
+      return join.inputs().stream()
+          .filter(input -> input.schema().names().contains(column))
+          .flatMap(input -> input.accept(this));
+    }
   }
 
   /** The columns of its input that a column is a copy of. An expression sees no zero date. */

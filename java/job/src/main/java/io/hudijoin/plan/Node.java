@@ -1,9 +1,15 @@
 package io.hudijoin.plan;
 
+import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromKafka;
+import io.hudijoin.description.JobDescription.FromMySql;
+import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.RejectedRecords;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.expression.Calculation;
 import io.hudijoin.expression.Step;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.types.TopicColumns;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
@@ -11,6 +17,7 @@ import io.hudijoin.row.Schema;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,8 +30,12 @@ import org.apache.flink.table.types.logical.RowType;
 public sealed interface Node {
   Schema schema();
 
+  <R> R accept(Visitor<R> visitor);
+
   /** All that saved state depends on. A job resumes only while this text stays the same. */
-  String shape();
+  default String shape() {
+    return accept(new Shapes());
+  }
 
   default List<Node> inputs() {
     return List.of();
@@ -35,9 +46,62 @@ public sealed interface Node {
     return Stream.concat(inputs().stream().flatMap(Node::walk), Stream.of(this));
   }
 
+  /** A case for each kind of node. A kind of scan that needs no case of its own is any scan. */
+  interface Visitor<R> {
+    R scan(Scan scan);
+
+    R calc(Calc calc);
+
+    R star(Star star);
+
+    R pair(Pair pair);
+
+    default R mysql(MySqlScan scan) {
+      return scan(scan);
+    }
+
+    default R kafka(KafkaScan scan) {
+      return scan(scan);
+    }
+
+    default R hudi(HudiScan scan) {
+      return scan(scan);
+    }
+  }
+
   /** A node that reads from outside. Its source reports progress under that id. */
   sealed interface Scan extends Node {
     String source();
+
+    /** What it reads, as the job's description names it. */
+    Input origin();
+
+    /** What it reads, as a message names it. */
+    String name();
+
+    /** Tells it from the other scans of its source. */
+    default String id() {
+      return source();
+    }
+
+    /** Names a table whose columns can change, whichever source reads it. */
+    default Optional<String> tableId() {
+      return Optional.empty();
+    }
+
+    default Optional<TableSpec> hudiTable() {
+      return Optional.empty();
+    }
+
+    /** Whether one task puts out all its changes, from a log that a session can turn off. */
+    default boolean isFromBinlog() {
+      return false;
+    }
+
+    /** Whether a new source would give every row that the present one has given. */
+    default boolean canReadAgain() {
+      return true;
+    }
 
     /** The sources whose progress is this node's. */
     default List<String> feeds() {
@@ -48,25 +112,35 @@ public sealed interface Node {
   /** A node with state. It reports its counts under that id. */
   sealed interface Joined extends Node {
     String id();
-
-    /** Part of the shape, since state from before had such a key cut to a whole number. */
-    default String floatKeys() {
-      return inputs().stream().anyMatch(input -> input.schema().hasFloatInKey())
-          ? " with exact float keys"
-          : "";
-    }
   }
 
   /** A MySQL table. All tables of a server have one source. */
-  record MySqlScan(String source, String serverUuid, SourceTable table, Schema schema)
+  record MySqlScan(
+      String source, FromMySql origin, String serverUuid, SourceTable table, Schema schema)
       implements Scan {
+    @Override
     public String name() {
       return table.database() + "." + table.name();
     }
 
     @Override
-    public String shape() {
-      return name() + " of " + source + " (server " + serverUuid + ")";
+    public String id() {
+      return source + "/" + name();
+    }
+
+    @Override
+    public Optional<String> tableId() {
+      return Optional.of(name() + " of " + serverUuid);
+    }
+
+    @Override
+    public boolean isFromBinlog() {
+      return true;
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.mysql(this);
     }
   }
 
@@ -80,17 +154,28 @@ public sealed interface Node {
       String source, FromKafka topic, RowType declared, Schema schema, Calculation only)
       implements Scan, Serializable {
     @Override
-    public String shape() {
-      return source
-          + " as "
-          + schema
-          + (topic.orderBy() == null ? "" : " by " + topic.orderBy())
-          + (only == null ? "" : " if " + topic.only());
+    public Input origin() {
+      return topic;
+    }
+
+    @Override
+    public String name() {
+      return topic.topic();
+    }
+
+    @Override
+    public boolean canReadAgain() {
+      return false;
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.kafka(this);
     }
   }
 
   /** The records that did not parse. It has no source of its own, but those in {@code feeds}. */
-  record Rejects(String source, List<String> feeds) implements Scan {
+  record Rejects(String source, String name, List<String> feeds) implements Scan {
     public static final Schema COLUMNS =
         new Schema(
             List.of(
@@ -108,8 +193,13 @@ public sealed interface Node {
     }
 
     @Override
-    public String shape() {
-      return source;
+    public Input origin() {
+      return new RejectedRecords(name);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.scan(this);
     }
   }
 
@@ -119,9 +209,33 @@ public sealed interface Node {
    * @param writer the table's name in this job, or null if another job writes it
    */
   record HudiScan(String source, String path, String writer, Schema schema) implements Scan {
+    public TableSpec forReading() {
+      return TableSpec.forReading(path, TableInfo.findAny(path).orElseThrow().with(schema));
+    }
+
     @Override
-    public String shape() {
-      return source;
+    public Input origin() {
+      return new FromHudi(path);
+    }
+
+    @Override
+    public String name() {
+      return path;
+    }
+
+    @Override
+    public Optional<String> tableId() {
+      return Optional.of(path);
+    }
+
+    @Override
+    public Optional<TableSpec> hudiTable() {
+      return Optional.of(forReading());
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.hudi(this);
     }
   }
 
@@ -136,6 +250,11 @@ public sealed interface Node {
       implements Node {
     public Calculation calculation() {
       return new Calculation(input.schema().renamed(prefix::concat), steps, picked, schema);
+    }
+
+    /** The input's column, with the prefix, or the step's that one of its own columns is. */
+    public String pickedAs(String column) {
+      return picked.get(schema.names().indexOf(column));
     }
 
     /** The input's columns that it picks or computes with, by the input's names. */
@@ -156,12 +275,8 @@ public sealed interface Node {
     }
 
     @Override
-    public String shape() {
-      return input.shape()
-          + (steps.isEmpty() ? "" : " " + steps)
-          + (picked.equals(schema.names()) ? "" : " " + picked)
-          + " as "
-          + schema;
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.calc(this);
     }
   }
 
@@ -202,16 +317,8 @@ public sealed interface Node {
     }
 
     @Override
-    public String shape() {
-      return "%s(%s)%s%s%s as %s%s"
-          .formatted(
-              id,
-              driver.shape(),
-              ttlMillis > 0 ? " with ttl" : "",
-              arms.stream().map(Arm::shape).collect(Collectors.joining()),
-              repairs ? " repaired" : "",
-              schema.names(),
-              floatKeys());
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.star(this);
     }
   }
 
@@ -238,26 +345,12 @@ public sealed interface Node {
     public Arm with(Node newInput, boolean newRequired) {
       return new Arm(newInput, from, to, newRequired, ttlMillis);
     }
-
-    String shape() {
-      return " %s join (%s)%s on %s = %s"
-          .formatted(
-              required ? "inner" : "left",
-              input.shape(),
-              ttlMillis > 0 ? " with ttl" : "",
-              from,
-              to);
-    }
   }
 
   /** Any other join, of a left and a right side. Its key is a column of its own. */
   record Pair(String id, List<Side> sides, Schema schema) implements Joined {
     /** {@code outer} says that a row stays without a partner. */
-    public record Side(Node input, List<Term> on, boolean outer) {
-      String shape() {
-        return (outer ? "outer (" : "(") + input.shape() + ") on " + on;
-      }
-    }
+    public record Side(Node input, List<Term> on, boolean outer) {}
 
     @Override
     public List<Node> inputs() {
@@ -265,13 +358,8 @@ public sealed interface Node {
     }
 
     @Override
-    public String shape() {
-      return id
-          + " pairs "
-          + sides.stream().map(Side::shape).toList()
-          + " as "
-          + schema.names()
-          + floatKeys();
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.pair(this);
     }
   }
 }

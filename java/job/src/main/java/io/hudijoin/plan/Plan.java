@@ -2,6 +2,8 @@ package io.hudijoin.plan;
 
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableSpec;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,21 @@ public record Plan(
   public record Table(Write write, int generation, Node input, Choices choices) {
     public String name() {
       return write.name();
+    }
+
+    /** Its Hudi table, which must have been created. */
+    public TableSpec forWriting() {
+      return new TableSpec(
+          write.path(),
+          TableInfo.find(write.path()).orElseThrow(),
+          write.compaction() && !write.copyOnWrite(),
+          write.retainMillis(),
+          write.options());
+    }
+
+    /** Whether it can be loaded again from its sources with no row lost. */
+    public boolean canRefill() {
+      return nodes(Node.Scan.class).stream().allMatch(Node.Scan::canReadAgain);
     }
 
     public <T extends Node> List<T> nodes(Class<T> type) {
@@ -70,6 +87,19 @@ public record Plan(
                         && other.table().equals(own.table())
                         && table.input.schema().names().containsAll(readBack(scan)))
         .min(Comparator.comparing(table -> !table.input.equals(scan)));
+  }
+
+  /** The job's table that a scan reads, unless another job or tool writes that. */
+  public Optional<Table> writer(Node.HudiScan scan) {
+    return tables.stream().filter(table -> table.name().equals(scan.writer())).findAny();
+  }
+
+  /** The ids of the job's sources that read one of its tables. */
+  public List<String> readers(Table table) {
+    return nodes(Node.HudiScan.class).stream()
+        .filter(scan -> table.name().equals(scan.writer()))
+        .map(Node.Scan::source)
+        .toList();
   }
 
   private List<String> readBack(Node.Scan scan) {

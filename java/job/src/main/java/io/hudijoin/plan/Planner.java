@@ -119,7 +119,7 @@ public final class Planner {
             .orElseThrow();
     String source = Plan.inGeneration(sourceId(server), generation);
     servers.put(source, server);
-    return new MySqlScan(source, server.uuid(), table, MySqlTypes.schema(table));
+    return new MySqlScan(source, from, server.uuid(), table, MySqlTypes.schema(table));
   }
 
   /** Unlike the description's id, it stays when the job gains or loses another server. */
@@ -157,7 +157,7 @@ public final class Planner {
           .forEach(
               topic -> feeds.add(sourceId(topic, precedents.apply(write.name()).generation())));
     }
-    return new Node.Rejects("rejects:" + rejects.table(), List.copyOf(feeds));
+    return new Node.Rejects("rejects:" + rejects.table(), rejects.table(), List.copyOf(feeds));
   }
 
   private static Stream<FromKafka> topics(Write write) {
@@ -212,7 +212,7 @@ public final class Planner {
     } else if (rows instanceof Node.KafkaScan scan && plan.mirror(scan).isEmpty()) {
       throw new Refusal(
           "Table %s has a TTL, but no mirror of the topic %s is loaded along with it, to repair stale rows from."
-              .formatted(table.name(), scan.topic().topic()),
+              .formatted(table.name(), scan.name()),
           "write the topic to a table and join job.read() of it" + accept);
     } else if (rows instanceof Node.Joined) {
       throw new Refusal(

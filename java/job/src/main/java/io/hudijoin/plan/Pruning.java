@@ -12,11 +12,19 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Cuts each node down to its key and the columns that are used above it. */
-final class Pruning {
-  private Pruning() {}
+/**
+ * Cuts each node down to its key and the columns that are used above it.
+ *
+ * @param wanted may also name columns of other nodes
+ */
+record Pruning(List<String> wanted) implements Node.Visitor<Node> {
+  @Override
+  public Node scan(Node.Scan scan) {
+    return scan;
+  }
 
-  static Calc calc(Calc calc, List<String> wanted) {
+  @Override
+  public Calc calc(Calc calc) {
     Schema schema = calc.schema().keeping(wanted);
     Set<String> needed = new LinkedHashSet<>(schema.names());
     Deque<Step> steps = new ArrayDeque<>();
@@ -27,44 +35,37 @@ final class Pruning {
         needed.addAll(step.reads());
       }
     }
-    Node input = prune(calc.input(), List.copyOf(needed));
+    Node input = calc.input().accept(new Pruning(List.copyOf(needed)));
     return new Calc(calc.id(), input, calc.prefix(), List.copyOf(steps), schema.names(), schema);
   }
 
-  /** {@code wanted} may also name columns of other nodes. */
-  private static Node prune(Node node, List<String> wanted) {
-    if (node instanceof Calc calc) {
-      return calc(calc, wanted);
-    } else if (node instanceof Star star) {
-      List<Term> from = star.arms().stream().flatMap(arm -> arm.from().stream()).toList();
-      return new Star(
-          star.id(),
-          input(star.driver(), wanted, from),
-          star.arms().stream()
-              .map(arm -> arm.with(input(arm.input(), wanted, arm.to()), arm.required()))
-              .toList(),
-          star.ttlMillis(),
-          star.repairs(),
-          star.schema().keeping(wanted));
-    } else if (node instanceof Pair pair) {
-      return new Pair(
-          pair.id(),
-          pair.sides().stream()
-              .map(
-                  side ->
-                      new Pair.Side(
-                          input(side.input(), wanted, side.on()), side.on(), side.outer()))
-              .toList(),
-          pair.schema().keeping(wanted));
-    }
-    return node;
+  @Override
+  public Node star(Star star) {
+    List<Term> from = star.arms().stream().flatMap(arm -> arm.from().stream()).toList();
+    List<Node.Arm> arms =
+        star.arms().stream()
+            .map(arm -> arm.with(input(arm.input(), arm.to()), arm.required()))
+            .toList();
+    Schema schema = star.schema().keeping(wanted);
+    return new Star(
+        star.id(), input(star.driver(), from), arms, star.ttlMillis(), star.repairs(), schema);
+  }
+
+  @Override
+  public Node pair(Pair pair) {
+    List<Pair.Side> sides =
+        pair.sides().stream()
+            .map(side -> new Pair.Side(input(side.input(), side.on()), side.on(), side.outer()))
+            .toList();
+    return new Pair(pair.id(), sides, pair.schema().keeping(wanted));
   }
 
   /** In the input's own order, so that a table of which all is used needs no copying. */
-  private static Node input(Node input, List<String> wanted, List<Term> joinColumns) {
+  private Node input(Node input, List<Term> joinColumns) {
     Set<String> used = new HashSet<>(wanted);
     used.addAll(input.schema().key());
     joinColumns.forEach(term -> used.add(term.column()));
-    return prune(input, input.schema().names().stream().filter(used::contains).toList());
+    return input.accept(
+        new Pruning(input.schema().names().stream().filter(used::contains).toList()));
   }
 }

@@ -80,7 +80,7 @@ public record Relation(Node base, String prefix, List<Step> steps, Map<String, S
         && picked.equals(all.names())) {
       return base;
     }
-    Calc pruned = Pruning.calc(calc(id), picked);
+    Calc pruned = new Pruning(picked).calc(calc(id));
     return new Calc(id, pruned.input(), prefix, pruned.steps(), picked, shown);
   }
 

@@ -4,7 +4,6 @@ import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.row.Schema;
-import io.hudijoin.row.collation.Collation;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,15 +29,15 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
         for (Node.Arm arm : star.arms()) {
           List<String> telling =
               arm.to().stream()
-                  .filter(term -> tellsApart(term, arm.input()))
+                  .filter(term -> term.tellsApart(arm.input().schema()))
                   .map(Term::column)
                   .toList();
-          indexed(traced(arm.input(), telling, scan, plan), scan)
+          indexed(arm.input().accept(new Trace(telling, scan, plan)), scan)
               .ifPresent(columns -> found.lookUps.add(new LookUp(table.name(), columns)));
         }
       }
       for (List<String> own : table.input().schema().uniques()) {
-        indexed(traced(table.input(), own, scan, plan), scan)
+        indexed(table.input().accept(new Trace(own, scan, plan)), scan)
             .ifPresent(columns -> found.heirs.add(new Heir(table.write().path(), own, columns)));
       }
     }
@@ -93,32 +92,40 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
         columns.stream().filter(each -> shards == null || !each.equals(shards.column())).toList());
   }
 
-  /** Under a looser collation than its own, two values of a unique column can be equal. */
-  private static boolean tellsApart(Term term, Node input) {
-    return term.collation() == null
-        || term.collation().equals(input.schema().column(term.column()).collation())
-        || Collation.named(term.collation()).orElseThrow() == Collation.EXACT;
-  }
+  /**
+   * What some columns of a node are in the scan, if it has a row for each of the scan's at most.
+   */
+  private record Trace(List<String> columns, Node.Scan target, Plan plan)
+      implements Node.Visitor<List<String>> {
+    @Override
+    public List<String> scan(Node.Scan scan) {
+      return scan.equals(target) ? columns : List.of();
+    }
 
-  /** What these columns are in the scan, if a node has a row for each of the scan's at most. */
-  private static List<String> traced(Node node, List<String> columns, Node.Scan scan, Plan plan) {
-    if (node instanceof Node.Calc calc) {
-      List<String> picked =
-          columns.stream().map(calc.schema().names()::indexOf).map(calc.picked()::get).toList();
+    @Override
+    public List<String> hudi(Node.HudiScan scan) {
+      return plan.writer(scan).map(table -> table.input().accept(this)).orElse(scan(scan));
+    }
+
+    @Override
+    public List<String> calc(Node.Calc calc) {
+      List<String> picked = columns.stream().map(calc::pickedAs).toList();
       List<String> own =
           calc.input().schema().names().stream()
               .filter(name -> picked.contains(calc.prefix() + name))
               .toList();
-      return traced(calc.input(), own, scan, plan);
-    } else if (node instanceof Node.Star star) {
-      List<String> own = columns.stream().filter(star.driver().schema().names()::contains).toList();
-      return traced(star.driver(), own, scan, plan);
-    } else if (node instanceof Node.HudiScan read && read.writer() != null) {
-      return plan.tables().stream()
-          .filter(table -> table.name().equals(read.writer()))
-          .flatMap(table -> traced(table.input(), columns, scan, plan).stream())
-          .toList();
+      return calc.input().accept(new Trace(own, target, plan));
     }
-    return node.equals(scan) ? columns : List.of();
+
+    @Override
+    public List<String> star(Node.Star star) {
+      List<String> own = columns.stream().filter(star.driver().schema().names()::contains).toList();
+      return star.driver().accept(new Trace(own, target, plan));
+    }
+
+    @Override
+    public List<String> pair(Node.Pair pair) {
+      return List.of();
+    }
   }
 }

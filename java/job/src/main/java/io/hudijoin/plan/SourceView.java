@@ -24,21 +24,15 @@ public record SourceView(Node.Scan scan, List<Column> seen) {
   static SourceView of(Node.Scan scan, Choices choices) {
     List<Column> all = scan.schema().columns();
     return new SourceView(
-        scan,
-        choices == null || !isTable(scan)
-            ? all
-            : choices.columns().getOrDefault(origin(scan), all));
+        scan, choices == null ? all : scan.tableId().map(choices.columns()::get).orElse(all));
   }
 
   public static boolean isTable(Node.Scan scan) {
-    return scan instanceof Node.MySqlScan || scan instanceof Node.HudiScan;
+    return scan.tableId().isPresent();
   }
 
-  /** Names a table, whichever source reads it. */
   public static String origin(Node.Scan scan) {
-    return scan instanceof Node.MySqlScan table
-        ? table.name() + " of " + table.serverUuid()
-        : ((Node.HudiScan) scan).path();
+    return scan.tableId().orElseThrow();
   }
 
   /** Refuses a stream whose rows depend on a stand-in. */

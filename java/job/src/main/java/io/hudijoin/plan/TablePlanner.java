@@ -82,7 +82,7 @@ public final class TablePlanner {
           } catch (Refusal refusal) {
             notices.add(
                 "Table %s leaves out the new column %s of %s. %s"
-                    .formatted(described.name(), column.name(), nameOf(scan), refusal.found()));
+                    .formatted(described.name(), column.name(), scan.name(), refusal.found()));
           }
         }
       }
@@ -94,11 +94,11 @@ public final class TablePlanner {
     Choices choices = before.table.choices();
     Map<String, List<Column>> columns = new TreeMap<>(choices.columns());
     columns.merge(
-        SourceView.origin(scan),
+        scan.tableId().orElseThrow(),
         more,
         (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
     Draft draft = draft(new Choices(columns, choices.pairs(), choices.uncast()));
-    if (!draft.table.nodes(Node.KafkaScan.class).isEmpty()
+    if (!draft.table.canRefill()
         && !draft.table.input().schema().storesAs(before.table.input().schema())) {
       throw new Refusal(
           "To gain it the table needs a rebuild, which reads only what its topic still holds.",
@@ -116,9 +116,9 @@ public final class TablePlanner {
     Node input = stream.plan(write.input());
     requireStorable(write, input.schema());
     Map<String, List<Column>> columns = new TreeMap<>();
-    scans.values().stream()
-        .filter(SourceView::isTable)
-        .forEach(scan -> columns.put(SourceView.origin(scan), SourceView.of(scan, kept).seen()));
+    for (Node.Scan scan : scans.values()) {
+      scan.tableId().ifPresent(id -> columns.put(id, SourceView.of(scan, kept).seen()));
+    }
     Choices choices = new Choices(columns, stream.pairs(), declared.uncast());
     Input seen = asSeen(write.input(), choices);
     return new Draft(
@@ -152,10 +152,6 @@ public final class TablePlanner {
           join.onStale());
     }
     return SourceView.of(scans.get(input), choices).described(input);
-  }
-
-  private static String nameOf(Node.Scan scan) {
-    return scan instanceof Node.MySqlScan table ? table.name() : SourceView.origin(scan);
   }
 
   private static void requireStorable(Write write, Schema schema) {

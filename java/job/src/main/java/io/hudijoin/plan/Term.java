@@ -1,5 +1,6 @@
 package io.hudijoin.plan;
 
+import io.hudijoin.row.Schema;
 import io.hudijoin.row.collation.Collation;
 import java.io.Serializable;
 
@@ -19,10 +20,10 @@ public record Term(String column, String collation, boolean asNumber) implements
     return collation == null || Collation.named(collation).orElseThrow() == Collation.EXACT;
   }
 
-  @Override
-  public String toString() {
-    return column
-        + (collation == null ? "" : " COLLATE " + collation)
-        + (asNumber ? " AS NUMBER" : "");
+  /**
+   * Whether it tells apart all values of a unique column. A looser collation than its own may not.
+   */
+  public boolean tellsApart(Schema schema) {
+    return isExact() || collation.equals(schema.column(column).collation());
   }
 }

@@ -1,6 +1,8 @@
 package io.hudijoin.deployment;
 
+import static io.hudijoin.deployment.Shop.join;
 import static io.hudijoin.deployment.Shop.mysql;
+import static io.hudijoin.deployment.Shop.select;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,7 +11,6 @@ import io.hudijoin.deployment.TableAction.Action;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
-import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.expression.FlinkSql;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.read.TableReader;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import org.junit.jupiter.api.BeforeEach;
@@ -248,7 +248,7 @@ class JobDiffTest {
 
   private static void openSources(Plan plan) {
     for (Node.HudiScan scan : plan.nodes(Node.HudiScan.class)) {
-      new TableReader(Tables.forReading(scan), Reliance.on(scan, plan)::follow).next(Commit.NONE);
+      new TableReader(scan.forReading(), Reliance.on(scan, plan)::follow).next(Commit.NONE);
     }
   }
 
@@ -323,23 +323,6 @@ class JobDiffTest {
     Map<String, List<String>> keys = new TreeMap<>();
     plan.tables().forEach(table -> keys.put(table.name(), table.input().schema().key()));
     return keys;
-  }
-
-  /** An item is a column, or "name=expression". */
-  private static Input select(Input input, String... items) {
-    return new Select(
-        input,
-        Stream.of(items)
-            .map(item -> item.split("="))
-            .map(
-                parts ->
-                    new Select.Item(parts.length == 1 ? null : parts[0], parts[parts.length - 1]))
-            .toList());
-  }
-
-  private static Input join(Input left, Input right, String from, String to, String... take) {
-    Map<String, String> taken = take.length == 0 ? null : Map.of(take[0], take[0]);
-    return new Join(left, right, "left", Map.of(from, to), taken, null, 0, 0, "repair");
   }
 
   private static Input retiring(Input orders) {

@@ -3,44 +3,90 @@ package io.hudijoin.deployment;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
+import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.Join;
+import io.hudijoin.description.JobDescription.Select;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The definitions of MySQL tables whose key is id, and the description of a job over them. */
-final class Shop {
+public final class Shop {
   private final Path folder;
   private final Map<String, String> tables = new LinkedHashMap<>();
   private final Map<String, Input> writes = new LinkedHashMap<>();
+  private final Map<String, Map<String, Object>> settings = new HashMap<>();
 
-  Shop(Path folder) {
+  public Shop(Path folder) {
     this.folder = folder;
   }
 
   /** As in "id int, code varchar unique". */
-  Shop define(String table, String columns) {
+  public Shop define(String table, String columns) {
     tables.put(table, columns);
     return this;
   }
 
-  Shop write(String table, Input input) {
+  public Shop write(String table, Input input) {
     writes.put(table, input);
     return this;
   }
 
-  static Input mysql(String table) {
+  public static Input mysql(String table) {
     return new FromMySql("mysql-1", "shop", table);
   }
 
-  Input read(String table) {
+  /** An item is a column, or "name=expression". */
+  public static Input select(Input input, String... items) {
+    return new Select(
+        input,
+        Stream.of(items)
+            .map(item -> item.split("="))
+            .map(
+                parts ->
+                    new Select.Item(parts.length == 1 ? null : parts[0], parts[parts.length - 1]))
+            .toList());
+  }
+
+  public static Join join(Input left, Input right, String from, String to, String... take) {
+    Map<String, String> taken = take.length == 0 ? null : Map.of(take[0], take[0]);
+    return new Join(left, right, "left", Map.of(from, to), taken, null, 0, 0, "repair");
+  }
+
+  /** A topic of CSV whose key is id, and whose bad records go to the table "bad". */
+  public static FromKafka topic(String schema, String orderBy, String only) {
+    return new FromKafka(
+        "kafka-1",
+        "",
+        "people",
+        "csv",
+        schema,
+        List.of("id"),
+        orderBy,
+        null,
+        "earliest",
+        Map.of(),
+        "bad",
+        only);
+  }
+
+  /** Sets one of the components of a table's {@link JobDescription.Write}. */
+  public Shop with(String table, String component, Object value) {
+    settings.computeIfAbsent(table, any -> new HashMap<>()).put(component, value);
+    return this;
+  }
+
+  public Input read(String table) {
     return new FromHudi(folder.resolve(table).toString());
   }
 
-  JobDescription describe(String job) {
+  public JobDescription describe(String job) {
     Map<String, Object> server =
         Map.of(
             "id", "mysql-1",
@@ -85,13 +131,17 @@ final class Shop {
   }
 
   private Map<String, Object> written(String name) {
-    return Map.of(
-        "name", name,
-        "database", "shop",
-        "path", folder.resolve(name).toString(),
-        "input", Json.parse(Json.print(writes.get(name)), Map.class),
-        "partitionBy", List.of(),
-        "buckets", 1,
-        "options", Map.of());
+    Map<String, Object> write =
+        new HashMap<>(
+            Map.of(
+                "name", name,
+                "database", "shop",
+                "path", folder.resolve(name).toString(),
+                "input", Json.parse(Json.print(writes.get(name)), Map.class),
+                "partitionBy", List.of(),
+                "buckets", 1,
+                "options", Map.of()));
+    write.putAll(settings.getOrDefault(name, Map.of()));
+    return write;
   }
 }

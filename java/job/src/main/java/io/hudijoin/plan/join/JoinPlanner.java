@@ -72,19 +72,10 @@ public final class JoinPlanner {
     return join.how().equals("right") || join.how().equals("full");
   }
 
-  /**
-   * A key is unique under its own collation. Under a looser one, two of its values can be equal.
-   */
   private boolean rightIsUnique() {
     Schema schema = right.schema();
     List<String> telling =
-        to.stream()
-            .filter(
-                term ->
-                    term.isExact()
-                        || term.collation().equals(schema.column(term.column()).collation()))
-            .map(Term::column)
-            .toList();
+        to.stream().filter(term -> term.tellsApart(schema)).map(Term::column).toList();
     return telling.containsAll(schema.key())
         || schema.uniques().stream().anyMatch(telling::containsAll);
   }

@@ -12,8 +12,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
  *
  * @param loaded whether the bucket's rows as of {@code commit} have been put out
  */
-public record BucketSplit(int bucket, Commit commit, boolean loaded)
-    implements SourceSplit, Serializable {
+record BucketSplit(int bucket, Commit commit, boolean loaded) implements SourceSplit, Serializable {
   static final Comparator<BucketSplit> SLOWEST_FIRST =
       Comparator.comparingLong(BucketSplit::position).thenComparingInt(BucketSplit::bucket);
 

@@ -3,20 +3,18 @@ package io.hudijoin.source.hudi;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.read.ExternalReader;
 import io.hudijoin.hudi.read.FileSnapshot;
+import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.KeyOf;
-import io.hudijoin.row.Schema;
-import java.util.ArrayList;
+import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.connector.source.Boundedness;
-import org.apache.flink.api.connector.source.Source;
+import java.util.Map;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 
@@ -24,94 +22,72 @@ import org.apache.flink.table.data.RowData;
  * The rows of a table that another tool writes, and then its changes. One task reads it, since a
  * key can move between any two of its file groups.
  */
-public final class ExternalSource implements Source<RowData, ExternalSplit, ExternalSplit[]> {
+final class ExternalSource extends TableSource<ExternalSource.Split> {
   private static final long serialVersionUID = 1L;
 
-  private final String id;
-  private final TableSpec table;
-  private final ProgressStore board;
+  /** Each look lists the timeline. */
+  private static final long PAUSE_MILLIS = 500;
 
-  private ExternalSource(String id, TableSpec table, ProgressStore board) {
-    this.id = id;
-    this.table = table;
-    this.board = board;
+  /**
+   * How far the table has been read.
+   *
+   * @param reading the snapshot whose changes were half read, and are read again whole; or null
+   */
+  record Split(FileSnapshot read, FileSnapshot reading) implements SourceSplit {
+    @Override
+    public String splitId() {
+      return "table";
+    }
   }
 
-  public static DataStream<RowData> read(
-      StreamExecutionEnvironment env, String id, TableSpec table, ProgressStore board) {
-    Schema schema = table.info().schema();
-    KeyOf key = new KeyOf(schema);
-    return env.fromSource(
-            new ExternalSource(id, table, board),
-            WatermarkStrategy.noWatermarks(),
-            id,
-            schema.rowType())
-        .uid(id)
+  ExternalSource(String id, TableSpec table, ProgressStore progress) {
+    super(id, table, progress, Split.class);
+  }
+
+  @Override
+  SingleOutputStreamOperator<RowData> changes(StreamExecutionEnvironment env) {
+    KeyOf key = new KeyOf(table.info().schema());
+    return super.changes(env)
         .setParallelism(1)
         .keyBy(key, key.type())
-        .transform("unique", schema.rowType(), new UniqueKeys(table))
+        .transform("unique", table.info().schema().rowType(), new UniqueKeys(table))
         .uid(id + ":unique");
   }
 
   @Override
-  public Boundedness getBoundedness() {
-    return Boundedness.CONTINUOUS_UNBOUNDED;
+  public SplitDealer<Split> createEnumerator(SplitEnumeratorContext<Split> context) {
+    return restoreEnumerator(context, new Split[] {new Split(FileSnapshot.NONE, null)});
   }
 
   @Override
-  public SplitEnumerator<ExternalSplit, ExternalSplit[]> createEnumerator(
-      SplitEnumeratorContext<ExternalSplit> context) {
-    return restoreEnumerator(
-        context, new ExternalSplit[] {new ExternalSplit(FileSnapshot.NONE, null)});
+  public SplitDealer<Split> restoreEnumerator(
+      SplitEnumeratorContext<Split> context, Split[] unassigned) {
+    return new SplitDealer<>(context, unassigned, only -> 0);
   }
 
+  /** It moves from one snapshot to the next. A row's timestamp is the position of its snapshot. */
   @Override
-  public SplitEnumerator<ExternalSplit, ExternalSplit[]> restoreEnumerator(
-      SplitEnumeratorContext<ExternalSplit> context, ExternalSplit[] unassigned) {
-    return new Dealer(context, new ArrayList<>(List.of(unassigned)));
-  }
+  public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
+    ExternalReader files = new ExternalReader(table);
+    return new StepReader<>(PAUSE_MILLIS) {
+      @Override
+      Step<Split> next(Collection<Split> splits) throws IOException {
+        Split split = splits.iterator().next();
+        FileSnapshot next =
+            split.reading != null ? split.reading : files.after(split.read).orElse(null);
+        if (next == null) {
+          return null;
+        }
+        addSplits(List.of(new Split(split.read, next)));
+        return new Step<>(files.changes(split.read, next), next.position(), new Split(next, null));
+      }
 
-  @Override
-  public SourceReader<RowData, ExternalSplit> createReader(SourceReaderContext context) {
-    return new ExternalSourceReader(new ExternalReader(table), note -> board.post(id, note));
-  }
-
-  @Override
-  public SimpleVersionedSerializer<ExternalSplit> getSplitSerializer() {
-    return new AsJson<>(ExternalSplit.class);
-  }
-
-  @Override
-  public SimpleVersionedSerializer<ExternalSplit[]> getEnumeratorCheckpointSerializer() {
-    return new AsJson<>(ExternalSplit[].class);
-  }
-
-  private record Dealer(
-      SplitEnumeratorContext<ExternalSplit> context, List<ExternalSplit> unassigned)
-      implements SplitEnumerator<ExternalSplit, ExternalSplit[]> {
-    @Override
-    public void addReader(int reader) {
-      unassigned.forEach(split -> context.assignSplit(split, reader));
-      unassigned.clear();
-    }
-
-    @Override
-    public void addSplitsBack(List<ExternalSplit> splits, int reader) {
-      unassigned.addAll(splits);
-    }
-
-    @Override
-    public ExternalSplit[] snapshotState(long checkpoint) {
-      return unassigned.toArray(ExternalSplit[]::new);
-    }
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void handleSplitRequest(int reader, String host) {}
-
-    @Override
-    public void close() {}
+      @Override
+      void checkpointed(long checkpoint, List<Split> splits) {
+        for (Split split : splits) {
+          progress.post(id, new ProgressEntry(checkpoint, split.read.position(), Map.of()));
+        }
+      }
+    };
   }
 }

@@ -6,48 +6,48 @@ import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.read.TableReader;
 import io.hudijoin.plan.Reliance;
+import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.flink.api.connector.source.Boundedness;
-import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.table.data.RowData;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A table's current rows, then the upserts and deletes of each later commit. */
-public final class HudiSource implements Source<RowData, BucketSplit, BucketSplit[]> {
+final class HudiSource extends TableSource<BucketSplit> {
   private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(HudiSource.class);
+  private static final long PAUSE_MILLIS = 50;
 
-  private final String id;
-  private final TableSpec table;
+  /** A reader's buckets, as a completed checkpoint holds them. */
+  private record Checkpointed(long checkpoint, List<BucketSplit> splits) implements SourceEvent {}
+
   private final Reliance reliance;
   private final String reader;
-  private final ProgressStore board;
 
-  public HudiSource(
-      String id, TableSpec table, Reliance reliance, String reader, ProgressStore board) {
-    this.id = id;
-    this.table = table;
+  /** {@code reader} is the name by which the table knows this source. */
+  HudiSource(String id, TableSpec table, Reliance reliance, String reader, ProgressStore progress) {
+    super(id, table, progress, BucketSplit.class);
     this.reliance = reliance;
     this.reader = reader;
-    this.board = board;
   }
 
   @Override
-  public Boundedness getBoundedness() {
-    return Boundedness.CONTINUOUS_UNBOUNDED;
-  }
-
-  @Override
-  public SplitEnumerator<BucketSplit, BucketSplit[]> createEnumerator(
-      SplitEnumeratorContext<BucketSplit> context) {
+  public Enumerator createEnumerator(SplitEnumeratorContext<BucketSplit> context) {
     Commit start = new Timeline(table).last();
+    LOG.info("Source {} loads {} as of its commit {}", id, table.path(), start.sequence());
     ReaderMarks.leave(table, reader, start);
-    return restoreEnumerator(
+    return new Enumerator(
         context,
         IntStream.range(0, table.info().buckets())
             .mapToObj(bucket -> new BucketSplit(bucket, start, start.equals(Commit.NONE)))
@@ -55,31 +55,61 @@ public final class HudiSource implements Source<RowData, BucketSplit, BucketSpli
   }
 
   @Override
-  public SplitEnumerator<BucketSplit, BucketSplit[]> restoreEnumerator(
+  public Enumerator restoreEnumerator(
       SplitEnumeratorContext<BucketSplit> context, BucketSplit[] unassigned) {
-    return new BucketEnumerator(
-        context,
-        List.of(unassigned),
-        table.info().buckets(),
-        (commit, note) -> {
-          // In this order the table keeps all that follows the note.
-          board.post(id, note);
-          ReaderMarks.leave(table, reader, commit);
-        });
+    return new Enumerator(context, unassigned);
   }
 
+  /** It always moves the bucket that is furthest behind, by one commit. */
   @Override
   public SourceReader<RowData, BucketSplit> createReader(SourceReaderContext context) {
-    return new BucketReader(new TableReader(table, reliance::follow), context);
+    TableReader files = new TableReader(table, reliance::follow);
+    return new StepReader<>(PAUSE_MILLIS) {
+      @Override
+      Step<BucketSplit> next(Collection<BucketSplit> splits) throws IOException {
+        BucketSplit split = Collections.min(splits, BucketSplit.SLOWEST_FIRST);
+        Commit next = split.loaded() ? files.next(split.commit()).orElse(null) : split.commit();
+        if (next == null) {
+          return null;
+        }
+        int bucket = split.bucket();
+        return new Step<>(
+            split.loaded() ? files.changes(bucket, next) : files.snapshot(bucket, next),
+            null,
+            new BucketSplit(bucket, next, true));
+      }
+
+      @Override
+      void checkpointed(long checkpoint, List<BucketSplit> splits) {
+        context.sendSourceEventToCoordinator(new Checkpointed(checkpoint, splits));
+      }
+    };
   }
 
-  @Override
-  public SimpleVersionedSerializer<BucketSplit> getSplitSerializer() {
-    return new AsJson<>(BucketSplit.class);
-  }
+  /** Publishes the checkpointed position of the slowest bucket. */
+  final class Enumerator extends SplitDealer<BucketSplit> {
+    private final Map<Integer, BucketSplit> positions = new HashMap<>();
+    private long checkpoint;
+    private BucketSplit published;
 
-  @Override
-  public SimpleVersionedSerializer<BucketSplit[]> getEnumeratorCheckpointSerializer() {
-    return new AsJson<>(BucketSplit[].class);
+    Enumerator(SplitEnumeratorContext<BucketSplit> context, BucketSplit[] unassigned) {
+      super(context, unassigned, BucketSplit::bucket);
+    }
+
+    @Override
+    public void handleSourceEvent(int task, SourceEvent event) {
+      Checkpointed report = (Checkpointed) event;
+      checkpoint = Math.max(checkpoint, report.checkpoint);
+      report.splits.forEach(split -> positions.put(split.bucket(), split));
+      if (positions.size() == table.info().buckets()) {
+        BucketSplit slowest = Collections.min(positions.values(), BucketSplit.SLOWEST_FIRST);
+        if (!slowest.equals(published)) {
+          // In this order the table keeps all that follows the posted position.
+          progress.post(id, new ProgressEntry(checkpoint, slowest.position(), Map.of()));
+          ReaderMarks.leave(table, reader, slowest.commit());
+          published = slowest;
+        }
+      }
+    }
   }
 }

@@ -33,6 +33,12 @@ public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
   public static final OutputTag<RowData> REJECTS =
       new OutputTag<>("rejects", Node.Rejects.COLUMNS.rowType());
 
+  // The names of a topic's counts, which are stored.
+  public static final String RECORDS = "records";
+  public static final String REJECTED = "rejected";
+  public static final String SKIPPED = "skipped";
+  public static final String LATE = "late";
+
   private static final long serialVersionUID = 1L;
 
   private final Node.KafkaScan scan;
@@ -79,18 +85,18 @@ public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
     Received record = element.getValue();
     skips.reach(record);
     offsets.put(record.partition(), record.offset() + 1);
-    counts.merge(KafkaCapture.RECORDS, 1L, Long::sum);
+    counts.merge(RECORDS, 1L, Long::sum);
     List<Version> versions;
     try {
       versions = decoder.decode(record);
     } catch (BadRecord bad) {
       RowData row = rejects.admit(rejects.row(record, bad.getMessage()));
       output.collect(REJECTS, new StreamRecord<>(row));
-      counts.merge(KafkaCapture.REJECTED, 1L, Long::sum);
+      counts.merge(REJECTED, 1L, Long::sum);
       return;
     }
     if (versions.isEmpty()) {
-      counts.merge(KafkaCapture.SKIPPED, 1L, Long::sum);
+      counts.merge(SKIPPED, 1L, Long::sum);
     }
     versions.forEach(version -> output.collect(VERSIONS, new StreamRecord<>(version)));
   }

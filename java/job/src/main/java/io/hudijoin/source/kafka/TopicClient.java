@@ -164,6 +164,10 @@ public final class TopicClient implements AutoCloseable {
     return Map.copyOf(lastRecords);
   }
 
+  public Map<Integer, Long> endOffsets() {
+    return endOffsets(beginnings().keySet());
+  }
+
   /** Where the partitions end, markers included. */
   public synchronized Map<Integer, Long> endOffsets(Set<Integer> partitions) {
     return byNumber(
@@ -307,9 +311,13 @@ public final class TopicClient implements AutoCloseable {
         .collect(Collectors.toMap(TopicPartition::partition, offsets::get));
   }
 
+  static Refusal stopped() {
+    return new Refusal("The job has been stopped.", "submit it again.");
+  }
+
   private <T> T asking(Callable<T> call) {
     if (closed) {
-      throw new Refusal("The job has been stopped.", "submit it again.");
+      throw stopped();
     }
     try {
       return call.call();

@@ -3,6 +3,7 @@ package io.hudijoin.source.kafka.gaps;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.source.kafka.TopicClient;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -100,6 +101,18 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
   /** Whether a tombstone at this offset or a later one can be gone by now. */
   public boolean isOverdue(int partition, long offset, long now) {
     return expires(heldAt(partition, offset), now);
+  }
+
+  /**
+   * The first offset in a range that Kafka no longer has and that may have been a delete, or else
+   * {@code to}.
+   */
+  long firstLost(TopicClient client, int partition, long from, long to) {
+    if (!isOverdue(partition, from, System.currentTimeMillis())) {
+      return to;
+    }
+    long missing = client.firstMissing(partition, from, to);
+    return isOverdue(partition, missing, System.currentTimeMillis()) ? missing : to;
   }
 
   public Refusal refusal(String topic, int partition, long missing) {

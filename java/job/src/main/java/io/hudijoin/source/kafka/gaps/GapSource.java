@@ -1,11 +1,10 @@
 package io.hudijoin.source.kafka.gaps;
 
+import io.hudijoin.source.ForwardingReader;
 import io.hudijoin.source.kafka.Received;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.Boundedness;
-import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -14,7 +13,6 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
-import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
@@ -31,7 +29,12 @@ public record GapSource(KafkaSource<Received> source, Gaps gaps)
   @Override
   public SourceReader<Received, KafkaPartitionSplit> createReader(SourceReaderContext context)
       throws Exception {
-    return new Reader(source.createReader(context), gaps);
+    return new ForwardingReader<>(source.createReader(context)) {
+      @Override
+      public void addSplits(List<KafkaPartitionSplit> splits) {
+        reader.addSplits(splits.stream().map(GapSource.this::pastGaps).toList());
+      }
+    };
   }
 
   @Override
@@ -57,53 +60,8 @@ public record GapSource(KafkaSource<Received> source, Gaps gaps)
     return source.getEnumeratorCheckpointSerializer();
   }
 
-  private record Reader(SourceReader<Received, KafkaPartitionSplit> reader, Gaps gaps)
-      implements SourceReader<Received, KafkaPartitionSplit> {
-    @Override
-    public void addSplits(List<KafkaPartitionSplit> splits) {
-      reader.addSplits(
-          splits.stream()
-              .map(
-                  split ->
-                      new KafkaPartitionSplit(
-                          split.getTopicPartition(),
-                          gaps.after(split.getPartition(), split.getStartingOffset())))
-              .toList());
-    }
-
-    @Override
-    public void start() {
-      reader.start();
-    }
-
-    @Override
-    public InputStatus pollNext(ReaderOutput<Received> output) throws Exception {
-      return reader.pollNext(output);
-    }
-
-    @Override
-    public List<KafkaPartitionSplit> snapshotState(long checkpoint) {
-      return reader.snapshotState(checkpoint);
-    }
-
-    @Override
-    public CompletableFuture<Void> isAvailable() {
-      return reader.isAvailable();
-    }
-
-    @Override
-    public void notifyNoMoreSplits() {
-      reader.notifyNoMoreSplits();
-    }
-
-    @Override
-    public void notifyCheckpointComplete(long checkpoint) throws Exception {
-      reader.notifyCheckpointComplete(checkpoint);
-    }
-
-    @Override
-    public void close() throws Exception {
-      reader.close();
-    }
+  private KafkaPartitionSplit pastGaps(KafkaPartitionSplit split) {
+    long offset = gaps.after(split.getPartition(), split.getStartingOffset());
+    return new KafkaPartitionSplit(split.getTopicPartition(), offset);
   }
 }

@@ -101,12 +101,10 @@ public final class SkipGuard implements Serializable {
   private long firstLost(int partition, long from, Reading reading, Compaction compaction)
       throws IOException {
     try (TopicClient client = new TopicClient(scan, properties)) {
-      long missing = client.firstMissing(partition, from, reading.to);
-      boolean harmless =
-          missing == reading.to
-              || !compaction.isOverdue(partition, missing, System.currentTimeMillis())
-              || isStillWhole(client, partition, reading);
-      return harmless ? reading.to : missing;
+      long missing = compaction.firstLost(client, partition, from, reading.to);
+      return missing == reading.to || isStillWhole(client, partition, reading)
+          ? reading.to
+          : missing;
     } catch (Refusal unanswered) {
       throw new IOException(unanswered.found());
     }

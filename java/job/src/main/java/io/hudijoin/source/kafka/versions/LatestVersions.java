@@ -8,7 +8,6 @@ import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
 import io.hudijoin.source.kafka.DecodeOperator;
-import io.hudijoin.source.kafka.KafkaCapture;
 import io.hudijoin.source.kafka.Rejects;
 import io.hudijoin.source.kafka.format.Envelope;
 import java.io.IOException;
@@ -87,11 +86,11 @@ public final class LatestVersions extends AbstractStreamOperator<RowData>
     switch (merger.merge(
         version, this, row -> output.collect(new StreamRecord<>(rows.view(row))))) {
       case TAKEN -> {}
-      case LATE -> counts.merge(KafkaCapture.LATE, 1L, Long::sum);
-      case PASSED -> counts.merge(KafkaCapture.SKIPPED, 1L, Long::sum);
+      case LATE -> counts.merge(DecodeOperator.LATE, 1L, Long::sum);
+      case PASSED -> counts.merge(DecodeOperator.SKIPPED, 1L, Long::sum);
       case INCOMPLETE -> {
         output.collect(DecodeOperator.REJECTS, new StreamRecord<>(rejects.admit(version.reject())));
-        counts.merge(KafkaCapture.REJECTED, 1L, Long::sum);
+        counts.merge(DecodeOperator.REJECTED, 1L, Long::sum);
       }
     }
   }

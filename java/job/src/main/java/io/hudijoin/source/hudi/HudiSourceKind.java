@@ -1,0 +1,116 @@
+package io.hudijoin.source.hudi;
+
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.hudi.read.SnapshotReader;
+import io.hudijoin.plan.Node.HudiScan;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.plan.Reliance;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.row.Rows;
+import io.hudijoin.source.Copies;
+import io.hudijoin.source.SourceHandle;
+import io.hudijoin.source.SourceKind;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.CloseableIterator;
+
+/** Hudi tables: the job's own, another job's, and those of other tools. */
+public final class HudiSourceKind implements SourceKind {
+  @Override
+  public Optional<String> breach(Plan.Table table, ProgressStore progress) {
+    return table.nodes(HudiScan.class).stream()
+        .filter(scan -> scan.writer() == null && hasMissedCommits(scan, progress))
+        .findFirst()
+        .map(
+            scan ->
+                "Table %s has fallen too far behind %s, whose next commit has been archived."
+                    .formatted(table.name(), scan.path()));
+  }
+
+  @Override
+  public List<? extends SourceHandle> open(Context job) {
+    return job.plan().nodes(HudiScan.class).stream().map(scan -> new Handle(scan, job)).toList();
+  }
+
+  /** The job may be running, so the figure that must be the lower is read first. */
+  private static boolean hasMissedCommits(HudiScan scan, ProgressStore progress) {
+    TableSpec table = scan.forReading();
+    if (table.info().foreign()) {
+      return false;
+    }
+    long oldest = new Timeline(table).oldest().sequence();
+    long read = progress.read(scan.source()).position();
+    return read != ProgressEntry.IN_SNAPSHOT && read + 1 < oldest;
+  }
+
+  /** One table, as the tables of one generation read it. */
+  private static final class Handle implements SourceHandle {
+    private final HudiScan scan;
+    private final Context job;
+    private TableSpec outside;
+
+    Handle(HudiScan scan, Context job) {
+      this.scan = scan;
+      this.job = job;
+    }
+
+    @Override
+    public List<HudiScan> scans() {
+      return List.of(scan);
+    }
+
+    @Override
+    public Map<HudiScan, DataStream<RowData>> stream(
+        StreamExecutionEnvironment env, String jobId, boolean onCluster) {
+      TableSpec table = scan.forReading();
+      if (table.info().foreign()) {
+        return Map.of(scan, new ExternalSource(id(), table, job.progress()).changes(env));
+      }
+      Plan plan = job.plan();
+      Plan.Table reader =
+          plan.tables().stream()
+              .filter(each -> each.nodes(HudiScan.class).contains(scan))
+              .findAny()
+              .get();
+      String name = Plan.inGeneration(jobId, reader.generation());
+      return Map.of(
+          scan,
+          new HudiSource(id(), table, Reliance.on(scan, plan), name, job.progress()).changes(env));
+    }
+
+    @Override
+    public Optional<End> end() {
+      return outside().map(table -> new End(SnapshotReader.position(table), Map.of()));
+    }
+
+    @Override
+    public Optional<End> recentEnd() {
+      return outside().map(table -> new End(SnapshotReader.announced(table), Map.of()));
+    }
+
+    /** Verify reads the tables that the job writes by itself. */
+    @Override
+    public void scan(Copies copies) throws Exception {
+      if (outside().isPresent()) {
+        copies.begin("Reading " + outside.info().name());
+        try (CloseableIterator<RowData> rows = SnapshotReader.rows(outside)) {
+          rows.forEachRemaining(row -> copies.apply(scan, Rows.bytes(row)));
+        }
+      }
+    }
+
+    /** The table, unless the job writes it. */
+    private synchronized Optional<TableSpec> outside() {
+      if (outside == null && scan.writer() == null) {
+        outside = scan.forReading();
+      }
+      return Optional.ofNullable(outside);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.hudijoin.source.hudi;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.progress.ProgressStore;
+import java.nio.charset.StandardCharsets;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+
+/** A Flink source that follows a Hudi table. Its splits never end, and are stored as JSON. */
+abstract class TableSource<S extends SourceSplit> implements Source<RowData, S, S[]> {
+  private static final long serialVersionUID = 1L;
+
+  final String id;
+  final TableSpec table;
+  final ProgressStore progress;
+  private final Class<S> split;
+
+  TableSource(String id, TableSpec table, ProgressStore progress, Class<S> split) {
+    this.id = id;
+    this.table = table;
+    this.progress = progress;
+    this.split = split;
+  }
+
+  SingleOutputStreamOperator<RowData> changes(StreamExecutionEnvironment env) {
+    TypeInformation<RowData> type = table.info().schema().rowType();
+    return env.fromSource(this, WatermarkStrategy.noWatermarks(), id, type).uid(id);
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return Boundedness.CONTINUOUS_UNBOUNDED;
+  }
+
+  @Override
+  public SimpleVersionedSerializer<S> getSplitSerializer() {
+    return new AsJson<>(split);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public SimpleVersionedSerializer<S[]> getEnumeratorCheckpointSerializer() {
+    return new AsJson<>((Class<S[]>) split.arrayType());
+  }
+
+  /** The stored form of a read position. */
+  private record AsJson<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
+    @Override
+    public int getVersion() {
+      return 1;
+    }
+
+    @Override
+    public byte[] serialize(T value) {
+      return Json.print(value).getBytes(StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public T deserialize(int version, byte[] bytes) {
+      if (version != getVersion()) {
+        throw new Refusal(
+            "A read position has version " + version + ", which a newer hudijoin wrote.",
+            "upgrade hudijoin.");
+      }
+      return Json.parse(new String(bytes, StandardCharsets.UTF_8), type);
+    }
+  }
+}
