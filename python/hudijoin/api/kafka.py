@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -15,11 +15,6 @@ from hudijoin.errors import Error
 _FORMATS = ("csv", "json", "debezium-json", "canal-json")
 _STARTS = ("earliest", "latest", "group")
 _LONGEST_SCHEMA = 200_000
-_LOGIN_MODULES = {
-    "PLAIN": "org.apache.kafka.common.security.plain.PlainLoginModule",
-    "SCRAM-SHA-256": "org.apache.kafka.common.security.scram.ScramLoginModule",
-    "SCRAM-SHA-512": "org.apache.kafka.common.security.scram.ScramLoginModule",
-}
 
 
 @dataclass(init=False, unsafe_hash=True)
@@ -102,32 +97,17 @@ class Kafka(Stream):
         self.only = None if only is None else require_text(only, "only")
         self._properties = dict(properties or {})
 
+    def properties(self, resolve: Callable[[str, object], object]) -> dict[str, str]:
+        """Each as the text of what `resolve` makes of its name and value."""
+        return arguments.options({k: resolve(k, value) for k, value in self._properties.items()})
+
+    def reveal_properties(self) -> dict[str, str]:
+        return self.properties(lambda _, value: value.reveal() if isinstance(value, Env) else value)
+
     def given_properties(self) -> dict[str, object]:
         return dict(self._properties)
 
-    def reveal_properties(self) -> dict[str, str]:
-        return self.client_properties(
-            {
-                name: value.reveal() if isinstance(value, Env) else value
-                for name, value in self._properties.items()
-            }
-        )
-
-    def client_properties(self, given: dict[str, object]) -> dict[str, str]:
-        """As Kafka's Java client takes them."""
-        properties = arguments.options(given)
-        login = {name: properties.pop(f"sasl.{name}", None) for name in ("username", "password")}
-        if any(login.values()):
-            module = _LOGIN_MODULES.get(properties.get("sasl.mechanism", ""))
-            if module is None or not all(login.values()):
-                raise Error(
-                    f"The topic {self.topic} has a part of a SASL login.",
-                    "give sasl.username, sasl.password and a sasl.mechanism of "
-                    f"{', '.join(_LOGIN_MODULES)}, or else sasl.jaas.config.",
-                )
-            quoted = (f'{name}="{_escaped(str(value))}"' for name, value in login.items())
-            properties["sasl.jaas.config"] = f"{module} required {' '.join(quoted)};"
-        return properties
+    client_properties = staticmethod(arguments.options)
 
 
 @dataclass(frozen=True)
@@ -160,7 +140,3 @@ def _start(start: str | datetime, group: str | None) -> str:
     if start.lower() == "group" and group is None:
         raise Error('start="group" needs a consumer group.', "name one in group=.")
     return start.lower()
-
-
-def _escaped(text: str) -> str:
-    return text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")

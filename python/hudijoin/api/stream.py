@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from hudijoin.api import arguments
 from hudijoin.api.arguments import Columns, Duration
@@ -130,14 +131,19 @@ class Where(Stream):
 
 
 def inputs(stream: Stream) -> Iterator[Stream]:
-    """The tables that a stream is made from."""
-    if isinstance(stream, Join):
-        yield from inputs(stream.left)
-        yield from inputs(stream.right)
-    elif isinstance(stream, Select | Where):
-        yield from inputs(stream.source)
-    else:
-        yield stream
+    """The tables that a stream is made from, from left to right."""
+    return (part for part in _parts(stream) if not isinstance(part, Join | Select | Where))
+
+
+def _parts(stream: Stream) -> Iterator[Stream]:
+    """Lazily and without recursion, since a loop can build a stream of any size."""
+    waiting = [stream]
+    while waiting:
+        yield (part := waiting.pop())
+        if isinstance(part, Join):
+            waiting += [part.right, part.left]
+        elif isinstance(part, Select | Where):
+            waiting.append(part.source)
 
 
 def require_stream(value: object, role: str) -> None:
@@ -149,23 +155,14 @@ def require_stream(value: object, role: str) -> None:
 
 
 def require_within_limits(written: Stream, name: str) -> None:
-    """Counts without recursion, and stops early, since a loop can build a stream of any size."""
-    waiting, tables, steps = [written], 0, 0
-    while waiting:
-        stream = waiting.pop()
-        if isinstance(stream, Join):
-            waiting += [stream.left, stream.right]
-        elif isinstance(stream, Select | Where):
-            waiting.append(stream.source)
-        else:
-            tables += 1
-        steps += 1
-        if tables > _MOST_JOINED_TABLES or steps - tables > _MOST_STEPS:
-            raise Error(
-                f"Table {name} joins more than {_MOST_JOINED_TABLES} tables, or has more "
-                f"than {_MOST_STEPS} calls of join(), select() and where().",
-                "write a part of it to a table of its own, and go on from job.read() of that.",
-            )
+    parts = list(islice(_parts(written), _MOST_JOINED_TABLES + _MOST_STEPS + 1))
+    steps = sum(isinstance(part, Join | Select | Where) for part in parts)
+    if len(parts) - steps > _MOST_JOINED_TABLES or steps > _MOST_STEPS:
+        raise Error(
+            f"Table {name} joins more than {_MOST_JOINED_TABLES} tables, or has more "
+            f"than {_MOST_STEPS} calls of join(), select() and where().",
+            "write a part of it to a table of its own, and go on from job.read() of that.",
+        )
 
 
 def _ttls(ttl: Duration | Mapping[str, Duration | None] | None) -> dict[str, int]:

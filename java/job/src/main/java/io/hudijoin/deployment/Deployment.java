@@ -2,6 +2,7 @@ package io.hudijoin.deployment;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.plan.Choices;
@@ -90,7 +91,9 @@ public record Deployment(
                         FORMAT, UUID.randomUUID().toString(), 0, Map.of(), Cleanup.NONE, null));
     if (stored.format > FORMAT) {
       throw new Refusal(
-          "The job in " + record + " was last run by a newer hudijoin.", "upgrade hudijoin.");
+          Cause.LATER_FORMAT,
+          "The job in " + record + " was last run by a newer hudijoin.",
+          "upgrade hudijoin.");
     }
     return stored;
   }

@@ -2,6 +2,7 @@ package io.hudijoin.deployment;
 
 import io.hudijoin.deployment.TableAction.Action;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
@@ -27,13 +28,17 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A job held against what is deployed under its name: what happens to each table, and the plan that
@@ -43,6 +48,8 @@ import java.util.stream.Stream;
  * source that has saved state can lose tables, and never gains one.
  */
 public final class JobDiff {
+  private static final Logger LOG = LoggerFactory.getLogger(JobDiff.class);
+
   private final JobDescription job;
   private final Deployment before;
   private final ProgressStore board;
@@ -129,8 +136,21 @@ public final class JobDiff {
 
   /** Refuses to run if that would discard what the user has not let go. */
   JobDiff requireAllowed() {
-    requireNone(needingRebuild());
+    requireAllowed(verdicts);
     return this;
+  }
+
+  /** The same for the verdicts of several plans. Of several causes, the refusal has the first. */
+  static void requireAllowed(Map<String, TableAction> verdicts) {
+    Map<String, TableAction> refused = new LinkedHashMap<>(verdicts);
+    refused.values().removeIf(verdict -> verdict.action() != Action.NEEDS_REBUILD);
+    if (!refused.isEmpty()) {
+      throw new Refusal(
+              refused.values().iterator().next().cause(),
+              refused.values().stream().map(TableAction::reason).collect(Collectors.joining("\n")),
+              "undo the change, or " + Refusal.rebuild(refused.keySet()))
+          .about(refused.keySet());
+    }
   }
 
   /** By table, the reason. */
@@ -148,6 +168,7 @@ public final class JobDiff {
   static void requireNone(Map<String, String> reasons) {
     if (!reasons.isEmpty()) {
       throw new Refusal(
+          Cause.JOB_CHANGED,
           String.join("\n", reasons.values()),
           "undo the change, or " + Refusal.rebuild(reasons.keySet()));
     }
@@ -159,7 +180,13 @@ public final class JobDiff {
     Set<String> anew = new TreeSet<>();
     for (Plan.Table table : plan.tables()) {
       tables.put(table.name(), Deployment.Table.of(table, refilledSince(table)));
-      if (!verdicts.get(table.name()).action().keepsRows()) {
+      TableAction verdict = verdicts.get(table.name());
+      LOG.info(
+          "Table {}: {} {}",
+          table.name(),
+          verdict.action(),
+          Objects.toString(verdict.reason(), ""));
+      if (!verdict.action().keepsRows()) {
         anew.add(table.name());
       }
     }
@@ -193,13 +220,14 @@ public final class JobDiff {
     if (found.isEmpty()) {
       return was.isEmpty()
           ? (hasState ? Action.BACKFILL : Action.CREATE).because(null)
-          : Action.NEEDS_REBUILD.because(
+          : TableAction.refused(
+              Cause.STORAGE,
               "The job has saved state, but its table " + table.write().path() + " is gone.");
     }
     return Tables.misfit(table, found.get(), before.id())
         .or(() -> reads(table, Action.NEEDS_REBUILD))
+        .map(reason -> TableAction.refused(Cause.JOB_CHANGED, reason))
         .or(() -> was.flatMap(any -> continuity.breach(table)))
-        .map(Action.NEEDS_REBUILD::because)
         .orElseGet(
             () -> was.isEmpty() ? withoutState(table) : compare(table, was.get(), found.get()));
   }
@@ -215,7 +243,8 @@ public final class JobDiff {
   /** A table's first commit comes after the job's first checkpoint. */
   private TableAction withoutState(Plan.Table table) {
     return hasState || !Timeline.announced(table.forWriting()).equals(Commit.NONE)
-        ? Action.NEEDS_REBUILD.because(
+        ? TableAction.refused(
+            Cause.JOB_CHANGED,
             "Table %s was written before, but the job has no saved state for it."
                 .formatted(table.name()))
         : Action.CREATE.because(null);
@@ -241,12 +270,14 @@ public final class JobDiff {
     }
     Choices chosen = choices.get(table.name());
     if (describedAlike && chosen != null && !chosen.pairs().containsAll(table.choices().pairs())) {
-      return Action.NEEDS_REBUILD.because(
+      return TableAction.refused(
+          Cause.DEFINITION_CHANGED,
           "Table %s looks rows up by a unique index that is gone. A row can now have several partners, so the table needs another key."
               .formatted(table.name()));
     }
     boolean alike = old.storesAs(schema);
-    return Action.NEEDS_REBUILD.because(
+    return TableAction.refused(
+        describedAlike ? Cause.DEFINITION_CHANGED : Cause.JOB_CHANGED,
         "The job's saved state does not fit its table %s any more.\n  was: %s\n  now: %s"
             .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema));
   }
@@ -292,7 +323,8 @@ public final class JobDiff {
   private static TableAction refill(Plan.Table table, String reason) {
     return table.canRefill()
         ? Action.REFILL.because(reason)
-        : Action.NEEDS_REBUILD.because(
+        : TableAction.refused(
+            Cause.JOB_CHANGED,
             "Table %s must be loaded again, and reads a topic. %s".formatted(table.name(), reason));
   }
 

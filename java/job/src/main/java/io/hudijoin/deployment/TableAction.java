@@ -1,13 +1,20 @@
 package io.hudijoin.deployment;
 
+import io.hudijoin.error.Cause;
+
 /**
  * What the next run does with a table.
  *
  * @param reason a sentence for the job's author, or null
+ * @param cause null unless the run is refused
  */
-record TableAction(Action action, String reason) {
+public record TableAction(Action action, String reason, Cause cause) {
+  static TableAction refused(Cause cause, String reason) {
+    return new TableAction(Action.NEEDS_REBUILD, reason, cause);
+  }
+
   /** Python prints these in lower case. */
-  enum Action {
+  public enum Action {
     /** The job has no saved state. */
     CREATE,
     RESUME,
@@ -23,7 +30,7 @@ record TableAction(Action action, String reason) {
     LEAVE;
 
     TableAction because(String reason) {
-      return new TableAction(this, reason);
+      return new TableAction(this, reason, null);
     }
 
     boolean keepsRows() {

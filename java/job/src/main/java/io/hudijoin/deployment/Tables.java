@@ -2,6 +2,7 @@ package io.hudijoin.deployment;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.TableCreator;
@@ -36,13 +37,17 @@ public final class Tables {
     TableInfo info = TableInfo.find(write.path()).orElse(null);
     if (info == null && holdsFiles(write.path())) {
       throw new Refusal(
-          write.path() + " holds files that hudijoin did not write.",
-          "give the table another name or path.");
+              Cause.STORAGE,
+              write.path() + " holds files that hudijoin did not write.",
+              "give the table another name or path.")
+          .about(write.name());
     } else if (info != null && !info.ownerId().equals(jobId) && !info.ownerName().equals(jobName)) {
       throw new Refusal(
-          "The table %s belongs to another job, named %s."
-              .formatted(write.path(), info.ownerName()),
-          "give the table another name or path.");
+              Cause.STORAGE,
+              "The table %s belongs to another job, named %s."
+                  .formatted(write.path(), info.ownerName()),
+              "give the table another name or path.")
+          .about(write.name());
     }
     return Optional.ofNullable(info);
   }
@@ -136,8 +141,10 @@ public final class Tables {
             .orElseThrow(
                 () ->
                     new Refusal(
-                        "There is no Hudi table at " + path + ".",
-                        "check the path, or submit the job that writes the table.")));
+                            Cause.TABLE_MISSING,
+                            "There is no Hudi table at " + path + ".",
+                            "check the path, or submit the job that writes the table.")
+                        .about(path)));
   }
 
   private static TableLayout layout(Write write) {

@@ -2,6 +2,7 @@ package io.hudijoin.deployment;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Step;
 import io.hudijoin.hudi.rows.DateMarks;
@@ -104,15 +105,17 @@ final class UnmarkedZeroDates {
       Set<String> tables = new TreeSet<>();
       Stream.of(left, right).flatMap(List::stream).forEach(each -> tables.addAll(each.unmarked));
       throw new Refusal(
-          ("Table %s joins %s.%s to %s.%s, and both hold zero dates. These match in MySQL, but an"
-                  + " earlier hudijoin has stored them as plain NULLs.")
-              .formatted(
-                  table.name(),
-                  left.get(0).scan.name(),
-                  left.get(0).column,
-                  right.get(0).scan.name(),
-                  right.get(0).column),
-          Refusal.rebuild(tables));
+              Cause.HISTORY_LOST,
+              ("Table %s joins %s.%s to %s.%s, and both hold zero dates. These match in MySQL, but"
+                   + " an earlier hudijoin has stored them as plain NULLs.")
+                  .formatted(
+                      table.name(),
+                      left.get(0).scan.name(),
+                      left.get(0).column,
+                      right.get(0).scan.name(),
+                      right.get(0).column),
+              Refusal.rebuild(tables))
+          .about(tables);
     } else if (!left.isEmpty() || !right.isEmpty()) {
       ZeroDateWatch watch = new ZeroDateWatch(board, join.id(), slot, right.isEmpty());
       posts.add(() -> watch.post(term, ZeroDate.OR_NULL));

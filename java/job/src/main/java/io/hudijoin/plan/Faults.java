@@ -1,5 +1,6 @@
 package io.hudijoin.plan;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.util.Collection;
 import java.util.Map;
@@ -7,16 +8,21 @@ import java.util.Map;
 /** Refusals about one part of a job, such as "A join for table wide". */
 public record Faults(String subject) {
   public Refusal of(String found, String fix) {
-    return new Refusal(subject + " " + found, fix);
+    return new Refusal(Cause.INVALID_JOB, subject + " " + found, fix);
   }
 
-  /** {@code owner} is what should have the columns, such as "left side". */
+  /** {@code owner} is what should have the column, such as "left side". */
+  Refusal noColumn(Relation relation, String name, String owner, String hint) {
+    return new Refusal(
+        Cause.COLUMN_MISSING,
+        "%s names the column %s, which its %s does not have.".formatted(subject, name, owner),
+        "use one of " + String.join(", ", relation.visible().keySet()) + "." + hint);
+  }
+
   public void requireColumns(Relation relation, Collection<String> names, String owner) {
     for (String name : names) {
       if (!relation.visible().containsKey(name)) {
-        throw of(
-            "names the column " + name + ", which its " + owner + " does not have.",
-            "use one of " + String.join(", ", relation.visible().keySet()) + ".");
+        throw noColumn(relation, name, owner, "");
       }
     }
   }

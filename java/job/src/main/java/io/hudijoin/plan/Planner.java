@@ -9,6 +9,7 @@ import io.hudijoin.description.JobDescription.RejectedRecords;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
@@ -69,7 +70,7 @@ public final class Planner {
             planner.servers,
             List.copyOf(planner.notices));
     for (Plan.Table table : plan.tables()) {
-      Declared.blaming(table.write(), () -> requireMirrors(plan, table));
+      blaming(table.write(), () -> requireMirrors(plan, table));
     }
     return plan;
   }
@@ -78,13 +79,22 @@ public final class Planner {
     if (!planned.containsKey(write.name())) {
       if (!underWay.add(write.name())) {
         throw new Refusal(
+            Cause.INVALID_JOB,
             "Table " + write.name() + " is made from itself, through " + underWay + ".",
             "write the result under another name.");
       }
-      Declared.blaming(write, () -> planned.put(write.name(), planTable(write)));
+      blaming(write, () -> planned.put(write.name(), planTable(write)));
       underWay.remove(write.name());
     }
     return planned.get(write.name());
+  }
+
+  private static void blaming(Write write, Runnable planning) {
+    try {
+      Declared.blaming(write, planning);
+    } catch (Refusal refusal) {
+      throw refusal.about(write.name());
+    }
   }
 
   private Plan.Table planTable(Write write) {
@@ -165,34 +175,30 @@ public final class Planner {
   }
 
   private HudiScan scan(FromHudi from, int generation) {
+    String path = from.path();
     for (Write write : job.writes()) {
-      if (write.path().equals(from.path())) {
-        return new HudiScan(
-            Plan.inGeneration("read:" + write.name(), generation),
-            from.path(),
-            write.name(),
-            table(write).input().schema());
+      if (write.path().equals(path)) {
+        String source = Plan.inGeneration("read:" + write.name(), generation);
+        return new HudiScan(source, path, write.name(), table(write).input().schema());
       }
     }
-    TableInfo info =
-        TableInfo.findAny(from.path())
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        "The job reads "
-                            + from.path()
-                            + ", but does not write it, and there is no Hudi table.",
-                        "check the name, add a job.write() for it, or start the job that writes it"
-                            + " first."));
-    if (info.schema().key().isEmpty()) {
+    TableInfo info = TableInfo.findAny(path).orElse(null);
+    if (info == null) {
       throw new Refusal(
-          "The table "
-              + from.path()
-              + " has no columns as its record key, so its changes cannot be told apart.",
-          "write it with hoodie.datasource.write.recordkey.field, or with a PRIMARY KEY.");
+              Cause.TABLE_MISSING,
+              "The job reads " + path + ", but does not write it, and there is no Hudi table.",
+              "check the name, add a job.write() for it, or start the job that writes it first.")
+          .about(path);
+    } else if (info.schema().key().isEmpty()) {
+      throw new Refusal(
+              Cause.SOURCE_SETTING,
+              "The table %s has no columns as its record key, so its changes cannot be told apart."
+                  .formatted(path),
+              "write it with hoodie.datasource.write.recordkey.field, or with a PRIMARY KEY.")
+          .about(path);
     }
     String source = Plan.inGeneration("read:" + info.name() + "#" + info.id(), generation);
-    return new HudiScan(source, from.path(), null, info.schema());
+    return new HudiScan(source, path, null, info.schema());
   }
 
   private static void requireMirrors(Plan plan, Plan.Table table) {
@@ -203,22 +209,22 @@ public final class Planner {
 
   private static void requireMirror(Plan plan, Plan.Table table, Node retiring) {
     Node rows = retiring instanceof Node.Calc calc ? calc.input() : retiring;
+    Faults faults = new Faults("Table " + table.name());
     String accept = ", or accept stale rows with on_stale=\"report\".";
-    if (rows instanceof MySqlScan scan && plan.mirror(scan).isEmpty()) {
-      throw new Refusal(
-          "Table %s has a TTL, but %s has no mirror to repair stale rows from."
-              .formatted(table.name(), scan.name()),
-          "mirror it whole with job.write()" + accept);
-    } else if (rows instanceof Node.KafkaScan scan && plan.mirror(scan).isEmpty()) {
-      throw new Refusal(
-          "Table %s has a TTL, but no mirror of the topic %s is loaded along with it, to repair stale rows from."
-              .formatted(table.name(), scan.name()),
-          "write the topic to a table and join job.read() of it" + accept);
-    } else if (rows instanceof Node.Joined) {
-      throw new Refusal(
-          "Table %s has a TTL on the result of a join, which has no mirror to repair stale rows from."
-              .formatted(table.name()),
+    if (!(rows instanceof Node.Scan scan)) {
+      throw faults.of(
+          "has a TTL on the result of a join, which has no mirror to repair stale rows from.",
           "write that result to a table and join job.read() of it" + accept);
+    } else if (scan instanceof HudiScan || plan.mirror(scan).isPresent()) {
+      return;
     }
+    throw scan.canReadAgain()
+        ? faults.of(
+            "has a TTL, but " + scan.name() + " has no mirror to repair stale rows from.",
+            "mirror it whole with job.write()" + accept)
+        : faults.of(
+            "has a TTL, but no mirror of the topic %s is loaded along with it, to repair stale rows from."
+                .formatted(scan.name()),
+            "write the topic to a table and join job.read() of it" + accept);
   }
 }

@@ -1,6 +1,7 @@
 package io.hudijoin.plan;
 
 import io.hudijoin.description.JobDescription.Shards;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.row.Schema;
@@ -50,14 +51,17 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
     Predicate<List<String>> lost =
         columns -> schema.uniques().stream().noneMatch(columns::containsAll);
     List<LookUp> broken = lookUps.stream().filter(each -> lost.test(each.columns)).toList();
+    List<String> tables = broken.stream().map(LookUp::table).distinct().toList();
     if (!broken.isEmpty()) {
       throw new Refusal(
-          "Table %s of the job %s has lost the unique index on %s that a look-up rests on."
-              .formatted(
-                  source.name(), source.ownerName(), String.join(", ", broken.get(0).columns)),
-          "add the index in MySQL, submit that job again, and then this one. Or, to join all rows"
-              + " that match, "
-              + Refusal.rebuild(broken.stream().map(LookUp::table).distinct().toList()));
+              Cause.DEFINITION_CHANGED,
+              "Table %s of the job %s has lost the unique index on %s that a look-up rests on."
+                  .formatted(
+                      source.name(), source.ownerName(), String.join(", ", broken.get(0).columns)),
+              "add the index in MySQL, submit that job again, and then this one. Or, to join all"
+                  + " rows that match, "
+                  + Refusal.rebuild(tables))
+          .about(tables);
     }
     tell(heirs, heir -> lost.test(heir.columns));
   }

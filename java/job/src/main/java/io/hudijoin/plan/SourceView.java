@@ -2,6 +2,7 @@ package io.hudijoin.plan;
 
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.Step;
@@ -90,6 +91,9 @@ public record SourceView(Node.Scan scan, List<Column> seen) {
   }
 
   private static Refusal changed() {
-    return new Refusal("A column that the table uses has changed.", "plan the table anew.");
+    return new Refusal(
+        Cause.DEFINITION_CHANGED,
+        "A column that the table uses has changed.",
+        "plan the table anew.");
   }
 }

@@ -105,10 +105,11 @@ public final class StreamPlanner {
             input.visible().get(column),
             rename);
       } else if (item.name() == null) {
-        throw faults.of(
-            "names the column " + column + ", which its input does not have.",
-            "use one of %s. An expression needs a name, as in select(total=\"price * num\")."
-                .formatted(String.join(", ", input.visible().keySet())));
+        throw faults.noColumn(
+            input,
+            column,
+            "input",
+            " An expression needs a name, as in select(total=\"price * num\").");
       } else {
         Expression expression = compile(input, item.expression());
         result = result.with(new Step(expression, false));

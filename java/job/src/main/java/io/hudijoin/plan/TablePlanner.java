@@ -6,6 +6,7 @@ import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.hudi.rows.Partitions;
@@ -101,6 +102,7 @@ public final class TablePlanner {
     if (!draft.table.canRefill()
         && !draft.table.input().schema().storesAs(before.table.input().schema())) {
       throw new Refusal(
+          Cause.DEFINITION_CHANGED,
           "To gain it the table needs a rebuild, which reads only what its topic still holds.",
           Refusal.rebuild(List.of(described.name())));
     }
@@ -155,37 +157,40 @@ public final class TablePlanner {
   }
 
   private static void requireStorable(Write write, Schema schema) {
+    Faults faults = new Faults("Table " + write.name());
     if (schema.columns().size() > MOST_COLUMNS) {
-      throw new Refusal(
-          "Table %s would have %,d columns, and the limit is %,d."
-              .formatted(write.name(), schema.columns().size(), MOST_COLUMNS),
+      throw faults.of(
+          "would have %,d columns, and the limit is %,d."
+              .formatted(schema.columns().size(), MOST_COLUMNS),
           "keep fewer, with select() or a join's take=.");
     }
     for (String name : schema.names()) {
       if (!STORABLE_NAME.matcher(name).matches()) {
-        throw new Refusal(
-            "Table %s would have a column named '%s'. Hudi's readers need ASCII letters, digits and underscores, not starting with a digit or _hoodie_."
-                .formatted(write.name(), name),
+        throw faults.of(
+            "would have a column named '%s'. Hudi's readers need ASCII letters, digits and underscores, not starting with a digit or _hoodie_."
+                .formatted(name),
             "rename it, as in select(\"id\", new_name=\"%s\").".formatted(name));
       }
     }
     for (String name : write.partitionBy()) {
       if (!schema.names().contains(name)) {
-        throw new Refusal(
-            "Table %s is to be partitioned by %s, which is none of its columns."
-                .formatted(write.name(), name),
+        throw faults.of(
+            "is to be partitioned by " + name + ", which is none of its columns.",
             "name one of " + String.join(", ", schema.names()) + ".");
       } else if (!Partitions.KINDS.contains(schema.column(name).kind())) {
-        throw new Refusal(
-            "Table %s is to be partitioned by %s. A partition's value is text, a whole number, a date or a boolean."
-                .formatted(write.name(), schema.column(name)),
+        throw faults.of(
+            "is to be partitioned by %s. A partition's value is text, a whole number, a date or a boolean."
+                .formatted(schema.column(name)),
             "add such a column, as in select(\"*\", day=\"CAST(%s AS DATE)\").".formatted(name));
       }
     }
     if (write.key() != null && !Set.copyOf(write.key()).equals(Set.copyOf(schema.key()))) {
-      throw new Refusal(
-          "Table %s asks for the key %s, but its rows are identified by %s."
-              .formatted(write.name(), write.key(), schema.key()),
+      throw faults.of(
+          "asks for the key "
+              + write.key()
+              + ", but its rows are identified by "
+              + schema.key()
+              + ".",
           "leave key= out. The key is derived from the inputs.");
     }
   }

@@ -63,7 +63,7 @@ public interface SourceHandle extends AutoCloseable {
   /** All that is there now lies before it. Empty if the job itself feeds this source. */
   Optional<End> end();
 
-  /** The same for measuring lag, which asks every second. It may be a moment old. */
+  /** The same for measuring lag, which asks every second. It may be a moment old, or none. */
   default Optional<End> recentEnd() {
     return end();
   }

@@ -10,7 +10,6 @@ import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * A kind of system that a job reads. It holds no state, and is listed in {@link Sources}. Each
@@ -28,10 +27,8 @@ public interface SourceKind {
   /** Refuses what it can of an input that could not be planned. */
   default void checkUnplanned(Input input, Map<String, String> secrets) {}
 
-  /** Why a table can no longer go on from where its sources were saved, without connecting. */
-  default Optional<String> breach(Plan.Table table, ProgressStore progress) {
-    return Optional.empty();
-  }
+  /** Refuses a table that can no longer go on from its saved position, without connecting. */
+  default void requireContinuous(Plan.Table table, ProgressStore progress) {}
 
   /** One for each of the plan's sources of this kind. None has connected to anything yet. */
   List<? extends SourceHandle> open(Context job);

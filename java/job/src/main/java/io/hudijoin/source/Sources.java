@@ -88,7 +88,7 @@ public final class Sources implements AutoCloseable {
     for (SourceHandle source : all) {
       CompletableFuture<?> last = lastAsked.get(source.id());
       if (last == null || last.isDone()) {
-        Runnable ask = () -> source.recentEnd().ifPresent(end -> ends.put(source.id(), end));
+        Runnable ask = () -> ends.put(source.id(), source.recentEnd().orElseThrow());
         lastAsked.put(source.id(), CompletableFuture.runAsync(ask, aside));
         if (last == null || !last.isCompletedExceptionally()) {
           awaited.add(lastAsked.get(source.id()));

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.TableAction.Action;
-import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.expression.FlinkSql;
@@ -18,7 +17,6 @@ import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Reliance;
 import io.hudijoin.storage.Location;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,8 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import org.apache.flink.runtime.checkpoint.Checkpoints;
-import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,7 +112,8 @@ class JobDiffTest {
 
   @Test
   void aKeyThatChangesItsCaseKeepsItsNameUntilARebuild() throws IOException {
-    submit(shop.write("customer", mysql("customer")).describe("job"));
+    shop.write("customer", mysql("customer"));
+    submit();
     shop.define("customer", CUSTOMER.replace("id int", "ID int"));
     assertThat(tables(submit(), Action.RESUME)).containsExactly("customer");
     assertThat(keys(submit("customer").plan())).containsEntry("customer", List.of("ID"));
@@ -211,11 +208,11 @@ class JobDiffTest {
             select(reader.read("orders"), "code"), reader.read("customer"), "code", "tag", "name"));
     reader.write("wide", join(reader.read("orders"), reader.read("customer"), "cid", "id"));
     reader.write("copy", select(reader.read("customer"), "id", "name", "tag", "mail"));
-    submit(mirrors.describe("mirrors"));
-    submit(reader.describe("reader"));
+    Shop.submit(mirrors.describe("mirrors"));
+    Shop.submit(reader.describe("reader"));
     mirrors.define("customer", "at date, id int, tag varchar unique, name text, mail text");
-    submit(mirrors.describe("mirrors"));
-    assertThat(tables(submit(reader.describe("reader")), Action.RESUME)).hasSize(3);
+    Shop.submit(mirrors.describe("mirrors"));
+    assertThat(tables(Shop.submit(reader.describe("reader")), Action.RESUME)).hasSize(3);
   }
 
   @Test
@@ -230,7 +227,9 @@ class JobDiffTest {
     List<Reliance.Heir> heirs =
         Reliance.on(table(mirrors, "customer").nodes(Node.Scan.class).get(0), mirrors).heirs();
     List<Plan> readers =
-        List.of(submit(middle.describe("middle")).plan(), submit(last.describe("last")).plan());
+        List.of(
+            Shop.submit(middle.describe("middle")).plan(),
+            Shop.submit(last.describe("last")).plan());
     readers.forEach(JobDiffTest::openSources);
 
     Reliance.tell(heirs, any -> true);
@@ -243,7 +242,7 @@ class JobDiffTest {
 
     Reliance.tell(heirs, any -> false);
     readers.forEach(JobDiffTest::openSources);
-    assertThat(tables(submit(last.describe("last")), Action.RESUME)).containsExactly("wide");
+    assertThat(tables(Shop.submit(last.describe("last")), Action.RESUME)).containsExactly("wide");
   }
 
   private static void openSources(Plan plan) {
@@ -282,19 +281,7 @@ class JobDiffTest {
   }
 
   private JobDiff submit(String... rebuild) throws IOException {
-    return submit(shop.describe("job"), rebuild);
-  }
-
-  /** Leaves the record and the tables of a run that has saved a state with nothing in it. */
-  private static JobDiff submit(JobDescription job, String... rebuild) throws IOException {
-    JobDiff revision = new JobDiff(job, List.of(rebuild)).requireAllowed();
-    try (JobRecord record =
-        JobRecord.open(job, new Launch(List.of(rebuild), null, null), Map.of())) {
-      ByteArrayOutputStream state = new ByteArrayOutputStream();
-      Checkpoints.storeCheckpointMetadata(new CheckpointMetadata(1, List.of(), List.of()), state);
-      record.states().checkpoints().resolve("chk-1/_metadata").write(state.toByteArray(), false);
-    }
-    return revision;
+    return Shop.submit(shop.describe("job"), rebuild);
   }
 
   private void forgetChoices() {

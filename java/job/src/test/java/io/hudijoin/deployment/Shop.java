@@ -8,6 +8,8 @@ import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 
 /** The definitions of MySQL tables whose key is id, and the description of a job over them. */
 public final class Shop {
@@ -79,6 +83,23 @@ public final class Shop {
   /** Sets one of the components of a table's {@link JobDescription.Write}. */
   public Shop with(String table, String component, Object value) {
     settings.computeIfAbsent(table, any -> new HashMap<>()).put(component, value);
+    return this;
+  }
+
+  /** Leaves the record and the tables of a run that has saved a state with nothing in it. */
+  static JobDiff submit(JobDescription job, String... rebuild) throws IOException {
+    JobDiff revision = new JobDiff(job, List.of(rebuild)).requireAllowed();
+    try (JobRecord record =
+        JobRecord.open(job, new Launch(List.of(rebuild), null, null), Map.of())) {
+      ByteArrayOutputStream state = new ByteArrayOutputStream();
+      Checkpoints.storeCheckpointMetadata(new CheckpointMetadata(1, List.of(), List.of()), state);
+      record.states().checkpoints().resolve("chk-1/_metadata").write(state.toByteArray(), false);
+    }
+    return revision;
+  }
+
+  Shop drop(String table) {
+    writes.remove(table);
     return this;
   }
 

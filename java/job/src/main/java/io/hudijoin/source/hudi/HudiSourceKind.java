@@ -1,5 +1,7 @@
 package io.hudijoin.source.hudi;
 
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.read.SnapshotReader;
@@ -23,14 +25,16 @@ import org.apache.flink.util.CloseableIterator;
 /** Hudi tables: the job's own, another job's, and those of other tools. */
 public final class HudiSourceKind implements SourceKind {
   @Override
-  public Optional<String> breach(Plan.Table table, ProgressStore progress) {
-    return table.nodes(HudiScan.class).stream()
-        .filter(scan -> scan.writer() == null && hasMissedCommits(scan, progress))
-        .findFirst()
-        .map(
-            scan ->
-                "Table %s has fallen too far behind %s, whose next commit has been archived."
-                    .formatted(table.name(), scan.path()));
+  public void requireContinuous(Plan.Table table, ProgressStore progress) {
+    for (HudiScan scan : table.nodes(HudiScan.class)) {
+      if (scan.writer() == null && hasMissedCommits(scan, progress)) {
+        throw new Refusal(
+            Cause.HISTORY_LOST,
+            "Table %s has fallen too far behind %s, whose next commit has been archived."
+                .formatted(table.name(), scan.path()),
+            Refusal.rebuild(List.of(table.name())));
+      }
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.hudijoin.source.hudi;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.progress.ProgressStore;
@@ -68,6 +69,7 @@ abstract class TableSource<S extends SourceSplit> implements Source<RowData, S, 
     public T deserialize(int version, byte[] bytes) {
       if (version != getVersion()) {
         throw new Refusal(
+            Cause.LATER_FORMAT,
             "A read position has version " + version + ", which a newer hudijoin wrote.",
             "upgrade hudijoin.");
       }

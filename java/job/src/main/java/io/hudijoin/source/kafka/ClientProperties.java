@@ -2,15 +2,21 @@ package io.hudijoin.source.kafka;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.FromKafka;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import org.apache.flink.kafka.shaded.org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.security.plain.PlainLoginModule;
+import org.apache.flink.kafka.shaded.org.apache.kafka.common.security.scram.ScramLoginModule;
 import org.apache.flink.kafka.shaded.org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** The settings of a topic's clients: our defaults, the author's, then what exactness rests on. */
 final class ClientProperties {
+  private static final String KAFKAS_CLASS = "(?<![\\w.])(?=org\\.apache\\.kafka\\.)";
+
   /** Where Flink's connector keeps Kafka's classes. */
   private static final String RELOCATED = "org.apache.flink.kafka.shaded.";
 
@@ -32,6 +38,12 @@ final class ClientProperties {
           "key.deserializer", ByteArrayDeserializer.class.getName(),
           "value.deserializer", ByteArrayDeserializer.class.getName());
 
+  private static final Map<String, Class<?>> LOGIN_MODULES =
+      Map.of(
+          "PLAIN", PlainLoginModule.class,
+          "SCRAM-SHA-256", ScramLoginModule.class,
+          "SCRAM-SHA-512", ScramLoginModule.class);
+
   private ClientProperties() {}
 
   /** {@code given} is JSON. It can hold secrets, so no message repeats a value. */
@@ -39,13 +51,16 @@ final class ClientProperties {
   static Properties of(FromKafka topic, String given) {
     Properties properties = new Properties();
     properties.putAll(DEFAULTS);
-    ((Map<String, String>) Json.parse(given, Map.class))
-        .forEach(
-            (name, value) -> {
-              requireKnown(topic, name);
-              properties.put(
-                  name, value.replaceAll("(?<![\\w.])(?=org\\.apache\\.kafka\\.)", RELOCATED));
-            });
+    Map<String, String> own = Json.parse(given, Map.class);
+    String user = Objects.toString(own.remove("sasl.username"), "");
+    String password = Objects.toString(own.remove("sasl.password"), "");
+    own.keySet().forEach(name -> requireKnown(topic, name));
+    own.replaceAll((name, value) -> value.replaceAll(KAFKAS_CLASS, RELOCATED));
+    properties.putAll(own);
+    if (!user.isEmpty() || !password.isEmpty()) {
+      properties.put(
+          "sasl.jaas.config", jaas(topic, own.getOrDefault("sasl.mechanism", ""), user, password));
+    }
     properties.putAll(FIXED);
     properties.put("bootstrap.servers", topic.servers());
     properties.put("commit.offsets.on.checkpoint", String.valueOf(topic.group() != null));
@@ -55,19 +70,38 @@ final class ClientProperties {
     return properties;
   }
 
+  private static String jaas(FromKafka topic, String mechanism, String user, String password) {
+    if (!LOGIN_MODULES.containsKey(mechanism) || user.isEmpty() || password.isEmpty()) {
+      throw new Refusal(
+              Cause.INVALID_JOB,
+              "The topic " + topic.topic() + " has a part of a SASL login.",
+              "give sasl.username, sasl.password and a sasl.mechanism of PLAIN, SCRAM-SHA-256,"
+                  + " SCRAM-SHA-512, or else sasl.jaas.config.")
+          .about(topic.topic());
+    }
+    return "%s required username=\"%s\" password=\"%s\";"
+        .formatted(LOGIN_MODULES.get(mechanism).getName(), escaped(user), escaped(password));
+  }
+
+  private static String escaped(String text) {
+    return text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+  }
+
   private static void requireKnown(FromKafka topic, String name) {
     boolean ours =
         FIXED.containsKey(name) || Set.of("bootstrap.servers", "group.id").contains(name);
     if (ours || !ConsumerConfig.configNames().contains(name) && !DEFAULTS.containsKey(name)) {
       throw new Refusal(
-          "The topic %s has the property %s, which %s."
-              .formatted(
-                  topic.topic(),
-                  name,
-                  ours ? "hudijoin sets" : "Kafka's Java client does not know"),
-          ours
-              ? "leave it out. Servers, group and start are arguments of hj.Kafka."
-              : "check its spelling in Kafka's list of consumer settings.");
+              Cause.INVALID_JOB,
+              "The topic %s has the property %s, which %s."
+                  .formatted(
+                      topic.topic(),
+                      name,
+                      ours ? "hudijoin sets" : "Kafka's Java client does not know"),
+              ours
+                  ? "leave it out. Servers, group and start are arguments of hj.Kafka."
+                  : "check its spelling in Kafka's list of consumer settings.")
+          .about(topic.topic());
     }
   }
 }

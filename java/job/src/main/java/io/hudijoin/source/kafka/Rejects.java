@@ -1,6 +1,7 @@
 package io.hudijoin.source.kafka;
 
 import io.hudijoin.description.JobDescription.FromKafka;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Rows;
@@ -39,14 +40,17 @@ public final class Rejects {
     RowData row = rows.view(packed);
     if (topic.rejects() == null) {
       throw new Refusal(
-          "The record at offset %d of partition %d of the topic %s %s."
-              .formatted(
-                  row.getLong(OFFSET),
-                  row.getInt(PARTITION),
-                  topic.topic(),
-                  row.getString(CAUSE).toString().substring(SUBJECT.length())),
-          "correct the format's options, or name a table for such records in rejects= (in a script,"
-              + " 'hudijoin.rejects'), and submit again. No record has been passed over.");
+              Cause.BAD_ROW,
+              "The record at offset %d of partition %d of the topic %s %s."
+                  .formatted(
+                      row.getLong(OFFSET),
+                      row.getInt(PARTITION),
+                      topic.topic(),
+                      row.getString(CAUSE).toString().substring(SUBJECT.length())),
+              "correct the format's options, or name a table for such records in rejects= (in a"
+                  + " script, 'hudijoin.rejects'), and submit again. No record has been passed"
+                  + " over.")
+          .about(topic.topic());
     }
     return row;
   }

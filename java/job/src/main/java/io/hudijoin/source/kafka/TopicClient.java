@@ -1,6 +1,7 @@
 package io.hudijoin.source.kafka;
 
 import io.hudijoin.description.JobDescription.FromKafka;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node;
 import io.hudijoin.source.kafka.gaps.Batches;
@@ -86,21 +87,23 @@ public final class TopicClient implements AutoCloseable {
     TopicDescription found = describe();
     if (!found.topicId().toString().equals(start.topicId())) {
       throw new Refusal(
-          "The topic %s at %s is not the one that the job has read, but another of that name."
-              .formatted(topic.topic(), topic.servers()),
-          Refusal.START_OVER);
+              Cause.SOURCE_REPLACED,
+              "The topic %s at %s is not the one that the job has read, but another of that name."
+                  .formatted(topic.topic(), topic.servers()),
+              Refusal.START_OVER)
+          .about(topic.topic());
     }
-    beginnings()
-        .forEach(
-            (partition, first) -> {
-              long needed = read.applyAsLong(partition);
-              if (needed < first) {
-                throw new Refusal(
-                    "Kafka has deleted the offsets %d to %d of partition %d of the topic %s before the job read them."
-                        .formatted(needed, first - 1, partition, topic.topic()),
-                    "keep records for longer, and " + Refusal.START_OVER);
-              }
-            });
+    for (Map.Entry<Integer, Long> first : beginnings().entrySet()) {
+      long needed = read.applyAsLong(first.getKey());
+      if (needed < first.getValue()) {
+        throw new Refusal(
+                Cause.HISTORY_LOST,
+                "Kafka has deleted the offsets %d to %d of partition %d of the topic %s before the job read them."
+                    .formatted(needed, first.getValue() - 1, first.getKey(), topic.topic()),
+                "keep records for longer, and " + Refusal.START_OVER)
+            .about(topic.topic());
+      }
+    }
   }
 
   /** How long the topic keeps a tombstone, as {@link Compaction} takes it. */
@@ -312,7 +315,7 @@ public final class TopicClient implements AutoCloseable {
   }
 
   static Refusal stopped() {
-    return new Refusal("The job has been stopped.", "submit it again.");
+    return new Refusal(Cause.RUN_STATE, "The job has been stopped.", "submit it again.");
   }
 
   private <T> T asking(Callable<T> call) {
@@ -322,7 +325,7 @@ public final class TopicClient implements AutoCloseable {
     try {
       return call.call();
     } catch (KafkaException | ExecutionException e) {
-      throw refusal(e);
+      throw refusal(e).about(topic.topic());
     } catch (RuntimeException e) {
       throw e;
     } catch (Exception e) {
@@ -337,15 +340,19 @@ public final class TopicClient implements AutoCloseable {
       root = cause;
       if (cause instanceof UnknownTopicOrPartitionException) {
         return new Refusal(
-            where + " has no topic " + topic.topic() + ".", "check its name, or create it.");
+            Cause.TABLE_MISSING,
+            where + " has no topic " + topic.topic() + ".",
+            "check its name, or create it.");
       } else if (cause instanceof TimeoutException) {
         return new Refusal(
+            Cause.UNREACHABLE,
             where + " gave no answer in " + PATIENCE.toSeconds() + " s.",
             "check the address, the broker's advertised.listeners and the property"
                 + " security.protocol.");
       } else if (cause instanceof AuthenticationException
           || cause instanceof AuthorizationException) {
         return new Refusal(
+            Cause.ACCESS_DENIED,
             where + " refuses the job: " + cause.getMessage(),
             "check the properties for SASL and TLS, and allow the user to describe and read the"
                 + " topic.");
@@ -356,6 +363,7 @@ public final class TopicClient implements AutoCloseable {
         root instanceof IllegalArgumentException
             || root instanceof ConfigException && root.getMessage().contains("jaas");
     return new Refusal(
+        root instanceof RetriableException ? Cause.UNREACHABLE : Cause.INVALID_JOB,
         "The client for %s failed: %s"
             .formatted(where, quotes ? "its sasl.jaas.config is missing or not valid." : root),
         "check the servers and the properties.");

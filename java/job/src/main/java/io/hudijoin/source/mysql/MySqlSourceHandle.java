@@ -12,7 +12,7 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.source.Copies;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.SourceKind;
-import io.hudijoin.source.mysql.binlog.BinlogPosition;
+import io.hudijoin.source.mysql.preflight.BinlogEnd;
 import io.hudijoin.source.mysql.server.MySqlReader;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +31,7 @@ final class MySqlSourceHandle implements SourceHandle {
   private final Server server;
   private final String password;
 
+  private final BinlogEnd end;
   private boolean resumes;
 
   MySqlSourceHandle(SourceKind.Context job, String id) {
@@ -41,6 +42,7 @@ final class MySqlSourceHandle implements SourceHandle {
     server =
         job.described().servers().stream().filter(each -> each.id().equals(login)).findAny().get();
     password = job.secrets().get(login);
+    end = new BinlogEnd(server, password);
   }
 
   @Override
@@ -78,10 +80,12 @@ final class MySqlSourceHandle implements SourceHandle {
 
   @Override
   public Optional<End> end() {
-    try (MySqlReader mysql = new MySqlReader(server, password)) {
-      BinlogPosition.End end = mysql.binlogEnd();
-      return Optional.of(new End(BinlogPosition.of(end.file(), end.offset()), Map.of()));
-    }
+    return Optional.of(new End(end.now(), Map.of()));
+  }
+
+  @Override
+  public Optional<End> recentEnd() {
+    return end.ifAnswering().map(position -> new End(position, Map.of()));
   }
 
   @Override
@@ -125,5 +129,10 @@ final class MySqlSourceHandle implements SourceHandle {
     table.nodes(MySqlScan.class).stream()
         .filter(scans::contains)
         .forEach(scan -> new Repairs(progress, id()).add(scan.name()));
+  }
+
+  @Override
+  public void close() {
+    end.close();
   }
 }

@@ -10,6 +10,7 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.source.kafka.format.BadRecord;
 import io.hudijoin.source.kafka.versions.Decoder;
+import io.hudijoin.source.kafka.versions.LastRow;
 import io.hudijoin.source.kafka.versions.Merger;
 import io.hudijoin.source.kafka.versions.PartitionHistory;
 import io.hudijoin.source.kafka.versions.Version;
@@ -29,6 +30,8 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -38,7 +41,7 @@ import org.apache.flink.table.data.RowData;
 public final class Topic {
   private final Node.KafkaScan scan;
   private final Merger merger;
-  private final Map<ByteBuffer, byte[]> memory = new HashMap<>();
+  private final Map<ByteBuffer, Memory> memory = new HashMap<>();
   private final Map<String, String> table = new TreeMap<>();
   private final List<String> causes = new ArrayList<>();
   private Decoder decoder;
@@ -79,9 +82,13 @@ public final class Topic {
   }
 
   public Topic raw(byte[] key, String value) {
+    return bytes(key, bytes(value));
+  }
+
+  public Topic bytes(byte[] key, byte[] value) {
     try {
       for (Version version :
-          decoder.decode(new Received(partition, offset++, millis, key, bytes(value)))) {
+          decoder.decode(new Received(partition, offset++, millis, key, value))) {
         if (merger.merge(version, slot(version.key()), this::apply) == Merger.Outcome.INCOMPLETE) {
           causes.add(
               new Rows(Node.Rejects.COLUMNS.columns())
@@ -128,10 +135,7 @@ public final class Topic {
   }
 
   private Merger.Memory slot(byte[] key) {
-    return new Replay.Slot(
-        key,
-        at -> memory.get(ByteBuffer.wrap(at)),
-        (at, value) -> memory.put(ByteBuffer.wrap(at), value));
+    return memory.computeIfAbsent(ByteBuffer.wrap(key), any -> new Memory());
   }
 
   private void apply(byte[] change) {
@@ -175,6 +179,35 @@ public final class Topic {
             .orElseThrow();
     if (!result().matches(pattern)) {
       assertEquals(expected, result());
+    }
+  }
+
+  /** The last row goes through its stored form. */
+  private static final class Memory implements Merger.Memory {
+    private final DataOutputSerializer last = new DataOutputSerializer(64);
+    private byte[] stamp;
+
+    @Override
+    public byte[] stamp() {
+      return stamp;
+    }
+
+    @Override
+    public void setStamp(byte[] newStamp) {
+      stamp = newStamp;
+    }
+
+    @Override
+    public LastRow last() throws IOException {
+      return last.length() == 0
+          ? null
+          : new LastRow.Format().read(new DataInputDeserializer(last.getCopyOfBuffer()));
+    }
+
+    @Override
+    public void setLast(LastRow row) throws IOException {
+      last.clear();
+      new LastRow.Format().write(row, last);
     }
   }
 }

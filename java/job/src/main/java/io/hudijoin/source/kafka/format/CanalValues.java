@@ -1,5 +1,6 @@
 package io.hudijoin.source.kafka.format;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Column;
@@ -35,11 +36,13 @@ final class CanalValues {
     for (Column column : scan.schema().columns()) {
       if (zone == null && column.kind() == Kind.TIMESTAMP) {
         throw new Refusal(
-            "The topic %s has the TIMESTAMP_LTZ column %s, and Canal sends times with no zone."
-                .formatted(scan.topic().topic(), column.name()),
-            "name the zone of Canal's JVM, as in options={\"time-zone\": \"UTC\"}, or in a script"
-                + " 'canal-json.time-zone' = 'UTC'. Or declare the column TIMESTAMP, which keeps"
-                + " Canal's wall clock.");
+                Cause.INVALID_JOB,
+                "The topic %s has the TIMESTAMP_LTZ column %s, and Canal sends times with no zone."
+                    .formatted(scan.topic().topic(), column.name()),
+                "name the zone of Canal's JVM, as in options={\"time-zone\": \"UTC\"}, or in a"
+                    + " script 'canal-json.time-zone' = 'UTC'. Or declare the column TIMESTAMP,"
+                    + " which keeps Canal's wall clock.")
+            .about(scan.name());
       }
     }
   }

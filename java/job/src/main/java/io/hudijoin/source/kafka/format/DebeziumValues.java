@@ -87,9 +87,8 @@ final class DebeziumValues {
     } else if (!value.isTextual()) {
       // With bigint.unsigned.handling.mode = long, the upper half of the range comes negative.
       String source = parameters.path("__debezium.source.column.type").asText();
-      boolean wrapped =
-          value.isIntegralNumber() && source.toUpperCase(Locale.ROOT).contains("BIGINT UNSIGNED");
-      return wrapped && text.startsWith("-") ? Long.toUnsignedString(Long.parseLong(text)) : text;
+      boolean wrapped = source.toUpperCase(Locale.ROOT).contains("BIGINT UNSIGNED");
+      return wrapped && text.matches("-\\d+") ? Long.toUnsignedString(Long.parseLong(text)) : text;
     } else if (SPECIAL.containsKey(text) || TextValues.NO_NUMBERS.contains(text)) {
       return SPECIAL.getOrDefault(text, text);
     } else if (type.equals("Bits")) {

@@ -1,6 +1,7 @@
 package io.hudijoin.source.kafka.format;
 
 import io.hudijoin.description.JobDescription.FromKafka;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.time.DateTimeException;
 import java.util.List;
@@ -105,8 +106,10 @@ public final class FormatOptions {
 
   Refusal wrong(String name, String fix) {
     return new Refusal(
-        "The topic %s cannot have the option %s = '%s'."
-            .formatted(topic.topic(), prefix + name, topic.options().get(prefix + name)),
-        fix);
+            Cause.INVALID_JOB,
+            "The topic %s cannot have the option %s = '%s'."
+                .formatted(topic.topic(), prefix + name, topic.options().get(prefix + name)),
+            fix)
+        .about(topic.topic());
   }
 }

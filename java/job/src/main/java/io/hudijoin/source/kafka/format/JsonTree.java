@@ -4,16 +4,13 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonGenerator;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonParser;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonToken;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.SerializerProvider;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ArrayNode;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeType;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ValueNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.util.RawValue;
 
 /**
  * JSON in which numbers keep their digits, 1234 differs from "1234", and a missing field from a
@@ -76,8 +73,7 @@ final class JsonTree {
         }
         yield array;
       }
-      case VALUE_NUMBER_FLOAT, VALUE_NUMBER_INT ->
-          new Digits(parser.currentToken(), parser.getText());
+      case VALUE_NUMBER_FLOAT, VALUE_NUMBER_INT -> nodes.rawValueNode(new Digits(parser.getText()));
       case VALUE_STRING -> nodes.textNode(parser.getText());
       case VALUE_NULL -> nodes.nullNode();
       default -> nodes.booleanNode(parser.getBooleanValue());
@@ -85,50 +81,14 @@ final class JsonTree {
   }
 
   /** A number as it was written, alone and in nested JSON. A double would lose digits. */
-  private static final class Digits extends ValueNode {
-    private static final long serialVersionUID = 1L;
-
-    private final JsonToken token;
-    private final String text;
-
-    Digits(JsonToken token, String text) {
-      this.token = token;
-      this.text = text;
+  private static final class Digits extends RawValue {
+    Digits(String text) {
+      super(text);
     }
 
     @Override
-    public JsonToken asToken() {
-      return token;
-    }
-
-    @Override
-    public JsonNodeType getNodeType() {
-      return JsonNodeType.NUMBER;
-    }
-
-    @Override
-    public boolean isIntegralNumber() {
-      return token == JsonToken.VALUE_NUMBER_INT;
-    }
-
-    @Override
-    public String asText() {
-      return text;
-    }
-
-    @Override
-    public void serialize(JsonGenerator out, SerializerProvider provider) throws IOException {
-      out.writeNumber(text);
-    }
-
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Digits digits && digits.text.equals(text);
-    }
-
-    @Override
-    public int hashCode() {
-      return text.hashCode();
+    public String toString() {
+      return rawValue().toString();
     }
   }
 }

@@ -3,10 +3,11 @@ package io.hudijoin.source.kafka.format;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Schema;
 import io.hudijoin.source.kafka.Received;
+import io.hudijoin.source.kafka.format.Envelope.Change;
 import io.hudijoin.source.kafka.versions.PartitionHistory;
+import io.hudijoin.source.mysql.table.ForeignKey.Action;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.table.data.RowData;
 
 /** CSV or JSON, in which a value is a row. */
 final class Plain implements Envelope {
@@ -35,7 +36,7 @@ final class Plain implements Envelope {
       return List.of(new Change(Action.UPSERT, ofKey, null));
     }
     List<Change> changes = new ArrayList<>();
-    for (RowData texts : syntax.parse(record.value())) {
+    for (String[] texts : syntax.parse(record.value())) {
       Object[] row = ofKey.clone();
       TextValues.fill(row, inValue, texts, schema);
       changes.add(new Change(Action.UPSERT, row, null));

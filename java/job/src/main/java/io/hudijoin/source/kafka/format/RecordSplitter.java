@@ -5,15 +5,14 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Objects;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.formats.csv.CsvRowDataDeserializationSchema;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
@@ -23,7 +22,8 @@ import org.apache.flink.table.types.logical.VarCharType;
  * into false and a decimal that is too long into NULL, and its json rounds nested numbers.
  */
 interface RecordSplitter {
-  List<RowData> parse(byte[] value);
+  /** The texts of each row. That of a NULL is null. */
+  List<String[]> parse(byte[] value);
 
   static RecordSplitter csv(List<String> names, FormatOptions options) {
     RowType type =
@@ -46,7 +46,7 @@ interface RecordSplitter {
     } catch (Exception e) {
       throw new IllegalStateException(e);
     }
-    return value -> List.of(csvRow(format, value));
+    return value -> List.<String[]>of(csvRow(format, value));
   }
 
   static RecordSplitter json(List<String> names, FormatOptions options) {
@@ -70,7 +70,7 @@ interface RecordSplitter {
   }
 
   /** Flink's csv stops after a record's first row, so this looks for more. */
-  private static RowData csvRow(DeserializationSchema<RowData> format, byte[] value) {
+  private static String[] csvRow(DeserializationSchema<RowData> format, byte[] value) {
     String text = decode(value);
     List<RowData> rows = new ArrayList<>();
     try {
@@ -78,32 +78,27 @@ interface RecordSplitter {
     } catch (IOException e) {
       throw BadRecord.unparsed("CSV", e);
     }
-    if (lineBreaks(text.stripTrailing()) > lineBreaksIn(rows.get(0))) {
+    String[] texts = new String[rows.get(0).getArity()];
+    Arrays.setAll(texts, i -> Objects.toString(rows.get(0).getString(i), null));
+    if (lineBreaks(text.stripTrailing()) > lineBreaks(String.join("", texts))) {
       throw new BadRecord("holds several lines, and a record must hold one row");
     }
-    return rows.get(0);
+    return texts;
   }
 
-  private static RowData jsonRow(JsonNode object, List<String> names, boolean failOnMissingField) {
+  private static String[] jsonRow(JsonNode object, List<String> names, boolean failOnMissingField) {
     if (!object.isObject()) {
       throw new BadRecord("is not JSON of the declared columns: a row must be an object");
     }
-    GenericRowData row = new GenericRowData(names.size());
-    for (int i = 0; i < names.size(); i++) {
+    String[] texts = new String[names.size()];
+    for (int i = 0; i < texts.length; i++) {
       JsonNode field = object.path(names.get(i));
       if (failOnMissingField && field.isMissingNode()) {
         throw new BadRecord("has no field " + names.get(i));
       }
-      row.setField(i, JsonTree.isNull(field) ? null : StringData.fromString(JsonTree.text(field)));
+      texts[i] = JsonTree.isNull(field) ? null : JsonTree.text(field);
     }
-    return row;
-  }
-
-  private static long lineBreaksIn(RowData row) {
-    return IntStream.range(0, row.getArity())
-        .filter(column -> !row.isNullAt(column))
-        .mapToLong(column -> lineBreaks(row.getString(column).toString()))
-        .sum();
+    return texts;
   }
 
   private static long lineBreaks(String text) {

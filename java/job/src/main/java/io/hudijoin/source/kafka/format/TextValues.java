@@ -14,13 +14,13 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 
@@ -41,10 +41,10 @@ final class TextValues {
   }
 
   /** Parses a row of texts into those positions of a wider row. */
-  static void fill(Object[] row, int[] positions, RowData texts, Schema schema) {
+  static void fill(Object[] row, int[] positions, String[] texts, Schema schema) {
     for (int i = 0; i < positions.length; i++) {
-      Column column = schema.columns().get(positions[i]);
-      row[positions[i]] = texts.isNullAt(i) ? null : parse(texts.getString(i).toString(), column);
+      row[positions[i]] =
+          texts[i] == null ? null : parse(texts[i], schema.columns().get(positions[i]));
     }
   }
 
@@ -82,7 +82,7 @@ final class TextValues {
 
   static TimestampData time(Instant instant) {
     days(LocalDate.ofInstant(instant, ZoneOffset.UTC));
-    return TimestampData.fromInstant(instant.truncatedTo(java.time.temporal.ChronoUnit.MICROS));
+    return TimestampData.fromInstant(instant.truncatedTo(ChronoUnit.MICROS));
   }
 
   private static Object value(String text, Column column) {

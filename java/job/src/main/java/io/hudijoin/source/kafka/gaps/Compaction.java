@@ -1,5 +1,6 @@
 package io.hudijoin.source.kafka.gaps;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
@@ -118,20 +119,22 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
   public Refusal refusal(String topic, int partition, long missing) {
     long held = heldAt(partition, missing);
     return new Refusal(
-        ("Compaction has removed offset %d of partition %d of the topic %s before the job read it,"
-                + " and it may have been a delete. Kafka keeps tombstones for %s"
-                + " (delete.retention.ms), and the job has been stopped or behind %s.")
-            .formatted(
-                missing,
-                partition,
-                topic,
-                retention == UNTOLD ? "a day by default" : retention + " ms",
-                held > 0 ? "since " + Instant.ofEpochMilli(held) : "for an unknown time"),
-        (retention == UNTOLD
-                ? "if the topic keeps them for longer, let the job's user see that with the right"
-                    + " DescribeConfigs. If not, "
-                : "raise delete.retention.ms above the job's longest stop, and ")
-            + Refusal.START_OVER);
+            Cause.HISTORY_LOST,
+            ("Compaction has removed offset %d of partition %d of the topic %s before the job read"
+                 + " it, and it may have been a delete. Kafka keeps tombstones for %s"
+                 + " (delete.retention.ms), and the job has been stopped or behind %s.")
+                .formatted(
+                    missing,
+                    partition,
+                    topic,
+                    retention == UNTOLD ? "a day by default" : retention + " ms",
+                    held > 0 ? "since " + Instant.ofEpochMilli(held) : "for an unknown time"),
+            (retention == UNTOLD
+                    ? "if the topic keeps them for longer, let the job's user see that with the"
+                          + " right DescribeConfigs. If not, "
+                    : "raise delete.retention.ms above the job's longest stop, and ")
+                + Refusal.START_OVER)
+        .about(topic);
   }
 
   /** The last time at which a partition is known to have ended by an offset, or else 0. */

@@ -23,6 +23,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.OutputTag;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs a {@link Merger} on keyed state. */
 public final class LatestVersions extends AbstractStreamOperator<RowData>
@@ -31,6 +33,7 @@ public final class LatestVersions extends AbstractStreamOperator<RowData>
       new OutputTag<>("tallies", CounterUpdate.TYPE);
 
   private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(LatestVersions.class);
   private static final long POLL_MILLIS = 50;
   private static final long PATIENCE_MILLIS = 60_000;
 
@@ -135,6 +138,7 @@ public final class LatestVersions extends AbstractStreamOperator<RowData>
     if (mirror == null || scan.only() != null || !awaitMirror()) {
       return;
     }
+    LOG.info("Source {} takes the last rows of its keys from {}", scan.source(), mirror.path());
     Object current = getCurrentKey();
     int groups = getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
     int tasks = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();

@@ -2,11 +2,11 @@ package io.hudijoin.source.kafka.versions;
 
 import io.hudijoin.expression.Calculation;
 import io.hudijoin.plan.Node;
+import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
 import io.hudijoin.source.kafka.format.Envelope;
 import io.hudijoin.source.kafka.format.FormatOptions;
 import java.io.IOException;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -43,8 +43,7 @@ public final class Merger {
   private final boolean changeLog;
   private final Stamps stamps;
   private final Rows rows;
-  private final Rows keys;
-  private final int[] key;
+  private final KeyOf keys;
   private final int[] all;
   private final Calculation only;
   private final Predicate<Object> placeholder;
@@ -53,8 +52,7 @@ public final class Merger {
     changeLog = Envelope.isChangeLog(scan);
     stamps = new Stamps(scan);
     rows = new Rows(scan.schema().columns());
-    keys = new Rows(scan.schema().keeping(List.of()).columns());
-    key = scan.schema().positions(scan.schema().key());
+    keys = new KeyOf(scan.schema());
     all = IntStream.range(0, scan.schema().columns().size()).toArray();
     only = scan.only();
     placeholder = new Placeholder(new FormatOptions(scan.topic()))::isStored;
@@ -62,7 +60,7 @@ public final class Merger {
 
   /** As a {@link Version} has it. */
   public byte[] key(RowData row) {
-    return keys.pack(rows.get(row, key), false);
+    return Rows.bytes(keys.getKey(row));
   }
 
   /** Takes a key's row from a table. Without a stamp, any version that is not older replaces it. */

@@ -1,0 +1,114 @@
+package io.hudijoin.deployment;
+
+import static io.hudijoin.deployment.Shop.join;
+import static io.hudijoin.deployment.Shop.mysql;
+import static io.hudijoin.deployment.Shop.select;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a submit does after the job or its folders have changed, with no job running. */
+class TableActionsTest {
+  private static final Input ORDERS = mysql("orders");
+  private static final Input CUSTOMER = mysql("customer");
+
+  @TempDir private Path folder;
+  private Shop shop;
+
+  @BeforeEach
+  void define() {
+    shop =
+        new Shop(folder).define("orders", "id int, cid int").define("customer", "id int, tag text");
+    shop.write("customer", CUSTOMER);
+  }
+
+  @Test
+  void tablesComeAndGoAndARebuildReachesThoseThatReadIt() throws IOException {
+    shop.write("orders", ORDERS).write("old", select(ORDERS, "id"));
+    assertThat(submit()).isEqualTo("customer CREATE, orders CREATE, old CREATE");
+    shop.drop("old").write("wide", join(shop.read("orders"), shop.read("customer"), "cid", "id"));
+    assertThat(submit()).isEqualTo("customer RESUME, orders RESUME, wide BACKFILL, old LEAVE");
+    assertThat(submit("customer")).isEqualTo("customer REBUILD, orders RESUME, wide REBUILD");
+    assertThat(submit()).isEqualTo("customer RESUME, orders RESUME, wide RESUME");
+    shop.write("old", select(ORDERS, "id"));
+    assertRefused(Cause.JOB_CHANGED, "old was written before, but the job has no saved", "old");
+  }
+
+  @Test
+  void aSnapshotThatLosesATableBeforeItEndsIsTakenAgain() throws IOException {
+    shop.write("orders", ORDERS);
+    submit();
+    assertThat(submit("orders")).isEqualTo("customer REFILL, orders REBUILD");
+  }
+
+  @Test
+  void whatSavedStateDoesNotAllow() throws IOException {
+    submit();
+    shop.write("customer", select(CUSTOMER, "id"));
+    assertRefused(Cause.JOB_CHANGED, "does not fit its table customer", "customer");
+    shop.write("customer", CUSTOMER).define("customer", "id int, tag int");
+    assertRefused(Cause.DEFINITION_CHANGED, "does not fit its table customer", "customer");
+    shop.define("customer", "id int, tag text").with("customer", "buckets", 8);
+    assertRefused(Cause.JOB_CHANGED, "asks for 8 buckets, but was created with 1", "customer");
+    shop.with("customer", "buckets", 1).with("customer", "copyOnWrite", true);
+    assertRefused(Cause.JOB_CHANGED, "asks to be", "customer");
+    shop.with("customer", "copyOnWrite", false).with("customer", "retainMillis", 7_200_000);
+    assertThat(submit()).isEqualTo("customer RESUME");
+  }
+
+  @Test
+  void aFolderThatIsNotTheJobsIsNeverTaken() throws IOException {
+    submit();
+    assertThatThrownBy(() -> Shop.submit(shop.describe("another"), "customer"))
+        .hasMessageContaining("belongs to another job, named job");
+    Files.move(folder.resolve("customer"), folder.resolve("moved"));
+    assertRefused(Cause.STORAGE, "is gone", "customer");
+    Path theirs = Files.createDirectory(folder.resolve("customer")).resolve("data.parquet");
+    Files.writeString(theirs, "theirs");
+    assertRefused(Cause.STORAGE, "files that hudijoin did not write", "customer");
+    assertThatThrownBy(() -> submit("customer")).hasMessageContaining("did not write");
+    assertThat(theirs).hasContent("theirs");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "hoodie.compact.inline, true, could make the table wrong",
+    "hoodie.keep.min.comits, 5, misspelt",
+    "hoodie.keep.min.commits, few, to 'few'",
+    "hoodie.keep.min.commits, 40, not above",
+    "hoodie.parquet.compression.codec, lzo, gzip"
+  })
+  void aWrongOptionOfHudiWritesNothing(String name, String value, String words) {
+    shop.with("customer", "options", Map.of(name, value));
+    assertThatThrownBy(this::submit).isInstanceOf(Refusal.class).hasMessageContaining(words);
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  private void assertRefused(Cause cause, String words, String table) {
+    Refusal refusal = assertThrows(Refusal.class, this::submit);
+    assertThat(refusal).hasMessageContaining(words);
+    assertThat(refusal.cause()).isEqualTo(cause);
+    assertThat(refusal.tables()).containsExactly(table);
+  }
+
+  /** Returns what it did with each table. */
+  private String submit(String... rebuild) throws IOException {
+    return Shop.submit(shop.describe("job"), rebuild).verdicts().entrySet().stream()
+        .map(each -> each.getKey() + " " + each.getValue().action())
+        .collect(Collectors.joining(", "));
+  }
+}
