@@ -1,5 +1,6 @@
 package io.hudijoin.expression;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
@@ -9,7 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -22,18 +22,20 @@ public final class Calculation implements Serializable {
 
   private final Schema input;
   private final List<Step> steps;
-  private final Schema output;
+
   private final int[] read;
   private final int[][] arguments;
   private final int[] picked;
-  private transient Rows inputRows;
-  private transient Rows outputRows;
+  private final Rows inputRows;
+  private final Rows outputRows;
 
   /** {@code picked} names a column of the input or of a step for each of the output's. */
   public Calculation(Schema input, List<Step> steps, List<String> picked, Schema output) {
     this.input = input;
     this.steps = List.copyOf(steps);
-    this.output = output;
+
+    inputRows = new Rows(input.columns());
+    outputRows = new Rows(output.columns());
     List<String> names = new ArrayList<>(input.names());
     steps.forEach(step -> names.add(step.expression().result().name()));
     arguments =
@@ -51,27 +53,17 @@ public final class Calculation implements Serializable {
             .toArray();
   }
 
-  public Schema output() {
-    return output;
-  }
-
   /** Rows know their columns by position, so new names alone change nothing. */
   public boolean changesNothing() {
     return steps.isEmpty()
         && Arrays.equals(picked, IntStream.range(0, input.columns().size()).toArray());
   }
 
-  public void open(AbstractStreamOperator<?> owner) throws Exception {
-    for (Step step : steps) {
-      step.expression().formula().open(owner);
-    }
-  }
+  /** Does nothing: a formula opens itself at its first use. */
+  public void open(Object owner) {}
 
   public RowData apply(RowData row) {
-    if (inputRows == null) {
-      inputRows = new Rows(input.columns());
-      outputRows = new Rows(output.columns());
-    }
+
     int width = input.columns().size();
     Object[] values = new Object[width + steps.size()];
     for (int position : read) {
@@ -91,6 +83,7 @@ public final class Calculation implements Serializable {
       return expression.formula().apply(pick(values, arguments[step]));
     } catch (Exception e) {
       throw new Refusal(
+          Cause.BAD_ROW,
           "The expression \"%s\" fails on the row with the key %s: %s"
               .formatted(
                   expression.text(),

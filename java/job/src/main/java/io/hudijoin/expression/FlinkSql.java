@@ -1,5 +1,6 @@
 package io.hudijoin.expression;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
@@ -41,15 +42,14 @@ public final class FlinkSql implements Expression.Compiler {
   @Override
   public Expression compile(String text, List<Column> columns) {
     SqlText words = new SqlText(text);
-    words
-        .unrepeatable()
-        .ifPresent(
-            function -> {
-              throw new Refusal(
-                  "The expression \"%s\" uses %s, whose value does not follow from the row, so no table can stay equal to it."
-                      .formatted(text, function),
-                  "use a constant, or apply it in the query that reads the table.");
-            });
+    String function = words.unrepeatable().orElse(null);
+    if (function != null) {
+      throw new Refusal(
+          Cause.INVALID_JOB,
+          "The expression \"%s\" uses %s, whose value does not follow from the row, so no table can stay equal to it."
+              .formatted(text, function),
+          "use a constant, or apply it in the query that reads the table.");
+    }
     List<Column> reads = columns.stream().filter(column -> words.mentions(column.name())).toList();
     try {
       return plan(text, reads);
@@ -57,6 +57,7 @@ public final class FlinkSql implements Expression.Compiler {
       throw e;
     } catch (RuntimeException e) {
       throw new Refusal(
+          Cause.INVALID_JOB,
           "Flink SQL does not accept the expression \"%s\": %s".formatted(text, cause(e)),
           "write it in Flink SQL over one row, without aggregates or windows, with 'text' in single"
               + " quotes, and a name that is a keyword in `backticks`. The columns are "
@@ -89,6 +90,7 @@ public final class FlinkSql implements Expression.Compiler {
     if (generated.size() != 1
         || !generated.get(0).getGeneratedClass().getClassName().contains("Calc")) {
       throw new Refusal(
+          Cause.INVALID_JOB,
           "The expression \"" + text + "\" needs more than one row.",
           "leave out aggregates, windows and subqueries.");
     }
@@ -125,6 +127,7 @@ public final class FlinkSql implements Expression.Compiler {
     Column column = Column.holding("", type);
     if (column == null) {
       throw new Refusal(
+          Cause.INVALID_JOB,
           "The expression \"%s\" has the type %s, which a table cannot hold."
               .formatted(text, type.asSummaryString()),
           "CAST it to a number, a STRING, BYTES, a DATE or a TIMESTAMP of up to 6 digits.");

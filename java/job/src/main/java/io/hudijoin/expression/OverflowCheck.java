@@ -2,6 +2,7 @@ package io.hudijoin.expression;
 
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
@@ -40,17 +41,14 @@ interface OverflowCheck extends Serializable {
     if (parts.size() != to.getChildren().size()) {
       return null;
     }
-    OverflowCheck all = null;
+    List<OverflowCheck> checks = new ArrayList<>();
     for (int i = 0; i < parts.size(); i++) {
       OverflowCheck part = ofCast(parts.get(i), to.getChildren().get(i));
       if (part != null) {
-        OverflowCheck earlier = all;
-        OverflowCheck next = inside(i, parts.get(i), part);
-        all =
-            earlier == null ? next : operands -> earlier.passes(operands) && next.passes(operands);
+        checks.add(inside(i, parts.get(i), part));
       }
     }
-    return all;
+    return checks.isEmpty() ? null : values -> checks.stream().allMatch(one -> one.passes(values));
   }
 
   /** Applies a check to a field of a row, or to the elements, keys or values of a collection. */

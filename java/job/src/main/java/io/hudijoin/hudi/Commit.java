@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.io.Serializable;
 import java.util.List;
@@ -24,15 +25,19 @@ public record Commit(long sequence, String instant, long checkpoint) implements 
   public void requireInStep(String table, long saved, long commits) {
     if (checkpoint > saved) {
       throw new Refusal(
-          "Table %s holds checkpoint %d, but the job's saved state ends at %d."
-              .formatted(table, checkpoint, saved),
-          "put the newer checkpoint back, or " + Refusal.rebuild(List.of(table)));
+              Cause.STORAGE,
+              "Table %s holds checkpoint %d, but the job's saved state ends at %d."
+                  .formatted(table, checkpoint, saved),
+              "put the newer checkpoint back, or " + Refusal.rebuild(List.of(table)))
+          .about(table);
     }
     if (sequence < commits) {
       throw new Refusal(
-          "Table %s ends at commit %d, but the job's saved state has seen commit %d."
-              .formatted(table, sequence, commits),
-          "put the newer table back, or " + Refusal.rebuild(List.of(table)));
+              Cause.STORAGE,
+              "Table %s ends at commit %d, but the job's saved state has seen commit %d."
+                  .formatted(table, sequence, commits),
+              "put the newer table back, or " + Refusal.rebuild(List.of(table)))
+          .about(table);
     }
   }
 }

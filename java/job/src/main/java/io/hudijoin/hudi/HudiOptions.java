@@ -1,14 +1,14 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import org.apache.flink.util.function.FunctionUtils;
 import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.config.HoodieMemoryConfig;
 import org.apache.hudi.common.config.HoodieStorageConfig;
@@ -54,7 +54,7 @@ public final class HudiOptions {
           Map.entry("hoodie.write.ignore.failed", "false"),
           // A pending instant may belong to a checkpoint. The committer knows which do not.
           Map.entry("hoodie.clean.failed.writes.policy", "NEVER"),
-          // The housekeeper runs these, since they must wait for readers.
+          // The cleaner runs these, since they must wait for readers.
           Map.entry("hoodie.clean.automatic", "false"),
           Map.entry("hoodie.archive.automatic", "false"),
           Map.entry("hoodie.clean.policy", "KEEP_LATEST_COMMITS"),
@@ -67,7 +67,7 @@ public final class HudiOptions {
   private static final List<String> TUNABLE_PREFIXES =
       List.of(
           BUFFER_BYTES,
-          // The housekeeper reads these, and keeps no less than they ask.
+          // The cleaner reads these, and keeps no less than they ask.
           "hoodie.clean.automatic",
           "hoodie.clean.commits.retained",
           "hoodie.clean.fileversions.retained",
@@ -84,18 +84,13 @@ public final class HudiOptions {
           "hoodie.parquet.dictionary.enabled",
           "hoodie.parquet.page.size");
 
-  private static final Map<String, Set<String>> CHOICES =
+  private static final Map<String, String> CHOICES =
       Map.of(
           // Codecs that are in our jar and that hudi-rs reads.
           "hoodie.parquet.compression.codec",
-          Set.of("gzip", "snappy", "uncompressed", "zstd"),
+          "gzip|snappy|uncompressed|zstd",
           "hoodie.compact.inline.trigger.strategy",
-          Set.of(
-              "NUM_COMMITS",
-              "NUM_COMMITS_AFTER_LAST_REQUEST",
-              "TIME_ELAPSED",
-              "NUM_AND_TIME",
-              "NUM_OR_TIME"));
+          "NUM_AND_TIME|NUM_COMMITS|NUM_COMMITS_AFTER_LAST_REQUEST|NUM_OR_TIME|TIME_ELAPSED");
 
   private HudiOptions() {}
 
@@ -122,26 +117,30 @@ public final class HudiOptions {
         (key, value) -> {
           if (!tunable.containsKey(key)) {
             throw new Refusal(
-                "Table %s sets the Hudi option %s, which is misspelt or could make the table wrong."
-                    .formatted(table, key),
-                "remove it, or use one of " + String.join(", ", tunable.keySet()) + ".");
+                    Cause.INVALID_JOB,
+                    "Table %s sets the Hudi option %s, which is misspelt or could make the table wrong."
+                        .formatted(table, key),
+                    "remove it, or use one of " + String.join(", ", tunable.keySet()) + ".")
+                .about(table);
           }
           String pattern = valuePattern(tunable.get(key));
           if (!value.matches(pattern)) {
             throw new Refusal(
-                "Table %s sets %s to '%s'.".formatted(table, key, value),
-                "give a value that matches " + pattern + ".");
+                    Cause.INVALID_JOB,
+                    "Table %s sets %s to '%s'.".formatted(table, key, value),
+                    "give a value that matches " + pattern + ".")
+                .about(table);
           }
         });
     Properties all = resolve(options);
     if (number(all, HoodieArchivalConfig.MAX_COMMITS_TO_KEEP)
         <= number(all, HoodieArchivalConfig.MIN_COMMITS_TO_KEEP)) {
       throw new Refusal(
-          "Table "
-              + table
-              + " has a hoodie.keep.max.commits (default 30) that is not above its"
-              + " hoodie.keep.min.commits (default 20).",
-          "set both.");
+              Cause.INVALID_JOB,
+              "Table %s has a hoodie.keep.max.commits (default 30) that is not above its hoodie.keep.min.commits (default 20)."
+                  .formatted(table),
+              "set both.")
+          .about(table);
     }
   }
 
@@ -151,7 +150,7 @@ public final class HudiOptions {
 
   private static String valuePattern(ConfigProperty<?> option) {
     if (CHOICES.containsKey(option.key())) {
-      return String.join("|", new TreeSet<>(CHOICES.get(option.key())));
+      return CHOICES.get(option.key());
     }
     String example =
         option.hasDefaultValue()
@@ -174,22 +173,13 @@ public final class HudiOptions {
             HoodieStorageConfig.class,
             HoodieMemoryConfig.class)) {
       for (Field field : config.getFields()) {
-        if (field.getType() == ConfigProperty.class) {
-          ConfigProperty<?> option = constant(field);
-          if (TUNABLE_PREFIXES.stream().anyMatch(option.key()::startsWith)) {
-            found.put(option.key(), option);
-          }
+        if (FunctionUtils.uncheckedFunction(field::get).apply(null)
+                instanceof ConfigProperty<?> option
+            && TUNABLE_PREFIXES.stream().anyMatch(option.key()::startsWith)) {
+          found.put(option.key(), option);
         }
       }
     }
     return found;
-  }
-
-  private static ConfigProperty<?> constant(Field field) {
-    try {
-      return (ConfigProperty<?>) field.get(null);
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

@@ -4,7 +4,7 @@ import io.hudijoin.codec.Json;
 import io.hudijoin.storage.Location;
 import java.util.List;
 
-/** Each source that reads a table leaves its checkpointed position there, for the housekeeper. */
+/** Each source that reads a table leaves its checkpointed position there, for the cleaner. */
 public final class ReaderMarks {
   private ReaderMarks() {}
 

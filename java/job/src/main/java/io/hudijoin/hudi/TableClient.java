@@ -3,10 +3,9 @@ package io.hudijoin.hudi;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.storage.Hadoop;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Properties;
+import org.apache.flink.util.function.FunctionUtils;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.client.common.HoodieJavaEngineContext;
@@ -131,13 +130,8 @@ public final class TableClient {
       List<String> stats, Class<? extends HoodieWriteStat> type) {
     return stats.stream()
         .<HoodieWriteStat>map(
-            json -> {
-              try {
-                return JsonUtils.getObjectMapper().readValue(json, type);
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
-              }
-            })
+            FunctionUtils.uncheckedFunction(
+                json -> JsonUtils.getObjectMapper().readValue(json, type)))
         .toList();
   }
 }

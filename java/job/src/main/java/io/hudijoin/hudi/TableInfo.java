@@ -2,6 +2,7 @@ package io.hudijoin.hudi;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.hudijoin.codec.Json;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.read.ExternalTable;
 import io.hudijoin.hudi.rows.FloatDigits;
@@ -49,7 +50,10 @@ public record TableInfo(
     Optional<TableInfo> info = Json.read(file(table), TableInfo.class);
     if (info.isPresent() && info.get().format > FORMAT) {
       throw new Refusal(
-          "The table " + table + " was written by a newer hudijoin.", "upgrade hudijoin.");
+              Cause.LATER_FORMAT,
+              "The table " + table + " was written by a newer hudijoin.",
+              "upgrade hudijoin.")
+          .about(table);
     }
     return info;
   }

@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.read.TableReader;
 import java.io.Serializable;
@@ -20,9 +21,11 @@ public record TableSpec(
   /** For a table that is read, and has two rows of one record key. */
   public Refusal twice(String key) {
     return new Refusal(
-        "The table %s holds the key %s twice, in two partitions or from a plain insert."
-            .formatted(path, key),
-        "delete one of the rows, write the table by upsert with a global index, and "
-            + TableReader.REBUILD_READERS);
+            Cause.BAD_ROW,
+            "The table %s holds the key %s twice, in two partitions or from a plain insert."
+                .formatted(path, key),
+            "delete one of the rows, write the table by upsert with a global index, and "
+                + TableReader.REBUILD_READERS)
+        .about(path);
   }
 }

@@ -1,6 +1,7 @@
 package io.hudijoin.hudi;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
@@ -83,9 +84,11 @@ public final class Timeline {
       }
     }
     throw new Refusal(
-        "Table %s was last written at %s, but this machine's clock says %s (UTC)."
-            .formatted(connection.spec().info().name(), latest, time(now)),
-        "set the clock right and submit again. If it is right, " + Refusal.START_OVER);
+            Cause.ENVIRONMENT,
+            "Table %s was last written at %s, but this machine's clock says %s (UTC)."
+                .formatted(connection.spec().info().name(), latest, time(now)),
+            "set the clock right and submit again. If it is right, " + Refusal.START_OVER)
+        .about(connection.spec().info().name());
   }
 
   /** The latest time at which anything was requested or completed, or "" if nothing was. */
@@ -116,20 +119,14 @@ public final class Timeline {
   /** As {@link #last()}, but spares reading the commit if it is the one that the caller knows. */
   public Commit last(Commit known) {
     HoodieActiveTimeline all = connection.reload();
-    all.getTimelineOfActions(FOREIGN)
-        .firstInstant()
-        .ifPresent(
-            instant -> {
-              throw foreign(instant);
-            });
+    Option<HoodieInstant> replaced = all.getTimelineOfActions(FOREIGN).firstInstant();
+    if (replaced.isPresent()) {
+      throw foreign(connection, replaced.get());
+    }
     HoodieTimeline writes = connection.writes(all);
     return writes
         .lastInstant()
-        .map(
-            instant ->
-                instant.requestedTime().equals(known.instant())
-                    ? known
-                    : commit(instant, metadata(writes, instant)))
+        .map(last -> last.requestedTime().equals(known.instant()) ? known : commit(writes, last))
         .orElse(Commit.NONE);
   }
 
@@ -138,10 +135,7 @@ public final class Timeline {
     while (true) {
       HoodieTimeline writes = connection.writes(connection.reload());
       try {
-        return writes
-            .firstInstant()
-            .map(first -> commit(first, metadata(writes, first)))
-            .orElse(Commit.NONE);
+        return writes.firstInstant().map(first -> commit(writes, first)).orElse(Commit.NONE);
       } catch (UncheckedIOException | HoodieIOException e) {
         // The job that writes the table may just have archived it.
         if (writes.firstInstant().equals(connection.writes(connection.reload()).firstInstant())) {
@@ -234,16 +228,23 @@ public final class Timeline {
     }
   }
 
-  private static Refusal foreign(HoodieInstant instant) {
+  private static Refusal foreign(TableClient table, HoodieInstant instant) {
     return new Refusal(
-        "Another tool has written the %s %s to a table that hudijoin owns."
-            .formatted(instant.getAction(), instant.requestedTime()),
-        "keep that tool away from the table, and " + Refusal.START_OVER);
+            Cause.STORAGE,
+            "Another tool has written the %s %s to a table that hudijoin owns."
+                .formatted(instant.getAction(), instant.requestedTime()),
+            "keep that tool away from the table, and " + Refusal.START_OVER)
+        .about(table.spec().info().name());
   }
 
-  public static Commit commit(HoodieInstant instant, HoodieCommitMetadata metadata) {
+  private Commit commit(HoodieTimeline writes, HoodieInstant instant) {
+    return commit(connection, instant, metadata(writes, instant));
+  }
+
+  public static Commit commit(
+      TableClient table, HoodieInstant instant, HoodieCommitMetadata metadata) {
     if (metadata.getMetadata(SEQUENCE) == null) {
-      throw foreign(instant);
+      throw foreign(table, instant);
     }
     return new Commit(
         Long.parseLong(metadata.getMetadata(SEQUENCE)),

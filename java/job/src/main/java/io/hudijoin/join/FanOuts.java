@@ -26,7 +26,7 @@ import java.util.function.Function;
  * checkpoint and goes on in slices. Scans take turns, so a long one does not hold up the short.
  * After a restore a scan starts again, which is harmless.
  */
-public final class FanOuts {
+public final class FanOuts implements Rules {
   /**
    * How the work is cut.
    *
@@ -110,7 +110,7 @@ public final class FanOuts {
   private final Host host;
   private final Pace pace;
   private final Function<Due, Scan<?>> scans;
-  private final Host.Carried<Due> saved;
+
   private final Map<Due, Job> jobs = new HashMap<>();
   private final Queue<Job> waiting = new ArrayDeque<>();
   private final Queue<Job> open = new ArrayDeque<>();
@@ -120,8 +120,9 @@ public final class FanOuts {
     this.host = host;
     this.pace = pace;
     this.scans = scans;
-    saved = host.carried("fan-outs", Due.Format.class);
-    saved.restored().stream().filter(due -> host.owns(due.target)).forEach(due -> add(due, 0));
+    host.carried("fan-outs", Due.Format.class, () -> List.copyOf(jobs.keySet())).stream()
+        .filter(due -> host.owns(due.target))
+        .forEach(due -> add(due, 0));
     overdue = !jobs.isEmpty();
   }
 
@@ -143,19 +144,21 @@ public final class FanOuts {
     return jobs.containsKey(due);
   }
 
-  public void barrier() {
+  @Override
+  public void barrier(long checkpoint) {
     run(pace.perBarrier);
     overdue = !jobs.isEmpty();
-    saved.save(List.copyOf(jobs.keySet()));
+
     jobs.values().forEach(job -> host.pendingSince(job.since));
   }
 
+  @Override
   public long work() {
     if (overdue) {
       run(pace.turn);
       overdue = !jobs.isEmpty();
     }
-    return overdue ? 0 : Rules.IDLE;
+    return overdue ? 0 : IDLE;
   }
 
   private void add(Due due, long since) {

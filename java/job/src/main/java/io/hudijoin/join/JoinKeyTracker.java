@@ -3,7 +3,6 @@ package io.hudijoin.join;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.KeyedValues;
-import io.hudijoin.operator.rules.Port;
 import io.hudijoin.operator.rules.Rules;
 import java.util.Objects;
 
@@ -17,7 +16,7 @@ public final class JoinKeyTracker implements Rules.One<Claim> {
 
   public JoinKeyTracker(Host host) {
     this.host = host;
-    claimed = host.store("claimed", Key.Format.class);
+    claimed = host.values("claimed", Key.Format.class);
   }
 
   @Override
@@ -26,11 +25,11 @@ public final class JoinKeyTracker implements Rules.One<Claim> {
     if (!Objects.equals(before, claim.target())) {
       claimed.put(claim.owner(), claim.target());
       if (before != null) {
-        host.emit(Port.CLAIMS, new Claim(before, claim.owner(), null));
+        host.emit(Ports.CLAIMS, new Claim(before, claim.owner(), null));
       }
     }
     if (claim.target() != null) {
-      host.emit(Port.CLAIMS, claim);
+      host.emit(Ports.CLAIMS, claim);
     }
   }
 }

@@ -3,7 +3,6 @@ package io.hudijoin.operator;
 import io.hudijoin.codec.Codec;
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.codec.CountCodec;
-import io.hudijoin.join.flink.Wiring;
 import io.hudijoin.operator.cache.Cache;
 import io.hudijoin.operator.cache.CachedMap;
 import io.hudijoin.operator.cache.CachedValues;
@@ -24,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.TaskInfo;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.functions.AbstractRichFunction;
+import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.MapState;
@@ -33,6 +34,7 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.state.TaskStateManager;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -43,55 +45,70 @@ import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * A Flink task as the host of some rules. It gives them at any time what Flink gives a function
  * only while it handles a record: the state of any key of the task, and the outputs. The main
  * output carries the tallies, and each {@link Port} is a side output.
  */
-public final class TaskHost<R extends Rules> implements Host {
+public final class TaskHost<R extends Rules> extends AbstractRichFunction
+    implements Host, CheckpointListener {
+  public static final CodecType<Key> KEY = new CodecType<>(Key.Format.class);
+
+  private static final long serialVersionUID = 1L;
+
   /** Long work is cut into slices, with a pause between them for input and barriers. */
   private static final long SLICE_NANOS = 20_000_000;
 
   private static final long PAUSE_MILLIS = 2;
 
-  private final AbstractStreamOperator<CounterUpdate> operator;
-  private final Output<StreamRecord<CounterUpdate>> output;
-  private final KeyedAccess keyed;
+  private final Rules.Factory<R> factory;
   private final Map<Port<?>, OutputTag<?>> tags = new IdentityHashMap<>();
   private final long[] counts = new long[Count.values().length];
   private final List<Cache> caches = new ArrayList<>();
-  private final boolean fresh;
-  private final R rules;
+  private final List<Runnable> saves = new ArrayList<>();
+  private transient AbstractStreamOperator<CounterUpdate> operator;
+  private transient Output<StreamRecord<CounterUpdate>> output;
+  private transient KeyedAccess keyed;
+  private transient R rules;
+  private boolean fresh;
   private long epoch;
   private long pendingSince = Long.MAX_VALUE;
   private long lastTimer;
   private boolean scheduled;
 
-  /** {@code restored} is the checkpoint that the task starts from, or 0. */
-  TaskHost(
-      AbstractStreamOperator<CounterUpdate> operator,
-      Output<StreamRecord<CounterUpdate>> output,
-      long restored,
-      Rules.Factory<? extends R> factory) {
-    this.operator = operator;
-    this.output = output;
-    keyed = new KeyedAccess(operator);
-    epoch = restored;
-    fresh = restored == 0;
+  public TaskHost(Rules.Factory<R> factory) {
+    this.factory = factory;
+  }
+
+  /** Starts or resumes the rules, once the operator has restored its state. */
+  public void start(
+      AbstractStreamOperator<CounterUpdate> owner, Output<StreamRecord<CounterUpdate>> to) {
+    operator = owner;
+    output = to;
+    keyed = new KeyedAccess(owner);
+    TaskStateManager states = owner.getContainingTask().getEnvironment().getTaskStateManager();
+    epoch = states.getRestoreCheckpointId().orElse(0L);
+    fresh = epoch == 0;
     rules = factory.create(this);
+  }
+
+  public Rules.Factory<R> factory() {
+    return factory;
   }
 
   public static <T> OutputTag<T> tag(Port<T> port) {
     return new OutputTag<>(port.name(), new CodecType<>(port.format()));
   }
 
-  R rules() {
+  public R rules() {
     return rules;
   }
 
-  void barrier(long checkpoint) {
+  public void barrier(long checkpoint) {
     rules.barrier(checkpoint);
+    saves.forEach(Runnable::run);
     caches.forEach(Cache::flush);
     Map<String, Long> named = new HashMap<>();
     for (Count what : Count.values()) {
@@ -104,18 +121,22 @@ public final class TaskHost<R extends Rules> implements Host {
     schedule(0);
   }
 
-  void close() {
+  @Override
+  public void close() {
     caches.forEach(Cache::close);
-    rules.close();
+    if (rules != null) {
+      rules.close();
+    }
   }
 
-  void completed(long checkpoint) {
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) {
     rules.completed(checkpoint);
     schedule(0);
   }
 
   @Override
-  public <V> KeyedValues<V> store(String name, Class<? extends Codec<V>> format) {
+  public <V> KeyedValues<V> values(String name, Class<? extends Codec<V>> format) {
     ValueState<V> state =
         operator
             .getRuntimeContext()
@@ -137,11 +158,11 @@ public final class TaskHost<R extends Rules> implements Host {
   }
 
   @Override
-  public <V> KeyedMap<V> shelf(String name, Class<? extends Codec<V>> format) {
+  public <V> KeyedMap<V> map(String name, Class<? extends Codec<V>> format) {
     MapState<Key, V> state =
         operator
             .getRuntimeContext()
-            .getMapState(new MapStateDescriptor<>(name, Wiring.KEY, new CodecType<>(format)));
+            .getMapState(new MapStateDescriptor<>(name, KEY, new CodecType<>(format)));
     KeyedMap<V> plain = new RocksDbMap<>(keyed, state);
     // A pair's rows can be large, and it reads a key after each write.
     return format.equals(CountCodec.class)
@@ -150,28 +171,15 @@ public final class TaskHost<R extends Rules> implements Host {
   }
 
   @Override
-  public <V> Carried<V> carried(String name, Class<? extends Codec<V>> format) {
+  public <V> List<V> carried(String name, Class<? extends Codec<V>> format, Supplier<List<V>> now) {
     ListStateDescriptor<V> descriptor = new ListStateDescriptor<>(name, new CodecType<>(format));
     ListState<V> state =
         KeyedAccess.unchecked(
             () -> operator.getOperatorStateBackend().getUnionListState(descriptor));
-    return new Carried<>() {
-      @Override
-      public List<V> restored() {
-        List<V> values = new ArrayList<>();
-        KeyedAccess.unchecked(state::get).forEach(values::add);
-        return values;
-      }
-
-      @Override
-      public void save(List<V> values) {
-        KeyedAccess.unchecked(
-            () -> {
-              state.update(values);
-              return null;
-            });
-      }
-    };
+    saves.add(ThrowingRunnable.unchecked(() -> state.update(now.get())));
+    List<V> restored = new ArrayList<>();
+    KeyedAccess.unchecked(state::get).forEach(restored::add);
+    return restored;
   }
 
   @Override
@@ -231,10 +239,8 @@ public final class TaskHost<R extends Rules> implements Host {
 
   @Override
   public boolean owns(Key key) {
-    TaskInfo info = operator.getRuntimeContext().getTaskInfo();
-    return task()
-        == KeyGroupRangeAssignment.assignKeyToParallelOperator(
-            key, keyGroups(), info.getNumberOfParallelSubtasks());
+    int tasks = operator.getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+    return task() == KeyGroupRangeAssignment.assignKeyToParallelOperator(key, keyGroups(), tasks);
   }
 
   private int keyGroups() {

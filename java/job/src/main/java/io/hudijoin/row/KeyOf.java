@@ -9,27 +9,24 @@ import org.apache.flink.table.data.RowData;
 public final class KeyOf implements KeySelector<RowData, RowData> {
   private static final long serialVersionUID = 1L;
 
-  private final Schema schema;
-
-  private transient Rows rows;
-  private transient Rows keys;
-  private transient int[] positions;
+  private final Schema key;
+  private final Rows rows;
+  private final Rows keys;
+  private final int[] positions;
 
   public KeyOf(Schema schema) {
-    this.schema = schema;
+    key = schema.keeping(List.of());
+    rows = new Rows(schema.columns());
+    keys = new Rows(key.columns());
+    positions = schema.positions(schema.key());
   }
 
   public TypeInformation<RowData> type() {
-    return schema.keeping(List.of()).rowType();
+    return key.rowType();
   }
 
   @Override
   public RowData getKey(RowData row) {
-    if (rows == null) {
-      rows = new Rows(schema.columns());
-      keys = new Rows(schema.keeping(List.of()).columns());
-      positions = schema.positions(schema.key());
-    }
     return keys.row(rows.get(row, positions), false);
   }
 }

@@ -1,5 +1,6 @@
 package io.hudijoin.row;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.core.memory.MemorySegmentFactory;
@@ -15,11 +16,11 @@ import org.apache.flink.types.RowKind;
  * Packs rows of given columns into the bytes of Flink's binary row, and reads them in place. Equal
  * rows give equal bytes. Not thread-safe.
  */
-public final class Rows {
+public final class Rows implements Serializable {
   private final Column[] columns;
-  private final RowData.FieldGetter[] getters;
-  private final BinaryRowData scratch;
-  private final BinaryRowWriter writer;
+  private final transient RowData.FieldGetter[] getters;
+  private final transient BinaryRowData scratch;
+  private final transient BinaryRowWriter writer;
 
   public Rows(List<Column> columns) {
     this.columns = columns.toArray(Column[]::new);
@@ -27,6 +28,11 @@ public final class Rows {
     Arrays.setAll(getters, i -> RowData.createFieldGetter(columns.get(i).logicalType(), i));
     scratch = new BinaryRowData(columns.size());
     writer = new BinaryRowWriter(scratch);
+  }
+
+  /** Each task that gets a copy has buffers of its own. */
+  private Object readResolve() {
+    return new Rows(List.of(columns));
   }
 
   public static boolean isDelete(RowData row) {

@@ -1,6 +1,7 @@
 package io.hudijoin.verify;
 
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
@@ -104,6 +105,7 @@ final class JobFollower {
   private void requireLogged(long checkpoint) {
     if (lines.stream().anyMatch(line -> line.logged() < Math.max(1, checkpoint))) {
       throw new Refusal(
+          Cause.RUN_STATE,
           "Job %s has restarted during the comparison, or could not log its changes in %s."
               .formatted(job, job.home()),
           "look at `hudijoin status` and the free space, and run verify again.");

@@ -18,7 +18,6 @@ import java.util.function.BinaryOperator;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** No number wraps around, and all that fits has the value and the type that Flink gives it. */
 class ExpressionLimitsTest {
-  private static final StandaloneCompiler COMPILER = new StandaloneCompiler(new FlinkSql());
+  private static final FlinkSql COMPILER = new FlinkSql();
   private static final Map<Column, Object> ROW = new LinkedHashMap<>();
 
   static {
@@ -46,11 +45,6 @@ class ExpressionLimitsTest {
     ROW.put(Column.of("zero", Kind.DATE), ZeroDate.SURE.in(Column.of("", Kind.DATE)));
     ROW.put(Column.of("t", Kind.DATETIME), TimestampData.fromEpochMillis(1_700_000_000_000L));
     ROW.put(Column.of("t0", Kind.DATETIME), TimestampData.fromEpochMillis(-1_700_000_000_000L));
-  }
-
-  @AfterAll
-  static void close() throws Exception {
-    COMPILER.close();
   }
 
   private static void putDecimal(String name, String digits) {
@@ -190,6 +184,10 @@ class ExpressionLimitsTest {
           CAST(x'41' AS STRING) || CAST(CAST(1.5e0 AS INT) AS STRING) => STRING A1
           zero + INTERVAL '1' DAY => DATE null
           zero IS NULL => BOOLEAN true
+          IFNULL(nil, a) => INT 100000
+          ARRAY_CONTAINS(ARRAY[n, a], a) => BOOLEAN true
+          ARRAY_JOIN(ARRAY_SORT(SPLIT(s, '9')), '-') => STRING 4-42-672-8
+          CAST(CAST(t AS DATE) AS STRING) || ' extends a implements b' => STRING 2023-11-14 extends a implements b
           """)
   void anyOtherIsAsInFlink(String text, String expected) {
     assertThat(compute(text)).isEqualTo(expected);

@@ -2,7 +2,6 @@ package io.hudijoin.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudijoin.join.flink.Wiring;
 import io.hudijoin.operator.cache.CachedMap;
 import io.hudijoin.operator.cache.HeapShare;
 import io.hudijoin.operator.rules.Key;
@@ -43,7 +42,7 @@ class RocksDbMapTest {
 
     List<String> faults =
         env.fromSequence(1, 30)
-            .keyBy(RocksDbMapTest::key, Wiring.KEY)
+            .keyBy(RocksDbMapTest::key, TaskHost.KEY)
             .transform("scan", Types.STRING, new Scanner())
             .executeAndCollect(100);
 
@@ -54,7 +53,7 @@ class RocksDbMapTest {
     return new Key(ByteBuffer.allocate(Long.BYTES).putLong(number).array());
   }
 
-  /** For each seed, changes a shelf under a scan and tells what the scan got wrong. */
+  /** For each seed, changes a map under a scan and tells what the scan got wrong. */
   private static final class Scanner extends AbstractStreamOperator<String>
       implements OneInputStreamOperator<Long, String> {
     private static final long serialVersionUID = 1L;
@@ -63,26 +62,26 @@ class RocksDbMapTest {
     public void processElement(StreamRecord<Long> seed) {
       MapState<Key, Long> state =
           getRuntimeContext()
-              .getMapState(new MapStateDescriptor<>("items", Wiring.KEY, Types.LONG));
+              .getMapState(new MapStateDescriptor<>("items", TaskHost.KEY, Types.LONG));
       KeyedMap<Long> plain = new RocksDbMap<>(new KeyedAccess(this), state);
       HeapShare share = new HeapShare(new HeapShare.Pool(seed.getValue() % 2 == 0 ? 1 << 30 : 999));
-      KeyedMap<Long> shelf =
+      KeyedMap<Long> map =
           seed.getValue() % 3 == 0 ? plain : new CachedMap<>(plain, true, 8, share);
-      output.collect(new StreamRecord<>(scan(shelf, seed.getValue())));
+      output.collect(new StreamRecord<>(scan(map, seed.getValue())));
     }
 
-    private static String scan(KeyedMap<Long> shelf, long seed) {
+    private static String scan(KeyedMap<Long> map, long seed) {
       Random random = new Random(seed);
       Key key = key(seed);
       NavigableMap<Key, Long> model = new TreeMap<>();
       BiConsumer<Key, Long> put =
           (item, value) -> {
-            shelf.put(key, item, value);
+            map.put(key, item, value);
             model.compute(item, (same, old) -> value);
           };
       LongStream.range(0, ITEMS).forEach(item -> put.accept(key(item), 0L));
 
-      KeyedMap.Cursor<Long> cursor = shelf.items(key);
+      KeyedMap.Cursor<Long> cursor = map.items(key);
       for (Map.Entry<Key, Long> next = model.firstEntry();
           next != null;
           next = model.higherEntry(next.getKey())) {
@@ -95,7 +94,7 @@ class RocksDbMapTest {
           case 0 -> put.accept(next.getKey(), null);
           case 1 -> put.accept(ahead, null);
           case 2 -> put.accept(ahead, random.nextLong());
-          default -> shelf.get(key(-1), ahead);
+          default -> map.get(key(-1), ahead);
         }
       }
       return cursor.next() == null ? "" : "an item came after the last";

@@ -3,14 +3,14 @@ package io.hudijoin.hudi.read;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
-import java.util.NoSuchElementException;
+import org.apache.flink.shaded.guava31.com.google.common.collect.AbstractIterator;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.IOUtils;
 
 /**
  * The rows of several parts in turn. A part is opened when it is reached, and closed at its end.
  */
-final class ConcatenatedRows<P, T> implements CloseableIterator<T> {
+final class ConcatenatedRows<P, T> extends AbstractIterator<T> implements CloseableIterator<T> {
   /** Opens one part. */
   interface Opener<P, T> {
     CloseableIterator<T> open(P part) throws IOException;
@@ -26,25 +26,17 @@ final class ConcatenatedRows<P, T> implements CloseableIterator<T> {
   }
 
   @Override
-  public boolean hasNext() {
+  protected T computeNext() {
     while (!rows.hasNext()) {
       close();
       if (!parts.hasNext()) {
-        return false;
+        return endOfData();
       }
       try {
         rows = opener.open(parts.next());
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
-    }
-    return true;
-  }
-
-  @Override
-  public T next() {
-    if (!hasNext()) {
-      throw new NoSuchElementException();
     }
     return rows.next();
   }

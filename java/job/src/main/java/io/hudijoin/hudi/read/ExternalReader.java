@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.read;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
@@ -176,9 +177,11 @@ public final class ExternalReader {
     for (int position : schema.positions(schema.key())) {
       if (row.isNullAt(position)) {
         throw new Refusal(
-            "The table %s has a row whose key column %s is NULL."
-                .formatted(table.path(), schema.names().get(position)),
-            "delete that row, and " + Refusal.START_OVER);
+                Cause.BAD_ROW,
+                "The table %s has a row whose key column %s is NULL."
+                    .formatted(table.path(), schema.names().get(position)),
+                "delete that row, and " + Refusal.START_OVER)
+            .about(table.path());
       }
     }
     return row;
@@ -191,9 +194,11 @@ public final class ExternalReader {
       org.apache.avro.Schema.Field field = now.toAvroSchema().getField(column.name());
       if (field == null || !ExternalTable.column(field, table.path()).equals(column)) {
         throw new Refusal(
-            "The table %s has lost the column %s, or changed its type."
-                .formatted(table.path(), column.name()),
-            "see what `hudijoin plan` says, and submit again.");
+                field == null ? Cause.COLUMN_MISSING : Cause.DEFINITION_CHANGED,
+                "The table %s has lost the column %s, or changed its type."
+                    .formatted(table.path(), column.name()),
+                "see what `hudijoin plan` says, and submit again.")
+            .about(table.path());
       }
     }
     return now;
@@ -202,17 +207,21 @@ public final class ExternalReader {
   private void requireKept(FileSnapshot view) {
     if (!view.asOf().isEmpty() && !writes().containsOrBeforeTimelineStarts(view.asOf())) {
       throw new Refusal(
-          "A restore or a rollback has taken the commit %s, which the job has read, from the table %s."
-              .formatted(view.asOf(), table.path()),
-          TableReader.REBUILD_READERS);
+              Cause.UNLOGGED_CHANGE,
+              "A restore or a rollback has taken the commit %s, which the job has read, from the table %s."
+                  .formatted(view.asOf(), table.path()),
+              TableReader.REBUILD_READERS)
+          .about(table.path());
     }
   }
 
   private Refusal cleaned(String file) {
     return new Refusal(
-        "The job has fallen too far behind the table %s: its file %s has been cleaned or deleted."
-            .formatted(table.path(), file),
-        "have the table's writer keep more commits, and " + TableReader.REBUILD_READERS);
+            Cause.HISTORY_LOST,
+            "The job has fallen too far behind the table %s: its file %s has been cleaned or deleted."
+                .formatted(table.path(), file),
+            "have the table's writer keep more commits, and " + TableReader.REBUILD_READERS)
+        .about(table.path());
   }
 
   private HoodieTimeline writes() {

@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.read;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableInfo;
@@ -105,8 +106,10 @@ public final class ExternalTable {
         .orElseThrow(
             () ->
                 new Refusal(
-                    "The table " + path + " has no commit, and so no columns yet.",
-                    "write to it first."));
+                        Cause.TABLE_MISSING,
+                        "The table " + path + " has no commit, and so no columns yet.",
+                        "write to it first.")
+                    .about(path));
   }
 
   static Column column(org.apache.avro.Schema.Field field, String path) {
@@ -139,7 +142,9 @@ public final class ExternalTable {
 
   private static Refusal unreadable(String path, String why) {
     return new Refusal(
-        "The table %s %s. hudijoin cannot read that.".formatted(path, why),
-        "copy the columns that you need into a plain table, with the tool that writes it.");
+            Cause.INVALID_JOB,
+            "The table %s %s. hudijoin cannot read that.".formatted(path, why),
+            "copy the columns that you need into a plain table, with the tool that writes it.")
+        .about(path);
   }
 }

@@ -1,7 +1,7 @@
 package io.hudijoin.hudi.read;
 
 import io.hudijoin.hudi.rows.RecordKeys;
-import java.util.NoSuchElementException;
+import org.apache.flink.shaded.guava31.com.google.common.collect.AbstractIterator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.CloseableIterator;
@@ -15,12 +15,11 @@ import org.apache.flink.util.IOUtils;
  * row that is out of order comes as a DELETE and an INSERT, which {@link PartitionMoves} folds into
  * one.
  */
-final class FileGroupDiff implements CloseableIterator<RowData> {
+final class FileGroupDiff extends AbstractIterator<RowData> implements CloseableIterator<RowData> {
   private final CloseableIterator<RowData> before;
   private final CloseableIterator<RowData> after;
   private final RecordKeys keys;
   private RowData unmatched;
-  private RowData change;
 
   FileGroupDiff(
       CloseableIterator<RowData> before, CloseableIterator<RowData> after, RecordKeys keys) {
@@ -30,44 +29,24 @@ final class FileGroupDiff implements CloseableIterator<RowData> {
   }
 
   @Override
-  public boolean hasNext() {
-    while (change == null) {
-      if (unmatched == null && after.hasNext()) {
-        unmatched = after.next();
-      }
+  protected RowData computeNext() {
+    while (true) {
+      RowData now = unmatched == null && after.hasNext() ? after.next() : unmatched;
+      unmatched = null;
       if (!before.hasNext()) {
-        change = unmatched;
-        unmatched = null;
-        return change != null;
+        return now == null ? endOfData() : now;
       }
-      compare(before.next());
+      RowData old = before.next();
+      if (!old.equals(now)) {
+        String key = keys.place(old).recordKey();
+        if (now != null && key.equals(keys.place(now).recordKey())) {
+          now.setRowKind(RowKind.UPDATE_AFTER);
+          return now;
+        }
+        unmatched = now;
+        return keys.deleteOf(key);
+      }
     }
-    return true;
-  }
-
-  private void compare(RowData old) {
-    if (old.equals(unmatched)) {
-      unmatched = null;
-      return;
-    }
-    String key = keys.place(old).recordKey();
-    if (unmatched != null && key.equals(keys.place(unmatched).recordKey())) {
-      change = unmatched;
-      change.setRowKind(RowKind.UPDATE_AFTER);
-      unmatched = null;
-    } else {
-      change = keys.deleteOf(key);
-    }
-  }
-
-  @Override
-  public RowData next() {
-    if (!hasNext()) {
-      throw new NoSuchElementException();
-    }
-    RowData next = change;
-    change = null;
-    return next;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.read;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.Slice;
@@ -72,10 +73,12 @@ final class SliceReader {
   Refusal damaged() {
     TableSpec table = connection.spec();
     return new Refusal(
-        "A log file of the table " + table.path() + " is damaged.",
-        table.info().foreign()
-            ? "compact the table with the tool that writes it, and " + Refusal.START_OVER
-            : "in the job that writes it, " + Refusal.rebuild(List.of(table.info().name())));
+            Cause.STORAGE,
+            "A log file of the table " + table.path() + " is damaged.",
+            table.info().foreign()
+                ? "compact the table with the tool that writes it, and " + Refusal.START_OVER
+                : "in the job that writes it, " + Refusal.rebuild(List.of(table.info().name())))
+        .about(table.path());
   }
 
   private HoodieFileGroupReader<IndexedRecord> open(Slice slice, String asOf) throws IOException {

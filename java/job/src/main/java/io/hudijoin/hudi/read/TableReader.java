@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.read;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.Slice;
@@ -50,8 +51,6 @@ public final class TableReader {
 
   /** On HDFS and S3 each look for an announcement is a request, which S3 bills. */
   private static final long REMOTE_PAUSE_NANOS = 500_000_000;
-
-  private static final String END_OF_TIME = "99991231235959999";
 
   public static final String REBUILD_READERS =
       "load the tables that are made from it again, with `submit JOB --rebuild TABLE` for each.";
@@ -216,7 +215,7 @@ public final class TableReader {
     HoodieInstant instant = find(commit);
     String time = layout.copyOnWrite() ? instant.requestedTime() : instant.getCompletionTime();
     if (newest) {
-      time = END_OF_TIME;
+      time = Timeline.END;
     }
     List<Slice> found = new ArrayList<>();
     try (HoodieTableFileSystemView view = connection.files()) {
@@ -248,8 +247,10 @@ public final class TableReader {
     Optional<TableInfo> now = TableInfo.find(table.path());
     if (!now.map(TableInfo::id).equals(Optional.of(table.info().id()))) {
       throw new Refusal(
-          "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
-          REBUILD_READERS);
+              Cause.SOURCE_REPLACED,
+              "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
+              REBUILD_READERS)
+          .about(table.path());
     }
     watcher.accept(now.get());
     listedAt = System.nanoTime();
@@ -275,15 +276,17 @@ public final class TableReader {
   private Loaded load(HoodieInstant instant) {
     if (loaded == null || !loaded.commit.instant().equals(instant.requestedTime())) {
       HoodieCommitMetadata metadata = Timeline.metadata(writes, instant);
-      loaded = new Loaded(Timeline.commit(instant, metadata), metadata);
+      loaded = new Loaded(Timeline.commit(connection, instant, metadata), metadata);
     }
     return loaded;
   }
 
   private Refusal missed(String how) {
     return new Refusal(
-        "The job has fallen too far behind the table %s: %s. A table waits up to 7 days for a reader."
-            .formatted(connection.spec().path(), how),
-        REBUILD_READERS);
+            Cause.HISTORY_LOST,
+            "The job has fallen too far behind the table %s: %s. A table waits up to 7 days for a reader."
+                .formatted(connection.spec().path(), how),
+            REBUILD_READERS)
+        .about(connection.spec().path());
   }
 }

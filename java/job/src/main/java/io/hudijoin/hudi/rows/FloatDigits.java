@@ -1,6 +1,7 @@
 package io.hudijoin.hudi.rows;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableCreator;
@@ -11,7 +12,9 @@ import io.hudijoin.hudi.read.TableReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.shaded.guava31.com.google.common.collect.Iterators;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.IOUtils;
 
 /**
  * How a table's record keys spell a FLOAT or DOUBLE. Java's own digits changed in version 19 for
@@ -87,17 +90,13 @@ public enum FloatDigits {
     TableReader reader = new TableReader(spec);
     RecordKeys keys = new RecordKeys(spec.info().with(digits));
     for (int bucket = 0; !last.equals(Commit.NONE) && bucket < spec.info().buckets(); bucket++) {
-      try (CloseableIterator<String> stored = reader.recordKeys(bucket, last)) {
-        while (stored.hasNext()) {
-          String key = stored.next();
-          if (!keys.place(keys.deleteOf(key)).recordKey().equals(key)) {
-            return false;
-          }
+      CloseableIterator<String> stored = reader.recordKeys(bucket, last);
+      try {
+        if (!Iterators.all(stored, key -> keys.place(keys.deleteOf(key)).recordKey().equals(key))) {
+          return false;
         }
-      } catch (IOException | RuntimeException e) {
-        throw e;
-      } catch (Exception e) {
-        throw new IOException(e);
+      } finally {
+        IOUtils.closeQuietly(stored);
       }
     }
     return true;
@@ -113,7 +112,10 @@ public enum FloatDigits {
 
   private static Refusal refusal(TableInfo table) {
     return new Refusal(
-        unfit(table),
-        (ON_JAVA_17 ? "" : "run the job on Java 17, or ") + Refusal.rebuild(List.of(table.name())));
+            Cause.ENVIRONMENT,
+            unfit(table),
+            (ON_JAVA_17 ? "" : "run the job on Java 17, or ")
+                + Refusal.rebuild(List.of(table.name())))
+        .about(table.name());
   }
 }

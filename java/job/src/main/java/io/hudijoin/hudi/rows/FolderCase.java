@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.rows;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.storage.Location;
@@ -44,10 +45,13 @@ public final class FolderCase {
     if (!name.equals(other) && folded(name).equals(folded(other))) {
       String written = table.info().name();
       throw new Refusal(
-          "The partitions %s and %s of table %s would share a folder, since the file system of %s does not tell upper case from lower."
-              .formatted(other, name, written, table.path()),
-          "partition by LOWER() of the column, or put the table on a case-sensitive volume. Then "
-              + Refusal.rebuild(List.of(written)));
+              Cause.ENVIRONMENT,
+              "The partitions %s and %s of table %s would share a folder, since the file system of %s does not tell upper case from lower."
+                  .formatted(other, name, written, table.path()),
+              "partition by LOWER() of the column, or put the table on a case-sensitive volume."
+                  + " Then "
+                  + Refusal.rebuild(List.of(written)))
+          .about(written);
     }
   }
 

@@ -1,11 +1,13 @@
 package io.hudijoin.hudi.rows;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.ZeroDate;
+import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +20,7 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
  * in front gives ".." a folder too. NULL and the empty string share one, since Spark fails on
  * {@code loc=}. Not thread-safe.
  */
-public final class Partitions {
+public final class Partitions implements Serializable {
   /** The only partition of a table that has none. */
   public static final String NONE = "";
 
@@ -46,13 +48,15 @@ public final class Partitions {
       String folder = column.name() + "=" + spell(rows.get(row, position), column);
       if (folder.getBytes(StandardCharsets.UTF_8).length > MOST_BYTES) {
         throw new Refusal(
-            "The %s of the row with the key %s is too long for a partition of table %s. A folder's name has at most %d bytes."
-                .formatted(
-                    column.name(),
-                    new RecordKeys(table).place(row).recordKey(),
-                    table.name(),
-                    MOST_BYTES),
-            "partition by a shorter value, and " + Refusal.rebuild(List.of(table.name())));
+                Cause.BAD_ROW,
+                "The %s of the row with the key %s is too long for a partition of table %s. A folder's name has at most %d bytes."
+                    .formatted(
+                        column.name(),
+                        new RecordKeys(table).place(row).recordKey(),
+                        table.name(),
+                        MOST_BYTES),
+                "partition by a shorter value, and " + Refusal.rebuild(List.of(table.name())))
+            .about(table.name());
       }
       path.add(folder);
     }

@@ -4,6 +4,7 @@ import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import org.apache.hudi.index.bucket.BucketIdentifier;
  * {@code %25} and {@code %2C}. The empty string is {@code __empty__}, and a value that reads like
  * that gets one more underscore in front. Not thread-safe.
  */
-public final class RecordKeys {
+public final class RecordKeys implements Serializable {
   private static final String EMPTY = "__empty__";
   private static final Pattern LIKE_EMPTY = Pattern.compile("_*" + EMPTY);
 

@@ -10,8 +10,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hudi.client.WriteStatus;
-import org.apache.hudi.common.engine.EngineProperty;
-import org.apache.hudi.common.engine.TaskContextSupplier;
+import org.apache.hudi.client.common.JavaTaskContextSupplier;
 import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
@@ -107,7 +106,7 @@ final class BaseFiles implements GroupFiles {
   }
 
   /** Goes into a file's name, and so tells apart a group's files of one instant. */
-  private static final class Token extends TaskContextSupplier {
+  private static final class Token extends JavaTaskContextSupplier {
     private static final long serialVersionUID = 1L;
 
     private final long round;
@@ -119,31 +118,6 @@ final class BaseFiles implements GroupFiles {
     @Override
     public Supplier<Long> getAttemptIdSupplier() {
       return () -> round;
-    }
-
-    @Override
-    public Supplier<Integer> getPartitionIdSupplier() {
-      return () -> 0;
-    }
-
-    @Override
-    public Supplier<Integer> getStageIdSupplier() {
-      return () -> 0;
-    }
-
-    @Override
-    public Supplier<Integer> getTaskAttemptNumberSupplier() {
-      return () -> 0;
-    }
-
-    @Override
-    public Supplier<Integer> getStageAttemptNumberSupplier() {
-      return () -> 0;
-    }
-
-    @Override
-    public Option<String> getProperty(EngineProperty property) {
-      return Option.empty();
     }
   }
 }

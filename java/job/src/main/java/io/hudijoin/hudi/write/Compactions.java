@@ -21,17 +21,21 @@ import org.apache.hudi.table.HoodieJavaTable;
 import org.apache.hudi.table.action.compact.CompactHelpers;
 import org.apache.hudi.table.action.compact.HoodieJavaMergeOnReadTableCompactor;
 import org.apache.hudi.table.marker.WriteMarkersFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The steps of a compaction, each of which can run in a task of its own. Not thread-safe. */
 public final class Compactions {
+  private static final Logger LOG = LoggerFactory.getLogger(Compactions.class);
+
   private final TableClient connection;
   private final HoodieTableMetaClient meta;
-  private String planned;
-  private List<HoodieCompactionOperation> operations;
+  private final String name;
 
   public Compactions(TableSpec spec) {
     connection = new TableClient(spec);
     meta = connection.meta();
+    name = spec.info().name();
   }
 
   /** The instant of the compaction that is planned and not complete. There is at most one. */
@@ -53,7 +57,9 @@ public final class Compactions {
    */
   public int start() {
     HoodieInstant instant = pendingInstant().orElseThrow();
+    String time = instant.requestedTime();
     if (instant.isInflight()) {
+      LOG.info("Table {} rolls back the unfinished compaction {}, to run it again", name, time);
       try (HoodieJavaWriteClient<Object> client = connection.client();
           TransactionManager lock =
               new TransactionManager(connection.config(), meta.getStorage())) {
@@ -61,15 +67,17 @@ public final class Compactions {
             .table()
             .rollbackInflightCompaction(
                 instant,
-                time -> client.getTableServiceClient().getPendingRollbackInfo(meta, time, false),
+                each -> client.getTableServiceClient().getPendingRollbackInfo(meta, each, false),
                 lock);
       }
     }
     connection
         .reload()
         .transitionCompactionRequestedToInflight(
-            meta.getInstantGenerator().getCompactionRequestedInstant(instant.requestedTime()));
-    return operations(instant.requestedTime()).size();
+            meta.getInstantGenerator().getCompactionRequestedInstant(time));
+    int groups = operations(time).size();
+    LOG.info("Table {} starts the compaction {} of {} file groups", name, time, groups);
+    return groups;
   }
 
   /** Merges one file group into a new base file, and returns its write stats. */
@@ -105,18 +113,14 @@ public final class Compactions {
     CompactHelpers.getInstance().completeInflightCompaction(table, instant, metadata);
     WriteMarkersFactory.get(connection.config().getMarkersType(), table, instant)
         .quietDeleteMarkerDir(connection.engine(), 1);
+    LOG.info("Table {} has completed the compaction {}", name, instant);
   }
 
   private Optional<HoodieInstant> pendingInstant() {
     return connection.reload().filterPendingCompactionTimeline().firstInstant().toJavaOptional();
   }
 
-  /** Kept, since a plan for many partitions has thousands. */
   private List<HoodieCompactionOperation> operations(String instant) {
-    if (!instant.equals(planned)) {
-      operations = CompactionUtils.getCompactionPlan(meta, instant).getOperations();
-      planned = instant;
-    }
-    return operations;
+    return CompactionUtils.getCompactionPlan(meta, instant).getOperations();
   }
 }

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import org.apache.hudi.avro.model.HoodieCleanMetadata;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.model.FileSlice;
@@ -20,8 +21,11 @@ import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieArchivalConfig;
 import org.apache.hudi.config.HoodieCleanConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs Hudi's cleaning and archival so that they keep all that is younger than the table's {@code
@@ -29,21 +33,27 @@ import org.apache.hudi.config.HoodieCleanConfig;
  * not compacted yet. Hudi counts in commits, so the count is worked out anew each time.
  */
 public final class TableCleaner {
+  private static final Logger LOG = LoggerFactory.getLogger(TableCleaner.class);
+
   /** A reader whose next commit is older than this is taken for abandoned. */
   private static final Duration PATIENCE = Duration.ofDays(7);
 
   /** One for the last commit, and one for a compaction that completes while we count. */
   private static final int SPARE = 2;
 
+  private final TableSpec spec;
+  private final String name;
   private final TableClient connection;
 
   public TableCleaner(TableSpec spec) {
+    this.spec = spec;
+    name = spec.info().name();
     connection = new TableClient(spec);
   }
 
   public void run(long now) {
     int keep = Math.max(commitsToKeep(now), asked(HoodieCleanConfig.CLEANER_COMMITS_RETAINED));
-    Properties options = HudiOptions.resolve(connection.spec().options());
+    Properties options = HudiOptions.resolve(spec.options());
     int min = HudiOptions.number(options, HoodieArchivalConfig.MIN_COMMITS_TO_KEEP);
     int max = HudiOptions.number(options, HoodieArchivalConfig.MAX_COMMITS_TO_KEEP);
     int raise = Math.max(0, keep + SPARE - min);
@@ -54,16 +64,17 @@ public final class TableCleaner {
         HoodieArchivalConfig.MAX_COMMITS_TO_KEEP.key(), Integer.toString(max + raise));
     try (HoodieJavaWriteClient<Object> client =
         new HoodieJavaWriteClient<>(connection.engine(), connection.config(options))) {
-      if (!"false".equals(connection.spec().options().get(HoodieCleanConfig.AUTO_CLEAN.key()))) {
-        client.clean();
-      }
+      boolean cleans = !"false".equals(spec.options().get(HoodieCleanConfig.AUTO_CLEAN.key()));
+      HoodieCleanMetadata cleaned = cleans ? client.clean() : null;
       client.archive();
+      int files = cleaned == null ? 0 : cleaned.getTotalFilesDeleted();
+      LOG.info("Table {} keeps its last {} commits, and has cleaned {} files", name, keep, files);
     }
   }
 
   private int commitsToKeep(long now) {
     HoodieTimeline completed = connection.reload().getCommitsTimeline().filterCompletedInstants();
-    String cutoff = Timeline.time(now - connection.spec().retainMillis());
+    String cutoff = Timeline.time(now - spec.retainMillis());
     String oldest =
         completed
             .getInstantsAsStream()
@@ -71,18 +82,13 @@ public final class TableCleaner {
             .map(HoodieInstant::requestedTime)
             .findFirst()
             .orElse(cutoff);
-    for (Commit mark : ReaderMarks.all(connection.spec())) {
-      boolean abandoned =
-          connection
-              .writes(completed)
-              .findInstantsAfter(mark.instant())
-              .firstInstant()
-              .map(
-                  next ->
-                      next.getCompletionTime().compareTo(Timeline.time(now - PATIENCE.toMillis()))
-                          < 0)
-              .orElse(false);
-      if (!abandoned && mark.instant().compareTo(oldest) < 0) {
+    String longAgo = Timeline.time(now - PATIENCE.toMillis());
+    for (Commit mark : ReaderMarks.all(spec)) {
+      Option<HoodieInstant> next =
+          connection.writes(completed).findInstantsAfter(mark.instant()).firstInstant();
+      if (next.isPresent() && next.get().getCompletionTime().compareTo(longAgo) < 0) {
+        LOG.info("Table {} no longer waits for the reader at commit {}", name, mark.sequence());
+      } else if (mark.instant().compareTo(oldest) < 0) {
         oldest = mark.instant();
       }
     }
@@ -94,7 +100,7 @@ public final class TableCleaner {
 
   /** 0 unless the table's options have the count. One beyond all reach must not overflow. */
   private int asked(ConfigProperty<String> count) {
-    String digits = connection.spec().options().getOrDefault(count.key(), "0");
+    String digits = spec.options().getOrDefault(count.key(), "0");
     return new BigInteger(digits).min(BigInteger.valueOf(Integer.MAX_VALUE / 2)).intValue();
   }
 
@@ -116,7 +122,7 @@ public final class TableCleaner {
 
   /** hudi-rs passes over a log file whose write has been archived, and says nothing. */
   private Optional<String> oldestUncompacted() {
-    if (connection.spec().info().layout().copyOnWrite()) {
+    if (spec.info().layout().copyOnWrite()) {
       return Optional.empty();
     }
     try (HoodieTableFileSystemView view = connection.files()) {

@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.write;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.FileGroup;
 import io.hudijoin.hudi.HudiOptions;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.generic.IndexedRecord;
@@ -56,14 +58,8 @@ public final class TableWriter {
     rows = new Rows(table.schema().columns());
     avro = new AvroRows(table.schema());
     marks = new DateMarks(spec.path());
-    dates =
-        table
-            .schema()
-            .positions(
-                table.schema().columns().stream()
-                    .filter(ZeroDate::fits)
-                    .map(Column::name)
-                    .toList());
+    List<Column> columns = table.schema().columns();
+    dates = IntStream.range(0, columns.size()).filter(i -> ZeroDate.fits(columns.get(i))).toArray();
     maxBytes = connection.config().getProps().getLong(HudiOptions.BUFFER_BYTES);
   }
 
@@ -129,9 +125,11 @@ public final class TableWriter {
       return avro.toAvro(row);
     } catch (AvroRuntimeException e) {
       throw new Refusal(
-          "The row with the key %s cannot be written to table %s: %s."
-              .formatted(recordKey, table.name(), e.getMessage()),
-          "correct the row at its source, and " + Refusal.START_OVER);
+              Cause.BAD_ROW,
+              "The row with the key %s cannot be written to table %s: %s."
+                  .formatted(recordKey, table.name(), e.getMessage()),
+              "correct the row at its source, and " + Refusal.START_OVER)
+          .about(table.name());
     }
   }
 }

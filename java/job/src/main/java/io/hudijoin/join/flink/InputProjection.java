@@ -13,7 +13,6 @@ import io.hudijoin.row.Schema;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -23,61 +22,61 @@ import org.apache.flink.table.data.RowData;
 final class InputProjection implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private final Schema input;
-  private final List<String> taken;
-  private final List<List<Term>> joinKeys;
-  private final List<ZeroDateWatch> watches;
-  private transient Tools tools;
+  private final List<Column> taken;
+  private final boolean takesAll;
+  private final boolean moves;
+  private final JoinKeys identity;
+  private final JoinKeys[] joinKeys;
+  private final Rows inputRows;
+  private final Rows takenRows;
+  private final int[] positions;
 
-  private record Tools(
-      JoinKeys identity,
-      List<JoinKeys> joinKeys,
-      boolean moves,
-      Rows input,
-      int[] positions,
-      Rows taken) {}
-
-  /** An empty list in {@code joinKeys} stands for a slot that needs no link. Each has a watch. */
-  InputProjection(
-      Schema input, Schema result, List<List<Term>> joinKeys, List<ZeroDateWatch> watches) {
-    this.input = input;
-    this.joinKeys = joinKeys;
-    this.watches = watches;
-    taken = input.names().stream().filter(result.names()::contains).toList();
+  /** {@code on} has each slot's join columns, or none if it needs no link. Each has a watch. */
+  InputProjection(Schema input, Schema result, List<List<Term>> on, List<ZeroDateWatch> watches) {
+    List<String> names = input.names().stream().filter(result.names()::contains).toList();
+    taken = names.stream().map(input::column).toList();
+    takesAll = taken.size() == input.columns().size();
+    moves = !on.get(0).stream().map(Term::column).allMatch(input.key()::contains);
+    identity = JoinKeys.identity(input);
+    joinKeys = new JoinKeys[on.size()];
+    Arrays.setAll(
+        joinKeys, i -> on.get(i).isEmpty() ? null : new JoinKeys(input, on.get(i), watches.get(i)));
+    inputRows = new Rows(input.columns());
+    takenRows = new Rows(taken);
+    positions = input.positions(names);
   }
 
   List<Column> taken() {
-    return taken.stream().map(input::column).toList();
+    return taken;
   }
 
   /** Whether a delete or an update leaves the row's earlier join key unsaid. */
   boolean moves() {
-    return !joinKeys.get(0).stream().map(Term::column).allMatch(input.key()::contains);
+    return moves;
   }
 
   Arrival arrival(RowData row) {
     if (Rows.isDelete(row)) {
-      return new Arrival(Arrival.Action.DELETE, identity(row), project(row), new Key[0]);
+      return new Arrival(Arrival.Action.DELETE, identity.of(row), project(row), new Key[0]);
     }
-    Key[] targets = new Key[joinKeys.size()];
-    Arrays.setAll(
-        targets, slot -> joinKeys.get(slot).isEmpty() ? null : tools().joinKeys.get(slot).of(row));
-    return new Arrival(Arrival.Action.UPSERT, identity(row), project(row), targets);
+    Key[] targets = new Key[joinKeys.length];
+    Arrays.setAll(targets, slot -> joinKeys[slot] == null ? null : joinKeys[slot].of(row));
+    return new Arrival(Arrival.Action.UPSERT, identity.of(row), project(row), targets);
   }
 
   /** A driving row of a star that has no router. */
   DrivingChange unrouted(RowData row) {
     return Rows.isDelete(row)
-        ? DrivingChange.delete(identity(row), project(row))
+        ? DrivingChange.delete(identity.of(row), project(row))
         : new DrivingChange(
-            DrivingChange.Action.UPSERT, identity(row), project(row), new long[joinKeys.size()]);
+            DrivingChange.Action.UPSERT, identity.of(row), project(row), new long[joinKeys.length]);
   }
 
   Claim claim(RowData row) {
     if (Rows.isDelete(row)) {
-      return new Claim(tools().moves ? null : joinKey(row), identity(row), null);
+      return new Claim(moves ? null : joinKeys[0].of(row), identity.of(row), null);
     }
-    return new Claim(joinKey(row), identity(row), project(row));
+    return new Claim(joinKeys[0].of(row), identity.of(row), project(row));
   }
 
   /** A row of a pair's outer side, which is in the result even if its join key is NULL. */
@@ -91,36 +90,13 @@ final class InputProjection implements Serializable {
   /** A looked-up row that shares the driving row's key. */
   Reply partner(RowData row, int slot) {
     return new Reply(
-        joinKey(row), slot, DrivingChange.NO_TICKET, Rows.isDelete(row) ? null : project(row));
-  }
-
-  private Key identity(RowData row) {
-    return tools().identity.of(row);
-  }
-
-  private Key joinKey(RowData row) {
-    return tools().joinKeys.get(0).of(row);
+        joinKeys[0].of(row),
+        slot,
+        DrivingChange.NO_TICKET,
+        Rows.isDelete(row) ? null : project(row));
   }
 
   private byte[] project(RowData row) {
-    return taken.size() == input.columns().size()
-        ? Rows.bytes(row)
-        : tools().taken.pack(tools().input.get(row, tools().positions), false);
-  }
-
-  private Tools tools() {
-    if (tools == null) {
-      tools =
-          new Tools(
-              JoinKeys.identity(input),
-              IntStream.range(0, joinKeys.size())
-                  .mapToObj(slot -> new JoinKeys(input, joinKeys.get(slot), watches.get(slot)))
-                  .toList(),
-              moves(),
-              new Rows(input.columns()),
-              input.positions(taken),
-              new Rows(taken()));
-    }
-    return tools;
+    return takesAll ? Rows.bytes(row) : takenRows.pack(inputRows.get(row, positions), false);
   }
 }

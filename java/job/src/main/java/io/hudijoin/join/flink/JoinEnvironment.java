@@ -28,8 +28,7 @@ public record JoinEnvironment(
     FanOuts.Pace pace) {
 
   StaleLog log(Node.Star star) {
-    return new StaleLog(
-        staleFolder.resolve(URLEncoder.encode(star.id(), StandardCharsets.UTF_8)).toString());
+    return new StaleLog(staleFolder.resolve(URLEncoder.encode(star.id(), StandardCharsets.UTF_8)));
   }
 
   StarShape.Signals signals(Node.Star star) {

@@ -7,6 +7,7 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import io.hudijoin.row.ZeroDate;
 import io.hudijoin.row.collation.Collation;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
@@ -24,15 +25,16 @@ import org.apache.flink.table.data.TimestampData;
  * column's type, as MySQL compares it by value. Keys are in saved state, so the encoding cannot
  * change. Not thread-safe.
  */
-final class JoinKeys {
+final class JoinKeys implements Serializable {
   private static final int ZERO = 0x80;
   private static final int OTHER_NUMBER = 0xFF;
 
+  private final Schema schema;
   private final Rows rows;
   private final List<Term> terms;
   private final Column[] columns;
   private final int[] positions;
-  private final Collation[] collations;
+  private final transient Collation[] collations;
   private final ZeroDateWatch watch;
   private final List<Set<ZeroDate>> zerosMet;
   private byte[] buffer = new byte[64];
@@ -40,6 +42,7 @@ final class JoinKeys {
 
   /** Keys that are equal where MySQL finds the columns equal. {@code watch} may be null. */
   JoinKeys(Schema schema, List<Term> terms, ZeroDateWatch watch) {
+    this.schema = schema;
     this.terms = terms;
     this.watch = watch;
     rows = new Rows(schema.columns());
@@ -48,12 +51,13 @@ final class JoinKeys {
     positions = schema.positions(terms.stream().map(Term::column).toList());
     collations =
         terms.stream()
-            .map(
-                term ->
-                    term.collation() == null
-                        ? Collation.EXACT
-                        : Collation.named(term.collation()).orElseThrow())
+            .map(Term::collation)
+            .map(name -> name == null ? Collation.EXACT : Collation.named(name).orElseThrow())
             .toArray(Collation[]::new);
+  }
+
+  private Object readResolve() {
+    return new JoinKeys(schema, terms, watch);
   }
 
   /** Keys that differ for any two rows that differ in their primary key. */

@@ -5,52 +5,37 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 
 /** Turns the parts of a joined row into a row of the join's schema. */
-public final class JoinedRowBuilder implements Serializable {
-  private static final long serialVersionUID = 1L;
+record JoinedRowBuilder(Schema schema, Rows rows, int key, List<Part> parts)
+    implements Serializable {
+  /** The columns that one input gives, and their positions in the joined row. */
+  record Part(Rows rows, int[] positions) implements Serializable {}
 
-  private final Schema schema;
-  private final List<List<Column>> parts;
-  private transient Tools tools;
-
-  private record Tools(Rows wide, int key, List<Rows> parts, int[][] positions) {}
-
-  JoinedRowBuilder(Schema schema, List<InputProjection> inputs) {
-    this.schema = schema;
-    parts = inputs.stream().map(InputProjection::taken).toList();
-  }
-
-  public Schema schema() {
-    return schema;
-  }
-
-  public RowData row(JoinedChange change) {
-    if (tools == null) {
-      tools = open();
+  static JoinedRowBuilder of(Schema schema, List<InputProjection> inputs) {
+    List<Part> parts = new ArrayList<>();
+    for (InputProjection input : inputs) {
+      List<String> names = input.taken().stream().map(Column::name).toList();
+      parts.add(new Part(new Rows(input.taken()), schema.positions(names)));
     }
+    int key = schema.positions(schema.key())[0];
+    return new JoinedRowBuilder(schema, new Rows(schema.columns()), key, parts);
+  }
+
+  RowData row(JoinedChange change) {
     Object[] values = new Object[schema.columns().size()];
     if (change.key() != null) {
-      values[tools.key] = StringData.fromString(change.key());
+      values[key] = StringData.fromString(change.key());
     }
-    for (int part = 0; part < change.parts().length; part++) {
-      if (change.parts()[part] != null) {
-        tools.parts.get(part).unpack(change.parts()[part], values, tools.positions[part]);
+    for (int i = 0; i < change.parts().length; i++) {
+      if (change.parts()[i] != null) {
+        parts.get(i).rows.unpack(change.parts()[i], values, parts.get(i).positions);
       }
     }
-    return tools.wide.row(values, change.delete());
-  }
-
-  private Tools open() {
-    return new Tools(
-        new Rows(schema.columns()),
-        schema.positions(schema.key())[0],
-        parts.stream().map(Rows::new).toList(),
-        parts.stream()
-            .map(part -> schema.positions(part.stream().map(Column::name).toList()))
-            .toArray(int[][]::new));
+    return rows.row(values, change.delete());
   }
 }

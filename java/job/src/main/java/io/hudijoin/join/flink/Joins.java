@@ -1,6 +1,6 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.expression.CalcOperator;
+import io.hudijoin.expression.Calculation;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.symmetric.SymmetricJoin;
@@ -16,7 +16,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 
 /** Adds to a job all that lies between its sources and its sinks. */
-public final class Joins {
+public final class Joins implements Node.Visitor<DataStream<RowData>> {
   private final Map<Node, DataStream<RowData>> streams;
   private final JoinEnvironment around;
 
@@ -27,17 +27,30 @@ public final class Joins {
   }
 
   public DataStream<RowData> rows(Node node) {
-    if (node instanceof Calc calc) {
-      return CalcOperator.apply(calc.id(), rows(calc.input()), calc.calculation());
-    } else if (node instanceof Star star) {
-      return new StarJoin(star, this::rows, around).rows();
-    } else if (node instanceof Pair pair) {
-      return pair(pair);
-    }
-    return streams.get(node);
+    return node.accept(this);
   }
 
-  private DataStream<RowData> pair(Pair pair) {
+  @Override
+  public DataStream<RowData> scan(Node.Scan scan) {
+    return streams.get(scan);
+  }
+
+  @Override
+  public DataStream<RowData> star(Star star) {
+    return new StarJoin(star, this::rows, around).rows();
+  }
+
+  @Override
+  public DataStream<RowData> calc(Calc calc) {
+    DataStream<RowData> rows = rows(calc.input());
+    Calculation calculation = calc.calculation();
+    return calculation.changesNothing()
+        ? rows
+        : rows.map(calculation::apply, calc.schema().rowType()).name(calc.id()).uid(calc.id());
+  }
+
+  @Override
+  public DataStream<RowData> pair(Pair pair) {
     Wiring wiring = new Wiring(pair.id());
     List<Boolean> outer = pair.sides().stream().map(Pair.Side::outer).toList();
     List<InputProjection> intakes = new ArrayList<>();
@@ -66,6 +79,6 @@ public final class Joins {
             claims.get(SymmetricJoin.RIGHT),
             Claim::target,
             host -> new SymmetricJoin(host, outer, pace));
-    return wiring.finish(paired, new JoinedRowBuilder(pair.schema(), intakes), around.board());
+    return wiring.finish(paired, JoinedRowBuilder.of(pair.schema(), intakes), around.board());
   }
 }

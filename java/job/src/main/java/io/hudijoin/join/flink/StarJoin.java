@@ -3,6 +3,7 @@ package io.hudijoin.join.flink;
 import io.hudijoin.expression.Calculation;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
+import io.hudijoin.join.Ports;
 import io.hudijoin.join.foreignkey.Arrival;
 import io.hudijoin.join.foreignkey.Assembler;
 import io.hudijoin.join.foreignkey.DrivingChange;
@@ -11,17 +12,16 @@ import io.hudijoin.join.foreignkey.Reply;
 import io.hudijoin.join.foreignkey.Router;
 import io.hudijoin.join.foreignkey.StarShape;
 import io.hudijoin.join.foreignkey.Subscription;
-import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.join.ttl.Repairer;
+import io.hudijoin.join.ttl.Repairer.Replay;
 import io.hudijoin.join.ttl.StaleLog;
-import io.hudijoin.operator.OneInputRules;
-import io.hudijoin.operator.rules.Port;
+import io.hudijoin.operator.rules.Rules;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Arm;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Star;
 import io.hudijoin.plan.Term;
-import java.util.ArrayList;
+import io.hudijoin.row.Rows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,8 +96,8 @@ final class StarJoin {
     Wiring.Outputs router = shape.needsRouter() ? route(rows) : null;
     DataStream<DrivingChange> driving =
         router == null
-            ? wiring.messages("driving", rows, driver::unrouted, Port.DRIVING)
-            : router.of(Port.DRIVING);
+            ? wiring.messages("driving", rows, driver::unrouted, Ports.DRIVING)
+            : router.of(Ports.DRIVING);
     List<DataStream<Reply>> replies =
         IntStream.range(0, arms.size()).mapToObj(slot -> replies(slot, router)).toList();
     Wiring.Outputs assembler =
@@ -109,19 +109,20 @@ final class StarJoin {
             Reply::key,
             host -> new Assembler(host, rules));
     JoinedRowBuilder layout =
-        new JoinedRowBuilder(
+        JoinedRowBuilder.of(
             star.schema(), Stream.concat(Stream.of(driver), arms.stream()).toList());
     return wiring.finish(assembler, layout, around.board());
   }
 
   private Wiring.Outputs route(DataStream<RowData> rows) {
     StarShape rules = shape;
-    DataStream<Arrival> arrivals = wiring.messages("driving", rows, driver::arrival, Port.ARRIVALS);
+    DataStream<Arrival> arrivals =
+        wiring.messages("driving", rows, driver::arrival, Ports.ARRIVALS);
     if (shape.repairs()) {
       repairer = wiring.beside("repairer", arrivals, repairer());
     }
     if (shape.repairs() && shape.retires()) {
-      arrivals = Wiring.union(List.of(arrivals, repairer.of(Port.ARRIVALS)));
+      arrivals = Wiring.union(List.of(arrivals, repairer.of(Ports.ARRIVALS)));
     }
     return wiring.keyed("router", arrivals, Arrival::key, host -> new Router(host, rules));
   }
@@ -134,48 +135,48 @@ final class StarJoin {
     DataStream<RowData> rows = inputs.apply(arm.input());
     if (star.shares(arm)) {
       return wiring.messages(
-          "partners-" + slot, rows, row -> intake.partner(row, slot), Port.REPLIES);
+          "partners-" + slot, rows, row -> intake.partner(row, slot), Ports.REPLIES);
     }
     DataStream<Claim> claims = wiring.claims("claims-" + slot, rows, intake::claim, intake.moves());
     if (shape.repairs() && arm.ttlMillis() > 0) {
-      claims = Wiring.union(List.of(claims, repairer.of(Port.refills(slot))));
+      claims = Wiring.union(List.of(claims, repairer.of(Ports.refills(slot))));
     }
     return wiring
         .keyed(
             "link-" + slot,
-            router.of(Port.subscriptions(slot)),
+            router.of(Ports.subscriptions(slot)),
             Subscription::target,
             claims,
             Claim::target,
             host -> new LookupSide(host, rules, slot, pace))
-        .of(Port.REPLIES);
+        .of(Ports.REPLIES);
   }
 
-  private OneInputRules<Arrival> repairer() {
-    List<Calculation> calculations = new ArrayList<>();
-    Map<Integer, Mirror<Claim>> partners = new HashMap<>();
+  private Rules.Factory<Rules.One<Arrival>> repairer() {
+    Map<Integer, Replay<?, Claim>> partners = new HashMap<>();
     for (int slot = 0; slot < arms.size(); slot++) {
       Arm arm = star.arms().get(slot);
       if (arm.ttlMillis() > 0) {
-        partners.put(slot, mirror(arm.input(), arms.get(slot)::claim, calculations));
+        partners.put(slot, replay(arm.input(), arms.get(slot)::claim));
       }
     }
     Repairer.Mirrors mirrors =
         new Repairer.Mirrors(
-            shape.retires() ? mirror(star.driver(), driver::arrival, calculations) : null,
-            partners);
+            shape.retires() ? replay(star.driver(), driver::arrival) : null, partners);
     StaleLog log = shape.log();
     int turn = around.pace().turn();
-    return new OneInputRules<>(host -> new Repairer(host, log, mirrors, turn), calculations);
+    return host -> new Repairer(host, log, mirrors, turn);
   }
 
   /** The planner has made sure that the input is a table, with at most select and where. */
-  private <T> Mirror<T> mirror(
-      Node input, ReplayedMirror.Message<T> intake, List<Calculation> calculations) {
+  private <T> Replay<RowData, T> replay(Node input, Replay.Steps<RowData, T> message) {
     Calc calc = (Calc) input;
     Calculation calculation = calc.calculation();
-    calculations.add(calculation);
-    return new ReplayedMirror<>(
-        around.mirrors().apply((Node.Scan) calc.input()), calculation, intake);
+    return new Replay<>(
+        around.mirrors().apply((Node.Scan) calc.input()),
+        stored -> {
+          RowData row = calculation.apply(stored);
+          return Rows.isDelete(row) ? null : message.apply(row);
+        });
   }
 }

@@ -1,6 +1,7 @@
 package io.hudijoin.join.flink;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.ZeroDate;
@@ -28,13 +29,15 @@ public record ZeroDateWatch(ProgressStore board, String join, int slot, boolean 
         || zero == ZeroDate.OR_NULL && file(term, !left, ZeroDate.SURE).exists()) {
       String table = join.replaceAll("^join:|/\\d+$", "");
       throw new Refusal(
-          ("Both sides of a join for table %s have zero dates in the join column %s. They match in"
-               + " MySQL, but one side has them from a Hudi table or from saved state, where they"
-               + " cannot be told from NULLs.")
-              .formatted(table, column),
-          "join the MySQL tables directly, or leave those rows out of one side with where(\"%s IS NOT NULL\"). Then "
-                  .formatted(column)
-              + Refusal.rebuild(List.of(table)));
+              Cause.INVALID_JOB,
+              ("Both sides of a join for table %s have zero dates in the join column %s. They match"
+                   + " in MySQL, but one side has them from a Hudi table or from saved state, where"
+                   + " they cannot be told from NULLs.")
+                  .formatted(table, column),
+              "join the MySQL tables directly, or leave those rows out of one side with where(\"%s IS NOT NULL\"). Then "
+                      .formatted(column)
+                  + Refusal.rebuild(List.of(table)))
+          .about(table);
     }
   }
 

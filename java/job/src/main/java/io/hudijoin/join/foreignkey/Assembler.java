@@ -1,11 +1,11 @@
 package io.hudijoin.join.foreignkey;
 
 import io.hudijoin.join.JoinedChange;
+import io.hudijoin.join.Ports;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.KeyedValues;
-import io.hudijoin.operator.rules.Port;
 import io.hudijoin.operator.rules.Rules;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -46,7 +46,7 @@ public final class Assembler implements Rules.Two<DrivingChange, Reply> {
     this.host = host;
     this.shape = shape;
     slots = shape.slots().size();
-    assemblies = host.store("assemblies", Assembly.Format.class);
+    assemblies = host.values("assemblies", Assembly.Format.class);
   }
 
   @Override
@@ -151,7 +151,7 @@ public final class Assembler implements Rules.Two<DrivingChange, Reply> {
         byte[][] parts = new byte[1 + slots][];
         parts[0] = next.row();
         System.arraycopy(next.partners(), 0, parts, 1, slots);
-        host.emit(Port.WIDE, new JoinedChange(false, null, parts));
+        host.emit(Ports.WIDE, new JoinedChange(false, null, parts));
       }
     } else if (matches(old) || old.isHeld()) {
       delete(old.row());
@@ -162,7 +162,7 @@ public final class Assembler implements Rules.Two<DrivingChange, Reply> {
   }
 
   private void delete(byte[] row) {
-    host.emit(Port.WIDE, new JoinedChange(true, null, new byte[][] {row}));
+    host.emit(Ports.WIDE, new JoinedChange(true, null, new byte[][] {row}));
   }
 
   private boolean matches(Assembly assembly) {

@@ -3,6 +3,7 @@ package io.hudijoin.join.foreignkey;
 import io.hudijoin.codec.CountCodec;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
+import io.hudijoin.join.Ports;
 import io.hudijoin.join.foreignkey.LookupEntry.Knowledge;
 import io.hudijoin.join.ttl.Age;
 import io.hudijoin.join.ttl.Retirement;
@@ -12,12 +13,13 @@ import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.KeyedMap;
 import io.hudijoin.operator.rules.KeyedValues;
-import io.hudijoin.operator.rules.Port;
 import io.hudijoin.operator.rules.Rules;
+import java.io.Writer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -38,21 +40,22 @@ public final class LookupSide implements Rules.Two<Subscription, Claim> {
   private final FanOuts fanOuts;
   private final StaleLog.Writer log;
   private final Retirement retirement;
-  private final Host.Carried<Key> savedHighest;
+
   private Key highestForgotten;
 
   public LookupSide(Host host, StarShape shape, int slot, FanOuts.Pace pace) {
     this.host = host;
     this.shape = shape;
     this.slot = slot;
-    targets = host.store("targets", LookupEntry.Format.class);
-    subscribers = host.shelf("subscribers", CountCodec.class);
+    targets = host.values("targets", LookupEntry.Format.class);
+    subscribers = host.map("subscribers", CountCodec.class);
     fanOuts = new FanOuts(host, pace, due -> new Replies(due.target()));
-    log = shape.repairs() ? shape.log().writer(host, slot) : null;
+    log = shape.repairs() ? shape.log().new Writer(host, slot) : null;
     long ttl = shape.slots().get(slot).ttlMillis();
     retirement = ttl > 0 ? new Retirement(host, shape, ttl, this::wake) : null;
-    savedHighest = host.carried("highest-forgotten", Key.Format.class);
-    highestForgotten = savedHighest.restored().stream().max(Key::compareTo).orElse(null);
+    Supplier<List<Key>> highest = () -> Stream.ofNullable(highestForgotten).toList();
+    List<Key> restored = host.carried("highest-forgotten", Key.Format.class, highest);
+    highestForgotten = restored.stream().max(Key::compareTo).orElse(null);
   }
 
   @Override
@@ -100,34 +103,8 @@ public final class LookupSide implements Rules.Two<Subscription, Claim> {
   }
 
   @Override
-  public void barrier(long checkpoint) {
-    fanOuts.barrier();
-    savedHighest.save(Stream.ofNullable(highestForgotten).toList());
-    if (log != null) {
-      log.barrier();
-    }
-    if (retirement != null) {
-      retirement.barrier();
-    }
-  }
-
-  @Override
-  public void completed(long checkpoint) {
-    if (retirement != null) {
-      retirement.completed();
-    }
-  }
-
-  @Override
-  public long work() {
-    return fanOuts.work();
-  }
-
-  @Override
-  public void close() {
-    if (log != null) {
-      log.close();
-    }
+  public Stream<Rules> parts() {
+    return Stream.of(fanOuts, log, retirement).filter(Objects::nonNull);
   }
 
   /** A key with subscribers keeps its state, or it would come to look forgotten. */
@@ -221,7 +198,7 @@ public final class LookupSide implements Rules.Two<Subscription, Claim> {
   }
 
   private void reply(Key subscriber, long ticket, LookupEntry target) {
-    host.emit(Port.REPLIES, new Reply(subscriber, slot, ticket, target.columns()));
+    host.emit(Ports.REPLIES, new Reply(subscriber, slot, ticket, target.columns()));
   }
 
   /** Tells a key's subscribers of its row. */

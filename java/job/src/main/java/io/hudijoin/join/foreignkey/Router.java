@@ -1,6 +1,7 @@
 package io.hudijoin.join.foreignkey;
 
 import io.hudijoin.codec.CountCodec;
+import io.hudijoin.join.Ports;
 import io.hudijoin.join.ttl.Age;
 import io.hudijoin.join.ttl.Retirement;
 import io.hudijoin.operator.rules.Count;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Each driving row in state subscribes to exactly its non-NULL foreign keys, and the assembler is
@@ -26,7 +28,7 @@ public final class Router implements Rules.One<Arrival> {
   private final Host host;
   private final StarShape shape;
   private final KeyedValues<Route> routes;
-  private final Host.Carried<Long> savedTicket;
+
   private final List<Port<Subscription>> links;
   private final Retirement retirement;
   private long lastTicket;
@@ -34,10 +36,10 @@ public final class Router implements Rules.One<Arrival> {
   public Router(Host host, StarShape shape) {
     this.host = host;
     this.shape = shape;
-    routes = host.store("routes", Route.Format.class);
-    savedTicket = host.carried("tickets", CountCodec.class);
-    lastTicket = savedTicket.restored().stream().reduce(0L, Math::max);
-    links = IntStream.range(0, shape.slots().size()).mapToObj(Port::subscriptions).toList();
+    routes = host.values("routes", Route.Format.class);
+    List<Long> restored = host.carried("tickets", CountCodec.class, () -> List.of(lastTicket));
+    lastTicket = restored.stream().reduce(0L, Math::max);
+    links = IntStream.range(0, shape.slots().size()).mapToObj(Ports::subscriptions).toList();
     retirement =
         shape.retires() ? new Retirement(host, shape, shape.ttlMillis(), this::wake) : null;
   }
@@ -58,18 +60,8 @@ public final class Router implements Rules.One<Arrival> {
   }
 
   @Override
-  public void barrier(long checkpoint) {
-    savedTicket.save(List.of(lastTicket));
-    if (shape.retires()) {
-      retirement.barrier();
-    }
-  }
-
-  @Override
-  public void completed(long checkpoint) {
-    if (shape.retires()) {
-      retirement.completed();
-    }
+  public Stream<Rules> parts() {
+    return Stream.ofNullable(retirement);
   }
 
   private void upsert(Arrival change, Route old, Age age) {
@@ -89,7 +81,7 @@ public final class Router implements Rules.One<Arrival> {
       keep(key, old, new Route(targets, tickets, age));
     }
     host.emit(
-        Port.DRIVING, new DrivingChange(DrivingChange.Action.UPSERT, key, change.row(), tickets));
+        Ports.DRIVING, new DrivingChange(DrivingChange.Action.UPSERT, key, change.row(), tickets));
   }
 
   /** The delete goes on even if the row is unknown here, since it may have retired. */
@@ -100,7 +92,7 @@ public final class Router implements Rules.One<Arrival> {
     if (shape.retires() && shape.repairs()) {
       keep(change.key(), old, Route.tombstone(retirement.brief()));
     }
-    host.emit(Port.DRIVING, DrivingChange.delete(change.key(), change.row()));
+    host.emit(Ports.DRIVING, DrivingChange.delete(change.key(), change.row()));
   }
 
   private void wake(Key key) {
@@ -109,7 +101,7 @@ public final class Router implements Rules.One<Arrival> {
       forget(key, route, Subscription.Action.RETIRE);
       if (route.isLive()) {
         host.emit(
-            Port.DRIVING, new DrivingChange(DrivingChange.Action.RETIRE, key, null, new long[0]));
+            Ports.DRIVING, new DrivingChange(DrivingChange.Action.RETIRE, key, null, new long[0]));
         host.count(Count.RETIRED, 1);
       }
     }

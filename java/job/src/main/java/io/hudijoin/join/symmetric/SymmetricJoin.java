@@ -4,17 +4,18 @@ import io.hudijoin.codec.CountCodec;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.JoinedChange;
+import io.hudijoin.join.Ports;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.KeyedMap;
 import io.hudijoin.operator.rules.KeyedValues;
-import io.hudijoin.operator.rules.Port;
 import io.hudijoin.operator.rules.Rules;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * Once its fan-outs are done, the rows put out for a join key are every left row with every right
@@ -39,8 +40,8 @@ public final class SymmetricJoin implements Rules.Two<Claim, Claim> {
     this.host = host;
     this.outer = outer;
     for (String side : List.of("left", "right")) {
-      members.add(host.shelf(side, Member.Format.class));
-      sizes.add(host.store(side + "-size", CountCodec.class));
+      members.add(host.map(side, Member.Format.class));
+      sizes.add(host.values(side + "-size", CountCodec.class));
     }
     fanOuts =
         new FanOuts(host, pace, due -> due.owner() == null ? new Pads(due) : new Matches(due));
@@ -65,13 +66,8 @@ public final class SymmetricJoin implements Rules.Two<Claim, Claim> {
   }
 
   @Override
-  public void barrier(long checkpoint) {
-    fanOuts.barrier();
-  }
-
-  @Override
-  public long work() {
-    return fanOuts.work();
+  public Stream<Rules> parts() {
+    return Stream.of(fanOuts);
   }
 
   private void accept(int side, Claim claim) {
@@ -117,7 +113,7 @@ public final class SymmetricJoin implements Rules.Two<Claim, Claim> {
     keys[RIGHT - due.side()] = partner == null ? "" : partner.toString();
     parts[RIGHT - due.side()] = partners;
     host.emit(
-        Port.WIDE,
+        Ports.WIDE,
         new JoinedChange(delete, keys[LEFT] + "-" + keys[RIGHT] + "-" + due.target(), parts));
   }
 

@@ -1,13 +1,14 @@
 package io.hudijoin.join.ttl;
 
 import io.hudijoin.join.Claim;
+import io.hudijoin.join.Ports;
 import io.hudijoin.join.foreignkey.Arrival;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
-import io.hudijoin.operator.rules.Port;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
@@ -20,7 +21,7 @@ final class RepairBatch {
   private final long covers;
   private final Map<Integer, Set<Key>> changed = new TreeMap<>();
   private final Map<Integer, Set<Key>> asked = new TreeMap<>();
-  private final Queue<Pass<?>> passes = new ArrayDeque<>();
+  private final Queue<Pass<?, ?>> passes = new ArrayDeque<>();
   private long staleRows;
   private int keys;
 
@@ -73,7 +74,8 @@ final class RepairBatch {
     for (Map.Entry<Integer, Set<Key>> slot : changed.entrySet()) {
       if (slot.getValue().contains(row.targets()[slot.getKey()])) {
         host.emit(
-            Port.ARRIVALS, new Arrival(Arrival.Action.REPAIR, row.key(), row.row(), row.targets()));
+            Ports.ARRIVALS,
+            new Arrival(Arrival.Action.REPAIR, row.key(), row.row(), row.targets()));
         return;
       }
     }
@@ -81,24 +83,24 @@ final class RepairBatch {
 
   private void refill(int slot, Claim row) {
     if (asked.get(slot).remove(row.target())) {
-      host.emit(Port.refills(slot), new Claim(row.target(), row.owner(), row.columns(), covers));
+      host.emit(Ports.refills(slot), new Claim(row.target(), row.owner(), row.columns(), covers));
     }
   }
 
   private void denyRest(int slot) {
     asked
         .get(slot)
-        .forEach(key -> host.emit(Port.refills(slot), new Claim(key, key, null, covers)));
+        .forEach(key -> host.emit(Ports.refills(slot), new Claim(key, key, null, covers)));
   }
 
   /** A scan that is opened when its turn comes. */
-  private static final class Pass<T> {
-    private final Mirror<T> mirror;
+  private static final class Pass<R, T> {
+    private final Repairer.Replay<R, T> mirror;
     private final Consumer<T> each;
     private final Runnable atEnd;
-    private Mirror.Scan<T> scan;
+    private Mirror.Scan<R> scan;
 
-    Pass(Mirror<T> mirror, Consumer<T> each, Runnable atEnd) {
+    Pass(Repairer.Replay<R, T> mirror, Consumer<T> each, Runnable atEnd) {
       this.mirror = mirror;
       this.each = each;
       this.atEnd = atEnd;
@@ -106,9 +108,9 @@ final class RepairBatch {
 
     boolean advance() {
       if (scan == null) {
-        scan = mirror.scan();
+        scan = mirror.table().scan();
       }
-      if (scan.advance(each)) {
+      if (scan.advance(row -> Optional.ofNullable(mirror.steps().apply(row)).ifPresent(each))) {
         return true;
       }
       close();

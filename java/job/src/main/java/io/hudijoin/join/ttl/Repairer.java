@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * For every entry of the {@link StaleLog}, the rows that it needs are read from a mirror that
@@ -21,8 +24,15 @@ import java.util.stream.Stream;
  * again.
  */
 public final class Repairer implements Rules.One<Arrival> {
+  private static final Logger LOG = LoggerFactory.getLogger(Repairer.class);
   private static final int KEYS_PER_BATCH = 1_000_000;
   private static final long WAIT_FOR_MIRROR_MILLIS = 50;
+
+  /** A mirror, and the steps that the stream's rows take on their way to the join. */
+  public record Replay<R, T>(Mirror<R> table, Steps<R, T> steps) implements Serializable {
+    /** Gives the join's message for a row, or null if a filter leaves the row out. */
+    public interface Steps<R, T> extends Function<R, T>, Serializable {}
+  }
 
   /**
    * Where a star's retired rows are.
@@ -30,11 +40,11 @@ public final class Repairer implements Rules.One<Arrival> {
    * @param driver null if driving rows do not retire
    * @param partners by slot, for the looked-up tables whose rows retire
    */
-  public record Mirrors(Mirror<Arrival> driver, Map<Integer, Mirror<Claim>> partners)
+  public record Mirrors(Replay<?, Arrival> driver, Map<Integer, Replay<?, Claim>> partners)
       implements Serializable {
     long covers(long completed) {
-      return Stream.<Mirror<?>>concat(Stream.ofNullable(driver), partners.values().stream())
-          .mapToLong(mirror -> mirror.covers(completed))
+      return Stream.<Replay<?, ?>>concat(Stream.ofNullable(driver), partners.values().stream())
+          .mapToLong(each -> each.table.covers(completed))
           .min()
           .orElseThrow();
     }
@@ -51,7 +61,7 @@ public final class Repairer implements Rules.One<Arrival> {
   private final StaleLog log;
   private final Mirrors mirrors;
   private final int rowsPerTurn;
-  private final Host.Carried<String> savedDone;
+
   private final NavigableMap<Long, String> doneAtCheckpoint = new TreeMap<>();
   private String done;
   private long completed;
@@ -63,8 +73,7 @@ public final class Repairer implements Rules.One<Arrival> {
     this.log = log;
     this.mirrors = mirrors;
     this.rowsPerTurn = rowsPerTurn;
-    savedDone = host.carried("done", Done.class);
-    done = savedDone.restored().stream().findAny().orElse("");
+    done = host.carried("done", Done.class, () -> List.of(done)).stream().findAny().orElse("");
     completed = host.epoch();
     // Links write again what came after the checkpoint.
     log.deleteIf(name -> name.compareTo(done) <= 0 || StaleLog.epoch(name) >= completed);
@@ -77,7 +86,7 @@ public final class Repairer implements Rules.One<Arrival> {
 
   @Override
   public void barrier(long checkpoint) {
-    savedDone.save(List.of(done));
+
     doneAtCheckpoint.put(checkpoint, done);
     // In this order: every file older than what the mirrors cover is there by now.
     host.pendingSince(mirrors.covers(completed));
@@ -98,6 +107,7 @@ public final class Repairer implements Rules.One<Arrival> {
       return waiting().findAny().isPresent() ? WAIT_FOR_MIRROR_MILLIS : IDLE;
     }
     if (!batch.advance(rowsPerTurn)) {
+      LOG.info("The TTL repair from {} has finished {} keys", log.folder(), batch.keys());
       done = batchFiles.get(batchFiles.size() - 1);
       host.count(Count.STALE, -batch.staleRows());
       host.count(Count.QUEUED, -batchFiles.size());
@@ -123,7 +133,14 @@ public final class Repairer implements Rules.One<Arrival> {
         batchFiles.add(name);
       }
     }
-    batch = batchFiles.isEmpty() ? null : next;
+    if (!batchFiles.isEmpty()) {
+      batch = next;
+      LOG.info(
+          "The TTL repair from {} scans the mirrors for {} keys and {} stale rows",
+          log.folder(),
+          next.keys(),
+          next.staleRows());
+    }
     return batch != null;
   }
 

@@ -4,6 +4,7 @@ import io.hudijoin.codec.CountCodec;
 import io.hudijoin.join.foreignkey.StarShape;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.Rules;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -13,7 +14,7 @@ import java.util.function.Consumer;
  * of the first snapshot, and every repair is sure to read its last change from the mirror. So a row
  * from a mirror is never older than the stream for a key that has no entry.
  */
-public final class Retirement {
+public final class Retirement implements Rules {
   /** The assembler holds each retirement on the heap until the barrier, so they are rationed. */
   private static final int PER_CHECKPOINT = 100_000;
 
@@ -27,7 +28,7 @@ public final class Retirement {
   private final StarShape shape;
   private final long ttl;
   private final BiConsumer<Key, Long> wakeAt;
-  private final Host.Carried<Long> savedLoadedAt;
+
   private long loadedAt;
   private long horizon;
   private long dueSinceBarrier;
@@ -38,8 +39,8 @@ public final class Retirement {
     this.shape = shape;
     this.ttl = ttl;
     wakeAt = host.timers(wake);
-    savedLoadedAt = host.carried("loaded-at", CountCodec.class);
-    loadedAt = savedLoadedAt.restored().stream().reduce(LOADING, Math::min);
+    List<Long> restored = host.carried("loaded-at", CountCodec.class, () -> List.of(loadedAt));
+    loadedAt = restored.stream().reduce(LOADING, Math::min);
     horizon = shape.repairs() ? 0 : Long.MAX_VALUE;
   }
 
@@ -78,12 +79,13 @@ public final class Retirement {
     return false;
   }
 
-  public void barrier() {
+  @Override
+  public void barrier(long checkpoint) {
     dueSinceBarrier = 0;
-    savedLoadedAt.save(List.of(loadedAt));
   }
 
-  public void completed() {
+  @Override
+  public void completed(long checkpoint) {
     if (loadedAt == LOADING && shape.signals().loaded()) {
       loadedAt = host.now();
     }

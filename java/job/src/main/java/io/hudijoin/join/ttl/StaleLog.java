@@ -1,10 +1,12 @@
 package io.hudijoin.join.ttl;
 
 import io.hudijoin.codec.Wire;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.Rules;
 import io.hudijoin.storage.Draft;
 import io.hudijoin.storage.Location;
 import java.io.BufferedInputStream;
@@ -23,7 +25,7 @@ import java.util.function.Predicate;
  * has no edge that leads back. Each task makes at most one file an epoch, whole before the barrier
  * passes. Its name starts with that epoch, so names sort by age.
  */
-public record StaleLog(String folder) implements Serializable {
+public record StaleLog(Location folder) implements Serializable {
   private static final int FORMAT = 1;
   private static final String NAME = "%019d-%d-%d";
   private static final int END = -1;
@@ -45,15 +47,15 @@ public record StaleLog(String folder) implements Serializable {
 
   /** Oldest first. */
   List<String> names() {
-    return new Location(folder)
-        .names().stream().filter(name -> name.matches("\\d+-\\d+-\\d+")).sorted().toList();
+    return folder.names().stream().filter(name -> name.matches("\\d+-\\d+-\\d+")).sorted().toList();
   }
 
   void read(String name, Consumer<Entry> to) {
-    Location file = new Location(folder).resolve(name);
+    Location file = folder.resolve(name);
     try (DataInputStream in = new DataInputStream(new BufferedInputStream(file.open()))) {
       if (in.readByte() != FORMAT) {
-        throw new Refusal(file + " was written by a newer hudijoin.", "upgrade hudijoin.");
+        throw new Refusal(
+            Cause.LATER_FORMAT, file + " was written by a newer hudijoin.", "upgrade hudijoin.");
       }
       for (int need = in.readByte(); need != END; need = in.readByte()) {
         to.accept(
@@ -66,25 +68,19 @@ public record StaleLog(String folder) implements Serializable {
   }
 
   void deleteIf(Predicate<String> test) {
-    names().stream().filter(test).forEach(name -> new Location(folder).resolve(name).delete());
-  }
-
-  public Writer writer(Host host, int slot) {
-    return new Writer(new Location(folder), host, slot);
+    names().stream().filter(test).forEach(name -> folder.resolve(name).delete());
   }
 
   /** The files of one task. */
-  public static final class Writer {
+  public final class Writer implements Rules {
     private final Host host;
     private final int slot;
-    private final Location folder;
     private Draft file;
     private DataOutputStream out;
 
-    private Writer(Location folder, Host host, int slot) {
+    public Writer(Host host, int slot) {
       this.host = host;
       this.slot = slot;
-      this.folder = folder;
     }
 
     public void add(Entry entry) {
@@ -104,7 +100,8 @@ public record StaleLog(String folder) implements Serializable {
       }
     }
 
-    public void barrier() {
+    @Override
+    public void barrier(long checkpoint) {
       if (file == null) {
         return;
       }
@@ -118,6 +115,7 @@ public record StaleLog(String folder) implements Serializable {
       host.count(Count.QUEUED, 1);
     }
 
+    @Override
     public void close() {
       try (Draft closing = file) {
         file = null;

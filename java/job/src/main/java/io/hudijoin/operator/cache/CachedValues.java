@@ -13,29 +13,25 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * Spares a store the reads of keys that were used lately or never written, and writes each changed
  * key once for each flush.
  */
-public final class CachedValues<V> implements KeyedValues<V>, Cache {
+public final class CachedValues<V> extends Cache implements KeyedValues<V> {
   private static final int LARGEST_BYTES = 2048;
   private static final int BYTES_PER_DUE_KEY = 48;
 
   private final KeyedValues<V> store;
   private final Codec<V> codec;
-  private final HeapShare share;
+
   private final Slots slots;
-  private final WrittenKeys written;
-  private final DueKeys due;
+
   private final DataInputDeserializer in = new DataInputDeserializer();
   private DataOutputSerializer out = new DataOutputSerializer(LARGEST_BYTES);
-  private int dueKeys;
-  private long dueBytes;
 
   public CachedValues(
       KeyedValues<V> store, Codec<V> codec, boolean empty, int keyGroups, HeapShare share) {
+    super(empty, keyGroups, share);
     this.store = store;
     this.codec = codec;
-    this.share = share;
+
     slots = new Slots(share);
-    written = new WrittenKeys(empty, share);
-    due = new DueKeys(keyGroups);
   }
 
   @Override
@@ -45,7 +41,7 @@ public final class CachedValues<V> implements KeyedValues<V>, Cache {
       slots.raise(slot, Slots.USED);
       return value(slots.entry(slot));
     }
-    if (written.lacks(key)) {
+    if (wasNeverWritten(key)) {
       return null;
     }
     V value = store.get(key);
@@ -61,7 +57,7 @@ public final class CachedValues<V> implements KeyedValues<V>, Cache {
   public void put(Key key, V value) {
     int slot = slots.find(key);
     if (slot < 0) {
-      written.add(key);
+      markWritten(key);
       slot = vacate(key);
     }
     byte[] entry = entry(key, value);
@@ -73,12 +69,10 @@ public final class CachedValues<V> implements KeyedValues<V>, Cache {
     slots.set(slot, key, entry);
     if (!slots.is(slot, Slots.CHANGED)) {
       slots.raise(slot, Slots.CHANGED);
-      due.add(key);
-      dueKeys++;
-      dueBytes += BYTES_PER_DUE_KEY + key.bytes().length;
-      share.take(BYTES_PER_DUE_KEY + key.bytes().length);
+      markDue(key);
+      hold(BYTES_PER_DUE_KEY + key.bytes().length);
     }
-    if (dueKeys >= MOST_DUE || !share.affords(dueBytes)) {
+    if (dueWrites >= MOST_DUE || !share.affords(dueBytes)) {
       saveAll();
     }
     fit();
@@ -90,24 +84,14 @@ public final class CachedValues<V> implements KeyedValues<V>, Cache {
     fit();
   }
 
+  /** A key that has lost its slot was written then. */
   @Override
-  public void close() {
-    share.close();
-  }
-
-  private void saveAll() {
-    // A key that has lost its slot was written then.
-    due.drain(
-        key -> {
-          int slot = slots.find(key);
-          if (slot >= 0 && slots.is(slot, Slots.CHANGED)) {
-            store.put(key, value(slots.entry(slot)));
-            slots.lower(slot, Slots.CHANGED);
-          }
-        });
-    share.take(-dueBytes);
-    dueBytes = 0;
-    dueKeys = 0;
+  void save(Key key) {
+    int slot = slots.find(key);
+    if (slot >= 0 && slots.is(slot, Slots.CHANGED)) {
+      store.put(key, value(slots.entry(slot)));
+      slots.lower(slot, Slots.CHANGED);
+    }
   }
 
   /** Gives an empty slot for the key. */
@@ -123,7 +107,7 @@ public final class CachedValues<V> implements KeyedValues<V>, Cache {
   /** Changed entries are not dropped one by one, which would write them out of order. */
   private void fit() {
     while (slots.count() > 0 && share.isExceeded()) {
-      if (2 * dueKeys > slots.count()) {
+      if (2 * dueWrites > slots.count()) {
         saveAll();
       } else {
         slots.dropOne();

@@ -2,6 +2,7 @@ package io.hudijoin.operator.cache;
 
 import io.hudijoin.operator.rules.Key;
 import java.util.Arrays;
+import org.apache.flink.util.MathUtils;
 
 /**
  * The hash table of a {@link CachedValues}. An entry is one array, since the garbage collector pays
@@ -143,7 +144,25 @@ final class Slots {
   }
 
   private static int mark(Key key) {
-    return NearHash.of(key, 1) << FLAG_BITS | TAKEN;
+    return nearHash(key, 1) << FLAG_BITS | TAKEN;
+  }
+
+  /**
+   * Gives consecutive ids consecutive hashes, so they neither collide nor lie far apart. The last
+   * {@code kept} bytes count as a number, which is added to a hash of the others.
+   */
+  static int nearHash(Key key, int kept) {
+    byte[] bytes = key.bytes();
+    int split = Math.max(0, bytes.length - kept);
+    int hash = bytes.length;
+    for (int i = 0; i < split; i++) {
+      hash = hash * 0x9E3779B1 + (bytes[i] & 0xFF);
+    }
+    int number = 0;
+    for (int i = split; i < bytes.length; i++) {
+      number = number << Byte.SIZE | bytes[i] & 0xFF;
+    }
+    return MathUtils.bitMix(hash) + number;
   }
 
   private static int weight(byte[] entry) {

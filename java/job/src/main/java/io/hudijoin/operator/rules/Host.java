@@ -4,6 +4,7 @@ import io.hudijoin.codec.Codec;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * One parallel task, as the rules see it. Flink is the host in a job, and tests are their own.
@@ -11,11 +12,15 @@ import java.util.function.Consumer;
  * <p>State is found again by its name, so a name never changes.
  */
 public interface Host {
-  <V> KeyedValues<V> store(String name, Class<? extends Codec<V>> format);
+  <V> KeyedValues<V> values(String name, Class<? extends Codec<V>> format);
 
-  <V> KeyedMap<V> shelf(String name, Class<? extends Codec<V>> format);
+  <V> KeyedMap<V> map(String name, Class<? extends Codec<V>> format);
 
-  <V> Carried<V> carried(String name, Class<? extends Codec<V>> format);
+  /**
+   * State that belongs to no key. Each checkpoint saves what {@code now} gives once the rules have
+   * had its barrier. Returns what all tasks saved in the one that was restored.
+   */
+  <V> List<V> carried(String name, Class<? extends Codec<V>> format, Supplier<List<V>> now);
 
   /** Returns what asks for {@code wake} to be called at a time. Checkpoints hold the requests. */
   BiConsumer<Key, Long> timers(Consumer<Key> wake);
@@ -38,11 +43,4 @@ public interface Host {
   int task();
 
   boolean owns(Key key);
-
-  /** State that belongs to no key. After a restore, each task sees what all tasks saved. */
-  interface Carried<V> {
-    List<V> restored();
-
-    void save(List<V> values);
-  }
 }

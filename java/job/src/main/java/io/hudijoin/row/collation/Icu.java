@@ -7,6 +7,7 @@ import com.ibm.icu.text.Normalizer2;
 import com.ibm.icu.text.RuleBasedCollator;
 import com.ibm.icu.util.ULocale;
 import com.ibm.icu.util.VersionInfo;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +29,7 @@ final class Icu {
   Icu() {
     if (VersionInfo.ICU_VERSION.getMajor() != VERSION) {
       throw new Refusal(
+          Cause.ENVIRONMENT,
           "The class path has ICU4J %s, but hudijoin needs %d to compare text as MySQL does."
               .formatted(VersionInfo.ICU_VERSION, VERSION),
           "remove the other icu4j jar, or put hudijoin's before it.");

@@ -1,5 +1,6 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableSpec;
@@ -9,6 +10,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A table holds the files that completed checkpoints cover, each once, and no others.
@@ -18,6 +21,8 @@ import java.util.TreeMap;
  * and the table lacks. Any older instant that is still open belongs to an attempt that died.
  */
 final class CommitProtocol {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitProtocol.class);
+
   private final String name;
   private final Timeline timeline;
   private final List<Committable> held = new ArrayList<>();
@@ -42,6 +47,14 @@ final class CommitProtocol {
       if (files.instant().compareTo(last.instant()) > 0) {
         held.add(files);
       }
+    }
+    if (checkpoint > 0) {
+      LOG.info(
+          "Table {} restores checkpoint {} at commit {}, and will commit the writes {} again",
+          name,
+          checkpoint,
+          last.sequence(),
+          held.stream().map(Committable::instant).distinct().toList());
     }
     timeline.announce(last);
     completed(checkpoint);
@@ -80,20 +93,34 @@ final class CommitProtocol {
   private void commit(Commit commit, List<String> stats) {
     if (!timeline.last(last).equals(last)) {
       throw new Refusal(
-          "Table %s no longer ends at commit %d, where this run left it. Another tool has changed it."
-              .formatted(name, last.sequence()),
-          "keep that tool away from the table, and " + Refusal.rebuild(List.of(name)));
+              Cause.STORAGE,
+              "Table %s no longer ends at commit %d, where this run left it. Another tool has changed it."
+                  .formatted(name, last.sequence()),
+              "keep that tool away from the table, and " + Refusal.rebuild(List.of(name)))
+          .about(name);
     }
     List<String> pending = timeline.pending();
     if (!pending.contains(commit.instant())) {
       throw new Refusal(
-          "Table %s has lost the write %s, which a checkpoint covers. Another tool may have rolled it back."
-              .formatted(name, commit.instant()),
-          Refusal.rebuild(List.of(name)));
+              Cause.STORAGE,
+              "Table %s has lost the write %s, which a checkpoint covers. Another tool may have rolled it back."
+                  .formatted(name, commit.instant()),
+              Refusal.rebuild(List.of(name)))
+          .about(name);
     }
-    pending.subList(0, pending.indexOf(commit.instant())).forEach(timeline::rollBack);
+    for (String dead : pending.subList(0, pending.indexOf(commit.instant()))) {
+      LOG.info("Table {} rolls back the write {}, which no checkpoint covers", name, dead);
+      timeline.rollBack(dead);
+    }
     timeline.complete(commit, stats);
     timeline.announce(commit);
+    LOG.info(
+        "Table {} has committed the write {} as commit {}: {} files of checkpoint {}",
+        name,
+        commit.instant(),
+        commit.sequence(),
+        stats.size(),
+        commit.checkpoint());
     last = commit;
     committedAt = Optional.of(System.currentTimeMillis());
   }

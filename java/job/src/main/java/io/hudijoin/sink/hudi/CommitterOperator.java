@@ -18,13 +18,13 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 
 /**
- * The one task of a table that commits. It also plans compactions and runs the housekeeper, so that
+ * The one task of a table that commits. It also plans compactions and runs the cleaner, so that
  * neither can race a commit, and it hands the plans on.
  */
 final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
     implements OneInputStreamOperator<Committable, CompactionPart> {
   private static final long serialVersionUID = 1L;
-  private static final int COMMITS_PER_HOUSEKEEPING = 5;
+  private static final int COMMITS_PER_CLEANING = 5;
 
   private final TableSpec table;
   private final ProgressStore board;
@@ -32,7 +32,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
   private transient ListState<CommitCount> standing;
   private transient CommitProtocol protocol;
   private transient Compactions compactions;
-  private transient TableCleaner housekeeper;
+  private transient TableCleaner cleaner;
   private transient Effort effort;
 
   CommitterOperator(TableSpec table, ProgressStore board) {
@@ -63,7 +63,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
       post(restored);
     }
     compactions = new Compactions(table);
-    housekeeper = new TableCleaner(table);
+    cleaner = new TableCleaner(table);
   }
 
   @Override
@@ -92,8 +92,8 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
       compactions.plan().ifPresent(this::handOn);
     }
     post(checkpoint);
-    if (after / COMMITS_PER_HOUSEKEEPING > before / COMMITS_PER_HOUSEKEEPING) {
-      housekeeper.run(System.currentTimeMillis());
+    if (after / COMMITS_PER_CLEANING > before / COMMITS_PER_CLEANING) {
+      cleaner.run(System.currentTimeMillis());
     }
   }
 

@@ -5,20 +5,19 @@ import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Pulse;
-import io.hudijoin.storage.fencing.Fence;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import org.apache.flink.shaded.guava31.com.google.common.util.concurrent.Uninterruptibles;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs parts of a compaction on a thread of its own, so that barriers pass meanwhile. Checkpoints
@@ -27,14 +26,14 @@ import org.apache.flink.util.IOUtils;
 final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
     implements OneInputStreamOperator<CompactionPart, CompactionPart> {
   private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(CompactorOperator.class);
   private static final long POLL_MILLIS = 50;
   private static final long NOTE_AFTER_MILLIS = 1000;
   private static final Duration GIVE_UP = Duration.ofSeconds(10);
 
   private final TableSpec table;
   private final ProgressStore still;
-  private transient ExecutorService pool;
-  private transient Thread thread;
+  private transient StorageThread thread;
   private transient volatile Pulse pulse;
   private transient Queue<Future<CompactionPart>> running;
   private transient long notedMillis;
@@ -46,7 +45,7 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
 
   @Override
   public void open() {
-    pool = Executors.newSingleThreadExecutor(this::newThread);
+    thread = new StorageThread("hudijoin-compactor");
     running = new ArrayDeque<>();
     still.file(noteId()).delete();
   }
@@ -57,7 +56,7 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
     if (running.isEmpty()) {
       pollSoon();
     }
-    running.add(pool.submit(() -> run(part)));
+    running.add(CompletableFuture.supplyAsync(() -> run(part), thread));
   }
 
   /**
@@ -66,20 +65,13 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
    */
   @Override
   public void close() throws Exception {
-    if (pool != null) {
-      pool.shutdownNow();
-      if (!Uninterruptibles.awaitTerminationUninterruptibly(pool, GIVE_UP)) {
-        Fence.shutOut(thread);
+    if (thread != null) {
+      if (!thread.stop(GIVE_UP)) {
+        LOG.warn("Table {} leaves a compaction behind that hangs", table.info().name());
       }
       IOUtils.closeQuietly(() -> note(0));
     }
     super.close();
-  }
-
-  private Thread newThread(Runnable task) {
-    thread = new Thread(task, "hudijoin-compactor");
-    thread.setDaemon(true);
-    return thread;
   }
 
   private CompactionPart run(CompactionPart part) {

@@ -1,15 +1,12 @@
 package io.hudijoin.sink.hudi;
 
 import io.hudijoin.codec.CodecType;
-import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
@@ -39,9 +36,13 @@ public final class HudiSink {
       UnaryOperator<DataStream<BucketedChange>> aheadOfWriters,
       ProgressStore board) {
     String id = ProgressStore.table(table.info().name());
+    RecordKeys keys = new RecordKeys(table.info());
     CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
     DataStream<BucketedChange> placedChanges =
-        changes.map(new Placer(table.info()), type).name(id + " place").uid(id + ":place");
+        changes
+            .map(row -> new BucketedChange(keys.place(row), Rows.bytes(row)), type)
+            .name(id + " place")
+            .uid(id + ":place");
     if (sweeper.isPresent()) {
       placedChanges =
           placedChanges
@@ -55,8 +56,9 @@ public final class HudiSink {
       dealtOut =
           byBucket(
               dealtOut
-                  .keyBy(placed -> placed.place().recordKey(), Types.STRING)
-                  .transform(id + " partitioner", type, new Partitioner(table.info()))
+                  .keyBy(change -> change.place().recordKey(), Types.STRING)
+                  .flatMap(new Partitioner(table.info()), type)
+                  .name(id + " partitioner")
                   .uid(id + ":partitioner"));
     }
     dealtOut
@@ -82,26 +84,5 @@ public final class HudiSink {
   private static DataStream<BucketedChange> byBucket(DataStream<BucketedChange> changes) {
     return changes.partitionCustom(
         (bucket, tasks) -> bucket % tasks, (BucketedChange placed) -> placed.place().bucket());
-  }
-
-  private static final class Placer extends RichMapFunction<RowData, BucketedChange> {
-    private static final long serialVersionUID = 1L;
-
-    private final TableInfo table;
-    private transient RecordKeys keys;
-
-    Placer(TableInfo table) {
-      this.table = table;
-    }
-
-    @Override
-    public void open(OpenContext context) {
-      keys = new RecordKeys(table);
-    }
-
-    @Override
-    public BucketedChange map(RowData row) {
-      return new BucketedChange(keys.place(row), Rows.bytes(row));
-    }
   }
 }

@@ -2,11 +2,9 @@ package io.hudijoin.sink.hudi;
 
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.operators.coordination.CoordinationRequest;
 import org.apache.flink.runtime.operators.coordination.CoordinationRequestHandler;
@@ -16,25 +14,12 @@ import org.apache.flink.runtime.operators.coordination.OperatorEvent;
 import org.apache.flink.streaming.api.operators.collect.CollectCoordinationResponse;
 
 /**
- * Keeps a table's {@link InstantBook} in the job manager, on a thread of its own. It saves nothing.
+ * Keeps a table's {@link InstantBook} in the job manager. It saves nothing. Flink calls it on the
+ * job manager's main thread, so every method hands its work to another thread and waits for none.
  */
 final class InstantCoordinator implements OperatorCoordinator, CoordinationRequestHandler {
   /** A writer asks which instant to write to. */
   record Ask(long afterCheckpoint) implements CoordinationRequest {}
-
-  /**
-   * The instant, which is open. It travels in a class of Flink's, since a task manager reads a
-   * response without the job's classes.
-   */
-  record Answer(String instant) {
-    static Answer of(CoordinationResponse response) {
-      return new Answer(((CollectCoordinationResponse) response).getVersion());
-    }
-
-    CoordinationResponse asResponse() {
-      return new CollectCoordinationResponse(instant, 0, List.of());
-    }
-  }
 
   /** Makes the coordinator of a writer operator. */
   record Factory(OperatorID id, TableSpec table) implements OperatorCoordinator.Provider {
@@ -51,8 +36,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
 
   private final TableSpec table;
   private final Context context;
-  private final ExecutorService thread =
-      Executors.newSingleThreadExecutor(task -> new Thread(task, "hudijoin-instants"));
+  private final StorageThread thread = new StorageThread("hudijoin-instants");
   private InstantBook book;
 
   private InstantCoordinator(TableSpec table, Context context) {
@@ -60,12 +44,18 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
     this.context = context;
   }
 
+  /** The instant in an answer. It is open. */
+  static String instant(CoordinationResponse answer) {
+    return ((CollectCoordinationResponse) answer).getVersion();
+  }
+
+  /** Answers in a class of Flink's, since a task manager reads it without the job's classes. */
   @Override
   public CompletableFuture<CoordinationResponse> handleCoordinationRequest(
       CoordinationRequest request) {
+    long after = ((Ask) request).afterCheckpoint;
     return CompletableFuture.supplyAsync(
-        () -> new Answer(book().instantAfter(((Ask) request).afterCheckpoint)).asResponse(),
-        thread);
+        () -> new CollectCoordinationResponse(book().instantAfter(after), 0, List.of()), thread);
   }
 
   @Override
@@ -95,10 +85,10 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
     run(() -> book = null);
   }
 
+  /** An instant that is left half open is rolled back by the next run's first commit. */
   @Override
-  public void close() throws InterruptedException {
-    thread.shutdown();
-    thread.awaitTermination(1, TimeUnit.MINUTES);
+  public void close() {
+    thread.stop(Duration.ZERO);
   }
 
   @Override
@@ -121,11 +111,15 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   }
 
   private void run(Runnable step) {
-    CompletableFuture.runAsync(step, thread)
-        .exceptionally(
-            failure -> {
+    thread.execute(
+        () -> {
+          try {
+            step.run();
+          } catch (RuntimeException | Error failure) {
+            if (!thread.isStopped()) {
               context.failJob(failure);
-              return null;
-            });
+            }
+          }
+        });
   }
 }

@@ -19,6 +19,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Deletes the rows of a table that a refill has not written again. Those were deleted at the source
@@ -31,6 +33,7 @@ import org.apache.flink.util.IOUtils;
 public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChange>
     implements OneInputStreamOperator<BucketedChange, BucketedChange> {
   private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(UnseenRowDeleter.class);
   private static final int ROWS_PER_SLICE = 5000;
   private static final long PAUSE_MILLIS = 2;
 
@@ -96,6 +99,7 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
       passed = new HashSet<>();
     } else if (phase == Phase.COMMITTING
         && board.read(ProgressStore.table(table.info().name())).checkpoint() >= awaited) {
+      LOG.info("Table {} deletes the rows that its refill has not written", table.info().name());
       phase = Phase.SWEEPING;
       sweepSoon();
     } else if (phase == Phase.SWEPT) {

@@ -1,9 +1,11 @@
 package io.hudijoin.sink.hudi;
 
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.TableWriter;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressStore;
+import java.util.Collections;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -28,19 +30,27 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
     implements OneInputStreamOperator<BucketedChange, Committable> {
   private static final long serialVersionUID = 1L;
 
-  private final transient TableWriter writer;
-  private long lastCheckpoint;
-  private final transient RestoredWrites predecessors;
-  private transient ListState<Committable> lastInstants;
+  private static final long POLL_MILLIS = 50;
+
+  private final TableSpec table;
   private final ProgressStore board;
+  private final transient TableWriter writer;
+  private transient ListState<Committable> lastInstants;
   private transient Effort effort;
+  private long lastCheckpoint;
+
+  /** The newest instant that this writer, or any before the restore, has written to. */
+  private String lastInstant = "";
+
+  private boolean mayWrite;
 
   private WriterOperator(
       StreamOperatorParameters<Committable> parameters, TableSpec table, ProgressStore board) {
     super(parameters);
     this.board = board;
     writer = new TableWriter(table);
-    predecessors = new RestoredWrites(table);
+    this.table = table;
+    mayWrite = !table.info().layout().copyOnWrite();
   }
 
   @Override
@@ -50,7 +60,7 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
         context
             .getOperatorStateStore()
             .getUnionListState(new ListStateDescriptor<>("last", Committable.TYPE));
-    lastInstants.get().forEach(files -> predecessors.wrote(files.instant()));
+    lastInstants.get().forEach(files -> wrote(files.instant()));
   }
 
   @Override
@@ -66,7 +76,7 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    lastInstants.update(List.of(new Committable(lastCheckpoint, predecessors.last(), List.of())));
+    lastInstants.update(List.of(new Committable(lastCheckpoint, lastInstant, List.of())));
   }
 
   @Override
@@ -87,7 +97,7 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
   }
 
   private void flush() throws Exception {
-    effort.pauseFor(predecessors::await);
+    effort.pauseFor(this::awaitRestoredWrites);
     CoordinationResponse answer =
         getContainingTask()
             .getEnvironment()
@@ -95,10 +105,26 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
             .sendRequestToCoordinator(
                 getOperatorID(), new SerializedValue<>(new InstantCoordinator.Ask(lastCheckpoint)))
             .get();
-    String instant = InstantCoordinator.Answer.of(answer).instant();
-    predecessors.wrote(instant);
+    String instant = InstantCoordinator.instant(answer);
+    wrote(instant);
     output.collect(
         new StreamRecord<>(new Committable(lastCheckpoint, instant, writer.flush(instant))));
+  }
+
+  private void wrote(String instant) {
+    lastInstant = Collections.max(List.of(lastInstant, instant));
+  }
+
+  /**
+   * A writer of base files waits until the committer has committed what the restored checkpoint
+   * covers, or its next file would lack those rows and hide them for good. If the committer fails
+   * instead, Flink interrupts the wait.
+   */
+  private void awaitRestoredWrites() throws InterruptedException {
+    while (!mayWrite && Timeline.announced(table).instant().compareTo(lastInstant) < 0) {
+      Thread.sleep(POLL_MILLIS);
+    }
+    mayWrite = true;
   }
 
   /** Makes the writers of a table and their coordinator. */

@@ -1,5 +1,6 @@
 package io.hudijoin.verify.batch;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -100,6 +101,7 @@ public final class Scratch implements AutoCloseable {
       return call.run();
     } catch (RocksDBException e) {
       throw new Refusal(
+          Cause.ENVIRONMENT,
           "The working files in %s cannot be used: %s".formatted(folder, e.getMessage()),
           "check the free space. It takes about three times that of the tables.");
     }

@@ -21,6 +21,8 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Passes a stream of keyed changes on. While a {@link Watch} lasts it also logs them, and adds the
@@ -33,6 +35,7 @@ import org.apache.flink.util.IOUtils;
 public final class Tap<T> extends AbstractStreamOperator<T>
     implements OneInputStreamOperator<T, T> {
   private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(Tap.class);
 
   /** How rows travel in a stream. */
   public interface Carrier<T> extends Serializable {
@@ -63,9 +66,9 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   private final Location home;
   private final Site site;
   private final Carrier<T> carrier;
-  private transient Rows rows;
-  private transient RecordKeys keys;
-  private transient KeyOf key;
+  private final Rows rows;
+  private final RecordKeys keys;
+  private final KeyOf key;
   private transient boolean readsBinlog;
   private transient Watch watch;
   private transient Recorder recorder;
@@ -74,6 +77,9 @@ public final class Tap<T> extends AbstractStreamOperator<T>
     this.home = home;
     this.site = site;
     this.carrier = carrier;
+    rows = new Rows(site.schema().columns());
+    key = new KeyOf(site.schema());
+    keys = site.table() == null ? null : new RecordKeys(site.table());
   }
 
   public static <T> SingleOutputStreamOperator<T> on(
@@ -81,13 +87,6 @@ public final class Tap<T> extends AbstractStreamOperator<T>
     return changes
         .transform("tap", changes.getType(), new Tap<>(home, site, carrier))
         .uid(site.id() + ":tap");
-  }
-
-  @Override
-  public void open() {
-    rows = new Rows(site.schema().columns());
-    key = new KeyOf(site.schema());
-    keys = site.table() == null ? null : new RecordKeys(site.table());
   }
 
   @Override
@@ -156,7 +155,7 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   }
 
   private void giveUp(Exception cause) {
-    System.err.println("The tap of " + site.id() + " leaves the watch of verify: " + cause);
+    LOG.warn("The tap of {} stops logging changes for verify", site.id(), cause);
     IOUtils.closeQuietly(recorder);
     recorder = null;
   }

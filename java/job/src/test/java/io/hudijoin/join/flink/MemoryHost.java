@@ -21,13 +21,14 @@ import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /** A task's state on the heap. Every value and message passes through its codec. */
 final class MemoryHost implements Host {
-  /** {@code item} is null but on a shelf. */
+  /** {@code item} is null but on a map. */
   record Address(String name, Key key, Key item) {}
 
   record Timer(long time, Key key) {}
@@ -47,7 +48,7 @@ final class MemoryHost implements Host {
   private final int tasks;
   private final Saved restored;
   private final Map<Address, Object> keyed = new HashMap<>();
-  private final Map<String, List<Object>> carried = new HashMap<>();
+  private final Map<String, Supplier<? extends List<?>>> carried = new HashMap<>();
   private final NavigableSet<Timer> timers =
       new TreeSet<>(Comparator.comparing(Timer::time).thenComparing(Timer::key));
   private final Map<String, Long> counts = new HashMap<>();
@@ -76,7 +77,7 @@ final class MemoryHost implements Host {
     to.timers.addAll(timers);
     carried.forEach(
         (name, values) ->
-            to.carried.computeIfAbsent(name, any -> new ArrayList<>()).addAll(values));
+            to.carried.computeIfAbsent(name, any -> new ArrayList<>()).addAll(values.get()));
     CounterUpdate tally = new CounterUpdate(pendingSince, Map.copyOf(counts));
     counts.clear();
     pendingSince = Long.MAX_VALUE;
@@ -91,23 +92,23 @@ final class MemoryHost implements Host {
   }
 
   @Override
-  public <V> KeyedValues<V> store(String name, Class<? extends Codec<V>> format) {
-    KeyedMap<V> shelf = shelf(name, format);
+  public <V> KeyedValues<V> values(String name, Class<? extends Codec<V>> format) {
+    KeyedMap<V> map = map(name, format);
     return new KeyedValues<>() {
       @Override
       public V get(Key key) {
-        return shelf.get(key, null);
+        return map.get(key, null);
       }
 
       @Override
       public void put(Key key, V value) {
-        shelf.put(key, null, value);
+        map.put(key, null, value);
       }
     };
   }
 
   @Override
-  public <V> KeyedMap<V> shelf(String name, Class<? extends Codec<V>> format) {
+  public <V> KeyedMap<V> map(String name, Class<? extends Codec<V>> format) {
     return new KeyedMap<>() {
       @Override
       public V get(Key key, Key item) {
@@ -142,20 +143,11 @@ final class MemoryHost implements Host {
   }
 
   @Override
-  public <V> Carried<V> carried(String name, Class<? extends Codec<V>> format) {
-    return new Carried<>() {
-      @Override
-      public List<V> restored() {
-        return restored.carried.getOrDefault(name, List.of()).stream()
-            .map(value -> copy(format, value))
-            .toList();
-      }
-
-      @Override
-      public void save(List<V> values) {
-        carried.put(name, List.copyOf(values));
-      }
-    };
+  public <V> List<V> carried(String name, Class<? extends Codec<V>> format, Supplier<List<V>> now) {
+    carried.put(name, now);
+    return restored.carried.getOrDefault(name, List.of()).stream()
+        .map(value -> copy(format, value))
+        .toList();
   }
 
   @Override

@@ -1,8 +1,6 @@
 package io.hudijoin.join.flink;
 
-import io.hudijoin.expression.CalcOperator;
-import io.hudijoin.operator.OneInputRules;
-import io.hudijoin.operator.TwoInputRules;
+import io.hudijoin.operator.RulesOperator;
 import io.hudijoin.operator.rules.Rules;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
@@ -18,6 +16,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.StreamFilter;
 import org.apache.flink.streaming.api.operators.StreamMap;
+import org.apache.flink.streaming.api.operators.co.KeyedCoProcessOperator;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
 import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
@@ -84,9 +83,7 @@ final class Topology {
 
   @SuppressWarnings("unchecked")
   private static Steps steps(Object operator) {
-    if (operator instanceof CalcOperator calc) {
-      return row -> calc.calculation().apply((RowData) row);
-    } else if (operator instanceof StreamFilter<?> filter) {
+    if (operator instanceof StreamFilter<?> filter) {
       return value ->
           ((StreamFilter<Object>) filter).getUserFunction().filter(value) ? value : null;
     }
@@ -101,11 +98,13 @@ final class Topology {
       if (node instanceof TwoInputTransformation<?, ?, ?> two) {
         add(inlets, two.getInput1(), 0, two.getStateKeySelector1());
         add(inlets, two.getInput2(), 1, two.getStateKeySelector2());
-        rules = ((TwoInputRules<?, ?>) two.getOperator()).factory();
+        Object function =
+            ((KeyedCoProcessOperator<?, ?, ?, ?>) two.getOperator()).getUserFunction();
+        rules = ((JoinFunction<?, ?>) function).host.factory();
       } else {
         OneInputTransformation<?, ?> one = (OneInputTransformation<?, ?>) node;
         add(inlets, one.getInputs().get(0), 0, one.getStateKeySelector());
-        rules = ((OneInputRules<?>) one.getOperator()).factory();
+        rules = ((RulesOperator<?>) one.getOperator()).getUserFunction().factory();
       }
       operators.put(uid, new Operator(uid, rules, inlets));
     }

@@ -51,7 +51,7 @@ class CommitProtocolTest {
     PLAN_COMPACTION,
     RUN_ONE_PART,
     COMPLETE_COMPACTION,
-    KEEP_HOUSE
+    CLEAN
   }
 
   @ParameterizedTest
@@ -74,7 +74,7 @@ class CommitProtocolTest {
       switch (random.nextInt(5)) {
         case 0 -> sink.runThrough(Step.FLUSH_FIRST_WRITER);
         case 1 -> sink.runThrough(Step.WRITE_AHEAD);
-        case 2 -> sink.runThrough(Step.KEEP_HOUSE);
+        case 2 -> sink.runThrough(Step.CLEAN);
         default -> {
           sink.runThrough(Step.values()[random.nextInt(Step.values().length)]);
           sink.crashAndRecover();
@@ -89,7 +89,7 @@ class CommitProtocolTest {
   void copyOnWriteLosesNothingInACrash(Step last) throws Exception {
     Sink sink = new Sink(last.ordinal(), new TableLayout(true, List.of()));
     sink.runThrough(Step.WRITE_AHEAD);
-    sink.runThrough(Step.KEEP_HOUSE);
+    sink.runThrough(Step.CLEAN);
     sink.runThrough(last);
     sink.crashAndRecover();
     sink.finish();
@@ -107,7 +107,7 @@ class CommitProtocolTest {
       sink.crashAndRecover();
       Optional<Step> last = sink.dieAfter(changes);
       sink.crashAndRecover();
-      if (last.isEmpty() && fatal.contains(Step.KEEP_HOUSE)) {
+      if (last.isEmpty() && fatal.contains(Step.CLEAN)) {
         break;
       }
       assertThat(changes).isLessThan(2000);
@@ -296,7 +296,7 @@ class CommitProtocolTest {
           compactions.run(compactions.pending().orElseThrow(), 0);
         }
         case COMPLETE_COMPACTION -> table.compact();
-        case KEEP_HOUSE -> new TableCleaner(table.spec()).run(System.currentTimeMillis());
+        case CLEAN -> new TableCleaner(table.spec()).run(System.currentTimeMillis());
       }
     }
 
@@ -326,7 +326,7 @@ class CommitProtocolTest {
 
     /** Nothing of a dead attempt is left, and each bucket is one file group. */
     void finish() throws Exception {
-      runThrough(Step.KEEP_HOUSE);
+      runThrough(Step.CLEAN);
       List<String> pending = new Timeline(table.spec()).pending();
       assertThat(pending).isEqualTo(protocol.held().stream().map(Committable::instant).toList());
       try (Stream<Path> files = Files.list(folder)) {

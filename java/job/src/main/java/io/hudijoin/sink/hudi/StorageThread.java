@@ -1,0 +1,40 @@
+package io.hudijoin.sink.hudi;
+
+import io.hudijoin.storage.fencing.Fence;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import org.apache.flink.shaded.guava31.com.google.common.util.concurrent.Uninterruptibles;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+
+/** A thread for calls to storage, which may hang, so that no thread of Flink's waits for them. */
+final class StorageThread implements Executor {
+  private final ExecutorService pool;
+  private volatile Thread thread;
+
+  StorageThread(String name) {
+    ThreadFactory daemons = new ExecutorThreadFactory(name);
+    pool = Executors.newSingleThreadExecutor(task -> thread = daemons.newThread(task));
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    pool.execute(task);
+  }
+
+  boolean isStopped() {
+    return pool.isShutdown();
+  }
+
+  /** Returns false if the thread has not ended in time. It can then change no file any more. */
+  boolean stop(Duration patience) {
+    pool.shutdownNow();
+    boolean ended = Uninterruptibles.awaitTerminationUninterruptibly(pool, patience);
+    if (!ended) {
+      Fence.shutOut(thread);
+    }
+    return ended;
+  }
+}
