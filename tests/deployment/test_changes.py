@@ -1,5 +1,6 @@
 """A job that gains, loses or rebuilds a table, and a source table that gains a column."""
 
+import itertools
 import json
 
 import pytest
@@ -37,7 +38,7 @@ def job_of(db, new_job):
         direct = db["orders"].join(db["product"], on=by_product)
         streams = {
             "wide": orders.join(job.read("product"), on=by_product, how=how),
-            "direct": direct,
+            "direct": db["orders"].join(db["product"], on=by_product, ttl="100ms"),
             "narrow": direct.select("num", "name"),
             "paid": orders.join(job.read("payment"), on={"id": "order_id"}),
         }
@@ -57,10 +58,9 @@ def assert_all_equal(db, job, tables):
         db.assert_equals(ORACLES[name], job.table_path(name))
 
 
-def test_new_tables_are_backfilled_and_the_rest_keep_their_state(db, load, job_of):
+def test_tables_are_added_left_and_rebuilt_while_the_rest_keep_their_state(db, load, job_of):
     old, new = ("orders", "product", "wide"), ("payment", "paid", "direct")
-    job = job_of(*old, *new, parallelism=2)
-    assert set(actions(job).values()) == {"create"}
+    job = job_of(*old, *new, parallelism=2, commit_every="1s")
     with job_of(*old).submit() as run:
         run.wait_until_caught_up(timeout=60)
         assert actions(job) == dict.fromkeys(old, "resume") | dict.fromkeys(new, "backfill")
@@ -75,43 +75,32 @@ def test_new_tables_are_backfilled_and_the_rest_keep_their_state(db, load, job_o
         assert run.resumed
         assert_all_equal(db, job, old + new)
         assert {name: lake.writes(job.table_path(name)) for name in old} == before
-        load.change(500)
+        until(lambda: run.status().tables["direct"].retired > 100, "orders have retired")
 
-    load.change(500)
-    assert set(actions(job).values()) == {"resume"}
-    catch_up(job)
-    assert_all_equal(db, job, old + new)
-
-
-def test_a_rebuild_by_name_leaves_the_other_tables_untouched(db, load, job_of):
-    tables = ("orders", "product", "wide", "direct")
-    catch_up(job_of(*tables, "payment"))
-    job = job_of(*tables)
-    assert actions(job, rebuild="product") == {
-        "orders": "resume",
-        "product": "rebuild",
-        "wide": "rebuild",
-        "direct": "resume",
-        "payment": "leave",
-    }
-    before = {name: lake.files(job.table_path(name)) for name in (*tables, "payment")}
-    catch_up(job, rebuild="product")
-    for name in ("orders", "direct", "payment"):
+    # It leaves payment and paid, and wide is rebuilt along with the table that it reads.
+    before = {name: lake.files(job.table_path(name)) for name in old + new}
+    catch_up(job_of(*old, "direct"), rebuild="product")
+    for name in ("orders", *new):
         assert lake.files(job.table_path(name)) == before[name], name
     for name in ("product", "wide"):
         assert not lake.files(job.table_path(name)).keys() & before[name].keys(), name
     assert len(list(job.table_path("orders").glob(".hoodie/.aux/hudijoin/readers/*.json"))) == 1
 
-    changed = job_of(*tables, "payment", how="left")
+    changed = job_of(*old, "direct", "payment", how="left")
     assert changed.plan().needs_rebuild == ["wide", "payment"]
     with pytest.raises(hj.Error, match=r"(?s)left join.*JOB --rebuild wide --rebuild payment`"):
         changed.submit()
     with pytest.raises(hj.Error, match="has no table 'wdie' to rebuild"):
         changed.submit(rebuild="wdie")
 
-    with load.busy():
-        catch_up(changed, rebuild=["wide", "payment"])
-    catch_up(changed)
+    # The retired rows of direct are repaired from a mirror that is being rebuilt.
+    db.run("UPDATE product SET name = 'renamed'")
+    load.change(500)
+    with changed.submit(rebuild=["orders", "payment"]) as run:
+        with load.busy():
+            run.wait_until_caught_up(timeout=90)
+        run.wait_until_caught_up(timeout=90)
+        assert run.status().tables["direct"].repaired > 0
     assert_all_equal(db, job, ("orders", "product", "direct", "payment"))
     db.assert_equals(ORACLES["wide"].replace("JOIN", "LEFT JOIN"), job.table_path("wide"))
 
@@ -169,28 +158,17 @@ def test_a_refill_and_a_rebuild_in_the_middle_of_a_snapshot_under_writes(db, new
 
     db.run("DELETE FROM orders WHERE id % 10 = 0")
     with job.submit(rebuild="big") as run:
-        for last in range(1, 1000):
+        ids = itertools.count(1)
+
+        def write(_):
+            last = next(ids)
             db.run(f"DELETE FROM orders WHERE id = {last}; REPLACE orders VALUES ({last}0, 1)")
-            try:
-                run.wait_until_caught_up(timeout=0.2)
-                break
-            except hj.CatchUpTimeout:
-                continue
+
+        run.wait_until_caught_up(timeout=120, watch=write)
+        assert next(ids) > 2
         run.wait_until_caught_up(timeout=60)
     db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
     db.assert_equals("SELECT * FROM big", job.table_path("big"))
-
-
-def test_a_join_repairs_from_a_mirror_that_has_been_rebuilt(db, load, new_job):
-    job = new_job(commit_every="200ms")
-    job.write(db["orders"], "orders")
-    job.write(db["orders"].join(db["product"], on={"product_id": "id"}, ttl="100ms"), "direct")
-    with job.submit() as run:
-        until(lambda: run.status().tables["direct"].retired > 100, "orders have retired")
-    db.run("UPDATE product SET name = 'renamed'; UPDATE orders SET num = 7 WHERE id % 2 = 0")
-    run = catch_up(job, rebuild="orders")
-    assert run.status().tables["direct"].repaired > 0
-    assert_all_equal(db, job, ("orders", "direct"))
 
 
 def test_the_verb_plan(db, load, cli):
@@ -213,7 +191,10 @@ job.write(job.read("orders").join(shop["product"], on={"product_id": "id"}, %s),
         assert line in page
     assert not list(cli.folder.glob("lake*"))
 
-    cli.run("submit", "job.py", "--until-caught-up", "--rebuild")
+    deployed = hj.Job("job", warehouse=cli.folder / "lake", database="shop")
+    deployed.write(db["orders"], "orders")
+    deployed.write(db["product"], "wide")
+    catch_up(deployed)
     cli.job_file(db, job_file % 'how="left"')
     refused = cli.run("plan", "job.py", "--json", status=1)
     assert "`submit JOB --rebuild wide`" in refused.err

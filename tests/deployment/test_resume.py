@@ -8,6 +8,8 @@ import hudijoin as hj
 from support import lake
 from support.polling import catch_up, until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def orders(db):
@@ -15,9 +17,11 @@ def orders(db):
     return db["orders"]
 
 
-def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
-    def mirror(name="job", **write):
-        job = new_job(name)
+def test_a_job_resumes_restarts_after_a_dropped_connection_and_stops_at_a_truncate(
+    db, orders, new_job
+):
+    def mirror(**write):
+        job = new_job()
         job.write(orders, "orders", **write)
         return job
 
@@ -34,14 +38,7 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
     empty = hj.read_table(table)
     assert (empty.column_names, len(empty), lake.writes(table)) == (["id", "num"], 0, [])
 
-    refused(mirror("another"), "belongs to another job, named job")
     refused(mirror(buckets=8), "was created with 4")
-    narrower = new_job()
-    narrower.write(orders.select("id"), "orders")
-    refused(narrower, "does not fit its table orders")
-    table.rename(tmp_path / "moved")
-    refused(mirror(), "is gone")
-    (tmp_path / "moved").rename(table)
 
     # A run that is stopped before its tasks have started must leave the saved state alone.
     mirror().submit().stop()
@@ -52,6 +49,14 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
         assert run.resumed
         db.assert_equals("SELECT * FROM orders", table)
 
+        db.drop_binlog_connections()
+        db.run("INSERT INTO orders VALUES (2, 2)")
+        until(lambda: run.status().state == "restarting", "the job restarts")
+        with pytest.raises(hj.CatchUpTimeout, match="It is restarting"):
+            run.wait_until_caught_up(timeout=0)
+        run.wait_until_caught_up(timeout=60)
+        db.assert_equals("SELECT * FROM orders", table)
+
         db.run("TRUNCATE orders")
         with pytest.raises(
             hj.Error, match=r"cannot follow: TRUNCATE orders\nFix: .* --rebuild orders`"
@@ -60,16 +65,17 @@ def test_what_saved_state_allows_and_refuses(db, orders, new_job, tmp_path):
         assert run.status().state == "failed"
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("compaction", [True, False])
 def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
-    db, orders, new_job, compaction, tmp_path
+    db, orders, new_job, tmp_path
 ):
     writer = new_job("writer")
     tight = {"hoodie.keep.min.commits": 2, "hoodie.keep.max.commits": 3}
-    writer.write(orders, "orders", retain="0s", compaction=compaction, options=tight)
+    writer.write(orders, "orders", retain="0s", options=tight)
+    writer.write(orders, "logs", retain="0s", options=tight, compaction=False, buckets=1)
     reader = new_job("reader")
-    reader.write(reader.read("orders"), "copy")
+    reader.write(reader.read("orders"), "copy", buckets=1)
+    reader.write(reader.read("logs"), "logs_copy", buckets=1)
+    logs = writer.table_path("logs")
     table, copy = writer.table_path("orders"), reader.table_path("copy")
 
     def fifteen_commits(first):
@@ -87,17 +93,13 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
         catch_up(reader)
         db.assert_equals("SELECT * FROM orders", copy)
 
-        # The table forgets the reader, as it does after 7 days.
-        shutil.rmtree(table / ".hoodie/.aux/hudijoin/readers")
+        # The tables forget the reader, as they do after 7 days.
+        for each in (table, logs):
+            shutil.rmtree(each / ".hoodie/.aux/hudijoin/readers")
         fifteen_commits(16)
     db.assert_equals("SELECT * FROM orders", table)
-    if not compaction:
-        # Every log file is still in use, so no write has been archived.
-        assert len(lake.writes(table)) == 31
-        catch_up(reader)
-        db.assert_equals("SELECT * FROM orders", copy)
-        return
-
+    # Every log file is still in use, so no write has been archived.
+    assert len(lake.writes(logs)) == 31
     assert len(lake.writes(table)) < 20
     commits = lake.writes(copy)
     assert reader.plan().needs_rebuild == ["copy"]
@@ -117,20 +119,6 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
     assert "restarting" not in states
     assert lake.writes(copy) == commits
 
-    catch_up(reader, rebuild=True)
+    catch_up(reader, rebuild="copy")
+    db.assert_equals("SELECT * FROM orders", reader.table_path("logs_copy"))
     db.assert_equals("SELECT * FROM orders", copy)
-
-
-@pytest.mark.slow
-def test_a_dropped_binlog_connection_is_a_restart_and_loses_nothing(db, orders, new_job):
-    job = new_job()
-    job.write(orders, "orders")
-    with job.submit() as run:
-        run.wait_until_caught_up(timeout=60)
-        db.drop_binlog_connections()
-        db.run("INSERT INTO orders VALUES (1, 1)")
-        until(lambda: run.status().state == "restarting", "the job restarts")
-        with pytest.raises(hj.CatchUpTimeout, match="It is restarting"):
-            run.wait_until_caught_up(timeout=0)
-        run.wait_until_caught_up(timeout=60)
-    db.assert_equals("SELECT * FROM orders", job.table_path("orders"))

@@ -8,7 +8,6 @@ import pytest
 
 import hudijoin as hj
 from support.polling import catch_up, until
-from support.servers import broker
 
 pytestmark = [pytest.mark.kafka, pytest.mark.slow]
 
@@ -47,19 +46,10 @@ def test_a_job_resumes_unless_a_tombstone_can_be_gone(kafka, new_job, tmp_path):
         "marked": kafka.topic(settings={"cleanup.policy": "compact", "delete.retention.ms": "1"}),
     }
     topics["guarded"].allow_only_reading()
-    login = {
-        "security.protocol": "SASL_SSL",
-        "ssl.truststore.type": "PEM",
-        "ssl.truststore.location": kafka.certificate,
-        "sasl.mechanism": "PLAIN",
-        "sasl.username": "reader",
-        "sasl.password": broker.PASSWORD,
-    }
     job = new_job()
     for name, topic in topics.items():
         send(topic, "a,1", "b,1", "c,1", "c")
-        people = hj.Kafka(kafka.secure, topic.name, "csv", PEOPLE, "id", properties=login)
-        job.write(people, name, buckets=1)
+        job.write(topic.secure_stream("csv", PEOPLE), name, buckets=1)
     compact(topics["idle"], 3)
     catch_up(job)
     # A record of format 1 has no such note.
@@ -103,8 +93,13 @@ def test_a_running_job_that_falls_behind_stops_short_of_a_lost_tombstone(kafka, 
         compact(topic, lost)
     finally:
         os.kill(submit.jvm(), signal.SIGCONT)
-    assert "it may have been a delete" in submit.ends_with(1).err
-    assert "it may have been a delete" in cli.run("submit", "job.py", status=1).err
-    cli.run("submit", "job.py", "--rebuild", "--until-caught-up")
+    said = submit.ends_with(1).err
+    assert "2 records read" in said
+    assert "it may have been a delete" in said
+    job = hj.Job("job", warehouse=cli.folder / "lake")
+    job.write(topic.stream("csv", PEOPLE), "people", buckets=1)
+    with pytest.raises(hj.Error, match="it may have been a delete"):
+        job.submit()
+    catch_up(job, rebuild=True)
     rows = hj.read_table(cli.folder / "lake/default/people").to_pylist()
     assert sorted(row["id"] for row in rows if row["age"]) == ["b", "c"]

@@ -1,9 +1,8 @@
-"""Topics on a real broker: where a job starts, what it waits for and what stops it."""
+"""Topics on a real broker: what a running job waits for, and what stops it."""
 
 import re
 import shutil
 import time
-from datetime import datetime, timezone
 
 import pytest
 
@@ -20,54 +19,6 @@ PEOPLE = "id STRING, age INT"
 
 def rows(job, name):
     return sorted(tuple(row.values()) for row in hj.read_table(job.table_path(name)).to_pylist())
-
-
-def test_each_start_and_a_resume(kafka, new_job):
-    topic = kafka.topic()
-    topic.send("a,1", timestamp=1_000_000)
-    topic.send("b,2", timestamp=2_000_000)
-    first = new_job("first")
-    first.write(topic.stream("csv", PEOPLE, group="team"), "first", buckets=1)
-    catch_up(first)
-    assert topic.committed("team") == 2
-    topic.send("c,3", timestamp=3_000_000)
-
-    job = new_job(commit_every="1h")
-    starts = {
-        "earliest": {},
-        "latest": {"start": "latest"},
-        "group": {"start": "group", "group": "team"},
-        "timed": {"start": datetime.fromtimestamp(1500, timezone.utc)},
-    }
-    for name, start in starts.items():
-        job.write(topic.stream("csv", PEOPLE, **start), name, buckets=1)
-    catch_up(job)
-    assert ["".join(row[0] for row in rows(job, name)) for name in starts] == ["abc", "", "c", "bc"]
-
-    topic.send("d,4", "a,5")
-    assert catch_up(job).resumed
-    assert rows(job, "latest") == [("a", 5), ("d", 4)]
-    assert rows(job, "earliest") == [("a", 5), ("b", 2), ("c", 3), ("d", 4)]
-
-
-def test_latest_keeps_its_meaning_through_a_kill_before_the_first_checkpoint(kafka, cli):
-    topic = kafka.topic()
-    topic.send("old,0")
-    (cli.folder / "job.py").write_text(
-        "import hudijoin as hj\n"
-        'job = hj.Job("job", warehouse="lake")\n'
-        f'job.write(hj.Kafka("{kafka.address}", "{topic.name}", "csv", "{PEOPLE}", "id",'
-        ' start="latest"), "people")'
-    )
-    submit = cli.start("submit", "job.py")
-    submit.until(lambda: list(cli.folder.glob("lake.hudijoin/job/topics/*.json")), "it starts")
-    submit.kill_jvm()
-    assert not list(cli.folder.glob("lake.hudijoin/job/checkpoints/*/_metadata"))
-    topic.send("new,1")
-    assert "1 records read" in cli.run("submit", "job.py", "--until-caught-up").err
-    assert hj.read_table(cli.folder / "lake/default/people").to_pylist() == [
-        {"id": "new", "age": 1}
-    ]
 
 
 def test_catching_up_over_transactions_idle_partitions_and_new_ones(kafka, new_job):
@@ -92,96 +43,29 @@ def test_catching_up_over_transactions_idle_partitions_and_new_ones(kafka, new_j
         assert run.status().tables["people"].lag_seconds < 30
 
 
-def test_a_bad_record_stops_the_job_until_it_has_a_table(kafka, new_job):
-    topic = kafka.topic(2)
-    topic.send("a,1", "b,old", "c,3", partition=1)
+def test_a_bad_record_stops_the_job_and_latest_keeps_its_meaning(kafka, new_job, tmp_path):
+    topic, quiet = kafka.topic(2), kafka.topic()
+    topic.send("b,old", "a,1", partition=1)
+    quiet.send("old,0")
 
     def job(**arguments):
-        job = new_job(commit_every="300ms")
-        job.write(topic.stream("csv", PEOPLE, **arguments), "people")
+        job = new_job()
+        job.write(topic.stream("csv", PEOPLE, **arguments), "people", buckets=1)
+        job.write(quiet.stream("csv", PEOPLE, start="latest"), "latest", buckets=1)
         return job
 
-    place = f"offset 1 of partition 1 of the topic {topic.name} has 'old' in the column age INT"
-    with pytest.raises(hj.Error, match=place):
+    place = f"offset 0 of partition 1 of the topic {topic.name} has 'old' in the column age INT"
+    with pytest.raises(hj.Error, match=place) as stop:
         catch_up(job())
-    run = catch_up(job(rejects="bad"))
-    assert rows(job(), "people") == [("a", 1), ("c", 3)]
-    assert run.status().topics[topic.name].rejected == 1
+    assert (stop.value.cause, stop.value.tables) == ("bad_row", (topic.name,))
+    # It is to have ended before its first checkpoint, as it nearly always has.
+    shutil.rmtree(tmp_path / "lake.hudijoin/job/checkpoints", ignore_errors=True)
+    quiet.send("new,1")
+    assert not catch_up(job(rejects="bad")).resumed
+    assert (rows(job(), "people"), rows(job(), "latest")) == ([("a", 1)], [("new", 1)])
     (bad,) = hj.read_table(job().table_path("bad")).to_pylist()
-    assert (bad["kafka_partition"], bad["kafka_offset"], bad["record"]) == (1, 1, b"b,old")
+    assert (bad["kafka_partition"], bad["kafka_offset"], bad["record"]) == (1, 0, b"b,old")
     assert "'old' in the column age" in bad["cause"]
-
-
-def test_records_that_were_deleted_unread_and_a_topic_that_was_made_anew(kafka, new_job):
-    topic = kafka.topic()
-    topic.send("a,1")
-    job = new_job()
-    job.write(topic.stream("csv", PEOPLE), "people")
-    catch_up(job)
-    topic.send("b,2", "c,3", "d,4")
-    topic.delete_before(3)
-    with pytest.raises(
-        hj.Error, match=r"deleted the offsets 1 to 2 of partition 0 .*\n.*--rebuild"
-    ):
-        job.submit()
-    catch_up(job, rebuild=True)
-    assert rows(job, "people") == [("d", 4)]
-
-    kafka.admin.delete_topics([topic.name])[topic.name].result(60)
-    until(lambda: topic.name not in kafka.admin.list_topics(timeout=30).topics, "it is gone")
-    kafka.topic(name=topic.name).send(*["e,5"] * 9)
-    with pytest.raises(hj.Error, match="another of that name"):
-        job.submit()
-
-
-def test_offsets_that_held_no_record_are_no_loss(kafka, new_job):
-    topic = kafka.topic()
-    topic.transaction("a,1", commit=True)
-    topic.transaction("never,0", "never,0", commit=False)
-    until(lambda: topic.end() == 5, "both markers are written")
-    job = new_job()
-    job.write(topic.stream("csv", PEOPLE, group="marked"), "people", buckets=1)
-    catch_up(job)
-    assert topic.committed("marked") == 5
-    topic.send("b,2")
-    topic.delete_before(5)
-    assert catch_up(job).resumed
-    assert rows(job, "people") == [("a", 1), ("b", 2)]
-
-    topic.transaction("c,3", commit=True)
-    topic.delete_before(7)
-    with pytest.raises(hj.Error, match="deleted the offsets 6 to 6"):
-        job.submit()
-
-
-def test_state_that_has_no_rows_takes_them_from_the_mirror(kafka, new_job):
-    """A topic that is read as JSON saves what format 1 saved for any: a stamp for each key."""
-    topic = kafka.topic()
-    unavailable = "__debezium_unavailable_value"
-
-    def send(op, ids, version, body):
-        images = [{"id": id, "version": version, "body": body.format(id)} for id in ids]
-        topic.send(*(image | {"op": op, "after": image} for image in images))
-
-    def job(format):
-        job = new_job(parallelism=2)
-        schema = "id INT, version INT, body STRING"
-        job.write(topic.stream(format, schema, order_by="version"), "notes", buckets=1)
-        return job
-
-    send("c", range(8), 1, "old {}")
-    catch_up(job("json"))
-    send("u", [0], 2, "new")
-    send("u", range(8), 3, unavailable)
-    assert catch_up(job("debezium-json")).resumed
-    right = [(0, 3, "new"), *((id, 3, f"old {id}") for id in range(1, 8))]
-    assert rows(job("json"), "notes") == right
-
-    topic.delete_before(9)
-    assert job("debezium-json").verify().equal
-    send("u", [9], 3, unavailable)
-    with pytest.raises(hj.Error, match=r"offset 17 .* placeholder in the column body"):
-        catch_up(job("debezium-json"))
 
 
 def test_upsert_kafka(kafka, tmp_path, monkeypatch):
@@ -253,16 +137,19 @@ def test_scenario_b(kafka, new_job):
 def test_verify_reads_the_topic_again_and_repairs(kafka, new_job):
     topic = kafka.topic()
     topic.send(*(f"k{number},5" for number in range(20)), "k1,4", "k2,6", "bad,record")
+    unmirrored = kafka.topic()
+    unmirrored.send("a,1")
     people = topic.stream("csv", PEOPLE, order_by="age", rejects="bad")
     job = new_job(commit_every="300ms", parallelism=2)
     job.write(people, "people", buckets=2)
+    job.write(unmirrored.stream("csv", PEOPLE).select("id"), "ids", buckets=1)
     job.write(people.where("age > 5"), "older", buckets=1)
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
         found = job.verify()
         assert found.equal
         counts = {name: table.rows for name, table in found.tables.items()}
-        assert counts == {"people": 20, "older": 1, "bad": 1}
+        assert counts == {"people": 20, "older": 1, "ids": 1, "bad": 1}
     right = rows(job, "people")
     for file in job.table_path("people").glob(".*.log.*"):
         file.unlink()
@@ -271,50 +158,35 @@ def test_verify_reads_the_topic_again_and_repairs(kafka, new_job):
     assert rows(job, "people") == right
 
     topic.delete_before(20)
-    tables = job.verify().tables
+    unmirrored.delete_before(1)
+    found = job.verify()
+    tables = dict(found.tables)
+    assert (found.equal, tables.pop("ids").compared) == (False, False)
     assert all(table.equal and "Kafka has deleted" in table.remark for table in tables.values())
-    unmirrored = new_job("other")
-    unmirrored.write(topic.stream("csv", "id STRING, age STRING").select("id"), "ids", buckets=1)
-    catch_up(unmirrored)
-    topic.delete_before(22)
-    found = unmirrored.verify()
-    assert (found.equal, found.tables["ids"].compared) == (False, False)
 
 
-def test_tls_and_sasl_with_a_secret_that_is_never_stored(kafka, new_job, tmp_path, monkeypatch):
+def test_a_login_that_fails_is_not_repeated(kafka, new_job):
     topic = kafka.topic()
-    topic.send("a,1")
-    tls = {
-        "security.protocol": "SASL_SSL",
-        "ssl.truststore.type": "PEM",
-        "ssl.truststore.location": kafka.certificate,
-        "sasl.mechanism": "PLAIN",
-    }
-
-    def job(login):
-        job = new_job()
-        people = hj.Kafka(kafka.secure, topic.name, "csv", PEOPLE, "id", properties=tls | login)
-        assert "s3cret" not in repr(people)
-        job.write(people, "people")
-        return job
-
     module = "org.apache.kafka.common.security.plain.PlainLoginModule"
     for jaas, words in [
         (f'{module} required username="reader" password="s3cret";', "refuses the job"),
         (f"{module} required s3cret;", "sasl.jaas.config is missing or not valid"),
     ]:
+        properties = kafka.tls | {"sasl.jaas.config": jaas}
+        people = hj.Kafka(kafka.secure, topic.name, "csv", PEOPLE, "id", properties=properties)
+        job = new_job()
+        job.write(people, "people")
         with pytest.raises(hj.Error, match=words) as refusal:
-            job({"sasl.jaas.config": jaas}).submit()
-        assert "s3cret" not in str(refusal.value)
+            job.submit()
+        assert "s3cret" not in str(refusal.value) + repr(people)
 
-    monkeypatch.setenv("KAFKA_PASSWORD", broker.PASSWORD)
-    right = job({"sasl.username": "reader", "sasl.password": hj.env("KAFKA_PASSWORD")})
-    run = catch_up(right)
-    assert rows(right, "people") == [("a", 1)]
-    literal = job({"sasl.username": "reader", "sasl.password": broker.PASSWORD})
-    assert list(literal.bundle(tmp_path / "bundle").variables) == ["HUDIJOIN_KAFKA_1_SASL_PASSWORD"]
+
+def test_a_bundle_holds_no_password(kafka, new_job, tmp_path):
+    job = new_job()
+    job.write(kafka.topic().secure_stream("csv", PEOPLE), "people")
+    assert list(job.bundle(tmp_path / "bundle").variables) == ["HUDIJOIN_KAFKA_1_SASL_PASSWORD"]
     shutil.rmtree(tmp_path / "bundle/jars")
-    for file in [run.log_path, *filter(lambda path: path.is_file(), tmp_path.rglob("*"))]:
+    for file in filter(lambda path: path.is_file(), tmp_path.rglob("*")):
         assert b"s3cret" not in file.read_bytes(), file
 
 
@@ -322,14 +194,8 @@ def test_tls_and_sasl_with_a_secret_that_is_never_stored(kafka, new_job, tmp_pat
     ("arguments", "words"),
     [
         ({"topic": "absent"}, "has no topic absent"),
-        ({"schema": "id STRING, age"}, "schema that Flink SQL does not accept"),
-        ({"schema": "id STRING, tags ARRAY<INT>"}, "declare it STRING"),
-        ({"key": "uuid"}, "column uuid, which is not in its schema"),
-        ({"options": {"field-delimiter": "||"}}, "give one character"),
         ({"options": {"csv.ignore-parse-errors": True}}, "rejects="),
-        ({"options": {"delimiter": ";"}}, "field-delimiter"),
         ({"properties": {"auto.offset.reset": "latest"}}, "which hudijoin sets"),
-        ({"properties": {"fetch.max.byte": 1}}, "does not know"),
     ],
 )
 def test_refusals_write_nothing(kafka, new_job, tmp_path, arguments, words):

@@ -39,6 +39,12 @@ class Broker:
     def __init__(self, folder):
         self.address, self.secure = (f"127.0.0.1:{free_port()}" for _ in range(2))
         self.certificate = folder / "broker.pem"
+        self.tls = {
+            "security.protocol": "SASL_SSL",
+            "ssl.truststore.type": "PEM",
+            "ssl.truststore.location": self.certificate,
+            "sasl.mechanism": "PLAIN",
+        }
         self.settings = {"bootstrap.servers": self.address, "log_level": 0}
         self.admin = AdminClient(self.settings)
 
@@ -57,6 +63,10 @@ class Topic:
 
     def stream(self, format, schema, key="id", **arguments):
         return hj.Kafka(self.broker.address, self.name, format, schema, key, **arguments)
+
+    def secure_stream(self, format, schema, password=PASSWORD):
+        login = self.broker.tls | {"sasl.username": "reader", "sasl.password": password}
+        return hj.Kafka(self.broker.secure, self.name, format, schema, "id", properties=login)
 
     def send(self, *values, producer=None, **where):
         """A dict or a list goes as JSON, and a pair is a key and a value.
@@ -123,6 +133,11 @@ class Topic:
         topic = (ResourceType.TOPIC, self.name, ResourcePatternType.LITERAL)
         rule = AclBinding(*topic, "User:reader", "*", AclOperation.READ, AclPermissionType.ALLOW)
         self.broker.admin.create_acls([rule])[rule].result(60)
+
+    def commit(self, group, offset):
+        consumer = Consumer(self.broker.settings | {"group.id": group})
+        consumer.commit(offsets=[TopicPartition(self.name, 0, offset)], asynchronous=False)
+        consumer.close()
 
     def committed(self, group):
         consumer = Consumer(self.broker.settings | {"group.id": group})

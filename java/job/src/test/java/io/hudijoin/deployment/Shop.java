@@ -110,9 +110,16 @@ public final class Shop {
   public JobDescription describe(String job) {
     Map<String, Object> server =
         Map.of(
-            "id", "mysql-1",
-            "uuid", "1-2",
-            "tables", tables.keySet().stream().map(this::table).toList());
+            "id",
+            "mysql-1",
+            "uuid",
+            "1-2",
+            "host",
+            "127.0.0.1",
+            "access",
+            Map.of("tls", "disabled"),
+            "tables",
+            tables.keySet().stream().map(this::table).toList());
     Map<String, Object> description =
         Map.of(
             "version", 1,

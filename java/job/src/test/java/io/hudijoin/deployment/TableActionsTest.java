@@ -10,6 +10,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,6 +42,9 @@ class TableActionsTest {
   void tablesComeAndGoAndARebuildReachesThoseThatReadIt() throws IOException {
     shop.write("orders", ORDERS).write("old", select(ORDERS, "id"));
     assertThat(submit()).isEqualTo("customer CREATE, orders CREATE, old CREATE");
+    // The first snapshot has ended.
+    JobRecord.board(new Location(shop.describe("job").state()))
+        .post("mysql-1", new ProgressEntry(1, 0, Map.of()));
     shop.drop("old").write("wide", join(shop.read("orders"), shop.read("customer"), "cid", "id"));
     assertThat(submit()).isEqualTo("customer RESUME, orders RESUME, wide BACKFILL, old LEAVE");
     assertThat(submit("customer")).isEqualTo("customer REBUILD, orders RESUME, wide REBUILD");

@@ -43,11 +43,11 @@ public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
 
   private final Node.KafkaScan scan;
   private final SkipGuard skips;
+  private final Map<Integer, Long> offsets = new HashMap<>();
+  private final Map<String, Long> counts = new HashMap<>();
   private transient Decoder decoder;
   private transient Rejects rejects;
   private transient ListState<PartitionHistory.Saved> histories;
-  private transient Map<Integer, Long> offsets;
-  private transient Map<String, Long> counts;
 
   DecodeOperator(Node.KafkaScan scan, SkipGuard skips) {
     this.scan = scan;
@@ -67,17 +67,9 @@ public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
     StreamSupport.stream(histories.get().spliterator(), false)
         .sorted(Comparator.comparingLong(PartitionHistory.Saved::offset))
         .forEach(saved -> decoder.histories().put(saved.partition(), new PartitionHistory(saved)));
-  }
 
-  @Override
-  public void open() throws Exception {
-    if (scan.only() != null) {
-      scan.only().open(this);
-    }
     skips.open(decoder.histories());
     rejects = new Rejects(scan);
-    offsets = new HashMap<>();
-    counts = new HashMap<>();
   }
 
   @Override

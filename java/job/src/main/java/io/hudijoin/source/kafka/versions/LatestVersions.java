@@ -13,6 +13,7 @@ import io.hudijoin.source.kafka.format.Envelope;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
@@ -40,12 +41,12 @@ public final class LatestVersions extends AbstractStreamOperator<RowData>
   private final Node.KafkaScan scan;
   private final TableSpec mirror;
   private final ProgressStore board;
+  private final Map<String, Long> counts = new HashMap<>();
   private transient ValueState<byte[]> latest;
   private transient ValueState<LastRow> lastRows;
   private transient Merger merger;
   private transient Rejects rejects;
-  private transient Rows rows;
-  private transient Map<String, Long> counts;
+
   private transient long restored;
   private transient boolean adopted;
 
@@ -71,13 +72,9 @@ public final class LatestVersions extends AbstractStreamOperator<RowData>
           getRuntimeContext()
               .getState(new ValueStateDescriptor<>("rows", new CodecType<>(LastRow.Format.class)));
     }
-    if (scan.only() != null) {
-      scan.only().open(this);
-    }
+
     merger = new Merger(scan);
     rejects = new Rejects(scan);
-    rows = new Rows(scan.schema().columns());
-    counts = new HashMap<>();
   }
 
   @Override
@@ -86,8 +83,9 @@ public final class LatestVersions extends AbstractStreamOperator<RowData>
     if (version.lacking().length > 0 && !adopted && lacksRow()) {
       adoptMirror();
     }
-    switch (merger.merge(
-        version, this, row -> output.collect(new StreamRecord<>(rows.view(row))))) {
+    int width = scan.schema().columns().size();
+    Consumer<byte[]> changes = row -> output.collect(new StreamRecord<>(Rows.view(row, width)));
+    switch (merger.merge(version, this, changes)) {
       case TAKEN -> {}
       case LATE -> counts.merge(DecodeOperator.LATE, 1L, Long::sum);
       case PASSED -> counts.merge(DecodeOperator.SKIPPED, 1L, Long::sum);
