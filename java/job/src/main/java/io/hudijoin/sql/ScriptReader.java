@@ -1,0 +1,156 @@
+package io.hudijoin.sql;
+
+import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.sql.query.Insert;
+import io.hudijoin.sql.script.Environment;
+import io.hudijoin.sql.script.Nodes;
+import io.hudijoin.sql.script.Script;
+import io.hudijoin.sql.script.ScriptError;
+import io.hudijoin.sql.script.ScriptParser;
+import io.hudijoin.sql.script.Settings;
+import io.hudijoin.sql.table.CatalogEntry;
+import io.hudijoin.sql.table.Catalogs;
+import io.hudijoin.sql.table.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.flink.sql.parser.ddl.SqlReset;
+import org.apache.flink.sql.parser.ddl.SqlSet;
+import org.apache.flink.sql.parser.dml.RichSqlInsert;
+import org.apache.flink.sql.parser.dml.SqlBeginStatementSet;
+import org.apache.flink.sql.parser.dml.SqlEndStatementSet;
+import org.apache.flink.sql.parser.dml.SqlExecute;
+import org.apache.flink.sql.parser.dml.SqlStatementSet;
+
+/**
+ * Goes through a Flink SQL script in order, and makes one job of its INSERTs. It connects to
+ * nothing.
+ *
+ * <p>{@link ScriptParser} gives the statements. {@link Catalogs} and {@link Settings} keep what
+ * they declare and set, and an {@link Insert} turns a query into the description of a table.
+ */
+public final class ScriptReader {
+
+  private final Script script;
+  private final Catalogs catalogs;
+  private final Settings settings;
+  private final List<Insert> inserts = new ArrayList<>();
+
+  private ScriptReader(Script script) {
+    this.script = script;
+    catalogs = new Catalogs(script);
+    settings = new Settings(script);
+  }
+
+  /**
+   * A {@link Refusal} starts with {@code file}, and with the line if it has one.
+   *
+   * @param check refuses the Flink options that a job cannot take
+   */
+  public static ScriptJob read(
+      String file, String text, Environment environment, Consumer<Map<String, String>> check) {
+    ScriptReader reader = new ScriptReader(new Script(file, environment));
+    try {
+      ScriptParser.statements(text).forEach(reader::execute);
+      return reader.job(check);
+    } catch (ScriptError error) {
+      throw error.in(file);
+    } catch (StackOverflowError e) {
+      String found = "The script nests too deeply for Flink's parser.";
+      throw new ScriptError(1, found, "simplify it.").in(file);
+    }
+  }
+
+  /** A statement set only groups its INSERTs, since all are one job. */
+  private void execute(SqlNode statement) {
+    if (statement instanceof SqlExecute execute) {
+      execute(execute.getStatement());
+    } else if (statement instanceof SqlStatementSet set) {
+      set.getInserts().forEach(this::insert);
+    } else if (statement instanceof RichSqlInsert insert) {
+      insert(insert);
+    } else if (statement instanceof SqlSet set && set.getKey() != null) {
+      settings.set(set);
+    } else if (statement instanceof SqlReset reset) {
+      settings.reset(reset);
+    } else if (!(statement instanceof SqlBeginStatementSet
+        || statement instanceof SqlEndStatementSet
+        || catalogs.execute(statement))) {
+      script.notice(Nodes.line(statement), skip(statement));
+    }
+  }
+
+  /** The notice for a statement that changes nothing. */
+  private static String skip(SqlNode statement) {
+    if (statement.isA(SqlKind.QUERY) || !(statement instanceof SqlCall call)) {
+      return "A bare SELECT is skipped. `show --follow` prints a table as it changes.";
+    }
+    String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
+    if (name.matches("(SHOW|DESCRIBE|EXPLAIN)\\b.*|ADD JAR") || statement instanceof SqlSet) {
+      return name + " is skipped.";
+    }
+    throw new ScriptError(
+        statement,
+        name + " is not supported.",
+        "remove it. A script declares catalogs, databases, tables and views, and fills Hudi tables"
+            + " with INSERT INTO ... SELECT.");
+  }
+
+  private void insert(RichSqlInsert statement) {
+    if (statement.isOverwrite()
+        || statement.isUpsert()
+        || !statement.getStaticPartitions().isEmpty()) {
+      throw new ScriptError(
+          statement,
+          "INSERT OVERWRITE, UPSERT and PARTITION (...) are not supported, since the whole table is"
+              + " kept equal to the query.",
+          "write INSERT INTO, and select the partition's value as a column. To load a table anew,"
+              + " use `submit --rebuild`.");
+    }
+    Insert insert = Insert.of(statement, catalogs, settings.forInsert());
+    for (Insert earlier : inserts) {
+      if (earlier.sink().path().equals(insert.sink().path())) {
+        throw new ScriptError(
+            statement,
+            "The INSERT on line %d writes the same table, and a table is kept equal to one query."
+                .formatted(earlier.declaration().line()),
+            "give each its own table.");
+      }
+    }
+    inserts.add(insert);
+  }
+
+  private ScriptJob job(Consumer<Map<String, String>> check) {
+    if (inserts.isEmpty()) {
+      throw new Refusal(
+          Cause.INVALID_JOB,
+          script.file() + " has no INSERT, so it writes no table.",
+          "give a Flink SQL script with an INSERT INTO ... SELECT.");
+    }
+    Settings.ForJob job = settings.forJob(check);
+
+    List<Table> tables = inserts.stream().map(Insert::table).toList();
+    Table home = tables.stream().filter(it -> it.warehouse() != null).findFirst().orElse(null);
+    String database = home == null ? "default" : home.path().get(1);
+    List<Write> writes = new ArrayList<>();
+    for (Insert insert : inserts) {
+      Table table = insert.table();
+      boolean unique = tables.stream().filter(it -> it.name().equals(table.name())).count() == 1;
+      String written = unique ? table.name() : table.path().get(1) + "." + table.name();
+      writes.add(insert.sink().write(written, database, insert.input(), insert.declaration()));
+    }
+    for (CatalogEntry unused : catalogs.unused()) {
+      String text = "No INSERT uses " + unused.name() + ", so it is neither checked nor created.";
+      script.notice(unused.line(), text);
+    }
+    String warehouse = home == null ? null : home.warehouse();
+    return new ScriptJob(job, warehouse, writes, script.logins(), script.notices());
+  }
+}

@@ -1,0 +1,99 @@
+package io.hudijoin.sql.query;
+
+import io.hudijoin.sql.query.Relation.Compute;
+import io.hudijoin.sql.query.Relation.Filter;
+import io.hudijoin.sql.query.Relation.Join;
+import io.hudijoin.sql.query.Value.Field;
+import io.hudijoin.sql.script.ScriptError;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Moves each condition to the earliest place at which it gives the same rows. */
+final class FilterPushdown {
+  private FilterPushdown() {}
+
+  /** {@code conditions} filter the relation's result. No right join is left afterwards. */
+  static Relation apply(Relation relation, List<Value> conditions) {
+    List<Value> where = new ArrayList<>(conditions);
+    if (relation instanceof Filter filter) {
+      where.addAll(0, filter.conditions());
+      return apply(filter.input(), where);
+    } else if (relation instanceof Compute compute) {
+      Relation input = apply(compute.input(), takeWithin(where, compute.input().fields()));
+      relation = new Compute(input, compute.values());
+    } else if (relation instanceof Join join) {
+      relation = intoJoin(join.how().equals("right") ? join.swapped() : join, where);
+    }
+    return where.isEmpty() ? relation : new Filter(relation, where);
+  }
+
+  /** Leaves in {@code where} the conditions that must follow the join. */
+  private static Join intoJoin(Join join, List<Value> where) {
+    Set<Field> left = join.left().fields();
+    Set<Field> right = join.right().fields();
+    List<Value> on = new ArrayList<>(join.on());
+    List<Value> keys = new ArrayList<>(takeKeys(on, left, right));
+    List<Value> toLeft = List.of();
+    List<Value> toRight = List.of();
+    if (join.how().equals("inner")) {
+      // Text in WHERE compares as in Flink, so it is a join key only where there is no other.
+      List<Value> fit =
+          take(where, it -> keys.isEmpty() || it.sides().isEmpty() || it.equatesIntegers());
+      keys.addAll(takeKeys(fit, left, right));
+      where.addAll(0, fit);
+      where.addAll(0, on);
+      on.clear();
+      toLeft = takeWithin(where, left);
+      toRight = takeWithin(where, right);
+    } else if (join.how().equals("left")) {
+      toRight = takeWithin(on, right);
+      toLeft = takeWithin(where, left);
+    }
+    if (!on.isEmpty()) {
+      throw new ScriptError(
+          on.get(0).line(),
+          "An outer join has a condition in ON that is no equality between its sides, and that"
+              + " reads a side whose rows it keeps.",
+          "move it to WHERE if it is to remove rows, or to a CASE in the SELECT if it is to blank"
+              + " columns.");
+    } else if (keys.isEmpty()) {
+      throw new ScriptError(
+          join.line(),
+          "A join has no equality between its two sides.",
+          "add one, as in ON a.id = b.id, and list the tables so that each is joined to an earlier"
+              + " one.");
+    }
+    Relation one = apply(join.left(), toLeft);
+    Relation other = apply(join.right(), toRight);
+    return new Join(join.line(), one, other, join.how(), keys, join.leftTtl(), join.rightTtl());
+  }
+
+  /** The equalities of a left and a right value, each in that order. */
+  private static List<Value> takeKeys(List<Value> conditions, Set<Field> left, Set<Field> right) {
+    Predicate<Value> isKey =
+        it ->
+            !it.sides().isEmpty()
+                && isOf(it.sides().get(0), left)
+                && isOf(it.sides().get(1), right);
+    return take(conditions, it -> isKey.test(it) || isKey.test(it.mirrored())).stream()
+        .map(it -> isKey.test(it) ? it : it.mirrored())
+        .toList();
+  }
+
+  private static boolean isOf(Value value, Set<Field> side) {
+    return !value.reads().isEmpty() && side.containsAll(value.reads());
+  }
+
+  private static List<Value> takeWithin(List<Value> conditions, Set<Field> side) {
+    return take(conditions, condition -> side.containsAll(condition.reads()));
+  }
+
+  /** Removes some conditions from a list, and returns them. */
+  private static List<Value> take(List<Value> conditions, Predicate<Value> which) {
+    List<Value> taken = new ArrayList<>(conditions.stream().filter(which).toList());
+    conditions.removeIf(which);
+    return taken;
+  }
+}

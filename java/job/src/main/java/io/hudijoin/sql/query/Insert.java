@@ -1,0 +1,206 @@
+package io.hudijoin.sql.query;
+
+import io.hudijoin.description.Declaration;
+import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.sql.query.Value.Field;
+import io.hudijoin.sql.script.Nodes;
+import io.hudijoin.sql.script.Script;
+import io.hudijoin.sql.script.ScriptError;
+import io.hudijoin.sql.script.Settings;
+import io.hudijoin.sql.table.CatalogEntry;
+import io.hudijoin.sql.table.Catalogs;
+import io.hudijoin.sql.table.HudiConnector;
+import io.hudijoin.sql.table.Table;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.flink.sql.parser.dml.RichSqlInsert;
+
+/** An INSERT: the table that it fills, and the stream of its query, with that table's columns. */
+public record Insert(Table table, HudiConnector sink, Input input, Declaration declaration) {
+  private static final String NESTED =
+      "(?s)(ARRAY|MAP|MULTISET|ROW|INTERVAL|RAW|VARIANT|STRUCTURED).*";
+
+  public static Insert of(RichSqlInsert statement, Catalogs catalogs, Settings.ForInsert settings) {
+    int line = Nodes.line(statement);
+    Table table = target(statement, catalogs);
+    Script script = table.script();
+    HudiConnector sink = new HudiConnector(table);
+    if (sink.key().isEmpty()) {
+      throw new ScriptError(
+          table.line(),
+          table + " has no key, and no column named uuid.",
+          "add PRIMARY KEY (...) NOT ENFORCED.");
+    }
+    QueryResolver resolver = new QueryResolver(script, catalogs);
+    QueryResolver.Resolved query = resolver.resolve(statement.getSource());
+    Relation relation = FilterPushdown.apply(query.relation(), List.of());
+    Map<String, Value> values = byPosition(statement, table, query.scope());
+    values.putAll(ownKey(sink.key(), values, relation));
+    List<Field> key = sink.key().stream().map(name -> values.get(name).field()).toList();
+    Value ordering = values.get(sink.ordering());
+    var builder = new InputBuilder(script, settings, resolver, key, ordering);
+    Input rows = builder.build(relation, new HashSet<>(key), true);
+
+    List<Declaration.Field> columns = new ArrayList<>();
+    List<Select.Item> items = new ArrayList<>();
+    for (Table.Column column : table.stored()) {
+      Value value = values.get(column.name());
+      checkType(column, value, builder, line);
+      String from = value.type().isEmpty() ? null : value.type();
+      columns.add(new Declaration.Field(column.name(), column.line(), column.type(), from));
+      items.add(builder.item(column.name(), value, line));
+    }
+    if (!builder.hasOrderedTopic()) {
+      sink.noteUnusedOrdering();
+    }
+    noteColumns(table, sink.key());
+    if (settings.hasOtherZone() && !settings.zone().isEmpty()) {
+      script.notice(line, "'table.local-time-zone' is ignored: no value depends on it.");
+    }
+    var declared = new Declaration.Table(table.name(), table.line(), columns, sink.key(), false);
+    var declaration = new Declaration(script.file(), line, declared, builder.sources());
+    return new Insert(table, sink, new Select(rows, items), declaration);
+  }
+
+  private static Table target(RichSqlInsert statement, Catalogs catalogs) {
+    List<String> name = ((SqlIdentifier) statement.getTargetTableID()).names;
+    CatalogEntry found = catalogs.find(name, catalogs.current(), Nodes.line(statement));
+    Table table =
+        found instanceof Table it ? it.hinted(Nodes.hints(statement.getTableHints())) : null;
+    if (table == null || !table.connector().equals("hudi")) {
+      throw new ScriptError(
+          statement,
+          found.name() + " is not a Hudi table, and only those are written.",
+          "declare it with 'connector' = 'hudi'. `hudijoin show --follow` prints its changes.");
+    }
+    for (Table.Column column : table.columns()) {
+      if (column.isMetadata() || column.type() != null && column.type().matches(NESTED)) {
+        throw new ScriptError(
+            column.line(),
+            "Column " + column.name() + " is METADATA or of a type that a table cannot hold.",
+            "use a number, STRING, BYTES, BOOLEAN, DATE or TIMESTAMP.");
+      }
+    }
+    return table;
+  }
+
+  /** The value of each of the table's columns. One that a column list leaves out is NULL. */
+  private static Map<String, Value> byPosition(RichSqlInsert statement, Table table, Scope query) {
+    List<String> listed = Nodes.names(statement.getTargetColumnList());
+    List<String> names = listed.isEmpty() ? table.storedNames() : listed;
+    table.requireColumns(names, Nodes.line(statement));
+    if (Set.copyOf(names).size() < names.size()) {
+      throw new ScriptError(statement, "The INSERT lists a column twice.", "list each once.");
+    } else if (names.size() != query.columns().size()) {
+      throw new ScriptError(
+          statement,
+          "The INSERT fills %s, and its query gives %s."
+              .formatted(
+                  names.size() + " columns (" + String.join(", ", names) + ")",
+                  query.columns().size() + " (" + String.join(", ", query.names()) + ")"),
+          "select one value for each, in that order.");
+    }
+    Map<String, Value> values = new HashMap<>();
+    for (int i = 0; i < names.size(); i++) {
+      values.put(names.get(i), query.columns().get(i).require());
+    }
+    for (Table.Column column : table.stored()) {
+      if (!values.containsKey(column.name()) || values.get(column.name()).isNull()) {
+        values.put(column.name(), Value.of("CAST(NULL AS " + column.type() + ")"));
+      }
+    }
+    return values;
+  }
+
+  /**
+   * Takes the key from one table, where inner joins equate its numbers with those that are
+   * selected. Empty if the selected ones are to stay.
+   */
+  private static Map<String, Value> ownKey(
+      List<String> key, Map<String, Value> values, Relation relation) {
+    Map<Field, Set<Field>> equal = equalFields(relation);
+    List<Field> selected = key.stream().distinct().map(name -> values.get(name).field()).toList();
+    Map<String, Value> first = Map.of();
+    for (Relation.Scan scan : relation.all(Relation.Scan.class)) {
+      List<String> declared = scan.table().key();
+      if (declared.isEmpty() && scan.fields().containsAll(selected)) {
+        return Map.of();
+      }
+      Map<String, Value> taken = new HashMap<>();
+      for (Field own : scan.fields()) {
+        for (String name : declared.contains(scan.columns().get(own)) ? key : List.<String>of()) {
+          if (equal
+              .getOrDefault(own, Collections.singleton(own))
+              .contains(values.get(name).field())) {
+            taken.put(name, Value.of(own, values.get(name).line()));
+          }
+        }
+      }
+      long fields = taken.values().stream().map(Value::field).distinct().count();
+      if (fields == declared.size() && fields == selected.size()) {
+        if (key.stream().allMatch(it -> taken.get(it).field().equals(values.get(it).field()))) {
+          return Map.of();
+        }
+        first = first.isEmpty() ? taken : first;
+      }
+    }
+    return first;
+  }
+
+  /** For each whole number that inner joins compare, all that equal it. */
+  private static Map<Field, Set<Field>> equalFields(Relation relation) {
+    Map<Field, Set<Field>> equal = new HashMap<>();
+    for (Relation.Join join : relation.all(Relation.Join.class)) {
+      for (Value condition : join.on()) {
+        if (join.how().equals("inner") && condition.equatesIntegers()) {
+          Set<Field> all = new HashSet<>();
+          condition.sides().forEach(it -> all.addAll(equal.getOrDefault(it.field(), it.reads())));
+          all.forEach(field -> equal.put(field, all));
+        }
+      }
+    }
+    return equal;
+  }
+
+  /** What the planner cannot see, since it stores every small integer as an INT. */
+  private static void checkType(Table.Column column, Value value, InputBuilder builder, int line) {
+    String target = column.type();
+    int width = Value.INTEGERS.indexOf(target);
+    if (width >= 0 && Value.INTEGERS.indexOf(value.type()) > width) {
+      throw new ScriptError(
+          line,
+          "Column %s is %s, but the query gives it %s. Columns are matched by position."
+              .formatted(column.name(), target, value.type()),
+          "check the order of the SELECT, or declare the column " + value.type() + ", or CAST it.");
+    } else if (target.startsWith("TIMESTAMP")
+        && target.contains("_LTZ") != value.type().contains("_LTZ")
+        && !value.reads().isEmpty()) {
+      builder.requireUtc(line);
+    }
+  }
+
+  private static void noteColumns(Table table, List<String> key) {
+    Script script = table.script();
+    List<String> strict = new ArrayList<>();
+    for (Table.Column column : table.stored()) {
+      if (column.type().startsWith("TIME(")) {
+        script.notice(column.line(), "Column " + column.name() + " is stored as microseconds.");
+      }
+      if (column.notNull() && !key.contains(column.name())) {
+        strict.add(column.name());
+      }
+    }
+    if (!strict.isEmpty()) {
+      String names = String.join(", ", strict);
+      script.notice(
+          table.line(), "NOT NULL is not enforced on " + names + " of " + table.name() + ".");
+    }
+  }
+}

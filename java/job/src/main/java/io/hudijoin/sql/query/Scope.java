@@ -1,0 +1,79 @@
+package io.hudijoin.sql.query;
+
+import io.hudijoin.error.Spelling;
+import io.hudijoin.sql.script.Nodes;
+import io.hudijoin.sql.script.ScriptError;
+import java.util.List;
+
+/**
+ * The columns that a part of a query can name.
+ *
+ * @param columns what * gives
+ * @param tables the columns of each name or alias
+ */
+record Scope(List<Column> columns, List<Named> tables) {
+  /** One that cannot be had, such as a PROCTIME(), is refused only where it is used. */
+  record Column(String name, Value value, ScriptError refusal) {
+    Column(String name, Value value) {
+      this(name, value, null);
+    }
+
+    Value require() {
+      if (refusal != null) {
+        throw refusal;
+      }
+      return value;
+    }
+  }
+
+  record Named(List<String> name, List<Column> columns) {
+    boolean endsWith(List<String> end) {
+      return name.subList(Math.max(name.size() - end.size(), 0), name.size()).equals(end);
+    }
+  }
+
+  /** The columns that the qualifier of a name, or of a *, stands for. */
+  List<Column> qualified(List<String> name, int line) {
+    List<String> table = name.subList(0, name.size() - 1);
+    if (table.isEmpty()) {
+      return columns;
+    }
+    List<Named> found = tables.stream().filter(each -> each.endsWith(table)).toList();
+    if (found.size() > 1) {
+      throw new ScriptError(
+          line,
+          "The query has two tables " + String.join(".", table) + ".",
+          "give each its own alias.");
+    } else if (found.isEmpty()) {
+      String known = String.join(", ", tables.stream().map(it -> Nodes.last(it.name)).toList());
+      throw new ScriptError(
+          line,
+          "The query has no table " + String.join(".", table) + " here.",
+          "use one of " + known + ". A table with an alias goes by that alone.");
+    }
+    return found.get(0).columns;
+  }
+
+  Value find(List<String> name, int line) {
+    List<Column> candidates = qualified(name, line);
+    String last = Nodes.last(name);
+    List<Column> found = candidates.stream().filter(each -> each.name.equals(last)).toList();
+    if (found.size() > 1) {
+      throw new ScriptError(
+          line,
+          "More than one column is named " + String.join(".", name) + ".",
+          "put its table's name or alias before it.");
+    } else if (found.isEmpty()) {
+      List<String> known = candidates.stream().map(Column::name).distinct().toList();
+      throw new ScriptError(
+          line,
+          "There is no column " + String.join(".", name) + "." + Spelling.suggest(last, known),
+          "use one of " + String.join(", ", known) + ". Case counts.");
+    }
+    return found.get(0).require();
+  }
+
+  List<String> names() {
+    return columns.stream().map(Column::name).toList();
+  }
+}

@@ -1,0 +1,20 @@
+package io.hudijoin.sql.script;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * How a script reaches a MySQL server or a topic. It travels beside the description.
+ *
+ * @param secrets with their variables still in them
+ */
+public record Login(Map<String, String> properties, Map<String, String> secrets) {
+  public Login() {
+    this(new LinkedHashMap<>(), new LinkedHashMap<>());
+  }
+
+  @Override
+  public String toString() {
+    return "Login" + properties.keySet();
+  }
+}

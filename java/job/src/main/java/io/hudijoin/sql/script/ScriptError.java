@@ -1,0 +1,34 @@
+package io.hudijoin.sql.script;
+
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
+import org.apache.calcite.sql.SqlNode;
+
+/** A fault at a line of a script. It becomes a {@link Refusal} where the file's name is known. */
+public final class ScriptError extends RuntimeException {
+  private final int line;
+  private final String fix;
+
+  public ScriptError(int line, String found, String fix) {
+    super(found);
+    this.line = line;
+    this.fix = fix;
+  }
+
+  public ScriptError(SqlNode at, String found, String fix) {
+    this(Nodes.line(at), found, fix);
+  }
+
+  /** Runs a check that knows nothing of scripts, and gives its refusal a line. */
+  public static void at(int line, Runnable check) {
+    try {
+      check.run();
+    } catch (Refusal refusal) {
+      throw new ScriptError(line, refusal.found(), refusal.fix());
+    }
+  }
+
+  public Refusal in(String file) {
+    return new Refusal(Cause.INVALID_JOB, file + ", line " + line + ": " + getMessage(), fix);
+  }
+}

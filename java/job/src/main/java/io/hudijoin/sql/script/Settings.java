@@ -1,0 +1,177 @@
+package io.hudijoin.sql.script;
+
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.flink.sql.parser.ddl.SqlReset;
+import org.apache.flink.sql.parser.ddl.SqlSet;
+
+/** SET and RESET. */
+public final class Settings {
+  private static final String TTL = "table.exec.state.ttl";
+  private static final String ZONE = "table.local-time-zone";
+  private static final String COLLATE = "hudijoin.collate";
+  private static final String ON_STALE = "hudijoin.on-stale";
+  private static final List<String> PER_INSERT = List.of(TTL, ZONE, COLLATE, ON_STALE);
+  private static final int MOST_TASKS = 720;
+  private static final int SHORTEST_COMMIT_MILLIS = 10;
+
+  private static final List<String> IGNORED =
+      List.of(
+          "sql-client.*",
+          "table.dml-sync",
+          "table.dynamic-table-options.enabled",
+          "table.exec.mini-batch.*",
+          "table.exec.sink.keyed-shuffle",
+          "table.exec.sink.upsert-materialize",
+          "table.exec.source.*",
+          "table.optimizer.*",
+          "execution.checkpointing.dir",
+          "execution.checkpointing.externalized-checkpoint-retention",
+          "execution.checkpointing.max-concurrent-checkpoints",
+          "execution.checkpointing.mode",
+          "execution.checkpointing.savepoint-dir",
+          "execution.checkpointing.storage",
+          "execution.checkpointing.unaligned*",
+          "execution.target",
+          "pipeline.classpaths",
+          "pipeline.jars",
+          "pipeline.max-parallelism",
+          "pipeline.object-reuse",
+          "state.backend",
+          "state.backend.incremental",
+          "state.backend.type",
+          "state.checkpoint*",
+          "state.savepoints.dir",
+          "taskmanager.numberOfTaskSlots",
+          "yarn.*");
+
+  /** Those that hold for the INSERTs that follow them. The zone and the collation may be null. */
+  public record ForInsert(long ttlMillis, String zone, String collate, String onStale) {
+    public boolean hasOtherZone() {
+      return zone != null && !Literals.isUtc(zone);
+    }
+  }
+
+  /**
+   * Those of the whole job, with Flink's options. The state and the numbers are null by default.
+   */
+  public record ForJob(
+      String name,
+      String state,
+      Long commitEveryMillis,
+      Long parallelism,
+      Map<String, String> options) {}
+
+  private final Script script;
+  private final Map<String, Option> given = new LinkedHashMap<>();
+
+  public Settings(Script script) {
+    this.script = script;
+  }
+
+  public void set(SqlSet statement) {
+    String key = statement.getKeyString().strip().replaceFirst("^restart-strategy$", "$0.type");
+    int line = Nodes.line(statement);
+    if (Option.isSecret(key)) {
+      throw new ScriptError(
+          line,
+          "SET '" + key + "' would be stored in the job's record, which holds no secret.",
+          "remove it. A connector's password goes in its WITH clause.");
+    }
+    Option option = new Option(key, statement.getValueString(), line);
+    Options alone = new Options(script, "The script", line, List.of(option));
+    // These have one value with which the rows are those of Flink.
+    switch (key) {
+      case "execution.runtime-mode" ->
+          alone.only("streaming", "`submit --until-caught-up` runs a job to an end.", key);
+      case "table.sql-dialect" -> alone.only("default", "", key);
+      case "table.exec.legacy-cast-behaviour" -> alone.only("disabled", "", key);
+      case "table.exec.sink.not-null-enforcer" -> alone.only("error", "No row is dropped.", key);
+      case "table.exec.sink.type-length-enforcer" ->
+          alone.only("ignore", "Text is never cut or padded.", key);
+      default -> keep(option);
+    }
+  }
+
+  private void keep(Option option) {
+    String key = option.key();
+    if (IGNORED.stream().anyMatch(pattern -> Option.matches(key, pattern))) {
+      script.notice(option.line(), "SET '" + key + "' is ignored: it changes no row here.");
+      return;
+    }
+    Option earlier = given.put(key, option);
+    if (earlier != null && !PER_INSERT.contains(key) && !earlier.value().equals(option.value())) {
+      script.notice(
+          earlier.line(),
+          "SET '%s' gives way to line %d, since the script is one job."
+              .formatted(key, option.line()));
+    }
+  }
+
+  public void reset(SqlReset statement) {
+    given
+        .keySet()
+        .removeIf(key -> statement.getKey() == null || key.equals(statement.getKeyString()));
+  }
+
+  public ForInsert forInsert() {
+    Options options = new Options(script, "The script", 1, given.values());
+    String ttl = options.filled(TTL);
+    return new ForInsert(
+        ttl == null ? 0 : Literals.millis(ttl, TTL, 0, options.line(TTL)),
+        options.text(ZONE),
+        options.text(COLLATE),
+        options.choice(List.of("repair", "report"), "", ON_STALE));
+  }
+
+  /** {@code check} refuses the Flink options that a job cannot take. */
+  public ForJob forJob(Consumer<Map<String, String>> check) {
+    Options options = new Options(script, "The script", 1, given.values());
+    String name = null;
+    String state = null;
+    Long commitEvery = null;
+    Long parallelism = null;
+    Map<String, String> flink = new LinkedHashMap<>();
+    for (String key : given.keySet().stream().filter(it -> !PER_INSERT.contains(it)).toList()) {
+      String value = options.text(key);
+      int line = options.line(key);
+      switch (key) {
+        case "pipeline.name" -> name = Literals.folderName(value, "job name", line);
+        case "hudijoin.state" -> state = script.environment().folder(value, "state", line);
+        case "execution.checkpointing.interval" -> {
+          String millis = Literals.millis(value, key, 0, line) + "ms";
+          commitEvery = Literals.millis(millis, "commit_every", SHORTEST_COMMIT_MILLIS, line);
+        }
+        case "parallelism.default", "table.exec.resource.default-parallelism" -> {
+          parallelism = options.number(key);
+          if (parallelism < 1 || parallelism > MOST_TASKS) {
+            throw new ScriptError(
+                line,
+                "parallelism=" + parallelism + " is out of range.",
+                "give a whole number, 1 to " + MOST_TASKS + ".");
+          }
+        }
+        default -> {
+          ScriptError.at(line, () -> check.accept(Map.of(key, value)));
+          flink.put(key, value);
+        }
+      }
+    }
+    return new ForJob(name == null ? nameOfFile() : name, state, commitEvery, parallelism, flink);
+  }
+
+  private String nameOfFile() {
+    String name = script.file().replaceFirst("(?s).*/", "").replaceFirst("(?<=.)\\.[^.]+$", "");
+    if (!Literals.isFolderName(name)) {
+      throw new Refusal(
+          Cause.INVALID_JOB,
+          "A job is named after its script, and '" + name + "' cannot be a job's name.",
+          "add SET 'pipeline.name' = 'orders', or rename the file.");
+    }
+    return name;
+  }
+}

@@ -1,0 +1,244 @@
+package io.hudijoin.sql.table;
+
+import io.hudijoin.description.Declaration;
+import io.hudijoin.description.JobDescription.FromHudi;
+import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.sql.script.Environment;
+import io.hudijoin.sql.script.Literals;
+import io.hudijoin.sql.script.Options;
+import io.hudijoin.sql.script.ScriptError;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** The connector hudi. All of a table's options are checked, whether it is read or written. */
+public final class HudiConnector {
+  private static final String STREAMING = "read.streaming.enabled";
+  private static final String[] START = {"read.start-commit", "read.streaming.start-commit"};
+  private static final String[] TYPE = {"table.type", "hoodie.datasource.write.table.type"};
+  private static final String[] ORDERING = {
+    "precombine.field",
+    "write.precombine.field",
+    "ordering.fields",
+    "hoodie.datasource.write.precombine.field"
+  };
+
+  /** Hudi's own names for options of its Flink connector. */
+  private static final Map<String, String> RENAMED =
+      Map.of(
+          "compaction.delta_commits", "hoodie.compact.inline.max.delta.commits",
+          "compaction.delta_seconds", "hoodie.compact.inline.max.delta.seconds",
+          "compaction.trigger.strategy", "hoodie.compact.inline.trigger.strategy",
+          "archive.min_commits", "hoodie.keep.min.commits",
+          "archive.max_commits", "hoodie.keep.max.commits");
+
+  private static final List<String> TUNING =
+      List.of(
+          "*.tasks",
+          "cdc.enabled",
+          "changelog.enabled",
+          "clean.*",
+          "clustering.*",
+          "compaction.max_memory",
+          "compaction.target_io",
+          "compaction.timeout.seconds",
+          "hoodie.bucket.index.hash.field",
+          "hoodie.clean*",
+          "hoodie.datasource.write.hive_style_partitioning",
+          "hoodie.embed.timeline.server",
+          "hoodie.index.type",
+          "hoodie.metadata.enable",
+          "hoodie.table.name",
+          "index.bootstrap.enabled",
+          "index.state.ttl",
+          "index.type",
+          "metadata.*",
+          "read.data.skipping.enabled",
+          "read.rate.limit",
+          "read.streaming.check-interval",
+          "read.streaming.skip_*",
+          "write.batch.size",
+          "write.log*",
+          "write.merge.max_memory",
+          "write.parquet.*",
+          "write.precombine",
+          "write.rate.limit",
+          "write.retry.*",
+          "write.task.max.size");
+
+  private static final Map<String, String> REFUSED =
+      Map.of(
+          "read.end-commit", "would leave later changes out.",
+          "*payload.class", "merges versions in its own way. Here the newest replaces the row.",
+          "record.merger.*", "merges versions in its own way. Here the newest replaces the row.");
+
+  private final Table table;
+  private final Options options;
+  private final String path;
+  private final List<String> key;
+  private final List<String> partitionBy;
+  private final String ordering;
+  private final boolean copyOnWrite;
+  private final boolean compaction;
+  private final Long buckets;
+  private final Retention retention;
+  private final Map<String, String> hudiOptions = new LinkedHashMap<>();
+
+  public HudiConnector(Table table) {
+    this.table = table;
+    options = table.options();
+    List.of("connector", STREAMING, START[0], START[1]).forEach(options::text);
+    path = folder();
+    List<String> declared = columns(table.key(), "hoodie.datasource.write.recordkey.field");
+    key = declared.isEmpty() && table.storedNames().contains("uuid") ? List.of("uuid") : declared;
+    partitionBy = columns(table.partitionBy(), "hoodie.datasource.write.partitionpath.field");
+    ordering = orderingColumn();
+    options.only("upsert", "A table holds one row for each key.", "write.operation");
+    options.only("false", "No row is skipped.", "write.ignore.failed");
+    options.only("snapshot", "", "hoodie.datasource.query.type");
+    options.choice(
+        partitionBy.isEmpty() ? List.of("true", "false") : List.of("true"),
+        "A key has one row, whatever its partition.",
+        "index.global.enabled");
+    boolean runs = options.flag("compaction.async.enabled", true);
+    compaction = options.flag("compaction.schedule.enabled", true) && runs;
+    copyOnWrite =
+        options.choice(List.of("COPY_ON_WRITE", "MERGE_ON_READ"), "", TYPE).equals("COPY_ON_WRITE");
+    buckets = options.number("hoodie.bucket.index.num.buckets");
+    retention = Retention.of(options);
+    options.ignore(List.of("hive_sync.*"), "the table is not registered in Hive.");
+    options.ignore(TUNING, "hudijoin tunes its own sink, and no row depends on that.");
+    takeHudiOptions();
+    hudiOptions.putAll(retention.options());
+    options.refuseRest(REFUSED, TUNING);
+  }
+
+  /** Adds the table's declaration to {@code sources}. */
+  public FromHudi read(List<Declaration.Table> sources) {
+    if (!options.flag(STREAMING, false)) {
+      throw new ScriptError(
+          options.line(STREAMING),
+          table + " is read without streaming. Flink would read it once; hudijoin follows it.",
+          "give it 'read.streaming.enabled' = 'true'.");
+    }
+    options.only("earliest", "A table is read whole, and then followed.", START);
+    if (options.text(START) == null) {
+      String text = table + " is read whole, as with 'read.start-commit' = 'earliest'.";
+      table.script().notice(table.line(), text);
+    }
+    sources.add(table.declaration(key, false));
+    return new FromHudi(path);
+  }
+
+  public Write write(String name, String database, Input input, Declaration declared) {
+    Integer count = buckets == null ? null : (int) Math.min(buckets, Integer.MAX_VALUE);
+    long retain = Literals.millis(retention.hours() + "h", "retain", 0, table.line());
+    return new Write(
+        name,
+        database,
+        path,
+        input,
+        null,
+        copyOnWrite,
+        partitionBy,
+        count,
+        compaction,
+        retain,
+        hudiOptions,
+        declared);
+  }
+
+  public String path() {
+    return path;
+  }
+
+  /** Empty if the table has none. */
+  public List<String> key() {
+    return key;
+  }
+
+  /** The column that orders the versions of a key, or null. */
+  public String ordering() {
+    return ordering;
+  }
+
+  /** For a table that no topic's records are ordered for. */
+  public void noteUnusedOrdering() {
+    if (ordering != null && options.text(ORDERING) != null) {
+      String text = table + " is not ordered by " + ordering + ": a row's last change wins.";
+      table.script().notice(options.line(ORDERING), text);
+    }
+  }
+
+  private String orderingColumn() {
+    String named = options.text(ORDERING);
+    if (named == null) {
+      return table.storedNames().contains("ts") ? "ts" : null;
+    } else if (named.strip().matches("|no_precombine")) {
+      return null;
+    }
+    table.requireColumns(List.of(named.strip()), options.line(ORDERING));
+    return named.strip();
+  }
+
+  private String folder() {
+    Environment environment = table.script().environment();
+    int line = options.line("path");
+    String text = options.text("path");
+    String given = text == null ? null : environment.folder(text, "path", line);
+    if (table.warehouse() == null && given == null) {
+      throw new ScriptError(
+          table.line(),
+          table + " has no 'path', and is not in a Hudi catalog.",
+          "give it a 'path', put USE CATALOG before it, or name it in full, as in"
+              + " lake.shop.orders.");
+    } else if (table.warehouse() == null) {
+      return given;
+    }
+    String database = Literals.folderName(table.path().get(1), "database", line);
+    String name = Literals.folderName(table.name(), "table name", line);
+    String placed =
+        environment.folder(table.warehouse() + "/" + database + "/" + name, "path", line);
+    if (given != null && !given.equals(placed)) {
+      throw new ScriptError(
+          line,
+          table + " has a 'path', and its catalog puts it in " + placed + ".",
+          "remove the 'path', or declare the table outside the catalog.");
+    }
+    return placed;
+  }
+
+  /** Those that a clause declares or an option names. */
+  private List<String> columns(List<String> declared, String option) {
+    List<String> named = options.names(option);
+    table.requireColumns(named, options.line(option));
+    if (!declared.isEmpty()
+        && !named.isEmpty()
+        && !Set.copyOf(declared).equals(Set.copyOf(named))) {
+      throw new ScriptError(
+          options.line(option),
+          "%s declares (%s), and has other columns in '%s'."
+              .formatted(table, String.join(", ", declared), option),
+          "remove the option.");
+    }
+    return declared.isEmpty() ? named : declared;
+  }
+
+  private void takeHudiOptions() {
+    List<String> keys = new ArrayList<>(options.starting("hoodie."));
+    options.starting("").stream().filter(RENAMED::containsKey).forEach(keys::add);
+    for (String option : keys) {
+      String value = options.text(option);
+      hudiOptions.put(
+          RENAMED.getOrDefault(option, option),
+          option.endsWith(".strategy") ? value.toUpperCase(Locale.ROOT) : value);
+    }
+    int line = options.line(keys.toArray(String[]::new));
+    ScriptError.at(line, () -> HudiOptions.check(table.name(), hudiOptions));
+  }
+}
