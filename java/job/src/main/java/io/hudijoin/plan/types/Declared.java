@@ -6,6 +6,7 @@ import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.plan.Choices;
@@ -100,17 +101,19 @@ public final class Declared {
     try {
       planning.run();
     } catch (Refusal refusal) {
-      String text = refusal.getMessage();
-      if (declared == null || text.startsWith(declared.file() + ", line ")) {
+      if (declared == null || refusal.found().startsWith(declared.file() + ", line ")) {
         throw refusal;
       }
-      for (Map.Entry<String, String> term : TERMS) {
-        text = text.replace(term.getKey(), term.getValue());
-      }
-      text = text.replaceFirst(", as in select\\(.*", " in the CREATE TABLE.");
-      String[] parts = text.split("\nFix: ", 2);
-      throw new Refusal(place(declared, declared.line()) + parts[0], parts[1]);
+      String found = place(declared, declared.line()) + inSql(refusal.found());
+      throw new Refusal(refusal.cause(), found, inSql(refusal.fix())).about(refusal.tables());
     }
+  }
+
+  private static String inSql(String text) {
+    for (Map.Entry<String, String> term : TERMS) {
+      text = text.replace(term.getKey(), term.getValue());
+    }
+    return text.replaceFirst(", as in select\\(.*", " in the CREATE TABLE.");
   }
 
   private Node.Scan check(Declaration.Table table, Node.Scan scan) {
@@ -120,7 +123,7 @@ public final class Declared {
         checkColumn(table, field, scan);
       } catch (Refusal refusal) {
         if (!isOutgrown(field, scan)) {
-          throw refusal;
+          throw refusal.about(scan.name());
         }
         note(
             field.line(),
@@ -133,11 +136,11 @@ public final class Declared {
     } else if (!table.key().isEmpty()
         && !schema.key().equals(List.of(PAIR_KEY))
         && !Set.copyOf(table.key()).equals(Set.copyOf(schema.key()))) {
-      throw refusal(
-          table.line(),
+      String found =
           "Table %s declares the key %s, but its source has the key %s."
-              .formatted(table.name(), listed(table.key()), listed(schema.key())),
-          "declare PRIMARY KEY " + listed(schema.key()) + " NOT ENFORCED.");
+              .formatted(table.name(), listed(table.key()), listed(schema.key()));
+      String fix = "declare PRIMARY KEY " + listed(schema.key()) + " NOT ENFORCED.";
+      throw refusal(table.line(), found, fix).about(scan.name());
     }
     return scan;
   }
@@ -149,8 +152,7 @@ public final class Declared {
   private boolean isOutgrown(Field field, Node.Scan scan) {
     LogicalType type = DeclaredTypes.parse(field.type());
     return kept != null
-        && SourceView.isTable(scan)
-        && kept.columns().getOrDefault(SourceView.origin(scan), List.of()).stream()
+        && scan.tableId().map(kept.columns()::get).orElse(List.of()).stream()
             .anyMatch(
                 column ->
                     column.name().equals(field.name())
@@ -161,10 +163,11 @@ public final class Declared {
 
   private void checkColumn(Declaration.Table table, Field field, Node.Scan scan) {
     if (!scan.schema().names().contains(field.name())) {
-      throw refusal(
-          field.line(),
-          "Table %s declares the column %s, which its source does not have."
-              .formatted(table.name(), field.name()),
+      throw new Refusal(
+          Cause.COLUMN_MISSING,
+          place(declared, field.line())
+              + "Table %s declares the column %s, which its source does not have."
+                  .formatted(table.name(), field.name()),
           "use one of " + String.join(", ", scan.schema().names()) + ". Case counts.");
     }
     Column column = scan.schema().column(field.name());
@@ -265,25 +268,37 @@ public final class Declared {
 
   /** Whether no two rows of the node agree in these columns. */
   private boolean identifies(List<String> columns, Node node) {
-    if (columns.containsAll(node.schema().key())) {
-      return true;
-    } else if (node instanceof Node.Calc calc) {
-      List<String> names = calc.schema().names();
-      return identifies(
-          columns.stream()
-              .filter(names::contains)
-              .map(name -> calc.picked().get(names.indexOf(name)))
-              .filter(name -> name.startsWith(calc.prefix()))
-              .map(name -> name.substring(calc.prefix().length()))
-              .toList(),
-          calc.input());
-    } else if (node instanceof Node.Star star) {
-      return identifies(columns, star.driver());
-    } else if (node instanceof Node.Pair) {
-      return node.inputs().stream().allMatch(side -> identifies(columns, side));
-    }
-    List<String> proven = provenKeys.getOrDefault(node, List.of());
-    return !proven.isEmpty() && columns.containsAll(proven);
+    Node.Visitor<Boolean> byInputs =
+        new Node.Visitor<>() {
+          @Override
+          public Boolean scan(Node.Scan scan) {
+            List<String> proven = provenKeys.getOrDefault(scan, List.of());
+            return !proven.isEmpty() && columns.containsAll(proven);
+          }
+
+          @Override
+          public Boolean calc(Node.Calc calc) {
+            return identifies(
+                columns.stream()
+                    .filter(calc.schema().names()::contains)
+                    .map(calc::pickedAs)
+                    .filter(name -> name.startsWith(calc.prefix()))
+                    .map(name -> name.substring(calc.prefix().length()))
+                    .toList(),
+                calc.input());
+          }
+
+          @Override
+          public Boolean star(Node.Star star) {
+            return identifies(columns, star.driver());
+          }
+
+          @Override
+          public Boolean pair(Node.Pair pair) {
+            return pair.inputs().stream().allMatch(side -> identifies(columns, side));
+          }
+        };
+    return columns.containsAll(node.schema().key()) || node.accept(byInputs);
   }
 
   private static String listed(List<String> columns) {
@@ -294,8 +309,10 @@ public final class Declared {
     notices.add(place(declared, line) + text);
   }
 
+  /** A script that its table has been planned with was right then, so its source has changed. */
   private Refusal refusal(int line, String found, String fix) {
-    return new Refusal(place(declared, line) + found, fix);
+    Cause cause = kept == null ? Cause.INVALID_JOB : Cause.DEFINITION_CHANGED;
+    return new Refusal(cause, place(declared, line) + found, fix);
   }
 
   private static String place(Declaration declared, int line) {
