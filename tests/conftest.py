@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 import hudijoin as hj
+from hudijoin.cli.job_file import load
 from support import servers
 from support.command import SHORT_LIVED, Commands
 from support.database import Database
@@ -106,3 +107,17 @@ def new_job(tmp_path):
 def cli(tmp_path):
     with Commands(tmp_path) as commands:
         yield commands
+
+
+@pytest.fixture
+def job_file(db, cli, monkeypatch):
+    """Writes job.py for the command line, and gives the same job to this process."""
+
+    def write(body):
+        cli.job_file(db, body)
+        monkeypatch.chdir(cli.folder)
+        for name, value in db.environment.items():
+            monkeypatch.setenv(name, value)
+        return load(cli.folder / "job.py")
+
+    return write
