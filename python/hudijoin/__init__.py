@@ -3,12 +3,12 @@
 from hudijoin.api.job import Job
 from hudijoin.api.kafka import Kafka
 from hudijoin.api.mysql import MySQL
+from hudijoin.api.run import Run
 from hudijoin.api.secret import Env, env
 from hudijoin.api.stream import Stream
 from hudijoin.api.tables import read_table
-from hudijoin.deploy.bundle import Bundle
-from hudijoin.deploy.run import Run
 from hudijoin.errors import CatchUpTimeout, Error
+from hudijoin.results.bundle import Bundle
 from hudijoin.results.check import Check
 from hudijoin.results.findings import Finding
 from hudijoin.results.plan import JoinPlan, Plan, TablePlan

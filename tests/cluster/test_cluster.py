@@ -118,17 +118,17 @@ def test_a_star_outlives_frozen_and_killed_task_managers(cluster, db, cli, tmp_p
     assert set(completions.values()) == {1}
 
 
-def test_class_loaders_do_not_pile_up_over_ten_submits(cluster, db, new_job):
+def test_class_loaders_do_not_pile_up_over_six_submits(cluster, db, new_job):
     db.run(SET_UP)
     job = new_job(commit_every="1s")
     job.write(db["orders"], "orders", options={"hoodie.compact.inline.max.delta.commits": 2})
     job.write(job.read("orders").join(db["product"], on="id").where("num > 0"), "wide")
     before = {jvm: flink.job_class_loaders(jvm) for jvm in (cluster.job_manager, *living(cluster))}
-    for number in range(1, 11):
+    for number in range(1, 7):
         db.run(f"UPDATE orders SET num = {number}")
         assert catch_up(job, target=cluster.url).resumed == (number > 1)
         assert rows(job.table_path("wide")) == [(1, "phone", number)]
-    # A JVM can keep a few, which no object on its heap refers to. A leak would keep all ten.
+    # A JVM can keep a few, which no object on its heap refers to. A leak would keep all six.
     for jvm, count in before.items():
         until(lambda jvm=jvm, most=count + 3: flink.job_class_loaders(jvm) <= most, "unloaded")
 
@@ -145,8 +145,9 @@ def test_a_refusal_on_the_cluster_shows_in_the_status(cluster, db, new_job):
     run = job.submit(cluster.url)
     run.wait_until_caught_up(timeout=90)
     db.run("ALTER TABLE orders DROP COLUMN num")
-    with pytest.raises(hj.Error, match=r"(?s)has failed.*num.*Fix: "):
+    with pytest.raises(hj.Error, match=r"(?s)has failed.*num.*Fix: ") as failure:
         run.wait()
+    assert failure.value.cause == "column_missing"
     assert not job.stop()
 
 

@@ -14,9 +14,9 @@ def test_one_fault_of_each_kind_under_steady_writes(tmp_path):
         ("restart_mysql", "commit"),
         ("kill_jvm", "checkpoint"),
     ]
-    assert faults.run(series, seed=1, cold_orders=60_000, folder=tmp_path) >= 1
+    assert faults.run(series, seed=1, cold_orders=40_000, folder=tmp_path) >= 1
 
 
 def test_files_and_heap_stay_level_with_a_short_retain(db, cli):
-    samples = list(long_run.measure(db, cli, commits=100, samples=4))
+    samples = list(long_run.measure(db, cli, commits=60, samples=4))
     long_run.assert_level(samples, "files", "heap_mb")

@@ -3,26 +3,17 @@
 import pytest
 
 import hudijoin as hj
-from hudijoin.cli.job_file import load
 from support import lake
 from support.polling import until
 
 pytestmark = pytest.mark.slow
 
-JOB = """
-job = hj.Job("job", warehouse="lake", commit_every="200ms")
-options = {"hoodie.compact.inline.max.delta.commits": 2}
-job.write(shop["orders"], "orders", buckets=1, options=options)
-"""
 
-
-def test_a_commit_and_then_a_compaction_that_hang(db, cli, monkeypatch):
+def test_a_commit_and_then_a_compaction_that_hang(db, new_job):
     db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT orders VALUES (1, 1)")
-    cli.job_file(db, JOB)
-    monkeypatch.chdir(cli.folder)
-    for name, value in db.environment.items():
-        monkeypatch.setenv(name, value)
-    job = load(cli.folder / "job.py")
+    job = new_job(commit_every="200ms")
+    soon = {"hoodie.compact.inline.max.delta.commits": 2}
+    job.write(db["orders"], "orders", buckets=1, options=soon)
     table = job.table_path("orders")
 
     with job.submit(stall_after="2s") as run:
@@ -42,14 +33,15 @@ def test_a_commit_and_then_a_compaction_that_hang(db, cli, monkeypatch):
     assert not job.stop(timeout="1m")
 
     db.run("INSERT orders VALUES (2, 2)")
-    with lake.stalling(first_log):
-        submit = cli.start("submit", "job.py", "--until-caught-up", "--stall-after", "5s")
-        compaction = "the compaction of table orders"
-        submit.until(
+    compaction = "the compaction of table orders"
+    with lake.stalling(first_log), job.submit(stall_after="2s") as run:
+        run.wait_until_caught_up(timeout=60, patient=True)
+        until(
             lambda: ((now := job.status()).activity, now.still_part) == ("stalled", compaction),
             "the status shows it",
         )
-        assert f"is stalled: {compaction} has not moved for" in submit.ends_with(1).err
+        with pytest.raises(hj.CatchUpTimeout, match=f"is stalled: {compaction} has not moved for"):
+            run.wait_for_compaction(timeout=60)
     assert job.status().state == "stopped"
     db.assert_equals("SELECT * FROM orders", table)
 

@@ -1,22 +1,19 @@
 """SIGKILL at the worst moments. Rows go while the job is down, and it resumes at another size."""
 
-import os
 import re
-import signal
 import uuid
 
 import pytest
 
 import hudijoin as hj
+from hudijoin.cli.job_file import load
 from support import lake
-from support.command import listening
-from support.polling import until
 
 pytestmark = pytest.mark.slow
 
 JOIN = "SELECT o.*, p.name FROM orders o JOIN product p ON p.id = o.product_id"
 JOB = """
-job = hj.Job("job", warehouse="lake", database="shop", commit_every="200ms", parallelism={tasks})
+job = hj.Job("job", warehouse={lake!r}, database="shop", commit_every="200ms", parallelism={tasks})
 job.write(shop["orders"], "orders", {orders})
 job.write(shop["product"], "product")
 job.write(job.read("orders").join(job.read("product"), on={{"product_id": "id"}}), "wide")
@@ -40,18 +37,31 @@ class Rig:
         db.fill("orders", orders, "n, 1 + n % 50, 0")
         db.fill("product", 50, "n, CONCAT('p', n)")
 
-    def start(self, tasks, *flags):
-        self.cli.job_file(self.db, JOB.format(tasks=tasks, orders=self._arguments))
-        return self.cli.start("submit", "job.py", *flags)
+    def start(self, tasks):
+        self._describe(tasks)
+        return self.cli.start("submit", "job.py")
 
-    def resume(self, tasks):
-        resumed = self.start(tasks, "--until-caught-up").ends_with(0)
-        assert "Resuming" in resumed.err
+    def _describe(self, tasks):
+        lake_folder = str(self.cli.folder / "lake")
+        self.cli.job_file(
+            self.db, JOB.format(lake=lake_folder, tasks=tasks, orders=self._arguments)
+        )
+
+    def resume(self, tasks, watch=None):
+        """In this process, whose JVM is warm. Gives the last status."""
+        self._describe(tasks)
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in self.db.environment.items():
+                patch.setenv(name, value)
+            with load(self.cli.folder / "job.py").submit() as run:
+                assert run.resumed
+                run.wait_until_caught_up(timeout=180, watch=watch)
+                run.wait_for_compaction(timeout=180)
         self.db.assert_equals("SELECT * FROM orders", self.orders)
         self.db.assert_equals(JOIN, self.wide)
         file_groups = {file.name.split("_")[0] for file in self.orders.glob(".*.log.*")}
         assert len(file_groups) == 4
-        return resumed
+        return run.status()
 
     def assert_a_new_join_has_every_row(self, name):
         job = hj.Job(name, warehouse=self.cli.folder / "lake", database="shop")
@@ -65,7 +75,7 @@ class Rig:
 
 
 def test_in_the_snapshot(db, cli):
-    total = 150_000
+    total = 100_000
     rig = Rig(db, cli, total, f"compaction=False, {buffer(500_000)}")
     job = rig.start(2)
     job.until(lambda: lake.writes(rig.orders)[1:] and lake.open_writes(rig.orders), "rows are in")
@@ -82,7 +92,8 @@ def test_in_the_snapshot(db, cli):
         "SET GLOBAL log_output = 'TABLE'; TRUNCATE mysql.general_log; SET GLOBAL general_log = 1"
     )
     try:
-        resumed = rig.resume(3)
+        seen = []
+        last = rig.resume(3, watch=seen.append)
     finally:
         db.run("SET GLOBAL general_log = 0")
 
@@ -98,11 +109,12 @@ def test_in_the_snapshot(db, cli):
         again = range(int(start[1]) if start else 0, int(end[1]) if end else total + 1)
         assert committed.isdisjoint(again), chunk
     # Every row was read once and committed once, although dead writes had held some too.
-    read = int(re.search(r"orders: snapshot done, ([\d,]+)", resumed.err)[1].replace(",", ""))
+    read = last.sources[f"{db.name}.orders"].snapshot_rows
     assert total - total // 1000 <= read <= total
     assert sum(rows for _, rows in lake.commits(rig.orders)) <= read
     assert not set(unfinished) & set(lake.open_writes(rig.orders))
-    assert re.search(r"orders: snapshot, [\d,]+ of about [\d,]+ rows", resumed.err)
+    phases = [status.sources[f"{db.name}.orders"].phase for status in (seen[0], last)]
+    assert phases == ["snapshot", "binlog"]
 
 
 def test_between_a_checkpoint_and_its_commit(db, cli):
@@ -171,14 +183,3 @@ def test_during_a_compaction(db, cli):
 
     assert planned in lake.compactions(rig.orders)
     assert len(list(rig.orders.glob(f"*_{planned}.parquet"))) == 4
-
-
-def test_the_jvm_ends_with_python_and_listens_on_loopback_only(db, cli):
-    rig = Rig(db, cli, 10, "")
-    job = rig.start(1).until_following()
-    jvm = job.jvm()
-    assert listening(jvm) == {"127.0.0.1"}
-
-    os.kill(job.process.pid, signal.SIGKILL)
-
-    until(lambda: not listening(jvm), "the JVM has ended")

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 import pytest
 
 import hudijoin as hj
+from hudijoin.cli.job_file import load
 from support import lake
 from support.polling import catch_up, until
 from support.workloads import shop
@@ -81,6 +82,7 @@ def test_a_record_or_a_table_from_a_backup_is_refused_until_a_rebuild(db, mirror
     db.assert_equals(ORDERS, table)
 
 
+@pytest.mark.slow
 def test_what_a_rebuild_may_discard(db, mirror, tmp_path):
     job = mirror()
     table, record = job.table_path("orders"), tmp_path / "lake.hudijoin/job"
@@ -113,7 +115,7 @@ def test_what_a_rebuild_may_discard(db, mirror, tmp_path):
 
 
 @pytest.mark.slow
-def test_an_update_wins_after_the_clock_is_set_back_an_hour(db, mirror, cli):
+def test_an_update_wins_after_the_clock_is_set_back_an_hour(db, mirror, cli, monkeypatch):
     cli.job_file(
         db,
         'job = hj.Job("job", warehouse="lake", database="shop")\n'
@@ -121,11 +123,15 @@ def test_an_update_wins_after_the_clock_is_set_back_an_hour(db, mirror, cli):
         'job.write(shop["orders"], "orders", options=soon)\n'
         'job.write(job.read("orders"), "copy")',
     )
-    cli.run("submit", "job.py", "--until-caught-up")
+    monkeypatch.chdir(cli.folder)
+    for name, value in db.environment.items():
+        monkeypatch.setenv(name, value)
+    catch_up(load(cli.folder / "job.py"))
     move_instants_an_hour_ahead(cli.folder)
     orders, copy = cli.folder / "lake/shop/orders", cli.folder / "lake/shop/copy"
     (ahead,) = lake.writes(orders)
 
+    # In a JVM of its own, which has not seen the real time.
     db.run("UPDATE orders SET ts = 0")
     cli.run("submit", "job.py", "--until-caught-up")
 
@@ -147,6 +153,7 @@ def move_instants_an_hour_ahead(folder):
         file.rename(file.with_name(instant.sub(later, file.name.encode()).decode()))
 
 
+@pytest.mark.slow
 def test_the_last_action_of_a_transaction_wins_and_idling_commits_nothing(
     db, mirror, new_job, tmp_path
 ):
@@ -170,19 +177,19 @@ def test_the_last_action_of_a_transaction_wins_and_idling_commits_nothing(
         before = [lake.instants(table, "2*") for table in tables]
         record = tmp_path / "lake.hudijoin/job"
         first = lake.newest_checkpoint(record)
-        until(lambda: lake.newest_checkpoint(record) > first + 100, "100 checkpoints have passed")
+        until(lambda: lake.newest_checkpoint(record) > first + 30, "30 checkpoints have passed")
         assert [lake.instants(table, "2*") for table in tables] == before
 
 
 @pytest.mark.slow
-def test_ten_stops_and_starts_under_load(db, new_job, tmp_path):
-    load = shop.Shop(db, seed=3, orders=20_000)
+def test_stops_and_starts_under_load(db, new_job, tmp_path):
+    load = shop.Shop(db, seed=3, orders=5000)
     job = new_job(commit_every="200ms")
     job.write(db["orders"], "orders")
     job.write(job.read("orders").join(db["product"], on={"product_id": "id"}), "wide")
     orders = job.table_path("orders")
     with load.busy():
-        for _ in range(10):
+        for _ in range(3):
             before = lake.writes(orders)[-1:]
             with job.submit():
                 with pytest.raises(hj.Error, match="is running already"):

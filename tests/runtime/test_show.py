@@ -46,6 +46,7 @@ def show(job_file, capsys):
     return run
 
 
+@pytest.mark.slow
 def test_json_is_exact_and_in_key_order(show):
     assert [json.loads(line) for line in show("--format", "json").splitlines()] == [
         {"id": -2, "body": None, "price": "0.00000000", "seen": "2026-01-02 03:04:05"},
@@ -54,23 +55,27 @@ def test_json_is_exact_and_in_key_order(show):
     ]
 
 
+@pytest.mark.slow
 def test_csv_keeps_text_from_becoming_a_formula(show):
     assert show("--format", "csv", "--where", "body = '=1+1' OR seen < '2026-01-02 03:05'") == (
         "id,body,price,seen\r\n-2,,0.00000000,2026-01-02 03:04:05\r\n10,'=1+1,-1.00000000,\r\n"
     )
 
 
+@pytest.mark.slow
 def test_a_table_spells_out_control_characters(show):
     printed = show("--limit", "2")
     assert r'[red]a,"b\x1b\n名' in printed
     assert "=1+1" not in printed
 
 
+@pytest.mark.slow
 def test_a_bad_condition_and_a_missing_table(show):
     assert "condition on id, body, price, seen" in show("--where", "nope > 1", status=1)
     assert "There is no Hudi table at" in show(table="nope", status=1)
 
 
+@pytest.mark.slow
 def test_a_job_file_saved_on_windows(show, job_file, tmp_path):
     saved = tmp_path / "My Job.PY"
     saved.write_bytes(b"\xef\xbb\xbf" + job_file.read_bytes().replace(b"\n", b"\r\n"))
@@ -88,9 +93,10 @@ def test_a_job_file_saved_on_windows(show, job_file, tmp_path):
         ("import hudijoin".encode("utf-16"), "UTF-8"),
     ],
 )
-def test_a_faulty_job_file(show, tmp_path, text, words):
+def test_a_faulty_job_file(capsys, tmp_path, text, words):
     file = tmp_path / "job.py"
     file.write_bytes(text)
-    message = show(file=file, status=1)
+    assert main(["show", str(file), "notes"]) == 1
+    message = capsys.readouterr().err
     assert words in message
     assert "hunter2" not in message

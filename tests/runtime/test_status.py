@@ -1,18 +1,19 @@
 """`status`, `stop` and the metrics of a job that another process runs."""
 
 import json
+import os
 import re
 import signal
 import socket
 import time
-import urllib.request
+from dataclasses import replace
 from datetime import datetime, timezone
 
 import pytest
 
 import hudijoin as hj
 from hudijoin.cli.job_file import load
-from support import lake
+from support import lake, web
 from support.command import listening
 from support.polling import until
 
@@ -34,30 +35,34 @@ def job(db, cli, monkeypatch):
 
 
 def test_a_job_that_was_never_submitted(job, cli):
-    for verb in ("status", "stop"):
-        assert "has not been submitted: there is no record" in cli.run(verb, "job.py", status=1).err
+    for verb in (job.status, job.stop, job.verify):
+        with pytest.raises(hj.Error, match="has not been submitted: there is no record"):
+            verb()
     assert not (cli.folder / "lake.hudijoin").exists()
 
 
-def test_a_status_of_the_first_format_opens_and_one_of_a_later_is_refused(job, cli):
+def test_the_status_of_an_earlier_format(job, cli):
     record = cli.folder / "lake.hudijoin/job"
     record.mkdir(parents=True)
     (record / "lock").touch()
-    first = {
-        "format": 1,
-        "progress": {"state": "stopped", "sources": [], "topics": [], "tables": []},
+    released = {
+        "format": 2,
+        "progress": {"state": "running", "sources": [], "topics": [], "tables": []},
         "pace": {"idle": True, "movedAt": 0, "tables": {}},
         "error": None,
         "commit_every_millis": 200,
         "web_url": "http://127.0.0.1:8081",
         "log_path": "log",
     }
-    (record / "status.json").write_text(json.dumps(first))
-    assert job.status().state == "stopped"
-    for later in ({"format": 3}, {"refills": []}):
-        (record / "status.json").write_text(json.dumps(first | later))
-        with pytest.raises(hj.Error, match="last run by a newer hudijoin"):
-            job.status()
+    (record / "status.json").write_text(json.dumps(released))
+    status = job.status()
+    assert (status.state, status.log_path, status.web_url) == ("failed", "log", None)
+    assert "ended without saving" in status.error
+
+    (record / "status.json").write_text(json.dumps(released | {"format": 99}))
+    with pytest.raises(hj.Error, match="last run by a newer hudijoin") as refusal:
+        job.status()
+    assert refusal.value.cause == "later_format"
 
 
 @pytest.mark.parametrize("typed", [True, -1, 65536, "", "host", ":9249", "http://host:9249"])
@@ -66,6 +71,7 @@ def test_an_address_for_metrics_that_is_none(job, typed):
         job.submit(metrics=typed)
 
 
+@pytest.mark.slow
 def test_a_port_for_metrics_that_is_taken(job, cli, db, monkeypatch):
     monkeypatch.setenv("SHOP_PASSWORD", db.environment["SHOP_PASSWORD"])
     with (
@@ -76,7 +82,8 @@ def test_a_port_for_metrics_that_is_taken(job, cli, db, monkeypatch):
     assert not (cli.folder / "lake").exists()
 
 
-def test_the_twins_in_the_process_that_runs_the_job(db, new_job, cli):
+@pytest.mark.slow
+def test_status_and_stop_in_the_process_that_runs_the_job(db, new_job, cli):
     db.run("CREATE TABLE orders (id INT PRIMARY KEY, up INT); INSERT INTO orders VALUES (1, 2)")
     job = new_job(commit_every="100ms")
     job.write(db["orders"], "orders")
@@ -88,9 +95,13 @@ def test_the_twins_in_the_process_that_runs_the_job(db, new_job, cli):
         assert (orders.phase, orders.commits, orders.state_bytes) == ("following", 1, 0)
         assert (wide.phase, wide.waiting, wide.last_commit) == ("following", 1, None)
         assert wide.state_bytes > 0
-        assert 'hudijoin_commits{job_name="job",table="orders",} 1.0' in scrape(run.metrics_url)
+        assert 'hudijoin_commits{job_name="job",table="orders",} 1.0' in web.text(run.metrics_url)
 
+        # The record's word, which needs no JVM, is the run's own.
+        assert without_ages(job.status()) == without_ages(run.status())
+        assert job.status().web_url == run.web_url
         cli.job_file(db, JOB)
+        cli.environment["HUDIJOIN_JAVA"] = "no-such-java"
         cli.environment |= {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "80"}
         watch = cli.start("status", "job.py", "--watch")
         watch.until(lambda: watch.out.count("running and idle") > 1, "the page is drawn again")
@@ -99,11 +110,19 @@ def test_the_twins_in_the_process_that_runs_the_job(db, new_job, cli):
     assert "Job job is stopped." in watch.ends_with(0).out
     assert "\N{HORIZONTAL ELLIPSIS}" not in watch.out
     with pytest.raises(OSError, match="refused"):
-        scrape(run.metrics_url)
+        web.text(run.metrics_url)
+    assert " INFO  JobControl " in run.log_path.read_text()
+
+    with job.submit() as run:
+        db.run("ALTER TABLE orders DROP up")
+        with pytest.raises(hj.Error, match="Job job has failed") as failure:
+            run.wait()
+    assert (failure.value.cause, failure.value.tables) == ("column_missing", (f"{db.name}.orders",))
 
 
-def scrape(url):
-    return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).read().decode()
+def without_ages(status):
+    tables = {name: replace(each, lag_seconds=None) for name, each in status.tables.items()}
+    return replace(status, tables=tables, still_seconds=None, still_part=None)
 
 
 @pytest.mark.slow
@@ -140,24 +159,25 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
         assert tables["wide"]["lag_seconds"] >= round(asked - changed, 1)
 
         url = re.search(r"Metrics: (http://127.0.0.1:\S+)", submit.err)[1]
-        metrics = scrape(url)
+        metrics = web.text(url)
         lag = re.search(r'hudijoin_lag_seconds\{job_name="job",table="wide",?\} (\S+)', metrics)
         assert float(lag[1]) >= asked - changed
         assert "flink_jobmanager_job_numberOfCompletedCheckpoints" in metrics
-        assert listening(submit.jvm()) == {"127.0.0.1"}
+        jvm = submit.jvm()
+        assert listening(jvm) == {"127.0.0.1"}
 
         with pytest.raises(hj.Error, match="asked to stop, and is still running after 100ms"):
             job.stop(timeout="100ms")
-        submit.kill_jvm()
+        submit.process.kill()
+        until(lambda: not listening(jvm), "the JVM has ended with Python")
     assert "ended without saving" in watch.ends_with(1).err
     assert json.loads(watch.out.splitlines()[-1])["state"] == "failed"
-    assert "has failed" in cli.run("status", "job.py", status=1).out
 
     # The request to stop was for the run that died.
     submit = cli.start("submit", "job.py").until_following()
-    submit.process.send_signal(signal.SIGSTOP)
+    os.kill(submit.jvm(), signal.SIGSTOP)
     until(lambda: job.status(stall_after="1s").activity == "stalled", "a frozen process stalls")
-    submit.process.send_signal(signal.SIGCONT)
+    os.kill(submit.jvm(), signal.SIGCONT)
 
     assert cli.run("stop", "job.py").err == "Saved and stopped.\n"
     assert len(list(cli.folder.glob("lake.hudijoin/job/savepoints/*/_metadata"))) == 1
@@ -165,4 +185,4 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
     assert submit.ends_with(0).err.endswith("Stopped.\n")
     assert cli.run("status", "job.py").out.startswith("Job job is stopped.")
     assert job.status().tables["wide"].commits == 2
-    assert cli.run("stop", "job.py").err == "The job is not running.\n"
+    assert not job.stop()

@@ -48,6 +48,12 @@ def count(value: int, argument: str, *, most: int) -> int:
     return value
 
 
+def flag(value: bool, argument: str) -> bool:
+    if not isinstance(value, bool):
+        raise Error(f"{argument}={value!r} is not True or False.", "give one of them.")
+    return value
+
+
 def folder_name(value: str, argument: str) -> str:
     """A name that becomes one folder, so that it can never lead out of the warehouse."""
     if not isinstance(value, str) or not re.fullmatch(r"\w([\w .-]{0,58}\w)?", value):

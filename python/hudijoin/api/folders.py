@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from hudijoin.errors import Error
-from hudijoin.gateway.jvm import Jvm
 
 _SCHEMES = {"hdfs": "hdfs", "s3": "s3a", "s3a": "s3a"}
 
@@ -94,50 +91,3 @@ def _url(scheme: str, authority: str, path: str, *, argument: str) -> Url:
 
 def holds(outer: Folder, inner: Folder) -> bool:
     return f"{inner}/".startswith(f"{outer}/")
-
-
-def read(file: Folder) -> str | None:
-    if isinstance(file, Url):
-        text: str | None = _remote("read", file)
-        return text
-    try:
-        return file.read_text()
-    except FileNotFoundError:
-        return None
-
-
-def names(folder: Folder) -> list[str]:
-    if isinstance(folder, Url):
-        return list(json.loads(_remote("names", folder)))
-    return [each.name for each in folder.glob("*")]
-
-
-def write(file: Folder, text: str) -> None:
-    """A reader sees it whole or not at all."""
-    if isinstance(file, Url):
-        _remote("write", file, text)
-    else:
-        draft = file.with_name(f".{os.urandom(8).hex()}.draft")
-        try:
-            draft.write_text(text)
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-def delete(file: Folder) -> bool:
-    """Returns whether it was there."""
-    if isinstance(file, Url):
-        return bool(_remote("delete", file))
-    try:
-        file.unlink()
-    except FileNotFoundError:
-        return False
-    return True
-
-
-def _remote(method: str, *arguments: object) -> Any:
-    """Calls RemoteFiles.java, so that Hadoop's settings and logins hold for Python too."""
-    jvm = Jvm.shared()
-    with jvm.calling():
-        return getattr(jvm.entry.files(), method)(*map(str, arguments))

@@ -2,31 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from hudijoin.api import arguments, folders
 from hudijoin.api.arguments import Duration
 from hudijoin.api.definition import Definition, Write
+from hudijoin.api.description import credentials, define
 from hudijoin.api.folders import Folder, Location
 from hudijoin.api.kafka import Kafka, Rejects
+from hudijoin.api.launch import Rebuild, launch
+from hudijoin.api.references import References
+from hudijoin.api.run import Run, status_of
 from hudijoin.api.stream import HudiTable, Stream, inputs, require_stream, require_within_limits
-from hudijoin.deploy import control
-from hudijoin.deploy.bundle import Bundle, bundle
-from hudijoin.deploy.cluster import ClusterRun
-from hudijoin.deploy.launch import Rebuild, launch
-from hudijoin.deploy.run import Run
-from hudijoin.deploy.verify import Watcher, verify
+from hudijoin.deploy import bundle, manifests, record
 from hudijoin.errors import Error
-from hudijoin.preflight.metastore import ddl
-from hudijoin.results.check import Check, check
-from hudijoin.results.plan import Plan, plan
+from hudijoin.gateway import java, jvm
+from hudijoin.gateway.decoding import decode
+from hudijoin.results.bundle import Bundle
+from hudijoin.results.check import Check
+from hudijoin.results.findings import Finding
+from hudijoin.results.plan import Plan
 from hudijoin.results.status import Status
 from hudijoin.results.verification import Verification
 
 _MOST_TASKS = 720
 _MOST_BUCKETS = 4096
+_MOST_LISTED = 1_000_000
 _TABLE_TYPES = ("merge_on_read", "copy_on_write")
 
 # While a command loads a job file, this collects the jobs that the file makes.
@@ -115,8 +122,6 @@ class Job:
                 f"Table {name} has the table_type {table_type!r}.",
                 f"give {' or '.join(map(repr, _TABLE_TYPES))}.",
             )
-        if not isinstance(compaction, bool):
-            raise Error(f"compaction={compaction!r} is not True or False.", "give one of them.")
         folder = self.table_path(name) if path is None else folders.folder(path, "path")
         for other in self._writes.values():
             nested = folders.holds(other.path, folder) or folders.holds(folder, other.path)
@@ -137,7 +142,7 @@ class Job:
             buckets=None
             if buckets is None
             else arguments.count(buckets, "buckets", most=_MOST_BUCKETS),
-            compaction=compaction,
+            compaction=arguments.flag(compaction, "compaction"),
             retain_millis=arguments.millis(retain, "retain", least=0),
             options=arguments.options(options),
         )
@@ -201,9 +206,9 @@ class Job:
             jobs[:] = [self]
             raise SubmittedWhileLoading
         job = self._definition()
-        return (Run if target is None else ClusterRun)(
-            job, launch(job, rebuild, metrics, target), stall_after
-        )
+        asked = launch(job, rebuild, metrics, target)
+        submitted = _call("submit", job, asked, _stall_millis(stall_after))
+        return Run(submitted, self.notices, embedded=target is None)
 
     def check(self, target: str | None = None) -> Check:
         """Every problem that would keep the job from running, each with its fix. Changes nothing.
@@ -211,14 +216,27 @@ class Job:
         >>> job.check().ok
         """
         job = self._definition()
-        return check(job, launch(job, rebuild=False, target=target))
+        asked = launch(job, target=target)
+        try:
+            return decode(Check, _call("check", job, asked))
+        except Error as no_jvm:
+            return Check(False, [Finding.of(no_jvm)], [])
 
     def bundle(self, folder: Location) -> Bundle:
         """Checks the job, then writes what a cluster needs to run it without Python.
 
         >>> job.bundle("orders-bundle").variables
         """
-        return bundle(self._definition(), folders.local_path(folder, "The bundle's folder"))
+        job, path = self._definition(), folders.local_path(folder, "The bundle's folder")
+        bundle.require_free(path)
+        made = _call("bundle", job, json.dumps([str(jar) for jar in java.jars()]))
+        secrets = References()
+        files = {"secrets.json": secrets.template(job), "job.json": made["job"]}
+        files |= manifests.files(
+            job.name, str(job.state), job.parallelism, job.options, list(secrets.variables)
+        )
+        bundle.write(path, files, made["jars"])
+        return Bundle(str(path), secrets.variables, made["notices"])
 
     def ddl(self) -> list[str]:
         """The Spark SQL statements that register each table in a metastore, where it lies.
@@ -226,7 +244,7 @@ class Job:
         >>> for statement in job.ddl():
         ...     spark.sql(statement)
         """
-        return ddl(self._definition())
+        return list(jvm.call("metastoreDdl", define(self._definition())))
 
     def plan(self, *, rebuild: Rebuild = False) -> Plan:
         """What `submit` would do with each table. It changes nothing, and the job may be running.
@@ -234,25 +252,32 @@ class Job:
         >>> job.plan().tables["wide"].action
         """
         job = self._definition()
-        return plan(job, launch(job, rebuild))
+        return decode(Plan, _call("plan", job, launch(job, rebuild)))
 
     def status(self, stall_after: Duration | None = None) -> Status:
         """How the job is doing, whichever process runs it, or how its last run ended.
 
         >>> job.status().tables["wide"].lag_seconds
         """
-        return control.status(self._definition(), stall_after)
+        state, millis = self._definition().state, _stall_millis(stall_after)
+        published = record.published_status(state, millis) if isinstance(state, Path) else None
+        return status_of(published or jvm.call("status", self.name, str(state), millis))
 
-    def stop(self, timeout: Duration = control.STOP_TIMEOUT) -> bool:
+    def stop(self, timeout: Duration = "15m") -> bool:
         """Has the job save and stop, whichever process runs it. Returns whether it was running."""
-        return control.stop(self._definition(), timeout)
+        state, millis = self._definition().state, arguments.millis(timeout, "timeout")
+        return bool(jvm.call("stop", self.name, str(state), millis, str(timeout)))
 
     def _declare(self, name: str, declared: dict[str, object]) -> None:
         """Has the planner hold a table and its inputs against what a SQL script says of them."""
         self._writes[name] = replace(self._writes[name], declared=declared)
 
     def verify(
-        self, repair: bool = False, *, limit: int = 100, watch: Watcher | None = None
+        self,
+        repair: bool = False,
+        *,
+        limit: int = 100,
+        watch: Callable[[str, int], None] | None = None,
     ) -> Verification:
         """Compares each mirror with MySQL, and each other table with a batch join of its inputs.
 
@@ -265,7 +290,20 @@ class Job:
             limit: The most keys to list of each kind in each table. All are counted.
             watch: Is given the step and its count of rows, a few times a second.
         """
-        return verify(self._definition(), repair, limit, watch)
+        job = self._definition()
+        if type(limit) is not int or not 0 <= limit <= _MOST_LISTED:
+            raise Error(
+                f"limit={limit!r} is not a number of keys.", f"give one from 0 to {_MOST_LISTED:,}."
+            )
+        work = _call("verify", job, arguments.flag(repair, "repair"), limit)
+        try:
+            while step := work.call("next"):
+                if watch is not None:
+                    watch(step["step"], step["rows"])
+            return decode(Verification, work.call("result"))
+        finally:
+            with suppress(Error):
+                work.call("cancel")
 
     def _definition(self) -> Definition:
         writes = tuple(self._writes.values())
@@ -283,3 +321,11 @@ class Job:
             writes=writes,
             notices=self.notices,
         )
+
+
+def _call(method: str, job: Definition, *more: object) -> Any:
+    return jvm.call(method, define(job), credentials(job), *more)
+
+
+def _stall_millis(stall_after: Duration | None) -> int:
+    return 0 if stall_after is None else arguments.millis(stall_after, "stall_after")

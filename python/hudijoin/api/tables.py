@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from hudijoin.api import folders
 from hudijoin.api.folders import Folder, Location
 from hudijoin.errors import Error
-from hudijoin.gateway.jvm import Jvm
+from hudijoin.gateway import jvm
 
 if TYPE_CHECKING:
     import pyarrow
@@ -46,22 +45,19 @@ def snapshot(path: Folder) -> Snapshot:
 class _Exported:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._jvm = Jvm.shared()
 
     def key(self) -> list[str]:
-        with self._jvm.calling():
-            return list(json.loads(self._jvm.entry.keyOf(self._path)))
+        return list(jvm.call("keyOf", self._path))
 
     def last_write(self) -> str | None:
-        with self._jvm.calling():
-            return str(self._jvm.entry.position(self._path))
+        return str(jvm.call("position", self._path))
 
     def rows(self) -> pyarrow.Table:
         import pyarrow.parquet
 
-        with tempfile.TemporaryDirectory(prefix="hudijoin-") as folder, self._jvm.calling():
+        with tempfile.TemporaryDirectory(prefix="hudijoin-") as folder:
             file = f"{folder}/rows.parquet"
-            self._jvm.entry.export(self._path, file)
+            jvm.call("export", self._path, file)
             return pyarrow.parquet.read_table(file).replace_schema_metadata()
 
 

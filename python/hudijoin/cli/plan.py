@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from hudijoin.api.job import Job
-from hudijoin.deploy.launch import Rebuild
+from hudijoin.api.launch import Rebuild
 from hudijoin.errors import Error
 from hudijoin.results.plan import JoinPlan, TablePlan
 

@@ -15,9 +15,8 @@ from rich.text import Text
 
 from hudijoin.api.job import Job
 from hudijoin.deploy import web_address
-from hudijoin.deploy.report import ENDED, stall, stall_fix
 from hudijoin.errors import Error
-from hudijoin.results.status import Status
+from hudijoin.results.status import ENDED, Status
 
 _WATCH_SECONDS = 1
 _JOIN_COUNTS = ("waiting", "retired", "stale", "repaired", "rewriting", "contested")
@@ -40,7 +39,12 @@ def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> 
     if last.state == "failed":
         raise Error(f"Job {job.name} has failed. {last.error}")
     if last.activity == "stalled":
-        raise Error(stall(job.name, last), stall_fix(last))
+        raise Error(
+            f"Job {job.name} is stalled: {last.still_part} has not moved for "
+            f"{last.still_seconds:,.0f} s.",
+            f"check its sources, its storage and the log, {last.log_path}. "
+            "It is safe to stop or kill the job, and to submit it again.",
+        )
 
 
 def _statuses(job: Job, stall_after: str | None, *, watch: bool) -> Iterator[Status]:

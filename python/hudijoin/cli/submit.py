@@ -5,10 +5,10 @@ import sys
 import threading
 
 from hudijoin.api.job import Job
+from hudijoin.api.launch import Rebuild
+from hudijoin.api.run import Run
 from hudijoin.cli.progress import Progress
 from hudijoin.deploy import web_address
-from hudijoin.deploy.launch import Rebuild
-from hudijoin.deploy.run import Run
 from hudijoin.errors import Error
 from hudijoin.results.status import Status
 

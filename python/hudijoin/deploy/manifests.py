@@ -4,9 +4,6 @@ import json
 import re
 import shlex
 
-from hudijoin.api.definition import Definition
-from hudijoin.deploy import launch
-
 _MAIN = "io.hudijoin.run.Application"
 _JVM = "-Duser.timezone=UTC -Dfile.encoding=UTF-8"
 # Flink's Kubernetes operator allows no longer.
@@ -87,26 +84,28 @@ trap 'rm -r "$hudijoin_private"' EXIT
 """
 
 
-def files(job: Definition, variables: list[str]) -> dict[str, str]:
+def files(
+    job: str, record: str, parallelism: int, options: dict[str, str], variables: list[str]
+) -> dict[str, str]:
     """The text of each by its name."""
-    name = re.sub(r"[^a-z0-9]+", "-", f"hudijoin-{job.name}".lower())[:_LONGEST_NAME].strip("-")
+    name = re.sub(r"[^a-z0-9]+", "-", f"hudijoin-{job}".lower())[:_LONGEST_NAME].strip("-")
     # The job's options, since those that are for a cluster count only at its start.
     settings = {
         "env.java.opts.jobmanager": _JVM,
         "env.java.opts.taskmanager": _JVM,
         "taskmanager.numberOfTaskSlots": "1",
-    } | job.options
+    } | options
     on_yarn = settings | {
         "yarn.application.name": name,
         "jobmanager.memory.process.size": "2048m",
         "taskmanager.memory.process.size": "4096m",
     }
     return {
-        "Dockerfile": _DOCKERFILE + _FOR_CHECKPOINTS.get(launch.scheme(job.state), ""),
+        "Dockerfile": _DOCKERFILE + _FOR_CHECKPOINTS.get(record.partition(":")[0], ""),
         "flinkdeployment.yaml": _DEPLOYMENT.format(
             name=name,
             main=_MAIN,
-            parallelism=job.parallelism,
+            parallelism=parallelism,
             settings="\n".join(f"    {key}: {json.dumps(text)}" for key, text in settings.items()),
             variables="".join(_VARIABLE.format(variable=each, name=name) for each in variables)
             or " []",
@@ -116,7 +115,7 @@ def files(job: Definition, variables: list[str]) -> dict[str, str]:
             variables=" ".join(variables),
             settings="\n".join(
                 f"  {shlex.quote(f'-D{key}={text}')} \\"
-                for key, text in (on_yarn | job.options).items()
+                for key, text in (on_yarn | options).items()
             ),
         ),
     }

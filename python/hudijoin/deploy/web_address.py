@@ -2,22 +2,10 @@
 
 import os
 import stat
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 from urllib.parse import urlsplit
-
-
-def bare(url: str) -> str:
-    return urlsplit(url)._replace(path="").geturl()
-
-
-def keep(url: str) -> Path:
-    """Puts it in a file that only this user can read. The job's record may be open to all."""
-    with tempfile.NamedTemporaryFile("w", prefix="hudijoin-", suffix=".url", delete=False) as file:
-        file.write(url)
-    return Path(file.name)
 
 
 def recall(bare_url: str, file: str) -> str:
@@ -40,4 +28,4 @@ def for_output(url: str, output: TextIO) -> str:
         file = Path(f"/proc/self/fd/{output.fileno()}").readlink()
         if not all(folder.stat().st_mode & stat.S_IXOTH for folder in file.parents):
             return url
-    return bare(url)
+    return urlsplit(url)._replace(path="").geturl()

@@ -102,5 +102,5 @@ def command(scratch: str) -> list[str]:
         *shlex.split(os.environ.get("HUDIJOIN_JAVA_OPTIONS", "")),
         "-cp",
         os.pathsep.join(map(str, [*flink, *jars(), *hadoop])),
-        "io.hudijoin.gateway.Gateway",
+        "io.hudijoin.gateway.Main",
     ]

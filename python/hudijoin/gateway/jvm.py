@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import json
 import logging
 import os
 import secrets
@@ -12,16 +13,39 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from py4j.java_gateway import GatewayParameters, JavaGateway
+from py4j.java_gateway import GatewayParameters, JavaGateway, JavaObject
 from py4j.protocol import Py4JError, Py4JJavaError
 
-from hudijoin.errors import Error
+from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.gateway import java
 
 _PORT_LINE = "hudijoin-port "
+
+
+def call(method: str, *arguments: object) -> Any:
+    """Calls a method of Gateway.java, as `Handle.call` does. The first call starts the JVM."""
+    jvm = Jvm.shared()
+    return Handle(jvm, jvm.entry).call(method, *arguments)
+
+
+@dataclass(frozen=True)
+class Handle:
+    """An object of the Java package `gateway`."""
+
+    jvm: Jvm
+    target: Any
+
+    def call(self, method: str, *arguments: object) -> Any:
+        """Gives what the method's JSON stands for, a plain value, or the handle of an object."""
+        with self.jvm.calling():
+            answer = getattr(self.target, method)(*arguments)
+        if isinstance(answer, JavaObject):
+            return Handle(self.jvm, answer)
+        return json.loads(answer) if isinstance(answer, str) else answer
 
 
 class Jvm:
@@ -50,12 +74,14 @@ class Jvm:
         token = secrets.token_hex(32)
         with tempfile.NamedTemporaryFile(prefix="hudijoin-", suffix=".log", delete=False) as log:
             self.log_path = Path(log.name)
+            atexit.register(self._remove_empty_log)
             self._process = subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                text=True,
+                encoding="utf-8",
+                errors="replace",
                 # Java 17 takes the encoding of file names from the locale.
                 env={**os.environ, "LC_ALL": "C.UTF-8"},
                 # Ctrl-C is for Python, which then has the JVM save and stop.
@@ -69,7 +95,7 @@ class Jvm:
     def _handshake(self, token: str) -> int:
         assert self._process.stdout is not None
         with suppress(BrokenPipeError):
-            print(token, file=self._process.stdin, flush=True)
+            print(token, self.log_path, sep="\n", file=self._process.stdin, flush=True)
         said = []
         with self._process.stdout as lines:
             for line in lines:
@@ -89,7 +115,7 @@ class Jvm:
         try:
             yield
         except Py4JJavaError as error:
-            raise Error(self.explain(error.java_exception)) from None
+            raise self._explain(error.java_exception) from None
         except (Py4JError, ConnectionError):
             raise Error(
                 f"The JVM has ended, perhaps for lack of memory. Its log is {self.log_path}.",
@@ -97,7 +123,14 @@ class Jvm:
                 "For a larger heap, set HUDIJOIN_JAVA_OPTIONS=-Xmx8g.",
             ) from None
 
-    def explain(self, failure: Any) -> str:
-        """A refusal's own words, or else the root cause and where the trace is."""
-        refusal: str | None = self.entry.refusal(failure)
-        return refusal or f"{self.entry.explain(failure)}\nThe trace is in {self.log_path}."
+    def _explain(self, thrown: Any) -> Error:
+        answer = Handle(self, self.entry).call("explain", thrown)
+        failure, kind = answer["failure"], CatchUpTimeout if answer["timeout"] else Error
+        cause = failure["cause"] and failure["cause"].lower()
+        return kind(failure["message"], cause=cause, tables=failure["tables"])
+
+    def _remove_empty_log(self) -> None:
+        """A monitor may run `status` every minute."""
+        with suppress(OSError):
+            if not self.log_path.stat().st_size:
+                self.log_path.unlink()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+ENDED = ("stopped", "failed")
+
 
 @dataclass(frozen=True)
 class SourceStatus:

@@ -41,7 +41,7 @@ final class BenchCluster {
     cluster.start();
     cluster.submitJob(graph).get();
     result = cluster.requestJobResult(job);
-    await(() -> RunState.of(cluster.getExecutionGraph(job).join()).equals("running"));
+    await(() -> RunState.of(cluster.getExecutionGraph(job).join()) == RunState.RUNNING);
   }
 
   void await(BooleanSupplier condition) throws Exception {

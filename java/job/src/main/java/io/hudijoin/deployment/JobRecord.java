@@ -2,12 +2,13 @@ package io.hudijoin.deployment;
 
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
-import io.hudijoin.runtime.JobControlOperator;
-import io.hudijoin.source.kafka.Topics;
+import io.hudijoin.source.SourceHandle;
+import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.Fence;
 import io.hudijoin.storage.fencing.JobLock;
@@ -35,10 +36,31 @@ public final class JobRecord implements AutoCloseable {
   private Deployment deployment;
   private Plan plan;
   private List<String> resumed = List.of();
-  private Topics topics;
+  private Sources sources;
   private JobLock lock;
   private Path scratch;
   private boolean onCluster;
+
+  /**
+   * The files through which other processes reach a run. They need no port, which for a job on YARN
+   * or Kubernetes is often out of a user's reach.
+   */
+  public record ControlFiles(Location record) {
+    /** The run writes its report here every second. */
+    public Location status() {
+      return record.resolve("status.json");
+    }
+
+    /** Asks the run to save and stop. */
+    public Location stop() {
+      return record.resolve("stop");
+    }
+
+    /** Asks the run for a checkpoint. */
+    public Location hurry() {
+      return record.resolve("hurry");
+    }
+  }
 
   private JobRecord(Location folder) {
     this.folder = folder;
@@ -55,6 +77,7 @@ public final class JobRecord implements AutoCloseable {
 
   public static Refusal unusable(Exception cause) {
     return new Refusal(
+        Cause.STORAGE,
         "The job's folders cannot be used: " + cause.getMessage(),
         "check the path, its permissions and the free space. For HDFS and S3, also check"
             + " HADOOP_CONF_DIR and the AWS_ variables.");
@@ -69,9 +92,6 @@ public final class JobRecord implements AutoCloseable {
     JobDiff first = new JobDiff(job, rebuild).requireAllowed();
     UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(first, record.board(), secrets);
     try {
-      record.topics = new Topics(first.plan(), secrets);
-      record.held.push(record.topics);
-      record.topics.settle(first, !rebuild.isEmpty());
       String ifHeld = "Job " + job.name() + " is running already";
       record.lock = JobLock.acquire(record.folder, launch.onCluster(), ifHeld);
       record.held.push(record.lock);
@@ -83,9 +103,13 @@ public final class JobRecord implements AutoCloseable {
             .lease()
             .ifPresent(lease -> record.held.push(Fence.raise(lease.term(), written(job))));
       }
-      record.prepare(new JobDiff(job, rebuild).requireAllowed());
+      JobDiff diff = new JobDiff(job, rebuild).requireAllowed();
+      record.sources = new Sources(diff.plan(), secrets);
+      record.held.push(record.sources);
+      record.sources.all().forEach(source -> source.settle(diff.resumption()));
+      record.prepare(diff);
       zeroDates.post();
-      record.held.push(record.topics::commitOffsets);
+      record.held.push(record.sources::stopped);
       return record;
     } catch (IOException | RuntimeException e) {
       IOUtils.closeAllQuietly(record.held);
@@ -95,27 +119,27 @@ public final class JobRecord implements AutoCloseable {
 
   /** The record of a job that another may be running. It must not be closed. */
   public static JobRecord looking(
-      Location folder, Deployment deployment, Plan plan, Topics topics) {
+      Location folder, Deployment deployment, Plan plan, Sources sources) {
     JobRecord record = new JobRecord(folder);
     record.deployment = deployment;
     record.plan = plan;
-    record.topics = topics;
+    record.sources = sources;
     return record;
   }
 
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
-  private void prepare(JobDiff revision) throws IOException {
-    plan = revision.plan();
-    resumed = plan.servers().keySet().stream().filter(revision::keepsSource).toList();
-    deployment = revision.next();
-    for (String ofTheLastRun : List.of("status.json", "stop", "hurry")) {
-      folder.resolve(ofTheLastRun).delete();
-    }
+  private void prepare(JobDiff diff) throws IOException {
+    plan = diff.plan();
+    resumed = plan.servers().keySet().stream().filter(diff::keepsSource).toList();
+    deployment = diff.next();
+    ControlFiles ofTheLastRun = new ControlFiles(folder);
+    List.of(ofTheLastRun.status(), ofTheLastRun.stop(), ofTheLastRun.hurry())
+        .forEach(Location::delete);
     scratch = LocalScratch.clear(folder.resolve("scratch"));
     deployment.save(folder);
     Deployment.Cleanup cleanup = deployment.cleanup();
-    if (revision.keepsState()) {
-      states().drop(uid -> cleanup.covers(uid) || uid.equals(JobControlOperator.UID));
+    if (diff.keepsState()) {
+      states().drop(uid -> cleanup.covers(uid) || uid.equals(SavedStates.CONTROL_UID));
       board().remove(cleanup::covers);
       dropStaleLogs(cleanup);
       stale().deleteDrafts();
@@ -127,7 +151,7 @@ public final class JobRecord implements AutoCloseable {
               stale())
           .forEach(Location::delete);
     }
-    releaseMarks(revision.before());
+    releaseMarks(diff.before());
     for (Plan.Table table : plan.tables()) {
       if (cleanup.tables().contains(table.name())) {
         Tables.discard(table);
@@ -135,7 +159,7 @@ public final class JobRecord implements AutoCloseable {
       Tables.create(plan, table, id());
       lease().ifPresent(any -> Tables.noteWriter(table, folder));
     }
-    topics.save();
+    sources.all().forEach(SourceHandle::save);
     deployment.cleaned().save(folder);
   }
 
@@ -190,8 +214,8 @@ public final class JobRecord implements AutoCloseable {
     return resumed.contains(source);
   }
 
-  public Topics topics() {
-    return topics;
+  public Sources sources() {
+    return sources;
   }
 
   public String id() {

@@ -1,6 +1,5 @@
 package io.hudijoin.deployment;
 
-import io.hudijoin.runtime.embedded.Metrics;
 import java.util.List;
 
 /**
@@ -10,8 +9,11 @@ import java.util.List;
  * @param metrics where to serve them, or null
  * @param cluster null for an embedded run
  */
-public record Launch(List<String> rebuild, Metrics.Address metrics, Cluster cluster) {
-  /** The address of a session and the jars to send there. An application has neither. */
+public record Launch(List<String> rebuild, Address metrics, Cluster cluster) {
+  /** Port 0 takes a free one. */
+  public record Address(String host, int port) {}
+
+  /** The address of a session and all of our jars. An application has neither. */
   public record Cluster(String url, List<String> jars) {}
 
   public boolean onCluster() {

@@ -26,6 +26,12 @@ import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
  * A job's checkpoints and savepoints, found by listing, so that no death can lose track of them.
  */
 public record SavedStates(Location record) {
+  /**
+   * The operator that hosts the control plane on a cluster. An embedded run has none, so each run
+   * starts by dropping its empty state.
+   */
+  public static final String CONTROL_UID = "keeper";
+
   /** Flink gives a state this file, by a rename, when it is complete. */
   private static final String METADATA = "_metadata";
 

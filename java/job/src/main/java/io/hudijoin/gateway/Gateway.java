@@ -1,102 +1,69 @@
 package io.hudijoin.gateway;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.deployment.JobDiff;
 import io.hudijoin.deployment.Launch;
+import io.hudijoin.deployment.MetastoreDdl;
 import io.hudijoin.deployment.Preflight;
-import io.hudijoin.deployment.TableOutline;
 import io.hudijoin.deployment.Tables;
+import io.hudijoin.description.Credentials;
+import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Failures;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.read.Export;
 import io.hudijoin.hudi.read.SnapshotReader;
-import io.hudijoin.plan.Node;
+import io.hudijoin.runtime.RemoteControl;
+import io.hudijoin.runtime.Run;
+import io.hudijoin.runtime.RunError;
+import io.hudijoin.runtime.RunWait;
+import io.hudijoin.runtime.VerifyRun;
+import io.hudijoin.runtime.cluster.ClusterNeeds;
 import io.hudijoin.runtime.cluster.ClusterRun;
 import io.hudijoin.runtime.embedded.EmbeddedRun;
-import io.hudijoin.source.kafka.TopicClient;
 import io.hudijoin.sql.Script;
+import io.hudijoin.sql.ScriptReader;
+import io.hudijoin.sql.script.Environment;
+import io.hudijoin.status.Failure;
+import io.hudijoin.status.Status;
+import io.hudijoin.storage.Location;
 import io.hudijoin.topology.FlinkSettings;
-import io.hudijoin.verify.Verification;
+import io.hudijoin.verify.Finding;
 import io.hudijoin.verify.Verifier;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.PrintStream;
-import java.io.Writer;
-import java.net.InetAddress;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.flink.util.ExceptionUtils;
-import py4j.GatewayServer;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import org.slf4j.LoggerFactory;
 
 /**
- * The JVM that Python starts. It reads a token from standard input, serves Py4J on loopback to
- * whoever knows it, prints its port, and ends when standard input does.
+ * All that Python calls: these methods, and those of the handles that some of them return. Every
+ * text that comes back is JSON.
+ *
+ * <p>{@code definition} is a {@link JobDefinition}, {@code credentials} are {@link Credentials} and
+ * {@code launch} is a {@link Launch}, each as JSON. {@code stallMillis} is 0 for the default.
  */
 public final class Gateway {
-  /** Later ones have not been run, and a cluster's own Hadoop fails on them before 3.4.3. */
-  public static final int NEWEST_JAVA = 22;
+  private static final Launch EMBEDDED = new Launch(List.of(), null, null);
 
-  private String lastTrace;
+  private final String log;
 
-  private Gateway() {}
-
-  public static void main(String[] arguments) throws IOException {
-    PrintStream parent = System.out;
-    if (Runtime.version().feature() > NEWEST_JAVA) {
-      parent.println("It is Java " + Runtime.version().feature() + ", which is too new.");
-      return;
-    }
-    System.setOut(System.err);
-    BufferedReader in =
-        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    GatewayServer server =
-        new GatewayServer.GatewayServerBuilder(new Gateway())
-            .javaAddress(InetAddress.getByName("127.0.0.1"))
-            .javaPort(0)
-            .authToken(Objects.requireNonNull(in.readLine()))
-            .build();
-    server.start();
-    parent.println("hudijoin-port " + server.getListeningPort());
-    parent.flush();
-    in.transferTo(Writer.nullWriter());
-    // Python has stopped its runs, or has been killed. Either way the last checkpoint stands.
-    Runtime.getRuntime().halt(0);
+  Gateway(String log) {
+    this.log = log;
   }
 
-  /**
-   * Starts a job, as an {@link EmbeddedRun} or a {@link ClusterRun}.
-   *
-   * @param passwords JSON: the password of each server id
-   * @param launch a {@link Launch} as JSON
-   */
-  @SuppressWarnings("unchecked")
-  public Object submit(String description, String passwords, String launch) throws Exception {
-    JobDescription job = JobDescription.parse(description);
-    Map<String, String> secrets = Json.parse(passwords, Map.class);
-    Launch asked = Json.parse(launch, Launch.class);
-    return asked.onCluster()
-        ? ClusterRun.submit(job, secrets, asked)
-        : EmbeddedRun.start(job, secrets, asked);
+  /** The job of a SQL script. {@code environment} is an {@link Environment} as JSON. */
+  public String loadScript(String file, String text, String environment) {
+    Environment outside = Json.parse(environment, Environment.class);
+    return Json.print(ScriptReader.read(file, text, outside, FlinkSettings::check));
   }
 
-  /**
-   * JSON: for each table an {@link TableOutline} of what {@link #submit} would do. It changes
-   * nothing.
-   */
-  public String plan(String description, String launch) throws IOException {
-    JobDescription job = JobDescription.parse(description);
-    FlinkSettings.check(job.options());
-    JobDiff revision = new JobDiff(job, Json.parse(launch, Launch.class).rebuild());
-    revision.plan().nodes(Node.KafkaScan.class).forEach(TopicClient::requireOptions);
-    return Json.print(TableOutline.of(revision));
-  }
-
-  /** JSON: the statements of a SQL script. */
+  /** The statements of a SQL script. */
   public String readScript(String text) {
     return Script.read(text);
   }
@@ -113,32 +80,73 @@ public final class Gateway {
     HudiOptions.check(table, Json.parse(options, Map.class));
   }
 
-  /**
-   * Starts to compare a deployed job's tables with what they should hold.
-   *
-   * @param request a {@link Verifier.Request} as JSON
-   */
-  @SuppressWarnings("unchecked")
-  public Verification verify(String description, String passwords, String request) {
-    return new Verification(
-        JobDescription.parse(description),
-        Json.parse(passwords, Map.class),
-        Json.parse(request, Verifier.Request.class));
-  }
-
-  /** Reaches HDFS and S3 for Python. */
-  public RemoteFiles files() {
-    return new RemoteFiles();
-  }
-
-  /** JSON: the message of each refusal that {@link #submit} would meet. It changes nothing. */
-  @SuppressWarnings("unchecked")
-  public String check(String description, String secrets, String launch) {
+  /** Each refusal that {@link #submit} would meet. It changes nothing. */
+  public String check(String definition, String credentials, String launch) {
     return Json.print(
-        Preflight.problems(
-            JobDescription.parse(description),
-            Json.parse(secrets, Map.class),
+        Preflight.check(
+            JobDefinition.parse(definition),
+            Credentials.parse(credentials),
             Json.parse(launch, Launch.class)));
+  }
+
+  /** What {@link #submit} would do with each table. It changes nothing. */
+  public String plan(String definition, String credentials, String launch) throws IOException {
+    JobDescription job =
+        Preflight.discover(JobDefinition.parse(definition), Credentials.parse(credentials));
+    FlinkSettings.check(job.options());
+    return Json.print(PlanSummary.of(job, Json.parse(launch, Launch.class).rebuild()));
+  }
+
+  /** The Spark SQL that registers the job's tables. */
+  public String metastoreDdl(String definition) {
+    return Json.print(MetastoreDdl.statements(JobDefinition.parse(definition).job()));
+  }
+
+  /** Checks the job, and gives the text of its job.json and the {@link ClusterNeeds}. */
+  public String bundle(String definition, String credentials, String jars) {
+    JobDescription job =
+        Preflight.admit(JobDefinition.parse(definition), Credentials.parse(credentials), EMBEDDED)
+            .job();
+    ClusterNeeds needs = ClusterNeeds.of(job, List.of(Json.parse(jars, String[].class)));
+    return Json.print(
+        Map.of("job", Json.print(job), "jars", needs.jars(), "notices", needs.notices()));
+  }
+
+  /** Checks the job, and starts it in this process or on a cluster. */
+  public Submitted submit(String definition, String credentials, String launch, long stallMillis)
+      throws Exception {
+    return start(
+        JobDefinition.parse(definition),
+        Credentials.parse(credentials),
+        Json.parse(launch, Launch.class),
+        orNull(stallMillis));
+  }
+
+  /** The {@link Status} of a job, whichever process runs it, or of its last run. */
+  public String status(String job, String record, long stallMillis) {
+    RemoteControl control = new RemoteControl(job, new Location(record), orNull(stallMillis));
+    return Json.print(control.report().statusAt(System.currentTimeMillis()));
+  }
+
+  /** Has a job save and stop, whichever process runs it. Returns whether it was running. */
+  public boolean stop(String job, String record, long timeoutMillis, String typed) {
+    return new RemoteControl(job, new Location(record), null)
+        .stop(Duration.ofMillis(timeoutMillis), typed);
+  }
+
+  /** Starts to compare a deployed job's tables with what they should hold. */
+  public Verifying verify(String definition, String credentials, boolean repair, int limit) {
+    JobDefinition defined = JobDefinition.parse(definition);
+    Credentials given = Credentials.parse(credentials);
+    // A job that was never submitted is refused as that, whatever is wrong with its servers.
+    new RemoteControl(defined.job().name(), new Location(defined.job().state()), null).report();
+    return new Verifying(
+        new VerifyRun(
+            Preflight.discover(defined, given),
+            given.secrets(),
+            repair,
+            limit,
+            () -> start(defined, given, EMBEDDED, null).run));
   }
 
   /** Writes the rows of any table to a Parquet file. */
@@ -146,7 +154,7 @@ public final class Gateway {
     Export.toParquet(Tables.forReading(path), Path.of(file));
   }
 
-  /** JSON: a table's key columns. */
+  /** A table's key columns. */
   public String keyOf(String path) {
     return Json.print(Tables.forReading(path).info().schema().key());
   }
@@ -156,20 +164,95 @@ public final class Gateway {
     return SnapshotReader.position(Tables.forReading(path));
   }
 
-  /** The message of the refusal behind a failure, or null if it was not foreseen. */
-  public String refusal(Throwable failure) {
-    return Failures.refusal(failure).orElse(null);
+  /** What a call has thrown, as a {@link Failure} and whether a wait has timed out. */
+  public String explain(Throwable thrown) {
+    Optional<RunError> ofRun = Failures.find(thrown, RunError.class);
+    Failure failure = ofRun.map(RunError::failure).orElseGet(() -> Failure.of(thrown, log));
+    if (ofRun.isEmpty() && failure.cause() == null) {
+      // Not a field, since `status` and `stop` should not wait for the logging to start.
+      LoggerFactory.getLogger(Gateway.class).error("A call has failed", thrown);
+    }
+    return Json.print(
+        Map.of("failure", failure, "timeout", ofRun.filter(RunError::isTimeout).isPresent()));
   }
 
-  /**
-   * Logs a failure's trace, once however often it is asked, and returns its root cause in a line.
-   */
-  public synchronized String explain(Throwable failure) {
-    String trace = ExceptionUtils.stringifyException(failure);
-    if (!trace.equals(lastTrace)) {
-      System.err.println(Instant.now() + " " + trace);
-      lastTrace = trace;
+  private Submitted start(
+      JobDefinition definition, Credentials credentials, Launch launch, Long stallMillis)
+      throws Exception {
+    Preflight.Admitted admitted = Preflight.admit(definition, credentials, launch);
+    Run run =
+        launch.onCluster()
+            ? ClusterRun.submit(admitted.job(), credentials.secrets(), launch, stallMillis)
+            : EmbeddedRun.start(admitted.job(), credentials.secrets(), launch, stallMillis, log);
+    return new Submitted(run, admitted.warnings());
+  }
+
+  private static Long orNull(long millis) {
+    return millis == 0 ? null : millis;
+  }
+
+  /** A {@link Run}. Timeouts are in seconds, and may be infinite. */
+  public record Submitted(Run run, List<String> warnings) {
+    public String summary() {
+      return Json.print(Map.of("run", run.summary(), "warnings", warnings));
     }
-    return Failures.root(failure);
+
+    public String status() {
+      return Json.print(run.handle().report().statusAt(System.currentTimeMillis()));
+    }
+
+    public Waiting untilCaughtUp(double timeout, boolean patient) {
+      return new Waiting(run.untilCaughtUp(timeout, patient));
+    }
+
+    public Waiting untilCompacted(double timeout) {
+      return new Waiting(run.untilCompacted(timeout));
+    }
+
+    public Waiting untilStopped() {
+      return new Waiting(run.untilStopped());
+    }
+
+    public void stop() {
+      run.handle().stop();
+    }
+  }
+
+  /** A {@link RunWait}. */
+  public record Waiting(RunWait steps) {
+    /** The next status, or null at the end. */
+    public String next() {
+      return Json.print(steps.next().orElse(null));
+    }
+  }
+
+  /** A {@link VerifyRun}. */
+  public record Verifying(VerifyRun steps) {
+    /** The step under way, or null at the end. */
+    public String next() {
+      return Json.print(steps.next().orElse(null));
+    }
+
+    public String result() throws InterruptedException, ExecutionException {
+      Verifier.Result result = steps.result();
+      Map<String, Object> answer = new HashMap<>();
+      answer.put("tables", byName(result.tables()));
+      answer.put("afterRepair", result.afterRepair() == null ? null : byName(result.afterRepair()));
+      answer.put(
+          "equal",
+          Objects.requireNonNullElse(result.afterRepair(), result.tables()).stream()
+              .allMatch(table -> table.compared() && VerifyRun.isRight(table)));
+      return Json.print(answer);
+    }
+
+    public void cancel() {
+      steps.cancel();
+    }
+
+    private static Map<String, Finding> byName(List<Finding> tables) {
+      Map<String, Finding> named = new LinkedHashMap<>();
+      tables.forEach(table -> named.put(table.name(), table));
+      return named;
+    }
   }
 }

@@ -7,6 +7,8 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.metrics.TimerGauge;
 import org.apache.flink.util.function.ThrowingRunnable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Tells the board when a task works without a break. Such a task can hold a checkpoint up for
@@ -15,6 +17,8 @@ import org.apache.flink.util.function.ThrowingRunnable;
 public final class Effort implements AutoCloseable {
   /** The note that changes about once a second while any watched task does so. */
   public static final String ID = ProgressStore.live("effort");
+
+  private static final Logger LOG = LoggerFactory.getLogger(Effort.class);
 
   private final ProgressStore board;
   private final TimerGauge idle;
@@ -59,7 +63,7 @@ public final class Effort implements AutoCloseable {
         board.post(ID, new ProgressEntry(0, System.nanoTime(), Map.of()));
       } catch (RuntimeException e) {
         // The timer would end at an exception, and the next note may well be written.
-        System.err.println("Cannot post to " + board.folder() + ": " + e);
+        LOG.warn("Cannot post to {}: {}", board.folder(), e.toString());
       }
     }
   }

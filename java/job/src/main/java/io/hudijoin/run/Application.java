@@ -1,112 +1,20 @@
 package io.hudijoin.run;
 
-import io.hudijoin.deployment.JobRecord;
-import io.hudijoin.deployment.Launch;
-import io.hudijoin.description.JobDescription;
-import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.error.Failures;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.runtime.JobControlOperator;
-import io.hudijoin.runtime.JobControlSpec;
-import io.hudijoin.runtime.cluster.Secrets;
-import io.hudijoin.runtime.cluster.SessionCluster;
-import io.hudijoin.source.mysql.server.Login;
-import io.hudijoin.storage.Location;
-import io.hudijoin.storage.fencing.TaskEntry;
-import io.hudijoin.topology.Composer;
-import io.hudijoin.topology.FlinkSettings;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
-import org.apache.flink.runtime.util.EnvironmentInformation;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import io.hudijoin.runtime.cluster.ApplicationRun;
 
-/**
- * The jar's main, which starts or resumes a bundle's job with no Python. Its argument is the path
- * or URL of job.json, and secrets.json lies beside that.
- */
+/** The jar's main, which users' deployments name. Its argument is a bundle's job.json. */
 public final class Application {
-  private static final long POLL_MILLIS = 100;
-
   private Application() {}
 
   public static void main(String[] arguments) throws Exception {
     if (arguments.length != 1) {
       throw new Refusal(
+          Cause.INVALID_JOB,
           "The job was given %d arguments, and takes one.".formatted(arguments.length),
           "give the path of the job.json that `hudijoin bundle` wrote.");
     }
-    SessionCluster.requireVersion(EnvironmentInformation.getVersion());
-    SessionCluster.requireJava(Runtime.version().feature());
-    TaskEntry.requireFitJvm();
-    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
-    requireFit(Configuration.fromMap(env.getConfiguration().toMap()));
-    Location file = new Location(arguments[0]);
-    file = file.isLocal() ? Location.of(Path.of(arguments[0]).toAbsolutePath()) : file;
-    JobDescription job = JobDescription.parse(text(file));
-    Map<String, String> variables = new HashMap<>(System.getenv());
-    variables.putAll(Secrets.shipped(file.parent()));
-    Map<String, String> secrets =
-        Secrets.reveal(text(file.parent().resolve("secrets.json")), variables);
-    FlinkSettings.check(job.options());
-    job.servers().forEach(server -> requireSame(server, secrets.get(server.id())));
-    Launch launch = new Launch(List.of(), null, new Launch.Cluster(null, List.of()));
-    try (JobRecord record = JobRecord.open(job, launch, secrets)) {
-      record.plan().notices().forEach(System.out::println);
-      env.configure(FlinkSettings.forCluster(record));
-      JobControlOperator.attach(
-          Composer.compose(env, record, secrets), JobControlSpec.of(record, secrets, null));
-      JobClient client = env.executeAsync(job.name());
-      // The lease is this process's to renew until the keeper has it.
-      while (client.getJobStatus().get() == JobStatus.INITIALIZING) {
-        Thread.sleep(POLL_MILLIS);
-      }
-    }
-  }
-
-  private static void requireFit(Configuration cluster) {
-    SessionCluster.requireScheduler(cluster.toMap());
-    if (HighAvailabilityMode.isHighAvailabilityModeActivated(cluster)) {
-      throw new Refusal(
-          "The cluster has high availability on, so Flink would recover the job beside this start.",
-          "remove high-availability.type. A job manager that starts again resumes from the"
-              + " record.");
-    }
-  }
-
-  /** Another server's binlog has other positions. */
-  private static void requireSame(Server server, String password) {
-    Login login = Login.of(server);
-    try (Connection connection = login.connect(password)) {
-      ResultSet found = connection.createStatement().executeQuery("SELECT @@server_uuid");
-      if (!found.next() || !found.getString(1).equals(server.uuid())) {
-        throw new Refusal(
-            "MySQL at %s is another server than when the bundle was made.".formatted(login),
-            "run `hudijoin check`, and make the bundle again.");
-      }
-    } catch (SQLException e) {
-      throw new Refusal(
-          "MySQL at %s cannot be used: %s".formatted(login, Failures.root(e)),
-          "check that the cluster reaches it, and the password in the job manager's environment.");
-    }
-  }
-
-  private static String text(Location file) {
-    return file.read()
-        .map(bytes -> new String(bytes, StandardCharsets.UTF_8))
-        .orElseThrow(
-            () ->
-                new Refusal(
-                    "There is no file " + file + ".",
-                    "put job.json and secrets.json where the job manager can read them."));
+    ApplicationRun.start(arguments[0]);
   }
 }

@@ -1,8 +1,6 @@
 package io.hudijoin.status;
 
 import io.hudijoin.deployment.JobRecord;
-import io.hudijoin.deployment.Tables;
-import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.Scan;
@@ -10,7 +8,6 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.sink.hudi.UnseenRowDeleter;
-import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,34 +35,19 @@ public final class Goals {
     return waitFor(board, List.of(alone), Map.of());
   }
 
-  /**
-   * All that the sources hold now has reached the last table.
-   *
-   * @param binlogs the end of each server's binlog
-   */
-  public static CatchUp now(JobRecord record, List<BinlogPosition.End> binlogs) {
-    Map<String, Long> goals = positions(record.plan(), binlogs);
-    for (HudiScan scan : record.plan().nodes(HudiScan.class)) {
-      if (scan.writer() == null) {
-        goals.put(scan.source(), SnapshotReader.position(Tables.forReading(scan)));
-      }
-    }
-    return waitFor(record.board(), stages(record), goals).through(record.topics().ends());
-  }
-
-  /** By the id of each source on those servers. */
-  static Map<String, Long> positions(Plan plan, List<BinlogPosition.End> binlogs) {
+  /** All that the sources hold now has reached the last table. It asks each where it ends. */
+  public static CatchUp now(JobRecord record) {
     Map<String, Long> positions = new HashMap<>();
-    for (BinlogPosition.End end : binlogs) {
-      plan.servers()
-          .forEach(
-              (source, server) -> {
-                if (server.id().equals(end.server())) {
-                  positions.put(source, BinlogPosition.of(end.file(), end.offset()));
-                }
-              });
-    }
-    return positions;
+    Map<String, Map<Integer, Long>> offsets = new HashMap<>();
+    record
+        .sources()
+        .ends()
+        .forEach(
+            (source, end) -> {
+              positions.put(source, end.position());
+              offsets.put(source, end.offsets());
+            });
+    return waitFor(record.board(), stages(record), positions).through(offsets);
   }
 
   /** The sweep of a refill counts as one more source of its table. */

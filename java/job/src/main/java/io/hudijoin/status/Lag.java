@@ -52,7 +52,7 @@ public final class Lag {
    * @param servers the sources that can stand still while checkpoints go on
    */
   Lag(ProgressStore board, List<Stage> stages, List<String> servers) {
-    this(board, stages, servers, Lag::id);
+    this(board, stages, servers, ProgressStore::asOf);
   }
 
   /** For times of another kind, which may be any numbers that rise, saved under other ids. */

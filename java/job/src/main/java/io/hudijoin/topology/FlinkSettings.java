@@ -2,8 +2,8 @@ package io.hudijoin.topology;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.storage.fencing.TaskEntry;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -124,10 +124,7 @@ public final class FlinkSettings {
   public static Configuration forCluster(JobRecord record) throws IOException {
     Map<String, String> all = of(record);
     ofTheCluster(all).forEach(all::remove);
-    Configuration settings = Configuration.fromMap(all);
-    TaskEntry.install(
-        settings, record.lease().orElseThrow().term(), JobRecord.written(record.plan().job()));
-    return settings;
+    return Configuration.fromMap(all);
   }
 
   public static List<String> ofTheCluster(Map<String, String> options) {
@@ -162,19 +159,6 @@ public final class FlinkSettings {
     return all;
   }
 
-  /** For a job of one task that saves nothing and is not restarted. */
-  public static Configuration withoutState() {
-    Map<String, String> all = new HashMap<>(DEFAULTS);
-    all.putAll(FIXED);
-    all.put("parallelism.default", "1");
-    all.put("restart-strategy.type", "none");
-    all.put("state.backend.type", "hashmap");
-    all.put("execution.checkpointing.storage", "jobmanager");
-    all.put("taskmanager.memory.network.min", "8m");
-    all.put("taskmanager.memory.network.max", "8m");
-    return Configuration.fromMap(all);
-  }
-
   /** Refuses an option that is misspelt, is ours to set, or has a value that Flink cannot parse. */
   public static void check(Map<String, String> options) {
     if (options.isEmpty()) {
@@ -185,11 +169,13 @@ public final class FlinkSettings {
         (key, value) -> {
           if (FIXED.containsKey(key) || DERIVED.contains(key)) {
             throw new Refusal(
+                Cause.INVALID_JOB,
                 "The Flink option " + key + " is set by hudijoin, which depends on it.",
                 "remove it. Job() has the arguments parallelism, commit_every and state.");
           }
           if (!known.containsKey(key)) {
             throw new Refusal(
+                Cause.INVALID_JOB,
                 "Flink has no option " + key + " that applies to this job.",
                 "check its spelling against Flink 2.2's configuration page.");
           }
@@ -197,6 +183,7 @@ public final class FlinkSettings {
             Configuration.fromMap(Map.of(key, value)).get(known.get(key));
           } catch (IllegalArgumentException e) {
             throw new Refusal(
+                Cause.INVALID_JOB,
                 "The Flink option %s cannot be '%s'.".formatted(key, value),
                 "see Flink 2.2's configuration page for its values.");
           }

@@ -25,13 +25,13 @@ import org.apache.flink.util.IOUtils;
  * long as the process, and leave their objects in the JDK's registries and threads. Only objects of
  * the job's own classes are touched.
  */
-public final class ClassLoaderCleanup {
+final class ClassLoaderCleanup {
   private static final ClassLoader OURS = ClassLoaderCleanup.class.getClassLoader();
 
   private ClassLoaderCleanup() {}
 
   /** A step that fails costs memory and no more, so the others go on. */
-  public static void tidy() {
+  static void tidy() {
     if (OURS != ClassLoader.getSystemClassLoader()) {
       IOUtils.closeAllQuietly(
           Hadoop::closeClients,

@@ -1,6 +1,7 @@
 package io.hudijoin.runtime.cluster;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import java.nio.charset.StandardCharsets;
@@ -11,8 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Fills the references in a bundle's secrets.json from the environment. bundle.py writes it. */
-public final class Secrets {
+/**
+ * Fills the references in a bundle's secrets.json from the environment. `hudijoin bundle` writes
+ * it.
+ */
+final class Secrets {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{env:([^}]+)}");
 
   /** By the id of each server its password, and by that of each topic its client's properties. */
@@ -21,7 +25,7 @@ public final class Secrets {
   private Secrets() {}
 
   /** In the form in which they come from Python. */
-  public static Map<String, String> reveal(String json, Map<String, String> environment) {
+  static Map<String, String> reveal(String json, Map<String, String> environment) {
     Template template = Json.parse(json, Template.class);
     Map<String, String> secrets = new HashMap<>();
     template.passwords.forEach((id, text) -> secrets.put(id, fill(text, environment)));
@@ -37,7 +41,7 @@ public final class Secrets {
    * The variables that yarn.sh has shipped to a folder. Flink sets a container's environment only
    * from its options, which it shows.
    */
-  public static Map<String, String> shipped(Location folder) {
+  static Map<String, String> shipped(Location folder) {
     byte[] file = folder.resolve("hudijoin-variables").read().orElse(new byte[0]);
     return Stream.of(new String(file, StandardCharsets.UTF_8).split("\0"))
         .filter(entry -> entry.contains("="))
@@ -54,6 +58,7 @@ public final class Secrets {
               String value = environment.get(reference.group(1));
               if (value == null) {
                 throw new Refusal(
+                    Cause.ACCESS_DENIED,
                     "The environment variable %s is not set.".formatted(reference.group(1)),
                     "give it to the job manager, and start that again.");
               }

@@ -3,9 +3,9 @@ package io.hudijoin.runtime.cluster;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.gateway.Gateway;
 import io.hudijoin.topology.FlinkSettings;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +30,9 @@ import org.apache.flink.configuration.Configuration;
  * @param url has a port, and no path
  */
 public record SessionCluster(String url) {
+  /** Later ones have not been run, and a cluster's own Hadoop fails on them before 3.4.3. */
+  public static final int NEWEST_JAVA = 22;
+
   private static final int LEAST_JAVA = 17;
   private static final int ANSWER_MILLIS = 30_000;
 
@@ -81,27 +84,30 @@ public record SessionCluster(String url) {
   }
 
   /** Our operators use Flink's internal classes, which change between its minor versions. */
-  public static void requireVersion(String found) {
+  static void requireVersion(String found) {
     String needed = FlinkSettings.VERSION;
     if (!found.startsWith(needed + ".")) {
       throw new Refusal(
+          Cause.ENVIRONMENT,
           "The cluster runs Flink %s, and this hudijoin needs Flink %s.".formatted(found, needed),
           "give a cluster of Flink %s, or run the job embedded.".formatted(needed));
     }
   }
 
-  public static void requireJava(int found) {
-    if (found < LEAST_JAVA || found > Gateway.NEWEST_JAVA) {
+  static void requireJava(int found) {
+    if (found < LEAST_JAVA || found > NEWEST_JAVA) {
       throw new Refusal(
+          Cause.ENVIRONMENT,
           "The cluster runs on Java %d, and the job needs Java 17 or 21.".formatted(found),
           "start the cluster with one of those, as in the image flink:2.2-java17.");
     }
   }
 
-  public static void requireScheduler(Map<String, String> settings) {
+  static void requireScheduler(Map<String, String> settings) {
     if (!settings.getOrDefault("jobmanager.scheduler", "default").equalsIgnoreCase("default")
         || settings.containsKey("scheduler-mode")) {
       throw new Refusal(
+          Cause.ENVIRONMENT,
           "The cluster's scheduler changes a job's parallelism, and this job's is fixed for a run.",
           "remove jobmanager.scheduler and scheduler-mode from its config.yaml.");
     }
@@ -110,6 +116,7 @@ public record SessionCluster(String url) {
   /** The job brings its own clients for its tables, but Flink writes the checkpoints. */
   static Refusal lacksFileSystem(JobDescription job) {
     return new Refusal(
+        Cause.ENVIRONMENT,
         "The cluster cannot write checkpoints to %s, since it has no client for that."
             .formatted(job.state()),
         job.state().startsWith("hdfs:")
@@ -130,6 +137,7 @@ public record SessionCluster(String url) {
       }
     } catch (IOException | UncheckedIOException e) {
       throw new Refusal(
+          Cause.UNREACHABLE,
           "No Flink cluster answers at %s%s: %s".formatted(url, page, Failures.root(e)),
           "give the address of the job manager's web UI, as in http://flink:8081.");
     }

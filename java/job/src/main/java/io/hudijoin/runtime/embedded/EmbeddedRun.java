@@ -1,69 +1,64 @@
 package io.hudijoin.runtime.embedded;
 
-import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.Launch;
 import io.hudijoin.description.JobDescription;
-import io.hudijoin.error.Failures;
-import io.hudijoin.plan.Plan;
-import io.hudijoin.source.mysql.binlog.BinlogPosition;
-import io.hudijoin.status.CatchUpWait;
-import io.hudijoin.status.CompactionWait;
+import io.hudijoin.runtime.JobControl;
+import io.hudijoin.runtime.JobHost;
+import io.hudijoin.runtime.Run;
 import io.hudijoin.status.Goals;
-import io.hudijoin.status.Pace;
-import io.hudijoin.status.Report;
+import io.hudijoin.status.JobMonitor;
 import io.hudijoin.status.RunState;
-import io.hudijoin.status.StateSizes;
-import io.hudijoin.status.Wait;
+import io.hudijoin.storage.Location;
 import io.hudijoin.topology.Composer;
 import io.hudijoin.topology.FlinkSettings;
-import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.IOUtils;
-import org.apache.flink.util.SerializedThrowable;
 
-/** One run of a job on a Flink cluster inside this process. Python calls the public methods. */
-public final class EmbeddedRun {
-  /** Long enough for a compactor that hangs to be left behind. */
-  private static final long GRACE_MILLIS = 15_000;
-
-  private final Plan plan;
+/** Hosts a run on a Flink cluster inside this process. */
+public final class EmbeddedRun implements JobHost {
   private final JobRecord record;
-  private final boolean resumed;
+  private final JobMonitor monitor;
+  private final Configuration settings;
   private final LocalCluster cluster;
   private final JobID job;
-  private final String webUrl;
-  private final Optional<Metrics> metrics;
-  private final Pace pace;
-  private final StateSizes sizes;
   private final CompletableFuture<JobResult> result;
-  private CompletableFuture<?> hurried = CompletableFuture.completedFuture(null);
-  private final long checkpointMillis;
-  private volatile CompletableFuture<Void> ended;
-  private boolean closed;
+  private final Path webFile;
+  private final JobControl control;
+  private final Run run;
+  private volatile boolean closed;
 
-  /** Plans the job and starts it, from its newest saved state if it has any. */
-  public static EmbeddedRun start(JobDescription job, Map<String, String> passwords, Launch launch)
+  /**
+   * Plans the job and starts it, from its newest saved state if it has any.
+   *
+   * @param stallMillis null for the default
+   * @param log the file that this process logs to
+   */
+  public static Run start(
+      JobDescription job, Map<String, String> secrets, Launch launch, Long stallMillis, String log)
       throws Exception {
     FlinkSettings.check(job.options());
     // Before the record is opened, so that a port in use is refused before anything is discarded.
     Optional<Metrics> metrics = Optional.ofNullable(launch.metrics()).map(Metrics::new);
     JobRecord record = null;
     try {
-      record = JobRecord.open(job, launch, passwords);
-      return new EmbeddedRun(record, passwords, metrics);
+      record = JobRecord.open(job, launch, secrets);
+      EmbeddedRun host = new EmbeddedRun(record, metrics, stallMillis, log);
+      host.control.start();
+      return host.run;
     } catch (Exception e) {
       metrics.ifPresent(Metrics::close);
       IOUtils.closeQuietly(record);
@@ -71,156 +66,127 @@ public final class EmbeddedRun {
     }
   }
 
-  private EmbeddedRun(JobRecord record, Map<String, String> passwords, Optional<Metrics> metrics)
+  private EmbeddedRun(JobRecord record, Optional<Metrics> metrics, Long stallMillis, String log)
       throws Exception {
-    plan = record.plan();
+    JobDescription described = record.plan().job();
     this.record = record;
-    this.metrics = metrics;
-    pace = new Pace(record);
-    sizes = new StateSizes(record.states());
-    metrics.ifPresent(
-        each ->
-            each.add(
-                plan.job().name(),
-                () -> Report.of("", plan, record.board(), sizes).tables(),
-                pace));
-    Configuration settings = FlinkSettings.embedded(record);
-    resumed = FlinkSettings.resumes(settings);
-    checkpointMillis = settings.get(CheckpointingOptions.CHECKPOINTING_TIMEOUT).toMillis();
+    monitor = new JobMonitor(record);
+    metrics.ifPresent(each -> each.add(described.name(), monitor));
+    settings = FlinkSettings.embedded(record);
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-    Composer.compose(env, record, passwords);
+    Composer.compose(env, record, record.sources());
     JobGraph graph = env.getStreamGraph().getJobGraph();
     job = graph.getJobID();
-    cluster = new LocalCluster(settings, plan.job().parallelism(), metrics);
+    cluster = new LocalCluster(settings, described.parallelism(), metrics);
     try {
       cluster.start();
-      webUrl = cluster.webUrl();
+      // Only this user can read such a file. The job's record may be open to all.
+      webFile = Files.writeString(Files.createTempFile("hudijoin-", ".url"), cluster.webUrl());
       cluster.submitJob(graph).get();
     } catch (Exception e) {
       cluster.close();
       throw e;
     }
     result = cluster.requestJobResult(job);
+    control =
+        new JobControl(
+            new JobControl.Settings(
+                described.name(),
+                record.folder(),
+                described.commitEveryMillis(),
+                stallMillis,
+                cluster.getRestAddress().get().toString(),
+                webFile.toString(),
+                log,
+                log),
+            this);
+    Run.Summary summary =
+        new Run.Summary(
+            FlinkSettings.resumes(settings),
+            cluster.webUrl(),
+            metrics.map(Metrics::url).orElse(null),
+            record.plan().notices());
+    run = new Run(summary, record.plan(), control, () -> Goals.now(record));
   }
 
-  public boolean resumed() {
-    return resumed;
-  }
-
-  public String webUrl() {
-    return webUrl;
-  }
-
-  /** Null if none are served. */
-  public String metricsUrl() {
-    return metrics.map(Metrics::url).orElse(null);
-  }
-
-  /** A JSON list. */
-  public String notices() {
-    return Json.print(plan.notices());
-  }
-
-  /** A {@link Report} as JSON. */
-  public String report() throws Exception {
-    return Json.print(Report.of(state(), plan, record.board(), sizes));
-  }
-
-  /** A {@code Lag.Reading} as JSON. */
-  public String pace() {
-    return Json.print(pace.read());
-  }
-
-  /** Takes the ends of the binlogs, as {@link #catchUp} does, for the measure of lag. */
-  public void observe(long millis, String binlogEnds) {
-    pace.observe(millis, List.of(Json.parse(binlogEnds, BinlogPosition.End[].class)));
-  }
-
-  /** Why the job failed or last restarted, or null. */
-  public synchronized Throwable failure() throws Exception {
-    if (result.isDone()) {
-      return result.get().getSerializedThrowable().map(this::restore).orElse(null);
-    }
-    return closed ? null : RunState.failure(cluster.getExecutionGraph(job).get());
-  }
-
-  /**
-   * Starts to wait for all that the sources hold now.
-   *
-   * @param binlogEnds JSON: for each server id, the end of its binlog
-   */
-  public Wait catchUp(String binlogEnds) {
-    List<BinlogPosition.End> ends = List.of(Json.parse(binlogEnds, BinlogPosition.End[].class));
-    return new CatchUpWait(Goals.now(record, ends), this::checkpoint);
-  }
-
-  /** Asks for a checkpoint ahead of its time, unless the last one so asked for is under way. */
-  public synchronized void hurry() {
-    hurried = hurried.isDone() ? checkpoint() : hurried;
-  }
-
-  public Wait compactions() {
-    return new CompactionWait(plan);
-  }
-
-  /**
-   * Saves and stops. A job that is not running, or whose tasks hang, keeps its last checkpoint.
-   *
-   * @param hung whether the tasks have stalled, so that a savepoint is not worth a long wait
-   */
-  public synchronized void stop(boolean hung) throws Exception {
-    if (closed) {
-      return;
-    }
-    long patience = hung ? GRACE_MILLIS : checkpointMillis + GRACE_MILLIS;
-    long closing = GRACE_MILLIS;
-    try {
-      CompletableFuture<?> asked = CompletableFuture.completedFuture(null);
-      if (state().equals("running")) {
-        asked =
-            cluster.stopWithSavepoint(
-                job, record.states().savepoints().url(), false, SavepointFormatType.NATIVE);
-      } else if (!result.isDone()) {
-        asked = cluster.cancelJob(job).exceptionally(endedMeanwhile -> null);
-      }
-      asked.thenCompose(done -> result).get(patience, TimeUnit.MILLISECONDS);
-    } catch (TimeoutException e) {
-      closing = 0;
-      throw Failures.unstopped(patience, pace.read().stillPart());
-    } finally {
-      closed = true;
-      ended = cluster.closeAsync().exceptionally(failure -> null);
-      ended.copy().completeOnTimeout(null, closing, TimeUnit.MILLISECONDS).join();
-    }
-  }
-
-  /** Follows {@link #stop}, and lets the next run start as soon as no task can write any more. */
-  public void release() throws IOException {
-    pace.close();
-    if (ended.isDone()) {
-      record.close();
-    } else {
-      ended.thenRun(() -> IOUtils.closeQuietly(record));
-    }
-  }
-
-  private synchronized CompletableFuture<?> checkpoint() {
-    return closed ? CompletableFuture.completedFuture(null) : cluster.triggerCheckpoint(job);
-  }
-
-  private synchronized String state() throws Exception {
-    if (result.isDone() || closed) {
-      return result.isDone() && failure() != null ? "failed" : "stopped";
-    }
-    String state = RunState.of(cluster.getExecutionGraph(job).get());
-    if (state.equals("failed")) {
+  @Override
+  public RunState state() {
+    RunState state = graph().map(RunState::of).orElse(null);
+    if (state == RunState.FAILED) {
       // The result, which holds the cause, comes as soon as the tasks have ended.
-      result.get();
+      result.handle((ended, closedFirst) -> null).join();
+    } else if (state != null) {
+      return state;
     }
-    return state;
+    return failure() == null ? RunState.STOPPED : RunState.FAILED;
   }
 
-  private Throwable restore(SerializedThrowable failure) {
-    return failure.deserializeError(getClass().getClassLoader());
+  @Override
+  public Throwable failure() {
+    if (result.isDone() && !result.isCompletedExceptionally()) {
+      ClassLoader loader = getClass().getClassLoader();
+      return result
+          .join()
+          .getSerializedThrowable()
+          .map(e -> e.deserializeError(loader))
+          .orElse(null);
+    }
+    return graph().map(RunState::failure).orElse(null);
+  }
+
+  @Override
+  public JobMonitor monitor() {
+    return monitor;
+  }
+
+  @Override
+  public CompletableFuture<?> checkpoint() {
+    return cluster.triggerCheckpoint(job);
+  }
+
+  @Override
+  public long checkpointTimeoutMillis() {
+    return settings.get(CheckpointingOptions.CHECKPOINTING_TIMEOUT).toMillis();
+  }
+
+  @Override
+  public CompletableFuture<?> stopWithSavepoint(Location folder) {
+    return cluster
+        .stopWithSavepoint(job, folder.url(), false, SavepointFormatType.NATIVE)
+        .thenCompose(saved -> result);
+  }
+
+  @Override
+  public CompletableFuture<?> cancel() {
+    return result.isDone()
+        ? result
+        : cluster.cancelJob(job).exceptionally(endedMeanwhile -> null).thenCompose(any -> result);
+  }
+
+  /** The next run may start as soon as no task can write any more. */
+  @Override
+  public void dispose(boolean hung) {
+    closed = true;
+    CompletableFuture<Void> ended = cluster.closeAsync().exceptionally(failure -> null);
+    long patience = hung ? 0 : JobControl.GRACE_MILLIS;
+    ended.copy().completeOnTimeout(null, patience, TimeUnit.MILLISECONDS).join();
+    control.close();
+    monitor.close();
+    webFile.toFile().delete();
+    ended.thenRun(() -> IOUtils.closeQuietly(record));
+  }
+
+  /** Empty once the job or the cluster has ended. */
+  private Optional<AccessExecutionGraph> graph() {
+    try {
+      return result.isDone() || closed
+          ? Optional.empty()
+          : Optional.of(cluster.getExecutionGraph(job).join());
+    } catch (RuntimeException e) {
+      if (closed) {
+        return Optional.empty();
+      }
+      throw e;
+    }
   }
 }

@@ -1,9 +1,11 @@
 package io.hudijoin.runtime.embedded;
 
+import io.hudijoin.deployment.Launch;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.status.JobMonitor;
 import io.hudijoin.status.Lag;
-import io.hudijoin.status.Pace;
-import io.hudijoin.status.Report;
+import io.hudijoin.status.Progress;
 import io.prometheus.client.Collector;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.GaugeMetricFamily;
@@ -12,7 +14,6 @@ import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.function.Supplier;
 import org.apache.flink.metrics.prometheus.AbstractPrometheusReporter;
 
 /**
@@ -20,23 +21,21 @@ import org.apache.flink.metrics.prometheus.AbstractPrometheusReporter;
  * The job's own figures are served beside Flink's, and belong to no task, so they outlast restarts.
  */
 public final class Metrics extends AbstractPrometheusReporter {
-  /** Port 0 takes a free one. */
-  public record Address(String host, int port) {}
-
   private final CollectorRegistry served = registry();
   private final HTTPServer server;
   private final String url;
 
-  Metrics(Address address) {
+  Metrics(Launch.Address address) {
     try {
-      server = new HTTPServer(new InetSocketAddress(address.host, address.port), served, true);
+      server = new HTTPServer(new InetSocketAddress(address.host(), address.port()), served, true);
     } catch (IOException e) {
       throw new Refusal(
+          Cause.ENVIRONMENT,
           "Metrics cannot be served on %s, port %d: %s."
-              .formatted(address.host, address.port, e.getMessage()),
+              .formatted(address.host(), address.port(), e.getMessage()),
           "give a free port, and an address of this machine.");
     }
-    String host = address.host.contains(":") ? "[" + address.host + "]" : address.host;
+    String host = address.host().contains(":") ? "[" + address.host() + "]" : address.host();
     url = "http://%s:%d/metrics".formatted(host, server.getPort());
   }
 
@@ -44,17 +43,17 @@ public final class Metrics extends AbstractPrometheusReporter {
     return url;
   }
 
-  void add(String job, Supplier<List<Report.Table>> tables, Pace pace) {
+  void add(String job, JobMonitor monitor) {
     new Collector() {
       @Override
       public List<MetricFamilySamples> collect() {
-        return figures(job, tables.get(), pace.read());
+        return figures(job, monitor.tables(), monitor.pace());
       }
     }.register(served);
   }
 
   private static List<Collector.MetricFamilySamples> figures(
-      String job, List<Report.Table> tables, Lag.Reading reading) {
+      String job, List<Progress.Table> tables, Lag.Reading reading) {
     long now = System.currentTimeMillis();
     List<String> labels = List.of("job_name", "table");
     GaugeMetricFamily lag =
@@ -63,7 +62,7 @@ public final class Metrics extends AbstractPrometheusReporter {
         new GaugeMetricFamily("hudijoin_commits", "Commits since the table was created", labels);
     GaugeMetricFamily stale =
         new GaugeMetricFamily("hudijoin_stale_rows", "Retired rows that may be stale", labels);
-    for (Report.Table table : tables) {
+    for (Progress.Table table : tables) {
       List<String> names = List.of(job, table.name());
       long asOf = reading.tables().get(table.name()).asOf();
       lag.addMetric(names, asOf == Lag.UNKNOWN ? Double.NaN : (now - asOf) / 1000.0);

@@ -1,5 +1,6 @@
 package io.hudijoin.storage.fencing;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.util.Collections;
 import java.util.List;
@@ -43,7 +44,9 @@ public final class Fence implements AutoCloseable {
   public static void check(String path) {
     if (SHUT_OUT.contains(Thread.currentThread())) {
       throw new Refusal(
-          "A thread that had hung may no longer change " + path + ".", "none is needed.");
+          Cause.RUN_STATE,
+          "A thread that had hung may no longer change " + path + ".",
+          "none is needed.");
     }
     for (Fence fence : RAISED) {
       if (fence.folders.stream().anyMatch(bare(path)::startsWith)) {

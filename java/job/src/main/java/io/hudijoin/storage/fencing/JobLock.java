@@ -1,15 +1,19 @@
 package io.hudijoin.storage.fencing;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Lets one run at a time write to a folder. Within one machine it is a file lock, which the system
@@ -18,6 +22,11 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class JobLock implements AutoCloseable {
   /** Closing any channel to a file drops the process's lock on it, so ours are not opened twice. */
   private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
+
+  /** {@link #isHeld} takes a free lock for an instant, which must not turn a run away. */
+  private static final int TRIES = 20;
+
+  private static final long RETRY_NANOS = 10_000_000;
 
   private Path file;
   private FileChannel channel;
@@ -57,9 +66,20 @@ public final class JobLock implements AutoCloseable {
     }
   }
 
+  public static boolean wasEverTaken(Location folder) {
+    return file(folder).exists() || leaseFolder(folder).exists();
+  }
+
+  /** Whether a run of any process has the folder now. It needs no right to write. */
+  public static boolean isHeld(Location folder) {
+    return folder.isLocal() && isFileLocked(folder) || Lease.looksHeld(leaseFolder(folder));
+  }
+
   public static Refusal held(String ifHeld, Location lock) {
     return new Refusal(
-        ifHeld + ": its lock " + lock + " is held.", "stop that run first, with `hudijoin stop`.");
+        Cause.RUN_STATE,
+        ifHeld + ": its lock " + lock + " is held.",
+        "stop that run first, with `hudijoin stop`.");
   }
 
   public Optional<Lease> lease() {
@@ -86,11 +106,32 @@ public final class JobLock implements AutoCloseable {
         return false;
       }
       channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-      if (channel.tryLock() == null) {
-        channel.close();
-        return false;
+      for (int tries = 0; tries < TRIES; tries++) {
+        if (channel.tryLock() != null) {
+          return HELD_HERE.add(file);
+        }
+        LockSupport.parkNanos(RETRY_NANOS);
       }
-      return HELD_HERE.add(file);
+      channel.close();
+      return false;
+    }
+  }
+
+  private static boolean isFileLocked(Location folder) {
+    try {
+      Path file = Path.of(file(folder).path()).toRealPath();
+      synchronized (HELD_HERE) {
+        if (HELD_HERE.contains(file)) {
+          return true;
+        }
+        try (FileChannel probe = FileChannel.open(file, StandardOpenOption.READ)) {
+          return probe.tryLock(0, Long.MAX_VALUE, true) == null;
+        }
+      }
+    } catch (NoSuchFileException neverLocked) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot test " + file(folder) + ": " + e, e);
     }
   }
 }

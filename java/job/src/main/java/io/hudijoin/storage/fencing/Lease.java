@@ -1,6 +1,7 @@
 package io.hudijoin.storage.fencing;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import java.io.UncheckedIOException;
@@ -21,7 +22,6 @@ import java.util.concurrent.locks.LockSupport;
  * the {@link Fence} makes one at the wrong moment safe.
  */
 public final class Lease implements AutoCloseable {
-  /** control.py has the same. */
   private static final Duration LASTS = Duration.ofSeconds(20);
 
   private static final Duration RENEWAL = Duration.ofSeconds(1);
@@ -45,6 +45,15 @@ public final class Lease implements AutoCloseable {
       if (!isCurrent()) {
         throw takenOver(folder);
       }
+    }
+
+    /** Begins the run's next term, which fences off whoever acts under this one. */
+    public Term next() {
+      Term next = new Term(folder, number + 1, run);
+      if (!next.begin()) {
+        throw takenOver(folder);
+      }
+      return next;
     }
 
     private boolean isCurrent() {
@@ -101,9 +110,9 @@ public final class Lease implements AutoCloseable {
     return next.begin() ? Optional.of(new Lease(next)) : Optional.empty();
   }
 
-  /** Takes it over from another process of the same run, which then stops renewing it. */
-  public static Lease inherit(Location folder, String run) {
-    return new Lease(after(currentOf(folder, run)));
+  /** Holds a term that another process of the same run has handed on, by {@link Term#next}. */
+  public static Lease renewing(Term term) {
+    return new Lease(term);
   }
 
   /** Refuses if the lease has gone to another run. */
@@ -119,13 +128,30 @@ public final class Lease implements AutoCloseable {
     return Term.newest(folder).stream().anyMatch(Lease::isRenewed);
   }
 
+  /** Whether it has been renewed lately, by this machine's clock. It does not wait. */
+  static boolean looksHeld(Location folder) {
+    while (true) {
+      List<Term> terms = Term.newest(folder);
+      long oldest = System.currentTimeMillis() - LASTS.toMillis();
+      if (terms.stream()
+          .flatMap(term -> term.renewal().stream())
+          .anyMatch(renewal -> !renewal.released && renewal.at > oldest)) {
+        return true;
+      }
+      // The next term may have replaced one since the listing.
+      if (terms.equals(Term.newest(folder))) {
+        return false;
+      }
+    }
+  }
+
   public Term term() {
     return term;
   }
 
   /** Begins a new term of the same run, which fences off whoever acts under the last. */
   public synchronized void turn() {
-    term = after(currentOf(term.folder, term.run));
+    term = currentOf(term.folder, term.run).next();
   }
 
   /** Frees it at once, unless it has gone on to another. */
@@ -139,12 +165,10 @@ public final class Lease implements AutoCloseable {
     }
   }
 
-  private static Term after(Term last) {
-    Term next = new Term(last.folder, last.number + 1, last.run);
-    if (!next.begin()) {
-      throw takenOver(last.folder);
-    }
-    return next;
+  /** Frees a term that another process of this run has begun, and is known not to use. */
+  public void releaseLaterTerm() {
+    close();
+    currentOf(term.folder, term.run).write(true);
   }
 
   /** A file that has gone since the listing gave way to another, whose run is alive. */
@@ -193,6 +217,7 @@ public final class Lease implements AutoCloseable {
 
   private static Refusal takenOver(Location folder) {
     return new Refusal(
+        Cause.RUN_STATE,
         "The lease %s has gone to a later run or attempt, so this one may write no more."
             .formatted(folder),
         "none is needed if `hudijoin status` shows the job running. Otherwise submit it again.");

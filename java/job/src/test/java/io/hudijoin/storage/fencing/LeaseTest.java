@@ -60,7 +60,7 @@ class LeaseTest {
     try (Lease second = Lease.acquire(leased).orElseThrow()) {
       second.term().requireCurrent();
       assertThatThrownBy(first::turn).isInstanceOf(Refusal.class);
-      assertThatThrownBy(() -> Lease.inherit(leased, first.term().run()))
+      assertThatThrownBy(() -> Lease.currentOf(leased, first.term().run()))
           .isInstanceOf(Refusal.class);
     }
   }
@@ -100,10 +100,10 @@ class LeaseTest {
   @Test
   void theProcessThatHandsItOnDoesNotReleaseIt() {
     Lease submitter = Lease.acquire(leased).orElseThrow();
-    try (Lease keeper = Lease.inherit(leased, submitter.term().run())) {
+    try (Lease coordinator = Lease.renewing(submitter.term().next())) {
       submitter.close();
       assertThat(Lease.isHeld(leased)).isTrue();
-      assertThat(Lease.Term.newest(leased)).containsExactly(keeper.term());
+      assertThat(Lease.Term.newest(leased)).containsExactly(coordinator.term());
     }
   }
 

@@ -1,14 +1,15 @@
-package io.hudijoin.status;
+package io.hudijoin.runtime;
 
 import io.hudijoin.progress.CatchUp;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
  * One wait for a run to catch up. It asks for checkpoints, so that a short wait does not take one
  * commit interval for each table on the way. A long wait asks ever less often.
  */
-public final class CatchUpWait implements Wait {
+final class CatchUpWait implements BooleanSupplier {
   private static final long LEAST_PAUSE_NANOS = 100_000_000;
   private static final int PAUSES_PER_WAIT = 5;
 
@@ -17,13 +18,13 @@ public final class CatchUpWait implements Wait {
   private final long startedAt = System.nanoTime();
   private CompletableFuture<Long> askAgainAt = CompletableFuture.completedFuture(startedAt);
 
-  public CatchUpWait(CatchUp catchUp, Supplier<CompletableFuture<?>> checkpoint) {
+  CatchUpWait(CatchUp catchUp, Supplier<CompletableFuture<?>> checkpoint) {
     this.catchUp = catchUp;
     this.checkpoint = checkpoint;
   }
 
   @Override
-  public boolean done() {
+  public boolean getAsBoolean() {
     if (catchUp.poll()) {
       return true;
     }

@@ -1,14 +1,10 @@
 """What is asked of one run, and is no part of the job. Launch.java reads it."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from hudijoin.api.definition import Definition
-from hudijoin.api.folders import Folder
-from hudijoin.api.stream import HudiTable, inputs
 from hudijoin.errors import Error
 from hudijoin.gateway import java
 
@@ -20,7 +16,10 @@ Rebuild = bool | str | Sequence[str]
 
 
 def launch(
-    job: Definition, rebuild: Rebuild, metrics: int | str | None = None, target: str | None = None
+    job: Definition,
+    rebuild: Rebuild = False,
+    metrics: int | str | None = None,
+    target: str | None = None,
 ) -> str:
     if target is not None and metrics is not None:
         raise Error(
@@ -33,38 +32,9 @@ def launch(
             "metrics": None if metrics is None else _address(metrics),
             "cluster": None
             if target is None
-            else {"url": _url(target), "jars": [str(jar) for jar in jars(job)]},
+            else {"url": _url(target), "jars": [str(jar) for jar in java.jars()]},
         }
     )
-
-
-def jars(job: Definition) -> list[Path]:
-    """Those that a cluster needs for the job."""
-    on_s3 = "s3a" in map(scheme, _folders(job))
-    return [jar for jar in java.jars() if on_s3 or jar.name != "hudijoin-s3.jar"]
-
-
-def scheme(folder: Folder) -> str:
-    return "file" if isinstance(folder, Path) else folder.root.partition(":")[0]
-
-
-def local_notices(job: Definition) -> list[str]:
-    """For a job that goes to a cluster."""
-    local = [folder for folder in _folders(job) if isinstance(folder, Path)]
-    return (
-        [f"Each machine of the cluster must have {os.path.commonpath(local)} mounted."]
-        if local
-        else []
-    )
-
-
-def _folders(job: Definition) -> list[Folder]:
-    read = (each for write in job.writes for each in inputs(write.stream))
-    return [
-        job.state,
-        *(write.path for write in job.writes),
-        *(each.path for each in read if isinstance(each, HudiTable)),
-    ]
 
 
 def _url(target: str) -> str:

@@ -1,8 +1,13 @@
-package io.hudijoin.storage.fencing;
+package io.hudijoin.runtime.cluster;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
+import io.hudijoin.storage.fencing.Fence;
+import io.hudijoin.storage.fencing.Lease;
+import io.hudijoin.topology.FlinkSettings;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.charset.Charset;
@@ -41,16 +46,21 @@ public final class TaskEntry implements StateBackendFactory<StateBackend> {
 
   private record Attempt(Lease.Term term, Fence fence, Set<Thread> tasks) {}
 
-  public static void install(Configuration settings, Lease.Term term, List<String> folders) {
-    settings.set(StateBackendOptions.STATE_BACKEND, TaskEntry.class.getName());
-    settings.set(RUN, Json.print(new Run(term.folder().path(), term.run(), folders)));
+  /** Flink's settings for a run on a cluster, under which each of its tasks passes through here. */
+  static Configuration settings(JobRecord record) throws IOException {
+    Lease.Term term = record.lease().orElseThrow().term();
+    List<String> folders = JobRecord.written(record.plan().job());
+    return FlinkSettings.forCluster(record)
+        .set(StateBackendOptions.STATE_BACKEND, TaskEntry.class.getName())
+        .set(RUN, Json.print(new Run(term.folder().path(), term.run(), folders)));
   }
 
   /** Hudi's timeline and MySQL's dates pass through the JVM's calendar, and names its encoding. */
-  public static void requireFitJvm() {
+  static void requireFitJvm() {
     if (!ZoneId.systemDefault().normalized().equals(ZoneOffset.UTC)
         || !Charset.defaultCharset().equals(StandardCharsets.UTF_8)) {
       throw new Refusal(
+          Cause.ENVIRONMENT,
           "A JVM of the cluster runs in %s with %s, and the job needs UTC and UTF-8."
               .formatted(ZoneId.systemDefault(), Charset.defaultCharset()),
           "add -Duser.timezone=UTC -Dfile.encoding=UTF-8 to env.java.opts.all in the cluster's"

@@ -1,6 +1,6 @@
-package io.hudijoin.runtime;
+package io.hudijoin.runtime.cluster;
 
-import io.hudijoin.runtime.cluster.ClassLoaderCleanup;
+import io.hudijoin.deployment.SavedStates;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.jobgraph.OperatorID;
@@ -22,24 +22,22 @@ import org.apache.flink.util.OutputTag;
  * no row comes. Those make the job one region, so that any failure restarts all of it, whichever
  * failover strategy the cluster has.
  */
-public final class JobControlOperator extends AbstractStreamOperator<Void>
+final class JobControlOperator extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<Void, Void> {
-  /** An embedded run has no such operator, so each run starts by dropping its empty state. */
-  public static final String UID = "keeper";
-
+  private static final String UID = SavedStates.CONTROL_UID;
   private static final long serialVersionUID = 1L;
 
   private JobControlOperator(StreamOperatorParameters<Void> parameters) {
     super(parameters);
   }
 
-  public static void attach(List<SingleOutputStreamOperator<?>> tables, JobControlSpec charge) {
+  static void attach(List<SingleOutputStreamOperator<?>> tables, JobControlSpec spec) {
     OutputTag<Void> nothing = new OutputTag<>(UID, Types.VOID);
     tables.stream()
         .<DataStream<Void>>map(table -> table.getSideOutput(nothing))
         .reduce(DataStream::union)
         .orElseThrow()
-        .transform(UID, Types.VOID, new Factory(charge))
+        .transform(UID, Types.VOID, new Factory(spec))
         .uid(UID);
   }
 
@@ -57,10 +55,10 @@ public final class JobControlOperator extends AbstractStreamOperator<Void>
       implements OneInputStreamOperatorFactory<Void, Void>, CoordinatedOperatorFactory<Void> {
     private static final long serialVersionUID = 1L;
 
-    private final JobControlSpec charge;
+    private final JobControlSpec spec;
 
-    Factory(JobControlSpec charge) {
-      this.charge = charge;
+    Factory(JobControlSpec spec) {
+      this.spec = spec;
     }
 
     @Override
@@ -77,7 +75,7 @@ public final class JobControlOperator extends AbstractStreamOperator<Void>
 
     @Override
     public OperatorCoordinator.Provider getCoordinatorProvider(String name, OperatorID id) {
-      return new Provider(id, charge);
+      return new Provider(id, spec);
     }
 
     @Override
@@ -87,7 +85,7 @@ public final class JobControlOperator extends AbstractStreamOperator<Void>
     }
   }
 
-  private record Provider(OperatorID id, JobControlSpec charge)
+  private record Provider(OperatorID id, JobControlSpec spec)
       implements OperatorCoordinator.Provider {
     @Override
     public OperatorID getOperatorId() {
@@ -96,7 +94,7 @@ public final class JobControlOperator extends AbstractStreamOperator<Void>
 
     @Override
     public OperatorCoordinator create(OperatorCoordinator.Context context) {
-      return new JobControlCoordinator(charge, context);
+      return new JobControlCoordinator(spec, context);
     }
   }
 }

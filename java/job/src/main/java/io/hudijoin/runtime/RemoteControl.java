@@ -1,0 +1,167 @@
+package io.hudijoin.runtime;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.deployment.JobRecord.ControlFiles;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.status.Failure;
+import io.hudijoin.status.RunReport;
+import io.hudijoin.status.RunState;
+import io.hudijoin.storage.Location;
+import io.hudijoin.storage.fencing.JobLock;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/**
+ * Reaches a job's run from any process that can use its record, through the {@link ControlFiles}.
+ */
+public final class RemoteControl implements RunHandle {
+  private static final long POLL_NANOS = 50_000_000;
+  private static final Duration USUAL_STOP_TIMEOUT = Duration.ofMinutes(15);
+
+  private static final Failure KILLED =
+      Failure.of(
+          new Refusal(
+              Cause.RUN_STATE,
+              "Its process ended without saving. It was killed, or ran out of memory or disk.",
+              "submit the job again; it resumes from its last checkpoint."));
+
+  private final String job;
+  private final Location record;
+  private final ControlFiles files;
+  private final Long stallMillis;
+
+  /** {@code stallMillis} takes the place of the run's own limit, unless it is null. */
+  public RemoteControl(String job, Location record, Long stallMillis) {
+    this.job = job;
+    this.record = record;
+    this.stallMillis = stallMillis;
+    files = new ControlFiles(record);
+  }
+
+  /** That of the run under way, or of the last. */
+  @Override
+  public RunReport report() {
+    return usingRecord(
+        () -> {
+          // On both sides of the read, since a run may start or end meanwhile.
+          boolean alive = JobLock.isHeld(record);
+          RunReport report = published();
+          alive = alive || JobLock.isHeld(record);
+          if (report == null) {
+            return RunReport.blank(alive ? RunState.STARTING : RunState.STOPPED);
+          } else if (!alive && !report.state().hasEnded()) {
+            return report.in(RunState.FAILED, KILLED);
+          }
+          return stallMillis == null ? report : Json.with(report, "stall_millis", stallMillis);
+        });
+  }
+
+  /** It cannot tell when the checkpoint is complete, so its future is done at once. */
+  @Override
+  public CompletableFuture<?> hurry() {
+    return usingRecord(
+        () -> {
+          files.hurry().write(new byte[0], false);
+          return CompletableFuture.completedFuture(null);
+        });
+  }
+
+  @Override
+  public void stop() {
+    stop(USUAL_STOP_TIMEOUT, USUAL_STOP_TIMEOUT.toMinutes() + "m");
+  }
+
+  /**
+   * Returns whether the job was running, and has now saved and stopped.
+   *
+   * @param typed the timeout as the user gave it
+   */
+  public boolean stop(Duration timeout, String typed) {
+    return usingRecord(
+        () -> {
+          if (!JobLock.isHeld(record)) {
+            return false;
+          }
+          // A job that has failed holds its record for a moment longer.
+          RunReport first = report();
+          askToStop(timeout, typed);
+          RunReport last = report();
+          boolean failed = last.state() == RunState.FAILED;
+          if (failed
+              && !(first.state() == last.state() && Objects.equals(first.error(), last.error()))) {
+            throw new RunError(
+                last.failure().after("Job " + job + " has ended without a savepoint. "));
+          }
+          return !failed;
+        });
+  }
+
+  /** Whether a run has reported since the record was last taken. */
+  public boolean hasReport() {
+    return files.status().exists();
+  }
+
+  private void askToStop(Duration timeout, String typed) {
+    long began = System.nanoTime();
+    while (JobLock.isHeld(record)) {
+      // Again and again, since a run that is just starting clears the request.
+      files.stop().write(new byte[0], false);
+      if (System.nanoTime() - began > timeout.toNanos()) {
+        throw new Refusal(
+            Cause.RUN_STATE,
+            "Job %s has been asked to stop, and is still running after %s.".formatted(job, typed),
+            "wait longer, or kill its process; it resumes from its last checkpoint.");
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+    }
+  }
+
+  /** Null if there is none yet, or a crash of the machine has spoilt it. */
+  private RunReport published() {
+    String text = new String(files.status().read().orElse(new byte[0]), StandardCharsets.UTF_8);
+    try {
+      RunReport report = Json.parse(text, RunReport.class);
+      if (report.format() <= RunReport.FORMAT) {
+        return report;
+      }
+    } catch (UncheckedIOException spoilt) {
+      return null;
+    } catch (Refusal unknownField) {
+      throw fromNewerVersion();
+    }
+    throw fromNewerVersion();
+  }
+
+  private Refusal fromNewerVersion() {
+    return new Refusal(
+        Cause.LATER_FORMAT,
+        "Job " + job + " was last run by a newer hudijoin.",
+        "upgrade hudijoin.");
+  }
+
+  private <T> T usingRecord(Supplier<T> step) {
+    try {
+      if (!JobLock.wasEverTaken(record)) {
+        throw new Refusal(
+            Cause.RUN_STATE,
+            "Job %s has not been submitted: there is no record at %s.".formatted(job, record),
+            "submit it. If its paths are relative, run this in the folder that submit ran in.");
+      }
+      return step.get();
+    } catch (UncheckedIOException e) {
+      throw record.isLocal()
+          ? new Refusal(
+              Cause.STORAGE,
+              "The record of job %s cannot be used: %s".formatted(job, e.getMessage()),
+              "run this as the user who submitted the job, and check the free space.")
+          : JobRecord.unusable(e);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.hudijoin.runtime;
+
+import io.hudijoin.hudi.write.Compactions;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.CatchUp;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * A run as the process that has submitted it holds it.
+ *
+ * @param catchUp asks the sources where they end now, and gives the rule for having got there
+ */
+public record Run(Summary summary, Plan plan, RunHandle handle, Supplier<CatchUp> catchUp) {
+  /**
+   * What the user is told at its start.
+   *
+   * @param webUrl with the secret of an embedded run
+   * @param metricsUrl null if none are served
+   */
+  public record Summary(boolean resumed, String webUrl, String metricsUrl, List<String> notices) {}
+
+  /**
+   * Waits until every table holds all that the sources hold now.
+   *
+   * @param patient whether to go on waiting when the job is stalled
+   */
+  public RunWait untilCaughtUp(double timeoutSeconds, boolean patient) {
+    CatchUpWait goal = new CatchUpWait(catchUp.get(), handle::hurry);
+    return new RunWait(plan.job().name(), handle, goal, timeoutSeconds, patient);
+  }
+
+  /** Waits for the compactions that are pending now, and not for later ones, which never end. */
+  public RunWait untilCompacted(double timeoutSeconds) {
+    Map<Compactions, String> pending = new HashMap<>();
+    for (Plan.Table table : plan.tables()) {
+      Compactions compactions = new Compactions(table.forWriting());
+      compactions.pending().ifPresent(instant -> pending.put(compactions, instant));
+    }
+    BooleanSupplier goal =
+        () -> {
+          pending
+              .entrySet()
+              .removeIf(each -> !each.getKey().pending().equals(Optional.of(each.getValue())));
+          return pending.isEmpty();
+        };
+    return new RunWait(plan.job().name(), handle, goal, timeoutSeconds, false);
+  }
+
+  public RunWait untilStopped() {
+    return new RunWait(plan.job().name(), handle, null, Double.POSITIVE_INFINITY, true);
+  }
+}

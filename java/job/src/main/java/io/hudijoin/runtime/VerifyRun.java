@@ -1,0 +1,198 @@
+package io.hudijoin.runtime;
+
+import io.hudijoin.deployment.JobDiff;
+import io.hudijoin.deployment.TableAction;
+import io.hudijoin.deployment.TableOutline;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.status.Failure;
+import io.hudijoin.status.RunReport;
+import io.hudijoin.status.RunState;
+import io.hudijoin.status.Status;
+import io.hudijoin.storage.Location;
+import io.hudijoin.verify.Finding;
+import io.hudijoin.verify.Verification;
+import io.hudijoin.verify.Verifier;
+import io.hudijoin.verify.VerifyProgress;
+import io.hudijoin.verify.tap.Watch;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * One verify of a deployed job, on a thread of its own. A stopped job whose tables differ may only
+ * be behind, so it is resumed for the while.
+ */
+public final class VerifyRun {
+  private static final long RENEWAL_NANOS = 10_000_000_000L;
+  private static final long POLL_NANOS = 100_000_000;
+  private static final int ASKS_PER_WAIT = 10;
+
+  /** The step under way, and the rows that it has gone through. */
+  public record Step(String step, long rows) {}
+
+  private final JobDescription job;
+  private final Map<String, String> secrets;
+  private final Callable<Run> resume;
+  private final RemoteControl control;
+  private final FutureTask<Verifier.Result> task;
+
+  /** Null between comparisons, when {@link #waitingFor} is the step. */
+  private volatile VerifyProgress progress;
+
+  private volatile String waitingFor = "Starting";
+  private volatile boolean cancelled;
+  private long renewAt = System.nanoTime();
+  private long waitingSince = System.nanoTime();
+  private long askedAt = System.nanoTime();
+
+  /** {@code resume} starts the job as it is. */
+  public VerifyRun(
+      JobDescription job,
+      Map<String, String> secrets,
+      boolean repair,
+      int limit,
+      Callable<Run> resume) {
+    this.job = job;
+    this.secrets = secrets;
+    this.resume = resume;
+    control = new RemoteControl(job.name(), new Location(job.state()), null);
+    task = new FutureTask<>(() -> run(new Verifier.Request(true, repair, limit)));
+    new Thread(task, "verify " + job.name()).start();
+  }
+
+  /**
+   * Waits a moment, and gives the step under way, or nothing at the end. It must be called until
+   * then: the job's taps stop without it, and it asks for the checkpoints that the work waits for.
+   */
+  public Optional<Step> next() {
+    LockSupport.parkNanos(POLL_NANOS);
+    VerifyProgress comparison = progress;
+    if (task.isDone() || comparison == null) {
+      return task.isDone() ? Optional.empty() : Optional.of(new Step(waitingFor, 0));
+    }
+    long now = System.nanoTime();
+    if (now - renewAt >= 0) {
+      renewAt = now + RENEWAL_NANOS;
+      Watch.renew(Verification.home(new Location(job.state())));
+    }
+    VerifyProgress.Reading reading = comparison.read();
+    if (reading.waiting()) {
+      requireAlive();
+      // A long wait asks ever less often.
+      if (now - askedAt >= (now - waitingSince) / ASKS_PER_WAIT) {
+        control.hurry();
+        askedAt = now;
+      }
+    } else {
+      waitingSince = now;
+    }
+    return Optional.of(new Step(reading.step(), reading.rows()));
+  }
+
+  public Verifier.Result result() throws InterruptedException, ExecutionException {
+    return task.get();
+  }
+
+  /**
+   * Returns when it has cleared its files away, freed its lock and stopped a job that it resumed.
+   */
+  public void cancel() {
+    cancelled = true;
+    while (!task.isDone()) {
+      Optional.ofNullable(progress).ifPresent(VerifyProgress::cancel);
+      LockSupport.parkNanos(POLL_NANOS);
+    }
+  }
+
+  public static boolean isRight(Finding table) {
+    return table.missing() + table.extra() + table.different() == 0;
+  }
+
+  private Verifier.Result run(Verifier.Request live) throws Exception {
+    if (!control.report().state().hasEnded()) {
+      return compare(live);
+    }
+    Verifier.Result found = compare(new Verifier.Request(false, false, live.limit()));
+    List<String> differing =
+        found.tables().stream().filter(table -> !isRight(table)).map(Finding::name).toList();
+    if (differing.isEmpty()) {
+      return found;
+    } else if (!control.report().state().hasEnded()) {
+      return compare(live);
+    }
+    waitingFor = "Resuming the job, which may only be behind";
+    Run resumed = resume(differing);
+    try {
+      return compare(live);
+    } finally {
+      resumed.handle().stop();
+    }
+  }
+
+  /** Only as it is: a backfill or a rebuild is for its author to start. */
+  private Run resume(List<String> differing) throws Exception {
+    try {
+      for (TableOutline table : TableOutline.of(new JobDiff(job, List.of()))) {
+        if (table.action() != TableAction.Action.RESUME) {
+          String reason = Objects.requireNonNullElse(table.reason(), "");
+          throw new Refusal(
+                  Cause.JOB_CHANGED,
+                  "Table %s would not simply resume. %s".formatted(table.name(), reason).strip(),
+                  "submit the job first. `hudijoin plan` tells what that would do.")
+              .about(table.name());
+        }
+      }
+      return resume.call();
+    } catch (Refusal refusal) {
+      throw new RunError(
+          Failure.of(refusal)
+              .after(
+                  "Job %s is stopped, and behind or wrong in %s. It must run to tell which, and cannot.\n"
+                      .formatted(job.name(), String.join(", ", differing))));
+    }
+  }
+
+  private Verifier.Result compare(Verifier.Request request) throws Exception {
+    while (request.live() && !cancelled && requireAlive() != RunState.RUNNING) {
+      waitingFor = "Waiting for the job to run";
+      LockSupport.parkNanos(POLL_NANOS);
+    }
+    if (cancelled) {
+      throw new CancellationException();
+    }
+    VerifyProgress comparison = new VerifyProgress();
+    progress = comparison;
+    try {
+      return Verification.compare(job, secrets, request, comparison);
+    } finally {
+      waitingFor = comparison.read().step();
+      progress = null;
+    }
+  }
+
+  private RunState requireAlive() {
+    RunReport report = control.report();
+    boolean stalled =
+        report.statusAt(System.currentTimeMillis()).activity() == Status.Activity.STALLED;
+    if (!stalled && !report.state().hasEnded()) {
+      return report.state();
+    }
+    String found =
+        "Job %s has %s, so its tables cannot be compared."
+            .formatted(job.name(), stalled ? "stalled" : report.state());
+    throw report.error() == null
+        ? new Refusal(
+            stalled ? Cause.STALLED : Cause.RUN_STATE,
+            found,
+            "look at `hudijoin status`, and run verify again.")
+        : new RunError(report.failure().after(found + " "));
+  }
+}

@@ -1,0 +1,106 @@
+package io.hudijoin.runtime.cluster;
+
+import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.deployment.Launch;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failures;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.storage.Location;
+import io.hudijoin.topology.Composer;
+import io.hudijoin.topology.FlinkSettings;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Starts or resumes a bundle's job in a cluster of its own, with no Python. */
+public final class ApplicationRun {
+  private static final long POLL_MILLIS = 100;
+
+  private ApplicationRun() {}
+
+  /** {@code path} is that of job.json, or its URL, and secrets.json lies beside it. */
+  public static void start(String path) throws Exception {
+    SessionCluster.requireVersion(EnvironmentInformation.getVersion());
+    SessionCluster.requireJava(Runtime.version().feature());
+    TaskEntry.requireFitJvm();
+    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+    requireFit(Configuration.fromMap(env.getConfiguration().toMap()));
+    Location file = new Location(path);
+    file = file.isLocal() ? Location.of(Path.of(path).toAbsolutePath()) : file;
+    JobDescription job = JobDescription.parse(text(file));
+    Map<String, String> variables = new HashMap<>(System.getenv());
+    variables.putAll(Secrets.shipped(file.parent()));
+    Map<String, String> secrets =
+        Secrets.reveal(text(file.parent().resolve("secrets.json")), variables);
+    FlinkSettings.check(job.options());
+    job.servers().forEach(server -> requireSame(server, secrets.get(server.id())));
+    Launch launch = new Launch(List.of(), null, new Launch.Cluster(null, List.of()));
+    try (JobRecord record = JobRecord.open(job, launch, secrets)) {
+      record.plan().notices().forEach(System.out::println);
+      env.configure(TaskEntry.settings(record));
+      JobControlOperator.attach(
+          Composer.compose(env, record, record.sources()),
+          JobControlSpec.of(record, secrets, null, null));
+      JobClient client = env.executeAsync(job.name());
+      // The lease is this process's to renew until the coordinator has it.
+      while (client.getJobStatus().get() == JobStatus.INITIALIZING) {
+        Thread.sleep(POLL_MILLIS);
+      }
+    }
+  }
+
+  private static void requireFit(Configuration cluster) {
+    SessionCluster.requireScheduler(cluster.toMap());
+    if (HighAvailabilityMode.isHighAvailabilityModeActivated(cluster)) {
+      throw new Refusal(
+          Cause.ENVIRONMENT,
+          "The cluster has high availability on, so Flink would recover the job beside this start.",
+          "remove high-availability.type. A job manager that starts again resumes from the"
+              + " record.");
+    }
+  }
+
+  /** Another server's binlog has other positions. */
+  private static void requireSame(Server server, String password) {
+    Login login = Login.of(server);
+    try (Connection connection = login.connect(password)) {
+      ResultSet found = connection.createStatement().executeQuery("SELECT @@server_uuid");
+      if (!found.next() || !found.getString(1).equals(server.uuid())) {
+        throw new Refusal(
+            Cause.SOURCE_REPLACED,
+            "MySQL at %s is another server than when the bundle was made.".formatted(login),
+            "run `hudijoin check`, and make the bundle again.");
+      }
+    } catch (SQLException e) {
+      throw new Refusal(
+          Cause.UNREACHABLE,
+          "MySQL at %s cannot be used: %s".formatted(login, Failures.root(e)),
+          "check that the cluster reaches it, and the password in the job manager's environment.");
+    }
+  }
+
+  private static String text(Location file) {
+    return file.read()
+        .map(bytes -> new String(bytes, StandardCharsets.UTF_8))
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    Cause.ENVIRONMENT,
+                    "There is no file " + file + ".",
+                    "put job.json and secrets.json where the job manager can read them."));
+  }
+}

@@ -1,0 +1,110 @@
+package io.hudijoin.status;
+
+import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.sink.hudi.UnseenRowDeleter;
+import io.hudijoin.source.SourceHandle;
+import io.hudijoin.source.Sources;
+import io.hudijoin.storage.Location;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Watches a run: it asks the sources where they end, and reads how far each part has come. */
+public final class JobMonitor {
+  private final Plan plan;
+  private final ProgressStore store;
+  private final Sources sources;
+  private final StateSizes sizes;
+  private final Lag lag;
+
+  /** If rows retire: the lag once more, counted in checkpoints, for the TTL's repairs. */
+  private final Optional<Lag> coverage;
+
+  private final List<String> sweeps;
+  private final Map<String, String> partNames = new HashMap<>();
+  private long completed;
+  private boolean closed;
+
+  public JobMonitor(JobRecord record) {
+    plan = record.plan();
+    store = record.board();
+    sources = record.sources();
+    sizes = new StateSizes(record.states());
+    sweeps = record.refills().keySet().stream().map(UnseenRowDeleter::id).toList();
+    sources.all().forEach(each -> each.label().ifPresent(name -> partNames.put(each.id(), name)));
+    List<CatchUp.Stage> stages = Goals.stages(record);
+    lag = new Lag(store, stages, List.copyOf(partNames.keySet()));
+    coverage =
+        plan.job().writes().stream().anyMatch(write -> write.input().retires())
+            ? Optional.of(new Lag(store, stages, List.of(), ProgressStore::asOfCheckpoint))
+            : Optional.empty();
+    for (Plan.Table table : plan.tables()) {
+      partNames.put(ProgressStore.table(table.name()), "the commit of table " + table.name());
+      partNames.put(Stillness.COMPACTION + table.name(), "the compaction of table " + table.name());
+    }
+    new Location(store.still().folder()).delete();
+  }
+
+  /** Notes where the sources that answer end now. It blocks, and is for one thread to call. */
+  public void measure() {
+    long millis = System.currentTimeMillis();
+    long before = completed;
+    Map<String, SourceHandle.End> ends = new HashMap<>(sources.endsOfThoseThatAnswer());
+    sweeps.forEach(sweep -> ends.put(sweep, new SourceHandle.End(0, Map.of())));
+    ends.forEach(
+        (source, end) -> {
+          observe(lag, source, end, millis);
+          coverage.ifPresent(each -> observe(each, source, end, before));
+        });
+    if (coverage.isPresent()) {
+      coverage.get().read(millis);
+      completed = store.read(ProgressStore.table(plan.tables().get(0).name())).checkpoint();
+    }
+    save();
+  }
+
+  public Progress progress(RunState state) {
+    return new Progress(
+        state,
+        sources.all().stream().flatMap(each -> each.snapshots().stream()).toList(),
+        sources.all().stream().flatMap(each -> each.records().stream()).toList(),
+        tables());
+  }
+
+  public List<Progress.Table> tables() {
+    return plan.tables().stream()
+        .map(table -> Progress.Table.of(table, store, sizes.bytes(table)))
+        .toList();
+  }
+
+  /** Its part is named as the job's author knows it. */
+  public Lag.Reading pace() {
+    Lag.Reading now = lag.read(System.currentTimeMillis());
+    String part = partNames.getOrDefault(now.stillPart(), now.stillPart());
+    return new Lag.Reading(now.idle(), now.movedAt(), part, now.tasksMovedAt(), now.tables());
+  }
+
+  /** From now on it leaves the record alone, though a measurement may be under way. */
+  public synchronized void close() {
+    closed = true;
+  }
+
+  private static void observe(Lag lag, String source, SourceHandle.End end, long time) {
+    if (end.offsets().isEmpty()) {
+      lag.observe(source, end.position(), time);
+    } else {
+      lag.observe(source, end.offsets(), time);
+    }
+  }
+
+  private synchronized void save() {
+    if (!closed) {
+      lag.save();
+      coverage.ifPresent(Lag::save);
+    }
+  }
+}

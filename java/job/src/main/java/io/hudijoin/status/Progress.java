@@ -1,0 +1,48 @@
+package io.hudijoin.status;
+
+import io.hudijoin.operator.rules.Count;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.source.SourceHandle;
+import java.util.List;
+
+/** How far each part of a run has come, by the names that the job's author uses. */
+public record Progress(
+    RunState state,
+    List<SourceHandle.Snapshot> sources,
+    List<SourceHandle.Records> topics,
+    List<Table> tables) {
+  /** A written table, with the counts of its joins. */
+  public record Table(
+      String name,
+      long commits,
+      long waiting,
+      long retired,
+      long stale,
+      long repaired,
+      long rewriting,
+      long contested,
+      long stateBytes) {
+
+    static Table of(Plan.Table table, ProgressStore store, long stateBytes) {
+      List<ProgressEntry> joins =
+          table.nodes(Node.Joined.class).stream().map(join -> store.read(join.id())).toList();
+      return new Table(
+          table.name(),
+          Math.max(0, store.read(ProgressStore.table(table.name())).position()),
+          sum(joins, Count.WAITING),
+          sum(joins, Count.RETIRED),
+          sum(joins, Count.STALE),
+          sum(joins, Count.REPAIRED),
+          sum(joins, Count.REWRITING),
+          sum(joins, Count.CONTESTED),
+          stateBytes);
+    }
+
+    private static long sum(List<ProgressEntry> joins, Count count) {
+      return joins.stream().mapToLong(join -> join.count(count.label())).sum();
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package io.hudijoin.status;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.hudijoin.error.Cause;
+import io.hudijoin.source.SourceHandle;
+import io.hudijoin.status.Status.Activity;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * What a run says of itself at one moment: the file status.json. It holds times and not ages, so
+ * the report of a process that hangs turns into a stall.
+ *
+ * @param pace null if the run has not reported yet
+ * @param error why it has failed or is restarting, or null
+ * @param cause of that error, or null
+ * @param errorTables those that the error is about. Null before format 3
+ * @param stallMillis what the run was told to take for a stall, or null for the default
+ * @param status as of the time of writing, for a reader that starts no JVM. Null before format 3
+ */
+public record RunReport(
+    int format,
+    Progress progress,
+    Lag.Reading pace,
+    String error,
+    Cause cause,
+    @JsonProperty("error_tables") List<String> errorTables,
+    @JsonProperty("commit_every_millis") long commitEveryMillis,
+    @JsonProperty("web_url") String webUrl,
+    @JsonProperty("web_file") String webFile,
+    @JsonProperty("log_path") String logPath,
+    @JsonProperty("stall_millis") Long stallMillis,
+    Status status) {
+  public static final int FORMAT = 3;
+
+  private static final long LEAST_STALL_MILLIS = 120_000;
+  private static final int INTERVALS_TO_A_STALL = 3;
+
+  /** For a record that has no report in it. */
+  public static RunReport blank(RunState state) {
+    Progress none = new Progress(state, List.of(), List.of(), List.of());
+    return new RunReport(FORMAT, none, null, null, null, null, 0, null, null, null, null, null);
+  }
+
+  public RunState state() {
+    return progress.state();
+  }
+
+  /** Null unless it has failed or is restarting. */
+  public Failure failure() {
+    return error == null
+        ? null
+        : new Failure(error, cause, errorTables == null ? List.of() : errorTables);
+  }
+
+  /** The same progress in another state. {@code failure} may be null. */
+  public RunReport in(RunState state, Failure failure) {
+    return new RunReport(
+        format,
+        new Progress(state, progress.sources(), progress.topics(), progress.tables()),
+        pace,
+        failure == null ? null : failure.message(),
+        failure == null ? null : failure.cause(),
+        failure == null ? List.of() : failure.tables(),
+        commitEveryMillis,
+        webUrl,
+        webFile,
+        logPath,
+        stallMillis,
+        null);
+  }
+
+  /** Unlike a source or a compaction that stands still, tasks that hang hold a savepoint up. */
+  public boolean tasksHang(long now) {
+    return secondsSince(pace.tasksMovedAt(), now) > stallSeconds();
+  }
+
+  /** The status that follows from it at a time no earlier than its own. */
+  public Status statusAt(long now) {
+    boolean live = !state().hasEnded();
+    boolean measured = live && pace != null;
+    return new Status(
+        state(),
+        error,
+        sources(),
+        byName(progress.tables().stream().map(each -> table(each, now)), Status.Table::name),
+        byName(progress.topics().stream(), SourceHandle.Records::name),
+        live ? activity(now) : null,
+        measured ? secondsSince(pace.movedAt(), now) : null,
+        measured ? Objects.requireNonNullElse(pace.stillPart(), "a part of it") : null,
+        live ? webUrl : null,
+        logPath,
+        now,
+        stallSeconds(),
+        webFile);
+  }
+
+  private Activity activity(long now) {
+    if (pace != null && secondsSince(pace.movedAt(), now) > stallSeconds()) {
+      return Activity.STALLED;
+    }
+    return state() == RunState.RUNNING && pace.idle() ? Activity.IDLE : Activity.BUSY;
+  }
+
+  /** A table that two sources read shows the one that is still loading. */
+  private Map<String, Status.Source> sources() {
+    return byName(
+        progress.sources().stream()
+            .sorted(Comparator.comparing(SourceHandle.Snapshot::inSnapshot))
+            .map(
+                each ->
+                    new Status.Source(
+                        each.name(),
+                        each.inSnapshot() ? "snapshot" : "binlog",
+                        each.snapshotRows(),
+                        each.estimatedRows())),
+        Status.Source::name);
+  }
+
+  private Status.Table table(Progress.Table counts, long now) {
+    Lag.Table times = pace.tables().get(counts.name());
+    boolean loading = times.asOf() < 0;
+    return new Status.Table(
+        counts.name(),
+        counts.commits(),
+        counts.waiting(),
+        counts.retired(),
+        counts.stale(),
+        counts.repaired(),
+        counts.rewriting(),
+        counts.contested(),
+        loading ? null : secondsSince(times.asOf(), now),
+        times.committedAt() < 0 ? null : times.committedAt(),
+        counts.stateBytes(),
+        loading ? "loading" : "following");
+  }
+
+  private double stallSeconds() {
+    long usual = Math.max(LEAST_STALL_MILLIS, INTERVALS_TO_A_STALL * commitEveryMillis);
+    return Objects.requireNonNullElse(stallMillis, usual) / 1000.0;
+  }
+
+  /** To a tenth. */
+  private static double secondsSince(long millis, long now) {
+    return Math.max(0, Math.round((now - millis) / 100.0) / 10.0);
+  }
+
+  /** In order. Of two with one name, the later counts. */
+  private static <T> Map<String, T> byName(Stream<T> all, Function<T, String> name) {
+    Map<String, T> named = new LinkedHashMap<>();
+    all.forEach(each -> named.put(name.apply(each), each));
+    return named;
+  }
+}
