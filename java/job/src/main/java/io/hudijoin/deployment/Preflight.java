@@ -5,7 +5,6 @@ import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
-import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Write;
@@ -13,17 +12,10 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Finding;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.expression.FlinkSql;
-import io.hudijoin.plan.Node;
-import io.hudijoin.plan.Plan;
-import io.hudijoin.plan.types.TopicColumns;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.runtime.cluster.SessionCluster;
-import io.hudijoin.source.kafka.TopicClient;
-import io.hudijoin.source.kafka.Topics;
-import io.hudijoin.source.mysql.MySqlCapture;
-import io.hudijoin.source.mysql.preflight.MySqlDiscovery;
-import io.hudijoin.source.mysql.server.MySqlReader;
+import io.hudijoin.source.SourceChecks;
+import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import io.hudijoin.topology.FlinkSettings;
 import java.io.IOException;
@@ -32,11 +24,9 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /** Finds in one pass the refusals that a run would meet one at a time. It changes nothing. */
@@ -53,8 +43,8 @@ public final class Preflight {
   private final Map<String, String> secrets;
   private final List<String> rebuild;
   private final Findings findings;
-  private final Map<String, String> needingRebuild = new LinkedHashMap<>();
-  private final Set<FromKafka> askedTopics = new HashSet<>();
+  private final SourceChecks sources;
+  private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
 
   private Preflight(
       JobDescription job, Map<String, String> secrets, List<String> rebuild, Findings findings) {
@@ -62,6 +52,7 @@ public final class Preflight {
     this.secrets = secrets;
     this.rebuild = rebuild;
     this.findings = findings;
+    sources = new SourceChecks(secrets, findings);
   }
 
   public static Result check(JobDefinition definition, Credentials credentials, Launch launch) {
@@ -101,7 +92,7 @@ public final class Preflight {
       JobDefinition definition, Credentials credentials, Findings findings) {
     findings.passes(() -> requireWritable(definition.job().state()));
     definition.job().writes().forEach(each -> findings.passes(() -> requireWritable(each.path())));
-    return MySqlDiscovery.discover(definition, credentials, findings);
+    return Sources.discover(definition, credentials, findings);
   }
 
   private static JobDescription examineAll(
@@ -141,12 +132,8 @@ public final class Preflight {
     if (!examine(job.writes())) {
       job.writes().forEach(write -> examine(withInputs(write)));
     }
-    passes(() -> JobDiff.requireNone(needingRebuild));
-    for (Input input : leaves(job.writes())) {
-      if (input instanceof FromKafka topic && isToAsk(topic)) {
-        passes(() -> requireTopic(topic));
-      }
-    }
+    passes(() -> JobDiff.requireAllowed(verdicts));
+    sources.checkUnplanned(leaves(job.writes()));
   }
 
   /** Whether the tables could be planned. */
@@ -155,45 +142,11 @@ public final class Preflight {
         && passes(() -> examine(new JobDiff(Json.with(job, "writes", writes), rebuild)));
   }
 
-  private void examine(JobDiff revision) {
-    needingRebuild.putAll(revision.needingRebuild());
-    Plan plan = revision.plan();
-    ProgressStore board = JobRecord.board(new Location(job.state()));
-    passes(() -> new UnmarkedZeroDates(revision, board, secrets));
-    plan.servers()
-        .forEach(
-            (source, server) -> {
-              String password = secrets.get(server.id());
-              passes(() -> MySqlCapture.requireCascades(plan, source, password));
-              boolean resumes = revision.keepsSource(source);
-              passes(() -> MySqlReader.requireDistinctKeys(server, password, resumes));
-              if (resumes) {
-                passes(() -> MySqlCapture.requireResumable(source, server, password, board));
-              }
-            });
-    for (Node.KafkaScan scan : plan.nodes(Node.KafkaScan.class)) {
-      if (isToAsk(scan.topic())) {
-        passes(
-            () -> {
-              try (Topics topics = new Topics(plan, List.of(scan), secrets)) {
-                topics.settle(revision, !rebuild.isEmpty());
-              }
-            });
-      }
-    }
-  }
-
-  private void requireTopic(FromKafka topic) {
-    try (TopicClient client =
-        new TopicClient(
-            TopicColumns.scan(topic.topic(), topic, new FlinkSql()), secrets.get(topic.login()))) {
-      client.start();
-    }
-  }
-
-  /** Each topic is asked once, since a broker that does not answer is waited for. */
-  private boolean isToAsk(FromKafka topic) {
-    return secrets.containsKey(topic.login()) && askedTopics.add(topic);
+  private void examine(JobDiff diff) {
+    verdicts.putAll(diff.verdicts());
+    ProgressStore progress = JobRecord.board(new Location(job.state()));
+    passes(() -> new UnmarkedZeroDates(diff, progress, secrets));
+    sources.check(diff.plan(), diff.resumption());
   }
 
   private boolean isDescribed(Input input) {
