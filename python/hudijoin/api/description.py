@@ -1,4 +1,4 @@
-"""Writes the one document that crosses to Java. JobDescription.java reads it."""
+"""Writes the two documents that cross to Java: the job, and apart from it its secrets."""
 
 import json
 from dataclasses import asdict
@@ -6,13 +6,12 @@ from typing import Any
 
 from hudijoin.api.definition import Definition, Write
 from hudijoin.api.kafka import Kafka, Rejects
-from hudijoin.api.mysql import SHARD_COLUMN, Login, MySQLTable
+from hudijoin.api.mysql import Login, MySQLTable
 from hudijoin.api.stream import HudiTable, Join, Select, Stream, Where
 from hudijoin.errors import Error
-from hudijoin.preflight.survey import Server
 from hudijoin.results.findings import Finding
 
-VERSION = 1
+_VERSION = 1
 
 _Ids = dict[Login | Kafka, str]
 
@@ -21,7 +20,7 @@ def define(job: Definition) -> str:
     """What the author wrote, with nothing looked up and no secret. JobDefinition.java reads it."""
     ids = _ids(job)
     described = {
-        "version": VERSION,
+        "version": _VERSION,
         "name": job.name,
         "state": str(job.state),
         "commitEveryMillis": job.commit_every_millis,
@@ -69,81 +68,13 @@ def _login(id: str, login: Login, tables: list[MySQLTable]) -> dict[str, Any]:
             {
                 "database": table.database,
                 "name": table.name,
-                "shards": table.shards and asdict(table.shards) | {"column": SHARD_COLUMN},
+                "shards": table.shards and asdict(table.shards),
                 "acceptsAllCascades": table.accepted_cascades is True,
                 "acceptedCascades": []
                 if isinstance(table.accepted_cascades, bool)
                 else sorted(table.accepted_cascades),
             }
             for table in tables
-        ],
-    }
-
-
-def describe(job: Definition, servers: list[Server]) -> str:
-    """The description holds no secret, so it can be stored."""
-    ids: _Ids = {server.login: server.id for server in servers}
-    ids.update(job.topics().items())
-    return json.dumps(
-        {
-            "version": VERSION,
-            "name": job.name,
-            "state": str(job.state),
-            "commitEveryMillis": job.commit_every_millis,
-            "parallelism": job.parallelism,
-            "options": job.options,
-            "servers": [_server(server) for server in servers],
-            "writes": [_write(write, job.database, ids) for write in job.writes],
-            "estimatedRows": {
-                f"{server.id}/{table.database}.{table.name}": table.estimated_rows
-                for server in servers
-                for table in server.tables
-            },
-        }
-    )
-
-
-def secrets(job: Definition, servers: list[Server]) -> str:
-    """What travels beside the description: each server's password and each topic's properties."""
-    return json.dumps(
-        {server.id: server.login.reveal_password() for server in servers}
-        | {login: json.dumps(topic.reveal_properties()) for topic, login in job.topics().items()}
-    )
-
-
-def _server(server: Server) -> dict[str, Any]:
-    return {
-        "id": server.id,
-        "uuid": server.uuid,
-        "host": server.login.host,
-        "port": server.login.port,
-        "user": server.login.user,
-        "access": {
-            "tls": server.tls,
-            "authorities": server.login.authorities(),
-            "caseless": server.caseless,
-            "spared": asdict(server.spared),
-        },
-        "tables": [
-            {
-                "database": table.database,
-                "name": table.name,
-                "key": table.key,
-                "uniques": table.uniques,
-                "shards": table.shards and asdict(table.shards) | {"column": SHARD_COLUMN},
-                "columns": [
-                    {
-                        "name": column.name,
-                        "dataType": column.data_type,
-                        "unsigned": column.unsigned,
-                        "precision": column.precision,
-                        "scale": column.scale,
-                        "collation": column.collation,
-                    }
-                    for column in table.columns
-                ],
-            }
-            for table in server.tables
         ],
     }
 
@@ -168,9 +99,7 @@ def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
 def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
     match stream:
         case MySQLTable(login, database, name):
-            # A check goes on without a server that does not answer.
-            server = ids.get(login)
-            return {"kind": "mysql", "server": server, "database": database, "table": name}
+            return {"kind": "mysql", "server": ids[login], "database": database, "table": name}
         case Kafka():
             return {
                 "kind": "kafka",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import ssl
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,13 +13,10 @@ from hudijoin.api.secret import Env
 from hudijoin.api.stream import Stream
 from hudijoin.errors import Error
 
-SHARD_COLUMN = "_shard"
-
 _TLS_MODES = ("disabled", "preferred", "required", "verify_ca", "verify_identity")
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTIFICATE-----")
 # The copies that gh-ost and pt-online-schema-change make of a table.
 _NO_SHADOW = r"(?!_.+_(?:gho|ghc|del|new|old)$)"
-# Java matches the same patterns, and reads these in another way or not at all.
+# Java matches the patterns, and reads these otherwise than Python does, or not at all.
 _UNPORTABLE = re.compile(r"\(\?(?![:!=]|<[!=])|\[.*(?:\[:|&&)|\{,|\\[^\WdDwW]")
 
 _URL_FORM = (
@@ -46,33 +42,14 @@ class Login:
     def reveal_password(self) -> str:
         return self.password.reveal() if isinstance(self.password, Env) else self.password
 
-    def authorities(self) -> str | None:
-        """The certificates in tls_ca, and nothing else of that file, which may hold a key too."""
-        if self.tls_ca is None:
-            return None
-        try:
-            found = "\n".join(_CERTIFICATE.findall(self.tls_ca.read_text(encoding="latin-1")))
-            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=found)
-        except (OSError, ValueError):
-            raise Error(
-                f"tls_ca names {self.tls_ca}, which cannot be read or holds no certificate.",
-                "give the PEM file of the authority that signed the server's certificate.",
-            ) from None
-        return found
-
 
 @dataclass(frozen=True)
 class Shards:
-    """Regular expressions for whole names, which Java reads as Python does."""
+    """Regular expressions for whole names, and the column that holds the name of a row's shard."""
 
     databases: str
     tables: str
-
-    def has_database(self, name: str, caseless: bool) -> bool:
-        return _matches(self.databases, name, caseless)
-
-    def has_table(self, name: str, caseless: bool) -> bool:
-        return _matches(self.tables, name, caseless)
+    column: str = "_shard"
 
 
 @dataclass(frozen=True)
@@ -203,7 +180,3 @@ def _pattern(text: str, argument: str) -> str:
     if not bare or _UNPORTABLE.search(bare) or re.search(r"(?<![\\\[])[$^]", bare):
         raise Error(f"{argument}={text!r} is empty, or has syntax that is not supported.", fix)
     return bare
-
-
-def _matches(pattern: str, name: str, caseless: bool) -> bool:
-    return bool(re.fullmatch(pattern, name, re.ASCII | (re.IGNORECASE if caseless else 0)))

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /** Finds in one pass the refusals that a run would meet one at a time. It changes nothing. */
@@ -36,6 +37,13 @@ public final class Preflight {
 
   /** A job that can run, and what its author should know nevertheless. */
   public record Admitted(JobDescription job, List<String> warnings) {}
+
+  /**
+   * The checks of what the job is to run on. Each throws a refusal.
+   *
+   * @param options is given the job's Flink options
+   */
+  public record Platform(Consumer<Map<String, String>> options, Consumer<JobDescription> cluster) {}
 
   /** It lacks the servers and tables with which a problem was met. */
   private final JobDescription job;
@@ -56,15 +64,36 @@ public final class Preflight {
   }
 
   public static Result check(JobDefinition definition, Credentials credentials, Launch launch) {
+    return check(definition, credentials, launch.rebuild(), platform(launch));
+  }
+
+  public static Admitted admit(JobDefinition definition, Credentials credentials, Launch launch) {
+    return admit(definition, credentials, launch.rebuild(), platform(launch));
+  }
+
+  private static Platform platform(Launch launch) {
+    return new Platform(
+        FlinkSettings::check,
+        job -> {
+          if (launch.onCluster()) {
+            new SessionCluster(launch.cluster().url()).requireFit(job);
+          }
+        });
+  }
+
+  /** {@code rebuild} names the tables that the run would discard first. */
+  public static Result check(
+      JobDefinition definition, Credentials credentials, List<String> rebuild, Platform platform) {
     Findings findings = new Findings();
-    examineAll(definition, credentials, launch, findings);
+    examineAll(definition, credentials, rebuild, platform, findings);
     return new Result(findings.problems().isEmpty(), findings.problems(), findings.warnings());
   }
 
   /** As {@link #check}, but throws one refusal with every problem. */
-  public static Admitted admit(JobDefinition definition, Credentials credentials, Launch launch) {
+  public static Admitted admit(
+      JobDefinition definition, Credentials credentials, List<String> rebuild, Platform platform) {
     Findings findings = new Findings();
-    JobDescription job = examineAll(definition, credentials, launch, findings);
+    JobDescription job = examineAll(definition, credentials, rebuild, platform, findings);
     findings.requireNone();
     return new Admitted(job, findings.warnings().stream().map(Finding::toString).toList());
   }
@@ -77,17 +106,6 @@ public final class Preflight {
     return job;
   }
 
-  /** The message of each refusal. */
-  public static List<String> problems(
-      JobDescription job, Map<String, String> secrets, Launch launch) {
-    Findings findings = new Findings();
-    new Preflight(job, secrets, launch.rebuild(), findings).run();
-    if (launch.onCluster()) {
-      findings.passes(() -> new SessionCluster(launch.cluster().url()).requireFit(job));
-    }
-    return findings.problems().stream().map(Finding::toString).toList();
-  }
-
   private static JobDescription discover(
       JobDefinition definition, Credentials credentials, Findings findings) {
     findings.passes(() -> requireWritable(definition.job().state()));
@@ -96,13 +114,16 @@ public final class Preflight {
   }
 
   private static JobDescription examineAll(
-      JobDefinition definition, Credentials credentials, Launch launch, Findings findings) {
+      JobDefinition definition,
+      Credentials credentials,
+      List<String> rebuild,
+      Platform platform,
+      Findings findings) {
     JobDescription job = discover(definition, credentials, findings);
     credentials.withheld().keySet().forEach(id -> findings.passes(() -> credentials.require(id)));
-    new Preflight(job, credentials.secrets(), launch.rebuild(), findings).run();
-    if (launch.onCluster()) {
-      findings.passes(() -> new SessionCluster(launch.cluster().url()).requireFit(job));
-    }
+    findings.passes(() -> platform.options().accept(job.options()));
+    new Preflight(job, credentials.secrets(), rebuild, findings).run();
+    findings.passes(() -> platform.cluster().accept(job));
     return job;
   }
 
@@ -127,7 +148,6 @@ public final class Preflight {
   }
 
   private void run() {
-    passes(() -> FlinkSettings.check(job.options()));
     // The planner stops at its first refusal, so after one each table is planned by itself.
     if (!examine(job.writes())) {
       job.writes().forEach(write -> examine(withInputs(write)));

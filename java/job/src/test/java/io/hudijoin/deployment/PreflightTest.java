@@ -63,7 +63,8 @@ class PreflightTest {
             List.of(
                 new MySqlLogin(
                     "mysql-1", "127.0.0.1", 0, "cdc", "verify_ca", tlsCa, List.of(orders))));
-    return Preflight.check(definition, credentials, new Launch(List.of(), null, null))
+    return Preflight.check(
+            definition, credentials, List.of(), new Preflight.Platform(any -> {}, any -> {}))
         .problems()
         .stream()
         .map(Finding::found)

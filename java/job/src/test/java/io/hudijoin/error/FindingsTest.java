@@ -16,7 +16,7 @@ class FindingsTest {
       findings.note(new Refusal(Cause.INVALID_JOB, "No b.", "name it.").about("b"));
       findings.note(new Refusal(Cause.UNREACHABLE, "No c.", "start it."));
     }
-    Refusal all = catchThrowableOfType(findings::requireNone, Refusal.class);
+    Refusal all = catchThrowableOfType(Refusal.class, findings::requireNone);
     assertThat(all)
         .hasMessage("No a.\nFix: make it.\n\nNo b.\nFix: name it.\n\nNo c.\nFix: start it.");
     assertThat(all.cause()).isEqualTo(Cause.INVALID_JOB);

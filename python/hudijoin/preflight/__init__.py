@@ -1,1 +1,0 @@
-"""Looks at MySQL before a job starts."""
