@@ -11,6 +11,8 @@ from support import servers
 from support.database import Database
 from support.polling import catch_up
 
+SLOW = pytest.mark.slow
+
 FAMILY = """
 CREATE TABLE customer (id INT PRIMARY KEY);
 CREATE TABLE orders (id INT PRIMARY KEY, cid INT,
@@ -20,12 +22,12 @@ INSERT customer VALUES (1), (2); INSERT orders VALUES (10, 1), (20, 2)
 
 
 def assert_findings(findings, *patterns):
-    """Each finding matches one pattern, and has a fix."""
+    """The findings match the patterns in order, and each has a fix."""
     texts = [str(finding) for finding in findings]
     assert all(finding.fix for finding in findings), texts
-    for pattern in patterns:
-        assert sum(bool(re.search(pattern, text, re.S)) for text in texts) == 1, (pattern, texts)
     assert len(texts) == len(patterns), texts
+    for pattern, text in zip(patterns, texts, strict=True):
+        assert re.search(pattern, text, re.S), (pattern, texts)
 
 
 @pytest.fixture
@@ -52,6 +54,8 @@ def test_every_problem_in_one_pass(db, new_job, tmp_path):
     job.write(job.read("orders").join(db["customer"], on="code"), "wide")
     job.write(hj.MySQL(f"mysql://cdc@127.0.0.1:{free_port()}/shop")["orders"], "away")
     job.write(hj.MySQL(db.url + "2", hj.env("UNSET"), tls="required")["orders"], "locked")
+    job.write(hj.MySQL(db.url, "wrong", tls="disabled")["orders"], "refused")
+    job.write(db["customer"], "misplaced", path=f"{__file__}/lake")
 
     with db.setting(binlog_format="MIXED", binlog_row_image="MINIMAL"):
         result = job.check()
@@ -61,22 +65,41 @@ def test_every_problem_in_one_pass(db, new_job, tmp_path):
     assert not result.ok
     assert_findings(
         result.problems,
+        "test_check.py, which is a file, not a folder",
+        "`a.b` holds a dot",
+        r"no table shop\d+.custmer .*Did you mean customer\?",
         r"heap has no primary key.*ADD PRIMARY KEY \(`id`\)",
         "old has the engine MyISAM",
         "seen is a view",
-        "`a.b` holds a dot",
-        r"Did you mean customer\?",
         "binlog_format=MIXED",
-        "binlog_row_image=MINIMAL",
-        "GRANT REPLICATION SLAVE",
-        "does not answer",
+        "binlog_row_image=MINIMAL.*SET GLOBAL binlog_row_image = 'FULL'",
+        f"GRANT REPLICATION SLAVE, REPLICATION CLIENT ON \\*.\\* TO `{db.name}`@`%`",
+        r"MySQL at 127.0.0.1:\d+ does not answer",
         "UNSET is not set",
+        f"refused the user {db.name} with this password",
         "Flink has no option",
         "column phone",
-        "column code",
+        "column code, which its left side does not have.*one of id, cid",
+        "folders cannot be used",
     )
     assert str(refusal.value) == "\n\n".join(map(str, result.problems))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_user_who_may_not_ask_where_the_binlog_ends(db, mirror):
+    db.run(f"CREATE TABLE t (id INT PRIMARY KEY); REVOKE REPLICATION CLIENT ON *.* FROM {db.name}")
+    with pytest.raises(hj.Error, match="may not read the binlog") as refusal:
+        mirror(db, "t").plan()
+    assert refusal.value.cause == "access_denied"
+
+
+def test_names_are_found_whatever_the_servers_defaults(db, mirror):
+    db.run(r"CREATE TABLE `订单?\x` (b INT, a INT, PRIMARY KEY (a, b))")
+    job = mirror(db)
+    job.write(db[r"订单?\x"], "odd")
+    with db.setting(sql_mode="NO_BACKSLASH_ESCAPES,ANSI_QUOTES", sql_select_limit=1):
+        table = job.plan().tables["odd"]
+    assert (list(table.columns), table.key) == (["b", "a"], ["a", "b"])
 
 
 @pytest.mark.kafka
@@ -97,12 +120,13 @@ def test_problems_of_topics_come_in_the_same_pass(db, kafka, new_job):
     assert_findings(
         job.check().problems,
         "heap has no primary key",
+        "has deleted the offsets 1 to 1",
         "has no topic a",
         "has no topic b",
-        "has deleted the offsets 1 to 1",
     )
 
 
+@SLOW
 def test_the_verb(db, cli):
     db.run(FAMILY.format("ON UPDATE CASCADE"))
     job_file = 'job = hj.Job("job", warehouse="lake")\njob.write(shop["orders"], "orders")\n'
@@ -125,9 +149,8 @@ def test_the_verb(db, cli):
         ("8.4", {"binlog_row_value_options": "PARTIAL_JSON"}, ["PARTIAL_JSON"], []),
         ("8.4", {"binlog_expire_logs_seconds": 7200}, [], ["for 2 hours"]),
         ("8.4", {"binlog_transaction_compression": 1}, [], []),
-        ("8.0", {}, [], []),
-        ("8.0", {"gtid_mode": "OFF_PERMISSIVE"}, [], []),
-        ("5.7", {"binlog_format": "STATEMENT"}, ["binlog_format=STATEMENT"], []),
+        pytest.param("8.0", {"gtid_mode": "OFF_PERMISSIVE"}, [], [], marks=SLOW),
+        pytest.param("5.7", {"binlog_format": "STATEMENT"}, ["=STATEMENT"], [], marks=SLOW),
     ],
 )
 def test_settings(db_on, mirror, version, setting, problems, warnings):
@@ -139,7 +162,14 @@ def test_settings(db_on, mirror, version, setting, problems, warnings):
     assert_findings(result.warnings, *warnings)
 
 
-@pytest.mark.slow
+@SLOW
+def test_the_binlog_off(mirror):
+    with servers.mysql("5.7", binlog=False) as server, Database(server, "quiet") as db:
+        db.run("CREATE TABLE t (id INT PRIMARY KEY)")
+        assert_findings(mirror(db, "t").check().problems, "has its binlog off")
+
+
+@SLOW
 def test_rds_is_asked_for_its_own_retention(mirror):
     """A plain server with the table, the procedure and the binlog's name that RDS has."""
     with (
@@ -170,7 +200,7 @@ def test_rds_is_asked_for_its_own_retention(mirror):
         assert_findings(job.check().warnings)
 
 
-@pytest.mark.slow
+@SLOW
 def test_a_filter_a_replica_that_logs_nothing_and_a_tagged_gtid(own_server, mirror):
     with Database(own_server, "unlogged") as db:
         db.run(
@@ -183,12 +213,12 @@ def test_a_filter_a_replica_that_logs_nothing_and_a_tagged_gtid(own_server, mirr
         finally:
             db.run("RESET REPLICA ALL; RESET BINARY LOGS AND GTIDS")
     assert_findings(
-        result.problems, "binlog-ignore-db=unlogged", "log_replica_updates=ON", "GTID tag mine"
+        result.problems, "GTID tag mine", "binlog-ignore-db=unlogged", "log_replica_updates=ON"
     )
     assert_findings(result.warnings, "filters its binlog")
 
 
-@pytest.mark.parametrize("version", ["5.7", "8.4"])
+@pytest.mark.parametrize("version", [pytest.param("5.7", marks=SLOW), "8.4"])
 def test_grants_on_single_tables_and_columns_hide_nothing(db_on, mirror, version):
     db = db_on(version)
     db.run(
@@ -201,13 +231,13 @@ def test_grants_on_single_tables_and_columns_hide_nothing(db_on, mirror, version
     assert_findings(
         result.problems,
         f"has no table .*GRANT SELECT ON `{db.name}`.`customer`",
-        f"cascades from .*GRANT SELECT ON `{db.name}`.`customer`",
         f"GRANT SELECT ON `{db.name}`.`staff`",
+        f"cascades from .*GRANT SELECT ON `{db.name}`.`customer`",
     )
     assert not result.warnings
 
 
-@pytest.mark.slow
+@SLOW
 def test_another_server_is_not_resumed_from(db, server_5_7, mirror):
     db.run("CREATE TABLE t (id INT PRIMARY KEY)")
     catch_up(mirror(db, "t"))

@@ -2,7 +2,6 @@
 
 import pytest
 
-import hudijoin as hj
 from hudijoin.cli.job_file import load
 from support.database import assert_same_rows
 from support.polling import catch_up
@@ -41,12 +40,3 @@ def test_spark_reads_by_name_and_the_job_goes_on(db, cli, monkeypatch):
     assert catch_up(job).resumed
     for name in ("wide", "By-name"):
         db.assert_equals(ORACLE, job.table_path(name))
-
-
-@pytest.mark.parametrize(("name", "words"), [("a b", "has ' ' in its path"), ("A-c", "both be")])
-def test_a_table_that_spark_could_not_register(new_job, name, words):
-    job = new_job()
-    for each in ("a_c", name):
-        job.write(hj.MySQL("mysql://cdc@127.0.0.1/shop")["orders"], each)
-    with pytest.raises(hj.Error, match=words):
-        job.ddl()

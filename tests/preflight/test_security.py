@@ -39,7 +39,7 @@ def problem(job):
     return str(only)
 
 
-def test_each_mode_with_an_account_that_requires_tls(own_server, certificates, job_on):
+def test_modes_that_an_account_or_a_certificate_does_not_meet(own_server, certificates, job_on):
     ours, theirs = certificates / "ours-ca.pem", certificates / "theirs-ca.pem"
     with Database(own_server, "modes") as db:
         db.run(f"{ORDERS}; ALTER USER modes REQUIRE SSL")
@@ -49,18 +49,6 @@ def test_each_mode_with_an_account_that_requires_tls(own_server, certificates, j
         assert "gives no TLS that meets" in problem(job_on(db.url, tls="verify_ca"))
         assert "gives no TLS that meets" in problem(job_on(by_name, tls_ca=ours))
         assert "no certificate" in problem(job_on(db.url, tls_ca=certificates / "ours-key.pem"))
-
-        for job in (
-            job_on(db.url, tls_ca=ours),
-            job_on(by_name, tls="verify_ca", tls_ca=ours),
-            job_on(db.url),
-        ):
-            with job.submit() as run:
-                run.wait_until_caught_up(timeout=60)
-                db.run("UPDATE orders SET num = num + 1")
-                run.wait_until_caught_up(timeout=60)
-            db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
-            assert_verified(job)
 
 
 def test_a_script_asks_for_tls_and_accepts_a_cascade(
@@ -89,12 +77,33 @@ def test_a_script_asks_for_tls_and_accepts_a_cascade(
         assert "gives no TLS" in problem(job("'jdbc.properties.sslMode' = 'VERIFY_CA'"))
 
 
-def test_a_running_job_does_not_trust_a_new_certificate(own_server, certificates, job_on):
+def test_each_mode_reads_over_tls_and_no_new_certificate_is_trusted(
+    own_server, certificates, new_job
+):
+    ours = certificates / "ours-ca.pem"
     theirs = {f"ssl_{part}": f"{certificates}/theirs-{part}.pem" for part in ("ca", "cert", "key")}
-    with Database(own_server, "swapped") as db:
-        db.run(ORDERS)
-        with job_on(db.url, tls_ca=certificates / "ours-ca.pem").submit() as run:
+    with Database(own_server, "verified") as db, Database(own_server, "preferred") as lax:
+        sources = {
+            "identity": (db, db.url, {"tls_ca": ours}),
+            "ca": (
+                db,
+                db.url.replace("127.0.0.1", "localhost"),
+                {"tls": "verify_ca", "tls_ca": ours},
+            ),
+            "preferred": (lax, lax.url, {}),
+        }
+        job = new_job()
+        for name, (_, url, tls) in sources.items():
+            job.write(hj.MySQL(url, PASSWORD, **tls)["orders"], name, buckets=1)
+        for each in (db, lax):
+            each.run(f"{ORDERS}; ALTER USER {each.name} REQUIRE SSL")
+        with job.submit() as run:
             run.wait_until_caught_up(timeout=60)
+            for each in (db, lax):
+                each.run("UPDATE orders SET num = num + 1")
+            assert_verified(job)
+            for name, (each, *_) in sources.items():
+                each.assert_equals("SELECT * FROM orders", job.table_path(name))
             try:
                 with db.setting(**theirs):
                     db.run("ALTER INSTANCE RELOAD TLS")
@@ -167,7 +176,7 @@ def test_the_password_is_nowhere_even_with_a_debug_log_in_a_far_time_zone(db, cl
     secret = urlsplit(url).path[1:]
     assert len(secret) == 32
     assert [text for text in shown if secret in text] == []
-    (private,) = cli.folder.glob("hudijoin-*.url")
+    (private,) = cli.folder.glob("hudijoin-jvm-*/hudijoin-*.url")
     assert stat.S_IMODE(private.stat().st_mode) == 0o600
     private.unlink()
     (cli.folder / "command-0.err").unlink()
