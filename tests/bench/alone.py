@@ -9,10 +9,9 @@ from pathlib import Path
 
 from bench import ours, terms
 from bench.load import WrongRows, columns, join, wide_columns
-from hudijoin.api import description
-from hudijoin.deploy import launch
+from hudijoin.api.description import credentials, define
 from hudijoin.gateway import java
-from hudijoin.results import check
+from hudijoin.gateway import jvm as gateway
 from support.database import PASSWORD
 from support.servers import jdk
 from support.servers.peer import PROGRAMS
@@ -64,7 +63,7 @@ class Programs:
     def _run(self, program, shop, pipeline, request, java_options):
         with tempfile.TemporaryDirectory(prefix="hudijoin-bench-") as folder:
             job = ours.job(shop.source, pipeline, Path(folder, "lake"))._definition()
-            described = description.describe(job, check.admit(job, launch.launch(job, False)))
+            described = gateway.call("bundle", define(job), credentials(job), "[]")["job"]
             jvm, *options, path, _ = java.command(folder)
             command = [jvm, *java_options, *options, f"{path}{os.pathsep}{self._classes}"]
             printed = subprocess.check_output(

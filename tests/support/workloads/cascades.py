@@ -152,12 +152,15 @@ def run(db, cli, seed, statements, kills, tasks):
     for life in range(1, kills + 2):
         job = cli.start("submit", "job.py")
         before = lake.newest_checkpoint(record)
-        job.until(
-            lambda before=before: (
-                lake.newest_checkpoint(record) > before or db.binlog_connections() or _reads(db)
-            ),
-            "the job reads",
-        )
+        if life == 1:
+            job.until(loaded, "the snapshot has begun")
+        else:
+            job.until(
+                lambda before=before: (
+                    lake.newest_checkpoint(record) > before or db.binlog_connections()
+                ),
+                "the job reads",
+            )
         first, last = writer.done, statements * life // (kills + 1)
 
         def has_written(before=before, first=first, last=last):
@@ -166,6 +169,7 @@ def run(db, cli, seed, statements, kills, tasks):
             for _ in range(4):
                 if writer.done < first + (last - first) * (3 + seen) / 9:
                     writer.transaction()
+            # Read after the statements, so they ran before the snapshot had more rows than this.
             rows_at.setdefault(loaded(), writer.done)
             return writer.done >= last
 
@@ -187,11 +191,6 @@ def run(db, cli, seed, statements, kills, tasks):
     db.assert_equals(PAIRS, tables / "pairs", without="_key")
     assert len(db.query(WIDE)) > 100
     return rows_at.get(max((rows for rows in rows_at if rows < loaded()), default=-1), 0)
-
-
-def _reads(db):
-    sessions = "SELECT 1 FROM information_schema.PROCESSLIST WHERE user = %s"
-    return len(db.query(sessions, db.name)) > 2
 
 
 def one_parent(db, cli, children):
@@ -228,7 +227,7 @@ def _main(what, version="8.4", tasks="1", seed="1"):
             one_parent(db, cli, 1_000_000)
             return
         early = run(db, cli, int(seed), 20_000, 10, int(tasks))
-        assert early > 0
+        assert early > 0, "no statement ran during the snapshot"
         print(
             f"MySQL {version}, parallelism {tasks}: all tables equal MySQL's after 20,000 "
             f"statements and 10 kills. At least {early:,} ran before the snapshot was done."

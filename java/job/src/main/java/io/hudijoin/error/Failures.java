@@ -7,11 +7,6 @@ import org.apache.flink.util.SerializedThrowable;
 public final class Failures {
   private Failures() {}
 
-  /** The message of the refusal behind it, if it was foreseen. */
-  public static Optional<String> refusal(Throwable failure) {
-    return find(failure, Refusal.class).map(Refusal::getMessage);
-  }
-
   /** Among its causes, serialized ones too. Flink's own search fails at a plain Exception. */
   public static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
@@ -21,15 +16,6 @@ public final class Failures {
       }
     }
     return Optional.empty();
-  }
-
-  /** A stop has been given up. */
-  public static Refusal unstopped(long millis, String stillPart) {
-    return new Refusal(
-        "The job did not stop within %d s, since %s does not move."
-            .formatted(millis / 1000, stillPart),
-        "check the storage and the log. Once its process has ended, submit the job again; it"
-            + " resumes from its last checkpoint.");
   }
 
   /** Its root cause, in a line. */
