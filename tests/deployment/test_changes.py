@@ -61,6 +61,9 @@ def assert_all_equal(db, job, tables):
 def test_tables_are_added_left_and_rebuilt_while_the_rest_keep_their_state(db, load, job_of):
     old, new = ("orders", "product", "wide"), ("payment", "paid", "direct")
     job = job_of(*old, *new, parallelism=2, commit_every="1s")
+    # The load never touches these, so they retire for good.
+    db.run("REPLACE product VALUES (1000, 'old', NULL)")
+    db.fill("orders", 50, "1000 + n, 1000, NULL, NULL, 0")
     with job_of(*old).submit() as run:
         run.wait_until_caught_up(timeout=60)
         assert actions(job) == dict.fromkeys(old, "resume") | dict.fromkeys(new, "backfill")

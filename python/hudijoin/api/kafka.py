@@ -104,11 +104,6 @@ class Kafka(Stream):
     def reveal_properties(self) -> dict[str, str]:
         return self.properties(lambda _, value: value.reveal() if isinstance(value, Env) else value)
 
-    def given_properties(self) -> dict[str, object]:
-        return dict(self._properties)
-
-    client_properties = staticmethod(arguments.options)
-
 
 @dataclass(frozen=True)
 class Rejects(Stream):

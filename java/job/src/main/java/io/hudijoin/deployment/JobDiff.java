@@ -19,7 +19,6 @@ import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Schema;
 import io.hudijoin.sink.hudi.UnseenRowDeleter;
 import io.hudijoin.source.SourceHandle.Resumption;
-import io.hudijoin.status.Lag;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -150,27 +149,6 @@ public final class JobDiff {
               refused.values().stream().map(TableAction::reason).collect(Collectors.joining("\n")),
               "undo the change, or " + Refusal.rebuild(refused.keySet()))
           .about(refused.keySet());
-    }
-  }
-
-  /** By table, the reason. */
-  Map<String, String> needingRebuild() {
-    Map<String, String> reasons = new LinkedHashMap<>();
-    verdicts.forEach(
-        (name, verdict) -> {
-          if (verdict.action() == Action.NEEDS_REBUILD) {
-            reasons.put(name, verdict.reason());
-          }
-        });
-    return reasons;
-  }
-
-  static void requireNone(Map<String, String> reasons) {
-    if (!reasons.isEmpty()) {
-      throw new Refusal(
-          Cause.JOB_CHANGED,
-          String.join("\n", reasons.values()),
-          "undo the change, or " + Refusal.rebuild(reasons.keySet()));
     }
   }
 
@@ -349,7 +327,11 @@ public final class JobDiff {
             return;
           }
           parts.addAll(
-              List.of("join:" + name, "select:" + name, UnseenRowDeleter.id(name), Lag.id(name)));
+              List.of(
+                  "join:" + name,
+                  "select:" + name,
+                  UnseenRowDeleter.id(name),
+                  ProgressStore.asOf(name)));
           if (!verdict.action().keepsRows()) {
             parts.add(ProgressStore.table(name));
           }

@@ -10,17 +10,13 @@ import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.FloatDigits;
-import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.row.Schema;
 import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.JobLock;
 import io.hudijoin.storage.fencing.Lease;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
 
 /** Matches the tables of a plan with the folders that are there. */
 public final class Tables {
@@ -120,31 +116,16 @@ public final class Tables {
     return table.forWriting();
   }
 
-  public static TableSpec forReading(HudiScan scan) {
-    return scan.forReading();
-  }
-
-  /** Its rows come with the given columns, of which those that it lacks are NULL. */
-  public static TableSpec forReading(String path, Schema schema) {
-    TableInfo info = TableInfo.findAny(path).orElseThrow();
-    List<String> stored = info.schema().names();
-    // Avro may not allow the name of one that it lacks, and rows know their columns by position.
-    UnaryOperator<String> readable =
-        name -> stored.contains(name) ? name : "_hoodie_absent_" + schema.names().indexOf(name);
-    return TableSpec.forReading(path, info.with(schema.renamed(readable)));
-  }
-
   public static TableSpec forReading(String path) {
-    return TableSpec.forReading(
-        path,
-        TableInfo.findAny(path)
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                            Cause.TABLE_MISSING,
-                            "There is no Hudi table at " + path + ".",
-                            "check the path, or submit the job that writes the table.")
-                        .about(path)));
+    TableInfo info = TableInfo.findAny(path).orElse(null);
+    if (info == null) {
+      throw new Refusal(
+              Cause.TABLE_MISSING,
+              "There is no Hudi table at " + path + ".",
+              "check the path, or submit the job that writes the table.")
+          .about(path);
+    }
+    return TableSpec.forReading(path, info);
   }
 
   private static TableLayout layout(Write write) {

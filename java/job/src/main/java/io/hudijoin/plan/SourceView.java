@@ -28,14 +28,6 @@ public record SourceView(Node.Scan scan, List<Column> seen) {
         scan, choices == null ? all : scan.tableId().map(choices.columns()::get).orElse(all));
   }
 
-  public static boolean isTable(Node.Scan scan) {
-    return scan.tableId().isPresent();
-  }
-
-  public static String origin(Node.Scan scan) {
-    return scan.tableId().orElseThrow();
-  }
-
   /** Refuses a stream whose rows depend on a stand-in. */
   static void requireNoStandIn(Node stream) {
     if (stream

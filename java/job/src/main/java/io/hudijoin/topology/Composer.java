@@ -1,7 +1,6 @@
 package io.hudijoin.topology;
 
 import io.hudijoin.deployment.JobRecord;
-import io.hudijoin.deployment.Tables;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.flink.JoinEnvironment;
@@ -11,7 +10,7 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.sink.hudi.HudiSink;
 import io.hudijoin.sink.hudi.UnseenRowDeleter;
-import io.hudijoin.source.SourceHandle.Resumption;
+import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.Sources;
 import io.hudijoin.status.Goals;
 import io.hudijoin.verify.Verification;
@@ -28,25 +27,15 @@ import org.apache.flink.table.data.RowData;
 public final class Composer {
   private Composer() {}
 
-  public static List<SingleOutputStreamOperator<?>> compose(
-      StreamExecutionEnvironment env, JobRecord record, Map<String, String> passwords) {
-    try (Sources sources = new Sources(record.plan(), passwords)) {
-      sources.all().stream()
-          .filter(source -> record.plan().servers().containsKey(source.id()))
-          .forEach(source -> source.settle(new Resumption(record::resumes, false)));
-      return compose(env, record, sources);
-    }
-  }
-
   /** The whole topology: sources, then joins, then sinks. Returns an operator of each sink. */
   public static List<SingleOutputStreamOperator<?>> compose(
       StreamExecutionEnvironment env, JobRecord record, Sources sources) {
     Plan plan = record.plan();
     ProgressStore board = record.board();
     Map<Node, DataStream<RowData>> streams = new HashMap<>();
-    sources
-        .all()
-        .forEach(source -> streams.putAll(source.stream(env, record.id(), record.onCluster())));
+    for (SourceHandle source : sources.all()) {
+      streams.putAll(source.stream(env, record.id(), record.onCluster()));
+    }
     Taps taps = new Taps(Verification.home(record.folder()));
     streams.replaceAll(taps::behind);
     JoinEnvironment around =
@@ -54,30 +43,17 @@ public final class Composer {
             board,
             Goals.firstLoad(record),
             record.stale(),
-            scan -> mirror(plan, scan, board),
+            scan -> HudiMirror.of(plan, scan, board),
             FanOuts.Pace.DEFAULT);
     Joins joins = new Joins(streams, around);
     for (Plan.Table table : plan.tables()) {
       TableSpec spec = table.forWriting();
-      Optional<UnseenRowDeleter> sweeper =
+      Optional<UnseenRowDeleter> deleter =
           Optional.ofNullable(record.refills().get(table.name()))
               .map(since -> new UnseenRowDeleter(spec, since, Goals.loaded(table, board), board));
       HudiSink.write(
-          joins.rows(table.input()), spec, sweeper, rows -> taps.aheadOf(table, rows), board);
+          joins.rows(table.input()), spec, deleter, rows -> taps.aheadOf(table, rows), board);
     }
     return taps.ofTables();
-  }
-
-  private static HudiMirror mirror(Plan plan, Node.Scan scan, ProgressStore board) {
-    Optional<TableSpec> read = scan.hudiTable();
-    if (read.isPresent()) {
-      return new HudiMirror(read.get(), Coverage.always());
-    }
-    Plan.Table copy = plan.mirror(scan).orElseThrow();
-    return new HudiMirror(
-        Tables.forReading(copy.write().path(), scan.schema()),
-        copy.input().equals(scan)
-            ? Coverage.byCheckpoint(board, copy.name())
-            : Coverage.byObservation(board, copy.name()));
   }
 }

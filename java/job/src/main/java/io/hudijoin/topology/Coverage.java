@@ -1,7 +1,6 @@
 package io.hudijoin.topology;
 
 import io.hudijoin.progress.ProgressStore;
-import io.hudijoin.status.Lag;
 import java.io.Serializable;
 
 /** Tells which checkpoint of a join its mirror covers, as {@link Mirror#covers} does. */
@@ -22,14 +21,16 @@ public interface Coverage extends Serializable {
    * The two have sources of their own, either of which can be ahead. A checkpoint is covered once
    * the mirror holds all that the source held when it was observed after that checkpoint was
    * complete. The join's position would not do, since the rows of a snapshot are newer than the
-   * position that follows it. {@code Pace} keeps the order of these events, so no clock is read.
+   * position that follows it. The monitor keeps the order of these events, so no clock is read.
    */
   static Coverage byObservation(ProgressStore board, String mirror) {
-    return completed -> Math.min(completed, Math.max(0, board.read(id(mirror)).position()));
+    return completed ->
+        Math.min(
+            completed, Math.max(0, board.read(ProgressStore.asOfCheckpoint(mirror)).position()));
   }
 
   /** The id under which a table's covered checkpoint is saved. It goes with the table's lag. */
   static String id(String table) {
-    return Lag.id(table) + ":checkpoint";
+    return ProgressStore.asOf(table) + ":checkpoint";
   }
 }

@@ -59,7 +59,7 @@ public final class TopicClient implements AutoCloseable {
 
   /** Also refuses the topic's format options. {@code given} is its properties as JSON. */
   public TopicClient(Node.KafkaScan scan, String given) {
-    requireOptions(scan);
+    new Decoder(scan);
     topic = scan.topic();
     properties = ClientProperties.of(topic, given);
     properties.put("default.api.timeout.ms", String.valueOf(PATIENCE.toMillis()));
@@ -67,11 +67,6 @@ public final class TopicClient implements AutoCloseable {
     properties.put("fetch.max.wait.ms", "10");
     consumer = asking(() -> new KafkaConsumer<>(properties));
     admin = asking(() -> Admin.create(properties));
-  }
-
-  /** Refuses format options that are wrong or missing, without asking Kafka. */
-  public static void requireOptions(Node.KafkaScan scan) {
-    new Decoder(scan);
   }
 
   /** Where {@code start=} points now. */

@@ -3,7 +3,6 @@ package io.hudijoin.source.kafka;
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.JobDiff;
 import io.hudijoin.deployment.JobRecord;
-import io.hudijoin.deployment.Tables;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.KafkaScan;
@@ -11,7 +10,6 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.kafka.gaps.Compaction;
 import io.hudijoin.source.kafka.gaps.Gaps;
-import io.hudijoin.status.Lag;
 import io.hudijoin.storage.Location;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -116,7 +114,7 @@ public final class Topics implements AutoCloseable {
         rows = calc.input();
       }
       if (rows.equals(scan)) {
-        return Tables.forWriting(table);
+        return table.forWriting();
       }
     }
     return null;
@@ -208,7 +206,7 @@ public final class Topics implements AutoCloseable {
   private long asOf(KafkaScan scan) {
     return plan.tables().stream()
         .filter(table -> table.nodes(KafkaScan.class).contains(scan))
-        .mapToLong(table -> board.read(Lag.id(table.name())).position())
+        .mapToLong(table -> board.read(ProgressStore.asOf(table.name())).position())
         .reduce(0, Math::max);
   }
 

@@ -30,7 +30,6 @@ final class MySqlSourceHandle implements SourceHandle {
   private final List<MySqlScan> scans;
   private final Server server;
   private final String password;
-
   private final BinlogEnd end;
   private boolean resumes;
 
