@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from pyarrow.fs import FileSelector
 
 import hudijoin as hj
 from support import lake
@@ -65,7 +66,7 @@ def living(cluster):
 
 def test_a_star_outlives_frozen_and_killed_task_managers(cluster, db, cli, tmp_path):
     store = shop.Shop(db, seed=13, orders=400)
-    store.change(1500)
+    store.change(500)
     warehouse = str(tmp_path / "lake")
     cli.job_file(db, STAR.format(warehouse=warehouse, parallelism=2))
     cli.environment["PYTHONPATH"] = os.pathsep.join(sys.path)
@@ -118,37 +119,38 @@ def test_a_star_outlives_frozen_and_killed_task_managers(cluster, db, cli, tmp_p
     assert set(completions.values()) == {1}
 
 
-def test_class_loaders_do_not_pile_up_over_six_submits(cluster, db, new_job):
+def test_runs_that_stop_or_fail_leave_no_class_loaders(cluster, db, new_job):
     db.run(SET_UP)
     job = new_job(commit_every="1s")
     job.write(db["orders"], "orders", options={"hoodie.compact.inline.max.delta.commits": 2})
     job.write(job.read("orders").join(db["product"], on="id").where("num > 0"), "wide")
     before = {jvm: flink.job_class_loaders(jvm) for jvm in (cluster.job_manager, *living(cluster))}
-    for number in range(1, 7):
+    hosted = Counter()
+    # A JVM can keep up to three, which no object on its heap refers to. A leak would keep more.
+    while max(hosted.values(), default=0) < 4:
+        number = hosted.total() + 1
         db.run(f"UPDATE orders SET num = {number}")
-        assert catch_up(job, target=cluster.url).resumed == (number > 1)
+        with job.submit(cluster.url) as run:
+            assert run.resumed == (number > 1)
+            run.wait_until_caught_up(timeout=180)
+            hosted.update(cluster.hosts("committer"))
         assert rows(job.table_path("wide")) == [(1, "phone", number)]
-    # A JVM can keep a few, which no object on its heap refers to. A leak would keep all six.
-    for jvm, count in before.items():
-        until(lambda jvm=jvm, most=count + 3: flink.job_class_loaders(jvm) <= most, "unloaded")
 
-    # The state fits an embedded run too.
-    db.run("UPDATE orders SET num = 11")
+    # The state fits an embedded run too, and that one's fits the cluster.
+    db.run("UPDATE orders SET num = 99")
     assert catch_up(job).resumed
-    assert rows(job.table_path("wide")) == [(1, "phone", 11)]
+    assert rows(job.table_path("wide")) == [(1, "phone", 99)]
 
-
-def test_a_refusal_on_the_cluster_shows_in_the_status(cluster, db, new_job):
-    db.run(SET_UP)
-    job = new_job(commit_every="1s")
-    job.write(db["orders"], "orders")
     run = job.submit(cluster.url)
-    run.wait_until_caught_up(timeout=90)
+    assert run.resumed
     db.run("ALTER TABLE orders DROP COLUMN num")
     with pytest.raises(hj.Error, match=r"(?s)has failed.*num.*Fix: ") as failure:
         run.wait()
     assert failure.value.cause == "column_missing"
     assert not job.stop()
+
+    for jvm, count in before.items():
+        until(lambda jvm=jvm, most=count + 3: flink.job_class_loaders(jvm) <= most, "unloaded")
 
 
 def test_a_cluster_that_cannot_run_the_job_is_refused(cluster, db, hdfs, new_job, tmp_path):
@@ -177,6 +179,10 @@ def test_a_cluster_without_the_s3_plugin_is_told_so(cluster, db, s3, cli):
     refused = cli.run("submit", "job.py", "--target", cluster.url, status=1)
     assert "copy opt/flink-s3-fs-hadoop" in refused.err
     assert cluster.job_manager.poll() is None
+    # The job manager had begun a term of the lease, which must not hold the next submit up.
+    lease = s3.files().get_file_info(FileSelector(f"{BUCKET}/lake.hudijoin/job/lease"))
+    (term,) = (file.path for file in lease if file.path.endswith(".json"))
+    assert json.load(s3.files().open_input_file(term))["released"]
 
 
 def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):

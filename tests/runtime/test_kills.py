@@ -6,14 +6,13 @@ import uuid
 import pytest
 
 import hudijoin as hj
-from hudijoin.cli.job_file import load
 from support import lake
 
 pytestmark = pytest.mark.slow
 
 JOIN = "SELECT o.*, p.name FROM orders o JOIN product p ON p.id = o.product_id"
 JOB = """
-job = hj.Job("job", warehouse={lake!r}, database="shop", commit_every="200ms", parallelism={tasks})
+job = hj.Job("job", warehouse="lake", database="shop", commit_every="200ms", parallelism={tasks})
 job.write(shop["orders"], "orders", {orders})
 job.write(shop["product"], "product")
 job.write(job.read("orders").join(job.read("product"), on={{"product_id": "id"}}), "wide")
@@ -26,8 +25,8 @@ def buffer(size):
 
 
 class Rig:
-    def __init__(self, db, cli, orders, arguments):
-        self.db, self.cli, self._arguments = db, cli, arguments
+    def __init__(self, db, cli, job_file, orders, arguments):
+        self.db, self.cli, self._job_file, self._arguments = db, cli, job_file, arguments
         self.orders, self.wide = cli.folder / "lake/shop/orders", cli.folder / "lake/shop/wide"
         self.record = cli.folder / "lake.hudijoin/job"
         db.run(
@@ -38,25 +37,15 @@ class Rig:
         db.fill("product", 50, "n, CONCAT('p', n)")
 
     def start(self, tasks):
-        self._describe(tasks)
+        self._job_file(JOB.format(tasks=tasks, orders=self._arguments))
         return self.cli.start("submit", "job.py")
-
-    def _describe(self, tasks):
-        lake_folder = str(self.cli.folder / "lake")
-        self.cli.job_file(
-            self.db, JOB.format(lake=lake_folder, tasks=tasks, orders=self._arguments)
-        )
 
     def resume(self, tasks, watch=None):
         """In this process, whose JVM is warm. Gives the last status."""
-        self._describe(tasks)
-        with pytest.MonkeyPatch.context() as patch:
-            for name, value in self.db.environment.items():
-                patch.setenv(name, value)
-            with load(self.cli.folder / "job.py").submit() as run:
-                assert run.resumed
-                run.wait_until_caught_up(timeout=180, watch=watch)
-                run.wait_for_compaction(timeout=180)
+        with self._job_file(JOB.format(tasks=tasks, orders=self._arguments)).submit() as run:
+            assert run.resumed
+            run.wait_until_caught_up(timeout=180, watch=watch)
+            run.wait_for_compaction(timeout=180)
         self.db.assert_equals("SELECT * FROM orders", self.orders)
         self.db.assert_equals(JOIN, self.wide)
         file_groups = {file.name.split("_")[0] for file in self.orders.glob(".*.log.*")}
@@ -74,9 +63,9 @@ class Rig:
         return set(hj.read_table(self.orders)["id"].to_pylist())
 
 
-def test_in_the_snapshot(db, cli):
+def test_in_the_snapshot(db, cli, job_file):
     total = 100_000
-    rig = Rig(db, cli, total, f"compaction=False, {buffer(500_000)}")
+    rig = Rig(db, cli, job_file, total, f"compaction=False, {buffer(500_000)}")
     job = rig.start(2)
     job.until(lambda: lake.writes(rig.orders)[1:] and lake.open_writes(rig.orders), "rows are in")
     job.kill_jvm()
@@ -117,8 +106,8 @@ def test_in_the_snapshot(db, cli):
     assert phases == ["snapshot", "binlog"]
 
 
-def test_between_a_checkpoint_and_its_commit(db, cli):
-    rig = Rig(db, cli, 1000, f"compaction=False, {buffer(20_000)}")
+def test_between_a_checkpoint_and_its_commit(db, cli, job_file):
+    rig = Rig(db, cli, job_file, 1000, f"compaction=False, {buffer(20_000)}")
     job = rig.start(2).until_following()
     # Only a commit reads this file, and only a complete checkpoint leads to a commit.
     with lake.stalling(rig.orders / ".hoodie/hoodie.properties") as is_committing:
@@ -139,8 +128,8 @@ def test_between_a_checkpoint_and_its_commit(db, cli):
     assert not list(rig.orders.glob(f"*{uncovered}*"))
 
 
-def test_before_the_first_commit(db, cli):
-    rig = Rig(db, cli, 10, "")
+def test_before_the_first_commit(db, cli, job_file):
+    rig = Rig(db, cli, job_file, 10, "")
     db.run("DELETE FROM orders")
     job = rig.start(2).until_following()
     with lake.stalling(rig.orders / ".hoodie/hoodie.properties") as is_committing:
@@ -160,8 +149,8 @@ def test_before_the_first_commit(db, cli):
     assert not orphan.exists()
 
 
-def test_during_a_compaction(db, cli):
-    rig = Rig(db, cli, 1000, 'options={"hoodie.compact.inline.max.delta.commits": 2}')
+def test_during_a_compaction(db, cli, job_file):
+    rig = Rig(db, cli, job_file, 1000, 'options={"hoodie.compact.inline.max.delta.commits": 2}')
     job = rig.start(2).until_following()
     assert len(lake.writes(rig.orders)) == 1
     # The readers are past this log file, so only the compaction will open it.

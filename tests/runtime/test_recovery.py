@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 import pytest
 
 import hudijoin as hj
-from hudijoin.cli.job_file import load
 from support import lake
 from support.polling import catch_up, until
 from support.workloads import shop
@@ -115,18 +114,14 @@ def test_what_a_rebuild_may_discard(db, mirror, tmp_path):
 
 
 @pytest.mark.slow
-def test_an_update_wins_after_the_clock_is_set_back_an_hour(db, mirror, cli, monkeypatch):
-    cli.job_file(
-        db,
+def test_an_update_wins_after_the_clock_is_set_back_an_hour(db, mirror, cli, job_file):
+    job = job_file(
         'job = hj.Job("job", warehouse="lake", database="shop")\n'
         'soon = {"hoodie.compact.inline.max.delta.commits": 2}\n'
         'job.write(shop["orders"], "orders", options=soon)\n'
         'job.write(job.read("orders"), "copy")',
     )
-    monkeypatch.chdir(cli.folder)
-    for name, value in db.environment.items():
-        monkeypatch.setenv(name, value)
-    catch_up(load(cli.folder / "job.py"))
+    catch_up(job)
     move_instants_an_hour_ahead(cli.folder)
     orders, copy = cli.folder / "lake/shop/orders", cli.folder / "lake/shop/copy"
     (ahead,) = lake.writes(orders)

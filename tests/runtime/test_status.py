@@ -12,7 +12,6 @@ from datetime import datetime, timezone
 import pytest
 
 import hudijoin as hj
-from hudijoin.cli.job_file import load
 from support import lake, web
 from support.command import listening
 from support.polling import until
@@ -25,13 +24,9 @@ job.write(job.read("orders"), "wide")
 
 
 @pytest.fixture
-def job(db, cli, monkeypatch):
-    """The job as this process sees it."""
+def job(db, job_file):
     db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT INTO orders VALUES (1, 1)")
-    cli.job_file(db, JOB)
-    monkeypatch.chdir(cli.folder)
-    monkeypatch.setenv("SHOP_URL", db.url)
-    return load(cli.folder / "job.py")
+    return job_file(JOB)
 
 
 def test_a_job_that_was_never_submitted(job, cli):
@@ -72,8 +67,7 @@ def test_an_address_for_metrics_that_is_none(job, typed):
 
 
 @pytest.mark.slow
-def test_a_port_for_metrics_that_is_taken(job, cli, db, monkeypatch):
-    monkeypatch.setenv("SHOP_PASSWORD", db.environment["SHOP_PASSWORD"])
+def test_a_port_for_metrics_that_is_taken(job, cli):
     with (
         socket.create_server(("127.0.0.1", 0)) as taken,
         pytest.raises(hj.Error, match="Metrics cannot be served"),

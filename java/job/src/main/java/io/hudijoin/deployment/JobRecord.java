@@ -28,14 +28,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The folder from which a job resumes: its identity, its saved state and its progress. */
 public final class JobRecord implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(JobRecord.class);
+
   private final Location folder;
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
   private Deployment deployment;
   private Plan plan;
-  private List<String> resumed = List.of();
   private Sources sources;
   private JobLock lock;
   private Path scratch;
@@ -130,7 +133,6 @@ public final class JobRecord implements AutoCloseable {
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
   private void prepare(JobDiff diff) throws IOException {
     plan = diff.plan();
-    resumed = plan.servers().keySet().stream().filter(diff::keepsSource).toList();
     deployment = diff.next();
     ControlFiles ofTheLastRun = new ControlFiles(folder);
     List.of(ofTheLastRun.status(), ofTheLastRun.stop(), ofTheLastRun.hurry())
@@ -161,6 +163,12 @@ public final class JobRecord implements AutoCloseable {
     }
     sources.all().forEach(SourceHandle::save);
     deployment.cleaned().save(folder);
+    LOG.info(
+        "Job {} {}, and has discarded the tables {} and the state of {}",
+        plan.job().name(),
+        diff.keepsState() ? "keeps its saved state" : "starts with no saved state",
+        cleanup.tables(),
+        cleanup.parts());
   }
 
   private void dropStaleLogs(Deployment.Cleanup cleanup) {
@@ -207,11 +215,6 @@ public final class JobRecord implements AutoCloseable {
 
   public Plan plan() {
     return plan;
-  }
-
-  /** Whether a MySQL source goes on from saved state. */
-  public boolean resumes(String source) {
-    return resumed.contains(source);
   }
 
   public Sources sources() {

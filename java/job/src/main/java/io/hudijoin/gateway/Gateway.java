@@ -19,6 +19,7 @@ import io.hudijoin.runtime.RunWait;
 import io.hudijoin.runtime.VerifyRun;
 import io.hudijoin.runtime.cluster.ClusterNeeds;
 import io.hudijoin.runtime.cluster.ClusterRun;
+import io.hudijoin.runtime.cluster.SessionCluster;
 import io.hudijoin.runtime.embedded.EmbeddedRun;
 import io.hudijoin.sql.Script;
 import io.hudijoin.sql.ScriptReader;
@@ -82,11 +83,13 @@ public final class Gateway {
 
   /** Each refusal that {@link #submit} would meet. It changes nothing. */
   public String check(String definition, String credentials, String launch) {
+    Launch asked = Json.parse(launch, Launch.class);
     return Json.print(
         Preflight.check(
             JobDefinition.parse(definition),
             Credentials.parse(credentials),
-            Json.parse(launch, Launch.class)));
+            asked.rebuild(),
+            platform(asked)));
   }
 
   /** What {@link #submit} would do with each table. It changes nothing. */
@@ -105,7 +108,11 @@ public final class Gateway {
   /** Checks the job, and gives the text of its job.json and the {@link ClusterNeeds}. */
   public String bundle(String definition, String credentials, String jars) {
     JobDescription job =
-        Preflight.admit(JobDefinition.parse(definition), Credentials.parse(credentials), EMBEDDED)
+        Preflight.admit(
+                JobDefinition.parse(definition),
+                Credentials.parse(credentials),
+                List.of(),
+                platform(EMBEDDED))
             .job();
     ClusterNeeds needs = ClusterNeeds.of(job, List.of(Json.parse(jars, String[].class)));
     return Json.print(
@@ -179,12 +186,23 @@ public final class Gateway {
   private Submitted start(
       JobDefinition definition, Credentials credentials, Launch launch, Long stallMillis)
       throws Exception {
-    Preflight.Admitted admitted = Preflight.admit(definition, credentials, launch);
+    Preflight.Admitted admitted =
+        Preflight.admit(definition, credentials, launch.rebuild(), platform(launch));
     Run run =
         launch.onCluster()
             ? ClusterRun.submit(admitted.job(), credentials.secrets(), launch, stallMillis)
             : EmbeddedRun.start(admitted.job(), credentials.secrets(), launch, stallMillis, log);
     return new Submitted(run, admitted.warnings());
+  }
+
+  private static Preflight.Platform platform(Launch launch) {
+    return new Preflight.Platform(
+        FlinkSettings::check,
+        job -> {
+          if (launch.onCluster()) {
+            new SessionCluster(launch.cluster().url()).requireFit(job);
+          }
+        });
   }
 
   private static Long orNull(long millis) {

@@ -33,7 +33,7 @@ public final class CatchUp implements Serializable {
   public record Stage(String table, List<String> sources, List<String> joins, List<String> readers)
       implements Serializable {}
 
-  private final ProgressStore board;
+  private final ProgressStore store;
   private final List<Stage> stages;
   private final Map<String, Long> goals;
   private final Map<String, Map<Integer, Long>> offsets = new HashMap<>();
@@ -48,8 +48,8 @@ public final class CatchUp implements Serializable {
    * @param stages each after those that it reads
    * @param goals the position to pass, for each source that reads from outside the job
    */
-  public CatchUp(ProgressStore board, List<Stage> stages, Map<String, Long> goals) {
-    this.board = board;
+  public CatchUp(ProgressStore store, List<Stage> stages, Map<String, Long> goals) {
+    this.store = store;
     this.stages = stages;
     this.goals = new HashMap<>(goals);
   }
@@ -60,7 +60,7 @@ public final class CatchUp implements Serializable {
     return this;
   }
 
-  /** Reads the board and does not block. */
+  /** Reads the store and does not block. */
   public boolean poll() {
     while (complete < stages.size() && isComplete(stages.get(complete))) {
       complete++;
@@ -84,7 +84,7 @@ public final class CatchUp implements Serializable {
       }
       needed = neededBy.get(join);
     }
-    ProgressEntry committed = board.read(ProgressStore.table(stage.table));
+    ProgressEntry committed = store.read(ProgressStore.table(stage.table));
     if (committed.checkpoint() < needed) {
       return false;
     }
@@ -94,25 +94,25 @@ public final class CatchUp implements Serializable {
 
   private boolean isSettled(String join) {
     int rounds = roundsDone.getOrDefault(join, 0);
-    ProgressEntry note = rounds < ROUNDS ? board.read(join) : ProgressEntry.NONE;
+    ProgressEntry entry = rounds < ROUNDS ? store.read(join) : ProgressEntry.NONE;
     long needed = neededBy.get(join);
-    if (rounds < ROUNDS && note.checkpoint() >= needed) {
-      boolean idle = note.ofIdleJoin();
-      if (idle || note.position() >= needed) {
+    if (rounds < ROUNDS && entry.checkpoint() >= needed) {
+      boolean idle = entry.ofIdleJoin();
+      if (idle || entry.position() >= needed) {
         rounds = idle ? ROUNDS : rounds + 1;
         roundsDone.put(join, rounds);
-        neededBy.put(join, note.checkpoint());
+        neededBy.put(join, entry.checkpoint());
       }
     }
     return rounds == ROUNDS;
   }
 
   private Long checkpointPastGoal(String source) {
-    ProgressEntry note = board.read(source);
-    return note.position() >= goals.get(source)
-            && note.count(ProgressEntry.OWING) == 0
-            && note.hasReached(offsets.getOrDefault(source, Map.of()))
-        ? note.checkpoint()
+    ProgressEntry entry = store.read(source);
+    return entry.position() >= goals.get(source)
+            && entry.count(ProgressEntry.OWING) == 0
+            && entry.hasReached(offsets.getOrDefault(source, Map.of()))
+        ? entry.checkpoint()
         : null;
   }
 }

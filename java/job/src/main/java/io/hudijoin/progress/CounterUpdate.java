@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * What one task has counted since its last tally, on its way to a {@link Reporter}.
+ * What one task has counted since its last update, on its way to a {@link Reporter}.
  *
  * @param position the furthest that the task has read, or {@link ProgressEntry#IN_SNAPSHOT}. In a
  *     join, the oldest epoch of which it has work left.

@@ -11,16 +11,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells the board when a task works without a break. Such a task can hold a checkpoint up for
+ * Tells the store when a task works without a break. Such a task can hold a checkpoint up for
  * minutes, and the job then looks like one that hangs.
  */
 public final class Effort implements AutoCloseable {
-  /** The note that changes about once a second while any watched task does so. */
+  /** The entry that changes about once a second while any watched task does so. */
   public static final String ID = ProgressStore.live("effort");
 
   private static final Logger LOG = LoggerFactory.getLogger(Effort.class);
 
-  private final ProgressStore board;
+  private final ProgressStore store;
   private final TimerGauge idle;
   private final Pulse pulse = new Pulse();
   private final ScheduledExecutorService timer =
@@ -28,15 +28,15 @@ public final class Effort implements AutoCloseable {
   private long idleMillis = -1;
   private volatile boolean waiting;
 
-  Effort(TimerGauge idle, ProgressStore board) {
-    this.board = board;
+  Effort(TimerGauge idle, ProgressStore store) {
+    this.store = store;
     this.idle = idle;
     timer.scheduleWithFixedDelay(this::look, 0, 1, TimeUnit.SECONDS);
   }
 
   /** To be called on the task's own thread. */
-  public static Effort watch(Environment task, ProgressStore board) {
-    return new Effort(task.getMetricGroup().getIOMetricGroup().getIdleTimeMsPerSecond(), board);
+  public static Effort watch(Environment task, ProgressStore store) {
+    return new Effort(task.getMetricGroup().getIOMetricGroup().getIdleTimeMsPerSecond(), store);
   }
 
   /** For a wait that polls, and would thus pass for work. */
@@ -60,10 +60,10 @@ public final class Effort implements AutoCloseable {
     idleMillis = waiting || idle.isMeasuring() ? -1 : idle.getAccumulatedCount();
     if (pulse.stillMillis() == 0 && idleMillis >= 0 && idleMillis == before) {
       try {
-        board.post(ID, new ProgressEntry(0, System.nanoTime(), Map.of()));
+        store.post(ID, new ProgressEntry(0, System.nanoTime(), Map.of()));
       } catch (RuntimeException e) {
-        // The timer would end at an exception, and the next note may well be written.
-        LOG.warn("Cannot post to {}: {}", board.folder(), e.toString());
+        // The timer would end at an exception, and the next entry may well be written.
+        LOG.warn("Cannot post to {}: {}", store.folder(), e.toString());
       }
     }
   }

@@ -9,7 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** The folder of the job's record where each source, join and table posts its latest note. */
+/** The folder of the job's record where each source, join and table posts its latest entry. */
 public record ProgressStore(String folder) implements Serializable {
   /** The id under which a table's committer posts. */
   public static String table(String name) {
@@ -31,7 +31,7 @@ public record ProgressStore(String folder) implements Serializable {
     return "live:" + id;
   }
 
-  /** The notes of the compactors that stand still. It is empty while all is well. */
+  /** The entries of the compactors that stand still. It is empty while all is well. */
   public ProgressStore still() {
     return new ProgressStore(new Location(folder).resolve("still").toString());
   }
@@ -44,15 +44,15 @@ public record ProgressStore(String folder) implements Serializable {
             .toList();
   }
 
-  public void post(String id, ProgressEntry note) {
-    Json.write(file(id), note);
+  public void post(String id, ProgressEntry entry) {
+    Json.write(file(id), entry);
   }
 
   public ProgressEntry read(String id) {
     return Json.read(file(id), ProgressEntry.class).orElse(ProgressEntry.NONE);
   }
 
-  /** Deletes the notes of some parts, the live ones too. */
+  /** Deletes the entries of some parts, the live ones too. */
   public void remove(Predicate<String> ids) {
     for (String name : new Location(folder).names()) {
       String id = URLDecoder.decode(name, StandardCharsets.UTF_8);

@@ -4,15 +4,15 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Counts how often verify has set out to mend the rows of each stream of a source. */
-public record Repairs(ProgressStore board, String source) {
+public record Repairs(ProgressStore store, String source) {
   public void add(String stream) {
     Map<String, Long> counts = new HashMap<>(read());
     counts.merge(stream, 1L, Long::sum);
-    board.post(id(), new ProgressEntry(0, 0, counts));
+    store.post(id(), new ProgressEntry(0, 0, counts));
   }
 
   public Map<String, Long> read() {
-    return board.read(id()).counts();
+    return store.read(id()).counts();
   }
 
   private String id() {

@@ -15,14 +15,14 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * Adds up the tallies of parallel tasks, and posts the sum as of each completed checkpoint. Tasks
- * send a tally ahead of each barrier, so the sum is exact through restores and rescaling.
+ * Adds up the updates of parallel tasks, and posts the sum as of each completed checkpoint. Tasks
+ * send an update ahead of each barrier, so the sum is exact through restores and rescaling.
  */
 public final class Reporter extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<CounterUpdate, Void> {
   private static final long serialVersionUID = 1L;
 
-  private final ProgressStore board;
+  private final ProgressStore store;
   private final String id;
   private final boolean ofJoin;
   private final List<String> gauges;
@@ -31,26 +31,26 @@ public final class Reporter extends AbstractStreamOperator<Void>
   private transient volatile CounterUpdate sum;
   private transient long leastPosition;
 
-  private Reporter(ProgressStore board, String id, boolean ofJoin, List<String> gauges) {
-    this.board = board;
+  private Reporter(ProgressStore store, String id, boolean ofJoin, List<String> gauges) {
+    this.store = store;
     this.id = id;
     this.ofJoin = ofJoin;
     this.gauges = gauges;
   }
 
   /** A source's position is the furthest that any task has reached. */
-  public static void report(DataStream<CounterUpdate> tallies, ProgressStore board, String id) {
-    new Reporter(board, id, false, List.of()).attachTo(tallies);
+  public static void report(DataStream<CounterUpdate> updates, ProgressStore store, String id) {
+    new Reporter(store, id, false, List.of()).attachTo(updates);
   }
 
   /** A join's position is the least that a task gave at the checkpoint. Its counts are metrics. */
   public static void reportJoin(
-      DataStream<CounterUpdate> tallies, ProgressStore board, String id, List<String> counts) {
-    new Reporter(board, id, true, counts).attachTo(tallies);
+      DataStream<CounterUpdate> updates, ProgressStore store, String id, List<String> counts) {
+    new Reporter(store, id, true, counts).attachTo(updates);
   }
 
-  private void attachTo(DataStream<CounterUpdate> tallies) {
-    tallies
+  private void attachTo(DataStream<CounterUpdate> updates) {
+    updates
         .global()
         .transform(id + " progress", Types.VOID, this)
         .uid(id + ":progress")
@@ -65,7 +65,7 @@ public final class Reporter extends AbstractStreamOperator<Void>
             .getListState(new ListStateDescriptor<>("sum", CounterUpdate.TYPE));
     atCheckpoint = new TreeMap<>();
     sum = CounterUpdate.ZERO;
-    saved.get().forEach(tally -> sum = sum.plus(tally));
+    saved.get().forEach(update -> sum = sum.plus(update));
     leastPosition = Long.MAX_VALUE;
     postLive();
     for (String name : gauges) {
@@ -75,10 +75,10 @@ public final class Reporter extends AbstractStreamOperator<Void>
 
   @Override
   public void processElement(StreamRecord<CounterUpdate> element) {
-    CounterUpdate tally = element.getValue();
-    leastPosition = Math.min(leastPosition, tally.position());
+    CounterUpdate update = element.getValue();
+    leastPosition = Math.min(leastPosition, update.position());
     CounterUpdate next =
-        sum.plus(ofJoin ? new CounterUpdate(ProgressEntry.IN_SNAPSHOT, tally.counts()) : tally);
+        sum.plus(ofJoin ? new CounterUpdate(ProgressEntry.IN_SNAPSHOT, update.counts()) : update);
     if (!next.equals(sum)) {
       sum = next;
       postLive();
@@ -97,14 +97,14 @@ public final class Reporter extends AbstractStreamOperator<Void>
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
     Map<Long, CounterUpdate> settled = atCheckpoint.headMap(checkpoint, true);
-    CounterUpdate tally = settled.get(checkpoint);
-    if (tally != null) {
-      board.post(id, new ProgressEntry(checkpoint, tally.position(), tally.counts()));
+    CounterUpdate update = settled.get(checkpoint);
+    if (update != null) {
+      store.post(id, new ProgressEntry(checkpoint, update.position(), update.counts()));
     }
     settled.clear();
   }
 
   private void postLive() {
-    board.post(ProgressStore.live(id), new ProgressEntry(0, sum.position(), sum.counts()));
+    store.post(ProgressStore.live(id), new ProgressEntry(0, sum.position(), sum.counts()));
   }
 }

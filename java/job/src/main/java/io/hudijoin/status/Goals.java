@@ -30,9 +30,9 @@ public final class Goals {
   }
 
   /** The table holds the first snapshots of its own sources. */
-  public static CatchUp loaded(Plan.Table table, ProgressStore board) {
+  public static CatchUp loaded(Plan.Table table, ProgressStore store) {
     CatchUp.Stage alone = new CatchUp.Stage(table.name(), sources(table), joins(table), List.of());
-    return waitFor(board, List.of(alone), Map.of());
+    return waitFor(store, List.of(alone), Map.of());
   }
 
   /** All that the sources hold now has reached the last table. It asks each where it ends. */
@@ -70,10 +70,10 @@ public final class Goals {
 
   /** A source with no goal of its own must leave its snapshot. */
   private static CatchUp waitFor(
-      ProgressStore board, List<CatchUp.Stage> stages, Map<String, Long> goals) {
+      ProgressStore store, List<CatchUp.Stage> stages, Map<String, Long> goals) {
     Map<String, Long> all = new HashMap<>(goals);
     stages.forEach(stage -> stage.sources().forEach(source -> all.putIfAbsent(source, 0L)));
-    return new CatchUp(board, stages, all);
+    return new CatchUp(store, stages, all);
   }
 
   private static List<String> sources(Plan.Table table) {

@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 /**
  * Finds for each table the latest time T such that its commits hold all that the job's sources held
  * at T. It is told now and then where each source ends, and follows those positions through the
- * checkpoints and commits on the board. It never reads an event's own time, so a quiet source has
+ * checkpoints and commits in the store. It never reads an event's own time, so a quiet source has
  * no lag, and another machine's clock plays no part.
  */
 public final class Lag {
@@ -37,7 +37,7 @@ public final class Lag {
   /** Either time may be {@link #UNKNOWN}. */
   public record Table(long asOf, long committedAt) {}
 
-  private final ProgressStore board;
+  private final ProgressStore store;
   private final List<Stage> stages;
   private final List<String> servers;
   private final Map<String, Trail> trails = new HashMap<>();
@@ -51,24 +51,19 @@ public final class Lag {
    * @param stages each after those that it reads
    * @param servers the sources that can stand still while checkpoints go on
    */
-  Lag(ProgressStore board, List<Stage> stages, List<String> servers) {
-    this(board, stages, servers, ProgressStore::asOf);
+  Lag(ProgressStore store, List<Stage> stages, List<String> servers) {
+    this(store, stages, servers, ProgressStore::asOf);
   }
 
   /** For times of another kind, which may be any numbers that rise, saved under other ids. */
-  Lag(ProgressStore board, List<Stage> stages, List<String> servers, UnaryOperator<String> ids) {
-    this.board = board;
+  Lag(ProgressStore store, List<Stage> stages, List<String> servers, UnaryOperator<String> ids) {
+    this.store = store;
     this.ids = ids;
-    stillness = new Stillness(board);
+    stillness = new Stillness(store);
     this.stages = stages;
     this.servers = servers;
     stages.forEach(
-        stage -> asOf.put(stage.table(), board.read(ids.apply(stage.table())).position()));
-  }
-
-  /** The id under which a table's time is saved. */
-  public static String id(String table) {
-    return "as-of:" + table;
+        stage -> asOf.put(stage.table(), store.read(ids.apply(stage.table())).position()));
   }
 
   synchronized void observe(String source, long end, long millis) {
@@ -81,7 +76,7 @@ public final class Lag {
 
   synchronized void save() {
     asOf.forEach(
-        (table, millis) -> board.post(ids.apply(table), new ProgressEntry(0, millis, Map.of())));
+        (table, millis) -> store.post(ids.apply(table), new ProgressEntry(0, millis, Map.of())));
   }
 
   synchronized Reading read(long now) {
@@ -91,7 +86,7 @@ public final class Lag {
     long leastCheckpoint = Long.MAX_VALUE;
     long slowest = Long.MAX_VALUE;
     for (Stage stage : stages) {
-      ProgressEntry committed = board.read(ProgressStore.table(stage.table()));
+      ProgressEntry committed = store.read(ProgressStore.table(stage.table()));
       long settled = Math.min(committed.checkpoint(), settled(stage));
       advance(stage, settled, committed);
       tables.put(
@@ -111,7 +106,7 @@ public final class Lag {
       // Inside a large transaction only the commits move, and on a quiet server only the time.
       Object state =
           List.of(
-              board.read(ProgressStore.live(server)),
+              store.read(ProgressStore.live(server)),
               commits.getOrDefault(server, 0L),
               trail(server).reachedBy(Long.MAX_VALUE));
       sources.add(new Part(server, stillness.since(server, state, now)));
@@ -128,8 +123,8 @@ public final class Lag {
   /** A checkpoint such that the table's joins have done all the work that arose before it. */
   private long settled(Stage stage) {
     return stage.joins().stream()
-        .map(board::read)
-        .mapToLong(note -> note.ofIdleJoin() ? note.checkpoint() : note.position())
+        .map(store::read)
+        .mapToLong(entry -> entry.ofIdleJoin() ? entry.checkpoint() : entry.position())
         .min()
         .orElse(Long.MAX_VALUE);
   }
@@ -137,7 +132,7 @@ public final class Lag {
   private void advance(Stage stage, long checkpoint, ProgressEntry committed) {
     long covered = Long.MAX_VALUE;
     for (String source : stage.sources()) {
-      trail(source).pass(board.read(source));
+      trail(source).pass(store.read(source));
       covered = Math.min(covered, trail(source).reachedBy(checkpoint));
     }
     if (covered != UNKNOWN) {
@@ -184,17 +179,17 @@ public final class Lag {
       byPosition.put(position, millis);
     }
 
-    void pass(ProgressEntry note) {
-      long reached = note.position();
+    void pass(ProgressEntry entry) {
+      long reached = entry.position();
       for (Map.Entry<Long, Map<Integer, Long>> ends : offsets.entrySet()) {
-        if (reached == ProgressEntry.IN_SNAPSHOT || !note.hasReached(ends.getValue())) {
+        if (reached == ProgressEntry.IN_SNAPSHOT || !entry.hasReached(ends.getValue())) {
           break;
         }
         reached = ends.getKey();
       }
       NavigableMap<Long, Long> passed = byPosition.headMap(reached, true);
       if (!passed.isEmpty()) {
-        byCheckpoint.put(note.checkpoint(), passed.lastEntry().getValue());
+        byCheckpoint.put(entry.checkpoint(), passed.lastEntry().getValue());
         passed.clear();
       }
     }

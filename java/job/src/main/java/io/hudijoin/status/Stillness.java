@@ -20,11 +20,11 @@ final class Stillness {
 
   private record Sighting(Object state, long since) {}
 
-  private final ProgressStore board;
+  private final ProgressStore store;
   private final Map<String, Sighting> sightings = new HashMap<>();
 
-  Stillness(ProgressStore board) {
-    this.board = board;
+  Stillness(ProgressStore store) {
+    this.store = store;
   }
 
   /** When something was first seen in the state that it has now. */
@@ -36,7 +36,7 @@ final class Stillness {
 
   /** When a task was last seen to work without a break, for which checkpoints may be late. */
   long effortAt(long now) {
-    return since(Effort.ID, board.read(Effort.ID), now);
+    return since(Effort.ID, store.read(Effort.ID), now);
   }
 
   /**
@@ -61,8 +61,8 @@ final class Stillness {
       boolean wentOn = now - source.movedAt > 2 * (now - longest.movedAt);
       longest = wentOn ? source : new Part(committer.id, source.movedAt);
     }
-    for (String task : board.still().ids()) {
-      long movedAt = now - board.still().read(task).position();
+    for (String task : store.still().ids()) {
+      long movedAt = now - store.still().read(task).position();
       if (movedAt < longest.movedAt) {
         longest = new Part(COMPACTION + task.substring(0, task.lastIndexOf('/')), movedAt);
       }

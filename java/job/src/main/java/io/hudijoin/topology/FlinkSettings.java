@@ -30,12 +30,15 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.state.rocksdb.RocksDBOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Flink's configuration: our defaults, then the user's options, then what the promise rests on. */
 public final class FlinkSettings {
   /** The major and minor version that the jar is built for. */
   public static final String VERSION = "2.2";
 
+  private static final Logger LOG = LoggerFactory.getLogger(FlinkSettings.class);
   private static final String LOOPBACK = "127.0.0.1";
 
   private static final Map<String, String> DEFAULTS =
@@ -142,7 +145,11 @@ public final class FlinkSettings {
     record
         .states()
         .claimNewest()
-        .ifPresent(saved -> all.put(StateRecoveryOptions.SAVEPOINT_PATH.key(), saved.url()));
+        .ifPresent(
+            saved -> {
+              LOG.info("Job {} restores from {}", record.plan().job().name(), saved);
+              all.put(StateRecoveryOptions.SAVEPOINT_PATH.key(), saved.url());
+            });
     return all;
   }
 

@@ -22,12 +22,12 @@ class LagTest {
           new CatchUp.Stage("mirror", List.of("mysql"), List.of(), List.of("read")),
           new CatchUp.Stage("wide", List.of("read"), List.of("join"), List.of()));
 
-  private ProgressStore board;
+  private ProgressStore store;
   private Lag lag;
 
   @BeforeEach
   void start(@TempDir Path folder) {
-    board = new ProgressStore(folder.toString());
+    store = new ProgressStore(folder.toString());
     lag = newRun();
   }
 
@@ -38,8 +38,8 @@ class LagTest {
     assertThat(asOf(1100)).containsExactly(1000L, Lag.UNKNOWN);
 
     lag.observe("mysql", 60, 2000);
-    board.post("mysql", new ProgressEntry(2, 60, Map.of()));
-    board.post("read", new ProgressEntry(2, 1, Map.of()));
+    store.post("mysql", new ProgressEntry(2, 60, Map.of()));
+    store.post("read", new ProgressEntry(2, 1, Map.of()));
     assertThat(asOf(2100)).containsExactly(1000L, Lag.UNKNOWN);
 
     checkpoint(2, 60, 2, 1, 1);
@@ -79,7 +79,7 @@ class LagTest {
 
     lag.observe("mysql", 60, 2000);
     checkpoint(2, 60, 2, 2, 2);
-    board.post("join", new ProgressEntry(2, 1, Map.of("rewriting", 1L)));
+    store.post("join", new ProgressEntry(2, 1, Map.of("rewriting", 1L)));
     assertThat(asOf(2100)).containsExactly(2000L, 1000L);
 
     checkpoint(3, 60, 2, 2, 3);
@@ -97,7 +97,7 @@ class LagTest {
     lag.observe("mysql", 50, 60_500);
     checkpoint(61, 50, 1, 1, 1);
     lag.read(61_000);
-    board.post(ProgressStore.table("mirror"), new ProgressEntry(62, 1, Map.of()));
+    store.post(ProgressStore.table("mirror"), new ProgressEntry(62, 1, Map.of()));
     lag.read(62_000);
     assertThat(still(300_000)).containsExactly(ProgressStore.table("wide"), 61_000L);
     assertThat(lag.read(300_000).tasksMovedAt()).isEqualTo(61_000);
@@ -108,7 +108,7 @@ class LagTest {
     for (int second = 1; second <= 300; second += 10) {
       lag.observe("mysql", 60, second * 1000);
       checkpoint(second, 50, 1, 1, 1);
-      board.post(
+      store.post(
           ProgressStore.live("mysql"), new ProgressEntry(0, 50, Map.of("orders", (long) second)));
       assertThat(lag.read(second * 1000).movedAt()).isEqualTo(second * 1000);
     }
@@ -119,12 +119,12 @@ class LagTest {
     lag.observe("mysql", 50, 500);
     checkpoint(1, 50, 1, 1, 1);
     lag.read(1000);
-    board.post(Effort.ID, new ProgressEntry(0, 1, Map.of()));
+    store.post(Effort.ID, new ProgressEntry(0, 1, Map.of()));
     assertThat(lag.read(300_000).movedAt()).isEqualTo(300_000);
     assertThat(lag.read(500_000).movedAt()).isEqualTo(300_000);
 
     checkpoint(2, 50, 1, 1, 1);
-    board.post(Effort.ID, new ProgressEntry(0, 2, Map.of()));
+    store.post(Effort.ID, new ProgressEntry(0, 2, Map.of()));
     assertThat(still(600_000)).containsExactly("mysql", 1000L);
   }
 
@@ -132,20 +132,20 @@ class LagTest {
   void aCompactionCountsOnlyWhileItsThreadIsStill() {
     lag.observe("mysql", 50, 500);
     checkpoint(1, 50, 1, 1, 1);
-    board.still().post("wide/3", new ProgressEntry(0, 200_000, Map.of()));
+    store.still().post("wide/3", new ProgressEntry(0, 200_000, Map.of()));
     assertThat(still(300_000)).containsExactly(Stillness.COMPACTION + "wide", 100_000L);
     assertThat(lag.read(300_000).tasksMovedAt()).isEqualTo(300_000);
 
-    board.still().file("wide/3").delete();
+    store.still().file("wide/3").delete();
     assertThat(lag.read(300_000).movedAt()).isEqualTo(300_000);
   }
 
   @Test
   void aMirrorCoversTheCheckpointsThatWereCompleteBeforeWhatItHoldsWasObserved() {
-    Coverage coverage = Coverage.byObservation(board, "mirror");
-    Lag inCheckpoints = new Lag(board, STAGES, List.of(), Coverage::id);
+    Coverage coverage = Coverage.byObservation(store, "mirror");
+    Lag inCheckpoints = new Lag(store, STAGES, List.of(), ProgressStore::asOfCheckpoint);
     // A time from an earlier release, or from a clock that is far ahead, says nothing.
-    board.post(Lag.id("mirror"), new ProgressEntry(0, Long.MAX_VALUE / 2, Map.of()));
+    store.post(ProgressStore.asOf("mirror"), new ProgressEntry(0, Long.MAX_VALUE / 2, Map.of()));
     inCheckpoints.observe("mysql", 50, 7);
     inCheckpoints.observe("mysql", 60, 8);
     List<Long> covered = new ArrayList<>();
@@ -165,7 +165,7 @@ class LagTest {
   }
 
   private Lag newRun() {
-    return new Lag(board, STAGES, List.of("mysql"));
+    return new Lag(store, STAGES, List.of("mysql"));
   }
 
   private void checkpoint(long id, long binlog, long mirror, long read, long wide) {
@@ -180,7 +180,7 @@ class LagTest {
             wide,
             "join",
             id)
-        .forEach((part, position) -> board.post(part, new ProgressEntry(id, position, Map.of())));
+        .forEach((part, position) -> store.post(part, new ProgressEntry(id, position, Map.of())));
   }
 
   private List<Long> asOf(long now) {
