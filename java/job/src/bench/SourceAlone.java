@@ -1,7 +1,6 @@
 package io.hudijoin.bench;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.deployment.Tables;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.Secret;
 import io.hudijoin.plan.Plan;
@@ -44,7 +43,7 @@ public final class SourceAlone {
             new Secret(source, request.password, false),
             "bench",
             true,
-            Tables::forWriting,
+            Plan.Table::forWriting,
             board)
         .forEach((scan, rows) -> rows.filter(row -> count()).uid(scan.name()));
     new BenchCluster(env, settings).await(() -> ROWS.sum() >= request.rows);
