@@ -9,13 +9,14 @@ from decimal import Decimal
 import pytest
 
 import hudijoin as hj
+from hudijoin.cli.main import main
 from support import lake, scripts
 from support.command import ROOT
 from support.database import PASSWORD, Database, assert_same_rows
 from support.polling import catch_up, until
 from support.scripts import CATALOG, KEY, hudi_table, kafka_table, mysql_table
 
-pytestmark = pytest.mark.sql
+pytestmark = [pytest.mark.sql, pytest.mark.slow]
 
 EXAMPLE = (ROOT / "examples/orders_wide.sql").read_text()
 SET_UP = (ROOT / "examples/scenario_a.sql").read_text().split("\n\n")[0]
@@ -93,7 +94,6 @@ def by_position(found):
     return [dict(enumerate(row)) for row in found]
 
 
-@pytest.mark.slow
 def test_queries_give_the_rows_of_mysql(db):
     db.run(TABLES)
     db.run(
@@ -132,32 +132,44 @@ def test_queries_give_the_rows_of_mysql(db):
     assert any("gets a first column _key" in notice for notice in run.notices)
 
 
-@pytest.mark.slow
-def test_every_verb_takes_the_example(db, cli):
+def test_every_verb_takes_the_example(db, cli, capsys, monkeypatch):
+    def verb(name, *more, status=0):
+        """In this process, whose JVM is running already."""
+        assert main([name, "orders.SQL", *more]) == status, capsys.readouterr()
+        return capsys.readouterr()
+
     db.run(SET_UP)
     script = scripts.pointed_at(db, EXAMPLE, "${SHOP_PASSWORD}") + "SELECT * FROM lake.shop.wide;"
     (cli.folder / "orders.SQL").write_text(script, encoding="utf-8-sig", newline="\r\n")
-    assert "SHOP_PASSWORD is not set" in cli.run("submit", "orders.SQL", status=1).err
+    assert "SHOP_PASSWORD is not set" in verb("plan", status=1).err
+
+    monkeypatch.setenv("SHOP_PASSWORD", PASSWORD)
+    checked = verb("check")
+    assert "Job orders can run." in checked.out
+    assert "A bare SELECT is skipped" in checked.err
+    plan = json.loads(verb("plan", "--json").out)
+    assert plan["tables"]["wide"]["inputs"] == ["orders", "product"]
+    db.run("ALTER TABLE orders RENAME COLUMN num TO amount")
+    assert re.search(r"orders.SQL, line 13: .* column num", verb("check", status=1).out)
+    db.run("ALTER TABLE orders RENAME COLUMN amount TO num")
 
     cli.environment |= db.environment
-    plan = json.loads(cli.run("plan", "orders.SQL", "--json").out)
-    assert plan["tables"]["wide"]["inputs"] == ["orders", "product"]
     submit = cli.start("submit", "orders.SQL").until_following()
     assert re.search(r"orders.SQL, line \d+: A bare SELECT is skipped.*show --follow", submit.err)
     db.run("INSERT INTO orders VALUES (2, 13); INSERT INTO product VALUES (2, 'door')")
-    assert "wide: 2 rows, equal" in cli.run("verify", "orders.SQL").out
+    assert "wide: 2 rows, equal" in verb("verify").out
 
-    del cli.environment["SHOP_PASSWORD"]
-    assert json.loads(cli.run("status", "orders.SQL", "--json").out)["state"] == "running"
-    cli.run("stop", "orders.SQL")
+    monkeypatch.delenv("SHOP_PASSWORD")
+    assert json.loads(verb("status", "--json").out)["state"] == "running"
+    verb("stop")
     submit.ends_with(0)
-    shown = cli.run("show", "orders.SQL", "wide", "--format", "csv").out
+    shown = verb("show", "wide", "--format", "csv").out
     assert shown.split() == ["id,name,num", "1,phone,2", "2,door,13"]
-    for file in cli.folder.glob("lake.hudijoin/orders/**/*.json"):
-        assert "s3cret" not in file.read_text()
+    stored = [file.read_text() for file in cli.folder.glob("lake.hudijoin/orders/**/*.json")]
+    assert stored
+    assert not any(PASSWORD[:6] in text for text in stored)
 
 
-@pytest.mark.slow
 def test_a_script_resumes_the_same_job_in_python(db, new_job):
     db.run(SET_UP)
     job = new_job()
@@ -214,18 +226,8 @@ def test_what_a_script_declares_is_held_against_mysql(shop, tmp_path, source, si
     with pytest.raises(hj.Error, match=words) as refusal:
         job.submit()
     assert str(refusal.value).startswith("job.sql, line ")
+    assert refusal.value.cause == ("column_missing" if "Num" in source else "invalid_job")
     assert [file.name for file in tmp_path.iterdir()] == ["job.sql"]
-
-
-def test_check_takes_a_script(db, cli):
-    db.run(SET_UP)
-    script = scripts.pointed_at(db, EXAMPLE) + "SHOW TABLES;"
-    (cli.folder / "job.sql").write_text(script, encoding="utf-8")
-    checked = cli.run("check", "job.sql")
-    assert "Job job can run." in checked.out
-    assert "SHOW TABLES is skipped" in checked.err
-    db.run("ALTER TABLE orders RENAME COLUMN num TO amount")
-    assert re.search(r"job.sql, line 13: .* column num", cli.run("check", "job.sql", status=1).out)
 
 
 def test_a_ttl_finds_the_mirror_that_the_script_fills(shop):
@@ -243,7 +245,6 @@ def test_a_ttl_finds_the_mirror_that_the_script_fills(shop):
 
 
 @pytest.mark.kafka
-@pytest.mark.slow
 def test_a_filter_passes_over_records_unless_the_topic_has_a_key(kafka):
     topic = kafka.topic()
     topic.send("1,30,1", "1,5,3", "2,5,9", "2,40,2", "2,41,1", "3,6,1")
@@ -269,7 +270,6 @@ def test_a_filter_passes_over_records_unless_the_topic_has_a_key(kafka):
 
 
 @pytest.mark.kafka
-@pytest.mark.slow
 def test_scenario_b(kafka, tmp_path):
     topic = kafka.topic()
     topic.send("0,Before,1,2026-01-01,north")

@@ -91,6 +91,7 @@ def test_files_as_they_are_saved(save):
         (b"USE shop\nUSE shop;", "line 2: .*\n.*semicolon"),
         (b"CREATE TABLE t (\nid INT,\nuser STRING);", "line 3: .*\n.*`backticks`"),
         (b"\nCREATE TABLE t (id INT) WITH (\n\n", "line 2: The script ends in the middle"),
+        (b"SELECT " + b"(" * 9000, "line 1: The script nests too deeply"),
         (b"\nUSE ${DATABASE};", r"line 2: .*\n.*use \$\{NAME\} only within the quotes"),
         (b"CREATE TABLE t (id INT) WITH (\n'password' = 'a's3cret');", "line 2: .* column 17"),
     ],
@@ -142,6 +143,38 @@ def test_tables_with_a_path_and_tables_of_one_name():
         "other.t": Path("lake/other/t").resolve(),
         "p": Path("/data/p"),
     }
+
+
+@pytest.mark.parametrize(
+    ("path", "folder"),
+    [
+        ("link/./new/../lake", "{here}/real/lake"),
+        ("~/lake", "{here}/real/lake"),
+        ("s3://bucket/a//../lake/", "s3a://bucket/lake"),
+    ],
+)
+def test_spellings_of_one_folder(tmp_path, monkeypatch, path, folder):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "link").symlink_to("real")
+    monkeypatch.setenv("HOME", str(tmp_path / "real"))
+    table = folder.format(here=tmp_path.resolve()) + "/shop/t"
+    catalog = CATALOG.replace("'lake'", f"'{path}'")
+    # A 'path' is refused unless it is where the catalog puts the table.
+    job = load(catalog, ORDERS, hudi_table("t", f"{KEY}, v STRING", f"'path' = '{table}'"), COPY)
+    assert str(job.table_path("t")) == table
+
+
+def test_each_use_of_a_view_has_the_fields_that_stored_jobs_know():
+    job = shop(
+        "CREATE VIEW loud AS SELECT id, UPPER(name) AS name FROM c;",
+        "INSERT INTO lake.shop.t SELECT o.id, a.name || b.name FROM o",
+        "JOIN loud a ON a.id = o.id LEFT JOIN loud b ON b.id = cid + 1;",
+    )
+    join = first_join(job)
+    assert join.on == (("join.left", "c.id#2"),)
+    assert join.left.columns == ((None, "*"), ("join.left", "(`o.cid` + 1)"))
+    assert join.right.columns == ((None, "*"), ("value.name", "UPPER(`c.name#2`)"))
+    assert dict(writes(job)[0].stream.columns)["v"] == "(UPPER(`c.name`) || `value.name`)"
 
 
 def test_settings():
@@ -280,6 +313,7 @@ def assert_refused(line, words, job):
     with pytest.raises(hj.Error, match=f"^job.sql, line {line}: (?s:.*){re.escape(words)}") as e:
         job()
     assert "\nFix: " in str(e.value)
+    assert e.value.cause == "invalid_job"
     assert "s3cret" not in str(e.value)
 
 
@@ -305,6 +339,7 @@ def assert_refused(line, words, job):
         ("SELECT\nid, name FROM o JOIN c ON cid = c.id", "More than one column is named id"),
         ("SELECT id,\nnotes FROM o", "There is no column notes. Did you mean"),
         ("SELECT\no.id, note FROM o AS x", "has no table o here"),
+        pytest.param(f"SELECT * FROM c\nWHERE name = '{'x' * 20_000}'", "up to 20,000", id="long"),
         ("SELECT * FROM\nt", "There is lake.shop.t."),
         ("SELECT * FROM\nsea.shop.t", "There is no catalog sea"),
         ("SELECT\n/*+ STATE_TTL('x' = '1d') */ id, note FROM o", "STATE_TTL names x"),
@@ -374,6 +409,7 @@ def test_statements_that_are_refused(statement, words):
         (hudi_table, "'read.streaming.enabled' = 'false'", "without streaming"),
         (hudi_table, "'table.type' = 'MOR'", "'MERGE_ON_READ'"),
         (hudi_table, "'path' = 'elsewhere'", "its catalog puts it in"),
+        (hudi_table, "'path' = 's3a://key:s3cret@bucket/s'", "has a login"),
         (hudi_table, "'write.operation' = 'bulk_insert'", "one row for each key"),
         (hudi_table, "'payload.class' = 'Partial'", "merges versions in its own way"),
         (hudi_table, "'precombine.field' = 'ts'", "no stored column ts"),
@@ -402,3 +438,11 @@ def test_options_that_are_refused(table, option, words):
 def test_inserts_that_are_refused(columns, query, line, words):
     tables = CATALOG, CUSTOMERS, kafka_table("k", "id INT, v STRING"), hudi_table("t", columns)
     assert_refused(line, words, lambda: load(*tables, f"INSERT INTO lake.shop.t {query}"))
+
+
+def test_the_checks_of_a_job_in_python_name_the_line_of_their_table():
+    topic = kafka_table("k", f"{KEY}, v STRING", "'topic' = 'a b'")
+    insert = "INSERT INTO lake.shop.t SELECT o.id, v FROM o JOIN k ON k.id = cid"
+    assert_refused(5, "not the name of one topic", lambda: shop(topic, insert))
+    sink = hudi_table("t", f"{KEY}, v STRING", "'hoodie.bucket.index.num.buckets' = '0'")
+    assert_refused(3, "buckets=0 is out of range", lambda: load(CATALOG, ORDERS, sink, COPY))
