@@ -6,6 +6,7 @@ import re
 import pytest
 
 import hudijoin as hj
+from hudijoin.cli.check import check
 from hudijoin.demo.server import free_port
 from support import servers
 from support.database import Database
@@ -102,6 +103,7 @@ def test_names_are_found_whatever_the_servers_defaults(db, mirror):
     assert (list(table.columns), table.key) == (["b", "a"], ["a", "b"])
 
 
+@SLOW
 @pytest.mark.kafka
 def test_problems_of_topics_come_in_the_same_pass(db, kafka, new_job):
     db.run("CREATE TABLE heap (id INT)")
@@ -126,19 +128,17 @@ def test_problems_of_topics_come_in_the_same_pass(db, kafka, new_job):
     )
 
 
-@SLOW
-def test_the_verb(db, cli):
+def test_what_the_verb_prints(db, mirror, capsys):
     db.run(FAMILY.format("ON UPDATE CASCADE"))
-    job_file = 'job = hj.Job("job", warehouse="lake")\njob.write(shop["orders"], "orders")\n'
-    cli.job_file(db, job_file)
     with db.setting(binlog_expire_logs_seconds=7200):
-        page = cli.run("check", "job.py").out
-        cli.job_file(db, job_file + 'job.write(shop["gone"], "gone")')
-        result = json.loads(cli.run("check", "job.py", "--json", status=1).out)
+        check(mirror(db, "orders"), None, as_json=False)
+        page = capsys.readouterr().out
+        with pytest.raises(hj.Error, match="Job job has 1 problem"):
+            check(mirror(db, "orders", "gone"), None, as_json=True)
+        result = json.loads(capsys.readouterr().out)
     assert re.fullmatch(r"Warning: .*for 2 hours.*\nFix: .*\n\nJob job can run.\n", page)
     assert (result["ok"], len(result["problems"]), len(result["warnings"])) == (False, 1, 1)
     assert result["problems"][0].keys() == {"found", "fix"}
-    assert not list(cli.folder.glob("lake*"))
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,13 @@ package io.hudijoin.source.mysql.preflight;
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.exceptions.UnableToConnectException;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.ServerLookups;
+import java.security.cert.CertificateException;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
@@ -51,7 +54,7 @@ final class Connections {
   }
 
   private static Refusal refused(Login login, SQLException failure) {
-    if (isAboutTls(failure)) {
+    if (!login.tls().equals("disabled") && isAboutTls(failure)) {
       return new Refusal(
           Cause.ACCESS_DENIED,
           "MySQL at %s gives no TLS that meets tls=\"%s\": %s"
@@ -73,10 +76,10 @@ final class Connections {
     return unreachable(login, failure);
   }
 
-  /** The driver has an exception of its own for a server that offers none. */
+  /** A failed handshake, a certificate for another host, or a server that offers no TLS. */
   private static boolean isAboutTls(SQLException failure) {
-    return ExceptionUtils.indexOfType(failure, SSLException.class) >= 0
-        || ExceptionUtils.indexOfType(failure, UnableToConnectException.class) >= 0;
+    return Stream.of(SSLException.class, CertificateException.class, UnableToConnectException.class)
+        .anyMatch(type -> Failures.find(failure, type).isPresent());
   }
 
   private static String reason(SQLException failure) {
