@@ -128,7 +128,9 @@ def test_the_password_is_nowhere_even_with_a_debug_log_in_a_far_time_zone(db, cl
         f"CREATE TABLE wide (id INT PRIMARY KEY, at_ TIMESTAMP, local_ DATETIME, {columns});"
         "INSERT wide (id, at_, local_) VALUES (1, '2026-03-08 05:45', '2026-03-08 02:30')"
     )
-    cli.job_file(db, 'job = hj.Job("job", warehouse="lake")\njob.write(shop["wide"], "wide")')
+    cli.job_file(
+        db, 'job = hj.Job("job", warehouse="lake")\njob.write(shop["wide"], "wide", buckets=1)'
+    )
     cli.environment["HUDIJOIN_JAVA_OPTIONS"] += " -Dhudijoin.log.level=DEBUG"
     cli.environment |= {"TZ": "America/St_Johns", "TMPDIR": str(cli.folder)}
     monkeypatch.chdir(cli.folder)

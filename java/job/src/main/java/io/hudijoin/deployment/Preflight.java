@@ -13,11 +13,9 @@ import io.hudijoin.error.Finding;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressStore;
-import io.hudijoin.runtime.cluster.SessionCluster;
 import io.hudijoin.source.SourceChecks;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
-import io.hudijoin.topology.FlinkSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -61,24 +59,6 @@ public final class Preflight {
     this.rebuild = rebuild;
     this.findings = findings;
     sources = new SourceChecks(secrets, findings);
-  }
-
-  public static Result check(JobDefinition definition, Credentials credentials, Launch launch) {
-    return check(definition, credentials, launch.rebuild(), platform(launch));
-  }
-
-  public static Admitted admit(JobDefinition definition, Credentials credentials, Launch launch) {
-    return admit(definition, credentials, launch.rebuild(), platform(launch));
-  }
-
-  private static Platform platform(Launch launch) {
-    return new Platform(
-        FlinkSettings::check,
-        job -> {
-          if (launch.onCluster()) {
-            new SessionCluster(launch.cluster().url()).requireFit(job);
-          }
-        });
   }
 
   /** {@code rebuild} names the tables that the run would discard first. */
