@@ -18,8 +18,6 @@ import org.apache.flink.table.data.RowData;
  * thread-safe.
  */
 public final class Calculation implements Serializable {
-  private static final long serialVersionUID = 1L;
-
   private final Schema input;
   private final List<Step> steps;
 
@@ -58,9 +56,6 @@ public final class Calculation implements Serializable {
     return steps.isEmpty()
         && Arrays.equals(picked, IntStream.range(0, input.columns().size()).toArray());
   }
-
-  /** Does nothing: a formula opens itself at its first use. */
-  public void open(Object owner) {}
 
   public RowData apply(RowData row) {
 

@@ -142,10 +142,9 @@ public final class FlinkSql implements Expression.Compiler {
 
   /** The innermost message says what is wrong. After its first line, a parser lists its grammar. */
   private static String cause(Throwable error) {
-    Throwable inner = error;
-    while (inner.getCause() != null && inner.getCause().getMessage() != null) {
-      inner = inner.getCause();
-    }
-    return String.valueOf(inner.getMessage()).lines().findFirst().orElse("").strip();
+    Throwable inner = error.getCause();
+    return inner != null && inner.getMessage() != null
+        ? cause(inner)
+        : String.valueOf(error.getMessage()).lines().findFirst().orElse("").strip();
   }
 }

@@ -13,8 +13,6 @@ import org.apache.flink.table.runtime.generated.GeneratedClass;
 
 /** Runs the code that Flink SQL generated for an expression. It is compiled at its first use. */
 final class GeneratedFormula implements Formula {
-  private static final long serialVersionUID = 1L;
-
   private final GeneratedClass<?> code;
   private final List<Column> reads;
   private final Column result;

@@ -36,7 +36,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
- * Puts a {@link OperandGuard} into each operation of an expression that Flink would let wrap
+ * Puts an {@link OperandGuard} into each operation of an expression that Flink would let wrap
  * around, or turn into NULL for its size. Flink folds constants with the same code, so they are
  * guarded too.
  */

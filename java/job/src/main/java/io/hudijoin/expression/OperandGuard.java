@@ -15,8 +15,6 @@ import org.apache.flink.table.types.utils.DataTypeUtils;
  * back if the operation's result will fit. So Flink still computes each value, in the same type.
  */
 public final class OperandGuard extends ScalarFunction {
-  private static final long serialVersionUID = 1L;
-
   private final List<LogicalType> types;
   private final int place;
   private final OverflowCheck check;

@@ -9,12 +9,4 @@ public record Step(Expression expression, boolean filters) implements Serializab
   public List<String> reads() {
     return expression.reads().stream().map(Column::name).toList();
   }
-
-  @Override
-  public String toString() {
-    return (filters ? "where " : expression.result().name() + " = ")
-        + expression.text()
-        + " of "
-        + expression.reads();
-  }
 }

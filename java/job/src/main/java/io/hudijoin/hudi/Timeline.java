@@ -168,13 +168,9 @@ public final class Timeline {
   public void complete(Commit commit, List<String> stats) {
     // The job manager gave the requested time, by a clock that may be ahead of this one.
     TimelineClock.pass(millis(commit.instant()));
-    Map<String, String> extra =
-        new HashMap<>(
-            Map.of(
-                SEQUENCE,
-                Long.toString(commit.sequence()),
-                CHECKPOINT,
-                Long.toString(commit.checkpoint())));
+    Map<String, String> extra = new HashMap<>();
+    extra.put(SEQUENCE, Long.toString(commit.sequence()));
+    extra.put(CHECKPOINT, Long.toString(commit.checkpoint()));
     try (HoodieJavaWriteClient<Object> client = connection.client()) {
       client.setOperationType(WriteOperationType.UPSERT);
       client.commitStats(commit.instant(), files(stats), Option.of(extra), action);

@@ -7,8 +7,9 @@ import io.hudijoin.operator.rules.Rules;
 import java.util.Objects;
 
 /**
- * Each row claims one join key at most. This stands before a link or a pair whose join columns are
- * not part of the primary key, where neither an update nor a delete tells the old value.
+ * Each row claims one join key at most. This stands before a look-up side or a pair whose join
+ * columns are not part of the primary key, where neither an update nor a delete tells the old
+ * value.
  */
 public final class JoinKeyTracker implements Rules.One<Claim> {
   private final Host host;

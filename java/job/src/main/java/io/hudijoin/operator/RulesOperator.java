@@ -10,8 +10,6 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class RulesOperator<A>
     extends AbstractUdfStreamOperator<CounterUpdate, TaskHost<Rules.One<A>>>
     implements OneInputStreamOperator<A, CounterUpdate> {
-  private static final long serialVersionUID = 1L;
-
   public RulesOperator(Rules.Factory<Rules.One<A>> rules) {
     super(new TaskHost<>(rules));
   }

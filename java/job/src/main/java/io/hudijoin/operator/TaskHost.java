@@ -50,13 +50,11 @@ import org.apache.flink.util.function.ThrowingRunnable;
 /**
  * A Flink task as the host of some rules. It gives them at any time what Flink gives a function
  * only while it handles a record: the state of any key of the task, and the outputs. The main
- * output carries the tallies, and each {@link Port} is a side output.
+ * output carries the updates of its counts, and each {@link Port} is a side output.
  */
 public final class TaskHost<R extends Rules> extends AbstractRichFunction
     implements Host, CheckpointListener {
   public static final CodecType<Key> KEY = new CodecType<>(Key.Format.class);
-
-  private static final long serialVersionUID = 1L;
 
   /** Long work is cut into slices, with a pause between them for input and barriers. */
   private static final long SLICE_NANOS = 20_000_000;

@@ -7,8 +7,6 @@ import org.apache.flink.table.data.RowData;
 
 /** The primary key of a row, as a row. */
 public final class KeyOf implements KeySelector<RowData, RowData> {
-  private static final long serialVersionUID = 1L;
-
   private final Schema key;
   private final Rows rows;
   private final Rows keys;

@@ -5,7 +5,6 @@ import io.hudijoin.row.Schema;
 import io.hudijoin.verify.batch.Packer;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,10 +37,12 @@ public record Finding(
 
   /** Counts every difference, and keeps the first of each kind. */
   static final class Builder {
+    private static final List<String> KINDS = List.of("missing", "extra", "different");
+
     private final Schema schema;
     private final Packer packer;
     private final int limit;
-    private final Map<String, Long> counts = new HashMap<>();
+    private final long[] counts = new long[KINDS.size()];
     private final List<Difference> listed = new ArrayList<>();
 
     Builder(Schema schema, int limit) {
@@ -53,7 +54,7 @@ public record Finding(
     /** Either row may be null. */
     void add(byte[] expected, byte[] actual) {
       String kind = actual == null ? "missing" : expected == null ? "extra" : "different";
-      if (counts.merge(kind, 1L, Long::sum) > limit) {
+      if (++counts[KINDS.indexOf(kind)] > limit) {
         return;
       }
       Object[] one = packer.shown(expected == null ? actual : expected);
@@ -73,19 +74,7 @@ public record Finding(
 
     Finding build(String name, long rows, long unsettled, String remark) {
       return new Finding(
-          name,
-          rows,
-          count("missing"),
-          count("extra"),
-          count("different"),
-          unsettled,
-          listed,
-          true,
-          remark);
-    }
-
-    private long count(String kind) {
-      return counts.getOrDefault(kind, 0L);
+          name, rows, counts[0], counts[1], counts[2], unsettled, listed, true, remark);
     }
 
     private static Object spell(Object value, Column column) {

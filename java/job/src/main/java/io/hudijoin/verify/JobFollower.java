@@ -1,16 +1,14 @@
 package io.hudijoin.verify;
 
-import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
-import io.hudijoin.source.mysql.binlog.BinlogPosition;
-import io.hudijoin.source.mysql.server.MySqlReader;
+import io.hudijoin.status.Goals;
 import io.hudijoin.verify.tap.Line;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -29,13 +27,13 @@ final class JobFollower {
    */
   record Cut(long checkpoint, boolean exact) {}
 
-  private final Subject job;
+  private final JobRecord job;
   private final VerifyProgress progress;
   private List<Line> lines = List.of();
   private long floor;
   private Cut found;
 
-  JobFollower(Subject job, VerifyProgress progress) {
+  JobFollower(JobRecord job, VerifyProgress progress) {
     this.job = job;
     this.progress = progress;
   }
@@ -58,13 +56,7 @@ final class JobFollower {
     // A commit that was read may be ahead of its table's note, and a patch is ahead of both.
     long logged = lines.stream().mapToLong(Line::logged).max().orElse(0);
     awaitCommit(Math.max(logged, committed().max().orElseThrow() + 1));
-    List<BinlogPosition.End> ends = new ArrayList<>();
-    for (Server server : job.servers()) {
-      try (MySqlReader mysql = job.connect(server)) {
-        ends.add(mysql.binlogEnd());
-      }
-    }
-    progress.await(job.catchUp().apply(ends)::poll);
+    progress.await(Goals.now(job)::poll);
     floor = committed().max().orElseThrow();
   }
 
@@ -107,7 +99,7 @@ final class JobFollower {
       throw new Refusal(
           Cause.RUN_STATE,
           "Job %s has restarted during the comparison, or could not log its changes in %s."
-              .formatted(job, job.home()),
+              .formatted(job.plan().job().name(), Verification.home(job.folder())),
           "look at `hudijoin status` and the free space, and run verify again.");
     }
   }

@@ -1,116 +1,134 @@
 package io.hudijoin.verify;
 
-import io.hudijoin.description.JobDescription.FromHudi;
-import io.hudijoin.description.JobDescription.FromMySql;
+import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.deployment.LocalScratch;
 import io.hudijoin.description.JobDescription.Input;
-import io.hudijoin.description.JobDescription.RejectedRecords;
-import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.expression.Expression;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
-import io.hudijoin.source.mysql.Usage;
-import io.hudijoin.source.mysql.server.MySqlReader;
+import io.hudijoin.source.Copies;
+import io.hudijoin.source.SourceHandle;
 import io.hudijoin.storage.Location;
+import io.hudijoin.verify.batch.Copy;
 import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Query;
 import io.hudijoin.verify.batch.Scratch;
-import io.hudijoin.verify.batch.Scratch.Space;
 import io.hudijoin.verify.tap.Line;
 import io.hudijoin.verify.tap.Tap;
 import io.hudijoin.verify.tap.Watch;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.util.ArrayList;
+import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 
-/** One reading of every table that a job reads or writes, into copies on disk. */
-final class Pass implements AutoCloseable {
-  private final Subject job;
-  private final VerifyProgress progress;
-  private final Location folder;
+/**
+ * One reading of every table that a job reads or writes, into copies on disk.
+ *
+ * <p>While the job runs, the log of each table's tap then brings its copy up to a checkpoint. A row
+ * that changed during the reading is in the log, so it does not matter which version was read.
+ */
+final class Pass implements Copies, AutoCloseable {
+  /** What a source has lost, as {@link Copies#limit} tells it. */
+  record Limit(boolean compares, String remark) {}
+
+  final VerifyProgress progress;
+
+  /** Null if the job is not running. */
+  JobFollower follower;
+
+  private final JobRecord job;
+  private final Expression.Compiler compiler;
+  private final Location home;
+  private final Path folder;
   private final Scratch scratch;
   private final Map<Node.Scan, Copy> read = new HashMap<>();
   private final Map<String, Copy> written = new HashMap<>();
-  private final Map<Input, List<Copy>> byOrigin = new LinkedHashMap<>();
-  private final Map<Input, Space> strays = new HashMap<>();
-  private final List<Line> lines = new ArrayList<>();
-  private final TopicReading topics;
-  private JobFollower follower;
+  private final Map<String, Scratch.Space> strays = new HashMap<>();
+  private final Map<Copy, Line> lines = new IdentityHashMap<>();
+  private final Map<Node.Scan, Limit> limits = new HashMap<>();
+  private final Map<List<?>, Expression> compiled = new HashMap<>();
 
-  Pass(Subject job, VerifyProgress progress) throws IOException {
+  Pass(JobRecord job, Expression.Compiler compiler, VerifyProgress progress) throws IOException {
     this.job = job;
+    this.compiler = compiler;
     this.progress = progress;
-    folder = job.home();
-    topics = new TopicReading(job.plan(), job.topics());
+    home = Verification.home(job.folder());
     // What a verifier that was killed has left.
-    Watch.end(folder);
-    folder.delete();
-    FileUtils.deleteDirectory(job.scratch().toFile());
-    scratch = new Scratch(Files.createDirectories(job.scratch()).resolve("rows"), progress::row);
+    Watch.end(home);
+    home.delete();
+    folder = LocalScratch.clear(home);
+    scratch = new Scratch(folder.resolve("rows"), progress::row);
   }
 
   /** {@code live} says that the job runs. The copies are then of use from its next cut on. */
   void read(boolean live) throws Exception {
-    Watch watch = null;
     if (live) {
       follower = new JobFollower(job, progress);
       // In a first snapshot a key's changes do not all come through one task.
       follower.catchUp();
-      watch = Watch.start(folder);
     }
+    Watch watch = live ? Watch.start(home) : null;
     for (Plan.Table table : job.plan().tables()) {
       for (Node.Scan scan : table.nodes(Node.Scan.class)) {
-        if (!read.containsKey(scan)) {
-          read.put(scan, copy(origin(scan), Sites.of(scan), watch, hidesLosses(scan)));
-        }
+        read.computeIfAbsent(scan, any -> copy(Sites.of(scan), watch, hidesLosses(scan)));
       }
-      written.put(table.name(), copy(origin(table), Sites.of(table), watch, false));
+      written.put(table.name(), copy(Sites.of(table), watch, false));
     }
     if (live) {
-      follower.follow(lines);
+      follower.follow(List.copyOf(lines.values()));
     }
-    for (Input origin : byOrigin.keySet()) {
-      if (origin instanceof FromHudi table) {
-        readHudi(table);
-      } else if (origin instanceof FromMySql table) {
-        readMySql(table);
-      }
+    for (Plan.Table table : job.plan().tables()) {
+      readWritten(table);
     }
-    topics.read(read, this);
+    for (SourceHandle source : job.sources().all()) {
+      source.scan(this);
+    }
     if (live) {
       follower.catchUp();
     }
   }
 
-  /** Null if the job is not running. */
-  JobFollower follower() {
-    return follower;
+  @Override
+  public void begin(String step) {
+    progress.begin(step);
   }
 
-  TopicReading topics() {
-    return topics;
+  @Override
+  public void apply(Node.Scan scan, byte[] change) {
+    progress.row();
+    read.get(scan).apply(change);
   }
 
-  VerifyProgress progress() {
-    return progress;
+  @Override
+  public void limit(Node.Scan scan, boolean compares, String remark) {
+    limits.put(scan, new Limit(compares, remark));
   }
 
-  Space space() {
+  /** The worst among a table's inputs. */
+  Limit limit(Plan.Table table) {
+    return table.nodes(Node.Scan.class).stream()
+        .flatMap(scan -> Stream.ofNullable(limits.get(scan)))
+        .min(Comparator.comparing(Limit::compares))
+        .orElse(new Limit(true, null));
+  }
+
+  @Override
+  public Scratch.Space space() {
     return scratch.space();
   }
 
@@ -118,112 +136,84 @@ final class Pass implements AutoCloseable {
     return written.get(table.name());
   }
 
+  Line line(Copy copy) {
+    return lines.get(copy);
+  }
+
   /** Rows that are a second of their key, or in a bucket where no change can reach them. */
-  Space strays(Plan.Table table) {
-    return strays.get(origin(table));
+  Scratch.Space strays(Plan.Table table) {
+    return strays.get(table.name());
   }
 
   /** Brings a table and its inputs up to a checkpoint. {@code changed} hears the table's keys. */
   void advance(Plan.Table table, long checkpoint, Consumer<byte[]> changed) throws IOException {
     for (Node.Scan scan : table.nodes(Node.Scan.class)) {
-      read.get(scan).advance(checkpoint, key -> progress.row());
+      line(read.get(scan)).readTo(checkpoint, change -> apply(scan, change));
     }
-    copy(table).advance(checkpoint, changed);
+    Copy output = copy(table);
+    line(output).readTo(checkpoint, change -> changed.accept(output.apply(change)));
   }
 
   Query query(Plan.Table table) {
     Map<Input, Copy> inputs = new HashMap<>();
-    table.nodes(Node.Scan.class).forEach(scan -> inputs.put(origin(scan), read.get(scan)));
+    table.nodes(Node.Scan.class).forEach(scan -> inputs.put(scan.origin(), read.get(scan)));
     return new Query(
-        table.write().input(), table.choices().pairs(), inputs::get, job.compiler(), scratch);
+        table.write().input(), table.choices().pairs(), inputs::get, this::compile, scratch);
   }
 
   @Override
   public void close() throws IOException {
     try (scratch) {
-      Watch.end(folder);
+      Watch.end(home);
     }
-    FileUtils.deleteDirectoryQuietly(job.scratch().toFile());
+    FileUtils.deleteDirectoryQuietly(folder.toFile());
     // A tap can add a receipt until its next barrier, which a later pass then clears.
-    IOUtils.closeQuietly(folder::delete);
+    IOUtils.closeQuietly(home::delete);
   }
 
-  private Copy copy(Input origin, Tap.Site site, Watch watch, boolean hidesLosses) {
-    Line line = null;
+  private Expression compile(String text, List<Column> columns) {
+    return compiled.computeIfAbsent(List.of(text, columns), any -> compiler.compile(text, columns));
+  }
+
+  private Copy copy(Tap.Site site, Watch watch, boolean hidesLosses) {
+    Copy copy = new Copy(site.schema(), new Packer(site.schema()), space(), hidesLosses);
     if (watch != null) {
-      line = new Line(watch, site.id(), job.plan().job().parallelism());
-      lines.add(line);
+      lines.put(copy, new Line(watch, site.id(), job.plan().job().parallelism()));
     }
-    Copy copy = new Copy(site.schema(), new Packer(site.schema()), space(), line, hidesLosses);
-    byOrigin.computeIfAbsent(origin, any -> new ArrayList<>()).add(copy);
     return copy;
   }
 
   private boolean hidesLosses(Node.Scan scan) {
-    return scan instanceof Node.MySqlScan
+    return scan.isFromBinlog()
         && job.plan().tables().stream().noneMatch(table -> table.input().equals(scan));
   }
 
-  private Input origin(Node.Scan scan) {
-    if (scan instanceof Node.MySqlScan table) {
-      String server = job.plan().servers().get(scan.source()).id();
-      return new FromMySql(server, table.table().database(), table.table().name());
-    } else if (scan instanceof Node.KafkaScan topic) {
-      return topic.topic();
-    } else if (scan instanceof Node.Rejects rejects) {
-      return new RejectedRecords(job.plan().mirror(rejects).orElseThrow().name());
-    }
-    return new FromHudi(((Node.HudiScan) scan).path());
-  }
-
-  private static Input origin(Plan.Table table) {
-    return new FromHudi(table.write().path());
-  }
-
-  private void readMySql(FromMySql origin) {
-    List<Node.MySqlScan> scans =
-        job.plan().nodes(Node.MySqlScan.class).stream()
-            .filter(scan -> origin(scan).equals(origin))
-            .toList();
-    Set<String> used = new HashSet<>();
-    scans.forEach(scan -> used.addAll(Usage.columns(scan, job.plan())));
-    SourceTable table = scans.get(0).table().keeping(used);
-    Server server =
-        job.servers().stream().filter(each -> each.id().equals(origin.server())).findAny().get();
-    progress.begin("Reading " + table.database() + "." + table.name() + " from MySQL");
-    List<Copy> copies = byOrigin.get(origin);
-    Packer packer = copies.get(0).packer();
-    try (MySqlReader mysql = job.connect(server)) {
-      mysql.read(
-          table, copies.get(0).schema(), row -> store(copies, packer.key(row), packer.pack(row)));
-    }
-  }
-
-  private void readHudi(FromHudi origin) throws Exception {
-    TableInfo info = TableInfo.findAny(origin.path()).orElseThrow();
-    progress.begin("Reading " + info.name());
-    List<Copy> copies = byOrigin.get(origin);
-    Copy first = copies.get(0);
-    TableSpec table = TableSpec.forReading(origin.path(), info.with(first.schema()));
-    RecordKeys keys = new RecordKeys(table.info());
-    strays.put(origin, space());
-    for (int bucket = 0; bucket < info.buckets(); bucket++) {
-      try (CloseableIterator<RowData> rows = SnapshotReader.rows(table, bucket)) {
+  /** Fills the copy of a table that the job writes, and of each scan that reads it back. */
+  private void readWritten(Plan.Table table) throws Exception {
+    String path = table.write().path();
+    TableSpec spec = TableSpec.forReading(path, TableInfo.find(path).orElseThrow());
+    progress.begin("Reading " + spec.info().name());
+    Copy own = copy(table);
+    List<String> ids = job.plan().readers(table);
+    List<Node.Scan> readers =
+        read.keySet().stream().filter(scan -> ids.contains(scan.source())).toList();
+    RecordKeys keys = new RecordKeys(spec.info());
+    strays.put(table.name(), space());
+    for (int bucket = 0; bucket < spec.info().buckets(); bucket++) {
+      try (CloseableIterator<RowData> rows = SnapshotReader.rows(spec, bucket)) {
         while (rows.hasNext()) {
+          progress.row();
           RowData row = rows.next();
-          byte[] key = first.packer().key(Rows.bytes(row));
-          if (keys.place(row).bucket() != bucket || first.rows().get(key) != null) {
-            strays.get(origin).put(key, Rows.bytes(row));
+          byte[] packed = Rows.bytes(row);
+          byte[] key = own.packer().key(packed);
+          if (keys.place(row).bucket() != bucket || own.rows().get(key) != null) {
+            strays(table).put(key, packed);
           } else {
-            store(copies, key, Rows.bytes(row));
+            own.rows().put(key, packed);
+            readers.forEach(scan -> read.get(scan).rows().put(key, packed));
           }
         }
       }
     }
-  }
-
-  private void store(List<Copy> copies, byte[] key, byte[] row) {
-    progress.row();
-    copies.forEach(copy -> copy.rows().put(key, row));
   }
 }

@@ -2,6 +2,8 @@ package io.hudijoin.verify;
 
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.verify.batch.Copy;
+import io.hudijoin.verify.batch.Query;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.io.IOException;
 import java.util.IdentityHashMap;
@@ -32,27 +34,20 @@ final class Repair {
       throws IOException {
     Map<Copy, Space> patches = new IdentityHashMap<>();
     try (TableComparison wrong = new TableComparison(pass, table)) {
-      pass.progress().begin("Repairing " + table.name());
+      pass.progress.begin("Repairing " + table.name());
+      Query.Blame blame =
+          (input, key) ->
+              add(key, input.rows(), input, patches.computeIfAbsent(input, any -> pass.space()));
       wrong.forEachKey(
           key -> {
-            boolean whole =
-                wrong
-                    .query()
-                    .trace(
-                        key,
-                        (source, blamed) -> {
-                          Copy input = (Copy) source;
-                          Space patch = patches.computeIfAbsent(input, any -> pass.space());
-                          add(blamed, input.rows(), input, patch);
-                        });
-            if (whole) {
+            if (wrong.query.trace(key, blame)) {
               stateIsRight.put(key, YES);
             }
           });
     }
-    patches.forEach((input, patch) -> input.line().patch(patch));
+    patches.forEach((input, patch) -> pass.line(input).patch(patch));
     patches.values().forEach(Space::close);
-    pass.follower().catchUp();
+    pass.follower.catchUp();
   }
 
   /** Where the state may still be wrong, a right row in the table would only hide that. */
@@ -63,13 +58,13 @@ final class Repair {
         Space patch = pass.space()) {
       wrong.forEachKey(
           key -> {
-            if (wrong.isExact() && stateIsRight.get(key) != null) {
-              add(key, wrong.expected(), output, patch);
+            if (wrong.exact && stateIsRight.get(key) != null) {
+              add(key, wrong.expected, output, patch);
             }
           });
       if (patch.size() > 0) {
-        output.line().patch(patch);
-        pass.follower().catchUp();
+        pass.line(output).patch(patch);
+        pass.follower.catchUp();
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.hudijoin.verify;
 
 import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
@@ -12,13 +13,10 @@ public final class Sites {
   private Sites() {}
 
   public static Site of(Node.Scan scan) {
-    if (scan instanceof Node.MySqlScan table) {
-      return new Site(scan.source() + "/" + table.name(), scan.schema(), Dealt.BINLOG, null);
-    }
     TableInfo own =
-        scan instanceof Node.HudiScan table ? TableInfo.find(table.path()).orElse(null) : null;
-    return new Site(
-        scan.source(), scan.schema(), own == null ? Dealt.BY_KEY : Dealt.BY_BUCKET, own);
+        scan.hudiTable().map(TableSpec::info).filter(info -> !info.foreign()).orElse(null);
+    Dealt dealt = own == null ? Dealt.BY_KEY : Dealt.BY_BUCKET;
+    return new Site(scan.id(), scan.schema(), scan.isFromBinlog() ? Dealt.BINLOG : dealt, own);
   }
 
   public static Site of(Plan.Table table) {

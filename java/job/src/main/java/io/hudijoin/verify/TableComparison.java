@@ -1,6 +1,7 @@
 package io.hudijoin.verify;
 
 import io.hudijoin.plan.Plan;
+import io.hudijoin.verify.batch.Copy;
 import io.hudijoin.verify.batch.Query;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.io.IOException;
@@ -24,13 +25,14 @@ final class TableComparison implements AutoCloseable {
 
   private static final byte[] UNSETTLED = {1};
 
+  Query query;
+  Space expected;
+  boolean exact = true;
+
   private final Pass pass;
   private final Plan.Table table;
   private final Copy actual;
-  private Query query;
-  private Space expected;
   private Space suspects;
-  private boolean exact = true;
   private long rows;
 
   TableComparison(Pass pass, Plan.Table table) throws IOException {
@@ -38,20 +40,8 @@ final class TableComparison implements AutoCloseable {
     this.table = table;
     actual = pass.copy(table);
     for (int round = 1; compare() && !exact && round < ROUNDS; round++) {
-      pass.follower().catchUp();
+      pass.follower.catchUp();
     }
-  }
-
-  Query query() {
-    return query;
-  }
-
-  Space expected() {
-    return expected;
-  }
-
-  boolean isExact() {
-    return exact;
   }
 
   void forEachKey(Consumer<byte[]> action) {
@@ -73,7 +63,7 @@ final class TableComparison implements AutoCloseable {
           unsettled[0]--;
         });
     long strays = pass.strays(table).forEach((key, row) -> found.add(null, row));
-    return found.build(table.name(), rows + strays, unsettled[0], pass.topics().remark(table));
+    return found.build(table.name(), rows + strays, unsettled[0], pass.limit(table).remark());
   }
 
   @Override
@@ -88,12 +78,12 @@ final class TableComparison implements AutoCloseable {
     if (before != null) {
       query.close();
     }
-    if (pass.follower() != null) {
-      JobFollower.Cut cut = pass.follower().cut(table);
+    if (pass.follower != null) {
+      JobFollower.Cut cut = pass.follower.cut(table);
       exact = cut.exact();
       pass.advance(table, cut.checkpoint(), key -> written(key, before));
     }
-    pass.progress().begin("Comparing " + table.name());
+    pass.progress.begin("Comparing " + table.name());
     query = pass.query(table);
     expected = query.rows(actual.schema());
     suspects = pass.space();
@@ -103,15 +93,14 @@ final class TableComparison implements AutoCloseable {
             suspect(key, row, before);
           }
         });
+    Space held = actual.rows();
     rows =
-        actual
-            .rows()
-            .forEach(
-                (key, row) -> {
-                  if (expected.get(key) == null) {
-                    suspect(key, ABSENT, before);
-                  }
-                });
+        held.forEach(
+            (key, row) -> {
+              if (expected.get(key) == null) {
+                suspect(key, ABSENT, before);
+              }
+            });
     if (before != null) {
       before.close();
     }
@@ -119,7 +108,7 @@ final class TableComparison implements AutoCloseable {
   }
 
   private void written(byte[] key, Space before) {
-    pass.progress().row();
+    pass.progress.row();
     if (before != null && before.get(key) != null) {
       before.put(key, UNSETTLED);
     }

@@ -2,18 +2,14 @@ package io.hudijoin.verify;
 
 import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.JobRecord;
-import io.hudijoin.deployment.LocalScratch;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.FlinkSql;
-import io.hudijoin.expression.StandaloneCompiler;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.source.Sources;
-import io.hudijoin.source.kafka.Topics;
-import io.hudijoin.status.Goals;
 import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.JobLock;
 import java.io.IOException;
@@ -41,25 +37,13 @@ public final class Verification {
     Location state = new Location(job.state());
     Deployment deployed = Deployment.read(state);
     requireSame(job, deployed.description());
-    try (JobLock lock = lock(job, state);
-        StandaloneCompiler formulas = new StandaloneCompiler(new FlinkSql())) {
+    try (JobLock lock = lock(job, state)) {
+      FlinkSql formulas = new FlinkSql();
       Plan plan = deployed.plan(formulas);
       plan.tables().forEach(Verification::requireThere);
-      try (Topics topics = new Topics(plan, passwords);
-          Sources sources = new Sources(plan, job, passwords)) {
+      try (Sources sources = new Sources(plan, job, passwords)) {
         JobRecord record = JobRecord.looking(state, deployed, plan, sources);
-        Subject subject =
-            new Subject(
-                plan,
-                record.board(),
-                home(state),
-                LocalScratch.clear(home(state)),
-                job.servers(),
-                passwords,
-                topics.replays(),
-                formulas,
-                ends -> Goals.now(record));
-        return Verifier.run(subject, request, progress);
+        return Verifier.run(record, formulas, request, progress);
       }
     }
   }

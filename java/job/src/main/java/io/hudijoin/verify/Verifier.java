@@ -1,8 +1,8 @@
 package io.hudijoin.verify;
 
-import io.hudijoin.plan.Node;
+import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.expression.Expression;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.progress.Repairs;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,10 +26,12 @@ public final class Verifier {
 
   private Verifier() {}
 
-  public static Result run(Subject job, Request request, VerifyProgress progress) throws Exception {
+  static Result run(
+      JobRecord job, Expression.Compiler compiler, Request request, VerifyProgress progress)
+      throws Exception {
     List<Plan.Table> tables = job.plan().tables();
     List<Finding> found;
-    try (Pass pass = new Pass(job, progress)) {
+    try (Pass pass = new Pass(job, compiler, progress)) {
       pass.read(request.live);
       found = compare(pass, tables, request.limit);
       if (!request.repair || found.stream().allMatch(Finding::agrees)) {
@@ -38,14 +40,13 @@ public final class Verifier {
       // In this order, so that no table is mended from one that is still wrong.
       for (int i = 0; i < tables.size(); i++) {
         if (!found.get(i).agrees()) {
-          for (Node.MySqlScan scan : tables.get(i).nodes(Node.MySqlScan.class)) {
-            new Repairs(job.board(), scan.source()).add(scan.name());
-          }
-          Repair.mend(pass, tables.get(i));
+          Plan.Table table = tables.get(i);
+          job.sources().all().forEach(source -> source.repairing(table));
+          Repair.mend(pass, table);
         }
       }
     }
-    try (Pass again = new Pass(job, progress)) {
+    try (Pass again = new Pass(job, compiler, progress)) {
       again.read(true);
       return new Result(found, compare(again, tables, request.limit));
     }
@@ -55,8 +56,8 @@ public final class Verifier {
       throws IOException {
     List<Finding> found = new ArrayList<>();
     for (Plan.Table table : tables) {
-      if (!pass.topics().canCompare(table)) {
-        found.add(Finding.notCompared(table.name(), pass.topics().remark(table)));
+      if (!pass.limit(table).compares()) {
+        found.add(Finding.notCompared(table.name(), pass.limit(table).remark()));
         continue;
       }
       try (TableComparison comparison = new TableComparison(pass, table)) {

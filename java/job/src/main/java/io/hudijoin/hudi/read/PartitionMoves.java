@@ -69,8 +69,6 @@ final class PartitionMoves {
   }
 
   private static final class AsItIs implements CustomSerializer<byte[]> {
-    private static final long serialVersionUID = 1L;
-
     @Override
     public byte[] serialize(byte[] row) {
       return row;

@@ -213,10 +213,8 @@ public final class TableReader {
     // Slices of log files are cut by completion time. By its requested time, a commit that
     // completed after a compaction was planned would be left out.
     HoodieInstant instant = find(commit);
-    String time = layout.copyOnWrite() ? instant.requestedTime() : instant.getCompletionTime();
-    if (newest) {
-      time = Timeline.END;
-    }
+    String cut = layout.copyOnWrite() ? instant.requestedTime() : instant.getCompletionTime();
+    String time = newest ? Timeline.END : cut;
     List<Slice> found = new ArrayList<>();
     try (HoodieTableFileSystemView view = connection.files()) {
       for (String partition : connection.partitions()) {

@@ -1,6 +1,5 @@
 package io.hudijoin.hudi.write;
 
-import io.hudijoin.hudi.FileGroup;
 import io.hudijoin.hudi.TableClient;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -107,8 +106,6 @@ final class BaseFiles implements GroupFiles {
 
   /** Goes into a file's name, and so tells apart a group's files of one instant. */
   private static final class Token extends JavaTaskContextSupplier {
-    private static final long serialVersionUID = 1L;
-
     private final long round;
 
     Token(long round) {

@@ -1,6 +1,5 @@
 package io.hudijoin.hudi.write;
 
-import io.hudijoin.hudi.FileGroup;
 import io.hudijoin.hudi.TableClient;
 import java.util.List;
 import java.util.stream.Stream;

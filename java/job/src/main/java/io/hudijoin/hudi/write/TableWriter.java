@@ -2,7 +2,6 @@ package io.hudijoin.hudi.write;
 
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.hudi.FileGroup;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableInfo;
@@ -12,6 +11,7 @@ import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.hudi.rows.FolderCase;
 import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.hudi.write.GroupFiles.FileGroup;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.ZeroDate;
@@ -86,12 +86,7 @@ public final class TableWriter {
         (group, changes) -> {
           changes.values().forEach(row -> markDates(rows.view(row), instant));
           Stream<HoodieRecord<Object>> records =
-              changes.entrySet().stream()
-                  .map(
-                      change ->
-                          record(
-                              new HoodieKey(change.getKey(), group.partition()),
-                              rows.view(change.getValue())));
+              changes.entrySet().stream().map(change -> record(change, group.partition()));
           folders.requireOwn(group.partition());
           stats.addAll(TableClient.printStats(files.write(instant, group, records)));
           // Another writer may have made the folder meanwhile.
@@ -112,7 +107,9 @@ public final class TableWriter {
   }
 
   @SuppressWarnings("unchecked")
-  private HoodieRecord<Object> record(HoodieKey key, RowData row) {
+  private HoodieRecord<Object> record(Map.Entry<String, byte[]> change, String partition) {
+    HoodieKey key = new HoodieKey(change.getKey(), partition);
+    RowData row = rows.view(change.getValue());
     HoodieRecord<?> record =
         Rows.isDelete(row)
             ? new HoodieEmptyRecord<>(key, HoodieRecord.HoodieRecordType.AVRO)

@@ -20,8 +20,6 @@ import org.apache.flink.table.data.RowData;
  * the columns that the join's result has, so no other enters its state or can cause a write.
  */
 final class InputProjection implements Serializable {
-  private static final long serialVersionUID = 1L;
-
   private final List<Column> taken;
   private final boolean takesAll;
   private final boolean moves;
@@ -31,7 +29,9 @@ final class InputProjection implements Serializable {
   private final Rows takenRows;
   private final int[] positions;
 
-  /** {@code on} has each slot's join columns, or none if it needs no link. Each has a watch. */
+  /**
+   * {@code on} has each slot's join columns, or none if it needs no look-up side. Each has a watch.
+   */
   InputProjection(Schema input, Schema result, List<List<Term>> on, List<ZeroDateWatch> watches) {
     List<String> names = input.names().stream().filter(result.names()::contains).toList();
     taken = names.stream().map(input::column).toList();

@@ -1,7 +1,6 @@
 package io.hudijoin.join.flink;
 
 import io.hudijoin.join.FanOuts;
-import io.hudijoin.join.foreignkey.StarShape;
 import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.join.ttl.StaleLog;
 import io.hudijoin.plan.Node;
@@ -29,23 +28,5 @@ public record JoinEnvironment(
 
   StaleLog log(Node.Star star) {
     return new StaleLog(staleFolder.resolve(URLEncoder.encode(star.id(), StandardCharsets.UTF_8)));
-  }
-
-  StarShape.Signals signals(Node.Star star) {
-    return new Posted(board, star.id(), firstLoad);
-  }
-
-  /** A join posts the oldest epoch that it still works on, and its repairer's is never newer. */
-  private record Posted(ProgressStore board, String id, CatchUp firstLoad)
-      implements StarShape.Signals {
-    @Override
-    public boolean loaded() {
-      return firstLoad.poll();
-    }
-
-    @Override
-    public long horizon() {
-      return board.read(id).position();
-    }
   }
 }

@@ -23,8 +23,6 @@ import org.apache.flink.util.Collector;
  */
 final class JoinFunction<A, B> extends KeyedCoProcessFunction<Key, A, B, CounterUpdate>
     implements CheckpointListener {
-  private static final long serialVersionUID = 1L;
-
   final TaskHost<Rules.Two<A, B>> host;
 
   JoinFunction(Rules.Factory<Rules.Two<A, B>> rules) {

@@ -35,13 +35,13 @@ import org.apache.flink.table.data.RowData;
  * Wires the operators of one star.
  *
  * <pre>
- * driving rows -------------> router ------------------> assembler -> wide rows
- *                 repairer ===> | subscriptions           ^    ^
- * looked-up rows -> (mover) -> link ------ replies ------+    |
- * rows that share the key -----------------------------------+
+ * driving rows -------------------> router -----------------> assembler -> wide rows
+ *                     repairer ===> | subscriptions            ^    ^
+ * looked-up rows -> (key tracker) -> look-up side -- replies --+    |
+ * rows that share the key -----------------------------------------+
  * </pre>
  *
- * The repairer feeds the router and the links, from the mirrors.
+ * The repairer feeds the router and the look-up sides, from the mirrors.
  */
 final class StarJoin {
   private final Star star;
@@ -60,6 +60,7 @@ final class StarJoin {
     wiring = new Wiring(star.id());
     shape =
         new StarShape(
+            star.id(),
             star.arms().stream()
                 .map(
                     arm ->
@@ -68,7 +69,8 @@ final class StarJoin {
                 .toList(),
             star.ttlMillis(),
             star.repairs() ? around.log(star) : null,
-            around.signals(star));
+            around.firstLoad(),
+            around.board());
     driver =
         new InputProjection(
             star.driver().schema(),

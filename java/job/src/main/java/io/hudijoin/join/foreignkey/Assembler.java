@@ -97,7 +97,7 @@ public final class Assembler implements Rules.Two<DrivingChange, Reply> {
 
   /** Returns false if the entry must stay on the heap. */
   private boolean settle(Key key, Folded entry, boolean atBarrier) {
-    // Until the barrier, a link that has not heard of the retirement can still reply.
+    // Until the barrier, a look-up side that has not heard of the retirement can still reply.
     if (entry.retiring && !atBarrier) {
       return false;
     }

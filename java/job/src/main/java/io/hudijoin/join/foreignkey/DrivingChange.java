@@ -14,7 +14,7 @@ import java.io.IOException;
  * @param tickets of an upsert, the reply to expect in each slot, or {@link #NO_TICKET}
  */
 public record DrivingChange(Action action, Key key, byte[] row, long[] tickets) {
-  /** No link answers for this slot: the key is shared, or the foreign key is NULL. */
+  /** No look-up side answers for this slot: the key is shared, or the foreign key is NULL. */
   public static final long NO_TICKET = 0;
 
   private static final Action[] ACTIONS = Action.values();

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A link's state for one looked-up key.
+ * A look-up side's state for one looked-up key.
  *
  * @param holders the rows that answer for the key, newest last. There can be two for a moment: when
  *     a unique value changes hands, or 'a' becomes 'A', the insert can overtake the delete.
@@ -24,10 +24,10 @@ public record LookupEntry(List<Holder> holders, Knowledge knowledge, long retire
   private static final Knowledge[] KNOWLEDGE = Knowledge.values();
 
   /** A looked-up row. */
-  public record Holder(Key owner, byte[] columns) {}
+  record Holder(Key owner, byte[] columns) {}
 
   /** How far the holders can be trusted, where looked-up rows retire. Stored by position. */
-  public enum Knowledge {
+  enum Knowledge {
     SURE,
     /** The key was forgotten once. There may be more holders, or these are ahead of the stream. */
     DOUBTED,

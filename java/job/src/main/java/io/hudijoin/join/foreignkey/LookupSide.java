@@ -65,7 +65,7 @@ public final class LookupSide implements Rules.Two<Subscription, Claim> {
     subscribers.put(key, change.subscriber(), adds ? change.ticket() : null);
     switch (change.action()) {
       case ADD -> reply(change.subscriber(), change.ticket(), subscribed(key));
-      // Silent: a "no row" from here could overtake the reply of the row's next link.
+      // Silent: a "no row" from here could overtake the reply of the row's next look-up side.
       case REMOVE -> {}
       case RETIRE -> retire(change);
     }

@@ -8,8 +8,8 @@ import java.io.DataOutput;
 import java.io.IOException;
 
 /**
- * To the assembler: the partner of the driving row {@code key} in one slot. It comes from a link,
- * or with no ticket straight from a table that shares the key.
+ * To the assembler: the partner of the driving row {@code key} in one slot. It comes from a look-up
+ * side, or with no ticket straight from a table that shares the key.
  *
  * @param columns null if there is no partner
  */

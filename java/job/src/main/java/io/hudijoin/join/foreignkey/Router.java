@@ -29,7 +29,7 @@ public final class Router implements Rules.One<Arrival> {
   private final StarShape shape;
   private final KeyedValues<Route> routes;
 
-  private final List<Port<Subscription>> links;
+  private final List<Port<Subscription>> lookupSides;
   private final Retirement retirement;
   private long lastTicket;
 
@@ -39,7 +39,7 @@ public final class Router implements Rules.One<Arrival> {
     routes = host.values("routes", Route.Format.class);
     List<Long> restored = host.carried("tickets", CountCodec.class, () -> List.of(lastTicket));
     lastTicket = restored.stream().reduce(0L, Math::max);
-    links = IntStream.range(0, shape.slots().size()).mapToObj(Ports::subscriptions).toList();
+    lookupSides = IntStream.range(0, shape.slots().size()).mapToObj(Ports::subscriptions).toList();
     retirement =
         shape.retires() ? new Retirement(host, shape, shape.ttlMillis(), this::wake) : null;
   }
@@ -123,7 +123,7 @@ public final class Router implements Rules.One<Arrival> {
 
   private void send(Subscription.Action action, int slot, Key target, Key key, long ticket) {
     if (target != null) {
-      host.emit(links.get(slot), new Subscription(action, target, key, ticket));
+      host.emit(lookupSides.get(slot), new Subscription(action, target, key, ticket));
     }
   }
 }

@@ -1,6 +1,8 @@
 package io.hudijoin.join.foreignkey;
 
 import io.hudijoin.join.ttl.StaleLog;
+import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.ProgressStore;
 import java.io.Serializable;
 import java.util.List;
 
@@ -9,27 +11,33 @@ import java.util.List;
  *
  * @param ttlMillis how long a driving row may be idle, or 0 for ever
  * @param log where stale keys wait for repair, or null if they are only counted
+ * @param firstLoad tells when the first snapshot has reached every table
  */
-public record StarShape(List<Slot> slots, long ttlMillis, StaleLog log, Signals signals)
+public record StarShape(
+    String id,
+    List<Slot> slots,
+    long ttlMillis,
+    StaleLog log,
+    CatchUp firstLoad,
+    ProgressStore board)
     implements Serializable {
   /**
    * One looked-up table.
    *
    * @param required an inner join: with no partner here there is no wide row
-   * @param shared the table has the driving row's key, so it needs no link
+   * @param shared the table has the driving row's key, so it needs no look-up side
    * @param exact no two primary keys of the table are equal as join keys
    * @param ttlMillis how long its rows may be idle, or 0 for ever
    */
   public record Slot(boolean required, boolean shared, boolean exact, long ttlMillis)
       implements Serializable {}
 
-  /** What the rest of the job tells a star's tasks. An answer may be late, but never early. */
-  public interface Signals extends Serializable {
-    /** Whether the first snapshot has reached every table. */
-    boolean loaded();
-
-    /** No repair, under way or to come, reads a mirror that lacks a change of an earlier epoch. */
-    long horizon();
+  /**
+   * No repair, under way or to come, reads a mirror that lacks a change of an earlier epoch. The
+   * join posts the oldest epoch that it still works on, so the answer may be late, but never early.
+   */
+  public long horizon() {
+    return board.read(id).position();
   }
 
   public boolean retires() {

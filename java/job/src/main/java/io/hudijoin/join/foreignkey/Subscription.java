@@ -7,7 +7,10 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 
-/** Router to link: a driving row starts or stops referring to the looked-up key {@code target}. */
+/**
+ * Router to look-up side: a driving row starts or stops referring to the looked-up key {@code
+ * target}.
+ */
 public record Subscription(Action action, Key target, Key subscriber, long ticket) {
   private static final Action[] ACTIONS = Action.values();
 

@@ -75,7 +75,7 @@ public final class Repairer implements Rules.One<Arrival> {
     this.rowsPerTurn = rowsPerTurn;
     done = host.carried("done", Done.class, () -> List.of(done)).stream().findAny().orElse("");
     completed = host.epoch();
-    // Links write again what came after the checkpoint.
+    // Look-up sides write again what came after the checkpoint.
     log.deleteIf(name -> name.compareTo(done) <= 0 || StaleLog.epoch(name) >= completed);
   }
 

@@ -86,9 +86,9 @@ public final class Retirement implements Rules {
 
   @Override
   public void completed(long checkpoint) {
-    if (loadedAt == LOADING && shape.signals().loaded()) {
+    if (loadedAt == LOADING && shape.firstLoad().poll()) {
       loadedAt = host.now();
     }
-    horizon = Math.max(horizon, shape.signals().horizon());
+    horizon = Math.max(horizon, shape.horizon());
   }
 }

@@ -21,9 +21,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * The folder in which a star's links leave stale keys for its {@link Repairer}, since a Flink job
- * has no edge that leads back. Each task makes at most one file an epoch, whole before the barrier
- * passes. Its name starts with that epoch, so names sort by age.
+ * The folder in which a star's look-up sides leave stale keys for its {@link Repairer}, since a
+ * Flink job has no edge that leads back. Each task makes at most one file an epoch, whole before
+ * the barrier passes. Its name starts with that epoch, so names sort by age.
  */
 public record StaleLog(Location folder) implements Serializable {
   private static final int FORMAT = 1;

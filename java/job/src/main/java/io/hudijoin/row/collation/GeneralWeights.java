@@ -1,5 +1,6 @@
 package io.hudijoin.row.collation;
 
+import com.ibm.icu.lang.UCharacter;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -33,7 +34,7 @@ final class GeneralWeights implements Weights {
 
   /** Latin, Greek and Cyrillic letters do. */
   private boolean losesAccents(int codePoint) {
-    return icu.isLetter(codePoint)
+    return UCharacter.isLetter(codePoint)
         && (codePoint < 0x0500 || (codePoint >= 0x1E00 && codePoint < 0x2000));
   }
 
@@ -43,7 +44,7 @@ final class GeneralWeights implements Weights {
   }
 
   private int upper(int codePoint) {
-    int upper = icu.upper(codePoint);
+    int upper = UCharacter.toUpperCase(codePoint);
     return isKnown(upper) ? upper : codePoint;
   }
 

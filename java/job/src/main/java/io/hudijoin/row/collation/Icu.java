@@ -44,14 +44,6 @@ final class Icu {
         && (age.getMajor() < major || (age.getMajor() == major && age.getMinor() <= minor));
   }
 
-  boolean isLetter(int codePoint) {
-    return UCharacter.isLetter(codePoint);
-  }
-
-  int upper(int codePoint) {
-    return UCharacter.toUpperCase(codePoint);
-  }
-
   /** One step of canonical decomposition. Empty if there is none. */
   int[] parts(int codePoint) {
     String parts = normalizer.getRawDecomposition(codePoint);

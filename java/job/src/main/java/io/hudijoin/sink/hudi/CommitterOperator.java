@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.shaded.guava31.com.google.common.collect.Iterables;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -23,13 +25,12 @@ import org.apache.flink.util.IOUtils;
  */
 final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
     implements OneInputStreamOperator<Committable, CompactionPart> {
-  private static final long serialVersionUID = 1L;
   private static final int COMMITS_PER_CLEANING = 5;
 
   private final TableSpec table;
   private final ProgressStore board;
   private transient ListState<Committable> saved;
-  private transient ListState<CommitCount> standing;
+  private transient ListState<CommitCount> savedCount;
   private transient CommitProtocol protocol;
   private transient Compactions compactions;
   private transient TableCleaner cleaner;
@@ -43,18 +44,10 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     effort = Effort.watch(getContainingTask().getEnvironment(), board);
-    saved =
-        context
-            .getOperatorStateStore()
-            .getListState(new ListStateDescriptor<>("written", Committable.TYPE));
-    standing =
-        context
-            .getOperatorStateStore()
-            .getListState(new ListStateDescriptor<>("standing", CommitCount.TYPE));
-    long commits = 0;
-    for (CommitCount each : standing.get()) {
-      commits = each.commits();
-    }
+    OperatorStateStore states = context.getOperatorStateStore();
+    saved = states.getListState(new ListStateDescriptor<>("written", Committable.TYPE));
+    savedCount = states.getListState(new ListStateDescriptor<>("standing", CommitCount.TYPE));
+    long commits = Iterables.getLast(savedCount.get(), new CommitCount(0)).commits();
     long restored = context.getRestoredCheckpointId().orElse(0);
     protocol = new CommitProtocol(table, restored, saved.get(), commits);
     long posted = board.read(ProgressStore.table(table.info().name())).checkpoint();
@@ -79,7 +72,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     saved.update(protocol.held());
-    standing.update(List.of(new CommitCount(protocol.last().sequence())));
+    savedCount.update(List.of(new CommitCount(protocol.last().sequence())));
   }
 
   @Override

@@ -9,8 +9,6 @@ import org.apache.flink.util.Collector;
 
 /** Completes a compaction when all of its parts have run. A table has one at a time. */
 final class CompactionFinisher extends ProcessFunction<CompactionPart, Void> {
-  private static final long serialVersionUID = 1L;
-
   private final TableSpec table;
   private final List<CompactionPart> done = new ArrayList<>();
 

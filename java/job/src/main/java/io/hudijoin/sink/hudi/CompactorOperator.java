@@ -25,7 +25,6 @@ import org.slf4j.LoggerFactory;
  */
 final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
     implements OneInputStreamOperator<CompactionPart, CompactionPart> {
-  private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(CompactorOperator.class);
   private static final long POLL_MILLIS = 50;
   private static final long NOTE_AFTER_MILLIS = 1000;

@@ -26,32 +26,32 @@ public final class HudiSink {
   /**
    * Adds the operators of one table.
    *
-   * @param sweeper is there while the table is refilled
+   * @param deleter is there while the table is refilled
    * @param aheadOfWriters adds to the changes once their buckets are dealt out
    */
   public static void write(
       DataStream<RowData> changes,
       TableSpec table,
-      Optional<UnseenRowDeleter> sweeper,
+      Optional<UnseenRowDeleter> deleter,
       UnaryOperator<DataStream<BucketedChange>> aheadOfWriters,
       ProgressStore board) {
     String id = ProgressStore.table(table.info().name());
     RecordKeys keys = new RecordKeys(table.info());
     CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
-    DataStream<BucketedChange> placedChanges =
+    DataStream<BucketedChange> bucketed =
         changes
             .map(row -> new BucketedChange(keys.place(row), Rows.bytes(row)), type)
             .name(id + " place")
             .uid(id + ":place");
-    if (sweeper.isPresent()) {
-      placedChanges =
-          placedChanges
+    if (deleter.isPresent()) {
+      bucketed =
+          bucketed
               .global()
-              .transform(id + " sweeper", type, sweeper.get())
+              .transform(id + " sweeper", type, deleter.get())
               .uid(UnseenRowDeleter.id(table.info().name()))
               .forceNonParallel();
     }
-    DataStream<BucketedChange> dealtOut = aheadOfWriters.apply(byBucket(placedChanges));
+    DataStream<BucketedChange> dealtOut = aheadOfWriters.apply(byBucket(bucketed));
     if (table.info().layout().partitioned()) {
       dealtOut =
           byBucket(

@@ -24,8 +24,6 @@ import org.apache.flink.util.Collector;
  * commit.
  */
 public final class Partitioner extends RichFlatMapFunction<BucketedChange, BucketedChange> {
-  private static final long serialVersionUID = 1L;
-
   private final Partitions partitions;
   private final RecordKeys keys;
   private final Rows rows;

@@ -32,7 +32,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChange>
     implements OneInputStreamOperator<BucketedChange, BucketedChange> {
-  private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(UnseenRowDeleter.class);
   private static final int ROWS_PER_SLICE = 5000;
   private static final long PAUSE_MILLIS = 2;

@@ -28,8 +28,6 @@ import org.apache.flink.util.SerializedValue;
 /** Writes the changes of its buckets, ahead of each barrier or when its buffer is full. */
 final class WriterOperator extends AbstractStreamOperator<Committable>
     implements OneInputStreamOperator<BucketedChange, Committable> {
-  private static final long serialVersionUID = 1L;
-
   private static final long POLL_MILLIS = 50;
 
   private final TableSpec table;
@@ -131,8 +129,6 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
   static final class Factory extends AbstractStreamOperatorFactory<Committable>
       implements OneInputStreamOperatorFactory<BucketedChange, Committable>,
           CoordinatedOperatorFactory<Committable> {
-    private static final long serialVersionUID = 1L;
-
     private final TableSpec table;
     private final ProgressStore board;
 

@@ -3,7 +3,6 @@ package io.hudijoin.verify.batch;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * The columns of a relation. Keys are lists of origins, which last through renaming.
@@ -58,10 +57,6 @@ record Heading(List<Field> fields, List<Object> key, List<List<Object>> uniques)
 
   int[] keyPositions() {
     return key.stream().mapToInt(fields.stream().map(Field::origin).toList()::indexOf).toArray();
-  }
-
-  List<String> keyNames() {
-    return IntStream.of(keyPositions()).mapToObj(i -> fields.get(i).name()).toList();
   }
 
   Packer packer() {

@@ -40,7 +40,7 @@ final class JoinColumns {
       } else if (!(paired && isPairKey(left, name))) {
         int position = left.position(name);
         fields.add(field);
-        values.add((one, other) -> one == null ? null : one[position]);
+        values.add((one, other) -> at(one, position));
       }
     }
     if (join.take() == null) {
@@ -98,7 +98,7 @@ final class JoinColumns {
   private void addRight(String name, String source) {
     int position = right.position(source);
     fields.add(right.field(source).named(name));
-    values.add((one, other) -> other == null ? null : other[position]);
+    values.add((one, other) -> at(other, position));
   }
 
   private void addEither(String name) {
@@ -110,12 +110,11 @@ final class JoinColumns {
     int leftAt = left.position(name);
     int rightAt = right.position(name);
     fields.add(Field.fresh(both));
-    values.add(
-        (one, other) ->
-            either.apply(
-                new Object[] {
-                  one == null ? null : one[leftAt], other == null ? null : other[rightAt]
-                }));
+    values.add((one, other) -> either.apply(new Object[] {at(one, leftAt), at(other, rightAt)}));
+  }
+
+  private static Object at(Object[] row, int position) {
+    return row == null ? null : row[position];
   }
 
   private Column holdingBoth(Column one, Column other) {

@@ -19,14 +19,14 @@ import org.apache.flink.table.data.TimestampData;
  * of another with as many values. The spelling is the one that the column {@code _key} is stored
  * in.
  */
-public final class KeySpelling {
+final class KeySpelling {
   private static final int ZERO = 0x80;
   private static final int DECIMAL_TEXT = 0xFF;
 
   private KeySpelling() {}
 
   /** Text counts byte for byte. */
-  public static byte[] of(Object[] row, int[] positions) {
+  static byte[] of(Object[] row, int[] positions) {
     return of(row, positions, new Collation[positions.length]);
   }
 
@@ -44,7 +44,7 @@ public final class KeySpelling {
   }
 
   /** A row that holds the key and NULLs. Null if the bytes are no key of those columns. */
-  public static Object[] row(byte[] key, List<Column> columns, int[] positions) {
+  static Object[] row(byte[] key, List<Column> columns, int[] positions) {
     Object[] row = new Object[columns.size()];
     ByteBuffer in = ByteBuffer.wrap(key);
     try {

@@ -48,7 +48,7 @@ public final class Packer {
   }
 
   /** A row that holds a key and NULLs. Null if no row can have that key. */
-  public Object[] keyRow(byte[] bytes) {
+  Object[] keyRow(byte[] bytes) {
     return KeySpelling.row(bytes, columns, key);
   }
 

@@ -58,14 +58,13 @@ final class Pairs implements BatchRelation {
               }
             });
     if (keepsRight) {
-      right
-          .input()
-          .forEach(
-              other -> {
-                if (!left.matching(right.joinKey(other), one -> {})) {
-                  action.accept(row(null, other));
-                }
-              });
+      BatchRelation others = right.input();
+      others.forEach(
+          other -> {
+            if (!left.matching(right.joinKey(other), one -> {})) {
+              action.accept(row(null, other));
+            }
+          });
     }
   }
 

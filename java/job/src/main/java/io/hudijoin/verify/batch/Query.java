@@ -8,6 +8,7 @@ import io.hudijoin.expression.Expression;
 import io.hudijoin.row.Schema;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -22,10 +23,10 @@ public final class Query implements AutoCloseable {
   /** Hears of the rows of source tables that a row of the result comes from. */
   public interface Blame {
     /** The source may lack the key. */
-    void row(BatchSource source, byte[] key);
+    void row(Copy source, byte[] key);
   }
 
-  private final Function<Input, BatchSource> sources;
+  private final Function<Input, Copy> sources;
   private final Expression.Compiler compiler;
   private final Scratch scratch;
   private final List<Space> spaces = new ArrayList<>();
@@ -40,7 +41,7 @@ public final class Query implements AutoCloseable {
   public Query(
       Input input,
       Set<Integer> pairs,
-      Function<Input, BatchSource> sources,
+      Function<Input, Copy> sources,
       Expression.Compiler compiler,
       Scratch scratch) {
     this.pairs = pairs;
@@ -56,8 +57,8 @@ public final class Query implements AutoCloseable {
     if (!Set.copyOf(heading.columns()).equals(Set.copyOf(table.columns()))
         || heading.key().size() != table.key().size()) {
       throw new IllegalStateException(
-          "The batch join gives %s key %s for the table %s"
-              .formatted(heading.columns(), heading.keyNames(), table));
+          "The batch join gives %s with the key at %s for the table %s"
+              .formatted(heading.columns(), Arrays.toString(heading.keyPositions()), table));
     }
     if (result instanceof Scan scan && heading.columns().equals(table.columns())) {
       return scan.source().rows();

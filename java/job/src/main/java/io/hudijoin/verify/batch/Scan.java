@@ -3,8 +3,8 @@ package io.hudijoin.verify.batch;
 import java.util.function.Consumer;
 
 /** The rows of a source table. */
-record Scan(BatchSource source, Heading heading) implements BatchRelation {
-  Scan(BatchSource source) {
+record Scan(Copy source, Heading heading) implements BatchRelation {
+  Scan(Copy source) {
     this(source, Heading.of(source.schema()));
   }
 

@@ -2,6 +2,7 @@ package io.hudijoin.verify.batch;
 
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.source.Copies;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.SupplierWithException;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.ColumnFamilyDescriptor;
@@ -58,14 +61,6 @@ public final class Scratch implements AutoCloseable {
   private final RocksDB db;
   private int made;
 
-  private interface Call<T> {
-    T run() throws RocksDBException;
-  }
-
-  private interface Action {
-    void run() throws RocksDBException;
-  }
-
   /** {@code onRow} runs for each entry that is walked over, and may throw to end the walk. */
   public Scratch(Path folder, Runnable onRow) {
     this.folder = folder;
@@ -88,7 +83,7 @@ public final class Scratch implements AutoCloseable {
     IOUtils.closeAllQuietly(List.of(db, options, layout, unlogged, filter, cache));
   }
 
-  private void run(Action action) {
+  private void run(ThrowingRunnable<RocksDBException> action) {
     call(
         () -> {
           action.run();
@@ -96,9 +91,9 @@ public final class Scratch implements AutoCloseable {
         });
   }
 
-  private <T> T call(Call<T> call) {
+  private <T> T call(SupplierWithException<T, RocksDBException> call) {
     try {
-      return call.run();
+      return call.get();
     } catch (RocksDBException e) {
       throw new Refusal(
           Cause.ENVIRONMENT,
@@ -108,25 +103,29 @@ public final class Scratch implements AutoCloseable {
   }
 
   /** One map. Closing it frees its files. */
-  public final class Space implements AutoCloseable {
+  public final class Space implements Copies.Space {
     private final ColumnFamilyHandle family;
 
     private Space(ColumnFamilyHandle family) {
       this.family = family;
     }
 
+    @Override
     public byte[] get(byte[] key) {
       return call(() -> db.get(family, key));
     }
 
+    @Override
     public void put(byte[] key, byte[] value) {
       run(() -> db.put(family, unlogged, key, value));
     }
 
+    @Override
     public void remove(byte[] key) {
       run(() -> db.delete(family, unlogged, key));
     }
 
+    @Override
     public long size() {
       return forEach((key, value) -> {});
     }

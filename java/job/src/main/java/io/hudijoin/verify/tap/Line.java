@@ -19,8 +19,8 @@ public final class Line {
 
   private final Watch watch;
   private final String tap;
-  private final int tasks;
-  private final List<Log.Reader> logs = new ArrayList<>();
+
+  private final List<Log.Reader> logs;
   private final List<byte[]> unsent = new ArrayList<>();
   private long unsentBytes;
   private long readTo;
@@ -29,7 +29,7 @@ public final class Line {
   public Line(Watch watch, String tap, int tasks) {
     this.watch = watch;
     this.tap = tap;
-    this.tasks = tasks;
+    logs = IntStream.range(0, tasks).mapToObj(i -> new Log.Reader(watch.log(tap, i), 0)).toList();
   }
 
   /** The last checkpoint that every task has logged, or 0 if one has not begun. */
@@ -44,9 +44,7 @@ public final class Line {
 
   /** Gives the changes up to a completed checkpoint that is logged, those of each key in order. */
   public void readTo(long checkpoint, Consumer<byte[]> changes) throws IOException {
-    while (logs.size() < tasks) {
-      logs.add(new Log.Reader(watch.log(tap, logs.size()), 0));
-    }
+
     for (Log.Reader log : logs) {
       long reached = readTo;
       while (reached < checkpoint) {
@@ -85,7 +83,7 @@ public final class Line {
   }
 
   private Stream<Watch.Receipt> receipts() {
-    return IntStream.range(0, tasks)
+    return IntStream.range(0, logs.size())
         .mapToObj(task -> Json.read(watch.receipt(tap, task), Watch.Receipt.class))
         .map(receipt -> receipt.orElse(new Watch.Receipt(0, 0)));
   }

@@ -69,10 +69,9 @@ final class Recorder implements AutoCloseable {
     long end = -1 - patches;
     log.barrier(end);
     Log.Reader since = new Log.Reader(watch.log(tap, task), offsetAfter.get(rightAt));
-    long reached;
-    do {
+    for (long reached = rightAt; reached != end; ) {
       reached = since.next(row -> rows.remove(ByteBuffer.wrap(packer.key(row))));
-    } while (reached != end);
+    }
     return List.copyOf(rows.values());
   }
 

@@ -34,7 +34,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Tap<T> extends AbstractStreamOperator<T>
     implements OneInputStreamOperator<T, T> {
-  private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(Tap.class);
 
   /** How rows travel in a stream. */

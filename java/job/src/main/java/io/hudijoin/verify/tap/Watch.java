@@ -28,10 +28,10 @@ public record Watch(Location folder) {
   /** Asks every tap to start a log at its next barrier. */
   public static Watch start(Location home) {
     String id = UUID.randomUUID().toString();
-    Watch watch = new Watch(home.resolve(id));
+
     renew(home);
     Json.write(request(home), new Request(FORMAT, id));
-    return watch;
+    return new Watch(home.resolve(id));
   }
 
   /** Shows that the verifier is alive. */
