@@ -18,6 +18,7 @@ import java.util.function.BinaryOperator;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -72,6 +73,7 @@ class ExpressionLimitsTest {
     return expression.result().toString().strip() + " " + value;
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -135,6 +137,7 @@ class ExpressionLimitsTest {
         .hasMessageFindingMatch("Fix: .*CAST");
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource(
       delimiterString = " => ",

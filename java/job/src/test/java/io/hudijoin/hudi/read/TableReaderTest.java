@@ -3,6 +3,7 @@ package io.hudijoin.hudi.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.HudiOptions;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,6 +73,7 @@ class TableReaderTest {
     assertThat(reader.next(Commit.NONE)).contains(first);
   }
 
+  @Tag("slow")
   @Test
   void cleaningAndArchivalWaitForAReaderAndGoOnWhenItHasMoved() throws Exception {
     TestTable table = new TestTable(folder, 0);
@@ -91,6 +94,7 @@ class TableReaderTest {
     assertThat(table.snapshot()).isEqualTo(copy);
   }
 
+  @Tag("slow")
   @Test
   void noWriteIsArchivedWhileItsCompactionIsPending() throws Exception {
     TestTable table = new TestTable(folder, 0);
@@ -109,6 +113,7 @@ class TableReaderTest {
     assertThat(table.snapshot()).hasSize(12);
   }
 
+  @Tag("slow")
   @Test
   void replacedFilesStayAsLongAsRetainSays() throws Exception {
     TestTable table = new TestTable(folder, Duration.ofHours(1).toMillis());
@@ -123,6 +128,7 @@ class TableReaderTest {
     assertThat(count(".parquet")).isLessThan(files);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({"commits.retained, 500", "fileversions.retained, 50", "automatic, false"})
   void andAsLongAsAnOptionSays(String option, String value) throws Exception {
@@ -146,6 +152,7 @@ class TableReaderTest {
     assertThat(count(".parquet")).isLessThan(files);
   }
 
+  @Tag("slow")
   @Test
   void aReaderMoreThanSevenDaysBehindStopsAtEveryPositionThatItCannotServe() throws Exception {
     TestTable table = new TestTable(folder, 0);
@@ -156,7 +163,8 @@ class TableReaderTest {
 
     assertThatThrownBy(() -> table.follow(mark, new HashMap<>()))
         .isInstanceOf(Refusal.class)
-        .hasMessageContaining("commit 3 has been archived");
+        .hasMessageContaining("commit 3 has been archived")
+        .matches(stop -> ((Refusal) stop).cause() == Cause.HISTORY_LOST);
     assertThatThrownBy(() -> table.snapshot(mark)).isInstanceOf(Refusal.class);
     int served = 0;
     for (int value = 1; value <= commits.size(); value++) {

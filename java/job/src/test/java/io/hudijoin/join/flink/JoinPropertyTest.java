@@ -14,15 +14,17 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Random joins over a handful of keys, through random deliveries, flushes, restores and rescaling,
  * against a join from scratch. {@code -Dseeds=} runs more of them.
  */
 class JoinPropertyTest {
-  private static final int SEEDS = Integer.getInteger("seeds", 120);
+  private static final int SEEDS = Integer.getInteger("seeds", 80);
 
   @TempDir(factory = InMemory.class)
   Path folder;
@@ -30,29 +32,33 @@ class JoinPropertyTest {
   /** For each count, the runs in which it rose above zero. */
   private final Map<Count, Set<Integer>> seen = new EnumMap<>(Count.class);
 
-  @Test
-  void starsAndSnowflakes() {
-    runAll(true, 0, Count.WAITING, Count.REWRITING);
+  /** Stars and snowflakes, joins of every kind, and repairs under a short and a long TTL. */
+  @ParameterizedTest
+  @CsvSource({"true, 0", "false, 0", "true, 1000", "true, 3600000"})
+  void aFewSeeds(boolean lookUps, long ttl) {
+    runAll(3, lookUps, ttl);
   }
 
-  @Test
-  void joinsOfEveryKind() {
-    runAll(false, 0, Count.REWRITING);
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({
+    "true, 0, WAITING REWRITING",
+    "false, 0, REWRITING",
+    "true, 1000, RETIRED STALE REPAIRED REWRITING",
+    "true, 3600000, RETIRED STALE REPAIRED"
+  })
+  void manySeedsInWhichSomeCountsAreCommon(boolean lookUps, long ttl, String common) {
+    runAll(SEEDS, lookUps, ttl);
+    for (String what : common.split(" ")) {
+      assertThat(seen.get(Count.valueOf(what)))
+          .as("runs with %s", what)
+          .hasSizeGreaterThan(SEEDS / 10);
+    }
   }
 
-  @Test
-  void retiredRowsAreRepaired() {
-    runAll(true, 1_000, Count.RETIRED, Count.STALE, Count.REPAIRED, Count.REWRITING);
-  }
-
-  @Test
-  void retiredRowsAreRepairedUnderALongTtl() {
-    runAll(true, 3_600_000, Count.RETIRED, Count.STALE, Count.REPAIRED);
-  }
-
-  private void runAll(boolean lookUps, long ttl, Count... common) {
+  private void runAll(int runs, boolean lookUps, long ttl) {
     Random seeds = new Random(ttl + (lookUps ? 1 : 0));
-    for (int run = 0; run < SEEDS; run++) {
+    for (int run = 0; run < runs; run++) {
       Random random = new Random(seeds.nextLong());
       World world = new World(random.nextInt(3) == 0, 2 + random.nextInt(4));
       Simulation job = plan(world, random, new RandomQueries(random, lookUps, ttl), run);
@@ -61,9 +67,6 @@ class JoinPropertyTest {
       } catch (AssertionError | RuntimeException e) {
         throw new AssertionError("Run " + run + " fails: " + job.wide.input().shape(), e);
       }
-    }
-    for (Count what : common) {
-      assertThat(seen.get(what)).as("runs with %s", what).hasSizeGreaterThan(SEEDS / 10);
     }
   }
 

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CachedValuesTest {
@@ -17,6 +18,7 @@ class CachedValuesTest {
   private int reads;
   private int writes;
 
+  @Tag("slow")
   @Test
   void losesNoWriteThroughCollisionsEvictionsLargeValuesAndRestores() {
     Random random = new Random(1);

@@ -17,11 +17,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What needs no server. tests/test_collations.py compares the weights with MySQL's. */
+/** What needs no server. tests/join/test_collations.py compares the weights with MySQL's. */
 class CollationTest {
   private static byte[] weigh(String collation, String text) {
     return Collation.named(collation).orElseThrow().weigh(text.getBytes(StandardCharsets.UTF_8));
@@ -40,6 +41,7 @@ class CollationTest {
   }
 
   /** If this fails, saved joins would lose their partners. Mend the code, not the digests. */
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "utf8mb4_0900_ai_ci, 0x10FFFF, 778459acae65e888",
@@ -59,6 +61,7 @@ class CollationTest {
     assertThat(digest(collation, last)).as(collation).isEqualTo(expected);
   }
 
+  @Tag("slow")
   @Test
   void threadsThatFillOneTableAtOnceAgree() throws Exception {
     String expected = digest("utf8mb4_unicode_ci", 0xFFFF);

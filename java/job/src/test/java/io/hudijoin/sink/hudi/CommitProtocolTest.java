@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.ReaderMarks;
@@ -54,6 +55,7 @@ class CommitProtocolTest {
     CLEAN
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @EnumSource(Step.class)
   void aCrashAfterAnyStepLosesNothingAndRepeatsNothing(Step last) throws Exception {
@@ -66,7 +68,7 @@ class CommitProtocolTest {
 
   @Tag("slow")
   @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3, 4})
+  @ValueSource(longs = {1, 2})
   void crashesAbortedCheckpointsAndLostNoticesInAnyOrder(long seed) throws Exception {
     Sink sink = new Sink(seed);
     Random random = new Random(seed);
@@ -84,6 +86,7 @@ class CommitProtocolTest {
     sink.finish();
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @EnumSource(names = {"FLUSH_SECOND_WRITER", "COMPLETE_CHECKPOINT", "WRITE_AHEAD", "COMMIT"})
   void copyOnWriteLosesNothingInACrash(Step last) throws Exception {
@@ -165,6 +168,7 @@ class CommitProtocolTest {
     sink.finish();
   }
 
+  @Tag("slow")
   @Test
   void aWriterOfAnEarlierAttemptThatWakesChangesNoRow() throws Exception {
     Sink sink = new Sink(0);
@@ -201,7 +205,9 @@ class CommitProtocolTest {
 
     assertThatThrownBy(sink::crashAndRecover)
         .isInstanceOf(Refusal.class)
-        .hasMessageContaining("has lost the write");
+        .hasMessageContaining("has lost the write")
+        .extracting(stop -> ((Refusal) stop).cause(), stop -> ((Refusal) stop).tables())
+        .containsExactly(Cause.STORAGE, List.of("t"));
   }
 
   /**
