@@ -11,6 +11,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglo
 ARCHITECTURE = ROOT / "docs/architecture.md"
 ABOUT_CODE = [ARCHITECTURE, ROOT / "docs/development.md", *sorted(ROOT.glob("docs/internals/*"))]
 JAVA = ROOT / "java/job/src"
+MAIN = JAVA / "main/java/io/hudijoin"
 
 # Classes of Flink that the pages name.
 FLINKS = {"KeyedCoProcessFunction", "RowData", "StateTtlConfig"}
@@ -75,3 +76,16 @@ def test_named_classes_and_their_members_exist(page):
         and (name not in types or not re.search(rf"\b{member}\b", types[name]))
     ]
     assert missing == []
+
+
+def test_architecture_names_every_top_level_java_package():
+    named = set(re.findall(r"`([a-z]+)[.`]", prose(ARCHITECTURE)))
+    packages = {folder.name for folder in MAIN.iterdir() if any(folder.rglob("*.java"))}
+    assert packages - named == set()
+
+
+def test_the_python_page_lists_every_cause():
+    causes = re.findall(r"^  ([A-Z_]+)\(", (MAIN / "error/Cause.java").read_text(), re.MULTILINE)
+    errors = prose(ROOT / "docs/python.md").partition("## Errors")[2]
+    listed = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", errors, re.MULTILINE)))
+    assert set(listed) - {"cause"} == {cause.lower() for cause in causes} - {"unsorted"}
