@@ -119,16 +119,12 @@ public final class JobDiff {
     return verdicts.values().stream().anyMatch(verdict -> verdict.action().keepsRows());
   }
 
-  public boolean hasState() {
-    return hasState;
-  }
-
-  public Resumption resumption() {
+  Resumption resumption() {
     return new Resumption(this::keepsSource, retries);
   }
 
   /** Whether a source goes on from its saved position. */
-  public boolean keepsSource(String source) {
+  private boolean keepsSource(String source) {
     return verdicts.keySet().stream()
         .anyMatch(name -> resumes(name) && before.tables().get(name).scans().containsValue(source));
   }

@@ -109,11 +109,8 @@ public final class Tables {
             write.name(),
             Buckets.of(plan, table),
             table.input().schema(),
-            layout(write)));
-  }
-
-  public static TableSpec forWriting(Plan.Table table) {
-    return table.forWriting();
+            layout(write),
+            null));
   }
 
   public static TableSpec forReading(String path) {

@@ -28,9 +28,4 @@ public interface Coverage extends Serializable {
         Math.min(
             completed, Math.max(0, board.read(ProgressStore.asOfCheckpoint(mirror)).position()));
   }
-
-  /** The id under which a table's covered checkpoint is saved. It goes with the table's lag. */
-  static String id(String table) {
-    return ProgressStore.asOf(table) + ":checkpoint";
-  }
 }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,7 @@ class JobDiffTest {
           orders   | id int, cid int, code varchar, at datetime, spare int, a-b int       |
           orders   | id int, cid int, code varchar, at datetime, spare int, twice int     | orders wide mirrored pair by_mail
           """)
+  @Tag("slow")
   void harmlessChangesResumeOrRefill(String table, String columns, String refilled)
       throws IOException {
     for (boolean released : List.of(false, true)) {
@@ -80,6 +82,7 @@ class JobDiffTest {
   }
 
   @Test
+  @Tag("slow")
   void anySeriesOfHarmlessChangesKeepsEveryKeyAndColumn() throws IOException {
     Random random = new Random(18);
     Map<String, List<String>> tables = new TreeMap<>();

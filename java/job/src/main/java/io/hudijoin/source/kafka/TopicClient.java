@@ -78,7 +78,7 @@ public final class TopicClient implements AutoCloseable {
   }
 
   /** Refuses a topic that has lost records which a source, now at {@code read}, still needs. */
-  public synchronized void requireWhole(TopicStart start, IntToLongFunction read) {
+  synchronized void requireWhole(TopicStart start, IntToLongFunction read) {
     TopicDescription found = describe();
     if (!found.topicId().toString().equals(start.topicId())) {
       throw new Refusal(
@@ -162,12 +162,12 @@ public final class TopicClient implements AutoCloseable {
     return Map.copyOf(lastRecords);
   }
 
+  /** Where the partitions end, markers included. */
   public Map<Integer, Long> endOffsets() {
     return endOffsets(beginnings().keySet());
   }
 
-  /** Where the partitions end, markers included. */
-  public synchronized Map<Integer, Long> endOffsets(Set<Integer> partitions) {
+  private synchronized Map<Integer, Long> endOffsets(Set<Integer> partitions) {
     return byNumber(
         asking(() -> consumer.endOffsets(partitions.stream().map(this::partition).toList())));
   }

@@ -64,7 +64,7 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
   }
 
   /** After a stop, in which the setting may have been raised only after a loss. */
-  public Compaction keepingAtMost(long millis) {
+  Compaction keepingAtMost(long millis) {
     boolean bothTold = retention != UNTOLD && millis != UNTOLD;
     return keeping(bothTold ? Math.min(retention, millis) : Math.max(retention, millis));
   }
@@ -77,7 +77,7 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
   /**
    * With one more look at the topic, and without the times that a source at {@code read} is past.
    */
-  public Compaction seeing(long millis, Map<Integer, Long> offsets, Map<Integer, Long> read) {
+  Compaction seeing(long millis, Map<Integer, Long> offsets, Map<Integer, Long> read) {
     NavigableMap<Long, Map<Integer, Long>> next = new TreeMap<>(ends);
     next.values().removeIf(offsets::equals);
     next.put(millis, offsets);
@@ -100,7 +100,7 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
   }
 
   /** Whether a tombstone at this offset or a later one can be gone by now. */
-  public boolean isOverdue(int partition, long offset, long now) {
+  boolean isOverdue(int partition, long offset, long now) {
     return expires(heldAt(partition, offset), now);
   }
 
@@ -121,8 +121,8 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
     return new Refusal(
             Cause.HISTORY_LOST,
             ("Compaction has removed offset %d of partition %d of the topic %s before the job read"
-                 + " it, and it may have been a delete. Kafka keeps tombstones for %s"
-                 + " (delete.retention.ms), and the job has been stopped or behind %s.")
+                    + " it, and it may have been a delete. Kafka keeps tombstones for %s"
+                    + " (delete.retention.ms), and the job has been stopped or behind %s.")
                 .formatted(
                     missing,
                     partition,
@@ -131,7 +131,7 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
                     held > 0 ? "since " + Instant.ofEpochMilli(held) : "for an unknown time"),
             (retention == UNTOLD
                     ? "if the topic keeps them for longer, let the job's user see that with the"
-                          + " right DescribeConfigs. If not, "
+                        + " right DescribeConfigs. If not, "
                     : "raise delete.retention.ms above the job's longest stop, and ")
                 + Refusal.START_OVER)
         .about(topic);
