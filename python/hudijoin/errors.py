@@ -1,6 +1,5 @@
 """The errors that hudijoin raises."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -28,10 +27,3 @@ class Error(Exception):
 
 class CatchUpTimeout(Error, TimeoutError):
     """A wait ran out of time, or found the job stalled. The job goes on."""
-
-
-def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or nothing."""
-    by_folded = {each.casefold(): each for each in known}
-    near = difflib.get_close_matches(name.casefold(), by_folded, n=1)
-    return f" Did you mean {by_folded[near[0]]}?" if near else ""

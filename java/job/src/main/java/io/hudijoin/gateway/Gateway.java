@@ -9,7 +9,6 @@ import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Failures;
-import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.read.Export;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.runtime.RemoteControl;
@@ -21,7 +20,6 @@ import io.hudijoin.runtime.cluster.ClusterNeeds;
 import io.hudijoin.runtime.cluster.ClusterRun;
 import io.hudijoin.runtime.cluster.SessionCluster;
 import io.hudijoin.runtime.embedded.EmbeddedRun;
-import io.hudijoin.sql.Script;
 import io.hudijoin.sql.ScriptReader;
 import io.hudijoin.sql.script.Environment;
 import io.hudijoin.status.Failure;
@@ -62,23 +60,6 @@ public final class Gateway {
   public String loadScript(String file, String text, String environment) {
     Environment outside = Json.parse(environment, Environment.class);
     return Json.print(ScriptReader.read(file, text, outside, FlinkSettings::check));
-  }
-
-  /** The statements of a SQL script. */
-  public String readScript(String text) {
-    return Script.read(text);
-  }
-
-  /** Refuses options, given as JSON, as {@link #submit} would. */
-  @SuppressWarnings("unchecked")
-  public void checkFlinkOptions(String options) {
-    FlinkSettings.check(Json.parse(options, Map.class));
-  }
-
-  /** Refuses a table's options, given as JSON, as {@link #submit} would. */
-  @SuppressWarnings("unchecked")
-  public void checkHudiOptions(String table, String options) {
-    HudiOptions.check(table, Json.parse(options, Map.class));
   }
 
   /** Each refusal that {@link #submit} would meet. It changes nothing. */
