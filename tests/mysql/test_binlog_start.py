@@ -2,7 +2,7 @@
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from threading import Event
 
 import pytest
@@ -25,11 +25,9 @@ SET sql_log_bin = 0; DELETE FROM orders WHERE id = 4
 """
 
 
-def mirror(db, new_job):
+def mirror(db, job):
     db.run_apart(HISTORY)
-    job = new_job()
-    job.write(db["orders"], "orders", buckets=1)
-    return job
+    job.write(db["orders"], db.name, buckets=1)
 
 
 @contextmanager
@@ -49,20 +47,23 @@ def held_commit(db, statement):
         db.run("UNINSTALL PLUGIN rpl_semi_sync_source")
 
 
-@pytest.mark.parametrize("version", ["8.0", "8.4"], ids=["without GTIDs", "with GTIDs"])
-def test_a_commit_that_is_held_up_for_the_whole_snapshot(db_on, new_job, version):
-    db = db_on(version)
-    job = mirror(db, new_job)
-    with held_commit(db, "INSERT orders VALUES (6, 'b', NULL)"), job.submit() as run:
+def test_a_commit_that_is_held_up_for_the_whole_snapshot_with_and_without_gtids(db_on, new_job):
+    job, databases = new_job(), [db_on("8.0"), db_on("8.4")]
+    with ExitStack() as stack:
+        for db in databases:
+            mirror(db, job)
+            stack.enter_context(held_commit(db, "INSERT orders VALUES (6, 'b', NULL)"))
+        run = stack.enter_context(job.submit())
         run.wait_until_caught_up(timeout=60)
-        assert run.status().sources[f"{db.name}.orders"].snapshot_rows == 2
-    assert len(db.query("SELECT * FROM orders")) == 3
-    db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
+        assert [source.snapshot_rows for source in run.status().sources.values()] == [2, 2]
+    for db in databases:
+        assert len(db.query("SELECT * FROM orders")) == 3
+        db.assert_equals("SELECT * FROM orders", job.table_path(db.name))
 
 
 def test_a_server_without_gtids_that_is_never_at_rest(db_on, new_job):
-    db = db_on("8.0")
-    job = mirror(db, new_job)
+    db, job = db_on("8.0"), new_job()
+    mirror(db, job)
     ids, done = itertools.count(10), Event()
 
     def write():
@@ -80,4 +81,4 @@ def test_a_server_without_gtids_that_is_never_at_rest(db_on, new_job):
                 run.wait_until_caught_up(timeout=60)
         finally:
             done.set()
-    db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
+    db.assert_equals("SELECT * FROM orders", job.table_path(db.name))

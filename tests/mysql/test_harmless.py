@@ -2,13 +2,13 @@
 
 import pytest
 
-import hudijoin as hj
 from support import scripts
-from support.database import assert_same_rows, assert_verified
 from support.polling import catch_up, until
 from support.scripts import CATALOG, KEY, hudi_table, mysql_table
+from support.shared_job import CAUGHT_UP, STOPPED, SharedJob
 
 pytestmark = pytest.mark.slow
+shared = SharedJob(commit_every="500ms")
 
 TABLES = """
 CREATE TABLE o (id INT PRIMARY KEY, cid INT, v SMALLINT, w INT, updated_at INT);
@@ -34,33 +34,60 @@ ORDER = "o.id, cid, v, w, o.updated_at"
 WIDE = f"SELECT {ORDER}, name, tag FROM o JOIN c ON c.id = cid"
 PAIR = "SELECT o.id, v, name FROM o JOIN c ON tag = v"
 
-
-def alter_and_resume(db, job, refilled=(), ready=lambda status: True):
-    with job.submit() as run:
-        run.wait_until_caught_up(timeout=60)
-        until(lambda: ready(run.status()), "the first run is ready")
-        db.run(WHILE_RUNNING)
-        run.wait_until_caught_up(timeout=60)
-    db.run(WHILE_STOPPED)
-    actions = {name: table.action for name, table in job.plan().tables.items()}
-    assert actions == dict.fromkeys(actions, "resume") | dict.fromkeys(refilled, "refill")
-    db.run(CHANGES)
-    with job.submit() as run:
-        run.wait_until_caught_up(timeout=45)
-    assert {table.action for table in job.plan().tables.values()} == {"resume"}
-    assert_verified(job)
-    return run
-
-
-def assert_equals(db, sql, path):
-    """The table named pair must have kept its own key."""
-    rows = hj.read_table(path).drop_columns(["_key"] if path.name == "pair" else [])
-    assert_same_rows(rows.to_pylist(), db.query(sql), path.name)
+# What the job does not use, and changes that keep each value of what it does.
+HARMLESS = [
+    "ALTER TABLE t ADD first_ TEXT FIRST, ADD COLUMN (x DOUBLE, y SET('a', 'b'))",
+    "ALTER TABLE t DROP spare, ADD spare BLOB AFTER id",
+    "ALTER TABLE t CHANGE spare `odd, (name` DATE AFTER state /* DROP num */",
+    "ALTER TABLE t MODIFY num INT NOT NULL DEFAULT 0 COMMENT 'DROP, PRIMARY KEY' FIRST",
+    "ALTER TABLE t MODIFY name VARCHAR(300)",
+    "ALTER TABLE t MODIFY name MEDIUMTEXT AFTER y",
+    "ALTER TABLE t MODIFY state ENUM('lost', 'paid', 'new')",
+    "ALTER TABLE t ADD INDEX by_num (num), ALTER x SET DEFAULT 1, COMMENT 'TRUNCATE PARTITION'",
+    "DROP INDEX by_num ON t; OPTIMIZE TABLE t",
+    "ALTER TABLE t DEFAULT CHARSET latin1, ENGINE = InnoDB",
+    "ALTER TABLE t ADD note INT, DROP PRIMARY KEY, ADD PRIMARY KEY (id)",
+    "ALTER TABLE t /*!80013 ADD INDEX ((id + 1)), */ FORCE;ALTER TABLE t MODIFY num INT AFTER note",
+    "ALTER TABLE t PARTITION BY HASH (id) PARTITIONS 2",
+    "CREATE TABLE t2 LIKE t; INSERT t2 SELECT * FROM t; TRUNCATE t2; RENAME TABLE t2 TO t3",
+    "CREATE TRIGGER copy AFTER DELETE ON t FOR EACH ROW DELETE FROM t3; DROP TRIGGER copy",
+    "SET binlog_format = STATEMENT; INSERT t3 (id) VALUES (1); SET binlog_format = ROW",
+]
 
 
-def test_a_job_in_python(db, new_job):
+@shared.test("5.7", "8.4")
+def test_changes_while_the_job_runs_and_while_it_is_stopped(db, part):
+    db.run(
+        "CREATE TABLE t (id INT PRIMARY KEY, spare INT, num SMALLINT, name VARCHAR(9),"
+        " state ENUM('new', 'paid'))"
+    )
+    part.write(db["t"].select("num", "name", "state"), "t")
+
+    def change(steps):
+        for step in steps:
+            db.run(
+                f"{HARMLESS[step]}; INSERT t (id, num, name, state)"
+                f" VALUES ({step}, {step}, 'é{step}', 'paid'), ({100 + step}, 0, NULL, 'new');"
+                f"DELETE FROM t WHERE id = {99 + step}"
+            )
+
+    yield CAUGHT_UP
+    change(range(4))
+    yield CAUGHT_UP
+    yield STOPPED
+    change(range(4, len(HARMLESS)))
+    run = yield CAUGHT_UP
+    assert run.resumed
+    part.assert_equals("SELECT id, num, name, state FROM t", "t")
+
+
+def actions(job):
+    return {name: table.action for name, table in job.plan().tables.items()}
+
+
+@shared.test()
+def test_each_kind_of_table_resumes_and_only_a_mirror_is_refilled(db, part):
     db.run(TABLES)
-    job = new_job(commit_every="300ms")
     o, c = db["o"], db["c"]
     named = db["r"].select("code", twice="2 * spare").select("code")
     streams = {
@@ -69,21 +96,32 @@ def test_a_job_in_python(db, new_job):
         "named": (c.select("id", "name", "tag"), "SELECT id, name, tag FROM c"),
         "codes": (named, "SELECT id, code FROM r"),
         "wide": (o.join(c, {"cid": "id"}), WIDE),
-        "mirrored": (job.read("o").join(job.read("c"), {"cid": "id"}), WIDE),
+        "mirrored": (part.read("o").join(part.read("c"), {"cid": "id"}), WIDE),
         "retiring": (o.join(c, {"cid": "id"}, ttl="200ms"), WIDE),
         "pair": (o.select("v").join(c, {"v": "tag"}, take="name"), PAIR),
     }
     for name, (stream, _) in streams.items():
-        job.write(stream, name, buckets=1, compaction=False)
+        part.write(stream, name, compaction=False)
 
-    run = alter_and_resume(db, job, ["c"], lambda status: status.tables["retiring"].retired == 4)
+    run = yield CAUGHT_UP
+    until(lambda: run.status().tables[part.name("retiring")].retired == 4, "the rows retire")
+    db.run(WHILE_RUNNING)
+    yield CAUGHT_UP
+    yield STOPPED
+    db.run(WHILE_STOPPED)
+    planned = actions(part.job)
+    assert planned == dict.fromkeys(planned, "resume") | {part.name("c"): "refill"}
+    db.run(CHANGES)
+    run = yield CAUGHT_UP
 
+    assert set(actions(part.job).values()) == {"resume"}
     for name, (_, sql) in streams.items():
-        assert_equals(db, sql, job.table_path(name))
-    assert run.status().tables["retiring"].repaired > 0
+        # The pair has kept its own key.
+        part.assert_equals(sql, name, without=["_key"] if name == "pair" else [])
+    assert run.status().tables[part.name("retiring")].repaired > 0
     notices = "\n".join(run.notices)
-    assert f"Table wide leaves out the new column updated_at of {db.name}.c." in notices
-    assert f"Table o leaves out the new column unit price of {db.name}.o." in notices
+    assert f"{part.name('wide')} leaves out the new column updated_at of {db.name}.c." in notices
+    assert f"{part.name('o')} leaves out the new column unit price of {db.name}.o." in notices
 
 
 def test_a_script(db, tmp_path, monkeypatch):
@@ -113,23 +151,32 @@ def test_a_script(db, tmp_path, monkeypatch):
     ]
     job = scripts.load(scripts.pointed_at(db, "\n".join(lines)))
 
-    run = alter_and_resume(db, job)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run(WHILE_RUNNING)
+        run.wait_until_caught_up(timeout=60)
+    db.run(WHILE_STOPPED)
+    assert set(actions(job).values()) == {"resume"}
+    db.run(CHANGES)
+    run = catch_up(job)
 
+    assert run.resumed
     for name, (*_, sql) in queries.items():
-        assert_equals(db, sql, job.table_path(name))
+        db.assert_equals(sql, job.table_path(name), without=["_key"] if name == "pair" else [])
     assert any("Column spare of table r has changed" in notice for notice in run.notices)
     db.run("ALTER TABLE r DROP INDEX code")
-    assert job.plan().tables["codes"].action == "resume"
+    assert set(actions(job).values()) == {"resume"}
 
 
-def test_a_table_that_reads_a_topic_goes_on_without_a_new_column(db, kafka, new_job):
+@shared.test()
+def test_a_table_that_reads_a_topic_goes_on_without_a_new_column(db, part, kafka):
     db.run(TABLES)
     topic = kafka.topic()
     topic.send("1,1", "2,2")
-    job = new_job()
-    job.write(topic.stream("csv", "id INT, cid INT").join(db["c"], {"cid": "id"}), "wide")
-    catch_up(job)
+    part.write(topic.stream("csv", "id INT, cid INT").join(db["c"], {"cid": "id"}), "wide")
+    yield CAUGHT_UP
+    yield STOPPED
     db.run("ALTER TABLE c ADD note INT DEFAULT 1; UPDATE c SET name = 'anne' WHERE id = 1")
-    run = catch_up(job)
-    assert any("leaves out the new column note" in notice for notice in run.notices)
-    db.assert_equals("SELECT id, id AS cid, name, tag FROM c WHERE id <= 2", job.table_path("wide"))
+    run = yield CAUGHT_UP
+    assert f"{part.name('wide')} leaves out the new column note" in "\n".join(run.notices)
+    part.assert_equals("SELECT id, id AS cid, name, tag FROM c WHERE id <= 2", "wide")

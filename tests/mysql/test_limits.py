@@ -5,9 +5,10 @@ import hashlib
 import pytest
 
 import hudijoin as hj
-from support.database import assert_verified
-from support.polling import catch_up
+from support.shared_job import CAUGHT_UP, SharedJob
 from support.stops import assert_stops_once
+
+shared = SharedJob()
 
 
 @pytest.mark.slow
@@ -28,7 +29,9 @@ def test_a_row_near_the_limit_arrives_and_one_past_it_is_named(db_on, new_job):
         insert(2, 63)
         run.wait_until_caught_up(timeout=60)
         insert(3, 65)
-        assert_stops_once(run, r"row \(id=3\) of .*\.t has 68,\d+,\d+ bytes, .* limit is 64 MiB")
+        assert_stops_once(
+            run, r"row \(id=3\) of .*\.t has 68,\d+,\d+ bytes, .* limit is 64 MiB", "bad_row"
+        )
     rows = hj.read_table(job.table_path("t")).sort_by("id").to_pylist()
     assert [
         {part: hashlib.md5(row[part]).hexdigest() for part in "ab"} for row in rows
@@ -37,34 +40,35 @@ def test_a_row_near_the_limit_arrives_and_one_past_it_is_named(db_on, new_job):
 
 
 @pytest.mark.slow
-def test_2000_columns_and_one_more(db, new_job):
+@shared.test()
+def test_2000_columns_and_one_more(db, part, new_job):
     for table, count in (("a", 1000), ("b", 999), ("c", 1)):
         columns = ", ".join(f"{table}{i} INT DEFAULT {i}" for i in range(count))
         db.run(
             f"CREATE TABLE {table} (id INT PRIMARY KEY, {columns}); INSERT {table} (id) VALUE (1)"
         )
-    job, wide = new_job(), db["a"].join(db["b"], on="id")
-    job.write(wide, "wide", buckets=1)
-    catch_up(job)
-    db.assert_equals("SELECT * FROM a JOIN b USING (id)", job.table_path("wide"))
+    job, wide = new_job("wider"), db["a"].join(db["b"], on="id")
     job.write(wide.join(db["c"], on="id"), "wider")
     (problem,) = job.check().problems
     assert problem.found == "Table wider would have 2,001 columns, and the limit is 2,000."
+    part.write(wide, "wide")
+    yield CAUGHT_UP
+    part.assert_equals("SELECT * FROM a JOIN b USING (id)", "wide")
 
 
 @pytest.mark.slow
-def test_a_join_of_61_tables(db, new_job):
+@shared.test()
+def test_a_join_of_61_tables(db, part, new_job):
     db.run("CREATE TABLE t0 (id INT PRIMARY KEY, k INT); INSERT t0 VALUES (1, 1), (2, 2)")
     wide, joins = db["t0"], ""
     for i in range(1, 61):
         db.run(f"CREATE TABLE t{i} (k INT PRIMARY KEY, v{i} INT); INSERT t{i} VALUES (1, {i})")
         wide, joins = wide.join(db[f"t{i}"], on="k"), f"{joins} JOIN t{i} USING (k)"
-    job = new_job()
-    job.write(wide, "wide", buckets=1)
-    catch_up(job)
-    db.assert_equals(f"SELECT * FROM t0 {joins}", job.table_path("wide"))
+    part.write(wide, "wide")
+    yield CAUGHT_UP
+    part.assert_equals(f"SELECT * FROM t0 {joins}", "wide")
     with pytest.raises(hj.Error, match="joins more than 61 tables"):
-        job.write(wide.join(db["t0"], on="id", take=[]), "wider")
+        new_job().write(wide.join(db["t0"], on="id", take=[]), "wider")
 
 
 def test_streams_that_a_loop_has_built_are_refused_at_once(new_job):
@@ -78,23 +82,22 @@ def test_streams_that_a_loop_has_built_are_refused_at_once(new_job):
 
 
 @pytest.mark.slow
-def test_names_in_chinese_with_spaces_or_that_are_keywords(db, new_job):
+@shared.test()
+def test_names_in_chinese_with_spaces_or_that_are_keywords(db, part, new_job):
     db.run(
         "CREATE TABLE `订单 '; --` (`编号` INT PRIMARY KEY, `unit price` INT, `select` TEXT,"
         " `a``b?` TEXT); INSERT `订单 '; --` VALUES (1, 2, '北京', 'x')"
     )
     orders = db["订单 '; --"]
-    whole, job = new_job("whole"), new_job()
+    whole = new_job("whole")
     whole.write(orders, "orders")
     (problem,) = whole.check().problems
     assert 'new_name="编号"' in problem.fix
-    job.write(orders.select("select", id="编号", price="unit price", ab="a`b?"), "orders")
-    with job.submit() as run:
-        run.wait_until_caught_up(timeout=60)
-        db.run("INSERT `订单 '; --` VALUES (2, 3, '上海', 'y')")
-        run.wait_until_caught_up(timeout=60)
-    db.assert_equals(
+    part.write(orders.select("select", id="编号", price="unit price", ab="a`b?"), "orders")
+    yield CAUGHT_UP
+    db.run("INSERT `订单 '; --` VALUES (2, 3, '上海', 'y')")
+    yield CAUGHT_UP
+    part.assert_equals(
         "SELECT `编号` AS id, `unit price` AS price, `select`, `a``b?` AS ab FROM `订单 '; --`",
-        job.table_path("orders"),
+        "orders",
     )
-    assert_verified(job)

@@ -143,7 +143,7 @@ WRITES = {
     "INSERT plain (id, v) VALUE (ORD('f()'), CAST(EXTRACT(DAY FROM NOW()) AS DECIMAL(9)));"
     "REPLACE INTO plain SELECT COUNT(*), BIT_XOR(v) FROM t FORCE INDEX (`PRIMARY`), old;"
     "UPDATE t JOIN plain USING (id) SET plain.v = 1; DELETE p FROM plain p JOIN t;"
-    "CREATE TEMPORARY TABLE part (id INT); INSERT part SELECT id FROM t;"
+    "CREATE TEMPORARY TABLE part (id INT); INSERT part SELECT id FROM t": None,
     "DROP TRIGGER one; INSERT fires VALUES (1)": None,
 }
 

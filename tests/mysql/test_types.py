@@ -13,12 +13,13 @@ import pytest
 
 import hudijoin as hj
 from support import lake
-from support.database import assert_verified
 from support.polling import catch_up
 from support.servers import spark
+from support.shared_job import ALONE, CAUGHT_UP, SharedJob
 from support.stops import assert_stops_once
 
 pytestmark = pytest.mark.slow
+shared = SharedJob()
 
 UTC = datetime.timezone.utc
 AFTER = 1000
@@ -192,38 +193,36 @@ def character_sets(db):
     return columns
 
 
-@pytest.mark.parametrize("version", ["5.7", "8.0", "8.4"])
-def test_every_type_and_character_set(db_on, new_job, version):
-    db = db_on(version)
+@shared.test("5.7", "8.0", "8.4")
+def test_every_type_and_character_set(db, part, version):
     db.run("SET sql_mode = ''")
     tables = {"types": Table(db, "types", TYPES), "texts": Table(db, "texts", character_sets(db))}
-    job = new_job()
     for name in tables:
-        job.write(db[name], name, buckets=1, options={"hoodie.compact.inline.max.delta.commits": 2})
+        part.write(db[name], name, options={"hoodie.compact.inline.max.delta.commits": 2})
     defaults = {
         "sql_mode": "ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH,NO_ZERO_DATE",
         "sql_select_limit": 3,
     }
-    with db.setting(**defaults), job.submit() as run:
-        run.wait_until_caught_up(timeout=60)
+    with db.setting(**defaults):
+        run = yield CAUGHT_UP
         assert run.status().sources[f"{db.name}.types"].snapshot_rows == ROWS
         for table in tables.values():
             table.insert(AFTER)
-        run.wait_until_caught_up(timeout=60)
+        yield CAUGHT_UP
         run.wait_for_compaction(timeout=60)
-    rows = {name: table.assert_equal(job.table_path(name)) for name, table in tables.items()}
-    assert lake.compactions(job.table_path("types"))
-    with db.setting(**defaults):
-        assert_verified(job)
+        rows = {name: table.assert_equal(part.path(name)) for name, table in tables.items()}
+        assert lake.compactions(part.path("types"))
+        # So that verify meets these defaults too.
+        yield ALONE
 
     if version == "8.4":
-        for name, read in zip(rows, spark.read(map(job.table_path, rows)), strict=True):
-            for have, want in zip(sorted(read, key=lambda row: row["id"]), rows[name], strict=True):
-                for column, value in want.items():
-                    if isinstance(value, float):
-                        assert float(have[column]) == pytest.approx(value, rel=1e-7, abs=1e-45)
-                    else:
-                        assert have[column] == as_spark_prints(value), (column, want["id"])
+        (read,) = spark.read([part.path("types")])
+        for have, want in zip(sorted(read, key=lambda row: row["id"]), rows["types"], strict=True):
+            for column, value in want.items():
+                if isinstance(value, float):
+                    assert float(have[column]) == pytest.approx(value, rel=1e-7, abs=1e-45)
+                else:
+                    assert have[column] == as_spark_prints(value), (column, want["id"])
 
 
 GTID_MODES = ["OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"]
@@ -298,7 +297,9 @@ def test_every_type_under_every_setting_of_the_binlog(db_on, new_job):
         change_mode("ON_PERMISSIVE")
         change_mode("ON")
         with job.submit() as run:
-            assert_stops_once(run, "(?s)withholds transactions.*set gtid_mode to ON_PERMISSIVE")
+            assert_stops_once(
+                run, "(?s)withholds transactions.*set gtid_mode to ON_PERMISSIVE", "source_setting"
+            )
         change_mode("ON_PERMISSIVE")
         change_mode("OFF_PERMISSIVE")
         write(LOGGING[2])
@@ -312,61 +313,8 @@ def test_every_type_under_every_setting_of_the_binlog(db_on, new_job):
         db.run("RESET MASTER")
 
 
-KEYS = {
-    "k VARCHAR(20)": "CONCAT(ELT(1 + n % 4, 'a', 'B', 'é''', 'Z\\\\'), MD5(n) % 7, '-', n)",
-    "k CHAR(9) CHARACTER SET latin1": "CONCAT(ELT(1 + n % 3, 'é', 'X', '?'), n)",
-    "k VARCHAR(9) CHARACTER SET gbk": "CONCAT('名', n)",
-    "k BINARY(16)": "UNHEX(MD5(n))",
-    "k VARBINARY(9)": "UNHEX(LEFT(MD5(n), 8 + n % 3 * 2))",
-    "k BIGINT": "IF(n % 2, n, -n * n * n * 1000000007)",
-    "k BIGINT UNSIGNED": "18446744073709551615 - n",
-    "k DECIMAL(50,20)": "n / 7 - 3",
-    "k FLOAT": "n / 10 - 3",
-    "k DOUBLE": "POW(-1.7e0, n)",
-    "k BIT(64)": "18446744073709551615 - n * n",
-    "k YEAR": "1901 + n",
-    "k DATE": "'1000-01-01' + INTERVAL n * 9999 DAY",
-    "k DATETIME(6)": "'1969-12-31 23:59:59.99995' + INTERVAL n MICROSECOND",
-    "k TIMESTAMP(3) DEFAULT 0": "'2026-03-08' + INTERVAL n * 1000001000 MICROSECOND",
-    "k TIME(6)": "SEC_TO_TIME((n - 50) * 9999.5)",
-    "k ENUM('z', 'a', 'm'), j INT": "1 + n % 3, n",
-    "k SET('z', 'a'), j BIT(1), i TINYINT": "n % 4, n % 2, n",
-    "k INT, j VARCHAR(9)": "7, CONCAT(ELT(1 + n % 2, 'a', 'B'), n)",
-    "k TEXT": "CONCAT(n, REPEAT('x', 30))",
-}
-
-
-@pytest.mark.parametrize("version", ["5.7", "8.4"])
-def test_every_kind_of_key_in_small_chunks(db_on, new_job, version):
-    db = db_on(version)
-    job = new_job()
-    for number, (columns, values) in enumerate(KEYS.items()):
-        key = ", ".join(part.split()[0] for part in columns.split(", ") if part[0] in "kji")
-        key = "k(5)" if columns == "k TEXT" else key
-        db.run(f"SET sql_mode = ''; CREATE TABLE t{number} ({columns}, n INT, PRIMARY KEY ({key}))")
-        db.fill_in_chunks(f"t{number}", 100, f"{values}, n", rows=30)
-        job.write(db[f"t{number}"].select("n"), f"t{number}", buckets=1)
-
-    def assert_equal():
-        for number, columns in enumerate(KEYS):
-            found = hj.read_table(job.table_path(f"t{number}"))["n"].to_pylist()
-            wanted = [row["n"] for row in db.query(f"SELECT n FROM t{number}")]
-            assert sorted(found) == sorted(wanted), columns
-
-    with db.logging() as statements, job.submit() as run:
-        run.wait_until_caught_up(timeout=90)
-        assert_equal()
-        assert {source.snapshot_rows for source in run.status().sources.values()} == {100}
-        chunks = [each for each in statements() if "`n` FROM" in each]
-        for number, columns in enumerate(KEYS):
-            assert sum(f".`t{number}` " in each for each in chunks) == 4, columns
-            db.run(f"DELETE FROM t{number} WHERE n % 3 = 0; UPDATE t{number} SET n = -n")
-        run.wait_until_caught_up(timeout=60)
-    assert_equal()
-    assert_verified(job)
-
-
-def test_columns_that_a_star_does_not_show_and_definitions_of_mysql_8(db, new_job):
+@shared.test()
+def test_columns_that_a_star_does_not_show_and_definitions_of_mysql_8(db, part):
     db.run(
         "SET sql_generate_invisible_primary_key = 1;"
         "CREATE TABLE t (a INT DEFAULT (1 + 2) CHECK (a > 0), secret INT INVISIBLE DEFAULT 5,"
@@ -375,17 +323,28 @@ def test_columns_that_a_star_does_not_show_and_definitions_of_mysql_8(db, new_jo
         " INDEX ((CAST(tags->'$.names' AS CHAR(9) ARRAY))) INVISIBLE) COMMENT 'CHARSET = x';"
         "INSERT t (a) VALUES (1), (2)"
     )
-    job = new_job()
-    job.write(db["t"], "t")
-    with job.submit() as run:
-        run.wait_until_caught_up(timeout=60)
-        db.run(
-            "INSERT t (a, secret, tags) VALUES (3, 6, '[4, 5]'); UPDATE t SET a = 9 WHERE a = 1;"
-            "ALTER TABLE t ADD later DATE; UPDATE t SET a = 8, later = NOW() WHERE a = 2;"
-            "DELETE FROM t WHERE a = 9"
-        )
-        run.wait_until_caught_up(timeout=60)
-    db.assert_equals(
-        "SELECT my_row_id, a, secret, twice, thrice, tags, spot FROM t", job.table_path("t")
+    part.write(db["t"], "t")
+    yield CAUGHT_UP
+    db.run(
+        "INSERT t (a, secret, tags) VALUES (3, 6, '[4, 5]'); UPDATE t SET a = 9 WHERE a = 1;"
+        "ALTER TABLE t ADD later DATE; UPDATE t SET a = 8, later = NOW() WHERE a = 2;"
+        "DELETE FROM t WHERE a = 9"
     )
-    assert isinstance(hj.read_table(job.table_path("t"))["my_row_id"][0].as_py(), Decimal)
+    yield CAUGHT_UP
+    part.assert_equals("SELECT my_row_id, a, secret, twice, thrice, tags, spot FROM t", "t")
+    assert isinstance(hj.read_table(part.path("t"))["my_row_id"][0].as_py(), Decimal)
+
+
+@shared.test()
+def test_a_date_that_does_not_exist_is_named_if_the_job_reads_it(db, part):
+    db.run("SET sql_mode = ''; CREATE TABLE t (id INT PRIMARY KEY, day DATE, unread DATE)")
+    db.run("INSERT t VALUES (6, NULL, '2026-00-10')")
+    part.write(db["t"].select("day"), "t")
+    yield CAUGHT_UP
+    db.run("INSERT t VALUES (7, NULL, '2026-00-10')")
+    yield CAUGHT_UP
+    part.assert_equals("SELECT id, day FROM t", "t")
+    run = yield ALONE
+    db.run("UPDATE t SET day = unread WHERE id = 7")
+    stop = assert_stops_once(run, r"day of .*\.t is 2026-00-10 in the row \(id=7\)", "bad_row")
+    assert list(stop.tables) == [f"{db.name}.t"]

@@ -37,60 +37,67 @@ def insert(number, note="NULL"):
     return f"INSERT orders VALUES ({number}, {number}, {note})"
 
 
-@pytest.mark.parametrize("version", ["5.7", "8.0"], ids=["5.7 by GTID", "8.0 compressed"])
-def test_rows_count_at_the_commit_across_a_snapshot_and_a_kill(db_on, cli, version):
-    db = db_on(version)
-    table = cli.folder / "lake/shop/orders"
-    packed = "SET binlog_transaction_compression = ON" if version == "8.0" else "DO 0"
+def test_rows_count_at_the_commit_across_a_snapshot_and_a_kill(db_on, cli):
+    """5.7 is read by GTID, and 8.0 compresses some of the transactions."""
+    old, new = db_on("5.7"), db_on("8.0")
+    servers = {old: "DO 0", new: "SET binlog_transaction_compression = ON"}
+    tables = {old: cli.folder / "lake/shop/old", new: cli.folder / "lake/shop/new"}
     # More than is kept in memory.
-    large = "; ".join(insert(f"{{}}{n}", "REPEAT('x', 3000000)") for n in range(6)).replace(
-        "{}", "{0}"
-    )
-    db.run(f"{ORDERS}; {insert(1)}; {insert(2)}; CREATE TABLE other (id INT PRIMARY KEY)")
-    prepare(db, "'early'", insert(3))
-    decide(db, "ROLLBACK", "'early'")
-    prepare(db, "'early'", f"{insert(4)}; DELETE FROM orders WHERE id = 1", packed)
-    prepare(db, "'early', 'undone', 7", insert(5))
-    prepare(db, "'elsewhere'", "INSERT other VALUES (1)")
-    db.run("FLUSH BINARY LOGS; FLUSH BINARY LOGS")
+    large = "; ".join(insert(f"{{0}}{n}", "REPEAT('x', 3000000)") for n in range(6))
+    for db, packed in servers.items():
+        db.run(f"{ORDERS}; {insert(1)}; {insert(2)}; CREATE TABLE other (id INT PRIMARY KEY)")
+        prepare(db, "'early'", insert(3))
+        decide(db, "ROLLBACK", "'early'")
+        prepare(db, "'early'", f"{insert(4)}; DELETE FROM orders WHERE id = 1", packed)
+        prepare(db, "'early', 'undone', 7", insert(5))
+        prepare(db, "'elsewhere'", "INSERT other VALUES (1)")
+        db.run("FLUSH BINARY LOGS; FLUSH BINARY LOGS")
     cli.job_file(
-        db,
-        'job = hj.Job("job", warehouse="lake", database="shop", commit_every="100ms")\n'
-        'job.write(shop["orders"].select("num"), "orders", compaction=False, buckets=1)',
+        new,
+        f'old = hj.MySQL("{old.url}", password=hj.env("SHOP_PASSWORD"))\n'
+        'job = hj.Job("job", warehouse="lake", database="shop", commit_every="200ms")\n'
+        'for name, db in [("old", old), ("new", shop)]:\n'
+        '    job.write(db["orders"].select("num"), name, compaction=False, buckets=1)',
     )
     marks = itertools.count(1000)
 
-    def assert_follows():
+    def ids(db):
+        return set(hj.read_table(tables[db])["id"].to_pylist())
+
+    def assert_follows(db):
         db.run(insert(mark := next(marks)))
-        job.until(lambda: mark in hj.read_table(table)["id"].to_pylist(), "the job gets here")
-        db.assert_equals("SELECT id, num FROM orders", table)
+        job.until(lambda: mark in ids(db), "the job gets here")
+        db.assert_equals("SELECT id, num FROM orders", tables[db])
 
     job = cli.start("submit", "job.py").until_following()
-    assert_follows()
-    decide(db, "COMMIT", "'early'")
-    decide(db, "ROLLBACK", "'early', 'undone', 7")
-    prepare(db, "'one'", insert(6), packed, end="XA COMMIT {} ONE PHASE")
-    prepare(db, "'large one'", large.format(7), end="XA COMMIT {} ONE PHASE")
-    prepare(db, "'large'", large.format(8), packed)
-    prepare(db, "'small'", f"{insert(9)}; SAVEPOINT s; {insert(-1)}; ROLLBACK TO s")
-    prepare(db, "'undone'", insert(11))
-    prepare(db, "x'00ff27'", "UPDATE orders SET id = 12 WHERE id = 2")
-    prepare(db, "'late, undone'", insert(13))
-    assert_follows()
-    decide(db, "COMMIT", "'small'")
-    decide(db, "ROLLBACK", "'undone'")
-    decide(db, "COMMIT", "'large'")
-    db.run("UPDATE orders SET num = 0 WHERE id = 9; UPDATE orders SET num = 0 WHERE id = 80")
-    assert_follows()
+    for db, packed in servers.items():
+        assert_follows(db)
+        decide(db, "COMMIT", "'early'")
+        decide(db, "ROLLBACK", "'early', 'undone', 7")
+        prepare(db, "'one'", insert(6), packed, end="XA COMMIT {} ONE PHASE")
+        prepare(db, "'large one'", large.format(7), end="XA COMMIT {} ONE PHASE")
+        prepare(db, "'large'", large.format(8), packed)
+        prepare(db, "'small'", f"{insert(9)}; SAVEPOINT s; {insert(-1)}; ROLLBACK TO s")
+        prepare(db, "'undone'", insert(11))
+        prepare(db, "x'00ff27'", "UPDATE orders SET id = 12 WHERE id = 2")
+        prepare(db, "'late, undone'", insert(13))
+        assert_follows(db)
+        decide(db, "COMMIT", "'small'")
+        decide(db, "ROLLBACK", "'undone'")
+        decide(db, "COMMIT", "'large'")
+        db.run("UPDATE orders SET num = 0 WHERE id = 9; UPDATE orders SET num = 0 WHERE id = 80")
+        assert_follows(db)
 
     job.kill_jvm()
-    decide(db, "COMMIT", "x'00ff27'")
-    decide(db, "ROLLBACK", "'late, undone'")
-    decide(db, "COMMIT", "'elsewhere'")
-    db.run("UPDATE orders SET num = 0 WHERE id = 12")
+    for db in servers:
+        decide(db, "COMMIT", "x'00ff27'")
+        decide(db, "ROLLBACK", "'late, undone'")
+        decide(db, "COMMIT", "'elsewhere'")
+        db.run("UPDATE orders SET num = 0 WHERE id = 12")
     cli.run("submit", "job.py", "--until-caught-up")
-    db.assert_equals("SELECT id, num FROM orders", table)
-    assert {4, 6, 9, 12, 75, 85} < set(hj.read_table(table)["id"].to_pylist())
+    for db in servers:
+        db.assert_equals("SELECT id, num FROM orders", tables[db])
+        assert {4, 6, 9, 12, 75, 85} < ids(db)
 
 
 def test_a_purged_prepare_stops_the_job_only_at_a_commit(db, new_job):
@@ -106,7 +113,9 @@ def test_a_purged_prepare_stops_the_job_only_at_a_commit(db, new_job):
         decide(db, "ROLLBACK", "'undone'")
         run.wait_until_caught_up(timeout=60)
         decide(db, "COMMIT", "'done'")
-        assert_stops_once(run, "(?s)X'646f6e65'.*has purged the binlog with its rows.*--rebuild")
+        assert_stops_once(
+            run, "(?s)X'646f6e65'.*has purged the binlog with its rows.*--rebuild", "history_lost"
+        )
 
 
 def test_the_rollback_of_rows_that_format_1_took_at_their_prepare_stops_the_job(kafka):

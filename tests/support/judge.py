@@ -1,5 +1,6 @@
-"""The job's rules for statements in the binlog, asked without a job."""
+"""The job's rules for statements in the binlog and for chunks, asked without a job."""
 
+import functools
 import json
 import os
 import subprocess
@@ -39,6 +40,11 @@ class Judge:
         """Reads to the end. Gives any `refusal`, and the layouts, `followed` and `actual`."""
         return self._ask({"show": self._name(table)})
 
+    def chunks(self, table, used):
+        """The values of the last used column in each chunk of the table's snapshot."""
+        watch = {"model": self._name(table), "tables": table, "used": used, "unique": []}
+        return self._ask({"chunks": watch})
+
     def _name(self, table):
         return {"database": self._db.name, "table": table}
 
@@ -52,18 +58,27 @@ class Judge:
         return json.loads(answer)
 
 
+@functools.cache
+def _classes():
+    """The folder lasts as long as the process."""
+    folder = tempfile.TemporaryDirectory(prefix="hudijoin-judge-")
+    *_, path, _ = java.command(folder.name)
+    jdk.javac([SOURCES / "Judge.java", SOURCES / "Selections.java"], path, folder.name)
+    return folder
+
+
 @contextmanager
 def judging(db):
-    with tempfile.TemporaryDirectory(prefix="hudijoin-judge-") as classes:
-        *command, path, _ = java.command(classes)
-        jdk.javac([SOURCES / "Judge.java", SOURCES / "Selections.java"], path, classes)
-        with subprocess.Popen(
-            [*command, f"{classes}{os.pathsep}{path}", "io.hudijoin.source.mysql.Judge"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-        ) as process:
-            yield Judge(db, process)
+    classes = _classes().name
+    *command, path, _ = java.command(classes)
+    # Last on the path, so that an archive of the other classes still fits.
+    with subprocess.Popen(
+        [*command, f"{path}{os.pathsep}{classes}", "io.hudijoin.source.mysql.Judge"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    ) as process:
+        yield Judge(db, process)
 
 
 def differences(verdict):

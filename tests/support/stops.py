@@ -3,11 +3,16 @@ import pytest
 import hudijoin as hj
 
 
-def assert_stops_once(run, words):
-    """The run fails with these words and a fix, and has not been restarted on the way."""
+def assert_stops_once(run, words, cause=None):
+    """The run fails with these words and a fix, and has not been restarted on the way.
+
+    Returns the error, which has the cause if one is given.
+    """
     states = set()
     with pytest.raises(hj.Error, match=words) as stop:
         run.wait_until_caught_up(timeout=60, watch=lambda status: states.add(status.state))
     assert "failed" in states
     assert "restarting" not in states
     assert "\nFix: " in str(stop.value)
+    assert cause in (None, stop.value.cause)
+    return stop.value

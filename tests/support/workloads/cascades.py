@@ -90,18 +90,20 @@ REFUSED = (1062, 1451, 1452, 1761, 1762)
 class Writer:
     """Counts only the statements that changed a row."""
 
-    def __init__(self, db, seed):
+    def __init__(self, db, seed, chunk):
         self.done = 0
         self._random = random.Random(seed)
         self._cursor = db.connect().cursor()
         db.run(SCHEMA)
         db.fill("region", 40, "n, 'old'")
         db.fill("product", 60, "n, CONCAT('e', n), n")
-        db.fill_in_chunks("customer", 350, "n, 1 + n % 40, NULL, 0", rows=20)
-        db.fill_in_chunks("orders", 1050, "1 + n % 350, (n - 1) DIV 350, 0", rows=200)
-        db.fill_in_chunks("line", 2000, "n, 1 + n % 350, n % 2, CONCAT('É', 1 + n % 60), 1", 100)
-        db.fill_in_chunks("review", 700, "1 + n % 350, CONCAT('E', 1 + n % 59), 1", rows=50)
-        db.fill_in_chunks("post", 900, "n, NULLIF(n DIV 3, 0), 1 + n % 350", rows=50)
+        db.fill_in_chunks("customer", 350, "n, 1 + n % 40, NULL, 0", rows=2 * chunk // 5)
+        db.fill_in_chunks("orders", 1050, "1 + n % 350, (n - 1) DIV 350, 0", rows=4 * chunk)
+        db.fill_in_chunks(
+            "line", 2000, "n, 1 + n % 350, n % 2, CONCAT('É', 1 + n % 60), 1", rows=2 * chunk
+        )
+        db.fill_in_chunks("review", 700, "1 + n % 350, CONCAT('E', 1 + n % 59), 1", rows=chunk)
+        db.fill_in_chunks("post", 900, "n, NULLIF(n DIV 3, 0), 1 + n % 350", rows=chunk)
 
     def __getitem__(self, name):
         return _Choice(lambda: self._value(name))
@@ -137,9 +139,12 @@ class _Choice:
         return str(self._choose())
 
 
-def run(db, cli, seed, statements, kills, tasks):
-    """Returns how many statements ran while the snapshot was being read."""
-    writer = Writer(db, seed)
+def run(db, cli, seed, statements, kills, tasks, chunk=50):
+    """Returns how many statements ran while the snapshot was being read.
+
+    `chunk` is about the number of rows in a chunk of the snapshot.
+    """
+    writer = Writer(db, seed, chunk)
     record = cli.folder / "lake.hudijoin/job"
     cli.job_file(db, JOB.format(tasks))
 

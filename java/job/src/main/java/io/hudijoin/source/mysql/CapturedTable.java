@@ -5,9 +5,8 @@ import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Reliance;
-import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
-import io.hudijoin.source.mysql.cascade.CascadeGraph;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -28,20 +27,11 @@ public record CapturedTable(
     String tables,
     String shardColumn,
     Schema schema,
-    List<Used> used,
+    List<UsedColumn> used,
     List<String> key,
     List<String> readers,
     Reliance reliance)
     implements Serializable {
-
-  /** A column, and its type in MySQL. */
-  public record Used(String name, String type, Kind kind) implements Serializable {
-    public static List<Used> of(CascadeGraph.Table table) {
-      return table.columns().stream()
-          .map(column -> new Used(column.name(), column.type(), column.kind()))
-          .toList();
-    }
-  }
 
   static CapturedTable of(MySqlScan scan, Plan plan) {
     SourceTable read = scan.table().keeping(Usage.columns(scan, plan));
@@ -57,7 +47,7 @@ public record CapturedTable(
             .filter(column -> !column.name().equals(shardColumn))
             .map(
                 each ->
-                    new Used(
+                    new UsedColumn(
                         each.name(), each.dataType(), scan.schema().column(each.name()).kind()))
             .toList(),
         read.key().stream().filter(name -> !name.equals(shardColumn)).toList(),

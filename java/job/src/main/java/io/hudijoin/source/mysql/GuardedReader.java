@@ -1,16 +1,15 @@
 package io.hudijoin.source.mysql;
 
+import io.hudijoin.source.ForwardingReader;
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
-import io.hudijoin.source.mysql.server.MissingTables;
+import io.hudijoin.source.mysql.server.ServerErrors;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
@@ -22,8 +21,7 @@ import org.apache.flink.core.io.InputStatus;
  * Flink CDC's reader, except that its splits are fitted to what the job reads now, and that no
  * checkpoint falls inside a snapshot chunk. So a resume reads no row twice.
  */
-final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
-  private final SourceReader<Captured, MySqlSplit> reader;
+final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
   private final Connector connector;
   private final Selection selection;
   private final BinlogSplits binlog;
@@ -32,7 +30,7 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
 
   GuardedReader(
       SourceReader<Captured, MySqlSplit> reader, Connector connector, BinlogSplits binlog) {
-    this.reader = reader;
+    super(reader);
     this.connector = connector;
     selection = new Selection(connector.spec());
     this.binlog = binlog;
@@ -49,7 +47,7 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
       }
       return status;
     } catch (RuntimeException e) {
-      throw MissingTables.explain(e, watch.unread.values());
+      throw ServerErrors.explain(e, watch.unread.values());
     }
   }
 
@@ -88,36 +86,6 @@ final class GuardedReader implements SourceReader<Captured, MySqlSplit> {
         .filter(MySqlSplit::isBinlogSplit)
         .forEach(split -> connector.bookmark().post(split.asBinlogSplit().getStartingOffset()));
     return splits;
-  }
-
-  @Override
-  public void notifyCheckpointComplete(long checkpoint) throws Exception {
-    reader.notifyCheckpointComplete(checkpoint);
-  }
-
-  @Override
-  public void start() {
-    reader.start();
-  }
-
-  @Override
-  public CompletableFuture<Void> isAvailable() {
-    return reader.isAvailable();
-  }
-
-  @Override
-  public void notifyNoMoreSplits() {
-    reader.notifyNoMoreSplits();
-  }
-
-  @Override
-  public void handleSourceEvents(SourceEvent event) {
-    reader.handleSourceEvents(event);
-  }
-
-  @Override
-  public void close() throws Exception {
-    reader.close();
   }
 
   /** The reader takes an output as it starts on a split, and gives it back when that is done. */

@@ -9,19 +9,19 @@ import io.hudijoin.plan.Reliance.Heir;
 import io.hudijoin.plan.Reliance.LookUp;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.Column;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.WeakHashMap;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -52,15 +52,15 @@ public final class Selection {
 
   private final Spec spec;
   private final CascadeGraph snapshotGraph;
-  private final List<Pattern> databases;
-  private final List<Pattern> names;
+  private final List<Predicate<TableName>> feeds;
 
   public Selection(Spec spec) {
     this.spec = spec;
     snapshotGraph = Json.parse(spec.snapshotGraph, CascadeGraph.class);
-    int flags = spec.caseless ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
-    databases = spec.tables.stream().map(each -> Pattern.compile(each.databases(), flags)).toList();
-    names = spec.tables.stream().map(each -> Pattern.compile(each.tables(), flags)).toList();
+    feeds =
+        spec.tables.stream()
+            .map(each -> TableName.matching(each.databases(), each.tables(), spec.caseless))
+            .toList();
   }
 
   /** A reader's connection has its settings without their prefix. */
@@ -80,11 +80,7 @@ public final class Selection {
 
   /** The numbers of the streams that a table feeds. */
   public IntStream streams(TableName table) {
-    return IntStream.range(0, table.namesDatabase() ? 0 : names.size())
-        .filter(
-            i ->
-                names.get(i).matcher(table.table()).matches()
-                    && databases.get(i).matcher(table.database()).matches());
+    return IntStream.range(0, feeds.size()).filter(i -> feeds.get(i).test(table));
   }
 
   public boolean captures(TableName table) {
@@ -118,7 +114,7 @@ public final class Selection {
     return captured(table).stream().flatMap(each -> each.reliance().heirs().stream()).toList();
   }
 
-  public List<Used> used(TableName table) {
+  public List<UsedColumn> used(TableName table) {
     return captured(table).stream().flatMap(each -> each.used().stream()).distinct().toList();
   }
 
@@ -127,9 +123,9 @@ public final class Selection {
   }
 
   /** The used columns, and those that cascades need. */
-  public List<Used> inSnapshot(TableName named) {
+  public List<UsedColumn> inSnapshot(TableName named) {
     TableName table = canonical(named);
-    return snapshotGraph.hasChild(table) ? Used.of(snapshotGraph.table(table)) : used(table);
+    return snapshotGraph.hasChild(table) ? snapshotGraph.table(table).columns() : used(table);
   }
 
   public boolean sparesCascadesTo(TableName table) {
@@ -154,7 +150,7 @@ public final class Selection {
         throw misfit(
             Cause.DEFINITION_CHANGED, table, "the primary key " + layout.key(), stream.key());
       }
-      for (Used used : stream.used()) {
+      for (UsedColumn used : stream.used()) {
         Column planned = stream.schema().column(used.name());
         int position = layout.indexOf(used.name());
         if (position < 0) {

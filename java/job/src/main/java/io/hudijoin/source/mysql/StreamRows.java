@@ -5,9 +5,9 @@ import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.ZeroDate;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import io.hudijoin.source.mysql.values.Values;
 import java.time.DateTimeException;
 import java.util.HexFormat;
@@ -34,7 +34,7 @@ public final class StreamRows {
     this.number = number;
     this.table = table;
     stream = selection.spec().tables().get(number);
-    positions = stream.schema().positions(stream.used().stream().map(Used::name).toList());
+    positions = stream.schema().positions(stream.used().stream().map(UsedColumn::name).toList());
     rows = new Rows(stream.schema().columns());
     blank = new Object[stream.schema().columns().size()];
     if (stream.shardColumn() != null) {

@@ -13,6 +13,7 @@ import io.hudijoin.source.mysql.history.CurrentDefinitions;
 import io.hudijoin.source.mysql.history.TableDefinitions;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.ServerLookups;
+import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
 import java.io.BufferedReader;
@@ -20,17 +21,23 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /**
  * Follows a real binlog's statements as a job does, but without Flink, so that tests can try
- * thousands. It takes a line of JSON for each request, and answers with one.
+ * thousands. It also cuts a table into chunks. It takes a line of JSON for each request, and
+ * answers with one.
  */
 final class Judge {
   record Account(int port, String user, String password) {}
 
-  /** Starts anew at a place if {@code watch} is set, and otherwise follows up to the end. */
-  record Request(Watch watch, String file, long position, TableName show) {}
+  /** Cuts {@code chunks}, or starts to {@code watch} at a place, or else follows up to the end. */
+  record Request(Watch chunks, Watch watch, String file, long position, TableName show) {}
 
   /** {@code fits} says whether the job's stream could hold the table as the server has it. */
   record Verdict(String refusal, ColumnLayout followed, ColumnLayout actual, boolean fits) {}
@@ -56,17 +63,43 @@ final class Judge {
     binlog = new Binlog(new MySqlConnectorConfig(settings), server, () -> true);
   }
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws IOException, SQLException {
     BufferedReader in =
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
     System.setOut(System.err);
     Judge judge = new Judge(Json.parse(in.readLine(), Account.class));
     for (String line = in.readLine(); line != null; line = in.readLine()) {
-      Request request = Json.parse(line, Request.class);
-      out.println(
-          Json.print(request.watch == null ? judge.follow(request.show) : judge.start(request)));
+      out.println(Json.print(judge.answer(Json.parse(line, Request.class))));
     }
+  }
+
+  private Object answer(Request request) throws IOException, SQLException {
+    if (request.chunks != null) {
+      return chunks(request.chunks);
+    }
+    return request.watch == null ? follow(request.show) : start(request);
+  }
+
+  /** The values of the last used column in each chunk. */
+  private List<List<Long>> chunks(Watch watch) throws SQLException {
+    TableName table = watch.model();
+    Selection read = Selections.of(watch, server.find(table).orElseThrow(), false, false);
+    Chunks chunks = new Chunks(server, table, read.used(table), read.key(table));
+    List<List<Long>> all = new ArrayList<>();
+    for (Object start = Chunks.FIRST; start != null; ) {
+      Object end = chunks.after(start);
+      List<Long> values = new ArrayList<>();
+      try (PreparedStatement query = chunks.select(start, end);
+          ResultSet rows = query.executeQuery()) {
+        while (rows.next()) {
+          values.add(rows.getLong(watch.used().size()));
+        }
+      }
+      all.add(values);
+      start = end;
+    }
+    return all;
   }
 
   private Verdict start(Request request) {

@@ -5,10 +5,10 @@ import io.hudijoin.plan.Reliance;
 import io.hudijoin.plan.Reliance.LookUp;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.Schema;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.util.List;
 
 /** Makes what a job would read, without a plan. */
@@ -39,7 +39,9 @@ public final class Selections {
             watch.tables.equals(watch.model.table()) ? null : "_shard",
             schema,
             fields.stream()
-                .map(each -> new Used(each.name(), each.type(), schema.column(each.name()).kind()))
+                .map(
+                    each ->
+                        new UsedColumn(each.name(), each.type(), schema.column(each.name()).kind()))
                 .toList(),
             model.key(),
             List.of("copy"),

@@ -1,9 +1,9 @@
 package io.hudijoin.source.mysql.cascade;
 
-import io.hudijoin.row.Kind;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
 import io.hudijoin.source.mysql.table.Reachable;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -16,9 +16,6 @@ import java.util.stream.Stream;
 public record CascadeGraph(List<Table> tables, List<Reference> references) {
   public static final CascadeGraph NONE = new CascadeGraph(List.of(), List.of());
 
-  /** {@code type} is MySQL's. */
-  public record Column(String name, String type, Kind kind, String collation) {}
-
   /**
    * The columns that the job reads from a table, and those of its keys. A row of it is an array of
    * {@link Cells} in this order.
@@ -29,11 +26,11 @@ public record CascadeGraph(List<Table> tables, List<Reference> references) {
    *     was found after a later change. The binlog's rows of it are then passed over
    */
   public record Table(
-      TableName name, List<Column> columns, List<String> key, boolean read, boolean decoded) {
+      TableName name, List<UsedColumn> columns, List<String> key, boolean read, boolean decoded) {
     /** The position of a column, or -1. */
     public int indexOf(String column) {
       return IntStream.range(0, columns.size())
-          .filter(i -> columns.get(i).name.equalsIgnoreCase(column))
+          .filter(i -> columns.get(i).name().equalsIgnoreCase(column))
           .findFirst()
           .orElse(-1);
     }

@@ -13,7 +13,7 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * Values as MySQL gives them: null, a Long, a Double, text or bytes. Equal values have equal bytes,
  * which are in saved state.
  */
-public final class Cells {
+final class Cells {
   private static final int NULL = 0;
   private static final int LONG = 1;
   private static final int DOUBLE = 2;
@@ -83,7 +83,7 @@ public final class Cells {
     return cells;
   }
 
-  public static Object[] pick(Object[] row, int[] positions) {
+  static Object[] pick(Object[] row, int[] positions) {
     Object[] picked = new Object[positions.length];
     Arrays.setAll(picked, i -> row[positions[i]]);
     return picked;

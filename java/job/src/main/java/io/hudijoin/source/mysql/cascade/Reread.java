@@ -12,22 +12,11 @@ import java.util.Map;
  * Settles {@link Doubts} by reading the rows concerned from one view of MySQL. It runs when the
  * binlog has been read to the view's end, so the rows are those of that place, and replay can go on
  * from them. That fails only for a cascade that the view may or may not have: its doubts stay.
+ *
+ * @param undecided takes what happens between the view's two positions
  */
-final class Reread {
+record Reread(Database.View view, Doubts due, Doubts undecided, Downstream downstream) {
   private static final int VALUES_A_QUERY = 256;
-
-  private final Database.View view;
-  private final Doubts due;
-  private final Doubts undecided;
-  private final Downstream downstream;
-
-  /** {@code undecided} takes what happens between the view's two positions. */
-  Reread(Database.View view, Doubts due, Doubts undecided, Downstream downstream) {
-    this.view = view;
-    this.due = due;
-    this.undecided = undecided;
-    this.downstream = downstream;
-  }
 
   void run(Collection<TableState> tables) {
     List<Constraint> constraints =

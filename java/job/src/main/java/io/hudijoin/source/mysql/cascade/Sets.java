@@ -4,12 +4,7 @@ package io.hudijoin.source.mysql.cascade;
  * Named sets of any size in one {@link Space}. Each keeps its members in numbered slots, so that it
  * is read without a range scan, which in RocksDB would pass over all that a cascade has deleted.
  */
-final class Sets {
-  private final Space space;
-
-  Sets(Space space) {
-    this.space = space;
-  }
+record Sets(Space space) {
 
   long size(byte[] set) {
     return number(space.get(Cells.encode((Object) set)), 0);

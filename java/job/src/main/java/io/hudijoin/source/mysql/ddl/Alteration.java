@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql.ddl;
 
 import io.hudijoin.error.Cause;
+import io.hudijoin.source.mysql.history.TableDefinitions;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
@@ -23,7 +24,7 @@ final class Alteration {
   private record Placement(Field field, String after) {}
 
   private final TableName table;
-  private final Scope scope;
+  private final TableDefinitions definitions;
   private final ColumnLayout before;
   private final Dialect dialect;
   private final TableOptions options;
@@ -43,9 +44,9 @@ final class Alteration {
   /** The statement forbids MySQL to copy the rows to a new table. */
   private boolean inPlace;
 
-  Alteration(TableName table, ColumnLayout before, Dialect dialect, Scope scope) {
+  Alteration(TableName table, ColumnLayout before, Dialect dialect, TableDefinitions definitions) {
     this.table = table;
-    this.scope = scope;
+    this.definitions = definitions;
     this.before = before;
     this.dialect = dialect;
     options = new TableOptions(dialect);
@@ -79,16 +80,17 @@ final class Alteration {
     }
     ColumnLayout after = keys.layout(arranged(), collation(), partitions.lists());
     Proof proof = new Proof(before, after, this::newName, redefined, dialect);
-    proof.require(scope.usedColumns(table));
+    proof.require(definitions.usedColumns(table));
     if (!inPlace) {
       proof.requireCopyable(
-          scope.usedColumns(table), (column, zone) -> scope.hasRepeatedTime(table, column, zone));
+          definitions.usedColumns(table),
+          (column, zone) -> definitions.hasRepeatedTime(table, column, zone));
     }
     return keys.guessedName() ? after.with(foreignKeysOnServer()) : after;
   }
 
   private List<ForeignKey> foreignKeysOnServer() {
-    return scope
+    return definitions
         .ask(table)
         .orElseThrow(() -> new Harmful("adds a foreign key whose name is not known"))
         .foreignKeys();

@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql.ddl;
 
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.source.mysql.history.TableDefinitions;
 import io.hudijoin.source.mysql.statement.Statement;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.statement.Write;
@@ -37,14 +38,14 @@ public final class Ddl {
           .split(",");
 
   private final Statement statement;
-  private final Scope scope;
+  private final TableDefinitions definitions;
   private final Tokens sql;
   private final Map<TableName, ColumnLayout> changed = new LinkedHashMap<>();
   private final Map<TableName, Harmful> harmed = new LinkedHashMap<>();
 
-  public Ddl(Statement statement, Scope scope) {
+  public Ddl(Statement statement, TableDefinitions definitions) {
     this.statement = statement;
-    this.scope = scope;
+    this.definitions = definitions;
     sql = statement.tokens();
   }
 
@@ -73,12 +74,8 @@ public final class Ddl {
     } else if (sql.takeAny("DROP TABLE", "DROP TABLES")) {
       sql.take("IF EXISTS");
       sql.split().forEach(each -> lose(table(each), Cause.TABLE_MISSING, "drops it"));
-    } else if (sql.takeAny("RENAME TABLE", "RENAME TABLES")) {
-      for (Tokens pair : sql.split()) {
-        TableName from = table(pair);
-        pair.take("TO");
-        rename(from, table(pair));
-      }
+    } else if (sql.at("RENAME TABLE", "RENAME TABLES")) {
+      followRenames();
     } else if (!database() && !isInert()) {
       List<String> words = sql.words();
       tables().stream()
@@ -101,28 +98,31 @@ public final class Ddl {
   }
 
   private void alter(TableName table) {
-    TableName renamed = null;
+
     for (Tokens clause : sql.rest().split()) {
       if (clause.seek("WITH TABLE")) {
         forbid(table(clause), "replaces rows without logging them");
-      } else if (clause.take("RENAME") && !clause.at("COLUMN", "INDEX", "KEY")) {
-        clause.takeAny("TO", "AS", "=");
-        renamed = table(clause);
       }
     }
     Map<String, String> names = Alteration.renamedColumns(sql.rest().split());
     // Before the table's own new keys are read, since they use the new names.
     redirect(table, table, name -> Alteration.renamed(name, names));
     alter(table, rules -> rules.apply(sql));
-    if (renamed != null) {
-      rename(table, renamed);
+    followRenames();
+  }
+
+  private void followRenames() {
+    for (Milestone each : Milestone.of(statement.tokens(), statement.database())) {
+      if (each.was() != null) {
+        rename(definitions.canonical(each.was()), definitions.canonical(each.table()));
+      }
     }
   }
 
   private void alter(TableName table, Function<Alteration, ColumnLayout> change) {
     ColumnLayout before = layout(table);
     if (before != null) {
-      define(table, () -> change.apply(new Alteration(table, before, dialect(), scope)));
+      define(table, () -> change.apply(new Alteration(table, before, dialect(), definitions)));
     }
   }
 
@@ -136,7 +136,7 @@ public final class Ddl {
 
   /** A new shard starts empty, so the binlog has all of its rows. */
   private void create(TableName table, boolean unlessThere) {
-    boolean captured = scope.captures(table);
+    boolean captured = definitions.captures(table);
     if (unlessThere && (!captured || layout(table) != null)) {
       return;
     }
@@ -158,8 +158,8 @@ public final class Ddl {
     return Optional.ofNullable(layout(model))
         .or(
             () ->
-                scope.captures(table)
-                    ? scope.ask(table).or(() -> scope.ask(model))
+                definitions.captures(table)
+                    ? definitions.ask(table).or(() -> definitions.ask(model))
                     : Optional.empty())
         .orElseThrow(
             () ->
@@ -171,7 +171,7 @@ public final class Ddl {
   private void rename(TableName from, TableName to) {
     ColumnLayout moved = layout(from);
     lose(from, Cause.TABLE_MISSING, "renames it");
-    if (scope.captures(to) || harmed.containsKey(to) || layout(to) != null && isUsed(to)) {
+    if (definitions.captures(to) || harmed.containsKey(to) || layout(to) != null && isUsed(to)) {
       harm(to, new Harmful("gives its name to a table whose rows the job has not seen"));
     }
     redirect(from, to, UnaryOperator.identity());
@@ -199,14 +199,15 @@ public final class Ddl {
     boolean creates = sql.takeAny("CREATE DATABASE", "CREATE SCHEMA");
     if (sql.takeAny("DROP DATABASE", "DROP SCHEMA")) {
       sql.take("IF EXISTS");
-      String dropped = scope.canonical(TableName.ofDatabase(sql.next())).database();
+      String dropped = definitions.canonical(TableName.ofDatabase(sql.next())).database();
       tables().stream()
           .filter(table -> table.database().equals(dropped))
           .forEach(table -> lose(table, Cause.TABLE_MISSING, "drops its database"));
     } else if (creates || sql.takeAny("ALTER DATABASE", "ALTER SCHEMA")) {
       // A database that is not known may be there all the same.
       if (!sql.take("IF NOT EXISTS")) {
-        TableName database = scope.canonical(TableOptions.database(sql, statement.database()));
+        TableName database =
+            definitions.canonical(TableOptions.database(sql, statement.database()));
         define(database, () -> databaseLayout(database, creates));
       }
     } else {
@@ -235,8 +236,8 @@ public final class Ddl {
   private void define(TableName table, Supplier<ColumnLayout> definition) {
     try {
       ColumnLayout layout = definition.get();
-      if (isUsed(table) || scope.follows(table, layout)) {
-        changed.put(table, layout.withParents(scope::canonical));
+      if (isUsed(table) || definitions.follows(table, layout)) {
+        changed.put(table, layout.withParents(definitions::canonical));
       } else {
         forget(table);
       }
@@ -270,27 +271,28 @@ public final class Ddl {
   }
 
   private boolean isUsed(TableName table) {
-    return !scope.usedColumns(table).isEmpty();
+    return !definitions.usedColumns(table).isEmpty();
   }
 
   private ColumnLayout layout(TableName table) {
-    ColumnLayout layout = changed.containsKey(table) ? changed.get(table) : scope.layout(table);
+    ColumnLayout layout =
+        changed.containsKey(table) ? changed.get(table) : definitions.layout(table);
     return ColumnLayout.NONE.equals(layout) ? null : layout;
   }
 
   private List<TableName> tables() {
-    return Stream.concat(scope.tables().stream(), changed.keySet().stream())
+    return Stream.concat(definitions.tables().stream(), changed.keySet().stream())
         .distinct()
         .filter(table -> layout(table) != null)
         .toList();
   }
 
   private TableName table(Tokens words) {
-    return scope.canonical(words.table(statement.database()));
+    return definitions.canonical(words.table(statement.database()));
   }
 
   private Dialect dialect() {
-    return scope.dialect(statement.session());
+    return definitions.dialect(statement.session());
   }
 
   /** The last harm gives the cause: a table that is swapped for another is not missing. */
@@ -305,6 +307,6 @@ public final class Ddl {
     String found =
         "MySQL table %s met a statement that %s. The job cannot follow: %s"
             .formatted(tables.get(0), first.getMessage(), statement.shown());
-    return scope.affected(tables).refusal(first.cause, found, "");
+    return definitions.affected(tables).refusal(first.cause, found, "");
   }
 }

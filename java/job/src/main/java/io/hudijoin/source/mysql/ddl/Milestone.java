@@ -50,7 +50,7 @@ public record Milestone(Kind kind, TableName table, String trigger, TableName wa
         TableName table = sql.table(database);
         all.add(of(creates ? Kind.CREATED : Kind.ALTERED, table));
         for (Tokens clause : sql.split()) {
-          if (clause.seek("RENAME") && !clause.at("COLUMN", "INDEX", "KEY")) {
+          if (clause.take("RENAME") && !clause.at("COLUMN", "INDEX", "KEY")) {
             clause.takeAny("TO", "AS", "=");
             all.addAll(renamed(table, clause.table(database)));
           }

@@ -3,7 +3,6 @@ package io.hudijoin.source.mysql.history;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.CapturedTable;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.flink.CascadeFinder;
@@ -11,6 +10,7 @@ import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -64,7 +64,7 @@ public record CurrentDefinitions(Selection selection, ServerLookups server) {
   private Map<TableName, ColumnLayout> templates() {
     List<TableName> names = new ArrayList<>();
     for (CapturedTable stream : selection.shards()) {
-      String[] columns = stream.used().stream().map(Used::name).toArray(String[]::new);
+      String[] columns = stream.used().stream().map(UsedColumn::name).toArray(String[]::new);
       server.each(
           ("SELECT SCHEMA_NAME, '' FROM information_schema.SCHEMATA UNION ALL SELECT TABLE_SCHEMA,"
                   + " TABLE_NAME FROM information_schema.COLUMNS WHERE COLUMN_NAME IN (%s) GROUP BY"

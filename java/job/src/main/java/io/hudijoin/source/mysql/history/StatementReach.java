@@ -3,7 +3,6 @@ package io.hudijoin.source.mysql.history;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.ddl.Milestone.Kind;
-import io.hudijoin.source.mysql.ddl.Scope;
 import io.hudijoin.source.mysql.history.DdlHistory.Place;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Write;
@@ -25,7 +24,7 @@ final class StatementReach {
   private static final String SESSION = "A session with binlog_format=STATEMENT or MIXED ";
   private static final String USE_ROW = "have every session use binlog_format=ROW, then ";
 
-  private final Scope scope;
+  private final TableDefinitions definitions;
 
   private final ServerLookups server;
   private final DdlHistory history;
@@ -35,8 +34,8 @@ final class StatementReach {
 
   private final Map<TableName, Optional<ColumnLayout>> parents = new HashMap<>();
 
-  StatementReach(Scope scope, ServerLookups server, DdlHistory history) {
-    this.scope = scope;
+  StatementReach(TableDefinitions definitions, ServerLookups server, DdlHistory history) {
+    this.definitions = definitions;
 
     this.server = server;
     this.history = history;
@@ -50,12 +49,12 @@ final class StatementReach {
 
   /** {@code databases} are as in the session. */
   void requireNone(Write write, List<String> databases, Place place) {
-    List<TableName> written = write.written().stream().map(scope::canonical).toList();
+    List<TableName> written = write.written().stream().map(definitions::canonical).toList();
     for (TableName table : written) {
-      if (scope.captures(table) && scope.layout(table) != null) {
+      if (definitions.captures(table) && definitions.layout(table) != null) {
         String found = SESSION + "wrote to %s, so the binlog lacks the rows.".formatted(table);
-        throw scope
-            .affected(written.stream().filter(scope::captures).toList())
+        throw definitions
+            .affected(written.stream().filter(definitions::captures).toList())
             .refusal(Cause.UNLOGGED_CHANGE, found, USE_ROW);
       }
     }
@@ -85,7 +84,7 @@ final class StatementReach {
       }
     }
     for (TableName table : write.read()) {
-      if (!isPlain(scope.canonical(table), false, place)) {
+      if (!isPlain(definitions.canonical(table), false, place)) {
         throw unproven(
             "read %s in a write, which may be a view that calls a stored function".formatted(table),
             exposed,
@@ -97,14 +96,14 @@ final class StatementReach {
 
   /** The captured tables in the databases that a write opened. */
   private List<TableName> exposed(List<String> databases) {
-    return scope.tables().stream()
-        .filter(scope::captures)
+    return definitions.tables().stream()
+        .filter(definitions::captures)
         .filter(
             table ->
                 databases == null
                     || databases.isEmpty()
                     || databases.stream()
-                        .map(each -> scope.canonical(TableName.ofDatabase(each)).database())
+                        .map(each -> definitions.canonical(TableName.ofDatabase(each)).database())
                         .anyMatch(table.database()::equals))
         .toList();
   }
@@ -114,8 +113,8 @@ final class StatementReach {
         Stream.of(captured),
         table -> {
           Optional<ColumnLayout> layout =
-              Optional.ofNullable(scope.layout(table))
-                  .or(() -> parents.computeIfAbsent(table, scope::ask));
+              Optional.ofNullable(definitions.layout(table))
+                  .or(() -> parents.computeIfAbsent(table, definitions::ask));
           if (written.contains(table) || layout.isEmpty() && !written.isEmpty()) {
             TableName named = written.contains(table) ? table : written.get(0);
             throw unproven(
@@ -131,7 +130,7 @@ final class StatementReach {
   private boolean isPlain(TableName table, boolean written, Place place) {
     if (written
         ? plain.getOrDefault(table, false)
-        : plain.containsKey(table) || scope.layout(table) != null) {
+        : plain.containsKey(table) || definitions.layout(table) != null) {
       return true;
     }
     Kind[] doubts =
@@ -154,6 +153,6 @@ final class StatementReach {
         SESSION
             + "%s, so the binlog may lack rows of %s%s."
                 .formatted(what, exposed.get(0), exposed.size() > 1 ? " and other tables" : "");
-    return scope.affected(exposed).refusal(Cause.UNLOGGED_CHANGE, found, USE_ROW, otherFix);
+    return definitions.affected(exposed).refusal(Cause.UNLOGGED_CHANGE, found, USE_ROW, otherFix);
   }
 }

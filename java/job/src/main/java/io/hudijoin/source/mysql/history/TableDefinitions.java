@@ -6,7 +6,6 @@ import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Reliance;
 import io.hudijoin.plan.Reliance.Heir;
 import io.hudijoin.plan.Reliance.LookUp;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.binlog.Event;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
@@ -15,7 +14,6 @@ import io.hudijoin.source.mysql.ddl.Ddl;
 import io.hudijoin.source.mysql.ddl.Dialect;
 import io.hudijoin.source.mysql.ddl.Milestone;
 import io.hudijoin.source.mysql.ddl.Milestone.Kind;
-import io.hudijoin.source.mysql.ddl.Scope;
 import io.hudijoin.source.mysql.history.DdlHistory.Place;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Session;
@@ -25,6 +23,7 @@ import io.hudijoin.source.mysql.table.AffectedTables;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import io.hudijoin.source.mysql.values.CharacterSets;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import io.hudijoin.source.mysql.values.RowImages;
@@ -46,7 +45,7 @@ import org.slf4j.LoggerFactory;
  * The captured tables, their templates and their ancestors (see {@link CurrentDefinitions}), as
  * they are where the binlog is being read.
  */
-public final class TableDefinitions implements Scope {
+public final class TableDefinitions {
   private static final Logger LOG = LoggerFactory.getLogger(TableDefinitions.class);
 
   private final Selection selection;
@@ -125,12 +124,12 @@ public final class TableDefinitions implements Scope {
           }
           List<String> old = new ArrayList<>(cascades.referenced(table));
           old.addAll(cascades.table(table).key());
-          return images(table, Used.of(cascades.table(table)), old);
+          return images(table, cascades.table(table).columns(), old);
         });
   }
 
-  private RowImages images(TableName table, List<Used> columns, List<String> old) {
-    List<String> names = columns.stream().map(Used::name).toList();
+  private RowImages images(TableName table, List<UsedColumn> columns, List<String> old) {
+    List<String> names = columns.stream().map(UsedColumn::name).toList();
     return new RowImages(
         table, layouts.get(table), names, old, affected(List.of(table)), server, text);
   }
@@ -268,22 +267,19 @@ public final class TableDefinitions implements Scope {
     return new Statement(text.decoder(characterSet).apply(query.sql()), query.database(), session);
   }
 
-  @Override
   public Dialect dialect(Session session) {
     return new Dialect(session, server, server.majorVersion());
   }
 
-  @Override
   public TableName canonical(TableName table) {
     return selection.canonical(table);
   }
 
-  @Override
   public boolean captures(TableName table) {
     return selection.captures(table);
   }
 
-  @Override
+  /** Whether a table or database that is not captured is worth following. */
   public boolean follows(TableName table, ColumnLayout layout) {
     // With the layout of an ancestor, it may be that table under a new name.
     return selection.follows(table, layout)
@@ -291,25 +287,27 @@ public final class TableDefinitions implements Scope {
             .anyMatch(each -> each.equals(table) || layout.equals(layouts.get(each)));
   }
 
-  @Override
+  /** The tables and databases that have a layout, by their canonical names. */
   public Collection<TableName> tables() {
     return layouts.keySet();
   }
 
-  @Override
+  /** Null unless the table is followed and exists. */
   public ColumnLayout layout(TableName table) {
     return layouts.get(selection.canonical(table));
   }
 
-  @Override
+  /** With none, a change that cannot be followed stops nothing, and the table is forgotten. */
   public Collection<String> usedColumns(TableName table) {
     boolean between = !selection.captures(table) && cascades.hasChild(table);
-    return (between ? Used.of(cascades.table(table)) : selection.used(table))
-        .stream().map(Used::name).toList();
+    return (between ? cascades.table(table).columns() : selection.used(table))
+        .stream().map(UsedColumn::name).toList();
   }
 
-  /** The server is asked first, so that the binlog holds all that led to its answer. */
-  @Override
+  /**
+   * How the server has a table or database, if the binlog shows no change since this place. The
+   * server is asked first, so that the binlog holds all that led to its answer.
+   */
   public Optional<ColumnLayout> ask(TableName table) {
     return server
         .find(table)
@@ -318,8 +316,10 @@ public final class TableDefinitions implements Scope {
         .map(now -> now.withParents(selection::canonical));
   }
 
-  /** A row that has changed since is put right by that change, unless its key is what shifted. */
-  @Override
+  /**
+   * Whether a TIMESTAMP column may have had a value here whose local time in a zone comes twice. A
+   * row that has changed since is put right by that change, unless its key is what shifted.
+   */
   public boolean hasRepeatedTime(TableName table, String column, String zone) {
     return !server.isSteady(zone)
         && (layouts.get(table).key().stream().anyMatch(column::equalsIgnoreCase)
@@ -327,7 +327,7 @@ public final class TableDefinitions implements Scope {
             || server.hasRepeatedTime(table, column, zone));
   }
 
-  @Override
+  /** What to load again when these tables cannot be followed. */
   public AffectedTables affected(List<TableName> tables) {
     return selection.affected(
         tables.stream()

@@ -1,30 +1,30 @@
 package io.hudijoin.source.mysql.server;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Schema;
 import io.hudijoin.row.collation.Collation;
 import io.hudijoin.source.mysql.binlog.BinlogPosition;
+import io.hudijoin.source.mysql.statement.Tokens;
+import io.hudijoin.source.mysql.table.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Reads MySQL with plain queries, not through Flink CDC. It takes no locks. */
 public final class MySqlReader implements AutoCloseable {
@@ -69,37 +69,32 @@ public final class MySqlReader implements AutoCloseable {
    */
   public void read(SourceTable table, Schema schema, Consumer<Object[]> rows) {
     requireDistinctKeys(table);
-    try {
-      if (table.shards() == null) {
-        read(table, table.database(), table.name(), schema, rows);
-        return;
-      }
-      int position = schema.names().indexOf(table.shards().column());
-      Set<String> stored = new HashSet<>(schema.names());
-      stored.remove(table.shards().column());
-      for (List<String> shard : shards(table.shards())) {
-        String name = String.join(".", shard);
-        StringData label =
+    String label = table.shards() == null ? null : table.shards().column();
+    List<MySqlValue> values =
+        table.columns().stream()
+            .filter(each -> !each.name().equals(label))
+            .map(each -> new MySqlValue(each, schema.column(each.name())))
+            .toList();
+    for (TableName name : names(table)) {
+      Object[] blank = new Object[schema.columns().size()];
+      if (label != null) {
+        blank[schema.names().indexOf(label)] =
             StringData.fromString(
-                server.access().caseless() ? name.toLowerCase(Locale.ROOT) : name);
-        read(
-            table.keeping(stored),
-            shard.get(0),
-            shard.get(1),
-            schema,
-            row -> {
-              row[position] = label;
-              rows.accept(row);
-            });
+                (server.access().caseless() ? name.lowerCase() : name).toString());
       }
-    } catch (SQLException e) {
-      throw failed(e);
+      try {
+        read(table, name, values, sql -> query(sql, values, schema, blank, rows));
+      } catch (SQLException e) {
+        throw failed(e).about(name.toString());
+      } catch (Refusal badRow) {
+        throw badRow.about(name.toString());
+      }
     }
   }
 
   /** Whether a column of dates holds 0000-00-00, in any shard. */
   public boolean hasZeroDate(SourceTable table, String column) {
-    return first(table, "SELECT 1", "WHERE " + quote(column) + " + 0 = 0").isPresent();
+    return first(table, "SELECT 1", "WHERE " + Tokens.quote(column) + " + 0 = 0").isPresent();
   }
 
   /**
@@ -150,25 +145,23 @@ public final class MySqlReader implements AutoCloseable {
             "WHERE " + doubtful + " GROUP BY " + String.join(", ", parts) + " HAVING COUNT(*) > 1");
     if (key.isPresent()) {
       throw new Refusal(
-          ("Two rows of %s.%s have the key (%s), in different codes of their character set for the"
-                  + " same character. A Hudi table holds Unicode, so they would be one row.")
-              .formatted(table.database(), table.name(), key.get()),
-          "give one of them another key.");
+              Cause.BAD_ROW,
+              ("Two rows of %s.%s have the key (%s), in different codes of their character set for"
+                   + " the same character. A Hudi table holds Unicode, so they would be one row.")
+                  .formatted(table.database(), table.name(), key.get()),
+              "give one of them another key.")
+          .about(table.database() + "." + table.name());
     }
   }
 
   private static String inUnicode(SourceColumn column) {
     return (column.collation() == null ? "%s" : "CAST(CONVERT(%s USING utf8mb4) AS BINARY)")
-        .formatted(quote(column.name()));
+        .formatted(Tokens.quote(column.name()));
   }
 
   @Override
   public void close() {
     IOUtils.closeQuietly(connection);
-  }
-
-  static String quote(String name) {
-    return "`" + name.replace("`", "``") + "`";
   }
 
   private static Stream<SourceColumn> keyColumns(SourceTable table) {
@@ -179,14 +172,9 @@ public final class MySqlReader implements AutoCloseable {
   /** The first value that a query gives for the table, or for any of its shards. */
   private Optional<String> first(SourceTable table, String select, String rest) {
     try (Statement statement = connection.createStatement()) {
-      for (List<String> name :
-          table.shards() == null
-              ? List.of(List.of(table.database(), table.name()))
-              : shards(table.shards())) {
+      for (TableName name : names(table)) {
         ResultSet found =
-            statement.executeQuery(
-                "%s FROM %s.%s %s LIMIT 1"
-                    .formatted(select, quote(name.get(0)), quote(name.get(1)), rest));
+            statement.executeQuery("%s FROM %s %s LIMIT 1".formatted(select, name.quoted(), rest));
         if (found.next()) {
           return Optional.of(String.valueOf(found.getString(1)));
         }
@@ -197,50 +185,42 @@ public final class MySqlReader implements AutoCloseable {
     }
   }
 
-  /** The database and the name of each. */
-  private List<List<String>> shards(Shards shards) throws SQLException {
-    int flags = server.access().caseless() ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
-    Pattern databases = Pattern.compile(shards.databases(), flags);
-    Pattern tables = Pattern.compile(shards.tables(), flags);
-    List<List<String>> found = new ArrayList<>();
-    try (Statement statement = connection.createStatement()) {
-      ResultSet all =
-          statement.executeQuery(
-              "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES"
-                  + " WHERE TABLE_TYPE = 'BASE TABLE'"
-                  + " AND TABLE_SCHEMA NOT IN ('mysql', 'performance_schema', 'sys')");
-      while (all.next()) {
-        if (databases.matcher(all.getString(1)).matches()
-            && tables.matcher(all.getString(2)).matches()) {
-          found.add(List.of(all.getString(1), all.getString(2)));
-        }
-      }
+  /** The table, or all of its shards. */
+  private List<TableName> names(SourceTable table) {
+    if (table.shards() == null) {
+      return List.of(new TableName(table.database(), table.name()));
     }
-    return found;
+    boolean caseless = server.access().caseless();
+    Predicate<TableName> isShard =
+        TableName.matching(table.shards().databases(), table.shards().tables(), caseless);
+    try {
+      return new ServerLookups(() -> connection).tables().stream().filter(isShard).toList();
+    } catch (IllegalStateException e) {
+      throw failed((SQLException) e.getCause());
+    }
   }
 
   /** Goes through ranges of the first key column, so that no query holds a snapshot for long. */
   private void read(
-      SourceTable table, String database, String name, Schema schema, Consumer<Object[]> rows)
+      SourceTable table,
+      TableName name,
+      List<MySqlValue> values,
+      ThrowingConsumer<String, SQLException> query)
       throws SQLException {
-    String from = " FROM " + quote(database) + "." + quote(name);
+    String from = " FROM " + name.quoted();
     String first = table.key().get(table.shards() == null ? 0 : 1);
-    String key = quote(first);
-    List<MySqlValue> values =
-        table.columns().stream()
-            .map(each -> new MySqlValue(each, schema.column(each.name())))
-            .toList();
+    String key = Tokens.quote(first);
     String select =
         values.stream().map(MySqlValue::sql).collect(Collectors.joining(", ", "SELECT ", from));
     String range = " WHERE TRUE";
     while (isRanged(table, first) && findBound(key, from + range)) {
-      query(select + range + " AND " + key + " <= @high", values, schema, rows);
+      query.accept(select + range + " AND " + key + " <= @high");
       try (Statement statement = connection.createStatement()) {
         statement.execute("SET @low = @high");
       }
       range = " WHERE " + key + " > @low";
     }
-    query(select + range, values, schema, rows);
+    query.accept(select + range);
   }
 
   private static boolean isRanged(SourceTable table, String key) {
@@ -261,7 +241,8 @@ public final class MySqlReader implements AutoCloseable {
     }
   }
 
-  private void query(String sql, List<MySqlValue> values, Schema schema, Consumer<Object[]> rows)
+  private void query(
+      String sql, List<MySqlValue> values, Schema schema, Object[] blank, Consumer<Object[]> rows)
       throws SQLException {
     int[] positions = schema.positions(values.stream().map(each -> each.column().name()).toList());
     try (Statement statement = connection.createStatement()) {
@@ -270,7 +251,7 @@ public final class MySqlReader implements AutoCloseable {
       ResultSet result = statement.executeQuery(sql);
       try {
         while (result.next()) {
-          Object[] row = new Object[schema.columns().size()];
+          Object[] row = blank.clone();
           for (int i = 0; i < positions.length; i++) {
             row[positions[i]] = values.get(i).read(result, i + 1);
           }
@@ -285,7 +266,11 @@ public final class MySqlReader implements AutoCloseable {
   }
 
   private Refusal failed(SQLException cause) {
+    int error = cause.getErrorCode();
     return new Refusal(
+        error == MysqlErrorNumbers.ER_ACCESS_DENIED_ERROR
+            ? Cause.ACCESS_DENIED
+            : ServerErrors.cause(error),
         "MySQL at %s:%d could not be read: %s"
             .formatted(server.host(), server.port(), cause.getMessage().lines().findFirst().get()),
         "try again once the server answers and has the job's tables and columns.");

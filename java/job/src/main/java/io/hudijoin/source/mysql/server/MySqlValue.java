@@ -1,9 +1,11 @@
 package io.hudijoin.source.mysql.server;
 
 import io.hudijoin.description.JobDescription.SourceColumn;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.ZeroDate;
+import io.hudijoin.source.mysql.statement.Tokens;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
@@ -24,7 +26,7 @@ record MySqlValue(SourceColumn source, Column column) {
   private static final int SECONDS_PER_MINUTE = 60;
 
   String sql() {
-    String name = MySqlReader.quote(source.name());
+    String name = Tokens.quote(source.name());
     return switch (column.kind()) {
       case BOOLEAN, INT, BIGINT -> name + " + 0";
       // A FLOAT is printed with six digits, and a DOUBLE(M,D) with D.
@@ -88,6 +90,7 @@ record MySqlValue(SourceColumn source, Column column) {
                   : LocalTime.parse(text.substring(DATE_LENGTH + 1)));
     } catch (DateTimeException e) {
       throw new Refusal(
+          Cause.BAD_ROW,
           "MySQL holds %s in a column %s, which is no date.".formatted(text, source.name()),
           "correct it in MySQL, and run verify again.");
     }

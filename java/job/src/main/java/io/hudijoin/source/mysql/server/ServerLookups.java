@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql.server;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
+import io.hudijoin.error.Cause;
 import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.Collations;
@@ -25,17 +26,10 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * Queries a MySQL server over one connection, which opens at the first query and again after a cut.
- * A failure has the driver's exception as its cause, or is explained by {@link MissingTables}.
+ * A failure has the driver's exception as its cause, or is explained by {@link ServerErrors}.
  */
 public class ServerLookups implements Collations, AutoCloseable {
   private static final int PING_SECONDS = 5;
-  private static final Set<Integer> GONE =
-      Set.of(MysqlErrorNumbers.ER_NO_SUCH_TABLE, MysqlErrorNumbers.ER_BAD_DB_ERROR);
-  private static final Set<Integer> DENIED =
-      Set.of(
-          MysqlErrorNumbers.ER_TABLEACCESS_DENIED_ERROR,
-          MysqlErrorNumbers.ER_COLUMNACCESS_DENIED_ERROR,
-          MysqlErrorNumbers.ER_DBACCESS_DENIED_ERROR);
 
   /** None, or one that shows a name to be a keyword or a function of the server's own. */
   private static final Set<Integer> BUILT_IN =
@@ -150,7 +144,8 @@ public class ServerLookups implements Collations, AutoCloseable {
     try {
       query(sql, row -> printed.add(row.getString(2)));
     } catch (SQLException e) {
-      if (!GONE.contains(e.getErrorCode()) && !DENIED.contains(e.getErrorCode())) {
+      if (!Set.of(Cause.TABLE_MISSING, Cause.ACCESS_DENIED)
+          .contains(ServerErrors.cause(e.getErrorCode()))) {
         throw failure(sql, e);
       }
     }
@@ -158,12 +153,14 @@ public class ServerLookups implements Collations, AutoCloseable {
   }
 
   public boolean denies(TableName table) {
-    return DENIED.contains(errorOf("SELECT * FROM " + table.quoted() + " LIMIT 0"));
+    return ServerErrors.cause(errorOf("SELECT * FROM " + table.quoted() + " LIMIT 0"))
+        == Cause.ACCESS_DENIED;
   }
 
   /** The server says so only to a user who could read it. */
   public boolean lacks(TableName table) {
-    return GONE.contains(errorOf("SHOW COLUMNS FROM " + table.quoted()));
+    return ServerErrors.cause(errorOf("SHOW COLUMNS FROM " + table.quoted()))
+        == Cause.TABLE_MISSING;
   }
 
   /** Only a user who may create a table's triggers sees them. */
@@ -298,7 +295,7 @@ public class ServerLookups implements Collations, AutoCloseable {
   }
 
   private static IllegalStateException failure(String sql, SQLException cause) {
-    return MissingTables.explain(
+    return ServerErrors.explain(
         new IllegalStateException("MySQL did not answer " + sql, cause), List.of());
   }
 }

@@ -4,11 +4,11 @@ import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Kind;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -37,11 +37,12 @@ public final class Chunks {
 
   private final ServerLookups server;
   private final TableName table;
-  private final List<Used> columns;
-  private final List<Used> key;
+  private final List<UsedColumn> columns;
+  private final List<UsedColumn> key;
   private final String keyList;
 
-  public Chunks(ServerLookups server, TableName table, List<Used> columns, List<String> keyNames) {
+  public Chunks(
+      ServerLookups server, TableName table, List<UsedColumn> columns, List<String> keyNames) {
     this.server = server;
     this.table = table;
     this.columns = columns;
@@ -63,11 +64,11 @@ public final class Chunks {
     return isWhole(key(selection.used(table), selection.key(table)));
   }
 
-  private static boolean isWhole(List<Used> key) {
+  private static boolean isWhole(List<UsedColumn> key) {
     return key.size() == 1 && key.get(0).type().endsWith("int");
   }
 
-  private static List<Used> key(List<Used> used, List<String> names) {
+  private static List<UsedColumn> key(List<UsedColumn> used, List<String> names) {
     return names.stream()
         .map(
             name ->
@@ -126,7 +127,7 @@ public final class Chunks {
     return statement;
   }
 
-  public static String query(TableName table, List<Used> columns, String condition) {
+  public static String query(TableName table, List<UsedColumn> columns, String condition) {
     return "SELECT %s FROM %s WHERE %s"
         .formatted(
             columns.stream().map(Chunks::value).collect(Collectors.joining(", ")),
@@ -160,7 +161,7 @@ public final class Chunks {
   }
 
   /** An expression for SQL that means the column's value. Text goes in hex, so it stays a value. */
-  private static String literal(Used column) {
+  private static String literal(UsedColumn column) {
     String template =
         switch (column.type()) {
           case "enum", "set", "bit", "year" -> "CAST(CAST(# AS UNSIGNED) AS CHAR)";
@@ -179,7 +180,7 @@ public final class Chunks {
    * As the column's {@link DebeziumTableStub}. MySQL sends a FLOAT with six digits, and a DOUBLE
    * whole.
    */
-  private static String value(Used column) {
+  private static String value(UsedColumn column) {
     String template =
         switch (column.kind()) {
           case BOOLEAN, INT, BIGINT -> column.type().endsWith("int") ? "#" : "# + 0 AS #";
@@ -190,7 +191,7 @@ public final class Chunks {
     return template.replace("#", name(column));
   }
 
-  private static String name(Used column) {
+  private static String name(UsedColumn column) {
     return Tokens.quote(column.name());
   }
 

@@ -4,6 +4,8 @@ import io.hudijoin.source.mysql.statement.Tokens;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** A table of a MySQL server. */
 public record TableName(String database, String table) {
@@ -15,6 +17,14 @@ public record TableName(String database, String table) {
   /** As a refusal lists them. */
   public static List<String> spelt(Collection<TableName> tables) {
     return tables.stream().map(TableName::toString).toList();
+  }
+
+  /** Takes two regular expressions, each for a whole name. */
+  public static Predicate<TableName> matching(String databases, String tables, boolean caseless) {
+    int flags = caseless ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
+    Predicate<String> database = Pattern.compile(databases, flags).asMatchPredicate();
+    Predicate<String> table = Pattern.compile(tables, flags).asMatchPredicate();
+    return name -> !name.namesDatabase() && table.test(name.table) && database.test(name.database);
   }
 
   public boolean namesDatabase() {

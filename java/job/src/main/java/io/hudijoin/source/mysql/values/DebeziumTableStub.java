@@ -10,11 +10,11 @@ import io.debezium.relational.history.TableChanges;
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.codec.Json;
 import io.hudijoin.row.Kind;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.nio.charset.StandardCharsets;
 import java.sql.Types;
 import java.util.HashMap;
@@ -78,12 +78,13 @@ public final class DebeziumTableStub {
   /** A table of one column, which is its key unless it holds bytes. */
   public static Table single(TableId id, String column, Kind kind, String comment) {
     List<String> key = kind == Kind.BYTES ? List.of() : List.of(column);
-    return table(id, List.of(new Used(column, null, kind)), key, comment);
+    return table(id, List.of(new UsedColumn(column, null, kind)), key, comment);
   }
 
-  private static Table table(TableId id, List<Used> columns, List<String> key, String comment) {
+  private static Table table(
+      TableId id, List<UsedColumn> columns, List<String> key, String comment) {
     TableEditor table = Table.editor().tableId(id);
-    for (Used used : columns) {
+    for (UsedColumn used : columns) {
       ColumnEditor column = Column.editor().name(used.name()).optional(true);
       table.addColumn(
           (switch (used.kind()) {

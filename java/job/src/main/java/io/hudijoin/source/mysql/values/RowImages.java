@@ -4,7 +4,6 @@ import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import io.hudijoin.error.Cause;
 import io.hudijoin.plan.types.MySqlTypes;
-import io.hudijoin.source.mysql.KeyTwins;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.AffectedTables;

@@ -4,15 +4,18 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.ZeroDate;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
@@ -77,6 +80,15 @@ public final class Values {
               : text + ".000000";
       default -> text;
     };
+  }
+
+  /** A row of {@link #canonical} values. Null for null. */
+  public static Object[] canonical(Object[] row, List<UsedColumn> columns) {
+    return row == null
+        ? null
+        : IntStream.range(0, row.length)
+            .mapToObj(i -> canonical(row[i], columns.get(i).kind()))
+            .toArray();
   }
 
   /** The {@link #canonical} value that {@link #convert} turns into this one. */

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Kind;
-import io.hudijoin.source.mysql.cascade.CascadeGraph.Column;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Reference;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -143,8 +143,8 @@ class CascadePropertyTest {
       List<String> columns = List.of(words[1].split(","));
       List<String> last = List.of(words[words.length - 1].split(","));
       if (words.length == 3) {
-        List<Column> typed =
-            columns.stream().map(each -> new Column(each, "int", Kind.INT, null)).toList();
+        List<UsedColumn> typed =
+            columns.stream().map(each -> new UsedColumn(each, "int", Kind.INT, null)).toList();
         tables.add(new Table(name, typed, last, random.nextInt(4) > 0, true));
         keys.put(name, last);
       } else {

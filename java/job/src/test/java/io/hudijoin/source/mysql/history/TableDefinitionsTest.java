@@ -3,10 +3,12 @@ package io.hudijoin.source.mysql.history;
 import static io.hudijoin.source.mysql.binlog.ScriptedBinlog.assertRefused;
 import static io.hudijoin.source.mysql.server.FakeServer.name;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.shyiko.mysql.binlog.event.EventType;
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.Selections;
 import io.hudijoin.source.mysql.Selections.Watch;
@@ -137,6 +139,17 @@ class TableDefinitionsTest {
         Cause.UNLOGGED_CHANGE,
         "shop.p met",
         "shop.t");
+  }
+
+  @Test
+  void aParentThatTheUserMayNotReadNeedsAGrant() {
+    server.hidden.add(name("top"));
+    server.answers.put("CURRENT_USER", "cdc@%");
+    assertThatThrownBy(() -> child("FOREIGN KEY (v) REFERENCES p (id) ON DELETE CASCADE"))
+        .hasMessageContaining("GRANT SELECT ON `shop`.`top` TO `cdc`@`%`")
+        .hasFieldOrPropertyWithValue("tables", List.of("shop.top"))
+        .isInstanceOfSatisfying(
+            Refusal.class, stop -> assertThat(stop.cause()).isEqualTo(Cause.ACCESS_DENIED));
   }
 
   private TableDefinitions child(String key) {

@@ -8,14 +8,15 @@ import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.Message;
 import io.hudijoin.source.mysql.history.TableDefinitions;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import io.hudijoin.source.mysql.values.RowImages;
 import io.hudijoin.source.mysql.values.Values;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.util.function.ThrowingConsumer;
@@ -75,9 +76,9 @@ public final class CascadeFeed {
     boolean child = children.contains(table);
     if (child || change.before() != null) {
       RowImages images = layouts.cascadeImages(table);
-      CascadeGraph.Table definition = graph.tables().get(number);
-      Object[] before = cells(images.key(change.before()), definition);
-      Object[] after = cells(images.whole(change.after()), definition);
+      List<UsedColumn> columns = graph.tables().get(number).columns();
+      Object[] before = Values.canonical(images.key(change.before()), columns);
+      Object[] after = Values.canonical(images.whole(change.after()), columns);
       if (child || !Arrays.deepEquals(before, after)) {
         out.accept(Message.logged(number, before, after, change.foreignKeyChecks()));
       }
@@ -99,14 +100,5 @@ public final class CascadeFeed {
       define();
     }
     return numbers.get(table);
-  }
-
-  private static Object[] cells(Serializable[] row, CascadeGraph.Table table) {
-    if (row == null) {
-      return null;
-    }
-    Object[] cells = new Object[row.length];
-    Arrays.setAll(cells, i -> Values.canonical(row[i], table.columns().get(i).kind()));
-    return cells;
   }
 }

@@ -4,7 +4,6 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.collation.Collation;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Reference;
@@ -14,6 +13,7 @@ import io.hudijoin.source.mysql.table.ForeignKey;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.table.UniqueIndex;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -95,7 +95,7 @@ public final class CascadeFinder {
   private Needs needAll(TableName table) {
     Needs all = needs.computeIfAbsent(table, any -> new Needs());
     all.deletes = true;
-    selection.used(table).stream().map(Used::name).forEach(all.columns::add);
+    selection.used(table).stream().map(UsedColumn::name).forEach(all.columns::add);
     return all;
   }
 
@@ -231,8 +231,8 @@ public final class CascadeFinder {
     return fields.stream().map(Field::name).toList();
   }
 
-  private static CascadeGraph.Column column(Field field) {
-    return new CascadeGraph.Column(
+  private static UsedColumn column(Field field) {
+    return new UsedColumn(
         field.name(), field.type(), MySqlTypes.column(field.described()).kind(), field.collation());
   }
 }

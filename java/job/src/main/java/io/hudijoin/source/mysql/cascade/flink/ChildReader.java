@@ -1,16 +1,16 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
 import io.hudijoin.description.Secret;
-import io.hudijoin.source.mysql.CapturedTable.Used;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
 import io.hudijoin.source.mysql.cascade.Database;
 import io.hudijoin.source.mysql.server.Login;
-import io.hudijoin.source.mysql.server.MissingTables;
+import io.hudijoin.source.mysql.server.ServerErrors;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.snapshot.PendingCommits;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.TableName;
+import io.hudijoin.source.mysql.table.UsedColumn;
 import io.hudijoin.source.mysql.values.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -45,7 +45,7 @@ final class ChildReader implements Database, AutoCloseable {
     if (!new PendingCommits(server).await()) {
       return start;
     }
-    List<Used> columns = Used.of(table);
+    List<UsedColumn> columns = table.columns();
     Chunks chunks = new Chunks(server, table.name(), columns, table.key());
     String from = start.isEmpty() ? Chunks.FIRST : start;
     Object end = chunks.after(from);
@@ -87,7 +87,7 @@ final class ChildReader implements Database, AutoCloseable {
     @Override
     public void select(
         Table table, List<String> names, List<Object[]> tuples, Consumer<Object[]> rows) {
-      List<Used> columns = Used.of(table);
+      List<UsedColumn> columns = table.columns();
       String one =
           names.stream()
               .map(name -> " AND " + Tokens.quote(name) + " = ?")
@@ -117,7 +117,7 @@ final class ChildReader implements Database, AutoCloseable {
   }
 
   /** MySQL would compare a number with text as a DOUBLE. */
-  private static Object comparable(Object cell, Used column) {
+  private static Object comparable(Object cell, UsedColumn column) {
     if (cell instanceof String text && List.of("decimal", "bigint").contains(column.type())) {
       return new BigDecimal(text);
     }
@@ -126,7 +126,8 @@ final class ChildReader implements Database, AutoCloseable {
         : cell;
   }
 
-  private static void read(PreparedStatement query, List<Used> columns, Consumer<Object[]> rows)
+  private static void read(
+      PreparedStatement query, List<UsedColumn> columns, Consumer<Object[]> rows)
       throws SQLException {
     try (ResultSet result = query.executeQuery()) {
       while (result.next()) {
@@ -147,7 +148,7 @@ final class ChildReader implements Database, AutoCloseable {
   }
 
   private static RuntimeException failure(Exception cause, List<TableName> tables) {
-    return MissingTables.explain(
+    return ServerErrors.explain(
         new IllegalStateException("MySQL did not give a child table", cause), tables);
   }
 }

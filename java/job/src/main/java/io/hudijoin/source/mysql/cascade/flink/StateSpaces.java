@@ -15,7 +15,7 @@ import org.apache.flink.util.FlinkRuntimeException;
 import org.apache.flink.util.function.FunctionWithException;
 
 /** Each {@link Space} as a namespace of the current key's state. Writes wait on the heap. */
-public final class StateSpaces implements IntFunction<Space> {
+final class StateSpaces implements IntFunction<Space> {
   private static final long MOST_BYTES = 8L << 20;
   private static final int ENTRY_BYTES = 160;
 
@@ -28,7 +28,7 @@ public final class StateSpaces implements IntFunction<Space> {
   private final Map<Integer, Buffered> spaces = new HashMap<>();
   private long bytes;
 
-  public StateSpaces(KeyedStateBackend<?> backend) {
+  StateSpaces(KeyedStateBackend<?> backend) {
     this.backend = backend;
   }
 
@@ -37,7 +37,7 @@ public final class StateSpaces implements IntFunction<Space> {
     return spaces.computeIfAbsent(number, Buffered::new);
   }
 
-  public void flush() {
+  void flush() {
     spaces.values().forEach(Buffered::write);
     bytes = 0;
   }

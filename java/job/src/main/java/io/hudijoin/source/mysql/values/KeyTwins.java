@@ -1,4 +1,4 @@
-package io.hudijoin.source.mysql;
+package io.hudijoin.source.mysql.values;
 
 import io.hudijoin.error.Cause;
 import io.hudijoin.row.collation.Collation;
@@ -9,7 +9,6 @@ import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
 import io.hudijoin.source.mysql.table.TableName;
-import io.hudijoin.source.mysql.values.CharacterSets;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -25,28 +24,16 @@ import java.util.stream.Collectors;
  * <p>The server is asked as it is now, and only about a key with a character that has several
  * codes. A twin that it no longer has does no harm, since its delete is checked in its turn.
  */
-public final class KeyTwins {
+record KeyTwins(
+    TableName table, ServerLookups server, CharacterSets text, AffectedTables affected) {
   /** A column of a key, as the binlog has it and as it is carried. */
-  public record Part(Field field, Serializable logged, Serializable value) {}
+  record Part(Field field, Serializable logged, Serializable value) {}
 
-  private final TableName table;
-  private final ServerLookups server;
-  private final CharacterSets text;
-  private final AffectedTables affected;
-
-  public KeyTwins(
-      TableName table, ServerLookups server, CharacterSets text, AffectedTables affected) {
-    this.table = table;
-    this.server = server;
-    this.text = text;
-    this.affected = affected;
-  }
-
-  public static boolean canDiffer(Field field) {
+  static boolean canDiffer(Field field) {
     return Collation.mayLoseCodes(field.collation()) && !field.type().matches("enum|set");
   }
 
-  public void requireNone(List<Part> key) {
+  void requireNone(List<Part> key) {
     if (key.stream().noneMatch(this::isAmbiguous) || !isStillStored(key)) {
       return;
     }
