@@ -70,7 +70,8 @@ def _classes():
 @contextmanager
 def judging(db):
     classes = _classes().name
-    *command, path, _ = java.command(classes)
+    program, *options, path, _ = java.command(classes)
+    command = [program, "-Dhudijoin.log.level=ERROR", *options]
     # Last on the path, so that an archive of the other classes still fits.
     with subprocess.Popen(
         [*command, f"{path}{os.pathsep}{classes}", "io.hudijoin.source.mysql.Judge"],

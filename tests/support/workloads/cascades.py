@@ -149,8 +149,8 @@ def run(db, cli, seed, statements, kills, tasks, chunk=50):
     cli.job_file(db, JOB.format(tasks))
 
     def loaded():
-        note = record / "progress/live%3Amysql-1.json"
-        counts = json.loads(note.read_text())["counts"] if note.exists() else {}
+        note = next(record.glob("progress/live%3Amysql-*.json"), None)
+        counts = json.loads(note.read_text())["counts"] if note else {}
         return sum(count for name, count in counts.items() if name.startswith(db.name))
 
     rows_at = {}
