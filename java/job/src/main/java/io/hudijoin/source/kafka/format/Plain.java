@@ -3,9 +3,7 @@ package io.hudijoin.source.kafka.format;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Schema;
 import io.hudijoin.source.kafka.Received;
-import io.hudijoin.source.kafka.format.Envelope.Change;
 import io.hudijoin.source.kafka.versions.PartitionHistory;
-import io.hudijoin.source.mysql.table.ForeignKey.Action;
 import java.util.ArrayList;
 import java.util.List;
 
