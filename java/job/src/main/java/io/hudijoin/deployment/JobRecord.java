@@ -28,13 +28,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The folder from which a job resumes: its identity, its saved state and its progress. */
 public final class JobRecord implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(JobRecord.class);
-
   private final Location folder;
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
   private Deployment deployment;
@@ -163,12 +159,6 @@ public final class JobRecord implements AutoCloseable {
     }
     sources.all().forEach(SourceHandle::save);
     deployment.cleaned().save(folder);
-    LOG.info(
-        "Job {} {}, and has discarded the tables {} and the state of {}",
-        plan.job().name(),
-        diff.keepsState() ? "keeps its saved state" : "starts with no saved state",
-        cleanup.tables(),
-        cleanup.parts());
   }
 
   private void dropStaleLogs(Deployment.Cleanup cleanup) {

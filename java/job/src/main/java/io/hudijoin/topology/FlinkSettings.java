@@ -145,11 +145,12 @@ public final class FlinkSettings {
     record
         .states()
         .claimNewest()
-        .ifPresent(
+        .ifPresentOrElse(
             saved -> {
               LOG.info("Job {} restores from {}", record.plan().job().name(), saved);
               all.put(StateRecoveryOptions.SAVEPOINT_PATH.key(), saved.url());
-            });
+            },
+            () -> LOG.info("Job {} starts with no saved state", record.plan().job().name()));
     return all;
   }
 
