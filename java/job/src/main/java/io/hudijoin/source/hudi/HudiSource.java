@@ -14,7 +14,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -42,16 +41,20 @@ final class HudiSource extends TableSource<BucketSplit> {
     this.reader = reader;
   }
 
+  /** The table is first read in {@code start}, since this runs on the job manager's main thread. */
   @Override
   public Enumerator createEnumerator(SplitEnumeratorContext<BucketSplit> context) {
-    Commit start = new Timeline(table).last();
-    LOG.info("Source {} loads {} as of its commit {}", id, table.path(), start.sequence());
-    ReaderMarks.leave(table, reader, start);
-    return new Enumerator(
-        context,
-        IntStream.range(0, table.info().buckets())
-            .mapToObj(bucket -> new BucketSplit(bucket, start, start.equals(Commit.NONE)))
-            .toArray(BucketSplit[]::new));
+    return new Enumerator(context, new BucketSplit[0]) {
+      @Override
+      public void start() {
+        Commit start = new Timeline(table).last();
+        LOG.info("Source {} loads {} as of its commit {}", id, table.path(), start.sequence());
+        ReaderMarks.leave(table, reader, start);
+        for (int bucket = 0; bucket < table.info().buckets(); bucket++) {
+          unassigned.add(new BucketSplit(bucket, start, start.equals(Commit.NONE)));
+        }
+      }
+    };
   }
 
   @Override
@@ -87,7 +90,7 @@ final class HudiSource extends TableSource<BucketSplit> {
   }
 
   /** Publishes the checkpointed position of the slowest bucket. */
-  final class Enumerator extends SplitDealer<BucketSplit> {
+  class Enumerator extends SplitDealer<BucketSplit> {
     private final Map<Integer, BucketSplit> positions = new HashMap<>();
     private long checkpoint;
     private BucketSplit published;

@@ -10,9 +10,9 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 
 /** Deals splits out to the readers in turn, each by its number. */
 class SplitDealer<S extends SourceSplit> implements SplitEnumerator<S, S[]> {
+  final List<S> unassigned;
   private final SplitEnumeratorContext<S> context;
   private final ToIntFunction<S> numbers;
-  private final List<S> unassigned;
   private final S[] none;
 
   SplitDealer(SplitEnumeratorContext<S> context, S[] unassigned, ToIntFunction<S> numbers) {
