@@ -89,7 +89,7 @@ public final class MySqlCapture {
   }
 
   /** Refuses a source whose cascades pass through a table that it cannot follow. */
-  public static void requireCascades(Plan plan, String id, String password) {
+  static void requireCascades(Plan plan, String id, String password) {
     CurrentDefinitions.graph(
         new Selection(spec(plan, id)), Login.of(plan.servers().get(id)), password);
   }
@@ -106,8 +106,7 @@ public final class MySqlCapture {
   }
 
   /** Refuses a source whose saved position MySQL no longer has. A run asks again as it starts. */
-  public static void requireResumable(
-      String id, Server server, String password, ProgressStore board) {
+  static void requireResumable(String id, Server server, String password, ProgressStore board) {
     new Bookmark(board, id, server.uuid())
         .read()
         .ifPresent(point -> point.requireAvailable(Login.of(server), password));

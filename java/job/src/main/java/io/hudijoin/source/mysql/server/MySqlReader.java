@@ -8,7 +8,6 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Schema;
 import io.hudijoin.row.collation.Collation;
-import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.TableName;
 import java.sql.Connection;
@@ -51,14 +50,6 @@ public final class MySqlReader implements AutoCloseable {
     this.server = server;
     try {
       connection = Login.of(server).connect(password);
-    } catch (SQLException e) {
-      throw failed(e);
-    }
-  }
-
-  public BinlogPosition.End binlogEnd() {
-    try {
-      return BinlogPosition.End.of(server.id(), connection);
     } catch (SQLException e) {
       throw failed(e);
     }
