@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -32,19 +33,20 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
   /** {@code origin} is null once a reader has it. */
   record State(MySqlBinlogSplit origin, PendingSplitsState chunks) {}
 
-  private final SplitEnumerator<MySqlSplit, PendingSplitsState> enumerator;
+  private final Supplier<SplitEnumerator<MySqlSplit, PendingSplitsState>> create;
   private final Callable<MySqlBinlogSplit> findOrigin;
   private final Bookmark bookmark;
+  private SplitEnumerator<MySqlSplit, PendingSplitsState> enumerator;
   private MySqlBinlogSplit origin;
 
-  /** {@code findOrigin} may wait for MySQL, so it is called on the enumerator's own thread. */
+  /** Both functions may wait for MySQL, so they are called on the enumerator's own thread. */
   GuardedEnumerator(
       SplitEnumeratorContext<MySqlSplit> context,
       Function<SplitEnumeratorContext<MySqlSplit>, SplitEnumerator<MySqlSplit, PendingSplitsState>>
           create,
       Callable<MySqlBinlogSplit> findOrigin,
       Bookmark bookmark) {
-    enumerator = create.apply(startingAtOrigin(context));
+    this.create = () -> create.apply(startingAtOrigin(context));
     this.findOrigin = findOrigin;
     this.bookmark = bookmark;
   }
@@ -72,6 +74,7 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
 
   @Override
   public void start() {
+    enumerator = create.get();
     try {
       origin = findOrigin.call();
     } catch (Exception e) {
@@ -117,7 +120,9 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
 
   @Override
   public void close() throws IOException {
-    enumerator.close();
+    if (enumerator != null) {
+      enumerator.close();
+    }
   }
 
   /** The stored form. */
