@@ -24,8 +24,6 @@ from hudijoin.api.stream import HudiTable, Stream
 from hudijoin.errors import Error
 from hudijoin.gateway import jvm
 
-__all__ = ["load"]
-
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)\}")
 
@@ -143,4 +141,8 @@ class _Template(Env):
     text: str = field(repr=False, compare=False)
 
     def reveal(self) -> str:
-        return _VARIABLE.sub(lambda match: Env(match[1]).reveal() if match[1] else "${", self.text)
+        try:
+            return _VARIABLE.sub(lambda it: os.environ[it[1]] if it[1] else "${", self.text)
+        except KeyError as unset:
+            found = f"The environment variable {unset.args[0]} is not set."
+            raise Error(found, "export it, then try again.") from None

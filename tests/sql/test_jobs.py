@@ -132,7 +132,9 @@ def test_queries_give_the_rows_of_mysql(db):
     assert any("gets a first column _key" in notice for notice in run.notices)
 
 
-def test_every_verb_takes_the_example(db, cli, capsys, monkeypatch):
+def test_every_verb_takes_the_example_which_resumes_a_python_job(
+    db, cli, new_job, capsys, monkeypatch
+):
     def verb(name, *more, status=0):
         """In this process, whose JVM is running already."""
         assert main([name, "orders.SQL", *more]) == status, capsys.readouterr()
@@ -147,14 +149,23 @@ def test_every_verb_takes_the_example(db, cli, capsys, monkeypatch):
     checked = verb("check")
     assert "Job orders can run." in checked.out
     assert "A bare SELECT is skipped" in checked.err
-    plan = json.loads(verb("plan", "--json").out)
-    assert plan["tables"]["wide"]["inputs"] == ["orders", "product"]
     db.run("ALTER TABLE orders RENAME COLUMN num TO amount")
     assert re.search(r"orders.SQL, line 13: .* column num", verb("check", status=1).out)
     db.run("ALTER TABLE orders RENAME COLUMN amount TO num")
 
+    job = new_job("orders")
+    job.write(db["orders"], "orders")
+    job.write(db["product"], "product")
+    wide = job.read("orders").join(job.read("product"), on="id").select("id", "name", "num")
+    job.write(wide, "wide")
+    catch_up(job)
+    tables = json.loads(verb("plan", "--json").out)["tables"]
+    assert [(each["action"], each["reason"]) for each in tables.values()] == [("resume", None)] * 3
+    assert tables["wide"]["inputs"] == ["orders", "product"]
+
     cli.environment |= db.environment
     submit = cli.start("submit", "orders.SQL").until_following()
+    assert "Resuming job orders" in submit.err
     assert re.search(r"orders.SQL, line \d+: A bare SELECT is skipped.*show --follow", submit.err)
     db.run("INSERT INTO orders VALUES (2, 13); INSERT INTO product VALUES (2, 'door')")
     assert "wide: 2 rows, equal" in verb("verify").out
@@ -168,24 +179,6 @@ def test_every_verb_takes_the_example(db, cli, capsys, monkeypatch):
     stored = [file.read_text() for file in cli.folder.glob("lake.hudijoin/orders/**/*.json")]
     assert stored
     assert not any(PASSWORD[:6] in text for text in stored)
-
-
-def test_a_script_resumes_the_same_job_in_python(db, new_job):
-    db.run(SET_UP)
-    job = new_job()
-    job.write(db["orders"], "orders")
-    job.write(db["product"], "product")
-    wide = job.read("orders").join(job.read("product"), on="id").select("id", "name", "num")
-    job.write(wide, "wide")
-    catch_up(job)
-
-    script = scripts.load(scripts.pointed_at(db, EXAMPLE))
-    tables = script.plan().tables.values()
-    assert [(each.action, each.reason) for each in tables] == [("resume", None)] * 3
-    db.run("UPDATE product SET name = 'door'")
-    assert catch_up(script).resumed
-    assert rows(script, "wide") == [(1, "door", 2)]
-    assert PASSWORD[:6] not in next(script._definition().state.glob("job.json")).read_text()
 
 
 @pytest.mark.parametrize(

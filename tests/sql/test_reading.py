@@ -259,6 +259,8 @@ def test_kafka_options_and_variables(monkeypatch):
     )
     assert job.table_path("bad") == Path("lake/shop/bad").resolve()
     # A secret is read only when the job starts.
+    with pytest.raises(hj.Error, match="LATER is not set"):
+        topic(job).reveal_properties()
     monkeypatch.setenv("LATER", "s3cret")
     assert topic(job).reveal_properties() == {
         "security.protocol": "SASL_SSL",

@@ -42,7 +42,6 @@ final class InputBuilder {
   private final Script script;
   private final Settings.ForInsert settings;
   private final QueryResolver resolver;
-
   private final List<Field> key;
   private final Value ordering;
   private final List<Declaration.Table> sources = new ArrayList<>();
@@ -61,7 +60,6 @@ final class InputBuilder {
     this.script = script;
     this.settings = settings;
     this.resolver = resolver;
-
     this.key = key;
     this.ordering = ordering;
   }

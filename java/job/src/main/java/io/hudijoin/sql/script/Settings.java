@@ -56,9 +56,7 @@ public final class Settings {
     }
   }
 
-  /**
-   * Those of the whole job, with Flink's options. The state and the numbers are null by default.
-   */
+  /** Those of the whole job. The state and the numbers are null unless they are set. */
   public record ForJob(
       String name,
       String state,
