@@ -42,10 +42,8 @@ public final class Calculation implements Serializable {
             .toArray(int[][]::new);
     this.picked = picked.stream().mapToInt(names::indexOf).toArray();
     read =
-        IntStream.concat(
-                IntStream.concat(
-                    IntStream.of(this.picked), IntStream.of(input.positions(input.key()))),
-                Stream.of(arguments).flatMapToInt(IntStream::of))
+        Stream.concat(Stream.of(this.picked, input.positions(input.key())), Stream.of(arguments))
+            .flatMapToInt(IntStream::of)
             .filter(position -> position < input.columns().size())
             .distinct()
             .toArray();

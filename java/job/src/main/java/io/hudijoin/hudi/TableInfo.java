@@ -32,19 +32,6 @@ public record TableInfo(
     implements Serializable {
   public static final int FORMAT = 1;
 
-  public TableInfo(
-      int format,
-      String id,
-      String ownerId,
-      String ownerName,
-      String database,
-      String name,
-      int buckets,
-      Schema schema,
-      TableLayout layout) {
-    this(format, id, ownerId, ownerName, database, name, buckets, schema, layout, null);
-  }
-
   /** Empty if hudijoin has made no table there. */
   public static Optional<TableInfo> find(String table) {
     Optional<TableInfo> info = Json.read(file(table), TableInfo.class);

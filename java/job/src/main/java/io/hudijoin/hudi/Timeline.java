@@ -147,11 +147,8 @@ public final class Timeline {
 
   /** When the last write was completed, in milliseconds since 1970. */
   public Optional<Long> lastCompletion() {
-    return connection
-        .writes(connection.reload())
-        .lastInstant()
-        .toJavaOptional()
-        .map(instant -> millis(instant.getCompletionTime()));
+    Option<HoodieInstant> last = connection.writes(connection.reload()).lastInstant();
+    return last.toJavaOptional().map(instant -> millis(instant.getCompletionTime()));
   }
 
   /** Write instants that are open, oldest first. */

@@ -50,7 +50,8 @@ public final class TestTable {
             "t",
             BUCKETS,
             SCHEMA,
-            layout);
+            layout,
+            null);
     try {
       TableCreator.create(folder.toString(), info);
     } catch (IOException e) {

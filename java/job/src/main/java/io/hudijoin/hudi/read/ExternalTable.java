@@ -9,6 +9,7 @@ import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
+import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -63,6 +64,10 @@ public final class ExternalTable {
 
   /** Empty if there is no Hudi table. A table that names no key gets none. */
   public static Optional<TableInfo> describe(String path) {
+    // Hudi would try for five seconds before it said so.
+    if (!new Location(path).resolve(".hoodie").exists()) {
+      return Optional.empty();
+    }
     HoodieTableMetaClient meta;
     try {
       meta = TableClient.meta(path);
@@ -91,7 +96,8 @@ public final class ExternalTable {
             config.getTableName(),
             1,
             new Schema(columns, names.containsAll(key) ? key : List.of()),
-            new TableLayout(config.getTableType() == HoodieTableType.COPY_ON_WRITE, List.of())));
+            new TableLayout(config.getTableType() == HoodieTableType.COPY_ON_WRITE, List.of()),
+            null));
   }
 
   /** That of its last commit, with Hudi's own columns. */

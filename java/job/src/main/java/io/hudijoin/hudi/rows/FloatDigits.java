@@ -103,11 +103,10 @@ public enum FloatDigits {
   }
 
   private static String unfit(TableInfo table) {
-    return ("Table %s has a FLOAT or DOUBLE in its key, and was written on "
-            + (ON_JAVA_17
-                ? "both Java 17 and a later Java, which spell some of its keys differently."
-                : "Java 17, which spells some such keys as no later Java does."))
-        .formatted(table.name());
+    return "Table %s has a FLOAT or DOUBLE in its key, and was written on ".formatted(table.name())
+        + (ON_JAVA_17
+            ? "both Java 17 and a later Java, which spell some of its keys differently."
+            : "Java 17, which spells some such keys as no later Java does.");
   }
 
   private static Refusal refusal(TableInfo table) {

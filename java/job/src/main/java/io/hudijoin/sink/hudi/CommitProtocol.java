@@ -50,7 +50,7 @@ final class CommitProtocol {
     }
     if (checkpoint > 0) {
       LOG.info(
-          "Table {} restores checkpoint {} at commit {}, and will commit the writes {} again",
+          "Table {} restores checkpoint {} at commit {}. Writes to commit again: {}",
           name,
           checkpoint,
           last.sequence(),

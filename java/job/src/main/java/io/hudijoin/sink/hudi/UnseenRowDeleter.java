@@ -117,9 +117,8 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
   }
 
   private void sweepSoon() {
-    getProcessingTimeService()
-        .registerTimer(
-            getProcessingTimeService().getCurrentProcessingTime() + PAUSE_MILLIS, time -> sweep());
+    long now = getProcessingTimeService().getCurrentProcessingTime();
+    getProcessingTimeService().registerTimer(now + PAUSE_MILLIS, time -> sweep());
   }
 
   /** A slice at a time, so that changes and barriers pass. */

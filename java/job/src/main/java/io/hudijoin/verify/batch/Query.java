@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -20,11 +21,8 @@ import java.util.stream.IntStream;
  * rewriting. Its sources must not change until it is closed.
  */
 public final class Query implements AutoCloseable {
-  /** Hears of the rows of source tables that a row of the result comes from. */
-  public interface Blame {
-    /** The source may lack the key. */
-    void row(Copy source, byte[] key);
-  }
+  /** Hears of the source rows that a row of the result comes from. The source may lack the key. */
+  public interface Blame extends BiConsumer<Copy, byte[]> {}
 
   private final Function<Input, Copy> sources;
   private final Expression.Compiler compiler;

@@ -21,7 +21,7 @@ record Scan(Copy source, Heading heading) implements BatchRelation {
 
   @Override
   public boolean trace(byte[] key, boolean filtered, Query.Blame blame) {
-    blame.row(source, key);
+    blame.accept(source, key);
     return true;
   }
 }

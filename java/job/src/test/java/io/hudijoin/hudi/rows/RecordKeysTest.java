@@ -34,7 +34,8 @@ class RecordKeysTest {
           "名");
 
   private static RecordKeys keys(Schema schema) {
-    return new RecordKeys(new TableInfo(1, "t", "j", "j", "db", "t", 7, schema, TableLayout.PLAIN));
+    return new RecordKeys(
+        new TableInfo(1, "t", "j", "j", "db", "t", 7, schema, TableLayout.PLAIN, null));
   }
 
   private static Schema text(String... names) {
