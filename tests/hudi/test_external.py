@@ -26,50 +26,52 @@ def create(name, path, kind, columns="id INT, age INT, ts BIGINT, loc STRING"):
     )
 
 
-@pytest.mark.parametrize("name", KINDS)
-def test_each_kind_of_write_is_followed_and_a_restore_stops_by_name(db, new_job, tmp_path, name):
+def test_each_kind_of_write_is_followed_and_a_restore_stops_by_name(db, new_job, tmp_path):
     db.run("CREATE TABLE ages (age INT PRIMARY KEY, stage VARCHAR(9))")
     db.fill("ages", 9, "n, CONCAT('s', n)")
-    path = tmp_path / name
-    create(name, path, KINDS[name])
-    spark.sql(f"INSERT INTO {name} SELECT id, 1, 5, CONCAT('p', id % 3) FROM range(12)")
     job = new_job(commit_every="500ms", parallelism=2)
-    job.write(job.read(path=path).join(db["ages"], on="age"), "wide", buckets=1)
+    for name, kind in KINDS.items():
+        create(name, tmp_path / name, kind)
+        spark.sql(f"INSERT INTO {name} SELECT id, 1, 5, CONCAT('p', id % 3) FROM range(12)")
+        wide = job.read(path=tmp_path / name).join(db["ages"], on="age")
+        job.write(wide, f"{name}_wide", buckets=1)
 
-    def assert_follows(*statements):
+    def assert_follows(name, *statements):
         for statement in statements:
-            spark.sql(statement)
+            spark.sql(statement.format(name))
         rows = spark.sql(f"SELECT * FROM {name}")
-        assert_same_rows(hj.read_table(path).to_pylist(), rows, name)
+        assert_same_rows(hj.read_table(tmp_path / name).to_pylist(), rows, name)
         run.wait_until_caught_up(timeout=60)
         joined = [row | {"stage": f"s{row['age']}"} for row in rows]
-        assert_same_rows(hj.read_table(job.table_path("wide")).to_pylist(), joined, statements)
+        wide = hj.read_table(job.table_path(f"{name}_wide"))
+        assert_same_rows(wide.to_pylist(), joined, statements)
         return {row["id"]: row["age"] for row in rows}
 
+    upsert = "INSERT INTO {} VALUES (0, 2, 4, 'p0'), (1, 2, 6, 'p1')"
     with job.submit() as run:
-        ages = assert_follows(
-            f"INSERT INTO {name} VALUES (0, 2, 4, 'p0'), (1, 2, 6, 'p1')",
-            f"DELETE FROM {name} WHERE id = 3",
-        )
-        assert (ages[0], ages[1], 3 in ages) == (1, 2, False)
-        assert 2 not in assert_follows(
-            f"INSERT OVERWRITE {name} PARTITION (loc = 'p2') VALUES (5, 3, 1), (20, 3, 1)"
-        )
-        assert 1 not in assert_follows(f"ALTER TABLE {name} DROP PARTITION (loc = 'p1')")
-    (saved,) = spark.sql(f"CALL show_commits(table => '{name}', limit => 1)")
-    spark.sql(f"CALL create_savepoint(table => '{name}', commit_time => '{saved['commit_time']}')")
-    assert spark.sql(f"CALL run_clustering(table => '{name}', order => 'age')")
+        # Before version 8, a write can append to a log file that has been read.
+        ages = assert_follows("old", upsert)
+        assert (ages[0], ages[1]) == (1, 2)
+        assert 3 not in assert_follows("old", "DELETE FROM {} WHERE id = 3")
+        overwrite = "INSERT OVERWRITE {} PARTITION (loc = 'p2') VALUES (5, 3, 1), (20, 3, 1)"
+        assert 2 not in assert_follows("old", overwrite)
+        ages = assert_follows("copied", upsert, "ALTER TABLE {} DROP PARTITION (loc = 'p2')")
+        assert (ages[0], ages[1], 2 in ages) == (1, 2, False)
+    (saved,) = spark.sql("CALL show_commits(table => 'copied', limit => 1)")
+    spark.sql(f"CALL create_savepoint(table => 'copied', commit_time => '{saved['commit_time']}')")
+    assert spark.sql("CALL run_clustering(table => 'old', order => 'age')")
     with job.submit() as run:
-        assert 6 not in assert_follows(f"REFRESH TABLE {name}", f"DELETE FROM {name} WHERE id = 6")
+        assert_follows("old", "REFRESH TABLE {}")
+        assert 6 not in assert_follows("copied", "DELETE FROM {} WHERE id = 6")
         assert job.verify().equal
 
     spark.sql(
-        f"CALL rollback_to_savepoint(table => '{name}', instant_time => '{saved['commit_time']}')"
+        f"CALL rollback_to_savepoint(table => 'copied', instant_time => '{saved['commit_time']}')"
     )
     with pytest.raises(hj.Error, match=r"A restore or a rollback has taken .*\n.*--rebuild"):
         catch_up(job)
     with job.submit(rebuild=True) as run:
-        assert 6 in assert_follows(f"REFRESH TABLE {name}")
+        assert 6 in assert_follows("copied", "REFRESH TABLE {}")
 
 
 def test_types_and_a_key_in_two_partitions(new_job, tmp_path):

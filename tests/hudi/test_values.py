@@ -2,12 +2,15 @@
 
 import json
 
+import pytest
+
 import hudijoin as hj
 from support import lake
 from support.database import PASSWORD
 from support.values import KEYS, VALUES
 
 
+@pytest.mark.slow
 def test_types_and_keys_in_a_warehouse_with_an_awkward_name(db, tmp_path):
     columns = ", ".join(f"c{i} {column}" for i, column in enumerate(VALUES))
     literals = ", ".join(literal for literal, _ in VALUES.values())
@@ -20,8 +23,13 @@ def test_types_and_keys_in_a_warehouse_with_an_awkward_name(db, tmp_path):
     )
     warehouse = tmp_path / "my lake 100%20 #1 湖"
     job = hj.Job("my job", warehouse=warehouse, database="店")
-    job.write(db["all-types 表"], "表 1", options={"hoodie.compact.inline.max.delta.commits": 2})
-    job.write(job.read("表 1"), "from_logs")
+    job.write(
+        db["all-types 表"],
+        "表 1",
+        buckets=1,
+        options={"hoodie.compact.inline.max.delta.commits": 2},
+    )
+    job.write(job.read("表 1"), "from_logs", buckets=1)
     job.write(db["keys"], "keys")
     job.write(job.read("keys"), "keys_again")
     assert job.table_path("表 1") == warehouse / "店/表 1"
@@ -45,7 +53,7 @@ def test_types_and_keys_in_a_warehouse_with_an_awkward_name(db, tmp_path):
     assert len(hj.read_table(job.table_path("keys_again"))) == 0
 
     other = hj.Job("other", warehouse=warehouse, database="店")
-    other.write(other.read("表 1"), "from_parquet")
+    other.write(other.read("表 1"), "from_parquet", buckets=1)
     with other.submit() as run:
         run.wait_until_caught_up(timeout=60)
     assert_whole(other.table_path("from_parquet"))

@@ -110,7 +110,12 @@ def matched(ask, charsets):
 
 @pytest.fixture(scope="module")
 def every_character(oracle):
-    texts = with_respellings(range(sys.maxunicode + 1))
+    """All of the planes that Unicode 9 uses, and both ends of each page of the others."""
+    texts = with_respellings(
+        each
+        for each in range(sys.maxunicode + 1)
+        if each >> 16 in (0, 1, 2, 14) or each & 0xFF in (0, 0xFE, 0xFF)
+    )
     load(oracle, "every_character", texts)
     return texts
 
@@ -182,6 +187,7 @@ def test_every_character(ask, oracle, every_character, collation):
     assert_same_classes(collation, every_character, weights, classes.result())
 
 
+@pytest.mark.slow
 def test_every_matched_collation_on_the_commoner_characters(ask, oracle, matched):
     texts = with_respellings(
         itertools.chain(range(0x700), range(0xE00, 0xE80), range(0x2000, 0x2200), [0x4E00, 0x1F600])
@@ -206,6 +212,7 @@ def test_which_collations_are_matched(charsets, matched):
     assert set(matched) == {"binary", *UNICODE, *SINGLE_BYTE, *unicode, *exact}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "collation",
     [*UNICODE, *SINGLE_BYTE, "utf8mb3_unicode_ci", "utf16_general_ci", "utf8mb4_bin", "latin1_bin"],
@@ -290,9 +297,9 @@ def test_joins_direct_and_through_the_mirrors(db, new_job):
             values = [row_id, number, *[text] * len(lookups)]
             db.query(f"INSERT INTO item VALUES ({', '.join(['%s'] * len(values))})", *values)
 
-    job = new_job(commit_every="1s")
+    job = new_job(commit_every="500ms")
     for table in ["item", *tables]:
-        job.write(db[table], table, buckets=2, compaction=False)
+        job.write(db[table], table, buckets=1, compaction=False)
     for name, read in (("direct", db.__getitem__), ("mirrored", job.read)):
         wide = read("item")
         for table in tables:

@@ -1,7 +1,6 @@
 """Every pairing of column types joins as in MySQL or is refused, and no two keys meet."""
 
 import itertools
-import re
 
 import pytest
 
@@ -72,22 +71,22 @@ def assert_joined(db, job, name, sql):
     assert_same_rows(rows, db.query(sql), name)
 
 
-@pytest.mark.parametrize("route", ROUTES)
-def test_types_of_two_families_are_refused(db, new_job, route):
+def test_types_of_two_families_are_refused(db, new_job):
+    """The order of the two, and whether they come through a mirror, change from pair to pair."""
     columns = ", ".join(f"c{number} {kind}" for number, kind in enumerate(TYPES))
     db.run(f"CREATE TABLE every (id INT PRIMARY KEY, {columns})")
-    refused = set()
-    for left, one in enumerate(TYPES):
-        job = new_job()
-        job.write(db["every"], "every")
-        table = dict(routes(db, job))[route]("every")
-        for right in range(len(TYPES)):
-            job.write(table.join(table, {f"c{left}": f"c{right}"}, take=[]), f"with{right}")
-        for problem in job.check().problems:
-            number = re.match(r"A join for table with(\d+) compares ", problem.found)
-            assert number, problem
-            refused.add((one, TYPES[int(number[1])]))
-    assert refused == set(itertools.product(TYPES, repeat=2)) - set(PAIRINGS)
+    job = new_job()
+    job.write(db["every"], "every")
+    expected = set()
+    for pair in itertools.combinations_with_replacement(range(len(TYPES)), 2):
+        left, right = pair[::-1] if pair[0] % 2 else pair
+        if (TYPES[left], TYPES[right]) not in PAIRINGS:
+            table = job.read("every") if sum(pair) % 2 else db["every"]
+            joined = table.join(table, {f"c{left}": f"c{right}"}, take=[])
+            job.write(joined, f"t{left}_{right}")
+            expected.add(f"A join for table t{left}_{right}")
+    assert len(expected) > 400
+    assert {problem.found.split(" compares ")[0] for problem in job.check().problems} == expected
 
 
 def test_types_of_one_family_join_as_in_mysql(db, new_job):

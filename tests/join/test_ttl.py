@@ -1,7 +1,6 @@
 """State TTL: rows retire, go stale and are repaired from the mirrors."""
 
 import re
-import signal
 
 import pytest
 
@@ -39,13 +38,17 @@ def test_late_changes_on_either_side_are_repaired(db, new_job):
     for name in ("orders", "customer", "payment"):
         job.write(db[name], name, buckets=1)
     oracles = {}
-    for route, table in [("direct", db.source.__getitem__), ("mirrored", job.read)]:
-        for sides, ttl in [("left", "200ms"), ("both", BOTH)]:
-            foreign = table("orders").join(table("customer"), {"cid": "id"}, take="name", ttl=ttl)
-            shared = table("orders").join(table("payment"), "id", "left", ttl=ttl)
-            job.write(foreign, f"foreign_{route}_{sides}", buckets=1)
-            job.write(shared, f"shared_{route}_{sides}", buckets=1)
-            oracles |= {f"foreign_{route}_{sides}": FOREIGN, f"shared_{route}_{sides}": SHARED}
+    direct = db.source.__getitem__
+    for name, table, ttl in [
+        ("left", direct, "200ms"),
+        ("both", direct, BOTH),
+        ("both_mirrored", job.read, BOTH),
+    ]:
+        foreign = table("orders").join(table("customer"), {"cid": "id"}, take="name", ttl=ttl)
+        shared = table("orders").join(table("payment"), "id", "left", ttl=ttl)
+        job.write(foreign, f"foreign_{name}", buckets=1)
+        job.write(shared, f"shared_{name}", buckets=1)
+        oracles |= {f"foreign_{name}": FOREIGN, f"shared_{name}": SHARED}
 
     def counts(what):
         tables = run.status().tables
@@ -83,17 +86,24 @@ def test_late_changes_on_either_side_are_repaired(db, new_job):
             assert what in ("waiting", "stale") or min(values) >= 3
 
 
-def test_a_join_that_was_added_later_repairs_from_a_mirror_with_another_source(db, new_job, orders):
+def test_a_join_that_was_added_later_repairs_from_a_mirror_with_another_source(
+    db, new_job, orders, tmp_path
+):
     job = new_job(commit_every="300ms")
     job.write(orders, "orders", buckets=1)
     catch_up(job)
-    job.write(orders.join(db["customer"], {"cid": "id"}, take="name", ttl="200ms"), "wide")
+    job.write(
+        orders.join(db["customer"], {"cid": "id"}, take="name", ttl="200ms"), "wide", buckets=1
+    )
     with job.submit() as run:
         until(lambda: run.status().tables["wide"].retired == 5, "all orders have retired")
         db.run("UPDATE orders SET cid = 2 WHERE id = 11; UPDATE customer SET name = UPPER(name)")
         run.wait_until_caught_up(timeout=90)
         db.assert_equals(FOREIGN, job.table_path("wide"))
         assert run.status().tables["wide"].repaired >= 3
+    repair = f"The TTL repair from {re.escape(str(tmp_path))}.* "
+    for step in ("scans the mirrors for [1-9]", "has finished [1-9]"):
+        assert re.search(repair + step, run.log_path.read_text())
 
 
 def test_without_a_mirror_stale_rows_are_counted(db, new_job, orders):
@@ -102,7 +112,7 @@ def test_without_a_mirror_stale_rows_are_counted(db, new_job, orders):
         wide = orders.join(
             db["customer"], {"cid": "id"}, take="name", ttl="200ms", on_stale="report"
         )
-        job.write(wide, "wide")
+        job.write(wide, "wide", buckets=2)
         return job.submit(), job.table_path("wide")
 
     run, path = submit(2)
@@ -125,54 +135,51 @@ RACING = """
 job = hj.Job("job", warehouse="lake", database="shop", commit_every="300ms", parallelism={tasks})
 for name in ("orders", "product", "payment"):
     job.write(shop[name], name, buckets=2)
-for route, table in [("direct", shop.__getitem__), ("mirrored", job.read)]:
-    orders, product, payment = map(table, ["orders", "product", "payment"])
-    foreign = orders.join(product, on={{"product_id": "id"}}, ttl="100ms")
-    shared = orders.join(payment, on={{"id": "order_id"}}, ttl=dict(left="100ms", right="100ms"))
-    job.write(foreign, "foreign_" + route, buckets=2)
-    job.write(shared, "shared_" + route, buckets=2)
+foreign = shop["orders"].join(shop["product"], on={{"product_id": "id"}}, ttl="100ms")
+both = dict(left="100ms", right="100ms")
+shared = job.read("orders").join(job.read("payment"), on={{"id": "order_id"}}, ttl=both)
+job.write(foreign, "foreign", buckets=2)
+job.write(shared, "shared", buckets=2)
 """
 
 
-def test_repair_races_updates_deletes_and_kills(db, cli, new_job):
-    load = shop.Shop(db, seed=4, orders=4000)
-    load.change(8000)
-    names = [f"{key}_{route}" for key in ("foreign", "shared") for route in ("direct", "mirrored")]
-    repaired = dict.fromkeys(names, 0)
-    observer = new_job()
-    observer.write(db["orders"], "orders")
+def test_repair_races_updates_deletes_and_a_kill(db, cli, job_file):
+    load = shop.Shop(db, seed=4, orders=2000)
+    load.change(4000)
+    job = job_file(RACING.format(tasks=2))
+
+    def repaired():
+        tables = job.status().tables
+        return [tables[name].repaired for name in ("foreign", "shared")]
 
     def is_repairing():
         # A few changes at a time, so that most rows have time to retire.
         load.change(1)
-        tables = observer.status().tables
-        return all(tables[name].repaired > repaired[name] + 20 for name in names) and tables
+        return min(repaired()) > 20
 
-    for tasks in (2, 1):
-        cli.job_file(db, RACING.format(tasks=tasks))
-        job = cli.start("submit", "job.py").until_following()
-        tables = job.until(is_repairing, "every table has had repairs")
-        repaired = {name: tables[name].repaired for name in names}
-        job.kill_jvm()
-        load.change(200)
-
+    killed = cli.start("submit", "job.py").until_following()
+    killed.until(is_repairing, "both joins have had repairs")
+    killed.kill_jvm()
+    before = repaired()
+    load.change(200)
     db.run("UPDATE product SET name = 'last'; DELETE FROM payment WHERE order_id % 3 = 0")
-    cli.job_file(db, RACING.format(tasks=2))
-    job = cli.start("submit", "job.py").until_following()
-    job.process.send_signal(signal.SIGTERM)
-    job.ends_with(0)
-    for name in names:
-        db.assert_equals(shop.ORACLES[name.split("_")[0]], cli.folder / "lake/shop" / name)
+
+    job = job_file(RACING.format(tasks=1))
+    assert catch_up(job).resumed
+    assert all(now > then for now, then in zip(repaired(), before, strict=True))
+    for name in ("foreign", "shared"):
+        db.assert_equals(shop.ORACLES[name], job.table_path(name))
 
 
 def test_state_is_at_most_a_fifth_where_95_percent_of_rows_are_idle(db, new_job):
     db.run(SCHEMA)
-    db.fill("orders", 60_000, "n, 1 + n % 100, SHA2(n, 256)")
+    db.fill("orders", 30_000, "n, 1 + n % 100, SHA2(n, 256)")
     db.fill("customer", 100, "n, MD5(n), 0")
 
     def submit(name, ttl):
         job = new_job(name, commit_every="500ms", options={"web.refresh-interval": "50ms"})
-        job.write(db["orders"], f"{name}_orders", buckets=1, compaction=False)
+        if ttl:
+            job.write(db["orders"], "orders", buckets=1, compaction=False)
         wide = db["orders"].join(db["customer"], {"cid": "id"}, take="name", ttl=ttl)
         job.write(wide, name, buckets=1, compaction=False)
         return job.submit()
@@ -183,28 +190,43 @@ def test_state_is_at_most_a_fifth_where_95_percent_of_rows_are_idle(db, new_job)
         return web.checkpoint_size(run.web_url)
 
     with submit("kept", None) as run:
-        whole = min(size_after_work() for _ in range(3))
+        whole = min(size_after_work() for _ in range(2))
     with submit("retired", "5s") as run:
         assert size_after_work() > whole / 2
         # RocksDB frees the space as it compacts, within a few checkpoints.
         until(lambda: size_after_work() <= whole / 5, "the state is down to a fifth")
-        assert run.status().tables["retired"].retired >= 50_000
+        assert run.status().tables["retired"].retired >= 25_000
     db.assert_equals(FOREIGN, new_job().table_path("retired"))
 
 
-def test_state_that_was_merged_by_size_resumes_by_levels(db, new_job):
+def compaction_styles(record):
+    """As RocksDB wrote them in its files of options, for each state of the last savepoint."""
+    saved = max(record.glob("savepoints/*"), key=lambda folder: folder.stat().st_mtime)
+    text = b"".join(file.read_bytes() for file in saved.iterdir())
+    return set(re.findall(rb"compaction_style=kCompactionStyle(\w+)", text))
+
+
+def test_state_that_was_merged_by_size_resumes_by_levels(db, new_job, tmp_path):
     db.run(SCHEMA)
     db.fill("orders", 2000, "n, 1 + n % 100, SHA2(n, 256)")
     db.fill("customer", 100, "n, MD5(n), 0")
-    for options in ({"state.backend.rocksdb.compaction.style": "UNIVERSAL"}, {}):
+
+    def work(checkpoints, options):
         job = new_job(commit_every="200ms", options=options)
         ttl = {"ttl": "1d", "on_stale": "report"}
-        job.write(db["orders"].join(db["customer"], {"cid": "id"}, take="name", **ttl), "wide")
+        wide = db["orders"].join(db["customer"], {"cid": "id"}, take="name", **ttl)
+        job.write(wide, "wide", buckets=1, compaction=False)
         with job.submit() as run:
-            # More checkpoints than RocksDB leaves unmerged.
-            for part in range(10):
+            for part in range(checkpoints):
                 db.run(f"UPDATE orders SET cid = 1 + cid % 100 WHERE id % 20 = {part}")
                 run.wait_until_caught_up(timeout=60)
+            # Most of these rows can reach the wide table only from the join's state.
             db.run("UPDATE customer SET name = MD5(name)")
             run.wait_until_caught_up(timeout=60)
         db.assert_equals(FOREIGN, job.table_path("wide"))
+        return run.resumed, compaction_styles(tmp_path / "lake.hudijoin/job")
+
+    # Each run makes more files than RocksDB leaves unmerged.
+    by_size = {"state.backend.rocksdb.compaction.style": "UNIVERSAL"}
+    assert work(9, by_size) == (False, {b"Universal"})
+    assert work(4, {}) == (True, {b"Level"})

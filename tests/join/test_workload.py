@@ -1,87 +1,94 @@
-"""Random changes at parallelism 2, with MySQL's own joins as the oracle."""
+"""Random changes, with MySQL's own joins as the oracle.
+
+These are also the small forms of scripts/shapes-run and scripts/hot-key.
+"""
 
 import pytest
 
 import hudijoin as hj
 from support import lake
-from support.database import assert_same_rows
-from support.servers import spark
-from support.workloads import shop
+from support.polling import catch_up
+from support.workloads import hot_key, shapes, shop
 
 pytestmark = pytest.mark.slow
 
 
-def whole_shop(db, job, **write):
-    """Writes every join twice, and returns each table's oracle."""
-    oracles = {}
-    for name in shop.TABLES:
-        job.write(db[name], name, **write)
-        oracles[name] = f"SELECT * FROM {name}"
-    for route, table in [("mirrored", job.read), ("direct", db.source.__getitem__)]:
-        for name, stream in shop.joins(table).items():
-            job.write(stream, f"{name}_{route}", **write)
-            oracles[f"{name}_{route}"] = shop.ORACLES[name]
-    fed = job.read("foreign_mirrored").join(job.read("brand"), on={"brand_id": "id"}, how="left")
-    job.write(fed, "fed", **write)
-    return oracles | {"fed": shop.FED_BY_FOREIGN}
+def every_shape(db, job, **write):
+    """Writes each shape direct, and some through mirrors. Returns each table's oracle."""
+    tables = {name: (db[name], f"SELECT * FROM {name}") for name in shapes.TABLES}
+    for name, stream in shapes.joins(db.source.__getitem__).items():
+        tables[name] = stream, shapes.ORACLES[name]
+    for name in ("snowflake", "full_join"):
+        tables[f"{name}_mirrored"] = shapes.joins(job.read)[name], shapes.ORACLES[name]
+    for name in ("foreign", "shared"):
+        tables[name] = shop.joins(job.read)[name], shop.ORACLES[name]
+    fed = job.read("foreign").join(job.read("brand"), on={"brand_id": "id"}, how="left")
+    tables["fed"] = fed, shop.FED_BY_FOREIGN
+    for name, (stream, _) in tables.items():
+        job.write(stream, name, buckets=2, **write)
+    return {name: sql for name, (_, sql) in tables.items()}
 
 
-def test_50_000_changes_equal_mysql_before_and_after_compaction(db, new_job, tmp_path):
-    load = shop.Shop(db, seed=9, orders=4000)
-    load.change(5000)
-    job = new_job(parallelism=2, commit_every="2s")
+def test_every_shape_equals_mysql_through_compaction_and_a_change_of_parallelism(db, new_job):
+    load = shapes.ShopWithCities(db, seed=3, orders=600)
+    load.change(3000)
+    job = new_job(commit_every="5s")
     # A small buffer, so that commits hold several log files of a bucket.
-    oracles = whole_shop(
-        db, job, compaction=False, options={"hoodie.write.buffer.limit.bytes": 100_000}
-    )
-
-    def compare():
+    small = {"hoodie.write.buffer.limit.bytes": 20_000}
+    oracles = every_shape(db, job, compaction=False, options=small)
+    with job.submit() as run:
+        load.change(6000)
         run.wait_until_caught_up(timeout=300)
-        for name, sql in oracles.items():
-            assert db.query(f"{sql} LIMIT 1"), f"{name} is empty, which would prove little"
-            db.assert_equals(sql, job.table_path(name))
+    shapes.compare(db, job, oracles)
+    assert not any(lake.compactions(job.table_path(name)) for name in oracles)
+    assert list(job.table_path("orders").glob(".*.log.2_*"))
 
+    job = new_job(commit_every="5s", parallelism=2)
+    every_shape(db, job, options={"hoodie.compact.inline.max.delta.commits": 2})
     with job.submit() as run:
-        for _ in range(2):
-            load.change(20_000)
-            compare()
-    assert not list(tmp_path.glob("lake/shop/*/*.parquet"))
-    assert list(tmp_path.glob("lake/shop/*/.*.log.3_*"))
-
-    job = new_job(parallelism=2, commit_every="2s")
-    whole_shop(db, job, options={"hoodie.compact.inline.max.delta.commits": 2})
-    with job.submit() as run:
-        load.change(10_000)
+        load.change(8000)
         run.wait_until_caught_up(timeout=300)
         run.wait_for_compaction(timeout=300)
         assert all(lake.compactions(job.table_path(name)) for name in oracles)
-        compare()
-        load.change(2000)
-        compare()
-    assert load.changed_rows >= 57_000
+        load.change(1000)
+        run.wait_until_caught_up(timeout=300)
+    assert run.resumed
+    shapes.compare(db, job, oracles)
 
-    names = ["star_mirrored", "chain_direct", "store"]
-    for name, rows in zip(names, spark.read(map(job.table_path, names)), strict=True):
-        assert_same_rows(rows, db.query(oracles[name]), f"{name} in Spark")
+    log, fed = run.log_path.read_text(), job.table_path("fed")
+    assert "Table fed restores checkpoint" in log
+    assert f"Table fed has committed the write {lake.writes(fed)[-1]}" in log
+    assert f"Table fed starts the compaction {lake.compactions(fed)[0]}" in log
+    assert f"Table fed has completed the compaction {lake.compactions(fed)[0]}" in log
 
 
-def test_until_caught_up_under_nonstop_writes_then_idle_through_two_wide_tables(db, cli):
-    load = shop.Shop(db, seed=2, orders=400)
-    load.change(2000)
-    cli.job_file(
-        db,
-        """
+def test_checkpoints_complete_while_a_hot_key_is_rewritten(db, cli):
+    # More rows than a barrier waits for.
+    sizes = [rows for rows, _ in hot_key.rename(db, cli, 60_000)]
+    assert sum(sizes) == 60_000
+    assert len(sizes) > 1
+
+
+CRON = """
 job = hj.Job("cron", warehouse="lake", database="shop", commit_every="1h", parallelism=2)
 for name in ("orders", "product", "brand"):
-    job.write(shop[name], name)
-job.write(job.read("orders").join(job.read("product"), on={"product_id": "id"}), "wide")
-job.write(job.read("wide").join(job.read("brand"), on={"brand_id": "id"}, how="left"), "fed")
-""",
-    )
-    fed = cli.folder / "lake/shop/fed"
+    job.write(shop[name], name, buckets=2)
+wide = job.read("orders").join(job.read("product"), on={"product_id": "id"})
+job.write(wide, "wide", buckets=2)
+fed = job.read("wide").join(job.read("brand"), on={"brand_id": "id"}, how="left")
+job.write(fed, "fed", buckets=2)
+"""
+
+
+def test_until_caught_up_under_nonstop_writes_then_idle_through_two_wide_tables(db, cli, job_file):
+    load = shop.Shop(db, seed=2, orders=400)
+    load.change(2000)
+    job = job_file(CRON)
+    fed = job.table_path("fed")
+    runs = [lambda: catch_up(job), lambda: cli.run("submit", "job.py", "--until-caught-up")]
 
     with load.busy():
-        for batch in (1, 2):
+        for batch, run in enumerate(runs, 1):
             # The load never touches these keys, so they show what was there at the start.
             key = -batch
             db.run(
@@ -90,17 +97,17 @@ job.write(job.read("wide").join(job.read("brand"), on={"brand_id": "id"}, how="l
                 f"INSERT INTO brand VALUES ({key}, 'batch {batch}')"
             )
             before = load.changed_rows
-            cli.run("submit", "job.py", "--until-caught-up")
+            run()
             assert load.changed_rows > before + 100
             markers = [row["brand"] for row in hj.read_table(fed).to_pylist() if row["id"] < 0]
             assert sorted(markers) == ["batch 1", "batch 2"][:batch]
+    assert not any(lake.open_compactions(table) for table in fed.parent.iterdir())
 
     # The binlog now ends in events that the job passes over, and in a new file.
     db.run("REPLACE payment VALUES (-1, 1); FLUSH BINARY LOGS; REPLACE payment VALUES (-2, 2)")
-    assert "Resuming job cron" in cli.run("submit", "job.py", "--until-caught-up").err
+    assert catch_up(job).resumed
     db.assert_equals(shop.FED_BY_FOREIGN, fed)
 
     commits = lake.writes(fed)
-    cli.run("submit", "job.py", "--until-caught-up")
+    catch_up(job)
     assert lake.writes(fed) == commits
-    assert not any(lake.open_compactions(table) for table in fed.parent.iterdir())

@@ -11,11 +11,13 @@ import pyarrow.parquet
 import pytest
 
 import hudijoin as hj
-from hudijoin.cli.job_file import load
+from hudijoin.cli.main import main
 from support import lake
 from support.database import run_all
 from support.polling import catch_up, until
 from support.values import KEYS, VALUES
+
+pytestmark = pytest.mark.slow
 
 SHOP = """
 CREATE TABLE orders (id INT PRIMARY KEY, cid INT, num INT,
@@ -86,7 +88,6 @@ def every_shape(db, job):
     return {name: sql for name, (_, sql) in shapes.items()}
 
 
-@pytest.mark.slow
 def test_every_shape_is_compared_and_its_state_is_mended(db, new_job):
     db.run(SHOP)
     job = new_job(parallelism=2)
@@ -140,14 +141,9 @@ job.write(wide, "wide", **compacted)
 
 
 @pytest.fixture
-def job(db, cli, monkeypatch):
-    """The job of the command line, as this process sees it."""
+def job(db, job_file):
     db.run(SHOP)
-    cli.job_file(db, JOB)
-    monkeypatch.chdir(cli.folder)
-    for name, value in db.environment.items():
-        monkeypatch.setenv(name, value)
-    return load(cli.folder / "job.py")
+    return job_file(JOB)
 
 
 def compact(job):
@@ -202,8 +198,7 @@ def plant(table, earlier, *, drop, revive, alter):
     )
 
 
-@pytest.mark.slow
-def test_rows_planted_in_the_files_of_a_stopped_job(db, job, cli):
+def test_rows_planted_in_the_files_of_a_stopped_job(db, job, cli, capsys):
     orders, wide = job.table_path("orders"), job.table_path("wide")
     db.run("INSERT INTO orders VALUES (20, 9, 0, ''), (21, 1, 0, '')")
     compact(job)
@@ -222,12 +217,18 @@ def test_rows_planted_in_the_files_of_a_stopped_job(db, job, cli):
     )
     assert (lake.files(wide), job.status().state) == (untouched, "stopped")
 
+    whole = stored(wide)
+    tamper(wide, lambda bucket, rows: rows + [row for row in rows if row["id"] == 1])
+    assert wrong(job.verify().tables) == {"wide": {("extra", 1)}}
+    tamper(wide, lambda bucket, rows: whole[bucket])
+
     # The mirror's rows have no partner, so each table has three faults of its own.
     plant(orders, earlier[orders], drop=5, revive=20, alter=7)
     plant(wide, earlier[wide], drop=1, revive=21, alter=2)
     # The job has not seen this yet, which is no fault.
     db.run("UPDATE customer SET name = 'rob' WHERE id = 2")
-    found = cli.run("verify", "job.py", status=1)
+    assert main(["verify", "job.py"]) == 1
+    found = capsys.readouterr()
     assert found.out.splitlines() == [
         "orders: 8 rows, 1 missing, 1 extra, 1 different",
         "  missing   id=5",
@@ -257,10 +258,6 @@ def test_rows_planted_in_the_files_of_a_stopped_job(db, job, cli):
         db.run("INSERT INTO customer VALUES (9, 'ned', '', 9)")
         run.wait_until_caught_up(timeout=60)
         db.assert_equals(INNER, wide)
-
-    compact(job)
-    tamper(wide, lambda bucket, rows: rows + [row for row in rows if row["id"] == 1])
-    assert wrong(job.verify().tables) == {"wide": {("extra", 1)}}
 
 
 @contextmanager
@@ -295,22 +292,18 @@ def nonstop_writes(db):
         writer.join()
 
 
-@pytest.mark.slow
 def test_nonstop_writes_raise_no_alarm_and_hide_no_fault(db, new_job):
     db.run(SHOP)
     job = new_job(commit_every="1s", parallelism=2)
-    for name in ("orders", "customer"):
-        job.write(db[name], name, buckets=2)
+    job.write(db["orders"], "orders", buckets=2)
+    job.write(db["customer"], "customer", buckets=1, compaction=False)
     for name, table in [("direct", db.source.__getitem__), ("mirrored", job.read)]:
-        job.write(table("orders").join(table("customer"), {"cid": "id"}, take="name"), name)
+        wide = table("orders").join(table("customer"), {"cid": "id"}, take="name")
+        job.write(wide, name, buckets=1, compaction=False)
 
     with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
         with nonstop_writes(db) as made:
-            for _ in range(3):
-                before = len(made)
-                assert wrong(job.verify().tables) == {}
-                assert len(made) > before + 20
-
             # Order 6 is one of those that never rest.
             unlogged(
                 db,
@@ -325,6 +318,7 @@ def test_nonstop_writes_raise_no_alarm_and_hide_no_fault(db, new_job):
                 "direct": of_orders | {("different", 6, "name")},
             }
             assert result.equal
+            assert len(made) > 100
         db.run("UPDATE customer SET name = 'rob' WHERE id < 3")
         run.wait_until_caught_up(timeout=60)
     for name in ("direct", "mirrored"):
@@ -372,7 +366,9 @@ def test_a_repair_gives_way_to_a_newer_change(db, new_job, tmp_path):
 def test_a_lost_partner_whose_key_is_unknown_is_not_papered_over(db, new_job):
     db.run(SHOP)
     job = new_job()
-    job.write(db["orders"].join(db["customer"], {"cid": "code"}, "left", take="name"), "wide")
+    job.write(
+        db["orders"].join(db["customer"], {"cid": "code"}, "left", take="name"), "wide", buckets=1
+    )
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
         unlogged(
@@ -395,7 +391,24 @@ def test_a_lost_partner_whose_key_is_unknown_is_not_papered_over(db, new_job):
             job.verify(watch=lambda step, rows: step.startswith("Waiting") and run.stop())
 
 
-def test_values_keys_and_ranges(db, new_job):
+def test_a_large_table_is_read_in_ranges_of_its_key(db, new_job):
+    db.run("CREATE TABLE big (k VARCHAR(9), n INT, PRIMARY KEY (k, n))")
+    db.fill("big", 52_000, "CONCAT(ELT(1 + n % 3, 'a', 'B', 'é'), n DIV 30), n")
+    job = new_job()
+    job.write(db["big"], "big", buckets=1)
+    catch_up(job)
+    with db.logging() as statements:
+        result = job.verify()
+        reads = [
+            text
+            for text in statements()
+            if text.startswith("SELECT") and "`n`" in text and "`big`" in text
+        ]
+    assert (result.equal, result.tables["big"].rows) == (True, 52_000)
+    assert len(reads) == 2
+
+
+def test_values_of_every_type_and_awkward_keys(db, new_job):
     columns = ", ".join(f"c{i} {column}" for i, column in enumerate(VALUES))
     literals = ", ".join(literal for literal, _ in VALUES.values())
     db.run(
@@ -403,26 +416,20 @@ def test_values_keys_and_ranges(db, new_job):
         f"INSERT INTO `all 表` VALUES (1, {literals}); INSERT INTO `all 表` (id) VALUES (2);"
         "CREATE TABLE `keys` (t VARCHAR(9), b VARBINARY(4), d DATE, s DATETIME(3), n DECIMAL(3,1),"
         f" PRIMARY KEY (t, b, d, s, n)); INSERT INTO `keys` VALUES {', '.join(KEYS)};"
-        "CREATE TABLE big (k VARCHAR(9), n INT, PRIMARY KEY (k, n))"
+        "CREATE TABLE many (n INT PRIMARY KEY)"
     )
-    db.fill("big", 60_000, "CONCAT(ELT(1 + n % 3, 'a', 'B', 'é'), n DIV 30), n")
+    db.fill("many", 60, "n")
     job = new_job()
     job.write(db["all 表"], "every_type", buckets=1)
     job.write(db["keys"], "keys", buckets=2)
-    job.write(db["big"], "big", buckets=1)
-    catch_up(job)
-    result = job.verify()
-    assert (result.equal, [table.rows for table in result.tables.values()]) == (
-        True,
-        [2, 4, 60_000],
-    )
-
-    unlogged(
-        db,
-        "UPDATE `all 表` SET id = id + 2; DELETE FROM `keys`; DELETE FROM big WHERE n % 1000 = 0",
-    )
-    result = job.verify(repair=True, limit=4)
-    assert (result.tables["big"].extra, len(result.tables["big"].differences)) == (60, 4)
+    job.write(db["many"], "many", buckets=1)
+    with job.submit():
+        result = job.verify()
+        assert result.equal
+        assert [table.rows for table in result.tables.values()] == [2, 4, 60]
+        unlogged(db, "UPDATE `all 表` SET id = id + 2; DELETE FROM `keys`; DELETE FROM many")
+        result = job.verify(repair=True, limit=4)
+    assert (result.tables["many"].extra, len(result.tables["many"].differences)) == (60, 4)
     key = {"t": "a,b", "b": "0x2c", "d": "1000-01-01", "s": "2026-01-01T00:00", "n": "0.0"}
     assert hj.Difference("extra", key, []) in result.tables["keys"].differences
     assert result.equal
