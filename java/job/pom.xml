@@ -165,7 +165,7 @@
         <configuration>
           <argLine>
             -Duser.timezone=UTC -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
-            -Djava.security.manager=allow
+            -Djava.security.manager=allow -Dhudijoin.log.level=WARN
             -Djol.skipHotspotSAAttach=true -Djol.skipDynamicAttach=true
             --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED
           </argLine>
