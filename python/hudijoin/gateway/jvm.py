@@ -116,6 +116,11 @@ class Jvm:
             yield
         except Py4JJavaError as error:
             raise self._explain(error.java_exception) from None
+        except AttributeError as error:
+            # Py4J 0.10.9.9 fails in its own handler of Ctrl-C, for lack of `shutdown_socket`.
+            if isinstance(error.__context__, KeyboardInterrupt):
+                raise error.__context__ from None
+            raise
         except (Py4JError, ConnectionError):
             raise Error(
                 f"The JVM has ended, perhaps for lack of memory. Its log is {self.log_path}.",

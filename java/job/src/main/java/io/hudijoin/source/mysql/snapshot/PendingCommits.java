@@ -31,19 +31,21 @@ public record PendingCommits(ServerLookups server) {
     long start = System.nanoTime();
     Set<String> owned = owned();
     boolean anonymous = hasAnonymous();
-    long enough =
-        anonymous && counting
-            ? status("Binlog_cache_use") + status("Threads_connected")
-            : Long.MAX_VALUE;
+    long logged = anonymous && counting ? status("Binlog_cache_use") : 0;
     for (long pause = 50_000; anonymous || !owned.isEmpty(); pause += pause / 4) {
       if (System.nanoTime() - start > patience.toNanos()) {
         return false;
       }
       LockSupport.parkNanos(pause);
       owned.retainAll(owned());
-      anonymous = anonymous && hasAnonymous() && status("Binlog_cache_use") <= enough;
+      anonymous = anonymous && hasAnonymous() && !(counting && outnumberSessions(logged));
     }
     return true;
+  }
+
+  /** Sessions are counted last, since those that connect meanwhile can log and wait too. */
+  private boolean outnumberSessions(long loggedBefore) {
+    return status("Binlog_cache_use") - loggedBefore > status("Threads_connected");
   }
 
   private Set<String> owned() {
