@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import socket
+import threading
 import time
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -180,3 +181,17 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
     assert cli.run("status", "job.py").out.startswith("Job job is stopped.")
     assert job.status().tables["wide"].commits == 2
     assert not job.stop()
+
+
+@pytest.mark.slow
+def test_ctrl_c_in_a_wait_is_a_keyboard_interrupt(db, new_job):
+    db.run("CREATE TABLE orders (id INT PRIMARY KEY)")
+    job = new_job()
+    job.write(db["orders"], "orders")
+    with job.submit() as run:
+        # Nearly all of a wait is spent in a call to the JVM.
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            run.wait()
+        assert run.status().state != "stopped"
+    assert job.status().state == "stopped"

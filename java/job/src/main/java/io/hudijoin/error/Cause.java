@@ -35,9 +35,7 @@ public enum Cause {
   /** A part of the job has stood still for too long. */
   STALLED(true),
   /** The JVM, the machine or the Flink cluster lacks something that hudijoin needs. */
-  ENVIRONMENT(false),
-  /** Not sorted yet. */
-  UNSORTED(false);
+  ENVIRONMENT(false);
 
   private final boolean mayPass;
 

@@ -32,10 +32,6 @@ public final class Refusal extends RuntimeException {
     this(cause, found, fix, List.of());
   }
 
-  public Refusal(String found, String fix) {
-    this(Cause.UNSORTED, found, fix);
-  }
-
   private Refusal(Cause cause, String found, String fix, List<String> tables) {
     super(found + "\nFix: " + fix);
     this.cause = cause;
