@@ -56,6 +56,12 @@
       <scope>provided</scope>
     </dependency>
 
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>1.7.36</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- By path, so that this module builds alone and sees the classes as they are shaded. -->
     <dependency>
       <groupId>io.hudijoin</groupId>

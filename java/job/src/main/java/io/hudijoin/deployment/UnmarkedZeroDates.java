@@ -107,7 +107,7 @@ final class UnmarkedZeroDates {
       throw new Refusal(
               Cause.HISTORY_LOST,
               ("Table %s joins %s.%s to %s.%s, and both hold zero dates. These match in MySQL, but"
-                   + " an earlier hudijoin has stored them as plain NULLs.")
+                      + " an earlier hudijoin has stored them as plain NULLs.")
                   .formatted(
                       table.name(),
                       left.get(0).scan.name(),
