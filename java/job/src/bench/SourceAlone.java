@@ -3,6 +3,7 @@ package io.hudijoin.bench;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.Secret;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
 import io.hudijoin.progress.ProgressStore;
@@ -43,7 +44,8 @@ public final class SourceAlone {
             new Secret(source, request.password, false),
             "bench",
             true,
-            Plan.Table::forWriting,
+            // No table is written, and without foreign keys none is read back.
+            table -> TableSpec.forReading(table.write().path(), null),
             board)
         .forEach((scan, rows) -> rows.filter(row -> count()).uid(scan.name()));
     new BenchCluster(env, settings).await(() -> ROWS.sum() >= request.rows);
