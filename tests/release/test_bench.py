@@ -10,6 +10,7 @@ import duckdb
 import pyarrow.csv
 import pytest
 
+from bench.alone import Programs
 from bench.load import Load, WrongRows, names
 
 KEYS = {"join_two_tables", "join_star", "state_star", "copy", "catch_up", "of_ceiling"}
@@ -17,6 +18,13 @@ KEYS |= {"freshness", "growth"}
 
 
 @pytest.mark.slow
+def test_its_programs_compile_against_the_jar(tmp_path):
+    Programs(tmp_path)
+    assert {"JoinAlone", "SourceAlone"} <= {file.stem for file in tmp_path.rglob("*.class")}
+
+
+@pytest.mark.slow
+@pytest.mark.release
 def test_a_tiny_run_gives_every_key(tmp_path):
     chart = tmp_path / "chart.svg"
     printed = subprocess.check_output(

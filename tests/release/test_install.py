@@ -52,6 +52,7 @@ def test_from_a_wheel_with_java_alone_on_the_path(db, tmp_path):
     run_scenario_a(db, tmp_path, install(tmp_path, wheel, str(only_java)), str(only_java))
 
 
+@pytest.mark.release
 def test_from_a_git_url(db, tmp_path):
     path = os.environ["PATH"]
     run_scenario_a(db, tmp_path, install(tmp_path, f"git+{ROOT.as_uri()}", path), path)
