@@ -101,7 +101,6 @@ def test_until_caught_up_under_nonstop_writes_then_idle_through_two_wide_tables(
             assert load.changed_rows > before + 100
             markers = [row["brand"] for row in hj.read_table(fed).to_pylist() if row["id"] < 0]
             assert sorted(markers) == ["batch 1", "batch 2"][:batch]
-    assert not any(lake.open_compactions(table) for table in fed.parent.iterdir())
 
     # The binlog now ends in events that the job passes over, and in a new file.
     db.run("REPLACE payment VALUES (-1, 1); FLUSH BINARY LOGS; REPLACE payment VALUES (-2, 2)")
@@ -109,5 +108,7 @@ def test_until_caught_up_under_nonstop_writes_then_idle_through_two_wide_tables(
     db.assert_equals(shop.FED_BY_FOREIGN, fed)
 
     commits = lake.writes(fed)
-    catch_up(job)
+    cli.run("submit", "job.py", "--until-caught-up")
     assert lake.writes(fed) == commits
+    # Only an idle run can end with none, since a run's last commit may plan one.
+    assert not any(lake.open_compactions(table) for table in fed.parent.iterdir())
