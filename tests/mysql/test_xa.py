@@ -122,9 +122,12 @@ def test_the_rollback_of_rows_that_format_1_took_at_their_prepare_stops_the_job(
     with stored_state.folder(), stored_sources.restored("format-1", kafka) as (db, topic):
         # The last two transactions that the stored job has read become prepares.
         source, last = db.query("SELECT @@gtid_executed AS read_")[0]["read_"].split(":1-")
-        # To a later file, so that the ends which the waits ask for lie past the stored position.
-        db.run("RESET BINARY LOGS AND GTIDS TO 100")
-        db.run(f"SET GLOBAL gtid_purged = '{source}:1-{int(last) - 2}'")
+        reset = "RESET BINARY LOGS AND GTIDS TO {}; SET GLOBAL gtid_purged = '{}:1-{}'"
+        # The GTIDs fit, but the binlog would end before the stored position.
+        db.run(reset.format(1, source, last))
+        with pytest.raises(hj.Error, match="as after a reset or a restore"):
+            stored_sources.job(db, topic).submit()
+        db.run(reset.format(100, source, int(last) - 2))
         prepare(db, "'held'", "DELETE FROM offer WHERE id = 1")
         prepare(db, "'again'", "DELETE FROM offer WHERE id = 2")
         prepare(db, "'unread'", "DELETE FROM offer WHERE id = 3")

@@ -36,14 +36,15 @@ public record ResumePoint(String serverUuid, String file, long offset, String gt
         purged = !server.holds("GTID_SUBSET(@@global.gtid_purged, ?)", read);
         foreign = !server.holds("GTID_SUBSET(?, @@global.gtid_executed)", gtids);
       }
+      Map<String, Long> files = server.binlogFiles();
       if (gtids.isBlank() || !server.holds("@@global.gtid_mode = ?", "ON")) {
-        Map<String, Long> files = server.binlogFiles();
-        long place = BinlogPosition.of(file, offset);
         purged |= !files.containsKey(file);
-        foreign |=
-            files.keySet().stream()
-                .allMatch(each -> place > BinlogPosition.of(each, files.get(each)));
       }
+      // Even where the GTIDs fit: progress goes by position, so every end would count as reached.
+      long place = file.isEmpty() ? 0 : BinlogPosition.of(file, offset);
+      foreign |=
+          files.keySet().stream()
+              .allMatch(each -> place > BinlogPosition.of(each, files.get(each)));
       if (foreign) {
         throw refusal(
             Cause.SOURCE_REPLACED,
