@@ -18,6 +18,7 @@ public final class ColumnParser {
   private String collation;
   private boolean binary;
   private boolean unsigned;
+  private boolean unique;
   private boolean counted;
   private Boolean nullable;
   private List<String> reads;
@@ -49,6 +50,10 @@ public final class ColumnParser {
       if (!(textAttribute() || valueAttribute() || constraint() || inertAttribute())) {
         dialect.passUnknown(sql);
       }
+    }
+    // One index, however often the definition asks for it.
+    if (unique) {
+      keys.addUnique(null, List.of(name));
     }
     boolean implied = type.name().equals("timestamp") && !dialect.session().explicitTimestamps();
     return stored(
@@ -177,12 +182,12 @@ public final class ColumnParser {
   private void serial() {
     counted = true;
     nullable = false;
-    keys.addUnique(null, List.of(name));
+    unique = true;
   }
 
   private boolean constraint() {
     if (sql.takeAny("UNIQUE KEY", "UNIQUE")) {
-      keys.addUnique(null, List.of(name));
+      unique = true;
     } else if (sql.takeAny("PRIMARY KEY", "KEY")) {
       keys.setPrimary(List.of(name));
     } else if (sql.take("REFERENCES")) {

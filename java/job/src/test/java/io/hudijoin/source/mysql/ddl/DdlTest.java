@@ -231,6 +231,12 @@ class DdlTest {
     assertThat(after.uniques()).extracting(UniqueIndex::name).containsExactly("x", "again");
   }
 
+  @Test
+  void aColumnThatIsCalledUniqueTwiceGetsOneIndex() {
+    ColumnLayout after = lookedUp().run("ALTER TABLE t ADD n INT UNIQUE KEY UNIQUE").layout("t");
+    assertThat(after.uniques()).extracting(UniqueIndex::name).containsExactly("v", "x", "n");
+  }
+
   private static ScriptedBinlog lookedUp() {
     String table = "(id INT PRIMARY KEY, v INT, x INT, UNIQUE v (v), UNIQUE x (x))";
     return new ScriptedBinlog(new FakeServer().with("t", table), "t", "id,v", "v");
