@@ -150,12 +150,19 @@ public final class JobControl implements RunHandle {
       RunState state = unsaved == null ? host.state() : RunState.FAILED;
       Failure failure = failureIn(state);
       attempt("read the progress", () -> remember(read(state)));
+      attempt("save the lag", this::saveLag);
       synchronized (this) {
         closed = true;
         latest = latest.in(state, failure);
       }
       attempt("publish the last status", () -> write(latest));
     }
+  }
+
+  /** A run may have caught up since the last measurement, and the next must know that. */
+  private void saveLag() {
+    host.requireRecord();
+    host.monitor().save();
   }
 
   /** A job that is not running keeps its last checkpoint. Returns false if it does not end. */

@@ -88,6 +88,14 @@ public final class JobMonitor {
     return new Lag.Reading(now.idle(), now.movedAt(), part, now.tasksMovedAt(), now.tables());
   }
 
+  /** Notes the last reading in the record, for the tasks and for the next run. */
+  public synchronized void save() {
+    if (!closed) {
+      lag.save();
+      coverage.ifPresent(Lag::save);
+    }
+  }
+
   /** From now on it leaves the record alone, though a measurement may be under way. */
   public synchronized void close() {
     closed = true;
@@ -98,13 +106,6 @@ public final class JobMonitor {
       lag.observe(source, end.position(), time);
     } else {
       lag.observe(source, end.offsets(), time);
-    }
-  }
-
-  private synchronized void save() {
-    if (!closed) {
-      lag.save();
-      coverage.ifPresent(Lag::save);
     }
   }
 }
