@@ -21,6 +21,9 @@ public interface SourceKind {
     return job.job();
   }
 
+  /** Refuses a source that has been replaced since a bundle's description was made. */
+  default void requireAsDescribed(JobDescription job, Map<String, String> secrets) {}
+
   /** Refuses settings that are wrong or missing, without connecting. */
   default void requireValid(Plan plan) {}
 
