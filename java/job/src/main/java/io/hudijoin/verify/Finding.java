@@ -31,7 +31,7 @@ public record Finding(
     return new Finding(name, 0, 0, 0, 0, 0, List.of(), false, why);
   }
 
-  boolean agrees() {
+  public boolean agrees() {
     return missing + extra + different == 0;
   }
 

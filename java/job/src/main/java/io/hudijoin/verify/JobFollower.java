@@ -9,6 +9,7 @@ import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.status.Goals;
 import io.hudijoin.verify.tap.Line;
+import io.hudijoin.verify.tap.Watch;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -99,7 +100,7 @@ final class JobFollower {
       throw new Refusal(
           Cause.RUN_STATE,
           "Job %s has restarted during the comparison, or could not log its changes in %s."
-              .formatted(job.plan().job().name(), Verification.home(job.folder())),
+              .formatted(job.plan().job().name(), Watch.home(job.folder())),
           "look at `hudijoin status` and the free space, and run verify again.");
     }
   }

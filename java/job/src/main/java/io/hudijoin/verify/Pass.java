@@ -24,6 +24,7 @@ import io.hudijoin.verify.tap.Tap;
 import io.hudijoin.verify.tap.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -44,7 +45,7 @@ import org.apache.flink.util.IOUtils;
  */
 final class Pass implements Copies, AutoCloseable {
   /** What a source has lost, as {@link Copies#limit} tells it. */
-  record Limit(boolean compares, String remark) {}
+  private record Limit(boolean compares, String remark) {}
 
   final VerifyProgress progress;
 
@@ -67,7 +68,7 @@ final class Pass implements Copies, AutoCloseable {
     this.job = job;
     this.compiler = compiler;
     this.progress = progress;
-    home = Verification.home(job.folder());
+    home = Watch.home(job.folder());
     // What a verifier that was killed has left.
     Watch.end(home);
     home.delete();
@@ -85,9 +86,9 @@ final class Pass implements Copies, AutoCloseable {
     Watch watch = live ? Watch.start(home) : null;
     for (Plan.Table table : job.plan().tables()) {
       for (Node.Scan scan : table.nodes(Node.Scan.class)) {
-        read.computeIfAbsent(scan, any -> copy(Sites.of(scan), watch, hidesLosses(scan)));
+        read.computeIfAbsent(scan, any -> copy(Tap.Site.of(scan), watch, hidesLosses(scan)));
       }
-      written.put(table.name(), copy(Sites.of(table), watch, false));
+      written.put(table.name(), copy(Tap.Site.of(table), watch, false));
     }
     if (live) {
       follower.follow(List.copyOf(lines.values()));
@@ -119,8 +120,23 @@ final class Pass implements Copies, AutoCloseable {
     limits.put(scan, new Limit(compares, remark));
   }
 
+  List<Finding> compare(int mostListed) throws IOException {
+    List<Finding> found = new ArrayList<>();
+    for (Plan.Table table : job.plan().tables()) {
+      Limit limit = limit(table);
+      if (!limit.compares) {
+        found.add(Finding.notCompared(table.name(), limit.remark));
+        continue;
+      }
+      try (TableComparison comparison = new TableComparison(this, table)) {
+        found.add(comparison.finding(mostListed, limit.remark));
+      }
+    }
+    return found;
+  }
+
   /** The worst among a table's inputs. */
-  Limit limit(Plan.Table table) {
+  private Limit limit(Plan.Table table) {
     return table.nodes(Node.Scan.class).stream()
         .flatMap(scan -> Stream.ofNullable(limits.get(scan)))
         .min(Comparator.comparing(Limit::compares))

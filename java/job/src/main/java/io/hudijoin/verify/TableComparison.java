@@ -54,7 +54,7 @@ final class TableComparison implements AutoCloseable {
   }
 
   /** {@code limit} is the most keys to list of each kind. */
-  Finding finding(int limit) {
+  Finding finding(int limit, String remark) {
     Finding.Builder found = new Finding.Builder(actual.schema(), limit);
     long[] unsettled = {suspects.size()};
     forEachKey(
@@ -63,7 +63,7 @@ final class TableComparison implements AutoCloseable {
           unsettled[0]--;
         });
     long strays = pass.strays(table).forEach((key, row) -> found.add(null, row));
-    return found.build(table.name(), rows + strays, unsettled[0], pass.limit(table).remark());
+    return found.build(table.name(), rows + strays, unsettled[0], remark);
   }
 
   @Override

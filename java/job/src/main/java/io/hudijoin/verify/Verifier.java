@@ -1,11 +1,24 @@
 package io.hudijoin.verify;
 
+import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
+import io.hudijoin.expression.FlinkSql;
+import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.source.Sources;
+import io.hudijoin.storage.Location;
+import io.hudijoin.storage.fencing.JobLock;
+import io.hudijoin.verify.tap.Watch;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Compares every table of a job with what it should hold, and mends it if asked. */
 public final class Verifier {
@@ -26,14 +39,32 @@ public final class Verifier {
 
   private Verifier() {}
 
-  static Result run(
+  @SuppressWarnings("try")
+  public static Result compare(
+      JobDescription job, Map<String, String> passwords, Request request, VerifyProgress progress)
+      throws Exception {
+    Location state = new Location(job.state());
+    Deployment deployed = Deployment.read(state);
+    requireSame(job, deployed.description());
+    try (JobLock lock = lock(job, state)) {
+      FlinkSql formulas = new FlinkSql();
+      Plan plan = deployed.plan(formulas);
+      plan.tables().forEach(Verifier::requireThere);
+      try (Sources sources = new Sources(plan, job, passwords)) {
+        JobRecord record = JobRecord.looking(state, deployed, plan, sources);
+        return run(record, formulas, request, progress);
+      }
+    }
+  }
+
+  private static Result run(
       JobRecord job, Expression.Compiler compiler, Request request, VerifyProgress progress)
       throws Exception {
     List<Plan.Table> tables = job.plan().tables();
     List<Finding> found;
     try (Pass pass = new Pass(job, compiler, progress)) {
       pass.read(request.live);
-      found = compare(pass, tables, request.limit);
+      found = pass.compare(request.limit);
       if (!request.repair || found.stream().allMatch(Finding::agrees)) {
         return new Result(found, null);
       }
@@ -48,22 +79,50 @@ public final class Verifier {
     }
     try (Pass again = new Pass(job, compiler, progress)) {
       again.read(true);
-      return new Result(found, compare(again, tables, request.limit));
+      return new Result(found, again.compare(request.limit));
     }
   }
 
-  private static List<Finding> compare(Pass pass, List<Plan.Table> tables, int limit)
-      throws IOException {
-    List<Finding> found = new ArrayList<>();
-    for (Plan.Table table : tables) {
-      if (!pass.limit(table).compares()) {
-        found.add(Finding.notCompared(table.name(), pass.limit(table).remark()));
-        continue;
-      }
-      try (TableComparison comparison = new TableComparison(pass, table)) {
-        found.add(comparison.finding(limit));
-      }
+  private static JobLock lock(JobDescription job, Location state) throws IOException {
+    try {
+      return JobLock.acquire(Watch.home(state).parent(), false, "");
+    } catch (Refusal held) {
+      throw new Refusal(
+          Cause.RUN_STATE,
+          "Another verify of job " + job.name() + " is under way.",
+          "wait for it to end.");
     }
-    return found;
+  }
+
+  /** The columns may differ, since those that the job was deployed with are compared. */
+  private static void requireSame(JobDescription job, JobDescription deployed) {
+    if (deployed == null || !outline(job).equals(outline(deployed))) {
+      throw new Refusal(
+          Cause.JOB_CHANGED,
+          "Job %s has other tables, joins or servers than when it was last submitted."
+              .formatted(job.name()),
+          "undo the change, or submit the job first. `hudijoin plan` tells what that would do.");
+    }
+  }
+
+  private static List<Set<?>> outline(JobDescription job) {
+    return List.of(
+        job.writes().stream()
+            .map(write -> List.of(write.name(), write.path(), write.input()))
+            .collect(Collectors.toSet()),
+        job.servers().stream().map(Server::uuid).collect(Collectors.toSet()));
+  }
+
+  private static void requireThere(Plan.Table table) {
+    if (TableInfo.find(table.write().path())
+        .filter(info -> info.schema().storesAs(table.input().schema()))
+        .isEmpty()) {
+      throw new Refusal(
+              Cause.STORAGE,
+              "The table %s is gone, or is not the one that the job made."
+                  .formatted(table.write().path()),
+              "load it again with `submit JOB --rebuild " + table.name() + "`.")
+          .about(table.name());
+    }
   }
 }

@@ -1,7 +1,11 @@
 package io.hudijoin.verify.tap;
 
 import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
@@ -21,6 +25,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.SerializableFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,6 +49,11 @@ public final class Tap<T> extends AbstractStreamOperator<T>
     T wrap(RowData row, RecordKeys.Place place);
   }
 
+  /** Puts a row into a stream's form. {@code place} is null unless rows are dealt out by bucket. */
+  public interface Wrap<T> extends Serializable {
+    T wrap(RowData row, RecordKeys.Place place);
+  }
+
   /** Which task the changes of a key come through. */
   public enum Dealt {
     /** The one that reads the binlog. */
@@ -55,16 +65,29 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   }
 
   /**
-   * Where a tap sits.
+   * Where a tap sits: behind a table that the job reads, or ahead of one that it writes.
    *
    * @param table the Hudi table whose buckets are dealt out, or null
    */
   public record Site(String id, Schema schema, Dealt dealt, TableInfo table)
-      implements Serializable {}
+      implements Serializable {
+    public static Site of(Node.Scan scan) {
+      TableInfo own =
+          scan.hudiTable().map(TableSpec::info).filter(info -> !info.foreign()).orElse(null);
+      Dealt dealt = own == null ? Dealt.BY_KEY : Dealt.BY_BUCKET;
+      return new Site(scan.id(), scan.schema(), scan.isFromBinlog() ? Dealt.BINLOG : dealt, own);
+    }
+
+    public static Site of(Plan.Table table) {
+      TableInfo info = TableInfo.find(table.write().path()).orElseThrow();
+      return new Site(ProgressStore.table(table.name()), info.schema(), Dealt.BY_BUCKET, info);
+    }
+  }
 
   private final Location home;
   private final Site site;
-  private final Carrier<T> carrier;
+  private final SerializableFunction<T, byte[]> unwrap;
+  private final Wrap<T> wrap;
   private final Rows rows;
   private final RecordKeys keys;
   private final KeyOf key;
@@ -72,10 +95,11 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   private transient Watch watch;
   private transient Recorder recorder;
 
-  private Tap(Location home, Site site, Carrier<T> carrier) {
+  private Tap(Location home, Site site, SerializableFunction<T, byte[]> unwrap, Wrap<T> wrap) {
     this.home = home;
     this.site = site;
-    this.carrier = carrier;
+    this.unwrap = unwrap;
+    this.wrap = wrap;
     rows = new Rows(site.schema().columns());
     key = new KeyOf(site.schema());
     keys = site.table() == null ? null : new RecordKeys(site.table());
@@ -83,8 +107,17 @@ public final class Tap<T> extends AbstractStreamOperator<T>
 
   public static <T> SingleOutputStreamOperator<T> on(
       DataStream<T> changes, Location home, Site site, Carrier<T> carrier) {
+    return on(changes, home, site, carrier::unwrap, carrier::wrap);
+  }
+
+  public static <T> SingleOutputStreamOperator<T> on(
+      DataStream<T> changes,
+      Location home,
+      Site site,
+      SerializableFunction<T, byte[]> unwrap,
+      Wrap<T> wrap) {
     return changes
-        .transform("tap", changes.getType(), new Tap<>(home, site, carrier))
+        .transform("tap", changes.getType(), new Tap<>(home, site, unwrap, wrap))
         .uid(site.id() + ":tap");
   }
 
@@ -92,7 +125,7 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   public void processElement(StreamRecord<T> element) {
     if (recorder != null) {
       try {
-        recorder.passed(carrier.unwrap(element.getValue()));
+        recorder.passed(unwrap.apply(element.getValue()));
       } catch (IOException e) {
         giveUp(e);
       }
@@ -110,8 +143,7 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   public void prepareSnapshotPreBarrier(long checkpoint) {
     for (byte[] row : record(checkpoint)) {
       RowData view = rows.view(row);
-      output.collect(
-          new StreamRecord<>(carrier.wrap(view, keys == null ? null : keys.place(view))));
+      output.collect(new StreamRecord<>(wrap.wrap(view, keys == null ? null : keys.place(view))));
     }
   }
 

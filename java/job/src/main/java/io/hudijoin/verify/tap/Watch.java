@@ -25,6 +25,11 @@ public record Watch(Location folder) {
   /** A task has logged up to a checkpoint, by which it had taken so many patches. */
   record Receipt(long checkpoint, int patches) {}
 
+  /** The folder of a job's record in which its taps look for a watch. */
+  public static Location home(Location state) {
+    return state.resolve("verify").resolve("work");
+  }
+
   /** Asks every tap to start a log at its next barrier. */
   public static Watch start(Location home) {
     String id = UUID.randomUUID().toString();
