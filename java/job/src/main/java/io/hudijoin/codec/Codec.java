@@ -3,6 +3,7 @@ package io.hudijoin.codec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import org.apache.commons.lang3.reflect.TypeUtils;
 
 /**
  * The bytes of an immutable value, on the network and in state. A checkpoint records the codec's id
@@ -11,11 +12,7 @@ import java.io.IOException;
 public interface Codec<T> {
   @SuppressWarnings("unchecked")
   default Class<T> type() {
-    try {
-      return (Class<T>) getClass().getMethod("read", DataInput.class).getReturnType();
-    } catch (NoSuchMethodException e) {
-      throw new AssertionError(e);
-    }
+    return (Class<T>) TypeUtils.getRawType(Codec.class.getTypeParameters()[0], getClass());
   }
 
   void write(T value, DataOutput out) throws IOException;

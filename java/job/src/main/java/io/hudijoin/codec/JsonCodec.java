@@ -6,16 +6,9 @@ import java.io.IOException;
 
 /** For records that pass a few times a checkpoint, never for rows. */
 public abstract class JsonCodec<T> implements Codec<T> {
-  private final Class<T> type;
+  protected JsonCodec() {}
 
-  protected JsonCodec(Class<T> type) {
-    this.type = type;
-  }
-
-  @Override
-  public final Class<T> type() {
-    return type;
-  }
+  protected JsonCodec(Class<T> type) {}
 
   @Override
   public final void write(T value, DataOutput out) throws IOException {
@@ -24,6 +17,6 @@ public abstract class JsonCodec<T> implements Codec<T> {
 
   @Override
   public final T read(DataInput in) throws IOException {
-    return Json.parse(Wire.readText(in), type);
+    return Json.parse(Wire.readText(in), type());
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.join.foreignkey.LookupEntry;
+import io.hudijoin.sink.hudi.Committable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Modifier;
@@ -39,6 +40,13 @@ class CodecIdsTest {
       }
     }
     assertThat(codecs).containsExactlyInAnyOrderElementsOf(CodecIds.CLASSES.values());
+  }
+
+  @Test
+  void aCodecKnowsTheClassOfItsValues() throws IOException {
+    assertThat(valuesOf("join.lookup-entry")).isEqualTo(LookupEntry.class);
+    assertThat(valuesOf("sink.committable")).isEqualTo(Committable.class);
+    assertThat(valuesOf("kafka.stamp")).isEqualTo(byte[].class);
   }
 
   @Test
@@ -78,6 +86,10 @@ class CodecIdsTest {
     assertThatThrownBy(() -> stored(2, "aggregate.group"))
         .isInstanceOfSatisfying(
             Refusal.class, refusal -> assertThat(refusal.cause()).isEqualTo(Cause.LATER_FORMAT));
+  }
+
+  private static Class<?> valuesOf(String id) throws IOException {
+    return new CodecType<>(CodecIds.codec(id)).getTypeClass();
   }
 
   private static TypeSerializerSnapshot<LookupEntry> stored(int version, String name)

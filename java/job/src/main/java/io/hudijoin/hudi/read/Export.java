@@ -5,8 +5,6 @@ import io.hudijoin.hudi.rows.AvroRows;
 import java.nio.file.Path;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.IndexedRecord;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.CloseableIterator;
 import org.apache.parquet.avro.AvroParquetWriter;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
@@ -18,15 +16,12 @@ public final class Export {
   /** Writes them to a local Parquet file that does not exist yet. */
   public static void toParquet(TableSpec table, Path file) throws Exception {
     AvroRows avro = new AvroRows(table.info().schema());
-    try (CloseableIterator<RowData> rows = SnapshotReader.rows(table);
-        ParquetWriter<IndexedRecord> out =
-            AvroParquetWriter.<IndexedRecord>builder(new LocalOutputFile(file))
-                .withSchema(AvroRows.schema(table.info().schema()))
-                .withDataModel(GenericData.get())
-                .build()) {
-      while (rows.hasNext()) {
-        out.write(avro.toAvro(rows.next()));
-      }
+    try (ParquetWriter<IndexedRecord> out =
+        AvroParquetWriter.<IndexedRecord>builder(new LocalOutputFile(file))
+            .withSchema(AvroRows.schema(table.info().schema()))
+            .withDataModel(GenericData.get())
+            .build()) {
+      SnapshotReader.forEach(table, row -> out.write(avro.toAvro(row)));
     }
   }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Reads the rows that any table has now. */
 public final class SnapshotReader {
@@ -28,6 +29,15 @@ public final class SnapshotReader {
     return newest.equals(Commit.NONE)
         ? CloseableIterator.empty()
         : new TableReader(table).newest(bucket, newest);
+  }
+
+  public static void forEach(TableSpec table, ThrowingConsumer<RowData, IOException> action)
+      throws Exception {
+    try (CloseableIterator<RowData> rows = rows(table)) {
+      while (rows.hasNext()) {
+        action.accept(rows.next());
+      }
+    }
   }
 
   /** Like {@link #position}. It is cheaper, and may be a little behind. */

@@ -51,11 +51,7 @@ public final class Repairer implements Rules.One<Arrival> {
   }
 
   /** The stored name of the last file that has been repaired. */
-  public static final class Done extends JsonCodec<String> {
-    public Done() {
-      super(String.class);
-    }
-  }
+  public static final class Done extends JsonCodec<String> {}
 
   private final Host host;
   private final StaleLog log;

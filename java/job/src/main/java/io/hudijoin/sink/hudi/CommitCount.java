@@ -8,9 +8,5 @@ public record CommitCount(long commits) {
   static final CodecType<CommitCount> TYPE = new CodecType<>(Format.class);
 
   /** The stored form. */
-  public static final class Format extends JsonCodec<CommitCount> {
-    public Format() {
-      super(CommitCount.class);
-    }
-  }
+  public static final class Format extends JsonCodec<CommitCount> {}
 }

@@ -14,9 +14,5 @@ public record Committable(long after, String instant, List<String> stats) {
   static final CodecType<Committable> TYPE = new CodecType<>(Format.class);
 
   /** The stored form. */
-  public static final class Format extends JsonCodec<Committable> {
-    public Format() {
-      super(Committable.class);
-    }
-  }
+  public static final class Format extends JsonCodec<Committable> {}
 }

@@ -14,9 +14,5 @@ public record CompactionPart(String instant, int index, int of, List<String> sta
   static final CodecType<CompactionPart> TYPE = new CodecType<>(Format.class);
 
   /** The form on the network. */
-  public static final class Format extends JsonCodec<CompactionPart> {
-    public Format() {
-      super(CompactionPart.class);
-    }
-  }
+  public static final class Format extends JsonCodec<CompactionPart> {}
 }

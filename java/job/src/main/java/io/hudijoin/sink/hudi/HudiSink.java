@@ -3,6 +3,7 @@ package io.hudijoin.sink.hudi;
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.operator.CoordinatedOperator;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
 import java.util.Optional;
@@ -61,8 +62,11 @@ public final class HudiSink {
                   .name(id + " partitioner")
                   .uid(id + ":partitioner"));
     }
+    CoordinatedOperator<BucketedChange, Committable> writer =
+        new CoordinatedOperator<>(
+            new WriterOperator(table, board), context -> new InstantCoordinator(table, context));
     dealtOut
-        .transform(id + " writer", Committable.TYPE, new WriterOperator.Factory(table, board))
+        .transform(id + " writer", Committable.TYPE, writer)
         .uid(id + ":writer")
         .global()
         .transform(id + " committer", CompactionPart.TYPE, new CommitterOperator(table, board))

@@ -5,7 +5,6 @@ import io.hudijoin.hudi.Timeline;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.operators.coordination.CoordinationRequest;
 import org.apache.flink.runtime.operators.coordination.CoordinationRequestHandler;
 import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
@@ -21,25 +20,12 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   /** A writer asks which instant to write to. */
   record Ask(long afterCheckpoint) implements CoordinationRequest {}
 
-  /** Makes the coordinator of a writer operator. */
-  record Factory(OperatorID id, TableSpec table) implements OperatorCoordinator.Provider {
-    @Override
-    public OperatorID getOperatorId() {
-      return id;
-    }
-
-    @Override
-    public OperatorCoordinator create(Context context) {
-      return new InstantCoordinator(table, context);
-    }
-  }
-
   private final TableSpec table;
   private final Context context;
   private final StorageThread thread = new StorageThread("hudijoin-instants");
   private InstantBook book;
 
-  private InstantCoordinator(TableSpec table, Context context) {
+  InstantCoordinator(TableSpec table, Context context) {
     this.table = table;
     this.context = context;
   }

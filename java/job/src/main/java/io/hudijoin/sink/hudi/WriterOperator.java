@@ -9,18 +9,12 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
-import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
-import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperatorFactory;
-import org.apache.flink.streaming.api.operators.StreamOperator;
-import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.SerializedValue;
@@ -32,7 +26,7 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
 
   private final TableSpec table;
   private final ProgressStore board;
-  private final transient TableWriter writer;
+  private transient TableWriter writer;
   private transient ListState<Committable> lastInstants;
   private transient Effort effort;
   private long lastCheckpoint;
@@ -42,27 +36,23 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
 
   private boolean mayWrite;
 
-  private WriterOperator(
-      StreamOperatorParameters<Committable> parameters, TableSpec table, ProgressStore board) {
-    super(parameters);
-    this.board = board;
-    writer = new TableWriter(table);
+  WriterOperator(TableSpec table, ProgressStore board) {
     this.table = table;
+    this.board = board;
     mayWrite = !table.info().layout().copyOnWrite();
   }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
-    lastInstants =
-        context
-            .getOperatorStateStore()
-            .getUnionListState(new ListStateDescriptor<>("last", Committable.TYPE));
+    OperatorStateStore states = context.getOperatorStateStore();
+    lastInstants = states.getUnionListState(new ListStateDescriptor<>("last", Committable.TYPE));
     lastInstants.get().forEach(files -> wrote(files.instant()));
   }
 
   @Override
   public void open() {
+    writer = new TableWriter(table);
     effort = Effort.watch(getContainingTask().getEnvironment(), board);
   }
 
@@ -123,41 +113,5 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
       Thread.sleep(POLL_MILLIS);
     }
     mayWrite = true;
-  }
-
-  /** Makes the writers of a table and their coordinator. */
-  static final class Factory extends AbstractStreamOperatorFactory<Committable>
-      implements OneInputStreamOperatorFactory<BucketedChange, Committable>,
-          CoordinatedOperatorFactory<Committable> {
-    private final TableSpec table;
-    private final ProgressStore board;
-
-    Factory(TableSpec table, ProgressStore board) {
-      this.board = board;
-      this.table = table;
-    }
-
-    @Override
-    @SuppressWarnings("unchecked")
-    public <T extends StreamOperator<Committable>> T createStreamOperator(
-        StreamOperatorParameters<Committable> parameters) {
-      // Only for an operator with a handler does Flink tell the coordinator that a checkpoint
-      // passed.
-      parameters
-          .getOperatorEventDispatcher()
-          .registerEventHandler(parameters.getStreamConfig().getOperatorID(), event -> {});
-      return (T) new WriterOperator(parameters, table, board);
-    }
-
-    @Override
-    public OperatorCoordinator.Provider getCoordinatorProvider(String name, OperatorID id) {
-      return new InstantCoordinator.Factory(id, table);
-    }
-
-    @Override
-    @SuppressWarnings("rawtypes")
-    public Class<? extends StreamOperator> getStreamOperatorClass(ClassLoader loader) {
-      return WriterOperator.class;
-    }
   }
 }

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,9 +71,7 @@ class InstantCoordinatorTest {
             getClass().getClassLoader(),
             new Class<?>[] {OperatorCoordinator.Context.class},
             (proxy, method, arguments) -> callsToFlink.add(method.getName()));
-    return (InstantCoordinator)
-        new InstantCoordinator.Factory(new OperatorID(), table)
-            .create((OperatorCoordinator.Context) context);
+    return new InstantCoordinator(table, (OperatorCoordinator.Context) context);
   }
 
   private static CompletableFuture<String> ask(InstantCoordinator coordinator, long after) {
