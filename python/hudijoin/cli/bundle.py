@@ -8,8 +8,8 @@ from pathlib import Path
 from hudijoin.api.job import Job
 
 
-def bundle(job: Job, folder: Path | None, *, as_json: bool) -> None:
-    made = job.bundle(folder or f"{job.name}-bundle")
+def bundle(job: Job, to: Path | None, *, as_json: bool) -> None:
+    made = job.bundle(to or f"{job.name}-bundle")
     if as_json:
         print(json.dumps(dataclasses.asdict(made)))
         return

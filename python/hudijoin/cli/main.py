@@ -4,8 +4,9 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
+from typing import Any
 
 from hudijoin.cli.job_file import load
 from hudijoin.errors import Error
@@ -16,7 +17,7 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
-        _dispatch(arguments)
+        _dispatch(**vars(arguments))
         sys.stdout.flush()
     except Error as error:
         print(f"hudijoin: {error}", file=sys.stderr)
@@ -29,60 +30,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _dispatch(arguments: argparse.Namespace) -> None:
-    # Each verb imports what it needs, so that none waits for the libraries of another.
-    if arguments.verb == "submit":
-        from hudijoin.cli.submit import submit
-
-        submit(
-            load(arguments.job),
-            arguments.target,
-            until_caught_up=arguments.until_caught_up,
-            rebuild=_rebuild(arguments),
-            metrics=arguments.metrics,
-            stall_after=arguments.stall_after,
-        )
-    elif arguments.verb == "check":
-        from hudijoin.cli.check import check
-
-        check(load(arguments.job), arguments.target, as_json=arguments.json)
-    elif arguments.verb == "bundle":
-        from hudijoin.cli.bundle import bundle
-
-        bundle(load(arguments.job), arguments.to, as_json=arguments.json)
-    elif arguments.verb == "plan" and arguments.ddl:
-        print("\n".join(f"{statement};" for statement in load(arguments.job).ddl()))
-    elif arguments.verb == "plan":
-        from hudijoin.cli.plan import plan
-
-        plan(load(arguments.job), _rebuild(arguments), as_json=arguments.json)
-    elif arguments.verb == "status":
-        from hudijoin.cli.status import status
-
-        status(
-            load(arguments.job),
-            arguments.stall_after,
-            watch=arguments.watch,
-            as_json=arguments.json,
-        )
-    elif arguments.verb == "stop":
-        stopped = load(arguments.job).stop(arguments.timeout)
-        print("Saved and stopped." if stopped else "The job is not running.", file=sys.stderr)
-    elif arguments.verb == "verify":
-        from hudijoin.cli.verify import verify
-
-        verify(
-            load(arguments.job), arguments.limit, repair=arguments.repair, as_json=arguments.json
-        )
-    elif arguments.verb == "show":
-        from hudijoin.cli.show import show
-
-        path = load(arguments.job).table_path(arguments.table)
-        show(path, arguments.where, arguments.limit, arguments.format, follow=arguments.follow)
-    else:
-        from hudijoin.demo.scenario import demo
-
-        demo()
+def _dispatch(verb: str, **flags: Any) -> None:
+    """Calls the function of the verb's name, whose parameters are named as the verb's flags."""
+    # Each verb has a module of its own, so that none waits for the libraries of another.
+    module = import_module("hudijoin.demo.scenario" if verb == "demo" else f"hudijoin.cli.{verb}")
+    if "job" in flags:
+        flags["job"] = load(flags["job"])
+    if None in flags.get("rebuild", ()):
+        flags["rebuild"] = True
+    getattr(module, verb)(**flags)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -104,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     verb("demo", "Run a join on a throwaway MySQL, and compare it with MySQL's own.", job=False)
 
     check = verb("check", "List every problem with its fix. Exits 1 if there is one.")
-    check.add_argument("--json", action="store_true", help="print one object")
+    check.add_argument("--json", dest="as_json", action="store_true", help="print one object")
 
     submit = verb("submit", "Start or resume a job. Ctrl-C saves and stops it.")
     submit.add_argument(
@@ -116,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
 
     plan = verb("plan", "Tell what submit would do. Exits 1 if a table needs a rebuild.")
     form = plan.add_mutually_exclusive_group()
-    form.add_argument("--json", action="store_true", help="print one object")
+    form.add_argument("--json", dest="as_json", action="store_true", help="print one object")
     form.add_argument(
         "--ddl", action="store_true", help="print Spark SQL that registers the tables"
     )
@@ -135,11 +91,13 @@ def _parser() -> argparse.ArgumentParser:
 
     bundle = verb("bundle", "Write what a cluster needs to run the job without Python.")
     bundle.add_argument("--to", type=Path, metavar="FOLDER", help="by default ./NAME-bundle")
-    bundle.add_argument("--json", action="store_true", help="print one object")
+    bundle.add_argument("--json", dest="as_json", action="store_true", help="print one object")
 
     status = verb("status", "Tell how a job is doing. Exits 1 if it has failed or is stalled.")
     status.add_argument("--watch", action="store_true", help="go on until the job ends")
-    status.add_argument("--json", action="store_true", help="print one object a line")
+    status.add_argument(
+        "--json", dest="as_json", action="store_true", help="print one object a line"
+    )
     for each in (submit, status):
         each.add_argument("--stall-after", metavar="DURATION", help="2m, or 3 commit intervals")
 
@@ -148,22 +106,18 @@ def _parser() -> argparse.ArgumentParser:
 
     verify = verb("verify", "Compare each table with its sources. Exits 1 if one differs.")
     verify.add_argument("--repair", action="store_true", help="mend what is found, through the job")
-    verify.add_argument("--json", action="store_true", help="print one object")
+    verify.add_argument("--json", dest="as_json", action="store_true", help="print one object")
     verify.add_argument(
         "--limit", type=_limit, default=100, metavar="N", help="list at most N keys of each kind"
     )
 
     show = verb("show", "Print the rows of a table, in the order of its key.")
-    show.add_argument("table", metavar="TABLE", help="the table's name in the job")
+    show.add_argument("name", metavar="TABLE", help="the table's name in the job")
     show.add_argument("--follow", action="store_true", help="go on to print each change")
     show.add_argument("--where", metavar="SQL", help='a condition, as in "num > 10"')
     show.add_argument("--limit", type=_limit, metavar="N", help="at most N of the current rows")
-    show.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    show.add_argument("--format", dest="form", choices=["table", "csv", "json"], default="table")
     return parser
-
-
-def _rebuild(arguments: argparse.Namespace) -> bool | list[str]:
-    return None in arguments.rebuild or list(arguments.rebuild)
 
 
 def _limit(text: str) -> int:

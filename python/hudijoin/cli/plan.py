@@ -28,7 +28,10 @@ _STALE = {
 }
 
 
-def plan(job: Job, rebuild: Rebuild, *, as_json: bool) -> None:
+def plan(job: Job, rebuild: Rebuild, *, as_json: bool, ddl: bool) -> None:
+    if ddl:
+        print("\n".join(f"{statement};" for statement in job.ddl()))
+        return
     planned = job.plan(rebuild=rebuild)
     for notice in job.notices:
         print(f"Note: {notice}", file=sys.stderr)

@@ -5,7 +5,7 @@ import time
 import duckdb
 import pyarrow
 
-from hudijoin.api.folders import Folder
+from hudijoin.api.job import Job
 from hudijoin.api.tables import Snapshot, snapshot
 from hudijoin.cli.render import Printer
 from hudijoin.errors import Error
@@ -15,7 +15,10 @@ _ROWS_IN_A_TABLE = 100
 _CHANGE = "_change"
 
 
-def show(path: Folder, where: str | None, limit: int | None, form: str, *, follow: bool) -> None:
+def show(
+    job: Job, name: str, where: str | None, limit: int | None, form: str, *, follow: bool
+) -> None:
+    path = job.table_path(name)
     sql = duckdb.connect(config={"enable_external_access": False})
     sql.execute("SET TimeZone = 'UTC'")
     printer = Printer(form)

@@ -48,7 +48,7 @@ final class ColumnOrder {
               .toList();
       servers.add(Json.with(server, "tables", tables));
     }
-    return servers.equals(job.servers()) ? job : Json.with(job, "servers", servers);
+    return job.with(servers, job.estimatedRows());
   }
 
   /** A new column stays where MySQL has it. */

@@ -83,13 +83,10 @@ public record Deployment(
 
   /** That of a job which has never run, if there is no file. */
   public static Deployment read(Location record) {
-    Deployment stored =
-        Json.read(file(record), Deployment.class)
-            .orElseGet(
-                () ->
-                    new Deployment(
-                        FORMAT, UUID.randomUUID().toString(), 0, Map.of(), Cleanup.NONE, null));
-    if (stored.format > FORMAT) {
+    Deployment stored = Json.read(file(record), Deployment.class).orElse(null);
+    if (stored == null) {
+      return new Deployment(FORMAT, UUID.randomUUID().toString(), 0, Map.of(), Cleanup.NONE, null);
+    } else if (stored.format > FORMAT) {
       throw new Refusal(
           Cause.LATER_FORMAT,
           "The job in " + record + " was last run by a newer hudijoin.",
@@ -121,8 +118,8 @@ public record Deployment(
     return choices;
   }
 
-  /** How one of its tables was described. */
-  JobDescription.Write write(String table) {
+  /** How a job describes one of its tables. */
+  static JobDescription.Write write(JobDescription description, String table) {
     return description.writes().stream()
         .filter(write -> write.name().equals(table))
         .findAny()

@@ -22,6 +22,7 @@ import io.hudijoin.source.SourceHandle.Resumption;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -46,7 +47,7 @@ import org.slf4j.LoggerFactory;
  * <p>The tables that one run starts to load are a generation, and share sources with no other. So a
  * source that has saved state can lose tables, and never gains one.
  */
-public final class JobDiff {
+final class JobDiff {
   private static final Logger LOG = LoggerFactory.getLogger(JobDiff.class);
 
   private final JobDescription job;
@@ -61,7 +62,7 @@ public final class JobDiff {
   private final Plan plan;
 
   /** {@code rebuild} names the tables that the user lets go. */
-  public JobDiff(JobDescription described, List<String> rebuild) throws IOException {
+  JobDiff(JobDescription described, List<String> rebuild) throws IOException {
     Location record = new Location(described.state());
     before = Deployment.read(record);
     board = JobRecord.board(record);
@@ -95,13 +96,12 @@ public final class JobDiff {
         verdicts.keySet().stream()
             .allMatch(name -> judged.apply(name).equals(deployed.apply(name)));
     plan = same ? asDeployed : Planner.plan(job, compiler, judged);
-    before
-        .tables()
-        .keySet()
-        .forEach(name -> verdicts.putIfAbsent(name, Action.LEAVE.because(null)));
+    for (String name : before.tables().keySet()) {
+      verdicts.putIfAbsent(name, Action.LEAVE.because(null));
+    }
   }
 
-  public Plan plan() {
+  Plan plan() {
     return plan;
   }
 
@@ -137,8 +137,7 @@ public final class JobDiff {
 
   /** The same for the verdicts of several plans. Of several causes, the refusal has the first. */
   static void requireAllowed(Map<String, TableAction> verdicts) {
-    Map<String, TableAction> refused = new LinkedHashMap<>(verdicts);
-    refused.values().removeIf(verdict -> verdict.action() != Action.NEEDS_REBUILD);
+    Map<String, TableAction> refused = refused(verdicts);
     if (!refused.isEmpty()) {
       throw new Refusal(
               refused.values().iterator().next().cause(),
@@ -148,6 +147,12 @@ public final class JobDiff {
     }
   }
 
+  static Map<String, TableAction> refused(Map<String, TableAction> verdicts) {
+    Map<String, TableAction> refused = new LinkedHashMap<>(verdicts);
+    refused.values().removeIf(verdict -> verdict.action() != Action.NEEDS_REBUILD);
+    return refused;
+  }
+
   /** What job.json is to hold. It notes the time of a refill, so no other run may be writing. */
   Deployment next() {
     Map<String, Deployment.Table> tables = new TreeMap<>();
@@ -155,22 +160,14 @@ public final class JobDiff {
     for (Plan.Table table : plan.tables()) {
       tables.put(table.name(), Deployment.Table.of(table, refilledSince(table)));
       TableAction verdict = verdicts.get(table.name());
-      LOG.info(
-          "Table {}: {} {}",
-          table.name(),
-          verdict.action(),
-          Objects.toString(verdict.reason(), ""));
+      String reason = Objects.toString(verdict.reason(), "");
+      LOG.info("Table {}: {} {}", table.name(), verdict.action(), reason);
       if (!verdict.action().keepsRows()) {
         anew.add(table.name());
       }
     }
-    return new Deployment(
-        Deployment.FORMAT,
-        before.id(),
-        generation,
-        tables,
-        new Deployment.Cleanup(droppedParts(), anew),
-        job);
+    Deployment.Cleanup cleanup = new Deployment.Cleanup(droppedParts(), anew);
+    return new Deployment(Deployment.FORMAT, before.id(), generation, tables, cleanup, job);
   }
 
   private Precedent asJudged(String table, Precedent deployed) {
@@ -233,9 +230,7 @@ public final class JobDiff {
     }
     List<String> gained = new ArrayList<>(schema.names());
     gained.removeAll(old.names());
-    boolean describedAlike =
-        was.scans().equals(now.scans())
-            && job.writes().stream().anyMatch(write -> isDeployed(write, table.name()));
+    boolean describedAlike = was.scans().equals(now.scans()) && isDescribedAsDeployed(table.name());
     if (describedAlike
         && !gained.isEmpty()
         && old.key().equals(schema.key())
@@ -256,8 +251,10 @@ public final class JobDiff {
             .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema));
   }
 
-  private boolean isDeployed(JobDescription.Write write, String table) {
-    return write.name().equals(table) && write.input().equals(before.write(table).input());
+  private boolean isDescribedAsDeployed(String table) {
+    return Deployment.write(job, table)
+        .input()
+        .equals(Deployment.write(before.description(), table).input());
   }
 
   /** A snapshot that loses one of its tables would wait for that table's chunks for ever. */
@@ -316,27 +313,26 @@ public final class JobDiff {
   private Set<String> droppedParts() {
     Set<String> parts = new TreeSet<>();
     before.tables().values().forEach(table -> parts.addAll(table.scans().values()));
-    verdicts.forEach(
-        (name, verdict) -> {
-          if (resumes(name)) {
-            parts.removeAll(before.tables().get(name).scans().values());
-            return;
-          }
-          parts.addAll(
-              List.of(
-                  "join:" + name,
-                  "select:" + name,
-                  UnseenRowDeleter.id(name),
-                  ProgressStore.asOf(name)));
-          if (!verdict.action().keepsRows()) {
-            parts.add(ProgressStore.table(name));
-          }
-        });
+    for (String name : verdicts.keySet()) {
+      if (resumes(name)) {
+        parts.removeAll(before.tables().get(name).scans().values());
+      } else {
+        Collections.addAll(
+            parts,
+            "join:" + name,
+            "select:" + name,
+            UnseenRowDeleter.id(name),
+            ProgressStore.asOf(name));
+      }
+      if (!verdicts.get(name).action().keepsRows()) {
+        parts.add(ProgressStore.table(name));
+      }
+    }
     parts.addAll(before.cleanup().parts());
     return parts;
   }
 
-  private boolean resumes(String table) {
+  boolean resumes(String table) {
     return verdicts.get(table).action() == Action.RESUME;
   }
 

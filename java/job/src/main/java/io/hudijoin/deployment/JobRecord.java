@@ -67,10 +67,16 @@ public final class JobRecord implements AutoCloseable {
 
   /** Takes the record for one run, and brings it and the job's tables in line with the job. */
   public static JobRecord open(JobDescription job, Launch launch, Map<String, String> secrets) {
+    JobRecord record = new JobRecord(new Location(job.state()));
     try {
-      return take(job, launch, secrets);
+      record.take(job, launch, secrets);
+      return record;
     } catch (IOException | UncheckedIOException e) {
+      IOUtils.closeAllQuietly(record.held);
       throw unusable(e);
+    } catch (RuntimeException e) {
+      IOUtils.closeAllQuietly(record.held);
+      throw e;
     }
   }
 
@@ -82,38 +88,27 @@ public final class JobRecord implements AutoCloseable {
             + " HADOOP_CONF_DIR and the AWS_ variables.");
   }
 
-  private static JobRecord take(JobDescription job, Launch launch, Map<String, String> secrets)
+  private void take(JobDescription job, Launch launch, Map<String, String> secrets)
       throws IOException {
-    List<String> rebuild = launch.rebuild();
-    JobRecord record = new JobRecord(new Location(job.state()));
-    record.onCluster = launch.onCluster();
+    onCluster = launch.onCluster();
     // Once before anything is written, and again under the locks, where the answer holds.
-    JobDiff first = new JobDiff(job, rebuild).requireAllowed();
-    UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(first, record.board(), secrets);
-    try {
-      String ifHeld = "Job " + job.name() + " is running already";
-      record.lock = JobLock.acquire(record.folder, launch.onCluster(), ifHeld);
-      record.held.push(record.lock);
-      for (Plan.Table table : first.plan().tables()) {
-        record.held.push(Tables.lock(table, record.folder));
-      }
-      if (!launch.onCluster()) {
-        record
-            .lease()
-            .ifPresent(lease -> record.held.push(Fence.raise(lease.term(), written(job))));
-      }
-      JobDiff diff = new JobDiff(job, rebuild).requireAllowed();
-      record.sources = new Sources(diff.plan(), secrets);
-      record.held.push(record.sources);
-      record.sources.all().forEach(source -> source.settle(diff.resumption()));
-      record.prepare(diff);
-      zeroDates.post();
-      record.held.push(record.sources::stopped);
-      return record;
-    } catch (IOException | RuntimeException e) {
-      IOUtils.closeAllQuietly(record.held);
-      throw e;
+    JobDiff first = new JobDiff(job, launch.rebuild()).requireAllowed();
+    UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(first, secrets);
+    lock = JobLock.acquire(folder, onCluster, "Job " + job.name() + " is running already");
+    held.push(lock);
+    for (Plan.Table table : first.plan().tables()) {
+      held.push(Tables.lock(table, folder));
     }
+    if (!onCluster) {
+      lease().ifPresent(lease -> held.push(Fence.raise(lease.term(), written(job))));
+    }
+    JobDiff diff = new JobDiff(job, launch.rebuild()).requireAllowed();
+    sources = new Sources(diff.plan(), secrets);
+    held.push(sources);
+    sources.all().forEach(source -> source.settle(diff.resumption()));
+    prepare(diff);
+    zeroDates.post();
+    held.push(sources::stopped);
   }
 
   /** The record of a job that another may be running. It must not be closed. */
@@ -142,11 +137,8 @@ public final class JobRecord implements AutoCloseable {
       dropStaleLogs(cleanup);
       stale().deleteDrafts();
     } else {
-      List.of(
-              states().checkpoints(),
-              states().savepoints(),
-              new Location(board().folder()),
-              stale())
+      Location progress = new Location(board().folder());
+      List.of(states().checkpoints(), states().savepoints(), progress, stale())
           .forEach(Location::delete);
     }
     releaseMarks(diff.before());
@@ -175,7 +167,7 @@ public final class JobRecord implements AutoCloseable {
       for (String path : was.reads()) {
         if (deployment.tables().values().stream()
             .noneMatch(now -> now.generation() == was.generation() && now.reads().contains(path))) {
-          ReaderMarks.release(path, readerName(was.generation()));
+          ReaderMarks.release(path, Plan.inGeneration(id(), was.generation()));
         }
       }
     }
@@ -213,11 +205,6 @@ public final class JobRecord implements AutoCloseable {
 
   public String id() {
     return deployment.id();
-  }
-
-  /** The name by which a Hudi table knows the job's source of a generation. */
-  public String readerName(int generation) {
-    return Plan.inGeneration(id(), generation);
   }
 
   /** For each table with a refill under way, the latest time on its timeline before that. */

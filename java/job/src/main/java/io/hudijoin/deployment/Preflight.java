@@ -12,7 +12,6 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Finding;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.SourceChecks;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
@@ -33,77 +32,53 @@ public final class Preflight {
   /** What the verb check shows. */
   public record Result(boolean ok, List<Finding> problems, List<Finding> warnings) {}
 
-  /** A job that can run, and what its author should know nevertheless. */
-  public record Admitted(JobDescription job, List<String> warnings) {}
-
-  /**
-   * The checks of what the job is to run on. Each throws a refusal.
-   *
-   * @param options is given the job's Flink options
-   */
-  public record Platform(Consumer<Map<String, String>> options, Consumer<JobDescription> cluster) {}
+  private final Findings findings = new Findings();
+  private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
+  private final Credentials credentials;
+  private final SourceChecks sources;
 
   /** It lacks the servers and tables with which a problem was met. */
   private final JobDescription job;
 
-  private final Map<String, String> secrets;
-  private final List<String> rebuild;
-  private final Findings findings;
-  private final SourceChecks sources;
-  private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
-
-  private Preflight(
-      JobDescription job, Map<String, String> secrets, List<String> rebuild, Findings findings) {
-    this.job = job;
-    this.secrets = secrets;
-    this.rebuild = rebuild;
-    this.findings = findings;
-    sources = new SourceChecks(secrets, findings);
+  /** Looks only at the folders and at what describes the sources. */
+  public Preflight(JobDefinition definition, Credentials credentials) {
+    this.credentials = credentials;
+    sources = new SourceChecks(credentials.secrets(), findings);
+    findings.passes(() -> requireWritable(definition.job().state()));
+    definition.job().writes().forEach(each -> findings.passes(() -> requireWritable(each.path())));
+    job = Sources.discover(definition, credentials, findings);
   }
 
-  /** {@code rebuild} names the tables that the run would discard first. */
-  public static Result check(
-      JobDefinition definition, Credentials credentials, List<String> rebuild, Platform platform) {
-    Findings findings = new Findings();
-    examineAll(definition, credentials, rebuild, platform, findings);
+  /**
+   * Looks at all the rest.
+   *
+   * @param rebuild the tables that the run would discard first
+   * @param options refuses unfit Flink options
+   * @param cluster refuses a job that cannot run where it is to run
+   */
+  public Preflight examine(
+      List<String> rebuild,
+      Consumer<Map<String, String>> options,
+      Consumer<JobDescription> cluster) {
+    credentials.withheld().keySet().forEach(id -> findings.passes(() -> credentials.require(id)));
+    findings.passes(() -> options.accept(job.options()));
+    // The planner stops at its first refusal, so after one each table is planned by itself.
+    if (!plan(job.writes(), rebuild)) {
+      job.writes().forEach(write -> plan(withInputs(write), rebuild));
+    }
+    passes(() -> JobDiff.requireAllowed(verdicts));
+    sources.checkUnplanned(leaves(job.writes()));
+    findings.passes(() -> cluster.accept(job));
+    return this;
+  }
+
+  public Result result() {
     return new Result(findings.problems().isEmpty(), findings.problems(), findings.warnings());
   }
 
-  /** As {@link #check}, but throws one refusal with every problem. */
-  public static Admitted admit(
-      JobDefinition definition, Credentials credentials, List<String> rebuild, Platform platform) {
-    Findings findings = new Findings();
-    JobDescription job = examineAll(definition, credentials, rebuild, platform, findings);
+  /** The job's whole description, or one refusal with every problem. */
+  public JobDescription admit() {
     findings.requireNone();
-    return new Admitted(job, findings.warnings().stream().map(Finding::toString).toList());
-  }
-
-  /** Looks only at the folders and at what describes the sources, and refuses as admit does. */
-  public static JobDescription discover(JobDefinition definition, Credentials credentials) {
-    Findings findings = new Findings();
-    JobDescription job = discover(definition, credentials, findings);
-    findings.requireNone();
-    return job;
-  }
-
-  private static JobDescription discover(
-      JobDefinition definition, Credentials credentials, Findings findings) {
-    findings.passes(() -> requireWritable(definition.job().state()));
-    definition.job().writes().forEach(each -> findings.passes(() -> requireWritable(each.path())));
-    return Sources.discover(definition, credentials, findings);
-  }
-
-  private static JobDescription examineAll(
-      JobDefinition definition,
-      Credentials credentials,
-      List<String> rebuild,
-      Platform platform,
-      Findings findings) {
-    JobDescription job = discover(definition, credentials, findings);
-    credentials.withheld().keySet().forEach(id -> findings.passes(() -> credentials.require(id)));
-    findings.passes(() -> platform.options().accept(job.options()));
-    new Preflight(job, credentials.secrets(), rebuild, findings).run();
-    findings.passes(() -> platform.cluster().accept(job));
     return job;
   }
 
@@ -127,25 +102,15 @@ public final class Preflight {
     }
   }
 
-  private void run() {
-    // The planner stops at its first refusal, so after one each table is planned by itself.
-    if (!examine(job.writes())) {
-      job.writes().forEach(write -> examine(withInputs(write)));
-    }
-    passes(() -> JobDiff.requireAllowed(verdicts));
-    sources.checkUnplanned(leaves(job.writes()));
-  }
-
   /** Whether the tables could be planned. */
-  private boolean examine(List<Write> writes) {
+  private boolean plan(List<Write> writes, List<String> rebuild) {
     return leaves(writes).stream().allMatch(this::isDescribed)
-        && passes(() -> examine(new JobDiff(Json.with(job, "writes", writes), rebuild)));
+        && passes(() -> check(new JobDiff(Json.with(job, "writes", writes), rebuild)));
   }
 
-  private void examine(JobDiff diff) {
+  private void check(JobDiff diff) {
     verdicts.putAll(diff.verdicts());
-    ProgressStore progress = JobRecord.board(new Location(job.state()));
-    passes(() -> new UnmarkedZeroDates(diff, progress, secrets));
+    passes(() -> new UnmarkedZeroDates(diff, credentials.secrets()));
     sources.check(diff.plan(), diff.resumption());
   }
 

@@ -1,6 +1,8 @@
 package io.hudijoin.deployment;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.hudijoin.error.Cause;
+import java.util.Locale;
 
 /**
  * What the next run does with a table.
@@ -13,7 +15,6 @@ public record TableAction(Action action, String reason, Cause cause) {
     return new TableAction(Action.NEEDS_REBUILD, reason, cause);
   }
 
-  /** Python prints these in lower case. */
   public enum Action {
     /** The job has no saved state. */
     CREATE,
@@ -28,6 +29,11 @@ public record TableAction(Action action, String reason, Cause cause) {
     NEEDS_REBUILD,
     /** The job no longer writes the table, whose files stay. */
     LEAVE;
+
+    @JsonValue
+    String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
 
     TableAction because(String reason) {
       return new TableAction(this, reason, null);

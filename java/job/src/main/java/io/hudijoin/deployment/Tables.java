@@ -32,18 +32,10 @@ public final class Tables {
     HudiOptions.check(write.name(), write.options());
     TableInfo info = TableInfo.find(write.path()).orElse(null);
     if (info == null && holdsFiles(write.path())) {
-      throw new Refusal(
-              Cause.STORAGE,
-              write.path() + " holds files that hudijoin did not write.",
-              "give the table another name or path.")
-          .about(write.name());
+      throw taken(write, write.path() + " holds files that hudijoin did not write.");
     } else if (info != null && !info.ownerId().equals(jobId) && !info.ownerName().equals(jobName)) {
-      throw new Refusal(
-              Cause.STORAGE,
-              "The table %s belongs to another job, named %s."
-                  .formatted(write.path(), info.ownerName()),
-              "give the table another name or path.")
-          .about(write.name());
+      String found = "The table %s belongs to another job, named %s.";
+      throw taken(write, found.formatted(write.path(), info.ownerName()));
     }
     return Optional.ofNullable(info);
   }
@@ -123,6 +115,11 @@ public final class Tables {
           .about(path);
     }
     return TableSpec.forReading(path, info);
+  }
+
+  private static Refusal taken(Write write, String found) {
+    return new Refusal(Cause.STORAGE, found, "give the table another name or path.")
+        .about(write.name());
   }
 
   private static TableLayout layout(Write write) {

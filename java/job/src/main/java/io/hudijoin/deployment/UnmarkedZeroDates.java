@@ -36,14 +36,13 @@ final class UnmarkedZeroDates {
   private record Origin(Node.MySqlScan scan, String column, List<String> unmarked) {}
 
   /** Refuses a join that lacks rows. It changes nothing. */
-  UnmarkedZeroDates(JobDiff revision, ProgressStore board, Map<String, String> passwords) {
+  UnmarkedZeroDates(JobDiff revision, Map<String, String> passwords) {
     this.revision = revision;
-    this.board = board;
+    board = JobRecord.board(new Location(revision.plan().job().state()));
     this.passwords = passwords;
     for (Plan.Table table : revision.plan().tables()) {
-      boolean resumes = revision.verdicts().get(table.name()).action() == TableAction.Action.RESUME;
       for (Node.Joined join : table.nodes(Node.Joined.class)) {
-        if (!resumes || !asked(join).exists()) {
+        if (!revision.resumes(table.name()) || !asked(join).exists()) {
           examine(table, join);
         }
       }

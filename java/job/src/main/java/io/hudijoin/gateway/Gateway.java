@@ -3,6 +3,7 @@ package io.hudijoin.gateway;
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.Launch;
 import io.hudijoin.deployment.MetastoreDdl;
+import io.hudijoin.deployment.PlanSummary;
 import io.hudijoin.deployment.Preflight;
 import io.hudijoin.deployment.Tables;
 import io.hudijoin.description.Credentials;
@@ -37,7 +38,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -64,19 +67,12 @@ public final class Gateway {
 
   /** Each refusal that {@link #submit} would meet. It changes nothing. */
   public String check(String definition, String credentials, String launch) {
-    Launch asked = Json.parse(launch, Launch.class);
-    return Json.print(
-        Preflight.check(
-            JobDefinition.parse(definition),
-            Credentials.parse(credentials),
-            asked.rebuild(),
-            platform(asked)));
+    return Json.print(examine(definition, credentials, Json.parse(launch, Launch.class)).result());
   }
 
   /** What {@link #submit} would do with each table. It changes nothing. */
   public String plan(String definition, String credentials, String launch) throws IOException {
-    JobDescription job =
-        Preflight.discover(JobDefinition.parse(definition), Credentials.parse(credentials));
+    JobDescription job = discover(definition, credentials).admit();
     FlinkSettings.check(job.options());
     return Json.print(PlanSummary.of(job, Json.parse(launch, Launch.class).rebuild()));
   }
@@ -88,13 +84,7 @@ public final class Gateway {
 
   /** Checks the job, and gives the text of its job.json and the {@link ClusterNeeds}. */
   public String bundle(String definition, String credentials, String jars) {
-    JobDescription job =
-        Preflight.admit(
-                JobDefinition.parse(definition),
-                Credentials.parse(credentials),
-                List.of(),
-                platform(EMBEDDED))
-            .job();
+    JobDescription job = examine(definition, credentials, EMBEDDED).admit();
     ClusterNeeds needs = ClusterNeeds.of(job, List.of(Json.parse(jars, String[].class)));
     return Json.print(
         Map.of("job", Json.print(job), "jars", needs.jars(), "notices", needs.notices()));
@@ -103,17 +93,13 @@ public final class Gateway {
   /** Checks the job, and starts it in this process or on a cluster. */
   public Submitted submit(String definition, String credentials, String launch, long stallMillis)
       throws Exception {
-    return start(
-        JobDefinition.parse(definition),
-        Credentials.parse(credentials),
-        Json.parse(launch, Launch.class),
-        orNull(stallMillis));
+    return start(definition, credentials, Json.parse(launch, Launch.class), orNull(stallMillis));
   }
 
   /** The {@link Status} of a job, whichever process runs it, or of its last run. */
   public String status(String job, String record, long stallMillis) {
     RemoteControl control = new RemoteControl(job, new Location(record), orNull(stallMillis));
-    return Json.print(control.report().statusAt(System.currentTimeMillis()));
+    return Json.print(control.report().status());
   }
 
   /** Has a job save and stop, whichever process runs it. Returns whether it was running. */
@@ -124,17 +110,12 @@ public final class Gateway {
 
   /** Starts to compare a deployed job's tables with what they should hold. */
   public Verifying verify(String definition, String credentials, boolean repair, int limit) {
-    JobDefinition defined = JobDefinition.parse(definition);
-    Credentials given = Credentials.parse(credentials);
+    JobDescription defined = JobDefinition.parse(definition).job();
     // A job that was never submitted is refused as that, whatever is wrong with its servers.
-    new RemoteControl(defined.job().name(), new Location(defined.job().state()), null).report();
-    return new Verifying(
-        new VerifyRun(
-            Preflight.discover(defined, given),
-            given.secrets(),
-            repair,
-            limit,
-            () -> start(defined, given, EMBEDDED, null).run));
+    new RemoteControl(defined.name(), new Location(defined.state()), null).report();
+    JobDescription job = discover(definition, credentials).admit();
+    Callable<Run> resume = () -> start(definition, credentials, EMBEDDED, null).run;
+    return new Verifying(new VerifyRun(job, secrets(credentials), repair, limit, resume));
   }
 
   /** Writes the rows of any table to a Parquet file. */
@@ -164,26 +145,31 @@ public final class Gateway {
         Map.of("failure", failure, "timeout", ofRun.filter(RunError::isTimeout).isPresent()));
   }
 
-  private Submitted start(
-      JobDefinition definition, Credentials credentials, Launch launch, Long stallMillis)
+  private Submitted start(String definition, String credentials, Launch launch, Long stallMillis)
       throws Exception {
-    Preflight.Admitted admitted =
-        Preflight.admit(definition, credentials, launch.rebuild(), platform(launch));
+    Preflight preflight = examine(definition, credentials, launch);
+    JobDescription job = preflight.admit();
     Run run =
         launch.onCluster()
-            ? ClusterRun.submit(admitted.job(), credentials.secrets(), launch, stallMillis)
-            : EmbeddedRun.start(admitted.job(), credentials.secrets(), launch, stallMillis, log);
-    return new Submitted(run, admitted.warnings());
+            ? ClusterRun.submit(job, secrets(credentials), launch, stallMillis)
+            : EmbeddedRun.start(job, secrets(credentials), launch, stallMillis, log);
+    return new Submitted(
+        run, preflight.result().warnings().stream().map(Object::toString).toList());
   }
 
-  private static Preflight.Platform platform(Launch launch) {
-    return new Preflight.Platform(
-        FlinkSettings::check,
-        job -> {
-          if (launch.onCluster()) {
-            new SessionCluster(launch.cluster().url()).requireFit(job);
-          }
-        });
+  private static Preflight discover(String definition, String credentials) {
+    return new Preflight(JobDefinition.parse(definition), Credentials.parse(credentials));
+  }
+
+  private static Preflight examine(String definition, String credentials, Launch launch) {
+    Consumer<JobDescription> cluster =
+        launch.onCluster() ? new SessionCluster(launch.cluster().url())::requireFit : any -> {};
+    return discover(definition, credentials)
+        .examine(launch.rebuild(), FlinkSettings::check, cluster);
+  }
+
+  private static Map<String, String> secrets(String credentials) {
+    return Credentials.parse(credentials).secrets();
   }
 
   private static Long orNull(long millis) {
@@ -197,7 +183,7 @@ public final class Gateway {
     }
 
     public String status() {
-      return Json.print(run.handle().report().statusAt(System.currentTimeMillis()));
+      return Json.print(run.handle().report().status());
     }
 
     public Waiting untilCaughtUp(double timeout, boolean patient) {

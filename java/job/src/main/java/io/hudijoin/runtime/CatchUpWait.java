@@ -30,15 +30,13 @@ final class CatchUpWait implements BooleanSupplier {
     }
     if (askAgainAt.isDone() && System.nanoTime() - askAgainAt.join() >= 0) {
       // A checkpoint that fails is as good a reason to ask again as one that was too early.
-      askAgainAt =
-          checkpoint
-              .get()
-              .handle(
-                  (path, failure) -> {
-                    long now = System.nanoTime();
-                    return now + Math.max(LEAST_PAUSE_NANOS, (now - startedAt) / PAUSES_PER_WAIT);
-                  });
+      askAgainAt = checkpoint.get().handle((path, failure) -> afterAPause());
     }
     return false;
+  }
+
+  private long afterAPause() {
+    long now = System.nanoTime();
+    return now + Math.max(LEAST_PAUSE_NANOS, (now - startedAt) / PAUSES_PER_WAIT);
   }
 }

@@ -176,13 +176,12 @@ public final class JobControl implements RunHandle {
       Location folder = new SavedStates(settings.record).savepoints();
       (saves ? host.stopWithSavepoint(folder) : host.cancel()).get(patience, TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
+      String part = latest.pace() == null ? "a part of it" : latest.pace().stillPart();
       noteUnsaved(
           new Refusal(
               Cause.STALLED,
               "The job did not stop within %d s, since %s does not move."
-                  .formatted(
-                      patience / 1000,
-                      latest.pace() == null ? "a part of it" : latest.pace().stillPart()),
+                  .formatted(patience / 1000, part),
               "check the storage and the log. Once its process has ended, submit the job again; it"
                   + " resumes from its last checkpoint."));
       return false;
@@ -220,10 +219,10 @@ public final class JobControl implements RunHandle {
   }
 
   private void write(RunReport report) {
-    Status status = report.statusAt(System.currentTimeMillis());
-    log(report, status);
+    Status status = report.status();
+    log(status, report.failure());
     host.requireRecord();
-    Json.write(files.status(), Json.with(report, "status", status));
+    Json.write(files.status(), new RunReport.Published(report, status));
   }
 
   private Failure failureIn(RunState state) {
@@ -236,19 +235,15 @@ public final class JobControl implements RunHandle {
   private RunReport read(RunState state) {
     JobMonitor monitor = host.monitor();
     return new RunReport(
-            RunReport.FORMAT,
-            monitor.progress(state),
-            monitor.pace(),
-            null,
-            null,
-            null,
-            settings.commitEveryMillis,
-            settings.webUrl,
-            settings.webFile,
-            settings.logPath,
-            settings.stallMillis,
-            null)
-        .in(state, failureIn(state));
+        RunReport.FORMAT,
+        monitor.progress(state),
+        monitor.pace(),
+        failureIn(state),
+        settings.commitEveryMillis,
+        settings.webUrl,
+        settings.webFile,
+        settings.logPath,
+        settings.stallMillis);
   }
 
   private synchronized RunReport remember(RunReport report) {
@@ -263,22 +258,18 @@ public final class JobControl implements RunHandle {
   }
 
   /** A line for each change. A refusal's words may quote a row, so only its cause is logged. */
-  private void log(RunReport report, Status status) {
+  private void log(Status status, Failure failure) {
     boolean stalled = status.activity() == Status.Activity.STALLED;
     List<Object> now = Arrays.asList(status.state(), stalled, status.error());
     if (now.equals(logged)) {
       return;
     }
     logged = now;
-    if (report.error() != null && report.cause() == null) {
+    if (failure != null && failure.cause() == null) {
       LOG.warn("Job {} is {}", settings.job, status.state(), host.failure());
-    } else if (report.error() != null) {
+    } else if (failure != null) {
       LOG.warn(
-          "Job {} is {}: {} {}",
-          settings.job,
-          status.state(),
-          report.cause(),
-          report.errorTables());
+          "Job {} is {}: {} {}", settings.job, status.state(), failure.cause(), failure.tables());
     } else if (stalled) {
       LOG.warn("Job {} is stalled: {} does not move", settings.job, status.stillPart());
     } else {

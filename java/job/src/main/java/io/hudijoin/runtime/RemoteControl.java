@@ -11,7 +11,6 @@ import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.JobLock;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -95,7 +94,8 @@ public final class RemoteControl implements RunHandle {
           RunReport last = report();
           boolean failed = last.state() == RunState.FAILED;
           if (failed
-              && !(first.state() == last.state() && Objects.equals(first.error(), last.error()))) {
+              && !(first.state() == last.state()
+                  && Objects.equals(first.failure(), last.failure()))) {
             throw new RunError(
                 last.failure().after("Job " + job + " has ended without a savepoint. "));
           }
@@ -125,7 +125,7 @@ public final class RemoteControl implements RunHandle {
 
   /** Null if there is none yet, or a crash of the machine has spoilt it. */
   private RunReport published() {
-    String text = new String(files.status().read().orElse(new byte[0]), StandardCharsets.UTF_8);
+    String text = files.status().readText().orElse("");
     try {
       RunReport report = Json.parse(text, RunReport.class);
       if (report.format() <= RunReport.FORMAT) {

@@ -3,9 +3,8 @@ package io.hudijoin.runtime;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -36,17 +35,16 @@ public record Run(Summary summary, Plan plan, RunHandle handle, Supplier<CatchUp
 
   /** Waits for the compactions that are pending now, and not for later ones, which never end. */
   public RunWait untilCompacted(double timeoutSeconds) {
-    Map<Compactions, String> pending = new HashMap<>();
+    List<BooleanSupplier> waits = new ArrayList<>();
     for (Plan.Table table : plan.tables()) {
       Compactions compactions = new Compactions(table.forWriting());
-      compactions.pending().ifPresent(instant -> pending.put(compactions, instant));
+      Optional<String> pending = compactions.pending();
+      pending.ifPresent(any -> waits.add(() -> !compactions.pending().equals(pending)));
     }
     BooleanSupplier goal =
         () -> {
-          pending
-              .entrySet()
-              .removeIf(each -> !each.getKey().pending().equals(Optional.of(each.getValue())));
-          return pending.isEmpty();
+          waits.removeIf(BooleanSupplier::getAsBoolean);
+          return waits.isEmpty();
         };
     return new RunWait(plan.job().name(), handle, goal, timeoutSeconds, false);
   }

@@ -57,7 +57,7 @@ public final class RunWait {
       return Optional.empty();
     }
     report = run.report();
-    status = report.statusAt(System.currentTimeMillis());
+    status = report.status();
     RunState stalled = status.activity() == Status.Activity.STALLED ? status.state() : null;
     if (stalled != stalledIn) {
       stalledIn = stalled;

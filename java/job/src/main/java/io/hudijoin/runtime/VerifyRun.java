@@ -1,8 +1,7 @@
 package io.hudijoin.runtime;
 
-import io.hudijoin.deployment.JobDiff;
+import io.hudijoin.deployment.PlanSummary;
 import io.hudijoin.deployment.TableAction;
-import io.hudijoin.deployment.TableOutline;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
@@ -140,7 +139,7 @@ public final class VerifyRun {
   /** Only as it is: a backfill or a rebuild is for its author to start. */
   private Run resume(List<String> differing) throws Exception {
     try {
-      for (TableOutline table : TableOutline.of(new JobDiff(job, List.of()))) {
+      for (PlanSummary.Table table : PlanSummary.of(job, List.of()).tables().values()) {
         if (table.action() != TableAction.Action.RESUME) {
           String reason = Objects.requireNonNullElse(table.reason(), "");
           throw new Refusal(
@@ -180,15 +179,14 @@ public final class VerifyRun {
 
   private RunState requireAlive() {
     RunReport report = control.report();
-    boolean stalled =
-        report.statusAt(System.currentTimeMillis()).activity() == Status.Activity.STALLED;
+    boolean stalled = report.status().activity() == Status.Activity.STALLED;
     if (!stalled && !report.state().hasEnded()) {
       return report.state();
     }
     String found =
         "Job %s has %s, so its tables cannot be compared."
             .formatted(job.name(), stalled ? "stalled" : report.state());
-    throw report.error() == null
+    throw report.failure() == null
         ? new Refusal(
             stalled ? Cause.STALLED : Cause.RUN_STATE,
             found,

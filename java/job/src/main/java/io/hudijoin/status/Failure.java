@@ -1,9 +1,9 @@
 package io.hudijoin.status;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
-import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -13,7 +13,7 @@ import java.util.List;
  * @param cause that of the {@link Refusal} behind it, or null if it was not foreseen
  * @param tables those that the refusal is about
  */
-public record Failure(String message, Cause cause, List<String> tables) implements Serializable {
+public record Failure(String message, Cause cause, List<String> tables) {
   public static Failure of(Refusal refusal) {
     return new Failure(refusal.getMessage(), refusal.cause(), List.copyOf(refusal.tables()));
   }
@@ -25,6 +25,8 @@ public record Failure(String message, Cause cause, List<String> tables) implemen
         .orElseGet(() -> unforeseen(Failures.root(thrown) + "\nThe trace is in " + log + "."));
   }
 
+  /** A status before format 3 has only the message. */
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Failure unforeseen(String message) {
     return new Failure(message, null, List.of());
   }

@@ -2,12 +2,12 @@ package io.hudijoin.status;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.plan.Node;
-import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.Scan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.sink.hudi.UnseenRowDeleter;
+import io.hudijoin.source.SourceHandle;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,16 +37,11 @@ public final class Goals {
 
   /** All that the sources hold now has reached the last table. It asks each where it ends. */
   public static CatchUp now(JobRecord record) {
+    Map<String, SourceHandle.End> ends = record.sources().ends();
     Map<String, Long> positions = new HashMap<>();
     Map<String, Map<Integer, Long>> offsets = new HashMap<>();
-    record
-        .sources()
-        .ends()
-        .forEach(
-            (source, end) -> {
-              positions.put(source, end.position());
-              offsets.put(source, end.offsets());
-            });
+    ends.forEach((source, end) -> positions.put(source, end.position()));
+    ends.forEach((source, end) -> offsets.put(source, end.offsets()));
     return waitFor(record.board(), stages(record), positions).through(offsets);
   }
 
@@ -58,12 +53,8 @@ public final class Goals {
       if (record.refills().containsKey(table.name())) {
         sources.add(UnseenRowDeleter.id(table.name()));
       }
-      List<String> readers =
-          record.plan().nodes(HudiScan.class).stream()
-              .filter(scan -> table.name().equals(scan.writer()))
-              .map(Scan::source)
-              .toList();
-      stages.add(new CatchUp.Stage(table.name(), sources, joins(table), readers));
+      stages.add(
+          new CatchUp.Stage(table.name(), sources, joins(table), record.plan().readers(table)));
     }
     return stages;
   }

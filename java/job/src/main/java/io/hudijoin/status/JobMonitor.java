@@ -37,7 +37,7 @@ public final class JobMonitor {
     sweeps = record.refills().keySet().stream().map(UnseenRowDeleter::id).toList();
     sources.all().forEach(each -> each.label().ifPresent(name -> partNames.put(each.id(), name)));
     List<CatchUp.Stage> stages = Goals.stages(record);
-    lag = new Lag(store, stages, List.copyOf(partNames.keySet()));
+    lag = new Lag(store, stages, List.copyOf(partNames.keySet()), ProgressStore::asOf);
     coverage =
         plan.job().writes().stream().anyMatch(write -> write.input().retires())
             ? Optional.of(new Lag(store, stages, List.of(), ProgressStore::asOfCheckpoint))
@@ -52,15 +52,11 @@ public final class JobMonitor {
   /** Notes where the sources that answer end now. It blocks, and is for one thread to call. */
   public void measure() {
     long millis = System.currentTimeMillis();
-    long before = completed;
     Map<String, SourceHandle.End> ends = new HashMap<>(sources.endsOfThoseThatAnswer());
     sweeps.forEach(sweep -> ends.put(sweep, new SourceHandle.End(0, Map.of())));
-    ends.forEach(
-        (source, end) -> {
-          observe(lag, source, end, millis);
-          coverage.ifPresent(each -> observe(each, source, end, before));
-        });
+    ends.forEach((source, end) -> lag.observe(source, end, millis));
     if (coverage.isPresent()) {
+      ends.forEach((source, end) -> coverage.get().observe(source, end, completed));
       coverage.get().read(millis);
       completed = store.read(ProgressStore.table(plan.tables().get(0).name())).checkpoint();
     }
@@ -99,13 +95,5 @@ public final class JobMonitor {
   /** From now on it leaves the record alone, though a measurement may be under way. */
   public synchronized void close() {
     closed = true;
-  }
-
-  private static void observe(Lag lag, String source, SourceHandle.End end, long time) {
-    if (end.offsets().isEmpty()) {
-      lag.observe(source, end.position(), time);
-    } else {
-      lag.observe(source, end.offsets(), time);
-    }
   }
 }

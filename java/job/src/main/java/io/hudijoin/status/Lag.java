@@ -3,6 +3,7 @@ package io.hudijoin.status;
 import io.hudijoin.progress.CatchUp.Stage;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.source.SourceHandle.End;
 import io.hudijoin.status.Stillness.Part;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,12 +51,8 @@ public final class Lag {
    *
    * @param stages each after those that it reads
    * @param servers the sources that can stand still while checkpoints go on
+   * @param ids under which each table's time is saved. Times may be any numbers that rise
    */
-  Lag(ProgressStore store, List<Stage> stages, List<String> servers) {
-    this(store, stages, servers, ProgressStore::asOf);
-  }
-
-  /** For times of another kind, which may be any numbers that rise, saved under other ids. */
   Lag(ProgressStore store, List<Stage> stages, List<String> servers, UnaryOperator<String> ids) {
     this.store = store;
     this.ids = ids;
@@ -66,12 +63,12 @@ public final class Lag {
         stage -> asOf.put(stage.table(), store.read(ids.apply(stage.table())).position()));
   }
 
-  synchronized void observe(String source, long end, long millis) {
-    trail(source).expect(end, millis);
-  }
-
-  synchronized void observe(String source, Map<Integer, Long> ends, long millis) {
-    trail(source).expect(ends, millis);
+  synchronized void observe(String source, End end, long millis) {
+    if (end.offsets().isEmpty()) {
+      trail(source).expect(end.position(), millis);
+    } else {
+      trail(source).expect(end.offsets(), millis);
+    }
   }
 
   synchronized void save() {
@@ -86,14 +83,14 @@ public final class Lag {
     long leastCheckpoint = Long.MAX_VALUE;
     long slowest = Long.MAX_VALUE;
     for (Stage stage : stages) {
-      ProgressEntry committed = store.read(ProgressStore.table(stage.table()));
+      String committer = ProgressStore.table(stage.table());
+      ProgressEntry committed = store.read(committer);
       long settled = Math.min(committed.checkpoint(), settled(stage));
       advance(stage, settled, committed);
       tables.put(
           stage.table(),
           new Table(asOf.get(stage.table()), committed.counts().getOrDefault("at", UNKNOWN)));
       stage.sources().forEach(source -> commits.merge(source, committed.position(), Long::sum));
-      String committer = ProgressStore.table(stage.table());
       long movedAt = stillness.since(committer, committed.checkpoint(), now);
       if (committed.checkpoint() < leastCheckpoint) {
         leastCheckpoint = committed.checkpoint();

@@ -1,7 +1,8 @@
 package io.hudijoin.status;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.hudijoin.error.Cause;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.status.Status.Activity;
 import java.util.Comparator;
@@ -17,67 +18,52 @@ import java.util.stream.Stream;
  * the report of a process that hangs turns into a stall.
  *
  * @param pace null if the run has not reported yet
- * @param error why it has failed or is restarting, or null
- * @param cause of that error, or null
- * @param errorTables those that the error is about. Null before format 3
+ * @param failure why it has failed or is restarting, or null
  * @param stallMillis what the run was told to take for a stall, or null for the default
- * @param status as of the time of writing, for a reader that starts no JVM. Null before format 3
  */
+@JsonIgnoreProperties("status")
 public record RunReport(
     int format,
     Progress progress,
     Lag.Reading pace,
-    String error,
-    Cause cause,
-    @JsonProperty("error_tables") List<String> errorTables,
+    @JsonProperty("error") Failure failure,
     @JsonProperty("commit_every_millis") long commitEveryMillis,
     @JsonProperty("web_url") String webUrl,
     @JsonProperty("web_file") String webFile,
     @JsonProperty("log_path") String logPath,
-    @JsonProperty("stall_millis") Long stallMillis,
-    Status status) {
+    @JsonProperty("stall_millis") Long stallMillis) {
   public static final int FORMAT = 3;
 
   private static final long LEAST_STALL_MILLIS = 120_000;
   private static final int INTERVALS_TO_A_STALL = 3;
 
+  /** The file also has the status as of its writing, for a reader that starts no JVM. */
+  public record Published(@JsonUnwrapped RunReport report, Status status) {}
+
   /** For a record that has no report in it. */
   public static RunReport blank(RunState state) {
     Progress none = new Progress(state, List.of(), List.of(), List.of());
-    return new RunReport(FORMAT, none, null, null, null, null, 0, null, null, null, null, null);
+    return new RunReport(FORMAT, none, null, null, 0, null, null, null, null);
   }
 
   public RunState state() {
     return progress.state();
   }
 
-  /** Null unless it has failed or is restarting. */
-  public Failure failure() {
-    return error == null
-        ? null
-        : new Failure(error, cause, errorTables == null ? List.of() : errorTables);
-  }
-
   /** The same progress in another state. {@code failure} may be null. */
   public RunReport in(RunState state, Failure failure) {
+    Progress same = new Progress(state, progress.sources(), progress.topics(), progress.tables());
     return new RunReport(
-        format,
-        new Progress(state, progress.sources(), progress.topics(), progress.tables()),
-        pace,
-        failure == null ? null : failure.message(),
-        failure == null ? null : failure.cause(),
-        failure == null ? List.of() : failure.tables(),
-        commitEveryMillis,
-        webUrl,
-        webFile,
-        logPath,
-        stallMillis,
-        null);
+        format, same, pace, failure, commitEveryMillis, webUrl, webFile, logPath, stallMillis);
   }
 
   /** Unlike a source or a compaction that stands still, tasks that hang hold a savepoint up. */
   public boolean tasksHang(long now) {
     return secondsSince(pace.tasksMovedAt(), now) > stallSeconds();
+  }
+
+  public Status status() {
+    return statusAt(System.currentTimeMillis());
   }
 
   /** The status that follows from it at a time no earlier than its own. */
@@ -86,9 +72,10 @@ public record RunReport(
     boolean measured = live && pace != null;
     return new Status(
         state(),
-        error,
+        failure == null ? null : failure.message(),
         sources(),
-        byName(progress.tables().stream().map(each -> table(each, now)), Status.Table::name),
+        byName(
+            progress.tables().stream().map(each -> table(each, now)), each -> each.counts().name()),
         byName(progress.topics().stream(), SourceHandle.Records::name),
         live ? activity(now) : null,
         measured ? secondsSince(pace.movedAt(), now) : null,
@@ -109,34 +96,18 @@ public record RunReport(
 
   /** A table that two sources read shows the one that is still loading. */
   private Map<String, Status.Source> sources() {
-    return byName(
-        progress.sources().stream()
-            .sorted(Comparator.comparing(SourceHandle.Snapshot::inSnapshot))
-            .map(
-                each ->
-                    new Status.Source(
-                        each.name(),
-                        each.inSnapshot() ? "snapshot" : "binlog",
-                        each.snapshotRows(),
-                        each.estimatedRows())),
-        Status.Source::name);
+    Stream<SourceHandle.Snapshot> loadingLast =
+        progress.sources().stream().sorted(Comparator.comparing(SourceHandle.Snapshot::inSnapshot));
+    return byName(loadingLast.map(Status.Source::of), Status.Source::name);
   }
 
   private Status.Table table(Progress.Table counts, long now) {
     Lag.Table times = pace.tables().get(counts.name());
     boolean loading = times.asOf() < 0;
     return new Status.Table(
-        counts.name(),
-        counts.commits(),
-        counts.waiting(),
-        counts.retired(),
-        counts.stale(),
-        counts.repaired(),
-        counts.rewriting(),
-        counts.contested(),
+        counts,
         loading ? null : secondsSince(times.asOf(), now),
         times.committedAt() < 0 ? null : times.committedAt(),
-        counts.stateBytes(),
         loading ? "loading" : "following");
   }
 

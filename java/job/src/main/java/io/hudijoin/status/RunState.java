@@ -2,11 +2,13 @@ package io.hudijoin.status;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
+import java.util.Optional;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.jobmaster.JobResult;
 
 /** Where a run is in its life. */
 public enum RunState {
@@ -38,6 +40,12 @@ public enum RunState {
     return last == null
         ? null
         : last.getException().deserializeError(RunState.class.getClassLoader());
+  }
+
+  /** Why the job that has ended failed. */
+  public static Optional<Throwable> failure(JobResult result) {
+    ClassLoader loader = RunState.class.getClassLoader();
+    return result.getSerializedThrowable().map(thrown -> thrown.deserializeError(loader));
   }
 
   public boolean hasEnded() {

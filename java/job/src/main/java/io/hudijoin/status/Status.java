@@ -1,5 +1,6 @@
 package io.hudijoin.status;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.hudijoin.source.SourceHandle;
 import java.util.Locale;
@@ -42,20 +43,14 @@ public record Status(
   }
 
   /** A MySQL table. */
-  public record Source(String name, String phase, long snapshotRows, long estimatedRows) {}
+  public record Source(String name, String phase, long snapshotRows, long estimatedRows) {
+    static Source of(SourceHandle.Snapshot table) {
+      String phase = table.inSnapshot() ? "snapshot" : "binlog";
+      return new Source(table.name(), phase, table.snapshotRows(), table.estimatedRows());
+    }
+  }
 
   /** A written table. {@code lastCommit} is in milliseconds since 1970. */
   public record Table(
-      String name,
-      long commits,
-      long waiting,
-      long retired,
-      long stale,
-      long repaired,
-      long rewriting,
-      long contested,
-      Double lagSeconds,
-      Long lastCommit,
-      long stateBytes,
-      String phase) {}
+      @JsonUnwrapped Progress.Table counts, Double lagSeconds, Long lastCommit, String phase) {}
 }

@@ -5,22 +5,23 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.ThreadLocalRandom;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /** A file that takes its place when it is published. Closing it before that discards it. */
 public final class Draft extends BufferedOutputStream {
   private static final String SUFFIX = ".draft";
 
-  public interface Step {
-    void run() throws IOException;
-  }
-
   private final Location file;
-  private final Step finish;
-  private final Step discard;
+  private final ThrowingRunnable<IOException> finish;
+  private final ThrowingRunnable<IOException> discard;
   private boolean ended;
 
   /** Either step must close {@code out}. */
-  Draft(Location file, OutputStream out, Step finish, Step discard) {
+  Draft(
+      Location file,
+      OutputStream out,
+      ThrowingRunnable<IOException> finish,
+      ThrowingRunnable<IOException> discard) {
     super(out);
     this.file = file;
     this.finish = finish;

@@ -5,10 +5,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.flink.util.function.FunctionWithException;
 
 /**
  * A file or a folder on a local disk, on HDFS or on S3. A file is seen whole or not at all, and a
@@ -19,10 +21,6 @@ import java.util.stream.Stream;
 public record Location(String path) implements Serializable {
   /** What a folder holds. */
   public record Entry(Location location, boolean isFolder) {}
-
-  private interface Call<T> {
-    T on(FileStore store) throws IOException;
-  }
 
   public static Location of(Path local) {
     return new Location(local.toString());
@@ -56,6 +54,10 @@ public record Location(String path) implements Serializable {
   /** Empty if there is no such file. */
   public Optional<byte[]> read() {
     return call("read", store -> store.read(this));
+  }
+
+  public Optional<String> readText() {
+    return read().map(bytes -> new String(bytes, StandardCharsets.UTF_8));
   }
 
   /** For a file that is never replaced. */
@@ -125,9 +127,9 @@ public record Location(String path) implements Serializable {
     return isLocal() ? new LocalStore() : new HadoopStore();
   }
 
-  private <T> T call(String verb, Call<T> call) {
+  private <T> T call(String verb, FunctionWithException<FileStore, T, IOException> call) {
     try {
-      return call.on(store());
+      return call.apply(store());
     } catch (IOException e) {
       throw failure(verb, e);
     }

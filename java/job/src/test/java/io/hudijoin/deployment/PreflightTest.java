@@ -63,11 +63,9 @@ class PreflightTest {
             List.of(
                 new MySqlLogin(
                     "mysql-1", "127.0.0.1", 0, "cdc", "verify_ca", tlsCa, List.of(orders))));
-    return Preflight.check(
-            definition, credentials, List.of(), new Preflight.Platform(any -> {}, any -> {}))
-        .problems()
-        .stream()
-        .map(Finding::found)
-        .toList();
+    return new Preflight(definition, credentials)
+        .examine(List.of(), any -> {}, any -> {}).result().problems().stream()
+            .map(Finding::found)
+            .toList();
   }
 }

@@ -3,11 +3,13 @@ package io.hudijoin.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.JobRecord.ControlFiles;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.status.Failure;
+import io.hudijoin.status.Progress;
 import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;
 import io.hudijoin.status.Status;
@@ -80,8 +82,8 @@ class RemoteControlTest {
       assertThat(status.topics().get("people").rejected()).isEqualTo(3);
       assertThat(status.tables().values())
           .containsExactly(
-              new Status.Table("wide", 1, 2, 3, 4, 5, 6, 7, 2.5, 1_000_000L, 8, "following"),
-              new Status.Table("new", 1, 2, 3, 4, 5, 6, 7, null, null, 8, "loading"));
+              new Status.Table(counts("wide"), 2.5, 1_000_000L, "following"),
+              new Status.Table(counts("new"), null, null, "loading"));
 
       assertThat(control.report().statusAt(1_120_100).activity()).isEqualTo(Activity.STALLED);
       RunReport impatient = new RemoteControl("job", record, 2000L).report();
@@ -98,6 +100,31 @@ class RemoteControlTest {
       assertThat(later.activity()).isEqualTo(Activity.STALLED);
       assertThat(later.stillPart()).isEqualTo("a part of it");
     }
+  }
+
+  @Test
+  void anEarlierFormatHasOnlyTheMessageOfItsFailure() {
+    publish(FORMAT_1.replace("running", "failed").replace("null", "\"It broke.\""));
+    assertThat(control.report().failure()).isEqualTo(new Failure("It broke.", null, List.of()));
+    assertThat(control.report().status().error()).isEqualTo("It broke.");
+  }
+
+  @Test
+  void aPublishedReportIsReadBackAndHasAFlatStatusForPython() {
+    publish(format2("running"));
+    Failure gone = new Failure("It is gone.", Cause.TABLE_MISSING, List.of("shop.orders"));
+    RunReport report = control.report().in(RunState.FAILED, gone);
+    String text = Json.print(new RunReport.Published(report, report.statusAt(1_002_000)));
+    publish(text);
+    assertThat(control.report()).isEqualTo(report);
+    assertThat(new RemoteControl("job", record, 2000L).report().failure()).isEqualTo(gone);
+
+    JsonNode file = Json.parse(text, JsonNode.class);
+    assertThat(file.at("/format").isInt()).isTrue();
+    assertThat(file.at("/status/error").textValue()).isEqualTo("It is gone.");
+    String times = ", \"lagSeconds\": 2.0, \"lastCommit\": 1000000, \"phase\": \"following\"}";
+    assertThat(file.at("/status/tables/wide"))
+        .isEqualTo(Json.parse(TABLE.formatted("wide").replace("}", times), JsonNode.class));
   }
 
   @Test
@@ -170,6 +197,10 @@ class RemoteControlTest {
   private static void assertRefuses(Runnable step, Cause cause) {
     assertThatThrownBy(step::run)
         .isInstanceOfSatisfying(Refusal.class, each -> assertThat(each.cause()).isEqualTo(cause));
+  }
+
+  private static Progress.Table counts(String name) {
+    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8);
   }
 
   private static String format2(String state) {

@@ -6,6 +6,7 @@ import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.source.SourceHandle.End;
 import io.hudijoin.topology.Coverage;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,11 +34,11 @@ class LagTest {
 
   @Test
   void aChangeCountsUntilTheLastTableHasCommittedIt() {
-    lag.observe("mysql", 50, 1000);
+    lag.observe("mysql", end(50), 1000);
     checkpoint(1, 50, 1, 0, 0);
     assertThat(asOf(1100)).containsExactly(1000L, Lag.UNKNOWN);
 
-    lag.observe("mysql", 60, 2000);
+    lag.observe("mysql", end(60), 2000);
     store.post("mysql", new ProgressEntry(2, 60, Map.of()));
     store.post("read", new ProgressEntry(2, 1, Map.of()));
     assertThat(asOf(2100)).containsExactly(1000L, Lag.UNKNOWN);
@@ -56,7 +57,7 @@ class LagTest {
   @Test
   void aQuietServerIsIdleAndOneThatIsNotReadStandsStill() {
     for (int second = 1; second <= 5; second++) {
-      lag.observe("mysql", 50, second * 1000);
+      lag.observe("mysql", end(50), second * 1000);
       checkpoint(second, 50, 1, 1, 1);
       lag.read(second * 1000 + 1);
     }
@@ -64,7 +65,7 @@ class LagTest {
     assertThat(lag.read(5001).movedAt()).isEqualTo(5001);
 
     for (int second = 6; second <= 9; second++) {
-      lag.observe("mysql", 60, second * 1000);
+      lag.observe("mysql", end(60), second * 1000);
       checkpoint(second, 50, 1, 1, 1);
       assertThat(lag.read(second * 1000 + 1).movedAt()).isEqualTo(5001);
     }
@@ -73,11 +74,11 @@ class LagTest {
 
   @Test
   void aChangeCountsUntilItsFanOutIsOver() {
-    lag.observe("mysql", 50, 1000);
+    lag.observe("mysql", end(50), 1000);
     checkpoint(1, 50, 1, 1, 1);
     assertThat(asOf(1100)).containsExactly(1000L, 1000L);
 
-    lag.observe("mysql", 60, 2000);
+    lag.observe("mysql", end(60), 2000);
     checkpoint(2, 60, 2, 2, 2);
     store.post("join", new ProgressEntry(2, 1, Map.of("rewriting", 1L)));
     assertThat(asOf(2100)).containsExactly(2000L, 1000L);
@@ -94,7 +95,7 @@ class LagTest {
     }
     assertThat(still(60_000)).containsExactly("mysql", 1000L);
 
-    lag.observe("mysql", 50, 60_500);
+    lag.observe("mysql", end(50), 60_500);
     checkpoint(61, 50, 1, 1, 1);
     lag.read(61_000);
     store.post(ProgressStore.table("mirror"), new ProgressEntry(62, 1, Map.of()));
@@ -106,7 +107,7 @@ class LagTest {
   @Test
   void aSourceWhosePositionIsHeldBackMovesWhileItsRowsAreCounted() {
     for (int second = 1; second <= 300; second += 10) {
-      lag.observe("mysql", 60, second * 1000);
+      lag.observe("mysql", end(60), second * 1000);
       checkpoint(second, 50, 1, 1, 1);
       store.post(
           ProgressStore.live("mysql"), new ProgressEntry(0, 50, Map.of("orders", (long) second)));
@@ -116,7 +117,7 @@ class LagTest {
 
   @Test
   void aTaskAtWorkExcusesLateCheckpointsButNotASourceThatHadStoppedBefore() {
-    lag.observe("mysql", 50, 500);
+    lag.observe("mysql", end(50), 500);
     checkpoint(1, 50, 1, 1, 1);
     lag.read(1000);
     store.post(Effort.ID, new ProgressEntry(0, 1, Map.of()));
@@ -130,7 +131,7 @@ class LagTest {
 
   @Test
   void aCompactionCountsOnlyWhileItsThreadIsStill() {
-    lag.observe("mysql", 50, 500);
+    lag.observe("mysql", end(50), 500);
     checkpoint(1, 50, 1, 1, 1);
     store.still().post("wide/3", new ProgressEntry(0, 200_000, Map.of()));
     assertThat(still(300_000)).containsExactly(Stillness.COMPACTION + "wide", 100_000L);
@@ -146,8 +147,8 @@ class LagTest {
     Lag inCheckpoints = new Lag(store, STAGES, List.of(), ProgressStore::asOfCheckpoint);
     // A time from an earlier release, or from a clock that is far ahead, says nothing.
     store.post(ProgressStore.asOf("mirror"), new ProgressEntry(0, Long.MAX_VALUE / 2, Map.of()));
-    inCheckpoints.observe("mysql", 50, 7);
-    inCheckpoints.observe("mysql", 60, 8);
+    inCheckpoints.observe("mysql", end(50), 7);
+    inCheckpoints.observe("mysql", end(60), 8);
     List<Long> covered = new ArrayList<>();
     for (long position : List.of(49L, 59L, 60L)) {
       checkpoint(9 + covered.size(), position, 1, 1, 1);
@@ -165,7 +166,11 @@ class LagTest {
   }
 
   private Lag newRun() {
-    return new Lag(store, STAGES, List.of("mysql"));
+    return new Lag(store, STAGES, List.of("mysql"), ProgressStore::asOf);
+  }
+
+  private static End end(long position) {
+    return new End(position, Map.of());
   }
 
   private void checkpoint(long id, long binlog, long mirror, long read, long wide) {

@@ -11,7 +11,6 @@ import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.storage.Location;
 import io.hudijoin.topology.Composer;
 import io.hudijoin.topology.FlinkSettings;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -94,8 +93,7 @@ public final class ApplicationRun {
   }
 
   private static String text(Location file) {
-    return file.read()
-        .map(bytes -> new String(bytes, StandardCharsets.UTF_8))
+    return file.readText()
         .orElseThrow(
             () ->
                 new Refusal(

@@ -8,6 +8,7 @@ import io.hudijoin.progress.CatchUp;
 import io.hudijoin.runtime.RemoteControl;
 import io.hudijoin.runtime.Run;
 import io.hudijoin.status.Goals;
+import io.hudijoin.status.RunState;
 import io.hudijoin.topology.Composer;
 import io.hudijoin.topology.FlinkSettings;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.ClusterClient;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -29,14 +31,14 @@ public final class ClusterRun {
   private ClusterRun() {}
 
   /**
-   * Returns once the job's {@link JobControlCoordinator} has taken the record over.
+   * The job must have passed its preflight. Returns once its {@link JobControlCoordinator} has
+   * taken the record over.
    *
    * @param stallMillis null for the default
    */
   public static Run submit(
       JobDescription job, Map<String, String> secrets, Launch launch, Long stallMillis)
       throws Exception {
-    FlinkSettings.check(job.options());
     SessionCluster cluster = new SessionCluster(launch.cluster().url());
     ClusterNeeds needs = ClusterNeeds.of(job, launch.cluster().jars());
     try (JobRecord record = JobRecord.open(job, launch, secrets);
@@ -49,9 +51,7 @@ public final class ClusterRun {
       StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
       JobControlOperator.attach(Composer.compose(env, record, record.sources()), spec);
       JobGraph graph = env.getStreamGraph().getJobGraph();
-      needs
-          .jars()
-          .forEach(jar -> graph.addJar(new org.apache.flink.core.fs.Path("file", null, jar)));
+      needs.jars().forEach(jar -> graph.addJar(new Path("file", null, jar)));
       RemoteControl control = new RemoteControl(job.name(), record.folder(), null);
       Throwable failure = awaitFirstReport(client, client.submitJob(graph).get(), control);
       if (failure != null) {
@@ -88,11 +88,7 @@ public final class ClusterRun {
         return null;
       }
       if (ended) {
-        return client
-            .requestJobResult(job)
-            .get()
-            .getSerializedThrowable()
-            .map(failure -> failure.deserializeError(ClusterRun.class.getClassLoader()))
+        return RunState.failure(client.requestJobResult(job).get())
             .orElseGet(() -> new IllegalStateException("The job was cancelled as it started"));
       }
       Thread.sleep(POLL_MILLIS);

@@ -11,12 +11,12 @@ import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.JobLock;
 import io.hudijoin.storage.fencing.Lease;
-import java.lang.reflect.Field;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointCoordinator;
@@ -79,7 +79,7 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
       unfit = e;
     }
     if (unfit == null) {
-      lease = Lease.renewing(firstTerm);
+      lease = new Lease(firstTerm);
       control.start();
       return;
     }
@@ -250,9 +250,7 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
       throws ReflectiveOperationException {
     Object holder = checkpoints;
     for (String name : List.of("checkpointPlanCalculator", "context", "executionGraph")) {
-      Field field = holder.getClass().getDeclaredField(name);
-      field.setAccessible(true);
-      holder = field.get(holder);
+      holder = FieldUtils.readField(holder, name, true);
     }
     return (ExecutionGraph) holder;
   }

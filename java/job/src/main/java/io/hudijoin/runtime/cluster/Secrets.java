@@ -4,7 +4,6 @@ import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -42,8 +41,7 @@ final class Secrets {
    * from its options, which it shows.
    */
   static Map<String, String> shipped(Location folder) {
-    byte[] file = folder.resolve("hudijoin-variables").read().orElse(new byte[0]);
-    return Stream.of(new String(file, StandardCharsets.UTF_8).split("\0"))
+    return Stream.of(folder.resolve("hudijoin-variables").readText().orElse("").split("\0"))
         .filter(entry -> entry.contains("="))
         .map(entry -> entry.split("=", 2))
         .collect(Collectors.toMap(entry -> entry[0], entry -> entry[1]));

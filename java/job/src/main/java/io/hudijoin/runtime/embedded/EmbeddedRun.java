@@ -42,7 +42,7 @@ public final class EmbeddedRun implements JobHost {
   private volatile boolean closed;
 
   /**
-   * Plans the job and starts it, from its newest saved state if it has any.
+   * Starts a job that has passed its preflight, from its newest saved state if it has any.
    *
    * @param stallMillis null for the default
    * @param log the file that this process logs to
@@ -50,7 +50,6 @@ public final class EmbeddedRun implements JobHost {
   public static Run start(
       JobDescription job, Map<String, String> secrets, Launch launch, Long stallMillis, String log)
       throws Exception {
-    FlinkSettings.check(job.options());
     // Before the record is opened, so that a port in use is refused before anything is discarded.
     Optional<Metrics> metrics = Optional.ofNullable(launch.metrics()).map(Metrics::new);
     JobRecord record = null;
@@ -124,12 +123,7 @@ public final class EmbeddedRun implements JobHost {
   @Override
   public Throwable failure() {
     if (result.isDone() && !result.isCompletedExceptionally()) {
-      ClassLoader loader = getClass().getClassLoader();
-      return result
-          .join()
-          .getSerializedThrowable()
-          .map(e -> e.deserializeError(loader))
-          .orElse(null);
+      return RunState.failure(result.join()).orElse(null);
     }
     return graph().map(RunState::failure).orElse(null);
   }

@@ -11,9 +11,9 @@ import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.GaugeMetricFamily;
 import io.prometheus.client.exporter.HTTPServer;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.util.List;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.metrics.prometheus.AbstractPrometheusReporter;
 
 /**
@@ -85,9 +85,7 @@ public final class Metrics extends AbstractPrometheusReporter {
   /** Flink shows it only to its own package. */
   private CollectorRegistry registry() {
     try {
-      Field field = AbstractPrometheusReporter.class.getDeclaredField("registry");
-      field.setAccessible(true);
-      return (CollectorRegistry) field.get(this);
+      return (CollectorRegistry) FieldUtils.readField(this, "registry", true);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

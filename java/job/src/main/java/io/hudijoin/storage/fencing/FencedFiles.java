@@ -1,11 +1,11 @@
 package io.hudijoin.storage.fencing;
 
 import io.hudijoin.error.Refusal;
-import io.hudijoin.storage.Draft;
 import io.hudijoin.storage.Hadoop;
 import io.hudijoin.storage.LocalFiles;
 import java.io.IOException;
 import java.net.URI;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FilterFileSystem;
@@ -91,7 +91,7 @@ public final class FencedFiles extends FilterFileSystem {
     }
   }
 
-  private void checkOr(Path path, Draft.Step undo) throws IOException {
+  private void checkOr(Path path, ThrowingRunnable<IOException> undo) throws IOException {
     try {
       check(path);
     } catch (Refusal fenced) {

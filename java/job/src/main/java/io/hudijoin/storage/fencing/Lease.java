@@ -92,7 +92,8 @@ public final class Lease implements AutoCloseable {
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile Term term;
 
-  private Lease(Term term) {
+  /** Holds a term that has begun, as one that {@link Term#next} hands on to another process. */
+  public Lease(Term term) {
     this.term = term;
     Thread renewer = new Thread(this::renewWhileHeld, "hudijoin-lease");
     renewer.setDaemon(true);
@@ -108,11 +109,6 @@ public final class Lease implements AutoCloseable {
     long number = last.isEmpty() ? 1 : last.get(0).number + 1;
     Term next = new Term(folder, number, UUID.randomUUID().toString());
     return next.begin() ? Optional.of(new Lease(next)) : Optional.empty();
-  }
-
-  /** Holds a term that another process of the same run has handed on, by {@link Term#next}. */
-  public static Lease renewing(Term term) {
-    return new Lease(term);
   }
 
   /** Refuses if the lease has gone to another run. */

@@ -100,7 +100,7 @@ class LeaseTest {
   @Test
   void theProcessThatHandsItOnDoesNotReleaseIt() {
     Lease submitter = Lease.acquire(leased).orElseThrow();
-    try (Lease coordinator = Lease.renewing(submitter.term().next())) {
+    try (Lease coordinator = new Lease(submitter.term().next())) {
       submitter.close();
       assertThat(Lease.isHeld(leased)).isTrue();
       assertThat(Lease.Term.newest(leased)).containsExactly(coordinator.term());

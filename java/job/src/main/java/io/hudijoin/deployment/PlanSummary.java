@@ -1,37 +1,36 @@
-package io.hudijoin.gateway;
+package io.hudijoin.deployment;
 
-import io.hudijoin.deployment.JobDiff;
-import io.hudijoin.deployment.TableAction;
-import io.hudijoin.deployment.TableOutline;
+import io.hudijoin.deployment.TableAction.Action;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.plan.Plan;
+import io.hudijoin.row.Schema;
+import io.hudijoin.source.Sources;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What the verb plan shows. Python's {@code Plan} says what the fields mean. */
-record PlanSummary(Map<String, Table> tables, List<String> needsRebuild) {
-  record Table(
+public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild) {
+  /** One that is left behind has no key, columns, inputs or joins. */
+  public record Table(
       String name,
       String path,
-      String action,
+      Action action,
       String reason,
       List<String> key,
       Map<String, String> columns,
       List<String> inputs,
       List<Join> joins) {}
 
-  record Join(
+  public record Join(
       String how,
       List<String> left,
       List<String> right,
@@ -39,31 +38,41 @@ record PlanSummary(Map<String, Table> tables, List<String> needsRebuild) {
       Map<String, Double> ttlSeconds,
       String onStale) {}
 
-  static PlanSummary of(JobDescription job, List<String> rebuild) throws IOException {
-    PlanSummary summary = new PlanSummary(new LinkedHashMap<>(), new ArrayList<>());
-    for (TableOutline table : TableOutline.of(new JobDiff(job, rebuild))) {
-      // One that is left behind is no longer described.
-      Optional<Input> input =
-          job.writes().stream()
-              .filter(write -> write.name().equals(table.name()))
-              .map(Write::input)
-              .findAny();
-      summary.tables.put(
-          table.name(),
-          new Table(
-              table.name(),
-              table.path(),
-              table.action().name().toLowerCase(Locale.ROOT),
-              table.reason(),
-              table.key(),
-              table.columns(),
-              input.map(each -> names(each, job)).orElse(List.of()),
-              input.stream().flatMap(each -> joins(each, job)).toList()));
-      if (table.action() == TableAction.Action.NEEDS_REBUILD) {
-        summary.needsRebuild.add(table.name());
-      }
+  public static PlanSummary of(JobDescription job, List<String> rebuild) throws IOException {
+    JobDiff diff = new JobDiff(job, rebuild);
+    Sources.kinds().forEach(kind -> kind.requireValid(diff.plan()));
+    Map<String, Table> tables = new LinkedHashMap<>();
+    for (Plan.Table table : diff.plan().tables()) {
+      tables.put(table.name(), written(table, diff.verdicts().get(table.name()), job));
     }
-    return summary;
+    diff.verdicts()
+        .keySet()
+        .forEach(
+            name ->
+                tables.computeIfAbsent(
+                    name, left -> leftBehind(Deployment.write(diff.before().description(), left))));
+    return new PlanSummary(tables, List.copyOf(JobDiff.refused(diff.verdicts()).keySet()));
+  }
+
+  private static Table written(Plan.Table table, TableAction verdict, JobDescription job) {
+    Schema schema = table.input().schema();
+    Map<String, String> columns = new LinkedHashMap<>();
+    schema.columns().forEach(each -> columns.put(each.name(), each.named("").toString().strip()));
+    Input described = Deployment.write(job, table.name()).input();
+    return new Table(
+        table.name(),
+        table.write().path(),
+        verdict.action(),
+        verdict.reason(),
+        schema.key(),
+        columns,
+        names(described, job),
+        joins(described, job).toList());
+  }
+
+  private static Table leftBehind(Write write) {
+    return new Table(
+        write.name(), write.path(), Action.LEAVE, null, List.of(), Map.of(), List.of(), List.of());
   }
 
   /** Each after those that feed it. */
