@@ -46,7 +46,7 @@
     <subpackage name="flink"><allow pkg="org.apache.flink"/></subpackage>
   </subpackage>
   <subpackage name="sink">
-    <allow pkg="io.hudijoin.(codec|hudi|progress|row|storage|sink)" regex="true"/>
+    <allow pkg="io.hudijoin.(codec|hudi|operator|progress|row|storage|sink)" regex="true"/>
   </subpackage>
   <subpackage name="source">
     <allow pkg="io.hudijoin.(codec|description|expression|hudi|plan|progress|row|storage)" regex="true"/>

@@ -144,20 +144,15 @@ final class UnmarkedZeroDates {
 
     @Override
     public Stream<Origin> scan(Node.Scan scan) {
-      return Stream.empty();
-    }
-
-    @Override
-    public Stream<Origin> mysql(Node.MySqlScan scan) {
-      return ZeroDate.fits(scan.schema().column(column)) && !scan.schema().key().contains(column)
-          ? Stream.of(new Origin(scan, column, unmarked))
+      if (scan instanceof Node.HudiScan hudi) {
+        return revision.plan().writer(hudi).stream()
+            .flatMap(table -> table.input().accept(new Origins(column, passing(table, unmarked))));
+      }
+      return scan instanceof Node.MySqlScan mysql
+              && ZeroDate.fits(scan.schema().column(column))
+              && !scan.schema().key().contains(column)
+          ? Stream.of(new Origin(mysql, column, unmarked))
           : Stream.empty();
-    }
-
-    @Override
-    public Stream<Origin> hudi(Node.HudiScan scan) {
-      return revision.plan().writer(scan).stream()
-          .flatMap(writer -> writer.input().accept(new Origins(column, passing(writer, unmarked))));
     }
 
     @Override

@@ -223,10 +223,8 @@ public final class Gateway {
       Map<String, Object> answer = new HashMap<>();
       answer.put("tables", byName(result.tables()));
       answer.put("afterRepair", result.afterRepair() == null ? null : byName(result.afterRepair()));
-      answer.put(
-          "equal",
-          Objects.requireNonNullElse(result.afterRepair(), result.tables()).stream()
-              .allMatch(table -> table.compared() && VerifyRun.isRight(table)));
+      List<Finding> last = Objects.requireNonNullElse(result.afterRepair(), result.tables());
+      answer.put("equal", last.stream().allMatch(table -> table.compared() && table.agrees()));
       return Json.print(answer);
     }
 

@@ -92,14 +92,14 @@ public final class RemoteControl implements RunHandle {
           RunReport first = report();
           askToStop(timeout, typed);
           RunReport last = report();
-          boolean failed = last.state() == RunState.FAILED;
-          if (failed
-              && !(first.state() == last.state()
-                  && Objects.equals(first.failure(), last.failure()))) {
-            throw new RunError(
-                last.failure().after("Job " + job + " has ended without a savepoint. "));
+          if (last.state() != RunState.FAILED) {
+            return true;
+          } else if (first.state() == RunState.FAILED
+              && Objects.equals(first.failure(), last.failure())) {
+            return false;
           }
-          return !failed;
+          throw new RunError(
+              last.failure().after("Job " + job + " has ended without a savepoint. "));
         });
   }
 

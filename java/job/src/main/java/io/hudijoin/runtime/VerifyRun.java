@@ -11,7 +11,6 @@ import io.hudijoin.status.RunState;
 import io.hudijoin.status.Status;
 import io.hudijoin.storage.Location;
 import io.hudijoin.verify.Finding;
-import io.hudijoin.verify.Verification;
 import io.hudijoin.verify.Verifier;
 import io.hudijoin.verify.VerifyProgress;
 import io.hudijoin.verify.tap.Watch;
@@ -74,13 +73,15 @@ public final class VerifyRun {
   public Optional<Step> next() {
     LockSupport.parkNanos(POLL_NANOS);
     VerifyProgress comparison = progress;
-    if (task.isDone() || comparison == null) {
-      return task.isDone() ? Optional.empty() : Optional.of(new Step(waitingFor, 0));
+    if (task.isDone()) {
+      return Optional.empty();
+    } else if (comparison == null) {
+      return Optional.of(new Step(waitingFor, 0));
     }
     long now = System.nanoTime();
     if (now - renewAt >= 0) {
       renewAt = now + RENEWAL_NANOS;
-      Watch.renew(Verification.home(new Location(job.state())));
+      Watch.renew(Watch.home(new Location(job.state())));
     }
     VerifyProgress.Reading reading = comparison.read();
     if (reading.waiting()) {
@@ -111,17 +112,13 @@ public final class VerifyRun {
     }
   }
 
-  public static boolean isRight(Finding table) {
-    return table.missing() + table.extra() + table.different() == 0;
-  }
-
   private Verifier.Result run(Verifier.Request live) throws Exception {
     if (!control.report().state().hasEnded()) {
       return compare(live);
     }
     Verifier.Result found = compare(new Verifier.Request(false, false, live.limit()));
     List<String> differing =
-        found.tables().stream().filter(table -> !isRight(table)).map(Finding::name).toList();
+        found.tables().stream().filter(table -> !table.agrees()).map(Finding::name).toList();
     if (differing.isEmpty()) {
       return found;
     } else if (!control.report().state().hasEnded()) {
@@ -170,7 +167,7 @@ public final class VerifyRun {
     VerifyProgress comparison = new VerifyProgress();
     progress = comparison;
     try {
-      return Verification.compare(job, secrets, request, comparison);
+      return Verifier.compare(job, secrets, request, comparison);
     } finally {
       waitingFor = comparison.read().step();
       progress = null;

@@ -34,12 +34,11 @@ record JobControlSpec(
       JobRecord record, Map<String, String> secrets, String webUrl, Long stallMillis) {
     Map<List<?>, Expression> expressions = new HashMap<>();
     Expression.Compiler compiler = new FlinkSql();
-    record
-        .deployment()
-        .plan(
-            (text, columns) ->
-                expressions.computeIfAbsent(
-                    List.of(text, List.copyOf(columns)), any -> compiler.compile(text, columns)));
+    Expression.Compiler noting =
+        (text, columns) ->
+            expressions.computeIfAbsent(
+                List.of(text, List.copyOf(columns)), any -> compiler.compile(text, columns));
+    record.deployment().plan(noting);
     JobDescription job = record.plan().job();
     String log = webUrl == null ? "that of the job manager" : webUrl + "/#/job-manager/logs";
     return new JobControlSpec(

@@ -49,21 +49,20 @@ final class Secrets {
 
   /** A reference that is only a part of its text stands between the quotes of a JAAS line. */
   private static String fill(String text, Map<String, String> environment) {
-    return REFERENCE
-        .matcher(text)
-        .replaceAll(
-            reference -> {
-              String value = environment.get(reference.group(1));
-              if (value == null) {
-                throw new Refusal(
-                    Cause.ACCESS_DENIED,
-                    "The environment variable %s is not set.".formatted(reference.group(1)),
-                    "give it to the job manager, and start that again.");
-              }
-              return Matcher.quoteReplacement(
-                  reference.group().equals(text)
-                      ? value
-                      : value.replace("\\", "\\\\").replace("\"", "\\\""));
-            });
+    Matcher reference = REFERENCE.matcher(text);
+    StringBuilder filled = new StringBuilder();
+    while (reference.find()) {
+      String value = environment.get(reference.group(1));
+      if (value == null) {
+        throw new Refusal(
+            Cause.ACCESS_DENIED,
+            "The environment variable %s is not set.".formatted(reference.group(1)),
+            "give it to the job manager, and start that again.");
+      } else if (!reference.group().equals(text)) {
+        value = value.replace("\\", "\\\\").replace("\"", "\\\"");
+      }
+      reference.appendReplacement(filled, Matcher.quoteReplacement(value));
+    }
+    return reference.appendTail(filled).toString();
   }
 }
