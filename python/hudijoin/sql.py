@@ -1,26 +1,28 @@
 """Turns a Flink SQL script into a Job.
 
-The Java package `io.hudijoin.sql` reads the script. Its answer, a `ScriptJob`, is built here with
-the calls that a job in Python makes, so both get the same checks.
+The Java package `io.hudijoin.sql` reads the script. Its answer is built here with the calls that a
+job in Python makes, and the values that it leaves to `_RULES` are checked here, so both kinds of
+job are held to the same rules.
 """
 
 import json
 import os
 import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from hudijoin.api.folders import folder
+from hudijoin.api import arguments
+from hudijoin.api.folders import Folder, folder
 from hudijoin.api.job import Job
 from hudijoin.api.kafka import Kafka
 from hudijoin.api.mysql import MySQL
 from hudijoin.api.secret import Env
-from hudijoin.api.stream import HudiTable, Stream
+from hudijoin.api.stream import HudiTable, Stream, require_text
 from hudijoin.errors import Error
 from hudijoin.gateway import jvm
 
@@ -37,33 +39,69 @@ def load(file: str | os.PathLike[str]) -> Job:
     """
     file = Path(file)
     text = _read(file)
-    environment = {
-        "variables": {name: value for name, value in os.environ.items() if f"${{{name}}}" in text},
-        "directory": str(Path.cwd()),
-        "home": os.path.expanduser("~"),  # noqa: PTH111 - Path's own fails without a home
-    }
-    answer = jvm.call("loadScript", str(file), text, json.dumps(environment))
-    settings, writes = answer["settings"], answer["writes"]
-    given = {name: settings[name] for name in ("parallelism", "state", "options") if settings[name]}
-    if millis := settings["commitEveryMillis"]:
-        given["commit_every"] = f"{millis}ms"
-    job = Job(settings["name"], answer["warehouse"], writes[0]["database"], **given)
-    for write in writes:
-        declared = write["declared"]
-        lines = (_at(file, source["line"]) for source in declared["sources"])
-        stream = _stream(write["input"], answer["logins"], lines)
+    variables = {name: value for name, value in os.environ.items() if f"${{{name}}}" in text}
+    answer = jvm.call("loadScript", str(file), text, json.dumps({"variables": variables}))
+    for check in answer["checks"]:
+        with _at(file, check["line"]):
+            _RULES[check["rule"]](*check["arguments"])
+    return _job(file, answer["job"])
+
+
+def _job(file: Path, it: _Json) -> Job:
+    given = it["arguments"]
+    job = Job(given.pop("name", None) or _name(file), **given)
+    inserts: dict[Folder, int] = {}
+    for write in it["writes"]:
+        declared, path = write["declared"], folder(write["arguments"]["path"], "path")
+        if path in inserts:
+            with _at(file, declared["line"]):
+                raise Error(
+                    f"The INSERT on line {inserts[path]} writes the same table, and a table is "
+                    "kept equal to one query.",
+                    "give each its own table.",
+                )
+        inserts[path] = declared["line"]
+        stream = _stream(file, write["input"], it["logins"])
         with _at(file, declared["sink"]["line"]):
-            job.write(
-                stream,
-                write["name"],
-                table_type="copy_on_write" if write["copyOnWrite"] else "merge_on_read",
-                retain=f"{write['retainMillis']}ms",
-                partition_by=write["partitionBy"],
-                **{name: write[name] for name in ("path", "buckets", "compaction", "options")},
-            )
+            job.write(stream, write["name"], **write["arguments"])
         job._declare(write["name"], declared)
-    job.notices = tuple(answer["notices"])
+    job.notices = tuple(it["notices"])
     return job
+
+
+def _name(file: Path) -> str:
+    try:
+        return arguments.folder_name(file.stem, "job name")
+    except Error:
+        raise Error(
+            f"A job is named after its script, and '{file.stem}' cannot be a job's name.",
+            "add SET 'pipeline.name' = 'orders', or rename the file.",
+            cause="invalid_job",
+        ) from None
+
+
+def _require_placed(table: str, path: str, in_catalog: str) -> None:
+    placed = folder(in_catalog, "path")
+    if folder(path, "path") != placed:
+        raise Error(
+            f"Table {table} has a 'path', and its catalog puts it in {placed}.",
+            "remove the 'path', or declare the table outside the catalog.",
+        )
+
+
+def _refuse(found: str, fix: str) -> None:
+    raise Error(found, fix)
+
+
+_RULES: dict[str, Callable[..., object]] = {
+    "commit_every": arguments.commit_every,
+    "folder": folder,
+    "folder_name": arguments.folder_name,
+    "parallelism": arguments.parallelism,
+    "placed": _require_placed,
+    "refuse": _refuse,
+    "text": require_text,
+}
 
 
 def _read(file: Path) -> str:
@@ -85,10 +123,9 @@ def _at(file: Path, line: int) -> Iterator[None]:
         raise Error(f"{file}, line {line}: {error}", cause="invalid_job") from None
 
 
-def _stream(it: _Json, logins: _Json, lines: Iterator[AbstractContextManager[None]]) -> Stream:
-    """`lines` gives an error the line of each source in turn."""
+def _stream(file: Path, it: _Json, logins: _Json) -> Stream:
     if it["kind"] == "join":
-        left, right = (_stream(it[side], logins, lines) for side in ("left", "right"))
+        left, right = (_stream(file, it[side], logins) for side in ("left", "right"))
         sides = {"left": it["ttlMillis"], "right": it["rightTtlMillis"]}
         ttl = {side: f"{millis}ms" for side, millis in sides.items() if millis}
         return left.join(
@@ -97,15 +134,14 @@ def _stream(it: _Json, logins: _Json, lines: Iterator[AbstractContextManager[Non
     if it["kind"] == "select":
         named = {item["name"]: item["expression"] for item in it["columns"]}
         unnamed = [named.pop(None)] if None in named else []
-        return _stream(it["input"], logins, lines).select(*unnamed, **named)
+        return _stream(file, it["input"], logins).select(*unnamed, **named)
     if it["kind"] == "where":
-        return _stream(it["input"], logins, lines).where(it["condition"])
-    with next(lines):
-        if it["kind"] == "hudi":
-            return HudiTable(folder(it["path"], "path"))
-        if it["kind"] == "mysql":
-            return _table(it, **logins[it["server"]])
-        return _topic(it, **logins[it["login"]])
+        return _stream(file, it["input"], logins).where(it["condition"])
+    if it["kind"] == "hudi":
+        return HudiTable(folder(it["path"], "path"))
+    source, id = (_table, it["server"]) if it["kind"] == "mysql" else (_topic, it["login"])
+    with _at(file, logins[id]["line"]):
+        return source(it, logins[id]["properties"], logins[id]["secrets"])
 
 
 def _table(it: _Json, properties: _Json, secrets: _Json) -> Stream:

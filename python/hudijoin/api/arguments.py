@@ -22,6 +22,7 @@ _MILLIS = {
     for spelling in spellings.split()
 }
 _LONGEST_MILLIS = 36_500 * _MILLIS["d"]
+_MOST_TASKS = 720
 
 
 def millis(value: Duration, argument: str, *, least: int = 1) -> int:
@@ -46,6 +47,14 @@ def count(value: int, argument: str, *, most: int) -> int:
     if type(value) is not int or not 1 <= value <= most:
         raise Error(f"{argument}={value!r} is out of range.", f"give a whole number, 1 to {most}.")
     return value
+
+
+def commit_every(value: Duration) -> int:
+    return millis(value, "commit_every", least=10)
+
+
+def parallelism(value: int) -> int:
+    return count(value, "parallelism", most=_MOST_TASKS)
 
 
 def flag(value: bool, argument: str) -> bool:

@@ -31,7 +31,6 @@ from hudijoin.results.plan import Plan
 from hudijoin.results.status import Status
 from hudijoin.results.verification import Verification
 
-_MOST_TASKS = 720
 _MOST_BUCKETS = 4096
 _MOST_LISTED = 1_000_000
 _TABLE_TYPES = ("merge_on_read", "copy_on_write")
@@ -74,8 +73,8 @@ class Job:
         self.name = arguments.folder_name(name, "job name")
         self._warehouse = None if warehouse is None else folders.folder(warehouse, "warehouse")
         self._database = arguments.folder_name(database, "database")
-        self._commit_every = arguments.millis(commit_every, "commit_every", least=10)
-        self._parallelism = arguments.count(parallelism, "parallelism", most=_MOST_TASKS)
+        self._commit_every = arguments.commit_every(commit_every)
+        self._parallelism = arguments.parallelism(parallelism)
         self._state = None if state is None else folders.folder(state, "state")
         self._options = arguments.options(options)
         self._writes: dict[str, Write] = {}

@@ -1,10 +1,12 @@
 package io.hudijoin.sql;
 
-import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.description.Declaration;
+import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.sql.query.Insert;
 import io.hudijoin.sql.script.Environment;
+import io.hudijoin.sql.script.Login;
 import io.hudijoin.sql.script.Nodes;
 import io.hudijoin.sql.script.Script;
 import io.hudijoin.sql.script.ScriptError;
@@ -37,6 +39,25 @@ import org.apache.flink.sql.parser.dml.SqlStatementSet;
  * they declare and set, and an {@link Insert} turns a query into the description of a table.
  */
 public final class ScriptReader {
+  /**
+   * What Python's {@code hudijoin.sql} makes a {@code Job} of, once the checks have passed.
+   *
+   * @param job null if the last check is a refusal
+   */
+  public record Answer(List<Script.Check> checks, Job job) {}
+
+  /**
+   * @param arguments those of Python's {@code Job}. They lack a name unless the script sets one
+   * @param logins by the id that a MySQL table or a topic in {@code writes} names
+   * @param notices what is skipped or ignored, each with its line
+   */
+  record Job(
+      Map<String, Object> arguments,
+      List<Write> writes,
+      Map<String, Login> logins,
+      List<String> notices) {}
+
+  record Write(String name, Input input, Map<String, Object> arguments, Declaration declared) {}
 
   private final Script script;
   private final Catalogs catalogs;
@@ -49,23 +70,21 @@ public final class ScriptReader {
     settings = new Settings(script);
   }
 
-  /**
-   * A {@link Refusal} starts with {@code file}, and with the line if it has one.
-   *
-   * @param check refuses the Flink options that a job cannot take
-   */
-  public static ScriptJob read(
+  /** {@code check} refuses the Flink options that a job cannot take. */
+  public static Answer read(
       String file, String text, Environment environment, Consumer<Map<String, String>> check) {
-    ScriptReader reader = new ScriptReader(new Script(file, environment));
+    Script script = new Script(file, environment);
+    ScriptReader reader = new ScriptReader(script);
     try {
       ScriptParser.statements(text).forEach(reader::execute);
-      return reader.job(check);
+      return new Answer(script.checks(), reader.job(check));
     } catch (ScriptError error) {
-      throw error.in(file);
+      error.addTo(script);
     } catch (StackOverflowError e) {
       String found = "The script nests too deeply for Flink's parser.";
-      throw new ScriptError(1, found, "simplify it.").in(file);
+      new ScriptError(1, found, "simplify it.").addTo(script);
     }
+    return new Answer(script.checks(), null);
   }
 
   /** A statement set only groups its INSERTs, since all are one job. */
@@ -114,43 +133,35 @@ public final class ScriptReader {
           "write INSERT INTO, and select the partition's value as a column. To load a table anew,"
               + " use `submit --rebuild`.");
     }
-    Insert insert = Insert.of(statement, catalogs, settings.forInsert());
-    for (Insert earlier : inserts) {
-      if (earlier.sink().path().equals(insert.sink().path())) {
-        throw new ScriptError(
-            statement,
-            "The INSERT on line %d writes the same table, and a table is kept equal to one query."
-                .formatted(earlier.declaration().line()),
-            "give each its own table.");
-      }
-    }
-    inserts.add(insert);
+    inserts.add(Insert.of(statement, catalogs, settings.forInsert()));
   }
 
-  private ScriptJob job(Consumer<Map<String, String>> check) {
+  private Job job(Consumer<Map<String, String>> check) {
     if (inserts.isEmpty()) {
       throw new Refusal(
           Cause.INVALID_JOB,
           script.file() + " has no INSERT, so it writes no table.",
           "give a Flink SQL script with an INSERT INTO ... SELECT.");
     }
-    Settings.ForJob job = settings.forJob(check);
-
+    Map<String, Object> arguments = settings.forJob(check);
     List<Table> tables = inserts.stream().map(Insert::table).toList();
     Table home = tables.stream().filter(it -> it.warehouse() != null).findFirst().orElse(null);
-    String database = home == null ? "default" : home.path().get(1);
+    if (home != null) {
+      arguments.put("warehouse", home.warehouse());
+      arguments.put("database", home.path().get(1));
+    }
     List<Write> writes = new ArrayList<>();
     for (Insert insert : inserts) {
       Table table = insert.table();
       boolean unique = tables.stream().filter(it -> it.name().equals(table.name())).count() == 1;
       String written = unique ? table.name() : table.path().get(1) + "." + table.name();
-      writes.add(insert.sink().write(written, database, insert.input(), insert.declaration()));
+      writes.add(
+          new Write(written, insert.input(), insert.sink().arguments(), insert.declaration()));
     }
     for (CatalogEntry unused : catalogs.unused()) {
       String text = "No INSERT uses " + unused.name() + ", so it is neither checked nor created.";
       script.notice(unused.line(), text);
     }
-    String warehouse = home == null ? null : home.warehouse();
-    return new ScriptJob(job, warehouse, writes, script.logins(), script.notices());
+    return new Job(arguments, writes, script.logins(), script.notices());
   }
 }

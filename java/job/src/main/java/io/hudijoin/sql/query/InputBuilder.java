@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -36,7 +35,7 @@ import java.util.regex.Pattern;
  * sink its key on the far left. Among fields, null stands for an expression.
  */
 final class InputBuilder {
-  private static final int LONGEST_TEXT = 20_000;
+
   private static final Pattern LITERAL_OR_NAME = Pattern.compile("'[^']*'|(?:`[^`]*`)+");
 
   private final Script script;
@@ -96,12 +95,15 @@ final class InputBuilder {
     }
     Input input = build(filter.input(), unique, drives);
     requireRows(filter);
-    return new Where(input, sized(condition(filter), "where()", filter.conditions().get(0).line()));
+    String condition = condition(filter);
+    script.check(filter.conditions().get(0).line(), "text", condition, "where()");
+    return new Where(input, condition);
   }
 
   Select.Item item(String name, Value value, int line) {
     String text = value.field() == null ? text(value) : value.field().name();
-    return new Select.Item(name, sized(text, "select()", line));
+    script.check(line, "text", text, "select()");
+    return new Select.Item(name, text);
   }
 
   void requireUtc(int line) {
@@ -130,23 +132,6 @@ final class InputBuilder {
       requireUtc(value.line());
     }
     return value.text();
-  }
-
-  private static String sized(String text, String argument, int line) {
-    int length = text.codePointCount(0, text.length());
-    if (text.isBlank()) {
-      throw new ScriptError(
-          line,
-          argument + " was given '" + text + "', where it needs text.",
-          "write each name or expression as a string of its own, as in \"price * 2\".");
-    } else if (length > LONGEST_TEXT) {
-      String found = "%s was given %,d characters, and takes up to %,d.";
-      throw new ScriptError(
-          line,
-          String.format(Locale.ROOT, found, argument, length, LONGEST_TEXT),
-          "split the expression, or put a long list of values in a table and join that.");
-    }
-    return text;
   }
 
   private String condition(Filter filter) {
@@ -269,9 +254,10 @@ final class InputBuilder {
       }
       on.put(one.name(), other.name());
     }
-    String collate =
-        settings.collate() == null ? null : sized(settings.collate(), "collate", join.line());
-    if (collate == null && join.on().stream().anyMatch(InputBuilder::mayCompareText)) {
+    String collate = settings.collate();
+    if (collate != null) {
+      script.check(join.line(), "text", collate, "collate");
+    } else if (join.on().stream().anyMatch(InputBuilder::mayCompareText)) {
       script.notice(
           join.on().get(0).line(),
           "Text in this join compares as in MySQL, where 'a' may equal 'A'. For Flink's byte"

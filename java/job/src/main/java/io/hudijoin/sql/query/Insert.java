@@ -33,10 +33,9 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
     Script script = table.script();
     HudiConnector sink = new HudiConnector(table);
     if (sink.key().isEmpty()) {
-      throw new ScriptError(
-          table.line(),
-          table + " has no key, and no column named uuid.",
-          "add PRIMARY KEY (...) NOT ENFORCED.");
+      throw table
+          .options()
+          .error("has no key, and no column named uuid.", "add PRIMARY KEY (...) NOT ENFORCED.");
     }
     QueryResolver resolver = new QueryResolver(script, catalogs);
     QueryResolver.Resolved query = resolver.resolve(statement.getSource());

@@ -135,7 +135,7 @@ final class QueryResolver {
       int line = Nodes.line(hint);
       if (name.equals("STATE_TTL") && !hint.getOptionKVPairs().isEmpty()) {
         hint.getOptionKVPairs()
-            .forEach((side, ttl) -> millis.put(side, Literals.millis(ttl, name, 0, line)));
+            .forEach((side, ttl) -> millis.put(side, Literals.millis(ttl, name, line)));
       } else if (name.equals("STATE_TTL") || name.equals("OPTIONS")) {
         throw new ScriptError(
             line,

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Durations, time zones and names, which a script may spell as a Python job does. */
+/** Durations and time zones, which a script may spell as a Python job does. */
 public final class Literals {
   private static final Pattern DURATION = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+)\\s*([A-Za-z]+)");
   private static final Duration LONGEST = Duration.ofDays(36_500);
@@ -24,7 +24,7 @@ public final class Literals {
   private Literals() {}
 
   /** A bare number is milliseconds, as in Flink. */
-  public static long millis(String value, String key, long least, int line) {
+  public static long millis(String value, String key, int line) {
     String text = value.strip().matches("\\d+") ? value + "ms" : value;
     Matcher parts = DURATION.matcher(text.strip());
     // A capital M may well mean months.
@@ -32,11 +32,9 @@ public final class Literals {
     for (Map.Entry<String, Duration> known : UNITS.entrySet()) {
       if (unit.toLowerCase(Locale.ROOT).matches(known.getKey())) {
         double millis = Double.parseDouble(parts.group(1)) * known.getValue().toMillis();
-        if (millis < least || millis > LONGEST.toMillis()) {
+        if (millis > LONGEST.toMillis()) {
           throw new ScriptError(
-              line,
-              "%s='%s' is out of range.".formatted(key, text),
-              "give " + least + " ms to 100 years.");
+              line, "%s='%s' is out of range.".formatted(key, text), "give 0 ms to 100 years.");
         }
         return (long) Math.rint(millis);
       }
@@ -51,20 +49,5 @@ public final class Literals {
   public static boolean isUtc(String zone) {
     return zone != null
         && zone.strip().matches("(?i)(ETC/)?(Z|UNIVERSAL|\\+00:00|(UTC|GMT)(\\+0|\\+00:00)?)");
-  }
-
-  /** Whether a name makes one folder, so that it can never lead out of the warehouse. */
-  public static boolean isFolderName(String name) {
-    return name.matches("(?![ .-])[\\p{L}\\p{N}_ .-]{1,60}(?<![ .-])");
-  }
-
-  public static String folderName(String name, String argument, int line) {
-    if (!isFolderName(name)) {
-      throw new ScriptError(
-          line,
-          "The %s '%s' cannot be a folder's name.".formatted(argument, name),
-          "use up to 60 letters, digits and underscores, with spaces, dots or hyphens between.");
-    }
-    return name;
   }
 }

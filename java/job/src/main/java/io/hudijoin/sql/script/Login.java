@@ -6,11 +6,12 @@ import java.util.Map;
 /**
  * How a script reaches a MySQL server or a topic. It travels beside the description.
  *
+ * @param line of its CREATE TABLE
  * @param secrets with their variables still in them
  */
-public record Login(Map<String, String> properties, Map<String, String> secrets) {
-  public Login() {
-    this(new LinkedHashMap<>(), new LinkedHashMap<>());
+public record Login(int line, Map<String, String> properties, Map<String, String> secrets) {
+  public Login(int line) {
+    this(line, new LinkedHashMap<>(), new LinkedHashMap<>());
   }
 
   @Override

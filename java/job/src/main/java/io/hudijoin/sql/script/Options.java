@@ -40,6 +40,11 @@ public final class Options {
     return given(keys).map(Option::line).findFirst().orElse(line);
   }
 
+  /** {@code found} goes on after the owner. The line is that of {@link #line}. */
+  public ScriptError error(String found, String fix, String... keys) {
+    return new ScriptError(line(keys), owner + " " + found, fix);
+  }
+
   /** With its variables filled in, or null. */
   public String text(String... keys) {
     asked.addAll(List.of(keys));
@@ -47,7 +52,7 @@ public final class Options {
         given(keys).map(it -> script.environment().expand(it.value(), line(keys))).toList();
     if (Set.copyOf(values).size() > 1) {
       String both = listed(given(keys).map(Option::key), " and ");
-      throw new ScriptError(line(keys), owner + " has " + both + ", which differ.", "keep one.");
+      throw error("has " + both + ", which differ.", "keep one.", keys);
     }
     return values.isEmpty() ? null : values.get(0);
   }
@@ -61,9 +66,8 @@ public final class Options {
   public String required(String... keys) {
     if (filled(keys) == null) {
       boolean misspelt = !Spelling.suggest(keys[0], starting("")).isEmpty();
-      throw new ScriptError(
-          line,
-          owner + " lacks the option '" + keys[0] + "'.",
+      throw error(
+          "lacks the option '" + keys[0] + "'.",
           "add it." + (misspelt ? " Another is spelt almost like it." : ""));
     }
     return text(keys);
@@ -85,10 +89,10 @@ public final class Options {
       }
     }
     String pair = "'%s' = '%s'".formatted(given(keys).findFirst().orElseThrow().key(), value);
-    throw new ScriptError(
-        line(keys),
-        (owner + " has " + pair + ", which is not supported. " + why).strip(),
-        "use " + listed(choices.stream(), " or ") + ".");
+    throw error(
+        ("has " + pair + ", which is not supported. " + why).strip(),
+        "use " + listed(choices.stream(), " or ") + ".",
+        keys);
   }
 
   /** Refuses any other value. */
@@ -153,8 +157,7 @@ public final class Options {
               .map(reasons::get)
               .findFirst()
               .orElse("is unknown, or could change the rows." + near);
-      throw new ScriptError(
-          line(key), owner + " has the option '" + key + "', which " + reason, "remove it.");
+      throw error("has the option '" + key + "', which " + reason, "remove it.", key);
     }
   }
 

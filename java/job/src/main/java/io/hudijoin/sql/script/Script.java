@@ -1,16 +1,21 @@
 package io.hudijoin.sql.script;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** The script that is being read, and the logins and notices that have been found in it. */
+/** The script that is being read, and the logins, checks and notices that it has given rise to. */
 public final class Script {
+  /** A call of one of the rules in Python's {@code hudijoin.sql}, and the line that it is about. */
+  public record Check(int line, String rule, List<Object> arguments) {}
+
   private final String file;
   private final Environment environment;
   private final Map<String, Login> logins = new TreeMap<>();
+  private final List<Check> checks = new ArrayList<>();
   private final Map<Integer, SortedSet<String>> notices = new TreeMap<>();
 
   public Script(String file, Environment environment) {
@@ -35,6 +40,15 @@ public final class Script {
 
   public Map<String, Login> logins() {
     return logins;
+  }
+
+  /** Leaves a value to a rule that a job in Python is held to as well. Reading goes on. */
+  public void check(int line, String rule, Object... arguments) {
+    checks.add(new Check(line, rule, List.of(arguments)));
+  }
+
+  public List<Check> checks() {
+    return checks;
   }
 
   public void notice(int line, String text) {

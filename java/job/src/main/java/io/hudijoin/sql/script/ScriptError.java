@@ -1,10 +1,9 @@
 package io.hudijoin.sql.script;
 
-import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import org.apache.calcite.sql.SqlNode;
 
-/** A fault at a line of a script. It becomes a {@link Refusal} where the file's name is known. */
+/** A fault at a line of a script. */
 public final class ScriptError extends RuntimeException {
   private final int line;
   private final String fix;
@@ -28,7 +27,8 @@ public final class ScriptError extends RuntimeException {
     }
   }
 
-  public Refusal in(String file) {
-    return new Refusal(Cause.INVALID_JOB, file + ", line " + line + ": " + getMessage(), fix);
+  /** Makes it the script's last check, so that a fault which an earlier one finds comes first. */
+  public void addTo(Script script) {
+    script.check(line, "refuse", getMessage(), fix);
   }
 }

@@ -1,7 +1,6 @@
 package io.hudijoin.sql.script;
 
-import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +15,6 @@ public final class Settings {
   private static final String COLLATE = "hudijoin.collate";
   private static final String ON_STALE = "hudijoin.on-stale";
   private static final List<String> PER_INSERT = List.of(TTL, ZONE, COLLATE, ON_STALE);
-  private static final int MOST_TASKS = 720;
-  private static final int SHORTEST_COMMIT_MILLIS = 10;
 
   private static final List<String> IGNORED =
       List.of(
@@ -55,14 +52,6 @@ public final class Settings {
       return zone != null && !Literals.isUtc(zone);
     }
   }
-
-  /** Those of the whole job. The state and the numbers are null unless they are set. */
-  public record ForJob(
-      String name,
-      String state,
-      Long commitEveryMillis,
-      Long parallelism,
-      Map<String, String> options) {}
 
   private final Script script;
   private final Map<String, Option> given = new LinkedHashMap<>();
@@ -120,38 +109,41 @@ public final class Settings {
     Options options = new Options(script, "The script", 1, given.values());
     String ttl = options.filled(TTL);
     return new ForInsert(
-        ttl == null ? 0 : Literals.millis(ttl, TTL, 0, options.line(TTL)),
+        ttl == null ? 0 : Literals.millis(ttl, TTL, options.line(TTL)),
         options.text(ZONE),
         options.text(COLLATE),
         options.choice(List.of("repair", "report"), "", ON_STALE));
   }
 
-  /** {@code check} refuses the Flink options that a job cannot take. */
-  public ForJob forJob(Consumer<Map<String, String>> check) {
+  /**
+   * Those of the whole job, as arguments of Python's {@code Job}.
+   *
+   * @param check refuses the Flink options that a job cannot take
+   */
+  public Map<String, Object> forJob(Consumer<Map<String, String>> check) {
     Options options = new Options(script, "The script", 1, given.values());
-    String name = null;
-    String state = null;
-    Long commitEvery = null;
-    Long parallelism = null;
     Map<String, String> flink = new LinkedHashMap<>();
+    Map<String, Object> job = new HashMap<>(Map.of("options", flink));
     for (String key : given.keySet().stream().filter(it -> !PER_INSERT.contains(it)).toList()) {
       String value = options.text(key);
       int line = options.line(key);
       switch (key) {
-        case "pipeline.name" -> name = Literals.folderName(value, "job name", line);
-        case "hudijoin.state" -> state = script.environment().folder(value, "state", line);
+        case "pipeline.name" -> {
+          script.check(line, "folder_name", value, "job name");
+          job.put("name", value);
+        }
+        case "hudijoin.state" -> {
+          script.check(line, "folder", value, "state");
+          job.put("state", value);
+        }
         case "execution.checkpointing.interval" -> {
-          String millis = Literals.millis(value, key, 0, line) + "ms";
-          commitEvery = Literals.millis(millis, "commit_every", SHORTEST_COMMIT_MILLIS, line);
+          String interval = Literals.millis(value, key, line) + "ms";
+          script.check(line, "commit_every", interval);
+          job.put("commit_every", interval);
         }
         case "parallelism.default", "table.exec.resource.default-parallelism" -> {
-          parallelism = options.number(key);
-          if (parallelism < 1 || parallelism > MOST_TASKS) {
-            throw new ScriptError(
-                line,
-                "parallelism=" + parallelism + " is out of range.",
-                "give a whole number, 1 to " + MOST_TASKS + ".");
-          }
+          script.check(line, "parallelism", options.number(key));
+          job.put("parallelism", options.number(key));
         }
         default -> {
           ScriptError.at(line, () -> check.accept(Map.of(key, value)));
@@ -159,17 +151,6 @@ public final class Settings {
         }
       }
     }
-    return new ForJob(name == null ? nameOfFile() : name, state, commitEvery, parallelism, flink);
-  }
-
-  private String nameOfFile() {
-    String name = script.file().replaceFirst("(?s).*/", "").replaceFirst("(?<=.)\\.[^.]+$", "");
-    if (!Literals.isFolderName(name)) {
-      throw new Refusal(
-          Cause.INVALID_JOB,
-          "A job is named after its script, and '" + name + "' cannot be a job's name.",
-          "add SET 'pipeline.name' = 'orders', or rename the file.");
-    }
-    return name;
+    return job;
   }
 }

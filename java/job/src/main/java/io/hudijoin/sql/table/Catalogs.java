@@ -124,9 +124,9 @@ public final class Catalogs {
     options.required("type");
     options.only("hudi", "", "type");
     options.only("dfs", "Tables are not registered in a metastore.", "mode");
-    String key = "catalog.path";
-    warehouses.put(
-        name, script.environment().folder(options.required(key), key, options.line(key)));
+    String warehouse = options.required("catalog.path");
+    script.check(options.line("catalog.path"), "folder", warehouse, "catalog.path");
+    warehouses.put(name, warehouse);
     defaultDatabases.put(name, Objects.toString(options.filled("default-database"), "default"));
     options.ignore(List.of("property-version"), "it changes no row.");
     options.refuseRest(Map.of(), List.of());

@@ -2,14 +2,12 @@ package io.hudijoin.sql.table;
 
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.JobDescription.FromHudi;
-import io.hudijoin.description.JobDescription.Input;
-import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.hudi.HudiOptions;
-import io.hudijoin.sql.script.Environment;
-import io.hudijoin.sql.script.Literals;
 import io.hudijoin.sql.script.Options;
+import io.hudijoin.sql.script.Script;
 import io.hudijoin.sql.script.ScriptError;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -81,22 +79,21 @@ public final class HudiConnector {
   private final Options options;
   private final String path;
   private final List<String> key;
-  private final List<String> partitionBy;
+
   private final String ordering;
-  private final boolean copyOnWrite;
-  private final boolean compaction;
-  private final Long buckets;
-  private final Retention retention;
-  private final Map<String, String> hudiOptions = new LinkedHashMap<>();
+  private final Map<String, Object> arguments = new HashMap<>();
 
   public HudiConnector(Table table) {
     this.table = table;
     options = table.options();
     List.of("connector", STREAMING, START[0], START[1]).forEach(options::text);
     path = folder();
+    arguments.put("path", path);
     List<String> declared = columns(table.key(), "hoodie.datasource.write.recordkey.field");
     key = declared.isEmpty() && table.storedNames().contains("uuid") ? List.of("uuid") : declared;
-    partitionBy = columns(table.partitionBy(), "hoodie.datasource.write.partitionpath.field");
+    List<String> partitionBy =
+        columns(table.partitionBy(), "hoodie.datasource.write.partitionpath.field");
+    arguments.put("partition_by", partitionBy);
     ordering = orderingColumn();
     options.only("upsert", "A table holds one row for each key.", "write.operation");
     options.only("false", "No row is skipped.", "write.ignore.failed");
@@ -106,25 +103,27 @@ public final class HudiConnector {
         "A key has one row, whatever its partition.",
         "index.global.enabled");
     boolean runs = options.flag("compaction.async.enabled", true);
-    compaction = options.flag("compaction.schedule.enabled", true) && runs;
-    copyOnWrite =
-        options.choice(List.of("COPY_ON_WRITE", "MERGE_ON_READ"), "", TYPE).equals("COPY_ON_WRITE");
-    buckets = options.number("hoodie.bucket.index.num.buckets");
-    retention = Retention.of(options);
+    arguments.put("compaction", options.flag("compaction.schedule.enabled", true) && runs);
+    arguments.put(
+        "table_type", options.choice(List.of("COPY_ON_WRITE", "MERGE_ON_READ"), "", TYPE));
+    arguments.put("buckets", options.number("hoodie.bucket.index.num.buckets"));
+    Retention retention = Retention.of(options);
+    arguments.put("retain", retention.hours() + "h");
     options.ignore(List.of("hive_sync.*"), "the table is not registered in Hive.");
     options.ignore(TUNING, "hudijoin tunes its own sink, and no row depends on that.");
-    takeHudiOptions();
+    Map<String, String> hudiOptions = takeHudiOptions();
     hudiOptions.putAll(retention.options());
+    arguments.put("options", hudiOptions);
     options.refuseRest(REFUSED, TUNING);
   }
 
   /** Adds the table's declaration to {@code sources}. */
   public FromHudi read(List<Declaration.Table> sources) {
     if (!options.flag(STREAMING, false)) {
-      throw new ScriptError(
-          options.line(STREAMING),
-          table + " is read without streaming. Flink would read it once; hudijoin follows it.",
-          "give it 'read.streaming.enabled' = 'true'.");
+      throw options.error(
+          "is read without streaming. Flink would read it once; hudijoin follows it.",
+          "give it 'read.streaming.enabled' = 'true'.",
+          STREAMING);
     }
     options.only("earliest", "A table is read whole, and then followed.", START);
     if (options.text(START) == null) {
@@ -135,26 +134,9 @@ public final class HudiConnector {
     return new FromHudi(path);
   }
 
-  public Write write(String name, String database, Input input, Declaration declared) {
-    Integer count = buckets == null ? null : (int) Math.min(buckets, Integer.MAX_VALUE);
-    long retain = Literals.millis(retention.hours() + "h", "retain", 0, table.line());
-    return new Write(
-        name,
-        database,
-        path,
-        input,
-        null,
-        copyOnWrite,
-        partitionBy,
-        count,
-        compaction,
-        retain,
-        hudiOptions,
-        declared);
-  }
-
-  public String path() {
-    return path;
+  /** Those of Python's {@code Job.write}, but for the stream and the name. */
+  public Map<String, Object> arguments() {
+    return arguments;
   }
 
   /** Empty if the table has none. */
@@ -186,29 +168,27 @@ public final class HudiConnector {
     return named.strip();
   }
 
+  /** As the script spells it. */
   private String folder() {
-    Environment environment = table.script().environment();
+    Script script = table.script();
     int line = options.line("path");
-    String text = options.text("path");
-    String given = text == null ? null : environment.folder(text, "path", line);
+    String given = options.text("path");
+    if (given != null) {
+      script.check(line, "folder", given, "path");
+    }
     if (table.warehouse() == null && given == null) {
-      throw new ScriptError(
-          table.line(),
-          table + " has no 'path', and is not in a Hudi catalog.",
+      throw options.error(
+          "has no 'path', and is not in a Hudi catalog.",
           "give it a 'path', put USE CATALOG before it, or name it in full, as in"
               + " lake.shop.orders.");
     } else if (table.warehouse() == null) {
       return given;
     }
-    String database = Literals.folderName(table.path().get(1), "database", line);
-    String name = Literals.folderName(table.name(), "table name", line);
-    String placed =
-        environment.folder(table.warehouse() + "/" + database + "/" + name, "path", line);
-    if (given != null && !given.equals(placed)) {
-      throw new ScriptError(
-          line,
-          table + " has a 'path', and its catalog puts it in " + placed + ".",
-          "remove the 'path', or declare the table outside the catalog.");
+    script.check(line, "folder_name", table.path().get(1), "database");
+    script.check(line, "folder_name", table.name(), "table name");
+    String placed = table.warehouse() + "/" + table.path().get(1) + "/" + table.name();
+    if (given != null) {
+      script.check(line, "placed", table.name(), given, placed);
     }
     return placed;
   }
@@ -220,16 +200,17 @@ public final class HudiConnector {
     if (!declared.isEmpty()
         && !named.isEmpty()
         && !Set.copyOf(declared).equals(Set.copyOf(named))) {
-      throw new ScriptError(
-          options.line(option),
-          "%s declares (%s), and has other columns in '%s'."
-              .formatted(table, String.join(", ", declared), option),
-          "remove the option.");
+      throw options.error(
+          "declares (%s), and has other columns in '%s'."
+              .formatted(String.join(", ", declared), option),
+          "remove the option.",
+          option);
     }
     return declared.isEmpty() ? named : declared;
   }
 
-  private void takeHudiOptions() {
+  private Map<String, String> takeHudiOptions() {
+    Map<String, String> hudiOptions = new LinkedHashMap<>();
     List<String> keys = new ArrayList<>(options.starting("hoodie."));
     options.starting("").stream().filter(RENAMED::containsKey).forEach(keys::add);
     for (String option : keys) {
@@ -240,5 +221,6 @@ public final class HudiConnector {
     }
     int line = options.line(keys.toArray(String[]::new));
     ScriptError.at(line, () -> HudiOptions.check(table.name(), hudiOptions));
+    return hudiOptions;
   }
 }

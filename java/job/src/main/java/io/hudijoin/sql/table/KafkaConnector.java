@@ -57,15 +57,13 @@ public final class KafkaConnector {
       List<String> key, String orderBy, String only, List<Declaration.Table> sources) {
     options.text("connector");
     if (upserts && table.key().isEmpty()) {
-      throw new ScriptError(
-          table.line(),
-          table + " has the connector upsert-kafka, and no key.",
+      throw options.error(
+          "has the connector upsert-kafka, and no key.",
           "add PRIMARY KEY (...) NOT ENFORCED, with the columns of the record's key.");
     }
     String format = format();
     if (!options.starting("topic-pattern").isEmpty() || options.required("topic").contains(";")) {
-      int line = options.line("topic-pattern", "topic");
-      throw new ScriptError(line, table + " names many topics.", "name one, in 'topic'.");
+      throw options.error("names many topics.", "name one, in 'topic'.", "topic-pattern", "topic");
     }
     String servers = options.required("properties.bootstrap.servers");
     String group = options.text("properties.group.id");
@@ -124,10 +122,10 @@ public final class KafkaConnector {
       }
       return options.number(TIME).toString();
     } else if (mode.equals("group-offsets") && options.filled("properties.group.id") == null) {
-      throw new ScriptError(
-          options.line(MODE),
-          table + " starts at the offsets of its group, and names no group.",
-          "add 'properties.group.id', or 'scan.startup.mode' = 'earliest-offset'.");
+      throw options.error(
+          "starts at the offsets of its group, and names no group.",
+          "add 'properties.group.id', or 'scan.startup.mode' = 'earliest-offset'.",
+          MODE);
     }
     return mode.substring(0, mode.indexOf('-'));
   }
@@ -167,17 +165,17 @@ public final class KafkaConnector {
     }
     if (options.filled("key.fields-prefix") != null) {
       if (!apart) {
-        throw new ScriptError(
-            options.line("key.fields-prefix"),
-            table + " has a 'key.fields-prefix', and its key columns are in the value too.",
-            "add 'value.fields-include' = 'EXCEPT_KEY'.");
+        throw options.error(
+            "has a 'key.fields-prefix', and its key columns are in the value too.",
+            "add 'value.fields-include' = 'EXCEPT_KEY'.",
+            "key.fields-prefix");
       }
       formatOptions.put("key.fields-prefix", options.text("key.fields-prefix"));
     }
   }
 
   private Login login() {
-    Login login = new Login();
+    Login login = new Login(table.line());
     for (String key : options.starting("properties.")) {
       String name = key.substring("properties.".length());
       if (Option.isSecret(key)) {

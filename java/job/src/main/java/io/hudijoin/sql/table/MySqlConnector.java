@@ -52,17 +52,17 @@ public final class MySqlConnector {
           "give the host alone, and its port in 'port'.");
     }
     Long port = options.number("port");
-    Login login = new Login();
+    Login login = new Login(table.line());
     host = host.contains(":") ? "[" + host.replaceAll("[\\[\\]]", "") + "]" : host;
     login.properties().put("address", host + ":" + (port == null || port == 0 ? 3306 : port));
     login.properties().put("user", options.required("username"));
     String database = options.required("database-name");
     String name = options.required("table-name");
     if ((database + name).matches("(?s).*[*+?|^\\[\\](){}\\\\].*")) {
-      throw new ScriptError(
-          options.line("table-name"),
-          table + " has a pattern for its 'database-name' or 'table-name'.",
-          "name one table.");
+      throw options.error(
+          "has a pattern for its 'database-name' or 'table-name'.",
+          "name one table.",
+          "table-name");
     }
     login.secrets().put("password", options.secret("password"));
     options.only("initial", "A table is read whole, and then followed.", "scan.startup.mode");
