@@ -43,7 +43,7 @@ def millis(value: Duration, argument: str, *, least: int = 1) -> int:
     return round(result)
 
 
-def count(value: int, argument: str, *, most: int) -> int:
+def count(value: int, argument: str, most: int) -> int:
     if type(value) is not int or not 1 <= value <= most:
         raise Error(f"{argument}={value!r} is out of range.", f"give a whole number, 1 to {most}.")
     return value
@@ -54,7 +54,7 @@ def commit_every(value: Duration) -> int:
 
 
 def parallelism(value: int) -> int:
-    return count(value, "parallelism", most=_MOST_TASKS)
+    return count(value, "parallelism", _MOST_TASKS)
 
 
 def flag(value: bool, argument: str) -> bool:
@@ -87,6 +87,10 @@ def column_pairs(value: Columns, argument: str) -> tuple[tuple[str, str], ...]:
             'give "id", ["a", "b"] or a mapping such as {"product_id": "id"}.',
         )
     return pairs
+
+
+def column_names(value: Columns, argument: str) -> list[str]:
+    return list(dict(column_pairs(value, argument)))
 
 
 def options(values: Mapping[str, object] | None) -> dict[str, str]:

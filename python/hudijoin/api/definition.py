@@ -32,15 +32,12 @@ class Definition:
     parallelism: int
     options: dict[str, str]
     writes: tuple[Write, ...]
-    notices: tuple[str, ...] = ()
 
     def mysql_tables(self) -> dict[Login, list[MySQLTable]]:
-        """By server, in an order that the order of the job file's lines does not change."""
         servers: dict[Login, list[MySQLTable]] = {}
-        for write in sorted(self.writes, key=lambda write: write.name):
-            for table in inputs(write.stream):
-                if isinstance(table, MySQLTable) and table not in servers.get(table.login, []):
-                    servers.setdefault(table.login, []).append(table)
+        for table in self._sources():
+            if isinstance(table, MySQLTable):
+                servers.setdefault(table.login, []).append(table)
         return servers
 
     def logins(self) -> dict[Login, str]:
@@ -49,8 +46,10 @@ class Definition:
 
     def topics(self) -> dict[Kafka, str]:
         """Each with the id under which its properties travel."""
-        streams = (write.stream for write in sorted(self.writes, key=lambda write: write.name))
-        found = dict.fromkeys(
-            one for each in streams for one in inputs(each) if isinstance(one, Kafka)
-        )
+        found = (source for source in self._sources() if isinstance(source, Kafka))
         return {topic: f"kafka-{number}" for number, topic in enumerate(found, start=1)}
+
+    def _sources(self) -> list[Stream]:
+        """Each once, in an order that the order of the job file's lines does not change."""
+        writes = sorted(self.writes, key=lambda write: write.name)
+        return list(dict.fromkeys(source for write in writes for source in inputs(write.stream)))

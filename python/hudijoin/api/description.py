@@ -1,7 +1,8 @@
 """Writes the two documents that cross to Java: the job, and apart from it its secrets."""
 
 import json
-from dataclasses import asdict
+import re
+from dataclasses import asdict, fields
 from typing import Any
 
 from hudijoin.api.definition import Definition, Write
@@ -80,20 +81,9 @@ def _login(id: str, login: Login, tables: list[MySQLTable]) -> dict[str, Any]:
 
 
 def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
-    return {
-        "name": write.name,
-        "database": database,
-        "path": str(write.path),
-        "input": _stream(write.stream, ids),
-        "key": write.key,
-        "copyOnWrite": write.copy_on_write,
-        "partitionBy": write.partition_by,
-        "buckets": write.buckets,
-        "compaction": write.compaction,
-        "retainMillis": write.retain_millis,
-        "options": write.options,
-        "declared": write.declared,
-    }
+    described = _fields(write)
+    input = _stream(described.pop("stream"), ids)
+    return described | {"database": database, "path": str(write.path), "input": input}
 
 
 def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
@@ -101,21 +91,8 @@ def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
         case MySQLTable(login, database, name):
             return {"kind": "mysql", "server": ids[login], "database": database, "table": name}
         case Kafka():
-            return {
-                "kind": "kafka",
-                "login": ids[stream],
-                "servers": stream.servers,
-                "topic": stream.topic,
-                "format": stream.format,
-                "schema": stream.schema,
-                "key": stream.key,
-                "orderBy": stream.order_by,
-                "group": stream.group,
-                "start": stream.start,
-                "options": dict(stream.options),
-                "rejects": stream.rejects,
-                "only": stream.only,
-            }
+            options = dict(stream.options)
+            return {"kind": "kafka", **_fields(stream), "login": ids[stream], "options": options}
         case Rejects(table):
             return {"kind": "rejects", "table": table}
         case HudiTable(path):
@@ -123,15 +100,11 @@ def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
         case Join():
             return {
                 "kind": "join",
+                **_fields(stream),
                 "left": _stream(stream.left, ids),
                 "right": _stream(stream.right, ids),
-                "how": stream.how,
                 "on": dict(stream.on),
                 "take": None if stream.take is None else dict(stream.take),
-                "collate": stream.collate,
-                "ttlMillis": stream.ttl_millis,
-                "rightTtlMillis": stream.right_ttl_millis,
-                "onStale": stream.on_stale,
             }
         case Select(source, columns):
             return {
@@ -142,3 +115,12 @@ def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
         case Where(source, condition):
             return {"kind": "where", "input": _stream(source, ids), "condition": condition}
     raise TypeError(f"Unknown stream {stream!r}")
+
+
+def _fields(value: Write | Kafka | Join) -> dict[str, Any]:
+    """Its public fields, under their names in Java. A topic's properties are not among them."""
+    return {
+        re.sub(r"_(\w)", lambda match: match[1].upper(), field.name): getattr(value, field.name)
+        for field in fields(value)
+        if not field.name.startswith("_")
+    }

@@ -133,14 +133,10 @@ class Job:
             name=name,
             path=folder,
             stream=stream,
-            key=None if key is None else list(dict(arguments.column_pairs(key, "key"))),
+            key=None if key is None else arguments.column_names(key, "key"),
             copy_on_write=table_type.lower() == "copy_on_write",
-            partition_by=list(dict(arguments.column_pairs(partition_by, "partition_by")))
-            if partition_by
-            else [],
-            buckets=None
-            if buckets is None
-            else arguments.count(buckets, "buckets", most=_MOST_BUCKETS),
+            partition_by=arguments.column_names(partition_by or [], "partition_by"),
+            buckets=None if buckets is None else arguments.count(buckets, "buckets", _MOST_BUCKETS),
             compaction=arguments.flag(compaction, "compaction"),
             retain_millis=arguments.millis(retain, "retain", least=0),
             options=arguments.options(options),
@@ -176,9 +172,8 @@ class Job:
             raise Error(
                 f"Table {name} has no folder.", "give the job a warehouse=, or the table a path=."
             )
-        return (
-            self._warehouse / self._database / arguments.folder_name(name, "table name")
-        ).resolve()
+        folder = self._warehouse / self._database / arguments.folder_name(name, "table name")
+        return folder.resolve()
 
     def submit(
         self,
@@ -318,7 +313,6 @@ class Job:
             parallelism=self._parallelism,
             options=self._options,
             writes=writes,
-            notices=self.notices,
         )
 
 

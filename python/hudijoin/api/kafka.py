@@ -77,7 +77,7 @@ class Kafka(Stream):
                 f"The schema of the topic {topic} is empty, too long or not text.",
                 'give its columns in Flink SQL, as in "id STRING, age INT".',
             )
-        self.key = tuple(dict(arguments.column_pairs(key, "key"))) if key else ()
+        self.key = tuple(arguments.column_names(key, "key")) if key else ()
         if not self.key:
             raise Error(f"The topic {topic} has no key.", 'name its columns, as in key="id".')
         for argument, value in [("order_by", order_by), ("group", group)]:

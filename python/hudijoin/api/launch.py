@@ -26,15 +26,10 @@ def launch(
             "A job on a cluster serves no metrics of its own.",
             "leave metrics out, and set a reporter up in the cluster's config.yaml.",
         )
-    return json.dumps(
-        {
-            "rebuild": _tables(job, rebuild),
-            "metrics": None if metrics is None else _address(metrics),
-            "cluster": None
-            if target is None
-            else {"url": _url(target), "jars": [str(jar) for jar in java.jars()]},
-        }
-    )
+    tables = _tables(job, rebuild)
+    address = None if metrics is None else _address(metrics)
+    cluster = None if target is None else {"url": _url(target), "jars": list(map(str, java.jars()))}
+    return json.dumps({"rebuild": tables, "metrics": address, "cluster": cluster})
 
 
 def _url(target: str) -> str:
