@@ -1,6 +1,7 @@
 package io.hudijoin.error;
 
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.util.SerializedThrowable;
 
 /** Puts a failure into few words. */
@@ -20,10 +21,6 @@ public final class Failures {
 
   /** Its root cause, in a line. */
   public static String root(Throwable failure) {
-    Throwable root = failure;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
-    return root.toString().lines().findFirst().orElseThrow();
+    return ExceptionUtils.getRootCause(failure).toString().lines().findFirst().orElseThrow();
   }
 }

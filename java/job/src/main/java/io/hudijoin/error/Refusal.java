@@ -33,7 +33,7 @@ public final class Refusal extends RuntimeException {
   }
 
   private Refusal(Cause cause, String found, String fix, List<String> tables) {
-    super(found + "\nFix: " + fix);
+    super(new Finding(found, fix).toString());
     this.cause = cause;
     this.found = found;
     this.fix = fix;

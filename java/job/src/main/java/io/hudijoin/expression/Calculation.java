@@ -20,7 +20,6 @@ import org.apache.flink.table.data.RowData;
 public final class Calculation implements Serializable {
   private final Schema input;
   private final List<Step> steps;
-
   private final int[] read;
   private final int[][] arguments;
   private final int[] picked;
@@ -31,7 +30,6 @@ public final class Calculation implements Serializable {
   public Calculation(Schema input, List<Step> steps, List<String> picked, Schema output) {
     this.input = input;
     this.steps = List.copyOf(steps);
-
     inputRows = new Rows(input.columns());
     outputRows = new Rows(output.columns());
     List<String> names = new ArrayList<>(input.names());
@@ -56,7 +54,6 @@ public final class Calculation implements Serializable {
   }
 
   public RowData apply(RowData row) {
-
     int width = input.columns().size();
     Object[] values = new Object[width + steps.size()];
     for (int position : read) {

@@ -18,6 +18,12 @@ public record Expression(String text, List<Column> reads, Column result, Formula
     implements Serializable {
   private static final String MERGE = "COALESCE";
 
+  /** Computes a value from some values of a row, and always the same value from the same ones. */
+  public interface Formula extends Serializable {
+    /** Takes and gives Flink's internal values, or null. */
+    Object apply(Object[] values) throws Exception;
+  }
+
   /** Turns text into an expression over some of the given columns, or refuses it. */
   public interface Compiler {
     Expression compile(String text, List<Column> columns);

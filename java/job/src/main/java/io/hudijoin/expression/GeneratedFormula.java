@@ -12,7 +12,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.runtime.generated.GeneratedClass;
 
 /** Runs the code that Flink SQL generated for an expression. It is compiled at its first use. */
-final class GeneratedFormula implements Formula {
+final class GeneratedFormula implements Expression.Formula {
   private final GeneratedClass<?> code;
   private final List<Column> reads;
   private final Column result;

@@ -263,18 +263,16 @@ final class GuardRewriter {
     boolean mayBeLast =
         !isInterval(operands.get(last)) && !call.getOperator().getName().equalsIgnoreCase("ROUND");
     int place = isInterval(operands.get(0)) || lastIsLonger && mayBeLast ? last : 0;
-    SqlIdentifier name =
-        new SqlIdentifier(
-            register.apply(new OperandGuard(operands, place, check, complaint)), SqlParserPos.ZERO);
+    String name = register.apply(new OperandGuard(operands, place, check, complaint));
+    SqlIdentifier id = new SqlIdentifier(name, SqlParserPos.ZERO);
+    SqlOperator guard =
+        new SqlUnresolvedFunction(
+            id, null, null, null, null, SqlFunctionCategory.USER_DEFINED_FUNCTION);
     edits.add(
-        () ->
-            call.setOperand(
-                positions[place],
-                new SqlUnresolvedFunction(
-                        name, null, null, null, null, SqlFunctionCategory.USER_DEFINED_FUNCTION)
-                    .createCall(
-                        SqlParserPos.ZERO,
-                        IntStream.of(positions).<SqlNode>mapToObj(call::operand).toList())));
+        () -> {
+          List<SqlNode> given = IntStream.of(positions).<SqlNode>mapToObj(call::operand).toList();
+          call.setOperand(positions[place], guard.createCall(SqlParserPos.ZERO, given));
+        });
   }
 
   private String complaint(SqlCall call) {
@@ -296,15 +294,11 @@ final class GuardRewriter {
   }
 
   private static BigDecimal millis(SqlIntervalQualifier qualifier) {
-    TimeUnit unit =
-        qualifier.timeFrameName == null
-            ? qualifier.getUnit()
-            : TimeUnit.valueOf(
-                qualifier
-                    .timeFrameName
-                    .toUpperCase(Locale.ROOT)
-                    .replace("SQL_TSI_", "")
-                    .replace("FRAC_SECOND", "NANOSECOND"));
+    TimeUnit unit = qualifier.getUnit();
+    if (qualifier.timeFrameName != null) {
+      String name = qualifier.timeFrameName.toUpperCase(Locale.ROOT).replace("SQL_TSI_", "");
+      unit = TimeUnit.valueOf(name.replace("FRAC_SECOND", "NANOSECOND"));
+    }
     return unit.yearMonth
         ? unit.multiplier.multiply(BigDecimal.valueOf(TypeRange.MONTH))
         : unit.multiplier;
