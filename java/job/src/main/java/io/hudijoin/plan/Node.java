@@ -15,6 +15,7 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import java.io.Serializable;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -261,7 +262,17 @@ public sealed interface Node {
     public List<String> reads() {
       Set<String> read = new HashSet<>(picked);
       steps.forEach(step -> read.addAll(step.reads()));
-      return input.schema().names().stream().filter(name -> read.contains(prefix + name)).toList();
+      return inInput(read);
+    }
+
+    /** The input's columns of which some of its own are copies. Other names are passed over. */
+    public List<String> origins(List<String> columns) {
+      return inInput(
+          columns.stream().filter(schema.names()::contains).map(this::pickedAs).toList());
+    }
+
+    private List<String> inInput(Collection<String> names) {
+      return input.schema().names().stream().filter(name -> names.contains(prefix + name)).toList();
     }
 
     /** Whether each of its columns is the input's of that name, and it has all the input's rows. */
@@ -349,6 +360,9 @@ public sealed interface Node {
 
   /** Any other join, of a left and a right side. Its key is a column of its own. */
   record Pair(String id, List<Side> sides, Schema schema) implements Joined {
+    /** The name that its author knows the key by. */
+    public static final String KEY = "_key";
+
     /** {@code outer} says that a row stays without a partner. */
     public record Side(Node input, List<Term> on, boolean outer) {}
 

@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Resolves a description into a plan. It reads the tables of other jobs, and writes nothing. */
@@ -55,7 +56,7 @@ public final class Planner {
   }
 
   public static Plan plan(JobDescription job, Expression.Compiler compiler) {
-    return plan(job, compiler, table -> Precedent.none(0));
+    return plan(job, compiler, table -> new Precedent(0, null, false));
   }
 
   /** {@code precedents} gives that of each table by its name. */
@@ -63,14 +64,11 @@ public final class Planner {
       JobDescription job, Expression.Compiler compiler, Function<String, Precedent> precedents) {
     Planner planner = new Planner(job, compiler, precedents);
     job.writes().forEach(planner::table);
-    Plan plan =
-        new Plan(
-            job,
-            List.copyOf(planner.planned.values()),
-            planner.servers,
-            List.copyOf(planner.notices));
-    for (Plan.Table table : plan.tables()) {
-      blaming(table.write(), () -> requireMirrors(plan, table));
+    List<Plan.Table> tables = List.copyOf(planner.planned.values());
+    Plan plan = new Plan(job, tables, planner.servers, List.copyOf(planner.notices));
+    for (Plan.Table table : tables) {
+      Stream<Node> repaired = table.nodes(Star.class).stream().flatMap(Star::repaired);
+      blaming(table.write(), () -> repaired.forEach(input -> requireMirror(plan, table, input)));
     }
     return plan;
   }
@@ -91,16 +89,19 @@ public final class Planner {
 
   private static void blaming(Write write, Runnable planning) {
     try {
-      Declared.blaming(write, planning);
+      planning.run();
     } catch (Refusal refusal) {
-      throw refusal.about(write.name());
+      throw Declared.inScript(write.declared(), refusal).about(write.name());
     }
   }
 
   private Plan.Table planTable(Write write) {
     Precedent precedent = precedents.apply(write.name());
-    return new TablePlanner(write, precedent, from -> scan(from, precedent.generation()), compiler)
-        .plan(notices);
+    Map<Input, Node.Scan> scans = new LinkedHashMap<>();
+    for (Input leaf : write.input().leaves().toList()) {
+      scans.put(leaf, scan(leaf, precedent.generation()));
+    }
+    return new TablePlanner(write, precedent, scans, compiler).plan(notices);
   }
 
   private Node.Scan scan(Input input, int generation) {
@@ -116,30 +117,25 @@ public final class Planner {
   }
 
   private MySqlScan scan(FromMySql from, int generation) {
-    Server server =
-        job.servers().stream()
-            .filter(each -> each.id().equals(from.server()))
-            .findAny()
-            .orElseThrow();
+    Server server = one(job.servers(), each -> each.id().equals(from.server()));
     SourceTable table =
-        server.tables().stream()
-            .filter(
-                each -> each.database().equals(from.database()) && each.name().equals(from.table()))
-            .findAny()
-            .orElseThrow();
+        one(
+            server.tables(),
+            each -> each.database().equals(from.database()) && each.name().equals(from.table()));
     String source = Plan.inGeneration(sourceId(server), generation);
     servers.put(source, server);
     return new MySqlScan(source, from, server.uuid(), table, MySqlTypes.schema(table));
   }
 
+  private static <T> T one(List<T> all, Predicate<T> wanted) {
+    return all.stream().filter(wanted).findAny().orElseThrow();
+  }
+
   /** Unlike the description's id, it stays when the job gains or loses another server. */
   private String sourceId(Server server) {
     String start = server.uuid().split("-")[0];
-    int earlierLogins =
-        job.servers().stream()
-            .filter(each -> each.uuid().startsWith(start))
-            .toList()
-            .indexOf(server);
+    List<Server> alike = job.servers().stream().filter(it -> it.uuid().startsWith(start)).toList();
+    int earlierLogins = alike.indexOf(server);
     return "mysql-" + start + (earlierLogins == 0 ? "" : "-" + earlierLogins);
   }
 
@@ -199,12 +195,6 @@ public final class Planner {
     }
     String source = Plan.inGeneration("read:" + info.name() + "#" + info.id(), generation);
     return new HudiScan(source, path, null, info.schema());
-  }
-
-  private static void requireMirrors(Plan plan, Plan.Table table) {
-    for (Star star : table.nodes(Star.class)) {
-      star.repaired().forEach(input -> requireMirror(plan, table, input));
-    }
   }
 
   private static void requireMirror(Plan plan, Plan.Table table, Node retiring) {

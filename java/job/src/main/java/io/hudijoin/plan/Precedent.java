@@ -6,8 +6,4 @@ package io.hudijoin.plan;
  * @param choices null for a table that is planned from its sources as they are
  * @param gainsColumns whether it takes the columns that its sources have gained since
  */
-public record Precedent(int generation, Choices choices, boolean gainsColumns) {
-  public static Precedent none(int generation) {
-    return new Precedent(generation, null, false);
-  }
-}
+public record Precedent(int generation, Choices choices, boolean gainsColumns) {}

@@ -28,11 +28,7 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
     for (Plan.Table table : plan.tables()) {
       for (Node.Star star : table.nodes(Node.Star.class)) {
         for (Node.Arm arm : star.arms()) {
-          List<String> telling =
-              arm.to().stream()
-                  .filter(term -> term.tellsApart(arm.input().schema()))
-                  .map(Term::column)
-                  .toList();
+          List<String> telling = Term.telling(arm.to(), arm.input().schema());
           indexed(arm.input().accept(new Trace(telling, scan, plan)), scan)
               .ifPresent(columns -> found.lookUps.add(new LookUp(table.name(), columns)));
         }
@@ -103,22 +99,15 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
       implements Node.Visitor<List<String>> {
     @Override
     public List<String> scan(Node.Scan scan) {
+      if (scan instanceof Node.HudiScan hudi && plan.writer(hudi).isPresent()) {
+        return plan.writer(hudi).orElseThrow().input().accept(this);
+      }
       return scan.equals(target) ? columns : List.of();
     }
 
     @Override
-    public List<String> hudi(Node.HudiScan scan) {
-      return plan.writer(scan).map(table -> table.input().accept(this)).orElse(scan(scan));
-    }
-
-    @Override
     public List<String> calc(Node.Calc calc) {
-      List<String> picked = columns.stream().map(calc::pickedAs).toList();
-      List<String> own =
-          calc.input().schema().names().stream()
-              .filter(name -> picked.contains(calc.prefix() + name))
-              .toList();
-      return calc.input().accept(new Trace(own, target, plan));
+      return calc.input().accept(new Trace(calc.origins(columns), target, plan));
     }
 
     @Override

@@ -17,21 +17,16 @@ import java.util.stream.Collectors;
 final class Shapes implements Node.Visitor<String> {
   @Override
   public String scan(Node.Scan scan) {
+    if (scan instanceof Node.MySqlScan mysql) {
+      SourceTable table = mysql.table();
+      return "%s.%s of %s (server %s)"
+          .formatted(table.database(), table.name(), scan.source(), mysql.serverUuid());
+    } else if (scan instanceof Node.KafkaScan kafka) {
+      return "%s as %s".formatted(scan.source(), schema(scan.schema()))
+          + optional(" by ", kafka.topic().orderBy())
+          + optional(" if ", kafka.topic().only());
+    }
     return scan.source();
-  }
-
-  @Override
-  public String mysql(Node.MySqlScan scan) {
-    SourceTable table = scan.table();
-    return "%s.%s of %s (server %s)"
-        .formatted(table.database(), table.name(), scan.source(), scan.serverUuid());
-  }
-
-  @Override
-  public String kafka(Node.KafkaScan scan) {
-    return "%s as %s".formatted(scan.source(), schema(scan.schema()))
-        + optional(" by ", scan.topic().orderBy())
-        + optional(" if ", scan.topic().only());
   }
 
   @Override

@@ -99,17 +99,11 @@ public final class StreamPlanner {
       if (item.name() == null && column.equals("*")) {
         input.visible().forEach((name, unique) -> faults.add(picked, name, unique, rename));
       } else if (input.visible().containsKey(column)) {
-        faults.add(
-            picked,
-            item.name() == null ? column : item.name(),
-            input.visible().get(column),
-            rename);
+        String name = item.name() == null ? column : item.name();
+        faults.add(picked, name, input.visible().get(column), rename);
       } else if (item.name() == null) {
-        throw faults.noColumn(
-            input,
-            column,
-            "input",
-            " An expression needs a name, as in select(total=\"price * num\").");
+        String hint = " An expression needs a name, as in select(total=\"price * num\").";
+        throw faults.noColumn(input, column, "input", hint);
       } else {
         Expression expression = compile(input, item.expression());
         result = result.with(new Step(expression, false));
@@ -120,13 +114,8 @@ public final class StreamPlanner {
     input.schema().key().stream()
         .filter(key -> !picked.containsValue(key))
         .forEach(key -> visible.put(input.nameOf(key), key));
-    picked.forEach(
-        (name, unique) ->
-            faults.add(
-                visible,
-                name,
-                unique,
-                "rename it. The key is always kept, and one of its columns has that name."));
+    String fix = "rename it. The key is always kept, and one of its columns has that name.";
+    picked.forEach((name, unique) -> faults.add(visible, name, unique, fix));
     return result.showing(visible);
   }
 

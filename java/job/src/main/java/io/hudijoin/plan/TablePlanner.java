@@ -15,42 +15,30 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * Plans one table. One that is deployed keeps its {@link Choices} while they fit its sources, and
  * takes each new column that it can. Where they do not fit, it is planned as a new table would be.
+ *
+ * @param scans that of each table and topic in the write's input, from left to right
  */
-public final class TablePlanner {
+record TablePlanner(
+    Write described,
+    Precedent precedent,
+    Map<Input, Node.Scan> scans,
+    Expression.Compiler compiler) {
   private static final int MOST_COLUMNS = 2_000;
   private static final Pattern STORABLE_NAME =
       Pattern.compile("(?!_hoodie_)[A-Za-z_][A-Za-z0-9_]*");
 
   /** A plan, and what its author should hear if it is the one that is taken. */
   private record Draft(Plan.Table table, List<String> notices) {}
-
-  private final Write described;
-  private final Precedent precedent;
-  private final Expression.Compiler compiler;
-  private final Map<Input, Node.Scan> scans = new LinkedHashMap<>();
-
-  TablePlanner(
-      Write described,
-      Precedent precedent,
-      Function<Input, Node.Scan> sources,
-      Expression.Compiler compiler) {
-    this.described = described;
-    this.precedent = precedent;
-    this.compiler = compiler;
-    described.input().leaves().toList().forEach(leaf -> scans.put(leaf, sources.apply(leaf)));
-  }
 
   Plan.Table plan(Collection<String> notices) {
     Draft draft;
@@ -113,27 +101,18 @@ public final class TablePlanner {
   private Draft draft(Choices kept) {
     List<String> notices = new ArrayList<>();
     Declared declared = new Declared(described, kept, notices);
-    Write write = declared.conform(scans::get, compiler);
-    StreamPlanner stream = new StreamPlanner(write.name(), scans::get, kept, compiler);
-    Node input = stream.plan(write.input());
-    requireStorable(write, input.schema());
+    Input conformed = declared.conform(scans::get, compiler);
+    StreamPlanner stream = new StreamPlanner(described.name(), scans::get, kept, compiler);
+    Node input = stream.plan(conformed);
+    requireStorable(described, input.schema());
     Map<String, List<Column>> columns = new TreeMap<>();
     for (Node.Scan scan : scans.values()) {
       scan.tableId().ifPresent(id -> columns.put(id, SourceView.of(scan, kept).seen()));
     }
     Choices choices = new Choices(columns, stream.pairs(), declared.uncast());
-    Input seen = asSeen(write.input(), choices);
-    return new Draft(
-        new Plan.Table(
-            seen.equals(write.input()) ? write : with(write, seen),
-            precedent.generation(),
-            input,
-            choices),
-        notices);
-  }
-
-  public static Write with(Write write, Input input) {
-    return Json.with(write, "input", Json.parse(Json.print(input), Map.class));
+    Map<?, ?> seen = Json.parse(Json.print(asSeen(conformed, choices)), Map.class);
+    Write write = Json.with(described, "input", seen);
+    return new Draft(new Plan.Table(write, precedent.generation(), input, choices), notices);
   }
 
   private Input asSeen(Input input, Choices choices) {
@@ -186,11 +165,8 @@ public final class TablePlanner {
     }
     if (write.key() != null && !Set.copyOf(write.key()).equals(Set.copyOf(schema.key()))) {
       throw faults.of(
-          "asks for the key "
-              + write.key()
-              + ", but its rows are identified by "
-              + schema.key()
-              + ".",
+          "asks for the key %s, but its rows are identified by %s."
+              .formatted(write.key(), schema.key()),
           "leave key= out. The key is derived from the inputs.");
     }
   }

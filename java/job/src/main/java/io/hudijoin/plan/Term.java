@@ -3,6 +3,7 @@ package io.hudijoin.plan;
 import io.hudijoin.row.Schema;
 import io.hudijoin.row.collation.Collation;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * A join column.
@@ -20,10 +21,11 @@ public record Term(String column, String collation, boolean asNumber) implements
     return collation == null || Collation.named(collation).orElseThrow() == Collation.EXACT;
   }
 
-  /**
-   * Whether it tells apart all values of a unique column. A looser collation than its own may not.
-   */
-  public boolean tellsApart(Schema schema) {
-    return isExact() || collation.equals(schema.column(column).collation());
+  /** The columns whose unique values their terms tell apart. A looser collation may not. */
+  public static List<String> telling(List<Term> terms, Schema schema) {
+    return terms.stream()
+        .filter(it -> it.isExact() || it.collation.equals(schema.column(it.column).collation()))
+        .map(Term::column)
+        .toList();
   }
 }

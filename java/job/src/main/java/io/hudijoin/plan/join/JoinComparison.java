@@ -3,17 +3,16 @@ package io.hudijoin.plan.join;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Faults;
 import io.hudijoin.plan.Term;
+import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.collation.Collation;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.table.types.logical.DecimalType;
 
 /** How MySQL compares two join columns, or why we cannot do the same. */
 final class JoinComparison {
-  private static final Map<Kind, Integer> WHOLE_DIGITS = Map.of(Kind.INT, 10, Kind.BIGINT, 19);
   private static final String BYTES =
       "compare the text byte for byte with collate=\"binary\", or name another collation there.";
   private static final String APART =
@@ -46,11 +45,6 @@ final class JoinComparison {
     return new Term(column.name(), collation, asNumbers && column.content() != null);
   }
 
-  /** Null unless the columns are text. */
-  String collation() {
-    return collation;
-  }
-
   /** A column that holds the values of both. */
   Column merged(String name) {
     if (asNumbers || (left.kind() == Kind.BOOLEAN) != (right.kind() == Kind.BOOLEAN)) {
@@ -59,16 +53,11 @@ final class JoinComparison {
     if (left.kind() != Kind.DECIMAL && right.kind() != Kind.DECIMAL) {
       Kind kind = left.kind() == right.kind() ? left.kind() : Kind.BIGINT;
       boolean same = Objects.equals(left.collation(), right.collation());
-      return new Column(
-          name,
-          kind,
-          0,
-          0,
-          same ? left.collation() : collation,
-          Objects.equals(left.content(), right.content()) ? left.content() : null);
+      Content content = Objects.equals(left.content(), right.content()) ? left.content() : null;
+      return new Column(name, kind, 0, 0, same ? left.collation() : collation, content);
     }
     int scale = Math.max(left.scale(), right.scale());
-    int precision = Math.max(wholeDigits(left), wholeDigits(right)) + scale;
+    int precision = Math.max(MySqlTypes.wholeDigits(left), MySqlTypes.wholeDigits(right)) + scale;
     if (precision > DecimalType.MAX_PRECISION) {
       throw refusal("and no decimal holds both.", APART);
     }
@@ -114,15 +103,10 @@ final class JoinComparison {
   }
 
   private static boolean isNumber(Column column) {
-    return column.kind() == Kind.DECIMAL
+    return MySqlTypes.isExactNumber(column)
         || column.kind() == Kind.BOOLEAN
-        || WHOLE_DIGITS.containsKey(column.kind())
         || column.contains(Content.Type.BIT)
         || column.contains(Content.Type.DECIMAL);
-  }
-
-  private static int wholeDigits(Column column) {
-    return WHOLE_DIGITS.getOrDefault(column.kind(), column.precision() - column.scale());
   }
 
   private Refusal refusal(String why, String fix) {

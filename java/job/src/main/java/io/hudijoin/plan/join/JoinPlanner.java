@@ -22,9 +22,6 @@ import java.util.function.Supplier;
 
 /** Turns a join into an arm of a star or into a pair, or refuses it if it cannot be kept exact. */
 public final class JoinPlanner {
-  /** The key column of a pair. */
-  private static final String KEY = "_key";
-
   private final Faults faults;
   private final String id;
   private final Join join;
@@ -74,8 +71,7 @@ public final class JoinPlanner {
 
   private boolean rightIsUnique() {
     Schema schema = right.schema();
-    List<String> telling =
-        to.stream().filter(term -> term.tellsApart(schema)).map(Term::column).toList();
+    List<String> telling = Term.telling(to, schema);
     return telling.containsAll(schema.key())
         || schema.uniques().stream().anyMatch(telling::containsAll);
   }
@@ -92,20 +88,15 @@ public final class JoinPlanner {
     Star before = left.base() instanceof Star star ? star : null;
     Optional<Star> wider =
         before == null ? Optional.empty() : Stars.widen(before, id, arm, armRepairs);
-    Star star =
-        wider.orElseGet(
-            () -> Stars.retiring(Stars.of(id, left.node(id + ":left"), arm), 0, armRepairs));
+    Star star = wider.orElseGet(() -> Stars.of(id, left.node(id + ":left"), arm, armRepairs));
     long inherited = before == null ? 0 : before.ttlMillis();
     if (inherited > 0 && join.ttlMillis() > 0 && inherited != join.ttlMillis()) {
       throw faults.of(
           "has a TTL that differs from the one earlier in its chain.",
           "give ttl= once. It applies to the rows that drive the chain.");
     }
-    star =
-        Stars.retiring(
-            star,
-            Math.max(inherited, join.ttlMillis()),
-            join.ttlMillis() > 0 && repair || inherited > 0 && before.repairs());
+    boolean repairs = join.ttlMillis() > 0 && repair || inherited > 0 && before.repairs();
+    star = Stars.retiring(star, Math.max(inherited, join.ttlMillis()), repairs);
     Map<String, String> visible = new LinkedHashMap<>(left.visible());
     take(visible);
     return new Relation(star, "", wider.isPresent() ? left.steps() : List.of(), visible);
@@ -114,12 +105,12 @@ public final class JoinPlanner {
   private Relation pair() {
     boolean inherited = left.base() instanceof Star star && star.ttlMillis() > 0;
     if (join.ttlMillis() > 0 || join.rightTtlMillis() > 0 || inherited) {
+      String why =
+          keepsRight()
+              ? "is a " + join.how() + " join"
+              : "its right side is not unique on " + join.on().values();
       throw faults.of(
-          "is under a TTL, but %s, so its retired rows could not be repaired."
-              .formatted(
-                  keepsRight()
-                      ? "is a " + join.how() + " join"
-                      : "its right side is not unique on " + join.on().values()),
+          "is under a TTL, but " + why + ", so its retired rows could not be repaired.",
           "leave ttl= out, or make it an inner or left join with the many side on the left.");
     }
     Column key = new Column(newName.get(), Kind.STRING, 0, 0, "binary");
@@ -129,19 +120,14 @@ public final class JoinPlanner {
             new Pair.Side(right.node(id + ":right"), to, keepsRight()));
     List<Column> columns = new ArrayList<>(List.of(key));
     sides.forEach(side -> columns.addAll(side.input().schema().columns()));
-    Map<String, String> visible = new LinkedHashMap<>(Map.of(KEY, key.name()));
+    Map<String, String> visible = new LinkedHashMap<>(Map.of(Pair.KEY, key.name()));
     List<Step> steps = new ArrayList<>();
-    left.visible()
-        .forEach(
-            (name, unique) -> {
-              if (!isPairKey(left, name)) {
-                faults.add(
-                    visible,
-                    name,
-                    merges(name) ? merged(name, steps) : unique,
-                    "rename it with select().");
-              }
-            });
+    for (String name : left.visible().keySet()) {
+      if (!isPairKey(left, name)) {
+        String unique = merges(name) ? merged(name, steps) : left.visible().get(name);
+        faults.add(visible, name, unique, "rename it with select().");
+      }
+    }
     take(visible);
     return new Relation(
         new Pair(id, sides, new Schema(columns, List.of(key.name()))), "", steps, visible);
@@ -173,21 +159,17 @@ public final class JoinPlanner {
       }
     }
     faults.requireColumns(right, take.values(), "right side");
-    take.forEach(
-        (name, source) -> {
-          if (!(name.equals(source) && merges(name))) {
-            faults.add(
-                visible,
-                name,
-                right.visible().get(source),
-                "rename or leave out the right side's, as in take={\"other_%s\": \"%s\"}."
-                    .formatted(name, source));
-          }
-        });
+    String fix = "rename or leave out the right side's, as in take={\"other_%s\": \"%s\"}.";
+    for (String name : take.keySet()) {
+      String source = take.get(name);
+      if (!(name.equals(source) && merges(name))) {
+        faults.add(visible, name, right.visible().get(source), fix.formatted(name, source));
+      }
+    }
   }
 
   /** The key of an earlier pair means nothing in the next. */
   private static boolean isPairKey(Relation side, String name) {
-    return name.equals(KEY) && side.schema().key().equals(List.of(side.visible().get(name)));
+    return name.equals(Pair.KEY) && side.schema().key().equals(List.of(side.visible().get(name)));
   }
 }

@@ -16,9 +16,9 @@ import java.util.stream.IntStream;
 final class Stars {
   private Stars() {}
 
-  /** A new star, with no TTL. */
-  static Star of(String id, Node driver, Arm arm) {
-    return star(id, driver, List.of(inKeyOrder(arm, driver)), 0, false);
+  /** A new star, with no TTL on its driver. */
+  static Star of(String id, Node driver, Arm arm, boolean repairs) {
+    return star(id, driver, List.of(inKeyOrder(arm, driver)), 0, repairs);
   }
 
   /**
@@ -45,7 +45,7 @@ final class Stars {
             parent.input() instanceof Star inner
                 ? widen(inner, id, arm, repairs)
                 : Optional.empty();
-        Star nested = wider.orElseGet(() -> retiring(of(id, parent.input(), arm), 0, repairs));
+        Star nested = wider.orElseGet(() -> of(id, parent.input(), arm, repairs));
         arms.set(slot, parent.with(nested, parent.required() || arm.required()));
         return Optional.of(star(star.id(), star.driver(), arms, star.ttlMillis(), star.repairs()));
       }
@@ -70,24 +70,16 @@ final class Stars {
             .boxed()
             .sorted(Comparator.comparing(i -> key.indexOf(arm.from().get(i).column())))
             .toList();
-    return new Arm(
-        arm.input(),
-        order.stream().map(arm.from()::get).toList(),
-        order.stream().map(arm.to()::get).toList(),
-        arm.required(),
-        arm.ttlMillis());
+    List<Term> from = order.stream().map(arm.from()::get).toList();
+    List<Term> to = order.stream().map(arm.to()::get).toList();
+    return new Arm(arm.input(), from, to, arm.required(), arm.ttlMillis());
   }
 
   private static Star star(
       String id, Node driver, List<Arm> arms, long ttlMillis, boolean repairs) {
     List<Column> columns = new ArrayList<>(driver.schema().columns());
     arms.forEach(arm -> columns.addAll(arm.input().schema().columns()));
-    return new Star(
-        id,
-        driver,
-        arms,
-        ttlMillis,
-        repairs,
-        new Schema(columns, driver.schema().key(), driver.schema().uniques()));
+    Schema schema = new Schema(columns, driver.schema().key(), driver.schema().uniques());
+    return new Star(id, driver, arms, ttlMillis, repairs, schema);
   }
 }

@@ -1,5 +1,7 @@
 package io.hudijoin.plan.types;
 
+import static org.apache.flink.table.utils.EncodingUtils.escapeIdentifier;
+
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.Declaration.Field;
 import io.hudijoin.description.JobDescription.Input;
@@ -13,7 +15,6 @@ import io.hudijoin.plan.Choices;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.SourceView;
 import io.hudijoin.plan.StreamPlanner;
-import io.hudijoin.plan.TablePlanner;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
@@ -35,8 +36,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
  * sink's columns get the casts that Flink would add, and its key must tell its rows apart.
  */
 public final class Declared {
-  private static final String PAIR_KEY = "_key";
-
   private static final Set<LogicalTypeRoot> NARROW_INTS =
       Set.of(LogicalTypeRoot.BOOLEAN, LogicalTypeRoot.TINYINT, LogicalTypeRoot.SMALLINT);
 
@@ -67,27 +66,24 @@ public final class Declared {
     this.notices = notices;
   }
 
-  /** Gives the write the casts that its columns need. One with no declaration stays as it is. */
-  public Write conform(Function<Input, Node.Scan> scans, Expression.Compiler compiler) {
+  /** The write's input, with the casts that its declared columns need, if it has any. */
+  public Input conform(Function<Input, Node.Scan> scans, Expression.Compiler compiler) {
     if (declared == null) {
-      return write;
+      return write.input();
     }
     Iterator<Declaration.Table> sources = declared.sources().iterator();
-    Node rows =
-        new StreamPlanner(
-                write.name(), from -> check(sources.next(), scans.apply(from)), kept, compiler)
-            .plan(write.input());
+    Function<Input, Node.Scan> checked = from -> check(sources.next(), scans.apply(from));
+    Node rows = new StreamPlanner(write.name(), checked, kept, compiler).plan(write.input());
     checkKey(rows);
     List<Select.Item> items = new ArrayList<>();
     for (Field field : declared.sink().columns()) {
-      String column = "`" + field.name().replace("`", "``") + "`";
-      String cast = "CAST(" + column + " AS " + field.type() + ")";
+      String cast = "CAST(" + escapeIdentifier(field.name()) + " AS " + field.type() + ")";
       items.add(
           new Select.Item(field.name(), needsCast(field, rows.schema()) ? cast : field.name()));
     }
     return items.stream().allMatch(item -> item.name().equals(item.expression()))
-        ? write
-        : TablePlanner.with(write, new Select(write.input(), items));
+        ? write.input()
+        : new Select(write.input(), items);
   }
 
   /** As in {@link Choices}, once the write is conformed. */
@@ -95,18 +91,13 @@ public final class Declared {
     return uncast;
   }
 
-  /** Has a refusal name the script's line, unless it does. */
-  public static void blaming(Write write, Runnable planning) {
-    Declaration declared = write.declared();
-    try {
-      planning.run();
-    } catch (Refusal refusal) {
-      if (declared == null || refusal.found().startsWith(declared.file() + ", line ")) {
-        throw refusal;
-      }
-      String found = place(declared, declared.line()) + inSql(refusal.found());
-      throw new Refusal(refusal.cause(), found, inSql(refusal.fix())).about(refusal.tables());
+  /** Has a refusal name the script's line, unless it does. {@code declared} may be null. */
+  public static Refusal inScript(Declaration declared, Refusal refusal) {
+    if (declared == null || refusal.found().startsWith(declared.file() + ", line ")) {
+      return refusal;
     }
+    String found = place(declared, declared.line()) + inSql(refusal.found());
+    return new Refusal(refusal.cause(), found, inSql(refusal.fix())).about(refusal.tables());
   }
 
   private static String inSql(String text) {
@@ -134,7 +125,7 @@ public final class Declared {
     if (scan instanceof Node.HudiScan hudi && hudi.writer() != null) {
       provenKeys.put(scan, table.key());
     } else if (!table.key().isEmpty()
-        && !schema.key().equals(List.of(PAIR_KEY))
+        && !schema.key().equals(List.of(Node.Pair.KEY))
         && !Set.copyOf(table.key()).equals(Set.copyOf(schema.key()))) {
       String found =
           "Table %s declares the key %s, but its source has the key %s."
@@ -150,15 +141,14 @@ public final class Declared {
    * has become an INT, or has a stand-in in the table's {@link SourceView}.
    */
   private boolean isOutgrown(Field field, Node.Scan scan) {
-    LogicalType type = DeclaredTypes.parse(field.type());
-    return kept != null
-        && scan.tableId().map(kept.columns()::get).orElse(List.of()).stream()
-            .anyMatch(
-                column ->
-                    column.name().equals(field.name())
-                        && (!scan.schema().columns().contains(column)
-                            || column.kind() == Kind.INT
-                                && NARROW_INTS.contains(type.getTypeRoot())));
+    if (kept == null) {
+      return false;
+    }
+    boolean narrow = NARROW_INTS.contains(DeclaredTypes.parse(field.type()).getTypeRoot());
+    return scan.tableId().map(kept.columns()::get).orElse(List.of()).stream()
+        .filter(seen -> seen.name().equals(field.name()))
+        .anyMatch(
+            seen -> !scan.schema().columns().contains(seen) || narrow && seen.kind() == Kind.INT);
   }
 
   private void checkColumn(Declaration.Table table, Field field, Node.Scan scan) {
@@ -182,15 +172,11 @@ public final class Declared {
     }
     if (!holds) {
       boolean zoned = column.kind() == Kind.TIMESTAMP && DeclaredTypes.isTimestamp(type);
+      String why = zoned ? "That is an instant, with no time zone." : "Its values would change.";
       throw refusal(
           field.line(),
           "Column %s of table %s is declared %s, but is %s. %s"
-              .formatted(
-                  field.name(),
-                  table.name(),
-                  field.type(),
-                  actual,
-                  zoned ? "That is an instant, with no time zone." : "Its values would change."),
+              .formatted(field.name(), table.name(), field.type(), actual, why),
           "declare it %s, and CAST it in the SELECT if you need another type."
               .formatted(DeclaredTypes.spell(column)));
     }
@@ -242,15 +228,14 @@ public final class Declared {
     if (Set.copyOf(key).equals(Set.copyOf(derived))) {
       return;
     }
-    boolean pair = derived.equals(List.of(PAIR_KEY));
+    boolean pair = derived.equals(List.of(Node.Pair.KEY));
     List<String> columns = declared.sink().columns().stream().map(Field::name).toList();
     String asked = "Table %s declares the key %s".formatted(write.name(), listed(key));
     if ((pair || columns.containsAll(derived)) && identifies(key, rows)) {
+      String stored = pair ? "gets a first column _key" : "has " + listed(derived);
       note(
           declared.sink().line(),
-          asked
-              + (pair ? ", and gets a first column _key" : ", and has " + listed(derived))
-              + " as its record key. The rows are the same.");
+          asked + ", and " + stored + " as its record key. The rows are the same.");
     } else if (pair) {
       throw refusal(
           declared.line(),
@@ -268,37 +253,17 @@ public final class Declared {
 
   /** Whether no two rows of the node agree in these columns. */
   private boolean identifies(List<String> columns, Node node) {
-    Node.Visitor<Boolean> byInputs =
-        new Node.Visitor<>() {
-          @Override
-          public Boolean scan(Node.Scan scan) {
-            List<String> proven = provenKeys.getOrDefault(scan, List.of());
-            return !proven.isEmpty() && columns.containsAll(proven);
-          }
-
-          @Override
-          public Boolean calc(Node.Calc calc) {
-            return identifies(
-                columns.stream()
-                    .filter(calc.schema().names()::contains)
-                    .map(calc::pickedAs)
-                    .filter(name -> name.startsWith(calc.prefix()))
-                    .map(name -> name.substring(calc.prefix().length()))
-                    .toList(),
-                calc.input());
-          }
-
-          @Override
-          public Boolean star(Node.Star star) {
-            return identifies(columns, star.driver());
-          }
-
-          @Override
-          public Boolean pair(Node.Pair pair) {
-            return pair.inputs().stream().allMatch(side -> identifies(columns, side));
-          }
-        };
-    return columns.containsAll(node.schema().key()) || node.accept(byInputs);
+    if (columns.containsAll(node.schema().key())) {
+      return true;
+    } else if (node instanceof Node.Calc calc) {
+      return identifies(calc.origins(columns), calc.input());
+    } else if (node instanceof Node.Star star) {
+      return identifies(columns, star.driver());
+    } else if (node instanceof Node.Pair) {
+      return node.inputs().stream().allMatch(side -> identifies(columns, side));
+    }
+    List<String> proven = provenKeys.getOrDefault(node, List.of());
+    return !proven.isEmpty() && columns.containsAll(proven);
   }
 
   private static String listed(List<String> columns) {

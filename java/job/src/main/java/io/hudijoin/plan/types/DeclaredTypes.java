@@ -3,7 +3,6 @@ package io.hudijoin.plan.types;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
-import java.util.Map;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -13,8 +12,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** How a type in a script relates to the column that it is declared for. */
 final class DeclaredTypes {
-  private static final Map<Kind, Integer> WHOLE_DIGITS = Map.of(Kind.INT, 10, Kind.BIGINT, 19);
-
   private DeclaredTypes() {}
 
   static LogicalType parse(String type) {
@@ -34,10 +31,9 @@ final class DeclaredTypes {
   /** Whether the type has room for each of the column's values. */
   static boolean holds(LogicalType type, Column column) {
     if (type instanceof DecimalType decimal) {
-      int whole = WHOLE_DIGITS.getOrDefault(column.kind(), column.precision() - column.scale());
-      return (column.kind() == Kind.DECIMAL || WHOLE_DIGITS.containsKey(column.kind()))
+      return MySqlTypes.isExactNumber(column)
           && decimal.getScale() >= column.scale()
-          && decimal.getPrecision() - decimal.getScale() >= whole;
+          && decimal.getPrecision() - decimal.getScale() >= MySqlTypes.wholeDigits(column);
     }
     return same(type, column)
         || type.is(LogicalTypeRoot.BIGINT) && column.kind() == Kind.INT

@@ -8,6 +8,7 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
+import java.util.Map;
 import java.util.Set;
 import org.apache.flink.table.types.logical.DecimalType;
 
@@ -27,6 +28,7 @@ public final class MySqlTypes {
           "geometrycollection");
 
   private static final int UNSIGNED_BIGINT_DIGITS = 20;
+  private static final Map<Kind, Integer> WHOLE_DIGITS = Map.of(Kind.INT, 10, Kind.BIGINT, 19);
 
   private MySqlTypes() {}
 
@@ -48,6 +50,15 @@ public final class MySqlTypes {
           .about(table.database() + "." + table.name());
     }
     return column;
+  }
+
+  public static boolean isExactNumber(Column column) {
+    return column.kind() == Kind.DECIMAL || WHOLE_DIGITS.containsKey(column.kind());
+  }
+
+  /** The most digits that an exact number has before its point. */
+  public static int wholeDigits(Column column) {
+    return WHOLE_DIGITS.getOrDefault(column.kind(), column.precision() - column.scale());
   }
 
   /** Null for a type that is not known. */

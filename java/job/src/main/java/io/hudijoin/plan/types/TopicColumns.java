@@ -16,7 +16,6 @@ import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** The columns that an author declared for a topic. */
 public final class TopicColumns {
@@ -72,9 +71,7 @@ public final class TopicColumns {
 
   private static RowType parse(String columns, Faults faults) {
     try {
-      return (RowType)
-          LogicalTypeParser.parse(
-              "ROW<" + columns.replaceAll("\\s+", " ") + ">", TopicColumns.class.getClassLoader());
+      return (RowType) DeclaredTypes.parse("ROW<" + columns.replaceAll("\\s+", " ") + ">");
     } catch (ValidationException e) {
       throw faults.of(
           "has a schema that Flink SQL does not accept: "

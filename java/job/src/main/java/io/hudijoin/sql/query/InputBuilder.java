@@ -2,6 +2,7 @@ package io.hudijoin.sql.query;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
+import static org.apache.flink.table.utils.EncodingUtils.escapeIdentifier;
 
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.JobDescription;
@@ -13,7 +14,6 @@ import io.hudijoin.sql.query.Relation.Filter;
 import io.hudijoin.sql.query.Relation.Join;
 import io.hudijoin.sql.query.Relation.Scan;
 import io.hudijoin.sql.query.Value.Field;
-import io.hudijoin.sql.script.Nodes;
 import io.hudijoin.sql.script.Script;
 import io.hudijoin.sql.script.ScriptError;
 import io.hudijoin.sql.script.Settings;
@@ -35,7 +35,6 @@ import java.util.regex.Pattern;
  * sink its key on the far left. Among fields, null stands for an expression.
  */
 final class InputBuilder {
-
   private static final Pattern LITERAL_OR_NAME = Pattern.compile("'[^']*'|(?:`[^`]*`)+");
 
   private final Script script;
@@ -167,7 +166,7 @@ final class InputBuilder {
       String column = scan.columns().get(field);
       // MySQL's BOOLEAN is a TINYINT.
       boolean cast = connector.equals("mysql-cdc") && field.type().equals("BOOLEAN");
-      String text = cast ? "CAST(" + Nodes.quoted(column) + " AS BOOLEAN)" : column;
+      String text = cast ? "CAST(" + escapeIdentifier(column) + " AS BOOLEAN)" : column;
       items.add(new Select.Item(field.name(), text));
     }
     return new Select(source, items);
@@ -176,7 +175,8 @@ final class InputBuilder {
   /** A text with the table's own names for the scan's fields. What is in 'quotes' stays. */
   private static String overColumns(String text, Scan scan) {
     Map<String, String> names = new HashMap<>();
-    scan.columns().forEach((field, it) -> names.put(Nodes.quoted(field.name()), Nodes.quoted(it)));
+    scan.columns()
+        .forEach((field, it) -> names.put(escapeIdentifier(field.name()), escapeIdentifier(it)));
     return LITERAL_OR_NAME
         .matcher(text)
         .replaceAll(it -> Matcher.quoteReplacement(names.getOrDefault(it.group(), it.group())));

@@ -134,10 +134,10 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
       }
       Map<String, Value> taken = new HashMap<>();
       for (Field own : scan.fields()) {
-        for (String name : declared.contains(scan.columns().get(own)) ? key : List.<String>of()) {
-          if (equal
-              .getOrDefault(own, Collections.singleton(own))
-              .contains(values.get(name).field())) {
+        Set<Field> same = equal.getOrDefault(own, Collections.singleton(own));
+        for (String name : key) {
+          if (declared.contains(scan.columns().get(own))
+              && same.contains(values.get(name).field())) {
             taken.put(name, Value.of(own, values.get(name).line()));
           }
         }

@@ -39,16 +39,15 @@ record Scope(List<Column> columns, List<Named> tables) {
       return columns;
     }
     List<Named> found = tables.stream().filter(each -> each.endsWith(table)).toList();
+    String spelt = String.join(".", table);
     if (found.size() > 1) {
       throw new ScriptError(
-          line,
-          "The query has two tables " + String.join(".", table) + ".",
-          "give each its own alias.");
+          line, "The query has two tables " + spelt + ".", "give each its own alias.");
     } else if (found.isEmpty()) {
       String known = String.join(", ", tables.stream().map(it -> Nodes.last(it.name)).toList());
       throw new ScriptError(
           line,
-          "The query has no table " + String.join(".", table) + " here.",
+          "The query has no table " + spelt + " here.",
           "use one of " + known + ". A table with an alias goes by that alone.");
     }
     return found.get(0).columns;

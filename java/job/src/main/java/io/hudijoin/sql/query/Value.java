@@ -1,6 +1,7 @@
 package io.hudijoin.sql.query;
 
-import io.hudijoin.sql.script.Nodes;
+import static org.apache.flink.table.utils.EncodingUtils.escapeIdentifier;
+
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +26,7 @@ record Value(
   record Field(String name, String type) {}
 
   static Value of(Field field, int line) {
-    String name = Nodes.quoted(field.name);
+    String name = escapeIdentifier(field.name);
     String text = field.type.matches(RETYPED) ? "CAST(" + name + " AS " + field.type + ")" : name;
     return new Value(line, text, Set.of(field), field, false, List.of());
   }

@@ -32,8 +32,4 @@ public final class Nodes {
   public static String last(List<String> name) {
     return name.get(name.size() - 1);
   }
-
-  public static String quoted(String name) {
-    return "`" + name.replace("`", "``") + "`";
-  }
 }

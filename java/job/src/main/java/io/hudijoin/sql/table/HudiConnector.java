@@ -79,7 +79,6 @@ public final class HudiConnector {
   private final Options options;
   private final String path;
   private final List<String> key;
-
   private final String ordering;
   private final Map<String, Object> arguments = new HashMap<>();
 

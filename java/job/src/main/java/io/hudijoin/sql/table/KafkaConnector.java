@@ -1,11 +1,11 @@
 package io.hudijoin.sql.table;
 
 import static java.util.stream.Collectors.joining;
+import static org.apache.flink.table.utils.EncodingUtils.escapeIdentifier;
 
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.sql.script.Login;
-import io.hudijoin.sql.script.Nodes;
 import io.hudijoin.sql.script.Option;
 import io.hudijoin.sql.script.Options;
 import io.hudijoin.sql.script.ScriptError;
@@ -81,7 +81,7 @@ public final class KafkaConnector {
     String topic = options.required("topic").strip();
     String schema =
         table.stored().stream()
-            .map(it -> Nodes.quoted(it.name()) + " " + it.type())
+            .map(it -> escapeIdentifier(it.name()) + " " + it.type())
             .collect(joining(", "));
     sources.add(table.declaration(key, false));
     return new FromKafka(

@@ -40,11 +40,9 @@ record Retention(long hours, Map<String, String> options) {
     Map<String, String> more = new LinkedHashMap<>();
     for (Policy policy : Policy.values()) {
       String inHudi = policy.unit.replace("_", "") + ".retained";
+      String inFlink = "clean.retain_" + policy.unit;
       Long count =
-          Stream.of(
-                  "clean.retain_" + policy.unit,
-                  "hoodie.clean." + inHudi,
-                  "hoodie.cleaner." + inHudi)
+          Stream.of(inFlink, "hoodie.clean." + inHudi, "hoodie.cleaner." + inHudi)
               .map(options::number)
               .filter(Objects::nonNull)
               .max(Long::compare)
