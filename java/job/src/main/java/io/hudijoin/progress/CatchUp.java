@@ -93,18 +93,15 @@ public final class CatchUp implements Serializable {
   }
 
   private boolean isSettled(String join) {
-    int rounds = roundsDone.getOrDefault(join, 0);
-    ProgressEntry entry = rounds < ROUNDS ? store.read(join) : ProgressEntry.NONE;
-    long needed = neededBy.get(join);
-    if (rounds < ROUNDS && entry.checkpoint() >= needed) {
-      boolean idle = entry.ofIdleJoin();
-      if (idle || entry.position() >= needed) {
-        rounds = idle ? ROUNDS : rounds + 1;
-        roundsDone.put(join, rounds);
+    if (roundsDone.getOrDefault(join, 0) < ROUNDS) {
+      ProgressEntry entry = store.read(join);
+      long needed = neededBy.get(join);
+      if (entry.checkpoint() >= needed && (entry.ofIdleJoin() || entry.position() >= needed)) {
+        roundsDone.merge(join, entry.ofIdleJoin() ? ROUNDS : 1, Integer::sum);
         neededBy.put(join, entry.checkpoint());
       }
     }
-    return rounds == ROUNDS;
+    return roundsDone.getOrDefault(join, 0) >= ROUNDS;
   }
 
   private Long checkpointPastGoal(String source) {

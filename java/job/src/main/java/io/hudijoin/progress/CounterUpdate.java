@@ -24,9 +24,5 @@ public record CounterUpdate(long position, Map<String, Long> counts) {
   }
 
   /** The stored form. */
-  public static final class Format extends JsonCodec<CounterUpdate> {
-    public Format() {
-      super(CounterUpdate.class);
-    }
-  }
+  public static final class Format extends JsonCodec<CounterUpdate> {}
 }

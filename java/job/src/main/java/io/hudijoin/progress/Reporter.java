@@ -59,10 +59,8 @@ public final class Reporter extends AbstractStreamOperator<Void>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    saved =
-        context
-            .getOperatorStateStore()
-            .getListState(new ListStateDescriptor<>("sum", CounterUpdate.TYPE));
+    var descriptor = new ListStateDescriptor<>("sum", CounterUpdate.TYPE);
+    saved = context.getOperatorStateStore().getListState(descriptor);
     atCheckpoint = new TreeMap<>();
     sum = CounterUpdate.ZERO;
     saved.get().forEach(update -> sum = sum.plus(update));

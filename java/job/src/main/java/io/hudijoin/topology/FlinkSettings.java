@@ -4,6 +4,7 @@ import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -117,9 +118,8 @@ public final class FlinkSettings {
 
   /** It claims the newest saved state, as does {@link #forCluster}. */
   public static Configuration embedded(JobRecord record) throws IOException {
-    Map<String, String> all = new HashMap<>();
-    all.put("io.tmp.dirs", record.scratch().toString());
-    all.put("web.tmpdir", record.scratch().toString());
+    String scratch = record.scratch().toString();
+    Map<String, String> all = new HashMap<>(Map.of("io.tmp.dirs", scratch, "web.tmpdir", scratch));
     all.putAll(of(record));
     return Configuration.fromMap(all);
   }
@@ -139,18 +139,17 @@ public final class FlinkSettings {
   }
 
   private static Map<String, String> of(JobRecord record) throws IOException {
-    Map<String, String> all = of(record.plan().job());
+    JobDescription job = record.plan().job();
+    Map<String, String> all = of(job);
     all.put("execution.checkpointing.dir", record.states().checkpoints().url());
     all.put("execution.checkpointing.savepoint-dir", record.states().savepoints().url());
-    record
-        .states()
-        .claimNewest()
-        .ifPresentOrElse(
-            saved -> {
-              LOG.info("Job {} restores from {}", record.plan().job().name(), saved);
-              all.put(StateRecoveryOptions.SAVEPOINT_PATH.key(), saved.url());
-            },
-            () -> LOG.info("Job {} starts with no saved state", record.plan().job().name()));
+    Location saved = record.states().claimNewest().orElse(null);
+    if (saved == null) {
+      LOG.info("Job {} starts with no saved state", job.name());
+    } else {
+      LOG.info("Job {} restores from {}", job.name(), saved);
+      all.put(StateRecoveryOptions.SAVEPOINT_PATH.key(), saved.url());
+    }
     return all;
   }
 

@@ -44,22 +44,21 @@ record HudiMirror(TableSpec table, Coverage coverage) implements Mirror<RowData>
 
   @Override
   public Mirror.Scan<RowData> scan() {
-    return new Reading(SnapshotReader.rows(table));
-  }
-
-  private record Reading(CloseableIterator<RowData> rows) implements Mirror.Scan<RowData> {
-    @Override
-    public boolean advance(Consumer<RowData> to) {
-      boolean more = rows.hasNext();
-      if (more) {
-        to.accept(rows.next());
+    CloseableIterator<RowData> rows = SnapshotReader.rows(table);
+    return new Mirror.Scan<>() {
+      @Override
+      public boolean advance(Consumer<RowData> to) {
+        boolean more = rows.hasNext();
+        if (more) {
+          to.accept(rows.next());
+        }
+        return more;
       }
-      return more;
-    }
 
-    @Override
-    public void close() {
-      IOUtils.closeQuietly(rows);
-    }
+      @Override
+      public void close() {
+        IOUtils.closeQuietly(rows);
+      }
+    };
   }
 }
