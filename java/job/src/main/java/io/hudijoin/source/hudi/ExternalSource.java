@@ -22,9 +22,8 @@ import org.apache.flink.table.data.RowData;
  * The rows of a table that another tool writes, and then its changes. One task reads it, since a
  * key can move between any two of its file groups.
  */
-final class ExternalSource extends TableSource<ExternalSource.Split> {
-  private static final long serialVersionUID = 1L;
-
+record ExternalSource(String id, TableSpec table, ProgressStore progress)
+    implements TableSource<ExternalSource.Split> {
   /** Each look lists the timeline. */
   private static final long PAUSE_MILLIS = 500;
 
@@ -40,14 +39,16 @@ final class ExternalSource extends TableSource<ExternalSource.Split> {
     }
   }
 
-  ExternalSource(String id, TableSpec table, ProgressStore progress) {
-    super(id, table, progress, Split.class);
+  @Override
+  public Class<Split> splitType() {
+    return Split.class;
   }
 
   @Override
-  SingleOutputStreamOperator<RowData> changes(StreamExecutionEnvironment env) {
+  public SingleOutputStreamOperator<RowData> changes(StreamExecutionEnvironment env) {
     KeyOf key = new KeyOf(table.info().schema());
-    return super.changes(env)
+    return TableSource.super
+        .changes(env)
         .setParallelism(1)
         .keyBy(key, key.type())
         .transform("unique", table.info().schema().rowType(), new UniqueKeys(table))

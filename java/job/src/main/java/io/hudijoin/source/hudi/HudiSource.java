@@ -22,23 +22,23 @@ import org.apache.flink.table.data.RowData;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A table's current rows, then the upserts and deletes of each later commit. */
-final class HudiSource extends TableSource<BucketSplit> {
-  private static final long serialVersionUID = 1L;
+/**
+ * A table's current rows, then the upserts and deletes of each later commit.
+ *
+ * @param reader the name by which the table knows this source
+ */
+record HudiSource(
+    String id, TableSpec table, Reliance reliance, String reader, ProgressStore progress)
+    implements TableSource<BucketSplit> {
   private static final Logger LOG = LoggerFactory.getLogger(HudiSource.class);
   private static final long PAUSE_MILLIS = 50;
 
   /** A reader's buckets, as a completed checkpoint holds them. */
   private record Checkpointed(long checkpoint, List<BucketSplit> splits) implements SourceEvent {}
 
-  private final Reliance reliance;
-  private final String reader;
-
-  /** {@code reader} is the name by which the table knows this source. */
-  HudiSource(String id, TableSpec table, Reliance reliance, String reader, ProgressStore progress) {
-    super(id, table, progress, BucketSplit.class);
-    this.reliance = reliance;
-    this.reader = reader;
+  @Override
+  public Class<BucketSplit> splitType() {
+    return BucketSplit.class;
   }
 
   /** The table is first read in {@code start}, since this runs on the job manager's main thread. */

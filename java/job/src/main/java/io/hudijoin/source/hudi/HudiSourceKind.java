@@ -17,10 +17,10 @@ import io.hudijoin.source.SourceKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.CloseableIterator;
 
 /** Hudi tables: the job's own, another job's, and those of other tools. */
 public final class HudiSourceKind implements SourceKind {
@@ -77,15 +77,11 @@ public final class HudiSourceKind implements SourceKind {
         return Map.of(scan, new ExternalSource(id(), table, job.progress()).changes(env));
       }
       Plan plan = job.plan();
-      Plan.Table reader =
-          plan.tables().stream()
-              .filter(each -> each.nodes(HudiScan.class).contains(scan))
-              .findAny()
-              .get();
+      Predicate<Plan.Table> reads = each -> each.nodes(HudiScan.class).contains(scan);
+      Plan.Table reader = plan.tables().stream().filter(reads).findAny().get();
       String name = Plan.inGeneration(jobId, reader.generation());
-      return Map.of(
-          scan,
-          new HudiSource(id(), table, Reliance.on(scan, plan), name, job.progress()).changes(env));
+      var source = new HudiSource(id(), table, Reliance.on(scan, plan), name, job.progress());
+      return Map.of(scan, source.changes(env));
     }
 
     @Override
@@ -103,9 +99,7 @@ public final class HudiSourceKind implements SourceKind {
     public void scan(Copies copies) throws Exception {
       if (outside().isPresent()) {
         copies.begin("Reading " + outside.info().name());
-        try (CloseableIterator<RowData> rows = SnapshotReader.rows(outside)) {
-          rows.forEachRemaining(row -> copies.apply(scan, Rows.bytes(row)));
-        }
+        SnapshotReader.forEach(outside, row -> copies.apply(scan, Rows.bytes(row)));
       }
     }
 

@@ -4,7 +4,6 @@ import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.progress.ProgressStore;
 import java.nio.charset.StandardCharsets;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -17,44 +16,36 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 
 /** A Flink source that follows a Hudi table. Its splits never end, and are stored as JSON. */
-abstract class TableSource<S extends SourceSplit> implements Source<RowData, S, S[]> {
-  private static final long serialVersionUID = 1L;
+interface TableSource<S extends SourceSplit> extends Source<RowData, S, S[]> {
+  String id();
 
-  final String id;
-  final TableSpec table;
-  final ProgressStore progress;
-  private final Class<S> split;
+  TableSpec table();
 
-  TableSource(String id, TableSpec table, ProgressStore progress, Class<S> split) {
-    this.id = id;
-    this.table = table;
-    this.progress = progress;
-    this.split = split;
-  }
+  Class<S> splitType();
 
-  SingleOutputStreamOperator<RowData> changes(StreamExecutionEnvironment env) {
-    TypeInformation<RowData> type = table.info().schema().rowType();
-    return env.fromSource(this, WatermarkStrategy.noWatermarks(), id, type).uid(id);
+  default SingleOutputStreamOperator<RowData> changes(StreamExecutionEnvironment env) {
+    TypeInformation<RowData> type = table().info().schema().rowType();
+    return env.fromSource(this, WatermarkStrategy.noWatermarks(), id(), type).uid(id());
   }
 
   @Override
-  public Boundedness getBoundedness() {
+  default Boundedness getBoundedness() {
     return Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
-  public SimpleVersionedSerializer<S> getSplitSerializer() {
-    return new AsJson<>(split);
+  default SimpleVersionedSerializer<S> getSplitSerializer() {
+    return new AsJson<>(splitType());
   }
 
   @Override
   @SuppressWarnings("unchecked")
-  public SimpleVersionedSerializer<S[]> getEnumeratorCheckpointSerializer() {
-    return new AsJson<>((Class<S[]>) split.arrayType());
+  default SimpleVersionedSerializer<S[]> getEnumeratorCheckpointSerializer() {
+    return new AsJson<>((Class<S[]>) splitType().arrayType());
   }
 
   /** The stored form of a read position. */
-  private record AsJson<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
+  record AsJson<T>(Class<T> type) implements SimpleVersionedSerializer<T> {
     @Override
     public int getVersion() {
       return 1;
