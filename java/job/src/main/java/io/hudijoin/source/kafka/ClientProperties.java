@@ -2,8 +2,7 @@ package io.hudijoin.source.kafka;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.FromKafka;
-import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
+import io.hudijoin.source.kafka.format.FormatOptions;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -72,12 +71,11 @@ final class ClientProperties {
 
   private static String jaas(FromKafka topic, String mechanism, String user, String password) {
     if (!LOGIN_MODULES.containsKey(mechanism) || user.isEmpty() || password.isEmpty()) {
-      throw new Refusal(
-              Cause.INVALID_JOB,
-              "The topic " + topic.topic() + " has a part of a SASL login.",
-              "give sasl.username, sasl.password and a sasl.mechanism of PLAIN, SCRAM-SHA-256,"
-                  + " SCRAM-SHA-512, or else sasl.jaas.config.")
-          .about(topic.topic());
+      throw FormatOptions.invalid(
+          topic,
+          "has a part of a SASL login.",
+          "give sasl.username, sasl.password and a sasl.mechanism of PLAIN, SCRAM-SHA-256,"
+              + " SCRAM-SHA-512, or else sasl.jaas.config.");
     }
     return "%s required username=\"%s\" password=\"%s\";"
         .formatted(LOGIN_MODULES.get(mechanism).getName(), escaped(user), escaped(password));
@@ -88,20 +86,14 @@ final class ClientProperties {
   }
 
   private static void requireKnown(FromKafka topic, String name) {
-    boolean ours =
-        FIXED.containsKey(name) || Set.of("bootstrap.servers", "group.id").contains(name);
-    if (ours || !ConsumerConfig.configNames().contains(name) && !DEFAULTS.containsKey(name)) {
-      throw new Refusal(
-              Cause.INVALID_JOB,
-              "The topic %s has the property %s, which %s."
-                  .formatted(
-                      topic.topic(),
-                      name,
-                      ours ? "hudijoin sets" : "Kafka's Java client does not know"),
-              ours
-                  ? "leave it out. Servers, group and start are arguments of hj.Kafka."
-                  : "check its spelling in Kafka's list of consumer settings.")
-          .about(topic.topic());
+    if (FIXED.containsKey(name) || Set.of("bootstrap.servers", "group.id").contains(name)) {
+      String found = "has the property " + name + ", which hudijoin sets.";
+      String fix = "leave it out. Servers, group and start are arguments of hj.Kafka.";
+      throw FormatOptions.invalid(topic, found, fix);
+    } else if (!ConsumerConfig.configNames().contains(name) && !DEFAULTS.containsKey(name)) {
+      String found = "has the property " + name + ", which Kafka's Java client does not know.";
+      String fix = "check its spelling in Kafka's list of consumer settings.";
+      throw FormatOptions.invalid(topic, found, fix);
     }
   }
 }

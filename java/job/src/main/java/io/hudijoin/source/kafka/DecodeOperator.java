@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -58,12 +59,9 @@ public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     decoder = new Decoder(scan);
-    histories =
-        context
-            .getOperatorStateStore()
-            .getUnionListState(
-                new ListStateDescriptor<>(
-                    "histories", new CodecType<>(PartitionHistory.Format.class)));
+    var type = new CodecType<>(PartitionHistory.Format.class);
+    OperatorStateStore states = context.getOperatorStateStore();
+    histories = states.getUnionListState(new ListStateDescriptor<>("histories", type));
     StreamSupport.stream(histories.get().spliterator(), false)
         .sorted(Comparator.comparingLong(PartitionHistory.Saved::offset))
         .forEach(saved -> decoder.histories().put(saved.partition(), new PartitionHistory(saved)));

@@ -47,12 +47,9 @@ public record Received(int partition, long offset, long millis, byte[] key, byte
 
     @Override
     public Received read(DataInput in) throws IOException {
-      return new Received(
-          (int) Wire.readCount(in),
-          Wire.readCount(in),
-          in.readLong(),
-          Wire.readBytes(in),
-          Wire.readBytes(in));
+      int partition = (int) Wire.readCount(in);
+      long offset = Wire.readCount(in);
+      return new Received(partition, offset, in.readLong(), Wire.readBytes(in), Wire.readBytes(in));
     }
   }
 }

@@ -39,18 +39,14 @@ public final class Rejects {
   public RowData admit(byte[] packed) {
     RowData row = rows.view(packed);
     if (topic.rejects() == null) {
-      throw new Refusal(
-              Cause.BAD_ROW,
-              "The record at offset %d of partition %d of the topic %s %s."
-                  .formatted(
-                      row.getLong(OFFSET),
-                      row.getInt(PARTITION),
-                      topic.topic(),
-                      row.getString(CAUSE).toString().substring(SUBJECT.length())),
-              "correct the format's options, or name a table for such records in rejects= (in a"
-                  + " script, 'hudijoin.rejects'), and submit again. No record has been passed"
-                  + " over.")
-          .about(topic.topic());
+      String cause = row.getString(CAUSE).toString().substring(SUBJECT.length());
+      String found =
+          "The record at offset %d of partition %d of the topic %s %s."
+              .formatted(row.getLong(OFFSET), row.getInt(PARTITION), topic.topic(), cause);
+      String fix =
+          "correct the format's options, or name a table for such records in rejects= (in a"
+              + " script, 'hudijoin.rejects'), and submit again. No record has been passed over.";
+      throw new Refusal(Cause.BAD_ROW, found, fix).about(topic.topic());
     }
     return row;
   }

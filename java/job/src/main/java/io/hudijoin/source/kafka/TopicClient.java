@@ -50,6 +50,7 @@ public final class TopicClient implements AutoCloseable {
   private static final int STEP_BACK = 16;
 
   private final FromKafka topic;
+  private final String name;
   private final Properties properties;
   private final Admin admin;
   private final KafkaConsumer<byte[], byte[]> consumer;
@@ -61,6 +62,7 @@ public final class TopicClient implements AutoCloseable {
   public TopicClient(Node.KafkaScan scan, String given) {
     new Decoder(scan);
     topic = scan.topic();
+    name = topic.topic();
     properties = ClientProperties.of(topic, given);
     properties.put("default.api.timeout.ms", String.valueOf(PATIENCE.toMillis()));
     properties.put("request.timeout.ms", String.valueOf(PATIENCE.toMillis()));
@@ -79,31 +81,27 @@ public final class TopicClient implements AutoCloseable {
 
   /** Refuses a topic that has lost records which a source, now at {@code read}, still needs. */
   synchronized void requireWhole(TopicStart start, IntToLongFunction read) {
-    TopicDescription found = describe();
-    if (!found.topicId().toString().equals(start.topicId())) {
-      throw new Refusal(
-              Cause.SOURCE_REPLACED,
-              "The topic %s at %s is not the one that the job has read, but another of that name."
-                  .formatted(topic.topic(), topic.servers()),
-              Refusal.START_OVER)
-          .about(topic.topic());
+    if (!describe().topicId().toString().equals(start.topicId())) {
+      String found =
+          "The topic %s at %s is not the one that the job has read, but another of that name."
+              .formatted(name, topic.servers());
+      throw new Refusal(Cause.SOURCE_REPLACED, found, Refusal.START_OVER).about(name);
     }
     for (Map.Entry<Integer, Long> first : beginnings().entrySet()) {
       long needed = read.applyAsLong(first.getKey());
       if (needed < first.getValue()) {
-        throw new Refusal(
-                Cause.HISTORY_LOST,
-                "Kafka has deleted the offsets %d to %d of partition %d of the topic %s before the job read them."
-                    .formatted(needed, first.getValue() - 1, first.getKey(), topic.topic()),
-                "keep records for longer, and " + Refusal.START_OVER)
-            .about(topic.topic());
+        String found =
+            "Kafka has deleted the offsets %d to %d of partition %d of the topic %s before the job read them."
+                .formatted(needed, first.getValue() - 1, first.getKey(), name);
+        String fix = "keep records for longer, and " + Refusal.START_OVER;
+        throw new Refusal(Cause.HISTORY_LOST, found, fix).about(name);
       }
     }
   }
 
   /** How long the topic keeps a tombstone, as {@link Compaction} takes it. */
   public long tombstoneMillis() {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.topic());
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
     Config config = asking(() -> settings(resource));
     if (!setting(config, "cleanup.policy").orElse("compact").contains("compact")) {
       return Compaction.FOREVER;
@@ -117,15 +115,8 @@ public final class TopicClient implements AutoCloseable {
       return Math.min(from, to);
     }
     var leader = describe().partitions().get(partition).leader();
-    return asking(
-        () -> {
-          if (leader == null || leader.isEmpty()) {
-            throw new TimeoutException();
-          }
-          try (Batches batches = new Batches(properties, leader, partition(partition), PATIENCE)) {
-            return batches.firstMissing(from, to);
-          }
-        });
+    Batches batches = new Batches(leader, partition(partition), (int) PATIENCE.toMillis());
+    return asking(() -> batches.firstMissing(properties, from, to));
   }
 
   /** The first offset that each partition still holds. */
@@ -140,26 +131,25 @@ public final class TopicClient implements AutoCloseable {
   public synchronized Map<Integer, Long> ends(TopicStart start) {
     Map<Integer, Long> firsts = beginnings();
     endOffsets(firsts.keySet())
-        .forEach(
-            (partition, end) -> {
-              Gaps.Gap was = tails.get(partition);
-              long seen = was == null ? start.of(partition) : was.to();
-              long floor = Math.max(firsts.get(partition), seen);
-              long from = was == null || floor > seen ? floor : was.from();
-              for (long to = end, span = 1; to > floor; to -= span, span *= STEP_BACK) {
-                read(
-                    partition,
-                    Math.max(floor, to - span),
-                    to,
-                    record -> lastRecords.merge(partition, record.offset() + 1, Math::max));
-                if (lastRecords.getOrDefault(partition, 0L) > floor) {
-                  from = lastRecords.get(partition);
-                  break;
-                }
-              }
-              tails.put(partition, new Gaps.Gap(partition, from, Math.max(floor, end)));
-            });
+        .forEach((partition, end) -> findTail(partition, start, firsts.get(partition), end));
     return Map.copyOf(lastRecords);
+  }
+
+  /** Looks back from a partition's end for its last record, as far as the last look had come. */
+  private void findTail(int partition, TopicStart start, long first, long end) {
+    Gaps.Gap was = tails.get(partition);
+    long seen = was == null ? start.of(partition) : was.to();
+    long floor = Math.max(first, seen);
+    long from = was == null || floor > seen ? floor : was.from();
+    Consumer<Received> note = each -> lastRecords.merge(partition, each.offset() + 1, Math::max);
+    for (long to = end, span = 1; to > floor; to -= span, span *= STEP_BACK) {
+      read(partition, Math.max(floor, to - span), to, note);
+      if (lastRecords.getOrDefault(partition, 0L) > floor) {
+        from = lastRecords.get(partition);
+        break;
+      }
+    }
+    tails.put(partition, new Gaps.Gap(partition, from, Math.max(floor, end)));
   }
 
   /** Where the partitions end, markers included. */
@@ -181,27 +171,24 @@ public final class TopicClient implements AutoCloseable {
   public synchronized List<Gaps.Gap> gapsAt(Map<Integer, Long> offsets) {
     Map<Integer, Long> firsts = beginnings();
     List<Gaps.Gap> gaps = new ArrayList<>();
-    endOffsets(offsets.keySet())
-        .forEach(
-            (partition, end) -> {
-              long from = offsets.get(partition);
-              if (firsts.get(partition) <= from) {
-                gaps.add(
-                    new Gaps.Gap(partition, from, readWhile(partition, from, end, any -> false)));
-              }
-            });
+    for (Map.Entry<Integer, Long> end : endOffsets(offsets.keySet()).entrySet()) {
+      int partition = end.getKey();
+      long from = offsets.get(partition);
+      if (firsts.get(partition) <= from) {
+        long next = readWhile(partition, from, end.getValue(), any -> false);
+        gaps.add(new Gaps.Gap(partition, from, next));
+      }
+    }
     return gaps;
   }
 
   public void read(int partition, long from, long to, Consumer<Received> each) {
-    readWhile(
-        partition,
-        from,
-        to,
+    Predicate<Received> all =
         record -> {
           each.accept(record);
           return true;
-        });
+        };
+    readWhile(partition, from, to, all);
   }
 
   /** Returns the offset of the record that was refused, or else {@code to}. */
@@ -260,8 +247,8 @@ public final class TopicClient implements AutoCloseable {
     }
   }
 
-  private static Optional<String> setting(Config config, String name) {
-    return Optional.ofNullable(config.get(name)).map(ConfigEntry::value);
+  private static Optional<String> setting(Config config, String key) {
+    return Optional.ofNullable(config.get(key)).map(ConfigEntry::value);
   }
 
   private Map<TopicPartition, Long> startOffsets(Set<TopicPartition> partitions) {
@@ -274,10 +261,9 @@ public final class TopicClient implements AutoCloseable {
       offsets.replaceAll(
           (at, first) -> committed.get(at) == null ? first : committed.get(at).offset());
     } else if (topic.start().matches("\\d+")) {
-      Map<TopicPartition, OffsetAndTimestamp> found =
-          consumer.offsetsForTimes(
-              partitions.stream()
-                  .collect(Collectors.toMap(at -> at, at -> Long.valueOf(topic.start()))));
+      Map<TopicPartition, Long> times = new HashMap<>();
+      partitions.forEach(at -> times.put(at, Long.valueOf(topic.start())));
+      Map<TopicPartition, OffsetAndTimestamp> found = consumer.offsetsForTimes(times);
       offsets.replaceAll((at, end) -> found.get(at) == null ? end : found.get(at).offset());
     }
     return offsets;
@@ -285,13 +271,7 @@ public final class TopicClient implements AutoCloseable {
 
   private TopicDescription describe() {
     DescribeTopicsOptions soon = new DescribeTopicsOptions().timeoutMs((int) PATIENCE.toMillis());
-    return asking(
-        () ->
-            admin
-                .describeTopics(List.of(topic.topic()), soon)
-                .allTopicNames()
-                .get()
-                .get(topic.topic()));
+    return asking(() -> admin.describeTopics(List.of(name), soon).allTopicNames().get().get(name));
   }
 
   private Set<TopicPartition> partitions(TopicDescription found) {
@@ -301,7 +281,7 @@ public final class TopicClient implements AutoCloseable {
   }
 
   private TopicPartition partition(int number) {
-    return new TopicPartition(topic.topic(), number);
+    return new TopicPartition(name, number);
   }
 
   private static Map<Integer, Long> byNumber(Map<TopicPartition, Long> offsets) {
@@ -320,7 +300,7 @@ public final class TopicClient implements AutoCloseable {
     try {
       return call.call();
     } catch (KafkaException | ExecutionException e) {
-      throw refusal(e).about(topic.topic());
+      throw refusal(e).about(name);
     } catch (RuntimeException e) {
       throw e;
     } catch (Exception e) {
@@ -334,10 +314,8 @@ public final class TopicClient implements AutoCloseable {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       root = cause;
       if (cause instanceof UnknownTopicOrPartitionException) {
-        return new Refusal(
-            Cause.TABLE_MISSING,
-            where + " has no topic " + topic.topic() + ".",
-            "check its name, or create it.");
+        String found = where + " has no topic " + name + ".";
+        return new Refusal(Cause.TABLE_MISSING, found, "check its name, or create it.");
       } else if (cause instanceof TimeoutException) {
         return new Refusal(
             Cause.UNREACHABLE,

@@ -21,7 +21,6 @@ import java.util.function.Consumer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
@@ -30,6 +29,8 @@ import org.apache.flink.util.function.ThrowingConsumer;
  * top.
  */
 record TopicReplay(Plan plan, KafkaScan scan, TopicClient client, TopicStart start, Copies copies) {
+  private static final int REJECT_WIDTH = Node.Rejects.COLUMNS.columns().size();
+
   void run() throws Exception {
     copies.begin("Reading " + scan.topic().topic() + " from Kafka");
     boolean whole =
@@ -61,11 +62,7 @@ record TopicReplay(Plan plan, KafkaScan scan, TopicClient client, TopicStart sta
           readMirror(table, row -> copies.apply(table, Rows.bytes(row)));
         }
       }
-      readRecords(
-          merger,
-          memory,
-          reject,
-          row -> incomplete.put(place(Rows.view(row, Node.Rejects.COLUMNS.columns().size())), row));
+      readRecords(merger, memory, reject, incomplete);
       // The job has rejected such a record too, unless it knew the values that were left out.
       for (Node.Rejects table : incomplete.size() == 0 ? List.<Node.Rejects>of() : tables) {
         readMirror(
@@ -80,11 +77,11 @@ record TopicReplay(Plan plan, KafkaScan scan, TopicClient client, TopicStart sta
   }
 
   /**
-   * Up to the topic's present end. Both consumers get packed rows of a rejects table, the second
-   * for records that leave out a value which no earlier one has.
+   * Up to the topic's present end. It gives packed rows of a rejects table to {@code bad}, and to
+   * {@code incomplete} for records that leave out a value which no earlier one has.
    */
   private void readRecords(
-      Merger merger, Copies.Space memory, Consumer<byte[]> bad, Consumer<byte[]> incomplete) {
+      Merger merger, Copies.Space memory, Consumer<byte[]> bad, Copies.Space incomplete) {
     Decoder decoder = new Decoder(scan);
     Rejects rejects = new Rejects(scan);
     Consumer<byte[]> changes = change -> copies.apply(scan, change);
@@ -94,7 +91,7 @@ record TopicReplay(Plan plan, KafkaScan scan, TopicClient client, TopicStart sta
             for (Version version : decoder.decode(record)) {
               Merger.Memory known = new StoredMemory(version.key(), memory);
               if (merger.merge(version, known, changes) == Merger.Outcome.INCOMPLETE) {
-                incomplete.accept(version.reject());
+                incomplete.put(place(Rows.view(version.reject(), REJECT_WIDTH)), version.reject());
               }
             }
           } catch (BadRecord cause) {
@@ -102,34 +99,26 @@ record TopicReplay(Plan plan, KafkaScan scan, TopicClient client, TopicStart sta
           }
         };
     Map<Integer, Long> firsts = client.beginnings();
-    client
-        .ends(start)
-        .forEach(
-            (partition, end) -> {
-              long from = Math.max(firsts.getOrDefault(partition, 0L), start.of(partition));
-              client.read(partition, from, end, ThrowingConsumer.unchecked(each));
-            });
+    for (Map.Entry<Integer, Long> end : client.ends(start).entrySet()) {
+      long from = Math.max(firsts.getOrDefault(end.getKey(), 0L), start.of(end.getKey()));
+      client.read(end.getKey(), from, end.getValue(), ThrowingConsumer.unchecked(each));
+    }
   }
 
   private void readMirror(Node.Scan of, ThrowingConsumer<RowData, IOException> each)
       throws Exception {
     if (plan.mirror(of).isPresent()) {
-      try (CloseableIterator<RowData> rows =
-          SnapshotReader.rows(plan.mirror(of).get().forWriting())) {
-        rows.forEachRemaining(ThrowingConsumer.unchecked(each));
-      }
+      SnapshotReader.forEach(plan.mirror(of).get().forWriting(), each);
     }
   }
 
   private void limit(Node.Scan of) {
     boolean mirrored = plan.mirror(of).isPresent();
-    copies.limit(
-        of,
-        mirrored,
-        "Kafka has deleted records that it was made from. "
-            + (mirrored
-                ? "A key with no record left is taken as its mirror has it."
-                : "No table holds that topic whole, so it cannot be compared."));
+    String outcome =
+        mirrored
+            ? "A key with no record left is taken as its mirror has it."
+            : "No table holds that topic whole, so it cannot be compared.";
+    copies.limit(of, mirrored, "Kafka has deleted records that it was made from. " + outcome);
   }
 
   /** The key of a rejected record. */

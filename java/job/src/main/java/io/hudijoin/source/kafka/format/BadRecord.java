@@ -1,6 +1,7 @@
 package io.hudijoin.source.kafka.format;
 
 import io.hudijoin.row.Column;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Why a record gives no row. The message continues "The record …". */
 public final class BadRecord extends RuntimeException {
@@ -13,10 +14,7 @@ public final class BadRecord extends RuntimeException {
 
   /** A parser's innermost message says what is wrong. The outer ones repeat the whole record. */
   static BadRecord unparsed(String format, Throwable failure) {
-    Throwable inner = failure;
-    while (inner.getCause() != null) {
-      inner = inner.getCause();
-    }
+    Throwable inner = ExceptionUtils.getRootCause(failure);
     String why = String.valueOf(inner.getMessage()).lines().findFirst().orElse("");
     return new BadRecord("is not " + format + " of the declared columns: " + shortened(why));
   }

@@ -1,7 +1,5 @@
 package io.hudijoin.source.kafka.format;
 
-import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
@@ -29,20 +27,17 @@ final class CanalValues {
   private final Map<String, MySqlType> types = new HashMap<>();
 
   CanalValues(Node.KafkaScan scan, FormatOptions options) {
-    zone =
-        options
-            .parsed("time-zone", ZoneId::of, "name that of Canal's JVM, such as Asia/Shanghai.")
-            .orElse(null);
+    String fix = "name that of Canal's JVM, such as Asia/Shanghai.";
+    zone = options.parsed("time-zone", ZoneId::of, fix).orElse(null);
     for (Column column : scan.schema().columns()) {
       if (zone == null && column.kind() == Kind.TIMESTAMP) {
-        throw new Refusal(
-                Cause.INVALID_JOB,
-                "The topic %s has the TIMESTAMP_LTZ column %s, and Canal sends times with no zone."
-                    .formatted(scan.topic().topic(), column.name()),
-                "name the zone of Canal's JVM, as in options={\"time-zone\": \"UTC\"}, or in a"
-                    + " script 'canal-json.time-zone' = 'UTC'. Or declare the column TIMESTAMP,"
-                    + " which keeps Canal's wall clock.")
-            .about(scan.name());
+        throw FormatOptions.invalid(
+            scan.topic(),
+            "has the TIMESTAMP_LTZ column %s, and Canal sends times with no zone."
+                .formatted(column.name()),
+            "name the zone of Canal's JVM, as in options={\"time-zone\": \"UTC\"}, or in a"
+                + " script 'canal-json.time-zone' = 'UTC'. Or declare the column TIMESTAMP,"
+                + " which keeps Canal's wall clock.");
       }
     }
   }

@@ -8,8 +8,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** The SQL in a change log. A statement that changes rows has no messages for them. */
-final class ChangeLogStatements {
+/**
+ * The SQL in a change log. A statement that changes rows has no messages for them. The predicates
+ * tell the tables whose rows are read.
+ */
+record ChangeLogStatements(
+    Node.KafkaScan scan, Predicate<String> databases, Predicate<String> tables) {
   private static final String[] NOT_COLUMNS =
       ("INDEX,KEY,UNIQUE,PRIMARY,FOREIGN,CONSTRAINT,CHECK,FULLTEXT,SPATIAL,PARTITION").split(",");
 
@@ -23,17 +27,6 @@ final class ChangeLogStatements {
               + "COALESCE,ANALYZE,CHECK,OPTIMIZE,REBUILD,REPAIR,RENAME INDEX,RENAME KEY")
           .split(",");
 
-  private final Node.KafkaScan scan;
-  private final Predicate<String> databases;
-  private final Predicate<String> tables;
-
-  /** The predicates tell the tables whose rows are read. */
-  ChangeLogStatements(Node.KafkaScan scan, Predicate<String> databases, Predicate<String> tables) {
-    this.scan = scan;
-    this.databases = databases;
-    this.tables = tables;
-  }
-
   static boolean isWrite(String text) {
     return Tokens.of(text, 0).takeAny("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH");
   }
@@ -43,14 +36,13 @@ final class ChangeLogStatements {
    * @param types by column, its type before the statement, as far as that is known
    */
   void requireHarmless(String text, String database, Map<String, String> types) {
-    Tokens sql = Tokens.of(text, 0);
-    if (changesRows(sql, database, types)) {
+    if (changesRows(Tokens.of(text, 0), database, types)) {
       // A write is not quoted, since it holds the table's data.
-      throw new BadRecord(
-          "is a statement that does not say what rows it changes: "
-              + (isWrite(text)
-                  ? "a write with binlog_format=STATEMENT"
-                  : BadRecord.shortened(text.strip().replaceAll("[\\s\\p{Cntrl}]+", " "))));
+      String what =
+          isWrite(text)
+              ? "a write with binlog_format=STATEMENT"
+              : BadRecord.shortened(text.strip().replaceAll("[\\s\\p{Cntrl}]+", " "));
+      throw new BadRecord("is a statement that does not say what rows it changes: " + what);
     }
   }
 

@@ -75,28 +75,22 @@ final class Debezium implements Envelope {
     if (!after.isObject()) {
       throw new BadRecord("has no after image");
     }
-    Object[] row =
-        schema.columns().stream()
-            .map(
-                each ->
-                    isPlaceholder(after, each.name())
-                        ? unchanged(before, each)
-                        : value(after, each))
-            .toArray();
+    Object[] row = schema.columns().stream().map(each -> newValue(before, after, each)).toArray();
     boolean updates = JsonTree.text(event.path("op")).equals("u") && holdsKey(before, recordKey);
     return new Change(action, row, updates ? only(before, schema.key()) : null);
   }
 
-  private Unchanged unchanged(JsonNode before, Column column) {
-    if (!isFiller(before, column.name())) {
+  private Object newValue(JsonNode before, JsonNode after, Column column) {
+    if (!isPlaceholder(after, column.name())) {
+      return value(after, column);
+    } else if (!isFiller(before, column.name())) {
       return new Unchanged(value(before, column), null);
     }
-    return new Unchanged(
-        null,
-        ("has Debezium's placeholder in the column %s, and the job does not know the value that it"
-                + " stands for. A --rebuild finds it if an earlier record of the key has it."
-                + " With REPLICA IDENTITY FULL, Debezium sends whole rows")
-            .formatted(column.name()));
+    String cause =
+        "has Debezium's placeholder in the column %s, and the job does not know the value that it"
+            + " stands for. A --rebuild finds it if an earlier record of the key has it."
+            + " With REPLICA IDENTITY FULL, Debezium sends whole rows";
+    return new Unchanged(null, cause.formatted(column.name()));
   }
 
   private Change delete(JsonNode event, byte[] recordKey) {
@@ -182,8 +176,6 @@ final class Debezium implements Envelope {
   }
 
   private static Stream<String> names(JsonNode image) {
-    List<String> names = new ArrayList<>();
-    image.fieldNames().forEachRemaining(names::add);
-    return names.stream();
+    return image.properties().stream().map(Map.Entry::getKey);
   }
 }

@@ -23,6 +23,9 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 /** Debezium's dates and times: counts of days or of parts of a second, or ISO's text. */
 final class DebeziumTimes {
   private static final String MODE = "time.precision.mode";
+  private static final String[] MODES = {
+    "adaptive", "adaptive_time_microseconds", "connect", "isostring", "microseconds", "nanoseconds"
+  };
   private static final Pattern WHOLE = Pattern.compile("-?\\d+");
   private static final Pattern ZONED = Pattern.compile(".+(Z|[-+]\\d\\d:\\d\\d)");
 
@@ -54,17 +57,7 @@ final class DebeziumTimes {
 
   DebeziumTimes(Node.KafkaScan scan, FormatOptions options) {
     this.scan = scan;
-    mode =
-        options
-            .oneOf(
-                MODE,
-                "adaptive",
-                "adaptive_time_microseconds",
-                "connect",
-                "isostring",
-                "microseconds",
-                "nanoseconds")
-            .orElse("");
+    mode = options.oneOf(MODE, MODES).orElse("");
   }
 
   /** {@code type} is the last word of the name that the schema gives, or empty. */

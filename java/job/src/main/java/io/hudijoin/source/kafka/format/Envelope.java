@@ -16,11 +16,7 @@ public interface Envelope {
     UPSERT,
     DELETE,
     /** A delete whose other columns may be fillers. */
-    KEY_ONLY_DELETE;
-
-    public boolean deletes() {
-      return this == DELETE || this == KEY_ONLY_DELETE;
-    }
+    KEY_ONLY_DELETE
   }
 
   /**

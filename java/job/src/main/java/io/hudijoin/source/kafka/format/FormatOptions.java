@@ -12,6 +12,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.Validate;
 
 /** A format's options, under Flink's names. One that the format never asks for is refused. */
 public final class FormatOptions {
@@ -72,18 +73,17 @@ public final class FormatOptions {
 
   /** As in Flink, a tab may be spelt with a backslash, and any character by its code. */
   Optional<Character> character(String name) {
-    return text(name)
-        .map(
-            value -> {
-              if (value.matches("\\\\u\\p{XDigit}{4}")) {
-                return (char) Integer.parseInt(value.substring(2), 16);
-              } else if (value.equals("\\t")) {
-                return '\t';
-              } else if (value.length() != 1) {
-                throw wrong(name, "give one character.");
-              }
-              return value.charAt(0);
-            });
+    return parsed(name, FormatOptions::unescaped, "give one character.");
+  }
+
+  private static char unescaped(String value) {
+    if (value.matches("\\\\u\\p{XDigit}{4}")) {
+      return (char) Integer.parseInt(value.substring(2), 16);
+    } else if (value.equals("\\t")) {
+      return '\t';
+    }
+    Validate.isTrue(value.length() == 1);
+    return value.charAt(0);
   }
 
   Predicate<String> pattern(String name) {
@@ -105,11 +105,13 @@ public final class FormatOptions {
   }
 
   Refusal wrong(String name, String fix) {
-    return new Refusal(
-            Cause.INVALID_JOB,
-            "The topic %s cannot have the option %s = '%s'."
-                .formatted(topic.topic(), prefix + name, topic.options().get(prefix + name)),
-            fix)
-        .about(topic.topic());
+    String value = topic.options().get(prefix + name);
+    return invalid(topic, "cannot have the option %s = '%s'.".formatted(prefix + name, value), fix);
+  }
+
+  /** Refuses the way that a topic is declared. {@code found} continues "The topic t …". */
+  public static Refusal invalid(FromKafka topic, String found, String fix) {
+    String name = topic.topic();
+    return new Refusal(Cause.INVALID_JOB, "The topic " + name + " " + found, fix).about(name);
   }
 }

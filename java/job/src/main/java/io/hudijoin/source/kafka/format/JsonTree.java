@@ -1,7 +1,6 @@
 package io.hudijoin.source.kafka.format;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonParser;
@@ -38,11 +37,9 @@ final class JsonTree {
   }
 
   /** As in Flink's formats, a record may hold an array of messages. */
-  static List<JsonNode> messages(byte[] bytes) {
+  static Iterable<JsonNode> messages(byte[] bytes) {
     JsonNode tree = parse(bytes);
-    List<JsonNode> messages = new ArrayList<>();
-    (tree.isArray() ? tree : List.of(tree)).forEach(messages::add);
-    return messages;
+    return tree.isArray() ? tree : List.of(tree);
   }
 
   static boolean isNull(JsonNode node) {

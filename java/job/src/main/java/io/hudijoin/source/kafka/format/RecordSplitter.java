@@ -4,17 +4,17 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import org.apache.flink.api.common.functions.util.ListCollector;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.formats.csv.CsvRowDataDeserializationSchema;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.RowType.RowField;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /**
@@ -26,13 +26,10 @@ interface RecordSplitter {
   List<String[]> parse(byte[] value);
 
   static RecordSplitter csv(List<String> names, FormatOptions options) {
-    RowType type =
-        new RowType(
-            names.stream()
-                .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
-                .toList());
-    CsvRowDataDeserializationSchema.Builder csv =
-        new CsvRowDataDeserializationSchema.Builder(type, InternalTypeInfo.of(type));
+    List<RowField> fields =
+        names.stream().map(name -> new RowField(name, VarCharType.STRING_TYPE)).toList();
+    RowType type = new RowType(fields);
+    var csv = new CsvRowDataDeserializationSchema.Builder(type, InternalTypeInfo.of(type));
     options.character("field-delimiter").ifPresent(csv::setFieldDelimiter);
     options.character("quote-character").ifPresent(csv::setQuoteCharacter);
     options.character("escape-character").ifPresent(csv::setEscapeCharacter);
@@ -52,7 +49,7 @@ interface RecordSplitter {
   static RecordSplitter json(List<String> names, FormatOptions options) {
     boolean failOnMissingField = options.flag("fail-on-missing-field");
     return value ->
-        JsonTree.messages(value).stream()
+        StreamSupport.stream(JsonTree.messages(value).spliterator(), false)
             .map(object -> jsonRow(object, names, failOnMissingField))
             .toList();
   }
@@ -72,18 +69,17 @@ interface RecordSplitter {
   /** Flink's csv stops after a record's first row, so this looks for more. */
   private static String[] csvRow(DeserializationSchema<RowData> format, byte[] value) {
     String text = decode(value);
-    List<RowData> rows = new ArrayList<>();
     try {
-      format.deserialize(value, new ListCollector<>(rows));
+      RowData row = format.deserialize(value);
+      String[] texts = new String[row.getArity()];
+      Arrays.setAll(texts, i -> Objects.toString(row.getString(i), null));
+      if (lineBreaks(text.stripTrailing()) > lineBreaks(String.join("", texts))) {
+        throw new BadRecord("holds several lines, and a record must hold one row");
+      }
+      return texts;
     } catch (IOException e) {
       throw BadRecord.unparsed("CSV", e);
     }
-    String[] texts = new String[rows.get(0).getArity()];
-    Arrays.setAll(texts, i -> Objects.toString(rows.get(0).getString(i), null));
-    if (lineBreaks(text.stripTrailing()) > lineBreaks(String.join("", texts))) {
-      throw new BadRecord("holds several lines, and a record must hold one row");
-    }
-    return texts;
   }
 
   private static String[] jsonRow(JsonNode object, List<String> names, boolean failOnMissingField) {

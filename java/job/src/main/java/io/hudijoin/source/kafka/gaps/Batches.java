@@ -1,7 +1,6 @@
 package io.hudijoin.source.kafka.gaps;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,83 +30,69 @@ import org.apache.flink.kafka.shaded.org.apache.kafka.common.utils.Time;
  * A partition as its leader stores it. A consumer hides the markers of transactions, so it cannot
  * tell their offsets from those that compaction has emptied.
  */
-public final class Batches implements AutoCloseable {
+public record Batches(Node leader, TopicPartition partition, int patienceMillis) {
   /** The last that names a topic by its name. */
   private static final short FETCH_VERSION = 12;
 
   private static final int FETCH_BYTES = 4 << 20;
   private static final String CLIENT = "hudijoin-batches";
 
-  private final Metrics metrics = new Metrics();
-  private final NetworkClient client;
-  private final Node leader;
-  private final TopicPartition partition;
-  private final int patience;
-
-  public Batches(Properties properties, Node leader, TopicPartition partition, Duration patience) {
-    this.leader = leader;
-    this.partition = partition;
-    this.patience = (int) patience.toMillis();
-    client =
-        ClientUtils.createNetworkClient(
-            new ConsumerConfig(properties),
-            CLIENT,
-            metrics,
-            CLIENT,
-            new LogContext(),
-            new ApiVersions(),
-            Time.SYSTEM,
-            1,
-            this.patience,
-            new ManualMetadataUpdater(List.of(leader)),
-            new DefaultHostResolver());
-  }
-
   /** The first offset from one on that holds neither a record nor a marker, or else {@code to}. */
-  public long firstMissing(long from, long to) {
-    long next = from;
-    while (next < to) {
-      long asked = next;
-      for (Record record : fetch(asked).records()) {
-        if (record.offset() > next) {
-          return Math.min(next, to);
-        }
-        next = Math.max(next, record.offset() + 1);
-      }
-      if (next == asked) {
-        return next;
-      }
+  public long firstMissing(Properties properties, long from, long to) {
+    if (leader == null || leader.isEmpty()) {
+      throw new TimeoutException();
     }
-    return to;
-  }
-
-  @Override
-  public void close() {
-    client.close();
-    metrics.close();
-  }
-
-  private Records fetch(long offset) {
-    FetchRequest.PartitionData wanted =
-        new FetchRequest.PartitionData(Uuid.ZERO_UUID, offset, -1, FETCH_BYTES, Optional.empty());
-    try {
-      if (!NetworkClientUtils.awaitReady(client, leader, Time.SYSTEM, patience)) {
-        throw new TimeoutException();
+    try (Metrics metrics = new Metrics();
+        NetworkClient client = connect(properties, metrics)) {
+      long next = from;
+      while (next < to) {
+        long asked = next;
+        for (Record record : fetch(client, asked).records()) {
+          if (record.offset() > next) {
+            return Math.min(next, to);
+          }
+          next = Math.max(next, record.offset() + 1);
+        }
+        if (next == asked) {
+          return next;
+        }
       }
-      ClientRequest request =
-          client.newClientRequest(
-              leader.idString(),
-              FetchRequest.Builder.forConsumer(
-                  FETCH_VERSION, patience / 2, 1, Map.of(partition, wanted)),
-              Time.SYSTEM.milliseconds(),
-              true);
-      FetchResponse response =
-          (FetchResponse)
-              NetworkClientUtils.sendAndReceive(client, request, Time.SYSTEM).responseBody();
-      response.errorCounts().keySet().forEach(Errors::maybeThrow);
-      return FetchResponse.recordsOrFail(response.data().responses().get(0).partitions().get(0));
+      return to;
     } catch (IOException e) {
       throw new TimeoutException(e);
     }
+  }
+
+  private NetworkClient connect(Properties properties, Metrics metrics) {
+    return ClientUtils.createNetworkClient(
+        new ConsumerConfig(properties),
+        CLIENT,
+        metrics,
+        CLIENT,
+        new LogContext(),
+        new ApiVersions(),
+        Time.SYSTEM,
+        1,
+        patienceMillis,
+        new ManualMetadataUpdater(List.of(leader)),
+        new DefaultHostResolver());
+  }
+
+  private Records fetch(NetworkClient client, long offset) throws IOException {
+    if (!NetworkClientUtils.awaitReady(client, leader, Time.SYSTEM, patienceMillis)) {
+      throw new TimeoutException();
+    }
+    FetchRequest.PartitionData wanted =
+        new FetchRequest.PartitionData(Uuid.ZERO_UUID, offset, -1, FETCH_BYTES, Optional.empty());
+    FetchRequest.Builder fetch =
+        FetchRequest.Builder.forConsumer(
+            FETCH_VERSION, patienceMillis / 2, 1, Map.of(partition, wanted));
+    ClientRequest request =
+        client.newClientRequest(leader.idString(), fetch, Time.SYSTEM.milliseconds(), true);
+    FetchResponse response =
+        (FetchResponse)
+            NetworkClientUtils.sendAndReceive(client, request, Time.SYSTEM).responseBody();
+    response.errorCounts().keySet().forEach(Errors::maybeThrow);
+    return FetchResponse.recordsOrFail(response.data().responses().get(0).partitions().get(0));
   }
 }

@@ -41,13 +41,11 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
   public static Compaction read(ProgressStore board, String source) {
     ProgressEntry note = board.read(id(source));
     NavigableMap<Long, Map<Integer, Long>> ends = new TreeMap<>();
-    note.counts()
-        .forEach(
-            (name, offset) -> {
-              String[] parts = name.split(":");
-              ends.computeIfAbsent(Long.valueOf(parts[0]), any -> new HashMap<>())
-                  .put(Integer.valueOf(parts[1]), offset);
-            });
+    for (Map.Entry<String, Long> end : note.counts().entrySet()) {
+      String[] name = end.getKey().split(":");
+      ends.computeIfAbsent(Long.valueOf(name[0]), any -> new HashMap<>())
+          .put(Integer.valueOf(name[1]), end.getValue());
+    }
     return new Compaction(ends.isEmpty() ? FOREVER : note.position(), ends);
   }
 
@@ -118,23 +116,19 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
 
   public Refusal refusal(String topic, int partition, long missing) {
     long held = heldAt(partition, missing);
-    return new Refusal(
-            Cause.HISTORY_LOST,
-            ("Compaction has removed offset %d of partition %d of the topic %s before the job read"
-                    + " it, and it may have been a delete. Kafka keeps tombstones for %s"
-                    + " (delete.retention.ms), and the job has been stopped or behind %s.")
-                .formatted(
-                    missing,
-                    partition,
-                    topic,
-                    retention == UNTOLD ? "a day by default" : retention + " ms",
-                    held > 0 ? "since " + Instant.ofEpochMilli(held) : "for an unknown time"),
-            (retention == UNTOLD
-                    ? "if the topic keeps them for longer, let the job's user see that with the"
-                        + " right DescribeConfigs. If not, "
-                    : "raise delete.retention.ms above the job's longest stop, and ")
-                + Refusal.START_OVER)
-        .about(topic);
+    String kept = retention == UNTOLD ? "a day by default" : retention + " ms";
+    String since = held > 0 ? "since " + Instant.ofEpochMilli(held) : "for an unknown time";
+    String found =
+        ("Compaction has removed offset %d of partition %d of the topic %s before the job read"
+                + " it, and it may have been a delete. Kafka keeps tombstones for %s"
+                + " (delete.retention.ms), and the job has been stopped or behind %s.")
+            .formatted(missing, partition, topic, kept, since);
+    String fix =
+        retention == UNTOLD
+            ? "if the topic keeps them for longer, let the job's user see that with the"
+                + " right DescribeConfigs. If not, "
+            : "raise delete.retention.ms above the job's longest stop, and ";
+    return new Refusal(Cause.HISTORY_LOST, found, fix + Refusal.START_OVER).about(topic);
   }
 
   /** The last time at which a partition is known to have ended by an offset, or else 0. */

@@ -18,7 +18,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Turns a record into versions of keys: all that it holds, or none and a {@link BadRecord}. */
@@ -70,11 +69,10 @@ public final class Decoder {
     }
     List<Version> versions = new ArrayList<>();
     for (Change change : changes) {
-      if (!change.action().deletes()) {
+      if (change.action() == Action.INSERT || change.action() == Action.UPSERT) {
         upsert(change, record, versions);
       } else if (change.row() == null) {
-        Object[] row = named(record, history, "has no before image with the key, and");
-        versions.add(delete(row, stamps.of(null, true, record)));
+        versions.add(deleteByKey(record, history, "has no before image with the key, and"));
       } else {
         boolean keyOnly = change.action() == Action.KEY_ONLY_DELETE;
         versions.add(delete(change.row(), stamp(change.row(), keyOnly, record)));
@@ -128,19 +126,16 @@ public final class Decoder {
     if (changeLog && (record.key() == null || history.hasJustDeleted(record.key()))) {
       return List.of();
     }
-    Object[] row = named(record, history, "is a tombstone, and");
-    return List.of(delete(row, stamps.of(null, true, record)));
+    return List.of(deleteByKey(record, history, "is a tombstone, and"));
   }
 
-  /** The row that the record's key names. {@code what} starts the cause if it names none. */
-  private Object[] named(Received record, PartitionHistory history, String what) {
+  /** Of the row that the record's key names. {@code what} starts the cause if it names none. */
+  private Version deleteByKey(Received record, PartitionHistory history, String what) {
     try {
       if (keyFormat.isBare(record.key()) && history.hasStrayKeys()) {
         throw new BadRecord("earlier records had keys other than those of their rows");
       }
-      Object[] row = keyFormat.read(record.key(), envelope);
-      key(row);
-      return row;
+      return delete(keyFormat.read(record.key(), envelope), stamps.of(null, true, record));
     } catch (BadRecord bad) {
       throw new BadRecord(
           "%s does not name a row: %s. The option key.format tells how keys are written"
@@ -178,7 +173,7 @@ public final class Decoder {
   }
 
   private boolean hasKey(Object[] row) {
-    return IntStream.of(key).mapToObj(i -> row[i]).allMatch(Objects::nonNull);
+    return IntStream.of(key).allMatch(i -> row[i] != null);
   }
 
   private byte[] key(Object[] row) {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
@@ -22,7 +23,6 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.OutputTag;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,19 +60,14 @@ public final class LatestVersions extends AbstractStreamOperator<RowData>
   @Override
   public void initializeState(StateInitializationContext context) {
     restored = context.getRestoredCheckpointId().orElse(0);
-  }
-
-  @Override
-  public void open() throws Exception {
+    KeyedStateStore states = context.getKeyedStateStore();
     latest =
-        getRuntimeContext()
-            .getState(new ValueStateDescriptor<>("stamps", new CodecType<>(Stamps.Format.class)));
+        states.getState(new ValueStateDescriptor<>("stamps", new CodecType<>(Stamps.Format.class)));
     if (Envelope.isChangeLog(scan)) {
       lastRows =
-          getRuntimeContext()
-              .getState(new ValueStateDescriptor<>("rows", new CodecType<>(LastRow.Format.class)));
+          states.getState(
+              new ValueStateDescriptor<>("rows", new CodecType<>(LastRow.Format.class)));
     }
-
     merger = new Merger(scan);
     rejects = new Rejects(scan);
   }
@@ -138,22 +133,21 @@ public final class LatestVersions extends AbstractStreamOperator<RowData>
     }
     LOG.info("Source {} takes the last rows of its keys from {}", scan.source(), mirror.path());
     Object current = getCurrentKey();
+    SnapshotReader.forEach(mirror, this::adopt);
+    setCurrentKey(current);
+  }
+
+  private void adopt(RowData row) throws IOException {
+    RowData key = Rows.view(merger.key(row), scan.schema().key().size());
     int groups = getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
     int tasks = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
     int task = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
-    try (CloseableIterator<RowData> stored = SnapshotReader.rows(mirror)) {
-      while (stored.hasNext()) {
-        RowData row = stored.next();
-        RowData key = Rows.view(merger.key(row), scan.schema().key().size());
-        if (KeyGroupRangeAssignment.assignKeyToParallelOperator(key, groups, tasks) == task) {
-          setCurrentKey(key);
-          if (lacksRow()) {
-            merger.adopt(row, this);
-          }
-        }
+    if (KeyGroupRangeAssignment.assignKeyToParallelOperator(key, groups, tasks) == task) {
+      setCurrentKey(key);
+      if (lacksRow()) {
+        merger.adopt(row, this);
       }
     }
-    setCurrentKey(current);
   }
 
   /** After a kill, the table's committer first makes the commits that the checkpoint covers. */

@@ -88,9 +88,5 @@ public final class PartitionHistory {
   }
 
   /** The stored form. */
-  public static final class Format extends JsonCodec<Saved> {
-    public Format() {
-      super(Saved.class);
-    }
-  }
+  public static final class Format extends JsonCodec<Saved> {}
 }

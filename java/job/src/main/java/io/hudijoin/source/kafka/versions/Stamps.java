@@ -10,9 +10,9 @@ import io.hudijoin.source.kafka.Received;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -37,12 +37,10 @@ final class Stamps {
     ordered = orderBy != null;
     Rows table = new Rows(scan.schema().columns());
     orderOf = row -> orderBy == null ? 0 : table.get(row, scan.schema().names().indexOf(orderBy));
+    Column order = ordered ? scan.schema().column(orderBy) : Column.of("none", Kind.INT);
     rows =
         new Rows(
-            List.of(
-                orderBy == null ? Column.of("none", Kind.INT) : scan.schema().column(orderBy),
-                Column.of("partition", Kind.INT),
-                Column.of("millis", Kind.BIGINT)));
+            List.of(order, Column.of("partition", Kind.INT), Column.of("millis", Kind.BIGINT)));
   }
 
   /** {@code order} is null where there is no such column, and may be in a key-only delete. */
@@ -104,11 +102,10 @@ final class Stamps {
     }
   }
 
+  /** NULL comes first. */
   @SuppressWarnings("unchecked")
   private int compare(RowData one, RowData other, int column) {
-    return Comparator.nullsFirst(Comparator.<Comparable<Object>>naturalOrder())
-        .compare(
-            (Comparable<Object>) rows.get(one, column),
-            (Comparable<Object>) rows.get(other, column));
+    return ObjectUtils.compare(
+        (Comparable<Object>) rows.get(one, column), (Comparable<Object>) rows.get(other, column));
   }
 }

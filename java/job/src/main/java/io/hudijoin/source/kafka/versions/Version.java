@@ -39,14 +39,10 @@ public record Version(
     @Override
     public Version read(DataInput in) throws IOException {
       byte[][] parts = Wire.readAll(in);
-      return new Version(
-          parts[0],
-          parts[1],
-          parts[2],
-          in.readBoolean(),
-          in.readBoolean(),
-          Wire.readCounts(in),
-          parts[3]);
+      boolean inserts = in.readBoolean();
+      boolean passed = in.readBoolean();
+      long[] lacking = Wire.readCounts(in);
+      return new Version(parts[0], parts[1], parts[2], inserts, passed, lacking, parts[3]);
     }
   }
 }
