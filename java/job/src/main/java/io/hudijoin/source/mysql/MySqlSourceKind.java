@@ -3,16 +3,45 @@ package io.hudijoin.source.mysql;
 import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failures;
 import io.hudijoin.error.Findings;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.source.SourceKind;
 import io.hudijoin.source.mysql.preflight.MySqlDiscovery;
+import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.source.mysql.server.ServerLookups;
 import java.util.List;
+import java.util.Map;
 
 /** MySQL, with one source for all tables of a server. */
 public final class MySqlSourceKind implements SourceKind {
   @Override
   public JobDescription discover(JobDefinition job, Credentials credentials, Findings findings) {
     return MySqlDiscovery.discover(job, credentials, findings);
+  }
+
+  /** Another server's binlog has other positions. */
+  @Override
+  public void requireAsDescribed(JobDescription job, Map<String, String> secrets) {
+    for (Server described : job.servers()) {
+      Login login = Login.of(described);
+      try (ServerLookups server = new ServerLookups(login, secrets.get(described.id()))) {
+        if (!server.uuid().equals(described.uuid())) {
+          throw new Refusal(
+              Cause.SOURCE_REPLACED,
+              "MySQL at %s is another server than when the bundle was made.".formatted(login),
+              "run `hudijoin check`, and make the bundle again.");
+        }
+      } catch (IllegalStateException e) {
+        throw new Refusal(
+            Cause.UNREACHABLE,
+            "MySQL at %s cannot be used: %s".formatted(login, Failures.root(e)),
+            "check that the cluster reaches it, and the password in the job manager's"
+                + " environment.");
+      }
+    }
   }
 
   @Override

@@ -75,7 +75,7 @@ public final class BinlogCursor {
     boolean byOffset =
         gtids == null
             || file.created() != 0 && server.binlogFiles().getOrDefault(file.name(), 0L) >= offset
-            || !server.holds("@@global.gtid_mode = 'ON'");
+            || !server.hasGtids();
     LOG.info(
         "Reading the binlog of {}:{} from {}:{}, by {}",
         binlog.config().hostname(),
@@ -115,14 +115,10 @@ public final class BinlogCursor {
 
   /** A job that began without GTIDs has not seen the first of them. */
   private GtidSet withEarlier(ServerLookups server) {
-    return new GtidSet(
-        GtidUtils.fixOldChannelsGtidSet(
-                new io.debezium.connector.mysql.GtidSet(
-                    server.value("SELECT @@global.gtid_executed")),
-                new io.debezium.connector.mysql.GtidSet(
-                    server.value("SELECT @@global.gtid_purged")),
-                new io.debezium.connector.mysql.GtidSet(gtids.toString()))
-            .toString());
+    var executed = new io.debezium.connector.mysql.GtidSet(server.global("gtid_executed"));
+    var purged = new io.debezium.connector.mysql.GtidSet(server.global("gtid_purged"));
+    var read = new io.debezium.connector.mysql.GtidSet(gtids.toString());
+    return new GtidSet(GtidUtils.fixOldChannelsGtidSet(executed, purged, read).toString());
   }
 
   /** At the first event of a transaction. */

@@ -11,22 +11,15 @@ import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 /** A place in one server's binlog. {@code gtids} is empty unless every transaction has one. */
 public record ResumePoint(String serverUuid, String file, long offset, String gtids) {
   public static ResumePoint of(String serverUuid, BinlogOffset at) {
-    return new ResumePoint(
-        serverUuid,
-        at.getFilename(),
-        at.getPosition(),
-        Objects.requireNonNullElse(at.getGtidSet(), ""));
+    String gtids = Objects.requireNonNullElse(at.getGtidSet(), "");
+    return new ResumePoint(serverUuid, at.getFilename(), at.getPosition(), gtids);
   }
 
   /** Refuses a place that the server does not have, which no restart would mend. */
   public void requireAvailable(Login login, String password) {
     try (ServerLookups server = new ServerLookups(login, password)) {
-      if (!server.holds("@@global.server_uuid = ?", serverUuid)) {
-        throw refusal(
-            Cause.SOURCE_REPLACED,
-            login,
-            "is another server than the one that the job has read",
-            "");
+      if (!server.uuid().equals(serverUuid)) {
+        throw replaced(login, "is another server than the one that the job has read");
       }
       boolean purged = false;
       boolean foreign = false;
@@ -37,7 +30,7 @@ public record ResumePoint(String serverUuid, String file, long offset, String gt
         foreign = !server.holds("GTID_SUBSET(?, @@global.gtid_executed)", gtids);
       }
       Map<String, Long> files = server.binlogFiles();
-      if (gtids.isBlank() || !server.holds("@@global.gtid_mode = ?", "ON")) {
+      if (gtids.isBlank() || !server.hasGtids()) {
         purged |= !files.containsKey(file);
       }
       // Even where the GTIDs fit: progress goes by position, so every end would count as reached.
@@ -46,25 +39,21 @@ public record ResumePoint(String serverUuid, String file, long offset, String gt
           files.keySet().stream()
               .allMatch(each -> place > BinlogPosition.of(each, files.get(each)));
       if (foreign) {
-        throw refusal(
-            Cause.SOURCE_REPLACED,
-            login,
-            "lacks changes that the job has read, as after a reset or a restore",
-            "");
+        throw replaced(login, "lacks changes that the job has read, as after a reset or a restore");
       } else if (purged) {
-        throw refusal(
+        throw new Refusal(
             Cause.HISTORY_LOST,
-            login,
-            "has purged binlog that the job has not read",
-            " Keep the binlog for longer than the job may be down.");
+            found(login, "has purged binlog that the job has not read"),
+            Refusal.START_OVER + " Keep the binlog for longer than the job may be down.");
       }
     }
   }
 
-  private Refusal refusal(Cause cause, Login login, String what, String advice) {
-    return new Refusal(
-        cause,
-        "MySQL at %s %s. The job had read up to %s:%d.".formatted(login, what, file, offset),
-        Refusal.START_OVER + advice);
+  private Refusal replaced(Login login, String what) {
+    return new Refusal(Cause.SOURCE_REPLACED, found(login, what), Refusal.START_OVER);
+  }
+
+  private String found(Login login, String what) {
+    return "MySQL at %s %s. The job had read up to %s:%d.".formatted(login, what, file, offset);
   }
 }

@@ -30,7 +30,7 @@ public final class BinlogEnd implements AutoCloseable {
   /** Refuses a server that does not answer. It connects anew, so it waits for no other call. */
   public long now() {
     try (Catalog server = Connections.open(login, password)) {
-      return of(server);
+      return server.requireBinlog().end();
     }
   }
 
@@ -42,7 +42,7 @@ public final class BinlogEnd implements AutoCloseable {
     try {
       Catalog server = Objects.requireNonNullElseGet(kept, () -> Connections.open(login, password));
       kept = server;
-      return Optional.of(of(server));
+      return Optional.of(server.requireBinlog().end());
     } catch (Refusal away) {
       close();
       retryAtNanos = System.nanoTime() + RETRY.toNanos();
@@ -54,10 +54,5 @@ public final class BinlogEnd implements AutoCloseable {
   public void close() {
     IOUtils.closeQuietly(kept);
     kept = null;
-  }
-
-  private static long of(Catalog server) {
-    String[] status = server.binlogStatus();
-    return BinlogPosition.of(status[0], Long.parseLong(status[1]));
   }
 }

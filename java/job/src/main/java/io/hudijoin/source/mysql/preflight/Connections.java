@@ -6,7 +6,6 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.server.Login;
-import io.hudijoin.source.mysql.server.ServerLookups;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.util.stream.Stream;
@@ -48,9 +47,9 @@ final class Connections {
 
   private static Catalog open(Login login, String tls, String password) throws SQLException {
     Login settled = new Login(login.host(), login.port(), login.user(), tls, login.authorities());
-    ServerLookups server = new ServerLookups(() -> settled.probe(password));
+    Catalog server = new Catalog(settled, password);
     server.connection();
-    return new Catalog(settled, server);
+    return server;
   }
 
   private static Refusal refused(Login login, SQLException failure) {

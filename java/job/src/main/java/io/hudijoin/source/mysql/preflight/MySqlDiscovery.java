@@ -8,6 +8,7 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Access;
 import io.hudijoin.description.JobDescription.Cascades;
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.error.Findings;
 import io.hudijoin.source.mysql.preflight.TableRules.Found;
 import io.hudijoin.source.mysql.server.Login;
@@ -15,34 +16,31 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Asks MySQL for the columns and keys of a job's tables, and checks them and their servers. */
 public final class MySqlDiscovery {
-  private final Findings findings;
-  private final List<Server> servers = new ArrayList<>();
-  private final Map<String, Long> estimatedRows = new LinkedHashMap<>();
-
-  private MySqlDiscovery(Findings findings) {
-    this.findings = findings;
-  }
+  private MySqlDiscovery() {}
 
   /** Notes every problem. The description has the servers that answer, with the tables found. */
   public static JobDescription discover(
       JobDefinition definition, Credentials credentials, Findings findings) {
-    MySqlDiscovery discovery = new MySqlDiscovery(findings);
+    List<Server> servers = new ArrayList<>();
+    Map<String, Long> estimatedRows = new LinkedHashMap<>();
     for (MySqlLogin login : definition.logins()) {
       findings.passes(
           () -> {
             String password = credentials.require(login.id());
             try (Catalog server = Connections.open(Login.of(login), password)) {
-              discovery.add(login, server);
+              servers.add(describe(login, server, estimatedRows, findings));
             }
           });
     }
-    return definition.job().with(discovery.servers, discovery.estimatedRows);
+    return definition.job().with(servers, estimatedRows);
   }
 
-  private void add(MySqlLogin login, Catalog server) {
+  private static Server describe(
+      MySqlLogin login, Catalog server, Map<String, Long> estimatedRows, Findings findings) {
     ServerRules serverRules = new ServerRules(server, findings);
     TableRules tableRules = new TableRules(server, findings);
     List<Found> found = new ArrayList<>();
@@ -57,26 +55,17 @@ public final class MySqlDiscovery {
     serverRules.examine(
         tableRules.databases(), found.stream().mapToLong(Found::estimatedRows).sum());
     Cascades spared = spared(login.tables(), serverRules.logsCascades());
-    servers.add(
-        new Server(
-            login.id(),
-            server.settings().get("server_uuid"),
-            login.host(),
-            login.port(),
-            login.user(),
-            new Access(
-                server.login().tls(), server.login().authorities(), server.caseless(), spared),
-            found.stream().map(Found::table).toList()));
+    Login settled = server.login();
+    Access access = new Access(settled.tls(), settled.authorities(), server.caseless(), spared);
+    String uuid = server.uuid();
+    List<SourceTable> tables = found.stream().map(Found::table).toList();
+    return new Server(login.id(), uuid, login.host(), login.port(), login.user(), access, tables);
   }
 
   private static Cascades spared(List<MySqlTable> tables, boolean logged) {
+    Stream<String> keys = tables.stream().flatMap(each -> each.acceptedCascades().stream());
+    Stream<MySqlTable> whole = tables.stream().filter(MySqlTable::acceptsAllCascades);
     return new Cascades(
-        logged,
-        tables.stream()
-            .flatMap(each -> each.acceptedCascades().stream())
-            .distinct()
-            .sorted()
-            .toList(),
-        tables.stream().filter(MySqlTable::acceptsAllCascades).map(String::valueOf).toList());
+        logged, keys.distinct().sorted().toList(), whole.map(String::valueOf).toList());
   }
 }

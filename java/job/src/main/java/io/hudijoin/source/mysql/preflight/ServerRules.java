@@ -4,6 +4,7 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.source.mysql.server.ServerLookups.BinlogStatus;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Collection;
@@ -37,10 +38,10 @@ final class ServerRules {
     this.server = server;
     this.findings = findings;
     settings = server.settings();
-    if (!server.isAtLeast(5, 7) || settings.get("version").contains("MariaDB")) {
+    if (!server.isAtLeast(5, 7) || server.version().contains("MariaDB")) {
       throw new Refusal(
           Cause.SOURCE_SETTING,
-          "The server at %s is version %s.".formatted(server.login(), settings.get("version")),
+          "The server at %s is version %s.".formatted(server.login(), server.version()),
           "read from MySQL 5.7 or later. MariaDB's binlog cannot be read.");
     }
   }
@@ -49,8 +50,7 @@ final class ServerRules {
   void examine(Collection<String> databases, long rows) {
     if (server.isAtLeast(9, 0)) {
       warn(
-          "is version %s, and hudijoin is tested on 5.7, 8.0 and 8.4."
-              .formatted(settings.get("version")),
+          "is version %s, and hudijoin is tested on 5.7, 8.0 and 8.4.".formatted(server.version()),
           "use one of those, or run `hudijoin verify` often.");
     }
     if (!settings.get("log_bin").equals("ON")) {
@@ -94,7 +94,7 @@ final class ServerRules {
   }
 
   private void gtids() {
-    Matcher tag = GTID_TAG.matcher(server.executedGtids());
+    Matcher tag = GTID_TAG.matcher(server.global("gtid_executed"));
     if (tag.find()) {
       refuse(
           "has the GTID tag %s, which Flink CDC cannot read.".formatted(tag.group(1)),
@@ -147,9 +147,9 @@ final class ServerRules {
   }
 
   private void filters(Collection<String> databases) {
-    String[] status = server.binlogStatus();
-    String only = status[2];
-    String ignored = status[3];
+    BinlogStatus status = server.requireBinlog();
+    String only = status.only();
+    String ignored = status.ignored();
     for (String database : databases) {
       if (only.isEmpty() ? lists(ignored, database) : !lists(only, database)) {
         refuse(

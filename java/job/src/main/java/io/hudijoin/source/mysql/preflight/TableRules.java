@@ -63,11 +63,8 @@ final class TableRules {
       }
     }
     List<String> names = entries.stream().map(entry -> entry.name().table()).toList();
-    throw missing(
-        table,
-        "",
-        Spelling.suggest(table.name(), names),
-        "check the name, or " + server.grantOf(named));
+    String suggestion = Spelling.suggest(table.name(), names);
+    throw missing(table, "", suggestion, "check the name, or " + server.grantOf(named));
   }
 
   private List<Entry> shards(MySqlTable table) {
@@ -80,20 +77,17 @@ final class TableRules {
             .filter(entry -> entry.engine() != null && isShard.test(entry.name().table()))
             .toList();
     if (entries.isEmpty()) {
-      throw missing(
-          table,
-          "like ",
-          "",
+      String fix =
           "give a regular expression for whole names, as in orders_\\d+, and GRANT SELECT on their"
-              + " databases.");
+              + " databases.";
+      throw missing(table, "like ", "", fix);
     }
     return entries;
   }
 
   private Predicate<String> matcher(MySqlTable table, String pattern) {
-    int flags = server.caseless() ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
     try {
-      return Pattern.compile(pattern, flags).asMatchPredicate();
+      return TableName.matching(pattern, server.caseless());
     } catch (PatternSyntaxException e) {
       throw new Refusal(
           Cause.INVALID_JOB,
@@ -125,12 +119,7 @@ final class TableRules {
     nameAndEngine(name, entry.engine());
     SourceTable found = server.table(name);
     if (found.key().isEmpty()) {
-      String columns =
-          found.uniques().isEmpty()
-              ? "..."
-              : found.uniques().get(0).stream()
-                  .map(Tokens::quote)
-                  .collect(Collectors.joining(", "));
+      String columns = found.uniques().isEmpty() ? "..." : quoted(found.uniques().get(0));
       throw unfit(
           name,
           name + " has no primary key, which is needed to tell which row has changed.",
@@ -139,27 +128,24 @@ final class TableRules {
     return found;
   }
 
+  private static String quoted(List<String> columns) {
+    return columns.stream().map(Tokens::quote).collect(Collectors.joining(", "));
+  }
+
   private void nameAndEngine(TableName name, String engine) {
     if (SYSTEM_DATABASES.contains(name.database().toLowerCase(Locale.ROOT))) {
-      findings.note(
-          unfit(
-              name,
-              name + " is one of MySQL's own tables, which Flink CDC does not read.",
-              "read a table of another database."));
+      String found = name + " is one of MySQL's own tables, which Flink CDC does not read.";
+      findings.note(unfit(name, found, "read a table of another database."));
     }
     if (Stream.of(name.database(), name.table()).anyMatch(UNSAVED_SIGNS.asPredicate())) {
-      findings.note(
-          unfit(
-              name,
-              "The name " + name.quoted() + " holds a dot or a quote, which Flink CDC cannot save.",
-              "rename it."));
+      String found =
+          "The name " + name.quoted() + " holds a dot or a quote, which Flink CDC cannot save.";
+      findings.note(unfit(name, found, "rename it."));
     }
     if (!engine.equals("InnoDB")) {
-      findings.note(
-          unfit(
-              name,
-              name + " has the engine " + engine + ", whose rows can differ from the binlog's.",
-              "run ALTER TABLE " + name.quoted() + " ENGINE = InnoDB."));
+      String found =
+          name + " has the engine " + engine + ", whose rows can differ from the binlog's.";
+      findings.note(unfit(name, found, "run ALTER TABLE " + name.quoted() + " ENGINE = InnoDB."));
     }
   }
 

@@ -13,38 +13,26 @@ import io.hudijoin.source.mysql.table.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.util.IOUtils;
-import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Reads MySQL with plain queries, not through Flink CDC. It takes no locks. */
 public final class MySqlReader implements AutoCloseable {
   private static final int RANGE_ROWS = 50_000;
 
   /** Those that compare with a user variable as they sort. */
-  private static final Set<String> RANGED_TYPES =
-      Set.of(
-          "tinyint",
-          "smallint",
-          "mediumint",
-          "int",
-          "bigint",
-          "decimal",
-          "char",
-          "varchar",
-          "binary",
-          "varbinary");
+  private static final String RANGED_TYPES =
+      "(tiny|small|medium|big)?int|decimal|(var)?(char|binary)";
 
   private final Server server;
   private final Connection connection;
+  private final ServerLookups session;
 
   public MySqlReader(Server server, String password) {
     this.server = server;
@@ -53,6 +41,14 @@ public final class MySqlReader implements AutoCloseable {
     } catch (SQLException e) {
       throw failed(e);
     }
+    // A range's bounds are variables of the session, so a cut must not be mended.
+    session =
+        new ServerLookups(() -> connection) {
+          @Override
+          protected Refusal failure(String sql, SQLException cause) {
+            return failed(cause);
+          }
+        };
   }
 
   /**
@@ -64,8 +60,10 @@ public final class MySqlReader implements AutoCloseable {
     List<MySqlValue> values =
         table.columns().stream()
             .filter(each -> !each.name().equals(label))
-            .map(each -> new MySqlValue(each, schema.column(each.name())))
+            .map(each -> MySqlValue.of(each, schema))
             .toList();
+    String select =
+        values.stream().map(MySqlValue::sql).collect(Collectors.joining(", ", "SELECT ", ""));
     for (TableName name : names(table)) {
       Object[] blank = new Object[schema.columns().size()];
       if (label != null) {
@@ -74,11 +72,12 @@ public final class MySqlReader implements AutoCloseable {
                 (server.access().caseless() ? name.lowerCase() : name).toString());
       }
       try {
-        read(table, name, values, sql -> query(sql, values, schema, blank, rows));
-      } catch (SQLException e) {
-        throw failed(e).about(name.toString());
-      } catch (Refusal badRow) {
-        throw badRow.about(name.toString());
+        inRanges(
+            table,
+            name,
+            from -> session.each(select + from, row -> pass(row, values, blank, rows)));
+      } catch (Refusal refusal) {
+        throw refusal.about(name.toString());
       }
     }
   }
@@ -94,11 +93,9 @@ public final class MySqlReader implements AutoCloseable {
    * lacks.
    */
   public static void requireDistinctKeys(Server server, String password, boolean resumes) {
+    Predicate<String> doubtful = resumes ? Collation::isAmbiguous : Collation::mayLoseCodes;
     List<SourceTable> tables =
-        server.tables().stream()
-            .filter(
-                table -> hasKey(table, resumes ? Collation::isAmbiguous : Collation::mayLoseCodes))
-            .toList();
+        server.tables().stream().filter(table -> hasKey(table, doubtful)).toList();
     if (!tables.isEmpty()) {
       try (MySqlReader mysql = new MySqlReader(server, password)) {
         tables.forEach(mysql::requireDistinctKeys);
@@ -119,15 +116,10 @@ public final class MySqlReader implements AutoCloseable {
         parts.stream()
             .map(part -> "CONVERT(MIN(" + part + ") USING utf8mb4)")
             .collect(Collectors.joining(", "));
-    // In most character sets only the codes that Unicode lacks meet, and few rows have one.
     String doubtful =
         keyColumns(table)
             .filter(each -> Collation.mayLoseCodes(each.collation()))
-            .map(
-                each ->
-                    Collation.isAmbiguous(each.collation())
-                        ? "TRUE"
-                        : "INSTR(%1$s, x'3f') OR INSTR(%1$s, x'efbfbd')".formatted(inUnicode(each)))
+            .map(MySqlReader::mayMeetAnother)
             .collect(Collectors.joining(" OR "));
     Optional<String> key =
         first(
@@ -145,6 +137,13 @@ public final class MySqlReader implements AutoCloseable {
     }
   }
 
+  /** In most character sets only the codes that Unicode lacks meet, and few rows have one. */
+  private static String mayMeetAnother(SourceColumn column) {
+    return Collation.isAmbiguous(column.collation())
+        ? "TRUE"
+        : "INSTR(%1$s, x'3f') OR INSTR(%1$s, x'efbfbd')".formatted(inUnicode(column));
+  }
+
   private static String inUnicode(SourceColumn column) {
     return (column.collation() == null ? "%s" : "CAST(CONVERT(%s USING utf8mb4) AS BINARY)")
         .formatted(Tokens.quote(column.name()));
@@ -155,25 +154,25 @@ public final class MySqlReader implements AutoCloseable {
     IOUtils.closeQuietly(connection);
   }
 
+  /** Without the column that names a shard. */
+  private static List<String> key(SourceTable table) {
+    return table.key().subList(table.shards() == null ? 0 : 1, table.key().size());
+  }
+
   private static Stream<SourceColumn> keyColumns(SourceTable table) {
-    List<String> key = table.key().subList(table.shards() == null ? 0 : 1, table.key().size());
-    return table.columns().stream().filter(column -> key.contains(column.name()));
+    return table.columns().stream().filter(column -> key(table).contains(column.name()));
   }
 
   /** The first value that a query gives for the table, or for any of its shards. */
   private Optional<String> first(SourceTable table, String select, String rest) {
-    try (Statement statement = connection.createStatement()) {
-      for (TableName name : names(table)) {
-        ResultSet found =
-            statement.executeQuery("%s FROM %s %s LIMIT 1".formatted(select, name.quoted(), rest));
-        if (found.next()) {
-          return Optional.of(String.valueOf(found.getString(1)));
-        }
+    for (TableName name : names(table)) {
+      String sql = "%s FROM %s %s LIMIT 1".formatted(select, name.quoted(), rest);
+      Optional<String> found = session.first(sql, row -> String.valueOf(row.getString(1)));
+      if (found.isPresent()) {
+        return found;
       }
-      return Optional.empty();
-    } catch (SQLException e) {
-      throw failed(e);
     }
+    return Optional.empty();
   }
 
   /** The table, or all of its shards. */
@@ -184,75 +183,50 @@ public final class MySqlReader implements AutoCloseable {
     boolean caseless = server.access().caseless();
     Predicate<TableName> isShard =
         TableName.matching(table.shards().databases(), table.shards().tables(), caseless);
-    try {
-      return new ServerLookups(() -> connection).tables().stream().filter(isShard).toList();
-    } catch (IllegalStateException e) {
-      throw failed((SQLException) e.getCause());
-    }
+    return session.tables().stream().filter(isShard).toList();
   }
 
-  /** Goes through ranges of the first key column, so that no query holds a snapshot for long. */
-  private void read(
-      SourceTable table,
-      TableName name,
-      List<MySqlValue> values,
-      ThrowingConsumer<String, SQLException> query)
-      throws SQLException {
-    String from = " FROM " + name.quoted();
-    String first = table.key().get(table.shards() == null ? 0 : 1);
+  /**
+   * Gives {@code query} the FROM and WHERE of each range of the first key column, so that no query
+   * holds a snapshot for long.
+   */
+  private void inRanges(SourceTable table, TableName name, Consumer<String> query) {
+    String first = key(table).get(0);
+    boolean ranged =
+        keyColumns(table)
+            .anyMatch(each -> each.name().equals(first) && each.dataType().matches(RANGED_TYPES));
     String key = Tokens.quote(first);
-    String select =
-        values.stream().map(MySqlValue::sql).collect(Collectors.joining(", ", "SELECT ", from));
-    String range = " WHERE TRUE";
-    while (isRanged(table, first) && findBound(key, from + range)) {
-      query.accept(select + range + " AND " + key + " <= @high");
-      try (Statement statement = connection.createStatement()) {
-        statement.execute("SET @low = @high");
-      }
-      range = " WHERE " + key + " > @low";
+    String from = " FROM " + name.quoted();
+    String rest = from + " WHERE TRUE";
+    while (ranged && findBound(key, rest)) {
+      query.accept(rest + " AND " + key + " <= @high");
+      session.value("SET @low = @high");
+      rest = from + " WHERE " + key + " > @low";
     }
-    query.accept(select + range);
-  }
-
-  private static boolean isRanged(SourceTable table, String key) {
-    return table.columns().stream()
-        .filter(column -> column.name().equals(key))
-        .map(SourceColumn::dataType)
-        .anyMatch(RANGED_TYPES::contains);
+    query.accept(rest);
   }
 
   /** The bound stays in the server, where it keeps its type and its collation. */
-  private boolean findBound(String key, String rest) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(
-          "SET @high = (SELECT %s%s ORDER BY %s LIMIT 1 OFFSET %d)"
-              .formatted(key, rest, key, RANGE_ROWS));
-      ResultSet found = statement.executeQuery("SELECT @high IS NOT NULL");
-      return found.next() && found.getBoolean(1);
-    }
+  private boolean findBound(String key, String rest) {
+    session.value(
+        "SET @high = (SELECT %s%s ORDER BY %s LIMIT 1 OFFSET %d)"
+            .formatted(key, rest, key, RANGE_ROWS));
+    return session.holds("@high IS NOT NULL");
   }
 
-  private void query(
-      String sql, List<MySqlValue> values, Schema schema, Object[] blank, Consumer<Object[]> rows)
+  private void pass(
+      ResultSet result, List<MySqlValue> values, Object[] blank, Consumer<Object[]> rows)
       throws SQLException {
-    int[] positions = schema.positions(values.stream().map(each -> each.column().name()).toList());
-    try (Statement statement = connection.createStatement()) {
-      // The driver's sign to pass rows on as they come.
-      statement.setFetchSize(Integer.MIN_VALUE);
-      ResultSet result = statement.executeQuery(sql);
-      try {
-        while (result.next()) {
-          Object[] row = blank.clone();
-          for (int i = 0; i < positions.length; i++) {
-            row[positions[i]] = values.get(i).read(result, i + 1);
-          }
-          rows.accept(row);
-        }
-      } catch (RuntimeException e) {
-        // Closing would first read all the rest.
-        connection.abort(Runnable::run);
-        throw e;
+    try {
+      Object[] row = blank.clone();
+      for (int i = 0; i < values.size(); i++) {
+        row[values.get(i).position()] = values.get(i).read(result, i + 1);
       }
+      rows.accept(row);
+    } catch (RuntimeException e) {
+      // Closing would first read all the rest.
+      connection.abort(Runnable::run);
+      throw e;
     }
   }
 

@@ -4,6 +4,8 @@ import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Column;
+import io.hudijoin.row.Kind;
+import io.hudijoin.row.Schema;
 import io.hudijoin.row.ZeroDate;
 import io.hudijoin.source.mysql.statement.Tokens;
 import java.math.BigDecimal;
@@ -12,18 +14,25 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.regex.Pattern;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 
-/** Reads one column as the text that MySQL prints, so that no driver has a say in its value. */
-record MySqlValue(SourceColumn source, Column column) {
+/**
+ * Reads one column as the text that MySQL prints, so that no driver has a say in its value. It
+ * shares no code with the job's own decoding, whose faults verify must be able to find.
+ */
+record MySqlValue(SourceColumn source, Column column, int position) {
   private static final int DATE_LENGTH = "0000-00-00".length();
   private static final Pattern ZERO_DATE = Pattern.compile("[-0 :.]+");
   private static final int SECONDS_PER_MINUTE = 60;
+
+  static MySqlValue of(SourceColumn source, Schema schema) {
+    int position = schema.names().indexOf(source.name());
+    return new MySqlValue(source, schema.columns().get(position), position);
+  }
 
   String sql() {
     String name = Tokens.quote(source.name());
@@ -57,8 +66,7 @@ record MySqlValue(SourceColumn source, Column column) {
                   ? new BigDecimal(ascii(bytes)).toPlainString()
                   : row.getString(index));
       case BYTES -> bytes;
-      case DATE -> day(moment(ascii(bytes)));
-      case DATETIME, TIMESTAMP -> timestamp(moment(ascii(bytes)));
+      case DATE, DATETIME, TIMESTAMP -> moment(ascii(bytes));
       case TIME -> micros(ascii(bytes));
     };
   }
@@ -67,27 +75,19 @@ record MySqlValue(SourceColumn source, Column column) {
     return new String(bytes, StandardCharsets.US_ASCII);
   }
 
-  private Object day(LocalDateTime moment) {
-    return moment == null
-        ? ZeroDate.SURE.in(column)
-        : (Object) (int) moment.toLocalDate().toEpochDay();
-  }
-
-  private Object timestamp(LocalDateTime moment) {
-    return moment == null ? ZeroDate.SURE.in(column) : TimestampData.fromLocalDateTime(moment);
-  }
-
-  /** Null for a zero date. */
-  private LocalDateTime moment(String text) {
+  private Object moment(String text) {
     if (ZERO_DATE.matcher(text).matches()) {
-      return null;
+      return ZeroDate.SURE.in(column);
     }
     try {
-      return LocalDate.parse(text.substring(0, DATE_LENGTH))
-          .atTime(
-              text.length() == DATE_LENGTH
-                  ? LocalTime.MIDNIGHT
-                  : LocalTime.parse(text.substring(DATE_LENGTH + 1)));
+      LocalDate day = LocalDate.parse(text.substring(0, DATE_LENGTH));
+      if (column.kind() == Kind.DATE) {
+        return (int) day.toEpochDay();
+      }
+      boolean dayAlone = text.length() == DATE_LENGTH;
+      LocalTime time =
+          dayAlone ? LocalTime.MIDNIGHT : LocalTime.parse(text.substring(DATE_LENGTH + 1));
+      return TimestampData.fromLocalDateTime(day.atTime(time));
     } catch (DateTimeException e) {
       throw new Refusal(
           Cause.BAD_ROW,

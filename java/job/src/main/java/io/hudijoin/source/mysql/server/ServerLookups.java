@@ -39,6 +39,15 @@ public class ServerLookups implements Collations, AutoCloseable {
           MysqlErrorNumbers.ER_WRONG_PARAMCOUNT_TO_NATIVE_FCT,
           MysqlErrorNumbers.ER_CANT_INITIALIZE_UDF);
 
+  /**
+   * Where the binlog ends, and which databases it has.
+   *
+   * @param end as a {@link BinlogPosition}
+   * @param only the only databases that are logged, between commas
+   * @param ignored those that are not
+   */
+  public record BinlogStatus(long end, String only, String ignored) {}
+
   private final SupplierWithException<Connection, SQLException> connect;
   private final Map<String, String> remembered = new HashMap<>();
   private final Map<String, Boolean> builtIn = new HashMap<>();
@@ -78,8 +87,35 @@ public class ServerLookups implements Collations, AutoCloseable {
         : value("SELECT CONVERT(? USING %s)".formatted(Tokens.quote(characterSet)), text);
   }
 
+  public String version() {
+    return remember("SELECT VERSION()");
+  }
+
   public int majorVersion() {
-    return Integer.parseInt(remember("SELECT SUBSTRING_INDEX(VERSION(), '.', 1)"));
+    return Integer.parseInt(version().split("\\D+")[0]);
+  }
+
+  public boolean isAtLeast(int major, int minor) {
+    return majorVersion() > major
+        || majorVersion() == major && Integer.parseInt(version().split("\\D+")[1]) >= minor;
+  }
+
+  /** A statement about replication, as this server spells it. */
+  protected String spelt(String now, String formerly) {
+    return isAtLeast(8, 2) ? now : formerly;
+  }
+
+  public String global(String variable) {
+    return value("SELECT @@global." + variable);
+  }
+
+  public String uuid() {
+    return global("server_uuid");
+  }
+
+  /** Whether every transaction gets a GTID now. */
+  public boolean hasGtids() {
+    return holds("@@global.gtid_mode = 'ON'");
   }
 
   /** The job's user, as GRANT takes it. */
@@ -96,14 +132,18 @@ public class ServerLookups implements Collations, AutoCloseable {
     return sizes;
   }
 
-  /** Where the binlog ends, as a {@link BinlogPosition}. */
-  public long binlogEnd() {
-    String sql = "SHOW BINARY LOG STATUS";
-    boolean olderServer = errorOf(sql) == MysqlErrorNumbers.ER_PARSE_ERROR;
+  /** Empty if the binlog is off. */
+  public Optional<BinlogStatus> binlogStatus() {
     return first(
-            olderServer ? "SHOW MASTER STATUS" : sql,
-            row -> BinlogPosition.of(row.getString(1), row.getLong(2)))
-        .orElseThrow();
+        spelt("SHOW BINARY LOG STATUS", "SHOW MASTER STATUS"),
+        row -> {
+          long end = BinlogPosition.of(row.getString(1), row.getLong(2));
+          return new BinlogStatus(end, row.getString(3), row.getString(4));
+        });
+  }
+
+  public long binlogEnd() {
+    return binlogStatus().orElseThrow().end();
   }
 
   /** Gives each statement of a binlog file and its position. Returns where the file ends. */
@@ -132,11 +172,9 @@ public class ServerLookups implements Collations, AutoCloseable {
   /** A table or database as it is now, unless it is gone, a view, or hidden from the user. */
   public Optional<ColumnLayout> find(TableName table) {
     if (table.namesDatabase()) {
-      return Optional.ofNullable(
-              value(
-                  "SELECT DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA WHERE SCHEMA_NAME"
-                      + " = ?",
-                  table.database()))
+      String sql =
+          "SELECT DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?";
+      return first(sql, row -> row.getString(1), table.database())
           .map(collation -> ColumnLayout.ofDatabase(Collations.canonical(collation)));
     }
     List<String> printed = new ArrayList<>();
@@ -165,7 +203,6 @@ public class ServerLookups implements Collations, AutoCloseable {
 
   /** Only a user who may create a table's triggers sees them. */
   public boolean mayHaveTriggers(TableName table) {
-
     boolean sees = false;
     for (Tokens grant : list("SHOW GRANTS", row -> Tokens.of(row.getString(1), 0))) {
       boolean gives = grant.take("GRANT");
@@ -181,13 +218,10 @@ public class ServerLookups implements Collations, AutoCloseable {
         sees |= covers;
       }
     }
-    return !sees
-        || value(
-                "SELECT 1 FROM information_schema.TRIGGERS"
-                    + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ? LIMIT 1",
-                table.database(),
-                table.table())
-            != null;
+    String sql =
+        "SELECT 1 FROM information_schema.TRIGGERS"
+            + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ? LIMIT 1";
+    return !sees || value(sql, table.database(), table.table()) != null;
   }
 
   /** Whether a time zone is known never to set its clocks back. */
@@ -294,7 +328,8 @@ public class ServerLookups implements Collations, AutoCloseable {
     IOUtils.closeQuietly(connection);
   }
 
-  private static IllegalStateException failure(String sql, SQLException cause) {
+  /** What is thrown for a query that fails. */
+  protected RuntimeException failure(String sql, SQLException cause) {
     return ServerErrors.explain(
         new IllegalStateException("MySQL did not answer " + sql, cause), List.of());
   }

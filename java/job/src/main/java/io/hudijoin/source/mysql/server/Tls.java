@@ -107,14 +107,11 @@ public final class Tls {
   public static SSLSocketFactory sockets(MySqlConnectorConfig config) {
     boolean identity = config.sslMode() == SecureConnectionMode.VERIFY_IDENTITY;
     boolean verify = identity || config.sslMode() == SecureConnectionMode.VERIFY_CA;
-    SSLContext context = context(verify, config.getConfig().getString(AUTHORITIES));
+    var factory = context(verify, config.getConfig().getString(AUTHORITIES)).getSocketFactory();
     return plain -> {
       try {
         SSLSocket socket =
-            (SSLSocket)
-                context
-                    .getSocketFactory()
-                    .createSocket(plain, config.hostname(), config.port(), true);
+            (SSLSocket) factory.createSocket(plain, config.hostname(), config.port(), true);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm(identity ? "HTTPS" : null);
         socket.setSSLParameters(parameters);
@@ -145,10 +142,8 @@ public final class Tls {
   private static KeyStore store(String authorities) throws IOException, GeneralSecurityException {
     KeyStore store = KeyStore.getInstance("JKS");
     store.load(null, null);
-    for (Certificate each :
-        CertificateFactory.getInstance("X.509")
-            .generateCertificates(
-                new ByteArrayInputStream(authorities.getBytes(StandardCharsets.US_ASCII)))) {
+    var pem = new ByteArrayInputStream(authorities.getBytes(StandardCharsets.US_ASCII));
+    for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
       store.setCertificateEntry("authority-" + store.size(), each);
     }
     return store;

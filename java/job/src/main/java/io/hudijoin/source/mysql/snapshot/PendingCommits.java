@@ -49,7 +49,7 @@ public record PendingCommits(ServerLookups server) {
   }
 
   private Set<String> owned() {
-    String owned = server.value("SELECT @@global.gtid_owned");
+    String owned = server.global("gtid_owned");
     return new HashSet<>(OWNED_GTID.matcher(owned).results().map(MatchResult::group).toList());
   }
 

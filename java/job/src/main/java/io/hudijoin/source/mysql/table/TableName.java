@@ -21,10 +21,14 @@ public record TableName(String database, String table) {
 
   /** Takes two regular expressions, each for a whole name. */
   public static Predicate<TableName> matching(String databases, String tables, boolean caseless) {
-    int flags = caseless ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
-    Predicate<String> database = Pattern.compile(databases, flags).asMatchPredicate();
-    Predicate<String> table = Pattern.compile(tables, flags).asMatchPredicate();
+    Predicate<String> database = matching(databases, caseless);
+    Predicate<String> table = matching(tables, caseless);
     return name -> !name.namesDatabase() && table.test(name.table) && database.test(name.database);
+  }
+
+  public static Predicate<String> matching(String pattern, boolean caseless) {
+    int flags = caseless ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
+    return Pattern.compile(pattern, flags).asMatchPredicate();
   }
 
   public boolean namesDatabase() {
