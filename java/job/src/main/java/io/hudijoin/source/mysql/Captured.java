@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.CodecType;
 import io.hudijoin.codec.Wire;
 import io.hudijoin.progress.ProgressEntry;
 import java.io.DataInput;
@@ -16,6 +17,8 @@ import java.util.Arrays;
  * @param position where in the binlog; for a row of the snapshot, {@code ProgressEntry.IN_SNAPSHOT}
  */
 public record Captured(int table, byte[] row, long position) {
+  static final CodecType<Captured> TYPE = new CodecType<>(Format.class);
+
   /** In place of a row there is a {@code Message} for the cascades. */
   static final int FOR_CASCADES = -1;
 

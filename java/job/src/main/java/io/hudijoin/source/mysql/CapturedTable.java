@@ -2,14 +2,17 @@ package io.hudijoin.source.mysql;
 
 import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Reliance;
 import io.hudijoin.row.Schema;
 import io.hudijoin.source.mysql.table.UsedColumn;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A table that a source reads, or all the shards of one.
@@ -34,34 +37,58 @@ public record CapturedTable(
     implements Serializable {
 
   static CapturedTable of(MySqlScan scan, Plan plan) {
-    SourceTable read = scan.table().keeping(Usage.columns(scan, plan));
+    SourceTable read = scan.table().keeping(usedColumns(scan, plan));
     Shards shards = read.shards();
     String shardColumn = shards == null ? null : shards.column();
+    Schema schema = scan.schema();
     return new CapturedTable(
         scan.name(),
         shards == null ? literal(read.database()) : shards.databases(),
         shards == null ? literal(read.name()) : shards.tables(),
         shardColumn,
-        scan.schema(),
+        schema,
         read.columns().stream()
             .filter(column -> !column.name().equals(shardColumn))
             .map(
                 each ->
-                    new UsedColumn(
-                        each.name(), each.dataType(), scan.schema().column(each.name()).kind()))
+                    new UsedColumn(each.name(), each.dataType(), schema.column(each.name()).kind()))
             .toList(),
         read.key().stream().filter(name -> !name.equals(shardColumn)).toList(),
-        Usage.readers(scan, plan),
+        readers(scan, plan),
         Reliance.on(scan, plan));
   }
 
+  /** The columns that a job uses. The others are not read, so they may change or go. */
+  static Set<String> usedColumns(MySqlScan scan, Plan plan) {
+    Set<String> used = new HashSet<>(scan.schema().key());
+    if (plan.tables().stream().anyMatch(table -> table.input().equals(scan))) {
+      used.addAll(scan.schema().names());
+    }
+    for (Node node : plan.nodes(Node.class)) {
+      if (node instanceof Node.Calc calc && calc.input().equals(scan)) {
+        used.addAll(calc.reads());
+      } else if (node.inputs().contains(scan)) {
+        used.addAll(scan.schema().names());
+      }
+    }
+    return used;
+  }
+
+  /** The job's tables that are made from a MySQL table, without a Hudi table in between. */
+  private static List<String> readers(MySqlScan scan, Plan plan) {
+    Predicate<MySqlScan> same = other -> other.tableId().equals(scan.tableId());
+    return plan.tables().stream()
+        .filter(table -> table.nodes(MySqlScan.class).stream().anyMatch(same))
+        .map(Plan.Table::name)
+        .toList();
+  }
+
   private static String literal(String name) {
-    return name.codePoints()
-        .mapToObj(
-            c ->
-                Character.isLetterOrDigit(c) || c == '_'
-                    ? Character.toString(c)
-                    : "\\x{%x}".formatted(c))
-        .collect(Collectors.joining());
+    StringBuilder pattern = new StringBuilder();
+    for (int c : name.codePoints().toArray()) {
+      boolean plain = Character.isLetterOrDigit(c) || c == '_';
+      pattern.append(plain ? Character.toString(c) : "\\x{%x}".formatted(c));
+    }
+    return pattern.toString();
   }
 }

@@ -2,7 +2,6 @@ package io.hudijoin.source.mysql;
 
 import io.debezium.data.Envelope;
 import io.debezium.relational.TableId;
-import io.hudijoin.codec.CodecType;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
@@ -40,7 +39,7 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
 
   @Override
   public TypeInformation<Captured> getProducedType() {
-    return new CodecType<>(Captured.Format.class);
+    return Captured.TYPE;
   }
 
   @Override

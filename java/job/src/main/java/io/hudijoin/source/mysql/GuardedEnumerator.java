@@ -1,18 +1,17 @@
 package io.hudijoin.source.mysql;
 
-import io.hudijoin.source.mysql.binlog.Bookmark;
+import io.hudijoin.source.mysql.binlog.BinlogSplits;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Callable;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.HybridPendingSplitsState;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsStateSerializer;
@@ -33,22 +32,17 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
   /** {@code origin} is null once a reader has it. */
   record State(MySqlBinlogSplit origin, PendingSplitsState chunks) {}
 
-  private final Supplier<SplitEnumerator<MySqlSplit, PendingSplitsState>> create;
-  private final Callable<MySqlBinlogSplit> findOrigin;
-  private final Bookmark bookmark;
+  private final GuardedSource source;
+  private final SplitEnumeratorContext<MySqlSplit> context;
+  private final State saved;
   private SplitEnumerator<MySqlSplit, PendingSplitsState> enumerator;
   private MySqlBinlogSplit origin;
 
-  /** Both functions may wait for MySQL, so they are called on the enumerator's own thread. */
-  GuardedEnumerator(
-      SplitEnumeratorContext<MySqlSplit> context,
-      Function<SplitEnumeratorContext<MySqlSplit>, SplitEnumerator<MySqlSplit, PendingSplitsState>>
-          create,
-      Callable<MySqlBinlogSplit> findOrigin,
-      Bookmark bookmark) {
-    this.create = () -> create.apply(startingAtOrigin(context));
-    this.findOrigin = findOrigin;
-    this.bookmark = bookmark;
+  /** {@code saved} is null for a new source. */
+  GuardedEnumerator(GuardedSource source, SplitEnumeratorContext<MySqlSplit> context, State saved) {
+    this.source = source;
+    this.context = startingAtOrigin(context);
+    this.saved = saved;
   }
 
   /** A context that assigns the origin in place of the enumerator's own binlog split. */
@@ -72,13 +66,24 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
             });
   }
 
+  /** All that may wait for MySQL is done here, on the enumerator's own thread. */
   @Override
   public void start() {
-    enumerator = create.get();
-    try {
-      origin = findOrigin.call();
-    } catch (Exception e) {
-      ExceptionUtils.rethrow(e);
+    MySqlSource<Captured> cdc = source.unguarded();
+    if (saved == null) {
+      enumerator = cdc.createEnumerator(context);
+      BinlogSplits splits = new BinlogSplits(new Selection(source.spec()));
+      try {
+        origin = splits.origin(cdc.getConfigFactory().createConfig(0));
+      } catch (SQLException | IOException e) {
+        ExceptionUtils.rethrow(e);
+      }
+    } else {
+      enumerator = cdc.restoreEnumerator(context, saved.chunks);
+      origin = saved.origin;
+      if (origin != null) {
+        source.requireAvailable(origin.getStartingOffset());
+      }
     }
     enumerator.start();
   }
@@ -88,7 +93,7 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
     PendingSplitsState chunks = enumerator.snapshotState(checkpoint);
     boolean handedOver = ((HybridPendingSplitsState) chunks).isBinlogSplitAssigned();
     if (!handedOver) {
-      bookmark.post(origin.getStartingOffset());
+      source.bookmark().post(origin.getStartingOffset());
     }
     return new State(handedOver ? null : origin, chunks);
   }

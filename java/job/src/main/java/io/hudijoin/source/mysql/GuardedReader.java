@@ -1,5 +1,6 @@
 package io.hudijoin.source.mysql;
 
+import io.debezium.relational.TableId;
 import io.hudijoin.source.ForwardingReader;
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
 import io.hudijoin.source.mysql.server.ServerErrors;
@@ -22,18 +23,14 @@ import org.apache.flink.core.io.InputStatus;
  * checkpoint falls inside a snapshot chunk. So a resume reads no row twice.
  */
 final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
-  private final Connector connector;
+  private final GuardedSource source;
   private final Selection selection;
-  private final BinlogSplits binlog;
-
   private final ChunkWatch<Captured> watch = new ChunkWatch<>();
 
-  GuardedReader(
-      SourceReader<Captured, MySqlSplit> reader, Connector connector, BinlogSplits binlog) {
+  GuardedReader(SourceReader<Captured, MySqlSplit> reader, GuardedSource source) {
     super(reader);
-    this.connector = connector;
-    selection = new Selection(connector.spec());
-    this.binlog = binlog;
+    this.source = source;
+    selection = new Selection(source.spec());
   }
 
   @Override
@@ -58,24 +55,24 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
 
   private MySqlSplit fitted(MySqlSplit split) {
     if (split.isBinlogSplit()) {
-      connector.requireAvailable(split.asBinlogSplit().getStartingOffset());
-      return binlog.renewed(split.asBinlogSplit());
+      source.requireAvailable(split.asBinlogSplit().getStartingOffset());
+      return new BinlogSplits(selection).renewed(split.asBinlogSplit());
     }
     MySqlSnapshotSplit chunk = split.asSnapshotSplit();
-    TableName table = selection.canonical(DebeziumTableStub.name(chunk.getTableId()));
+    TableId id = chunk.getTableId();
+    TableName table = selection.canonical(DebeziumTableStub.name(id));
     if (!chunk.isSnapshotReadFinished()) {
       watch.unread.put(chunk.splitId(), table);
     }
     return selection.captures(table)
         ? new MySqlSnapshotSplit(
-            chunk.getTableId(),
+            id,
             chunk.splitId(),
             chunk.getSplitKeyType(),
             chunk.getSplitStart(),
             chunk.getSplitEnd(),
             chunk.getHighWatermark(),
-            Map.of(
-                chunk.getTableId(), DebeziumTableStub.forSnapshot(chunk.getTableId(), selection)))
+            Map.of(id, DebeziumTableStub.forSnapshot(id, selection)))
         : chunk;
   }
 
@@ -84,7 +81,7 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     List<MySqlSplit> splits = reader.snapshotState(checkpoint);
     splits.stream()
         .filter(MySqlSplit::isBinlogSplit)
-        .forEach(split -> connector.bookmark().post(split.asBinlogSplit().getStartingOffset()));
+        .forEach(split -> source.bookmark().post(split.asBinlogSplit().getStartingOffset()));
     return splits;
   }
 

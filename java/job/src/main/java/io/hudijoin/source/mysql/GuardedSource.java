@@ -1,20 +1,49 @@
 package io.hudijoin.source.mysql;
 
-import io.hudijoin.source.mysql.binlog.BinlogSplits;
+import io.hudijoin.codec.Json;
+import io.hudijoin.description.Secret;
+import io.hudijoin.source.mysql.binlog.Bookmark;
+import io.hudijoin.source.mysql.binlog.ResumePoint;
+import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.source.mysql.server.Tls;
+import io.hudijoin.source.mysql.snapshot.Chunks;
+import io.hudijoin.source.mysql.values.DebeziumTableStub;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Properties;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
-import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
-import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/** Flink CDC's source, between a {@link GuardedEnumerator} and a {@link GuardedReader}. */
-record GuardedSource(Connector connector)
+/**
+ * Flink CDC's source as we set it up, between a {@link GuardedEnumerator} and a {@link
+ * GuardedReader}.
+ *
+ * @param identity tells this source's binlog connections from those of any other
+ */
+record GuardedSource(
+    String identity,
+    Login login,
+    Secret password,
+    int readers,
+    Selection.Spec spec,
+    Bookmark bookmark)
     implements Source<Captured, MySqlSplit, GuardedEnumerator.State> {
+
+  private static final int LOWEST_SERVER_ID = 1_000_000;
+  private static final int SERVER_IDS = 2_000_000_000;
+
+  /** Sparser keys are cut by asking, so that a dense stretch makes no huge chunk. */
+  private static final double MOST_KEYS_A_ROW = 8;
 
   @Override
   public Boundedness getBoundedness() {
@@ -22,34 +51,19 @@ record GuardedSource(Connector connector)
   }
 
   @Override
-  public SourceReader<Captured, MySqlSplit> createReader(SourceReaderContext context)
-      throws Exception {
-    MySqlSource<Captured> source = connector.build();
-    return new GuardedReader(source.createReader(context), connector, splits(source));
+  public GuardedReader createReader(SourceReaderContext context) throws Exception {
+    return new GuardedReader(unguarded().createReader(context), this);
   }
 
   @Override
   public GuardedEnumerator createEnumerator(SplitEnumeratorContext<MySqlSplit> context) {
-    MySqlSource<Captured> source = connector.build();
-    return new GuardedEnumerator(
-        context, source::createEnumerator, splits(source)::origin, connector.bookmark());
+    return new GuardedEnumerator(this, context, null);
   }
 
   @Override
   public GuardedEnumerator restoreEnumerator(
-      SplitEnumeratorContext<MySqlSplit> context, GuardedEnumerator.State state) {
-    MySqlSource<Captured> source = connector.build();
-    MySqlBinlogSplit origin = state.origin();
-    return new GuardedEnumerator(
-        context,
-        guarded -> source.restoreEnumerator(guarded, state.chunks()),
-        () -> {
-          if (origin != null) {
-            connector.requireAvailable(origin.getStartingOffset());
-          }
-          return origin;
-        },
-        connector.bookmark());
+      SplitEnumeratorContext<MySqlSplit> context, GuardedEnumerator.State saved) {
+    return new GuardedEnumerator(this, context, saved);
   }
 
   @Override
@@ -62,7 +76,59 @@ record GuardedSource(Connector connector)
     return new GuardedEnumerator.Format();
   }
 
-  private static BinlogSplits splits(MySqlSource<Captured> source) {
-    return new BinlogSplits(source.getConfigFactory().createConfig(0));
+  void requireAvailable(BinlogOffset offset) {
+    ResumePoint.of(bookmark.serverUuid(), offset).requireAvailable(login, password.reveal());
+  }
+
+  MySqlSource<Captured> unguarded() {
+    int firstId = LOWEST_SERVER_ID + Math.floorMod(identity.hashCode(), SERVER_IDS);
+    return MySqlSource.<Captured>builder()
+        .hostname(login.host())
+        .port(login.port())
+        .username(login.user())
+        .password(password.reveal())
+        .databaseList(patterns(CapturedTable::databases, DebeziumTableStub.ALIAS_DATABASE))
+        .tableList(
+            patterns(
+                table -> "(?:%s)\\.(?:%s)".formatted(table.databases(), table.tables()),
+                DebeziumTableStub.ALIAS_DATABASE + "\\.t\\w+"))
+        .serverId(firstId + "-" + (firstId + readers))
+        .serverTimeZone("UTC")
+        .splitSize(Chunks.ROWS)
+        .distributionFactorUpper(MOST_KEYS_A_ROW)
+        .assignUnboundedChunkFirst(true)
+        // The backfill misplaces text keys and can hang. Without it changes repeat, which is
+        // harmless to upserts.
+        .skipSnapshotBackfill(true)
+        .includeSchemaChanges(true)
+        .heartbeatInterval(Duration.ofMillis(100), true)
+        .jdbcProperties(jdbcProperties())
+        .debeziumProperties(debeziumProperties())
+        .deserializer(new ChangeDecoder(spec))
+        .build();
+  }
+
+  /** Debezium splits its lists at commas, and matches without regard to case unless told. */
+  private String[] patterns(Function<CapturedTable, String> pattern, String aliases) {
+    String flags = spec.caseless() ? "(?iu)" : "(?-i)";
+    return Stream.concat(spec.tables().stream().map(pattern), Stream.of(aliases))
+        .map(each -> flags + "(?:" + each.replace(",", "\\,") + ")")
+        .distinct()
+        .toArray(String[]::new);
+  }
+
+  /** Flink CDC pastes them into a URL. */
+  private Properties jdbcProperties() {
+    Properties jdbc = login.settings();
+    jdbc.replaceAll((name, value) -> URLEncoder.encode((String) value, StandardCharsets.UTF_8));
+    return jdbc;
+  }
+
+  private Properties debeziumProperties() {
+    Properties debezium = Tls.forBinlog(login);
+    debezium.setProperty(Selection.SETTING, Json.print(spec));
+    // The default of 500 ms is spent waiting at the end of each chunk.
+    debezium.setProperty("poll.interval.ms", "10");
+    return debezium;
   }
 }

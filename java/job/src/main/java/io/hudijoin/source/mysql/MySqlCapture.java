@@ -64,8 +64,7 @@ public final class MySqlCapture {
     Bookmark bookmark = new Bookmark(board, id, server.uuid());
     GuardedSource source =
         new GuardedSource(
-            new Connector(
-                jobId + id, Login.of(server), password, env.getParallelism(), spec, bookmark));
+            jobId + id, Login.of(server), password, env.getParallelism(), spec, bookmark);
     DataStream<Captured> captured =
         env.fromSource(
                 source,
@@ -88,12 +87,6 @@ public final class MySqlCapture {
     return changes;
   }
 
-  /** Refuses a source whose cascades pass through a table that it cannot follow. */
-  static void requireCascades(Plan plan, String id, String password) {
-    CurrentDefinitions.graph(
-        new Selection(spec(plan, id)), Login.of(plan.servers().get(id)), password);
-  }
-
   private static List<MySqlScan> scans(Plan plan, String id) {
     return plan.nodes(MySqlScan.class).stream().filter(scan -> scan.source().equals(id)).toList();
   }
@@ -103,12 +96,5 @@ public final class MySqlCapture {
     List<CapturedTable> tables =
         scans(plan, id).stream().map(scan -> CapturedTable.of(scan, plan)).toList();
     return new Selection.Spec(tables, access.caseless(), access.spared());
-  }
-
-  /** Refuses a source whose saved position MySQL no longer has. A run asks again as it starts. */
-  static void requireResumable(String id, Server server, String password, ProgressStore board) {
-    new Bookmark(board, id, server.uuid())
-        .read()
-        .ifPresent(point -> point.requireAvailable(Login.of(server), password));
   }
 }

@@ -3,37 +3,53 @@ package io.hudijoin.source.mysql;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.Secret;
 import io.hudijoin.error.Findings;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Repairs;
+import io.hudijoin.progress.Reporter;
 import io.hudijoin.row.Rows;
 import io.hudijoin.source.Copies;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.SourceKind;
+import io.hudijoin.source.mysql.binlog.Bookmark;
+import io.hudijoin.source.mysql.cascade.CascadeGraph;
+import io.hudijoin.source.mysql.cascade.flink.CascadeHost;
+import io.hudijoin.source.mysql.cascade.flink.KeyMirrors;
+import io.hudijoin.source.mysql.history.CurrentDefinitions;
 import io.hudijoin.source.mysql.preflight.BinlogEnd;
+import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.MySqlReader;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 
-/** The tables that one binlog reader follows. */
-final class MySqlSourceHandle implements SourceHandle {
+/** One Flink CDC source for all tables of a server: their snapshots, then the binlog. */
+public final class MySqlSourceHandle implements SourceHandle {
   private final Plan plan;
   private final ProgressStore progress;
   private final List<MySqlScan> scans;
+
+  /** Where the server is now. The plan has it as it was deployed. */
   private final Server server;
+
   private final String password;
   private final BinlogEnd end;
   private boolean resumes;
 
-  MySqlSourceHandle(SourceKind.Context job, String id) {
+  public MySqlSourceHandle(SourceKind.Context job, String id) {
     plan = job.plan();
     progress = job.progress();
     scans = plan.nodes(MySqlScan.class).stream().filter(each -> each.source().equals(id)).toList();
@@ -57,10 +73,13 @@ final class MySqlSourceHandle implements SourceHandle {
   @Override
   public void check(Resumption run, Findings findings) {
     settle(run);
-    findings.passes(() -> MySqlCapture.requireCascades(plan, id(), password));
+    findings.passes(() -> cascades(spec()));
     findings.passes(() -> MySqlReader.requireDistinctKeys(server, password, resumes));
     if (resumes) {
-      findings.passes(() -> MySqlCapture.requireResumable(id(), server, password, progress));
+      // A run asks again as it starts.
+      Bookmark bookmark = new Bookmark(progress, id(), server.uuid());
+      findings.passes(
+          () -> bookmark.read().ifPresent(at -> at.requireAvailable(Login.of(server), password)));
     }
   }
 
@@ -72,9 +91,62 @@ final class MySqlSourceHandle implements SourceHandle {
   @Override
   public Map<MySqlScan, DataStream<RowData>> stream(
       StreamExecutionEnvironment env, String jobId, boolean onCluster) {
-    Secret secret = new Secret(jobId + id(), password, onCluster);
-    return MySqlCapture.read(
-        env, plan, id(), secret, jobId, !resumes, Plan.Table::forWriting, progress);
+    return stream(env, jobId, onCluster, Plan.Table::forWriting);
+  }
+
+  /**
+   * The changes must be partitioned by key next, to keep a row in order.
+   *
+   * @param written the Hudi table of each of the plan's tables
+   */
+  public Map<MySqlScan, DataStream<RowData>> stream(
+      StreamExecutionEnvironment env,
+      String jobId,
+      boolean onCluster,
+      Function<Plan.Table, TableSpec> written) {
+    String id = id();
+    Selection.Spec spec = spec();
+    ProgressEntry last = progress.read(id);
+    if (last.position() == ProgressEntry.IN_SNAPSHOT) {
+      spec = spec.with(cascades(spec));
+    } else {
+      // Only this run can tell whether it follows more foreign keys than the last.
+      progress.post(id, last.owing());
+    }
+    Login login = Login.of(planned());
+    Secret secret = new Secret(jobId + id, password, onCluster);
+    Bookmark bookmark = new Bookmark(progress, id, planned().uuid());
+    GuardedSource source =
+        new GuardedSource(jobId + id, login, secret, env.getParallelism(), spec, bookmark);
+    DataStream<Captured> captured =
+        env.fromSource(source, WatermarkStrategy.noWatermarks(), id, Captured.TYPE).uid(id);
+    KeyMirrors mirrors = KeyMirrors.of(scans, plan, written, progress);
+    CascadeHost.Setup cascades =
+        new CascadeHost.Setup(spec, login, secret, mirrors, progress, id, !resumes);
+    SingleOutputStreamOperator<CounterUpdate> split =
+        TableSplitter.keyed(captured)
+            .transform("tables", CounterUpdate.TYPE, new TableSplitter(cascades))
+            .uid(id + ":tables");
+    Reporter.report(split, progress, id);
+    Map<MySqlScan, DataStream<RowData>> changes = new HashMap<>();
+    for (int i = 0; i < scans.size(); i++) {
+      changes.put(scans.get(i), split.getSideOutput(TableSplitter.tag(spec.tables().get(i))));
+    }
+    return changes;
+  }
+
+  private Server planned() {
+    return plan.servers().get(id());
+  }
+
+  private Selection.Spec spec() {
+    List<CapturedTable> tables = scans.stream().map(scan -> CapturedTable.of(scan, plan)).toList();
+    return new Selection.Spec(tables, planned().access().caseless(), planned().access().spared());
+  }
+
+  /** Refuses cascades that pass through a table which the source cannot follow. */
+  private CascadeGraph cascades(Selection.Spec spec) {
+    return CurrentDefinitions.graph(new Selection(spec), Login.of(planned()), password);
   }
 
   @Override
@@ -109,7 +181,7 @@ final class MySqlSourceHandle implements SourceHandle {
               .toList();
       if (twins.get(0).equals(scan)) {
         Set<String> used = new HashSet<>();
-        twins.forEach(twin -> used.addAll(Usage.columns(twin, plan)));
+        twins.forEach(twin -> used.addAll(CapturedTable.usedColumns(twin, plan)));
         copies.begin("Reading " + scan.name() + " from MySQL");
         Rows rows = new Rows(scan.schema().columns());
         try (MySqlReader mysql = new MySqlReader(server, password)) {

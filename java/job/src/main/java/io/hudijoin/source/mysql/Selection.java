@@ -94,14 +94,10 @@ public final class Selection {
 
   /** Whether a layout is kept: that of a captured table, or of a template for shards. */
   public boolean follows(TableName table, ColumnLayout layout) {
-    return layout.collation() != null
-        && (captures(table)
-            || shards().stream()
-                .anyMatch(
-                    stream ->
-                        table.namesDatabase()
-                            || stream.used().stream()
-                                .allMatch(each -> layout.indexOf(each.name()) >= 0)));
+    Predicate<UsedColumn> has = column -> layout.indexOf(column.name()) >= 0;
+    Predicate<CapturedTable> fits =
+        each -> table.namesDatabase() || each.used().stream().allMatch(has);
+    return layout.collation() != null && (captures(table) || shards().stream().anyMatch(fits));
   }
 
   /** The look-ups that rest on a table's unique indexes. */
@@ -168,12 +164,7 @@ public final class Selection {
   }
 
   private static Column spelling(Column column) {
-    return new Column(
-        column.name(),
-        column.kind(),
-        column.precision(),
-        column.scale(),
-        Collations.canonical(column.collation()));
+    return column.collated(Collations.canonical(column.collation()));
   }
 
   private Refusal misfit(Cause cause, TableName table, String found, Object needed) {

@@ -33,7 +33,7 @@ public final class BinlogFollower {
     default void skip(TableName table) throws IOException {}
 
     /** The stubs of tables with a new layout, with the cursor after their DDL. */
-    void announce(List<Table> stubs) throws IOException;
+    default void announce(List<Table> stubs) throws IOException {}
   }
 
   private final TableDefinitions layouts;

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
@@ -29,26 +30,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes the split that says where the binlog is read from, and how tables look there. */
-public final class BinlogSplits {
+public record BinlogSplits(Selection selection) {
   private static final Logger LOG = LoggerFactory.getLogger(BinlogSplits.class);
 
-  private final MySqlSourceConfig config;
-  private final Selection selection;
-
-  public BinlogSplits(MySqlSourceConfig config) {
-    this.config = config;
-    selection = Selection.of(config.getDbzConfiguration());
-  }
-
   /** A place for a snapshot that starts now. Layouts that are the same around it hold at it. */
-  public MySqlBinlogSplit origin() throws SQLException, IOException {
+  public MySqlBinlogSplit origin(MySqlSourceConfig config) throws SQLException, IOException {
     try (MySqlConnection jdbc = DebeziumUtils.createMySqlConnection(config)) {
       ServerLookups server = new ServerLookups(jdbc::connection);
-      Binlog binlog =
-          new Binlog(
-              config.getMySqlConnectorConfig(),
-              server,
-              () -> !Thread.currentThread().isInterrupted());
+      BooleanSupplier running = () -> !Thread.currentThread().isInterrupted();
+      Binlog binlog = new Binlog(config.getMySqlConnectorConfig(), server, running);
       CurrentDefinitions now = new CurrentDefinitions(selection, server);
       Map<TableName, ColumnLayout> layouts = now.all();
       while (true) {
@@ -85,11 +75,9 @@ public final class BinlogSplits {
                     .cascadingParents()
                     .map(selection::canonical));
     layouts
-        .entrySet()
+        .keySet()
         .removeIf(
-            each ->
-                !needed.contains(each.getKey())
-                    && !selection.follows(each.getKey(), each.getValue()));
+            table -> !needed.contains(table) && !selection.follows(table, layouts.get(table)));
     return split(saved.getStartingOffset(), layouts);
   }
 

@@ -41,11 +41,9 @@ public class BinlogTask {
   private static final long QUEUE_BYTES = 32L << 20;
 
   private final MySqlConnectorConfig config;
-
   private final EventDispatcherImpl<TableId> dispatcher;
   private final ErrorHandler errors;
   private final MySqlTaskContext task;
-
   private final ServerLookups server;
   private final TableDefinitions layouts;
   private final BinlogOffset origin;
@@ -59,7 +57,6 @@ public class BinlogTask {
       MySqlTaskContext task,
       MySqlBinlogSplit split) {
     this.config = config;
-
     this.dispatcher = dispatcher;
     this.errors = errors;
     this.task = task;

@@ -46,37 +46,26 @@ public final class Chunks {
     this.server = server;
     this.table = table;
     this.columns = columns;
-    key = key(columns, keyNames);
+    key = keyNames.stream().map(this::column).toList();
     keyList = key.stream().map(Chunks::name).collect(Collectors.joining(", "));
   }
 
   public static Chunks of(JdbcConnection jdbc, TableId id) {
     TableName table = DebeziumTableStub.name(id);
     Selection selection = Selection.of(jdbc.config());
-    return new Chunks(
-        new ServerLookups(jdbc::connection),
-        table,
-        selection.inSnapshot(table),
-        selection.key(table));
+    ServerLookups server = new ServerLookups(jdbc::connection);
+    return new Chunks(server, table, selection.inSnapshot(table), selection.key(table));
   }
 
-  public static boolean wholeKey(TableName table, Selection selection) {
-    return isWhole(key(selection.used(table), selection.key(table)));
-  }
-
-  private static boolean isWhole(List<UsedColumn> key) {
+  public boolean hasNumberBounds() {
     return key.size() == 1 && key.get(0).type().endsWith("int");
   }
 
-  private static List<UsedColumn> key(List<UsedColumn> used, List<String> names) {
-    return names.stream()
-        .map(
-            name ->
-                used.stream()
-                    .filter(each -> each.name().equalsIgnoreCase(name))
-                    .findAny()
-                    .orElseThrow())
-        .toList();
+  private UsedColumn column(String name) {
+    return columns.stream()
+        .filter(each -> each.name().equalsIgnoreCase(name))
+        .findAny()
+        .orElseThrow();
   }
 
   /** The first and the last bound, or two nulls for a table that is one chunk. */
@@ -84,7 +73,7 @@ public final class Chunks {
     if (after(FIRST) == null) {
       return new Object[2];
     }
-    if (!isWhole(key)) {
+    if (!hasNumberBounds()) {
       return new Object[] {FIRST, LAST};
     }
     return ask(
@@ -99,15 +88,10 @@ public final class Chunks {
 
   /** The bound that lies a chunk further on, or null if the table ends before. */
   public Object after(Object bound) {
+    String literals = key.stream().map(Chunks::literal).collect(Collectors.joining(", "));
     String sql =
         "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d, 1) bound"
-            .formatted(
-                key.stream().map(Chunks::literal).collect(Collectors.joining(", ")),
-                keyList,
-                table.quoted(),
-                from(bound),
-                keyList,
-                rowsPerChunk());
+            .formatted(literals, keyList, table.quoted(), from(bound), keyList, rowsPerChunk());
     return ask(sql, this::bound);
   }
 
@@ -128,11 +112,8 @@ public final class Chunks {
   }
 
   public static String query(TableName table, List<UsedColumn> columns, String condition) {
-    return "SELECT %s FROM %s WHERE %s"
-        .formatted(
-            columns.stream().map(Chunks::value).collect(Collectors.joining(", ")),
-            table.quoted(),
-            condition);
+    String values = columns.stream().map(Chunks::value).collect(Collectors.joining(", "));
+    return "SELECT %s FROM %s WHERE %s".formatted(values, table.quoted(), condition);
   }
 
   /** The condition that holds from a bound on. It is a bound itself. */
@@ -143,7 +124,7 @@ public final class Chunks {
   }
 
   private Object bound(ResultSet row) throws SQLException {
-    if (isWhole(key)) {
+    if (hasNumberBounds()) {
       return new BigDecimal(row.getString(1));
     }
     StringJoiner any = new StringJoiner(" OR ", "(", ")");

@@ -1,7 +1,6 @@
 package io.hudijoin.source.mysql.snapshot;
 
 import com.github.shyiko.mysql.binlog.event.EventType;
-import io.debezium.relational.Table;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.binlog.Binlog;
 import io.hudijoin.source.mysql.binlog.BinlogCursor;
@@ -10,11 +9,9 @@ import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.binlog.BinlogReader;
 import io.hudijoin.source.mysql.binlog.Event;
 import io.hudijoin.source.mysql.binlog.Event.LogicalClock;
-import io.hudijoin.source.mysql.binlog.RowChange;
 import io.hudijoin.source.mysql.history.TableDefinitions;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
@@ -75,8 +72,9 @@ public record SnapshotStart(Binlog binlog) {
   private boolean isReadable(
       BinlogReader reader, BinlogOffset start, BinlogOffset end, TableDefinitions layouts)
       throws IOException {
-    BinlogFollower follower =
-        new BinlogFollower(binlog, layouts, new BinlogCursor(start), new Trial(layouts));
+    // It converts rows, and keeps none.
+    BinlogFollower.Sink trial = change -> layouts.images(change.table()).whole(change.after());
+    BinlogFollower follower = new BinlogFollower(binlog, layouts, new BinlogCursor(start), trial);
     long last = BinlogPosition.of(end.getFilename(), end.getPosition());
     try {
       for (Event event = reader.next();
@@ -97,16 +95,5 @@ public record SnapshotStart(Binlog binlog) {
       throws IOException {
     return event.type() == EventType.QUERY
         && layouts.decode(event).tokens().takeAny("BEGIN", "COMMIT", "SAVEPOINT", "ROLLBACK", "XA");
-  }
-
-  /** Converts rows, and keeps none. */
-  private record Trial(TableDefinitions layouts) implements BinlogFollower.Sink {
-    @Override
-    public void change(RowChange change) {
-      layouts.images(change.table()).whole(change.after());
-    }
-
-    @Override
-    public void announce(List<Table> stubs) {}
   }
 }

@@ -1,6 +1,5 @@
 package io.hudijoin.source.mysql.values;
 
-import io.debezium.config.Configuration;
 import io.debezium.relational.Column;
 import io.debezium.relational.ColumnEditor;
 import io.debezium.relational.Table;
@@ -11,7 +10,6 @@ import io.debezium.relational.history.TableChanges.TableChange;
 import io.hudijoin.codec.Json;
 import io.hudijoin.row.Kind;
 import io.hudijoin.source.mysql.Selection;
-import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.table.UsedColumn;
@@ -34,8 +32,7 @@ public final class DebeziumTableStub {
   private DebeziumTableStub() {}
 
   /** All that the chunk splitter asks of a table: whether its bounds are numbers. */
-  public static TableChange forSplitting(TableId id, Configuration settings) {
-    boolean numbers = Chunks.wholeKey(name(id), Selection.of(settings));
+  public static TableChange forSplitting(TableId id, boolean numbers) {
     return change(single(id, "bound", numbers ? Kind.BIGINT : Kind.STRING, null));
   }
 
@@ -86,15 +83,13 @@ public final class DebeziumTableStub {
     TableEditor table = Table.editor().tableId(id);
     for (UsedColumn used : columns) {
       ColumnEditor column = Column.editor().name(used.name()).optional(true);
-      table.addColumn(
-          (switch (used.kind()) {
-                case BOOLEAN, INT, BIGINT -> column.type("BIGINT").jdbcType(Types.BIGINT);
-                case FLOAT, DOUBLE -> column.type("DOUBLE").jdbcType(Types.DOUBLE);
-                case BYTES -> column.type("LONGBLOB").jdbcType(Types.BLOB);
-                default -> column.type("LONGTEXT").jdbcType(Types.VARCHAR).charsetName("utf8mb4");
-              })
-              .comment(table.columns().isEmpty() ? comment : null)
-              .create());
+      switch (used.kind()) {
+        case BOOLEAN, INT, BIGINT -> column.type("BIGINT").jdbcType(Types.BIGINT);
+        case FLOAT, DOUBLE -> column.type("DOUBLE").jdbcType(Types.DOUBLE);
+        case BYTES -> column.type("LONGBLOB").jdbcType(Types.BLOB);
+        default -> column.type("LONGTEXT").jdbcType(Types.VARCHAR).charsetName("utf8mb4");
+      }
+      table.addColumn(column.comment(table.columns().isEmpty() ? comment : null).create());
     }
     return table.setPrimaryKeyNames(key).create();
   }

@@ -16,6 +16,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -74,14 +75,11 @@ record KeyTwins(
   /** Otherwise DDL is still to come, which is judged where it stands. */
   private boolean isStillStored(List<Part> key) {
     ColumnLayout now = server.find(table).orElse(ColumnLayout.NONE);
-    return key.stream()
-        .map(Part::field)
-        .allMatch(
-            field -> {
-              int position = now.indexOf(field.name());
-              return position >= 0
-                  && Objects.equals(now.fields().get(position).collation(), field.collation());
-            });
+    Predicate<Field> stored =
+        field ->
+            now.indexOf(field.name()) >= 0
+                && Objects.equals(now.field(field.name()).collation(), field.collation());
+    return key.stream().map(Part::field).allMatch(stored);
   }
 
   /** A condition that holds wherever the column is carried as this value, and can use the index. */
@@ -110,13 +108,9 @@ record KeyTwins(
         .codePoints()
         .takeWhile(c -> !unsure.contains(c) && c != '\\')
         .forEach(start::appendCodePoint);
+    String characterSet = Tokens.quote(Collations.characterSetOf(field.collation()));
     return "%s AND %s LIKE CONVERT(_utf8mb4 %s USING %s) COLLATE %s"
-        .formatted(
-            exact,
-            name,
-            hex(start + "%"),
-            Tokens.quote(Collations.characterSetOf(field.collation())),
-            Tokens.quote(field.collation()));
+        .formatted(exact, name, hex(start + "%"), characterSet, Tokens.quote(field.collation()));
   }
 
   private static String shown(Part part) {

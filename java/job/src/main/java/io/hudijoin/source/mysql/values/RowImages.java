@@ -126,15 +126,12 @@ public final class RowImages {
       }
     }
     if (twinned.length > 0) {
-      twins.requireNone(
-          Arrays.stream(twinned)
-              .mapToObj(
-                  i ->
-                      new KeyTwins.Part(
-                          layout.fields().get(positions[i]),
-                          row[indexIn(included, positions[i])],
-                          carried[i]))
-              .toList());
+      List<KeyTwins.Part> parts = new ArrayList<>();
+      for (int i : twinned) {
+        Field field = layout.fields().get(positions[i]);
+        parts.add(new KeyTwins.Part(field, row[indexIn(included, positions[i])], carried[i]));
+      }
+      twins.requireNone(parts);
     }
     return carried;
   }

@@ -4,6 +4,7 @@ import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;
+import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 
@@ -12,14 +13,10 @@ import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
  * That one parses each table's DDL with a grammar that lacks part of MySQL 8.
  */
 public class MySqlSchema implements AutoCloseable {
-  private final MySqlSourceConfig config;
-
-  public MySqlSchema(MySqlSourceConfig config, boolean caseless) {
-    this.config = config;
-  }
+  public MySqlSchema(MySqlSourceConfig config, boolean caseless) {}
 
   public TableChange getTableSchema(MySqlPartition partition, JdbcConnection jdbc, TableId table) {
-    return DebeziumTableStub.forSplitting(table, config.getDbzConfiguration());
+    return DebeziumTableStub.forSplitting(table, Chunks.of(jdbc, table).hasNumberBounds());
   }
 
   @Override
