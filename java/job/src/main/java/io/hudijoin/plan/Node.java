@@ -47,7 +47,7 @@ public sealed interface Node {
     return Stream.concat(inputs().stream().flatMap(Node::walk), Stream.of(this));
   }
 
-  /** A case for each kind of node. A kind of scan that needs no case of its own is any scan. */
+  /** A case for each kind of node, with one for all kinds of scan. */
   interface Visitor<R> {
     R scan(Scan scan);
 
@@ -56,18 +56,6 @@ public sealed interface Node {
     R star(Star star);
 
     R pair(Pair pair);
-
-    default R mysql(MySqlScan scan) {
-      return scan(scan);
-    }
-
-    default R kafka(KafkaScan scan) {
-      return scan(scan);
-    }
-
-    default R hudi(HudiScan scan) {
-      return scan(scan);
-    }
   }
 
   /** A node that reads from outside. Its source reports progress under that id. */
@@ -108,6 +96,11 @@ public sealed interface Node {
     default List<String> feeds() {
       return List.of(source());
     }
+
+    @Override
+    default <R> R accept(Visitor<R> visitor) {
+      return visitor.scan(this);
+    }
   }
 
   /** A node with state. It reports its counts under that id. */
@@ -138,11 +131,6 @@ public sealed interface Node {
     public boolean isFromBinlog() {
       return true;
     }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.mysql(this);
-    }
   }
 
   /**
@@ -168,11 +156,6 @@ public sealed interface Node {
     public boolean canReadAgain() {
       return false;
     }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.kafka(this);
-    }
   }
 
   /** The records that did not parse. It has no source of its own, but those in {@code feeds}. */
@@ -196,11 +179,6 @@ public sealed interface Node {
     @Override
     public Input origin() {
       return new RejectedRecords(name);
-    }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.scan(this);
     }
   }
 
@@ -232,11 +210,6 @@ public sealed interface Node {
     @Override
     public Optional<TableSpec> hudiTable() {
       return Optional.of(forReading());
-    }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.hudi(this);
     }
   }
 
