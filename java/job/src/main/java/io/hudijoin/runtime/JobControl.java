@@ -84,7 +84,7 @@ public final class JobControl implements RunHandle {
   /** Returns at once. */
   public void start() {
     repeat("publish the status", this::publish, ROUND_MILLIS);
-    repeat("measure the lag", () -> host.monitor().measure(), ROUND_MILLIS);
+    repeat("measure the lag", this::measure, ROUND_MILLIS);
     long poll = settings.record.isLocal() ? LOCAL_POLL_MILLIS : REMOTE_POLL_MILLIS;
     repeat("look for requests", this::serveRequests, poll);
   }
@@ -150,6 +150,7 @@ public final class JobControl implements RunHandle {
       RunState state = unsaved == null ? host.state() : RunState.FAILED;
       Failure failure = failureIn(state);
       attempt("read the progress", () -> remember(read(state)));
+      // It may have caught up since the last measurement, and the next run must know that.
       attempt("save the lag", this::saveLag);
       synchronized (this) {
         closed = true;
@@ -157,12 +158,6 @@ public final class JobControl implements RunHandle {
       }
       attempt("publish the last status", () -> write(latest));
     }
-  }
-
-  /** A run may have caught up since the last measurement, and the next must know that. */
-  private void saveLag() {
-    host.requireRecord();
-    host.monitor().save();
   }
 
   /** A job that is not running keeps its last checkpoint. Returns false if it does not end. */
@@ -208,6 +203,21 @@ public final class JobControl implements RunHandle {
 
   private synchronized boolean isFreeToHurry() {
     return hurried.isDone();
+  }
+
+  private void measure() {
+    host.monitor().measure();
+    saveLag();
+  }
+
+  /** A measurement may outlast the run, or its hold on the record. */
+  private void saveLag() {
+    synchronized (publishing) {
+      if (!closed) {
+        host.requireRecord();
+        host.monitor().save();
+      }
+    }
   }
 
   private void publish() {

@@ -27,7 +27,6 @@ public final class JobMonitor {
   private final List<String> sweeps;
   private final Map<String, String> partNames = new HashMap<>();
   private long completed;
-  private boolean closed;
 
   public JobMonitor(JobRecord record) {
     plan = record.plan();
@@ -60,7 +59,6 @@ public final class JobMonitor {
       coverage.get().read(millis);
       completed = store.read(ProgressStore.table(plan.tables().get(0).name())).checkpoint();
     }
-    save();
   }
 
   public Progress progress(RunState state) {
@@ -85,15 +83,8 @@ public final class JobMonitor {
   }
 
   /** Notes the last reading in the record, for the tasks and for the next run. */
-  public synchronized void save() {
-    if (!closed) {
-      lag.save();
-      coverage.ifPresent(Lag::save);
-    }
-  }
-
-  /** From now on it leaves the record alone, though a measurement may be under way. */
-  public synchronized void close() {
-    closed = true;
+  public void save() {
+    lag.save();
+    coverage.ifPresent(Lag::save);
   }
 }

@@ -68,6 +68,8 @@ class JobControlTest implements JobHost {
   @Test
   void aRunThatHasLostTheRecordSavesNothing() {
     takenOver = true;
+    monitor.pace();
+    monitor.measure();
     control.stop();
     assertThat(savedAsOf()).isEqualTo(Lag.UNKNOWN);
   }

@@ -241,7 +241,7 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
 
   private synchronized void closeSources() {
     if (monitor != null) {
-      IOUtils.closeAllQuietly(monitor::close, record.sources()::stopped, record.sources());
+      IOUtils.closeAllQuietly(record.sources()::stopped, record.sources());
     }
   }
 

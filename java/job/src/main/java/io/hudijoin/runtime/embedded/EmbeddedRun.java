@@ -165,7 +165,6 @@ public final class EmbeddedRun implements JobHost {
     long patience = hung ? 0 : JobControl.GRACE_MILLIS;
     ended.copy().completeOnTimeout(null, patience, TimeUnit.MILLISECONDS).join();
     control.close();
-    monitor.close();
     webFile.toFile().delete();
     ended.thenRun(() -> IOUtils.closeQuietly(record));
   }
