@@ -7,6 +7,7 @@ import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
 import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.plan.Choices;
@@ -19,6 +20,7 @@ import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Schema;
 import io.hudijoin.sink.hudi.UnseenRowDeleter;
 import io.hudijoin.source.SourceHandle.Resumption;
+import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -55,7 +57,7 @@ final class JobDiff {
   private final ProgressStore board;
   private final boolean hasState;
   private final boolean retries;
-  private final Continuity continuity;
+  private final SavedStates states;
   private final Map<String, Choices> choices;
   private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
   private final int generation;
@@ -66,10 +68,9 @@ final class JobDiff {
     Location record = new Location(described.state());
     before = Deployment.read(record);
     board = JobRecord.board(record);
-    SavedStates states = new SavedStates(record);
+    states = new SavedStates(record);
     hasState = !states.complete().isEmpty();
     retries = !hasState && rebuild.isEmpty();
-    continuity = new Continuity(states, board);
     Expression.Compiler compiler = new FlinkSql();
     Predicate<String> goesOn =
         name -> hasState && !rebuild.contains(name) && !before.cleanup().tables().contains(name);
@@ -198,7 +199,7 @@ final class JobDiff {
     return Tables.misfit(table, found.get(), before.id())
         .or(() -> reads(table, Action.NEEDS_REBUILD))
         .map(reason -> TableAction.refused(Cause.JOB_CHANGED, reason))
-        .or(() -> was.flatMap(any -> continuity.breach(table)))
+        .or(() -> was.flatMap(any -> breach(table)))
         .orElseGet(
             () -> was.isEmpty() ? withoutState(table) : compare(table, was.get(), found.get()));
   }
@@ -209,6 +210,38 @@ final class JobDiff {
         .filter(writer -> writer != null && verdicts.get(writer).action() == action)
         .findFirst()
         .map(writer -> "Table %s reads %s.".formatted(table.name(), writer));
+  }
+
+  /**
+   * Why the table, or one that it reads, is no longer where the saved state left it. The job may be
+   * running, so of any two figures that only rise, the one that must be the lower is read first.
+   */
+  private Optional<TableAction> breach(Plan.Table table) {
+    if (!TableCreator.isWhole(table.write().path())) {
+      return Optional.of(
+          TableAction.refused(
+              Cause.STORAGE, "Table %s has lost its hoodie.properties.".formatted(table.name())));
+    }
+    try {
+      long commits = board.read(ProgressStore.table(table.name())).position();
+      Commit last = new Timeline(table.forWriting()).last();
+      last.requireInStep(table.name(), newestCheckpoint(), commits);
+      Sources.kinds().forEach(kind -> kind.requireContinuous(table, board));
+      return Optional.empty();
+    } catch (Refusal refusal) {
+      return Optional.of(TableAction.refused(refusal.cause(), refusal.found()));
+    }
+  }
+
+  private long newestCheckpoint() {
+    try {
+      return states.newest().map(SavedStates.Saved::checkpoint).orElse(0L);
+    } catch (IOException | RuntimeException e) {
+      throw new Refusal(
+          Cause.STORAGE,
+          "The saved state in %s cannot be read: %s.".formatted(states.record(), e),
+          Refusal.START_OVER);
+    }
   }
 
   /** A table's first commit comes after the job's first checkpoint. */

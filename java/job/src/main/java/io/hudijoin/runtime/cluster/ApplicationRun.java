@@ -52,8 +52,7 @@ public final class ApplicationRun {
       record.plan().notices().forEach(System.out::println);
       env.configure(TaskEntry.settings(record));
       JobControlOperator.attach(
-          Composer.compose(env, record, record.sources()),
-          JobControlSpec.of(record, secrets, null, null));
+          Composer.compose(env, record), JobControlSpec.of(record, secrets, null, null));
       JobClient client = env.executeAsync(job.name());
       // The lease is this process's to renew until the coordinator has it.
       while (client.getJobStatus().get() == JobStatus.INITIALIZING) {
