@@ -172,29 +172,27 @@ public final class FlinkSettings {
       return;
     }
     Map<String, ConfigOption<?>> known = known();
-    options.forEach(
-        (key, value) -> {
-          if (FIXED.containsKey(key) || DERIVED.contains(key)) {
-            throw new Refusal(
-                Cause.INVALID_JOB,
-                "The Flink option " + key + " is set by hudijoin, which depends on it.",
-                "remove it. Job() has the arguments parallelism, commit_every and state.");
-          }
-          if (!known.containsKey(key)) {
-            throw new Refusal(
-                Cause.INVALID_JOB,
-                "Flink has no option " + key + " that applies to this job.",
-                "check its spelling against Flink 2.2's configuration page.");
-          }
-          try {
-            Configuration.fromMap(Map.of(key, value)).get(known.get(key));
-          } catch (IllegalArgumentException e) {
-            throw new Refusal(
-                Cause.INVALID_JOB,
-                "The Flink option %s cannot be '%s'.".formatted(key, value),
-                "see Flink 2.2's configuration page for its values.");
-          }
-        });
+    for (String key : options.keySet()) {
+      if (FIXED.containsKey(key) || DERIVED.contains(key)) {
+        throw new Refusal(
+            Cause.INVALID_JOB,
+            "The Flink option " + key + " is set by hudijoin, which depends on it.",
+            "remove it. Job() has the arguments parallelism, commit_every and state.");
+      } else if (!known.containsKey(key)) {
+        throw new Refusal(
+            Cause.INVALID_JOB,
+            "Flink has no option " + key + " that applies to this job.",
+            "check its spelling against Flink 2.2's configuration page.");
+      }
+      try {
+        Configuration.fromMap(Map.of(key, options.get(key))).get(known.get(key));
+      } catch (IllegalArgumentException e) {
+        throw new Refusal(
+            Cause.INVALID_JOB,
+            "The Flink option %s cannot be '%s'.".formatted(key, options.get(key)),
+            "see Flink 2.2's configuration page for its values.");
+      }
+    }
   }
 
   private static Map<String, ConfigOption<?>> known() {

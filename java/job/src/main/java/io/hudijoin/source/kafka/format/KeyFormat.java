@@ -5,8 +5,6 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -154,12 +152,7 @@ public final class KeyFormat {
     if (column(0).kind() == Kind.BYTES) {
       return key;
     } else if (rawBytes == null) {
-      try {
-        return StringData.fromString(
-            rawCharset.newDecoder().decode(ByteBuffer.wrap(key)).toString());
-      } catch (CharacterCodingException e) {
-        throw new BadRecord("is not text in " + rawCharset);
-      }
+      return StringData.fromString(RecordSplitter.decode(key, rawCharset));
     } else if (key.length != rawBytes) {
       throw new BadRecord("has %d bytes in place of %d".formatted(key.length, rawBytes));
     }

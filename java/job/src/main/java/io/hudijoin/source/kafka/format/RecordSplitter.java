@@ -3,6 +3,7 @@ package io.hudijoin.source.kafka.format;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
@@ -55,14 +56,18 @@ interface RecordSplitter {
   }
 
   static String decode(byte[] value) {
+    String text = decode(value, StandardCharsets.UTF_8);
+    if (text.isBlank()) {
+      throw new BadRecord("is empty");
+    }
+    return text.startsWith("\uFEFF") ? text.substring(1) : text;
+  }
+
+  static String decode(byte[] value, Charset charset) {
     try {
-      String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(value)).toString();
-      if (text.isBlank()) {
-        throw new BadRecord("is empty");
-      }
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+      return charset.newDecoder().decode(ByteBuffer.wrap(value)).toString();
     } catch (CharacterCodingException e) {
-      throw new BadRecord("is not text in UTF-8");
+      throw new BadRecord("is not text in " + charset);
     }
   }
 

@@ -17,6 +17,7 @@ import org.apache.flink.table.data.StringData;
 /** What Debezium sends for a large value that an update left alone. Each type has its own form. */
 public final class Placeholder {
   private static final String OPTION = "unavailable.value.placeholder";
+  private static final String DEFAULT = "__debezium_unavailable_value";
   private static final String HEX = "hex:";
 
   /** The points that stand for a geometry and for a geography, as well-known binary. */
@@ -29,17 +30,12 @@ public final class Placeholder {
   private final Set<String> forms = new HashSet<>();
 
   public Placeholder(FormatOptions options) {
-    bytes =
-        options
-            .parsed(OPTION, Placeholder::bytes, "give the text or hex: digits that Debezium has.")
-            .orElse(bytes("__debezium_unavailable_value"));
+    String fix = "give the text or hex: digits that Debezium has.";
+    bytes = options.parsed(OPTION, Placeholder::bytes, fix).orElse(bytes(DEFAULT));
     String text = new String(bytes, StandardCharsets.UTF_8);
-    for (String scalar :
-        List.of(
-            text,
-            Base64.getEncoder().encodeToString(bytes),
-            Base64.getUrlEncoder().encodeToString(bytes),
-            HexFormat.of().formatHex(bytes))) {
+    String base64 = Base64.getEncoder().encodeToString(bytes);
+    String urlSafe = Base64.getUrlEncoder().encodeToString(bytes);
+    for (String scalar : List.of(text, base64, urlSafe, HexFormat.of().formatHex(bytes))) {
       forms.addAll(List.of(scalar, Json.print(List.of(scalar))));
     }
     forms.add(Json.print(IntStream.range(0, bytes.length).map(i -> bytes[i]).toArray()));
