@@ -16,22 +16,20 @@ import java.util.Map;
  * every join's state right. A join writes only what changes in its state, so a row that was altered
  * in the table alone is then still wrong. It is fed in ahead of the table's writer.
  */
-final class Repair {
+record Repair(Pass pass, Plan.Table table, Space stateIsRight) {
   private static final byte[] YES = {};
-
-  private Repair() {}
 
   static void mend(Pass pass, Plan.Table table) throws IOException {
     try (Space stateIsRight = pass.space()) {
-      feedSources(pass, table, stateIsRight);
+      Repair repair = new Repair(pass, table, stateIsRight);
+      repair.feedSources();
       if (!table.nodes(Node.Joined.class).isEmpty() && stateIsRight.size() > 0) {
-        feedWriter(pass, table, stateIsRight);
+        repair.feedWriter();
       }
     }
   }
 
-  private static void feedSources(Pass pass, Plan.Table table, Space stateIsRight)
-      throws IOException {
+  private void feedSources() throws IOException {
     Map<Copy, Space> patches = new IdentityHashMap<>();
     try (TableComparison wrong = new TableComparison(pass, table)) {
       pass.progress.begin("Repairing " + table.name());
@@ -51,8 +49,7 @@ final class Repair {
   }
 
   /** Where the state may still be wrong, a right row in the table would only hide that. */
-  private static void feedWriter(Pass pass, Plan.Table table, Space stateIsRight)
-      throws IOException {
+  private void feedWriter() throws IOException {
     Copy output = pass.copy(table);
     try (TableComparison wrong = new TableComparison(pass, table);
         Space patch = pass.space()) {

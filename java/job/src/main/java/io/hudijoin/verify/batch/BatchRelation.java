@@ -8,9 +8,6 @@ interface BatchRelation {
 
   void forEach(Consumer<Object[]> action);
 
-  /** Whether the job could still hold a row of this that is gone, and no mirror would show it. */
-  boolean hidesLosses();
-
   /**
    * Names the rows of source tables that decide whether this has a row of some key, and which.
    *

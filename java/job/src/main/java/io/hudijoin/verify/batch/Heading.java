@@ -3,13 +3,19 @@ package io.hudijoin.verify.batch;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
- * The columns of a relation. Keys are lists of origins, which last through renaming.
+ * What is known of a relation without its rows. Keys are lists of origins, which last through
+ * renaming.
  *
  * @param uniques other lists of origins in which no two rows agree
+ * @param hidesLosses whether the job could still hold a row that is gone, and no mirror would show
+ *     it
  */
-record Heading(List<Field> fields, List<Object> key, List<List<Object>> uniques) {
+record Heading(
+    List<Field> fields, List<Object> key, List<List<Object>> uniques, boolean hidesLosses) {
   /** Two fields have one origin if they are names for the same value. */
   record Field(Column column, Object origin) {
     static Field fresh(Column column) {
@@ -25,21 +31,17 @@ record Heading(List<Field> fields, List<Object> key, List<List<Object>> uniques)
     }
   }
 
-  static Heading of(Schema schema) {
-    Heading bare =
-        new Heading(schema.columns().stream().map(Field::fresh).toList(), List.of(), List.of());
-    return new Heading(
-        bare.fields,
-        bare.origins(schema.key()),
-        schema.uniques().stream().map(bare::origins).toList());
+  static Heading of(Copy source) {
+    Schema schema = source.schema();
+    List<Field> fields = schema.columns().stream().map(Field::fresh).toList();
+    Function<List<String>, List<Object>> origins =
+        names -> IntStream.of(schema.positions(names)).mapToObj(i -> fields.get(i).origin).toList();
+    List<List<Object>> uniques = schema.uniques().stream().map(origins).toList();
+    return new Heading(fields, origins.apply(schema.key()), uniques, source.hidesLosses());
   }
 
   List<Column> columns() {
     return fields.stream().map(Field::column).toList();
-  }
-
-  List<Column> columns(List<String> names) {
-    return names.stream().map(name -> field(name).column()).toList();
   }
 
   /** -1 if there is no such column. */
@@ -61,9 +63,5 @@ record Heading(List<Field> fields, List<Object> key, List<List<Object>> uniques)
 
   Packer packer() {
     return new Packer(columns(), keyPositions());
-  }
-
-  private List<Object> origins(List<String> names) {
-    return names.stream().map(name -> field(name).origin).toList();
   }
 }

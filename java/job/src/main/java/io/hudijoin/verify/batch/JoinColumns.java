@@ -13,12 +13,14 @@ import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** The columns of a join's result but for {@code _key}, and how each is filled. */
+/** The columns of a join's result, and how each is filled. */
 final class JoinColumns {
-  static final String KEY = "_key";
+  private static final String KEY = "_key";
 
   private static final int INT_DIGITS = 10;
   private static final int BIGINT_DIGITS = 19;
+
+  final Heading heading;
 
   private final Join join;
   private final Heading left;
@@ -57,6 +59,14 @@ final class JoinColumns {
                 }
               });
     }
+    boolean hidesLosses = left.hidesLosses() || right.hidesLosses();
+    if (paired) {
+      Field key = Field.fresh(new Column(KEY, Kind.STRING, 0, 0, "binary"));
+      fields.add(key);
+      heading = new Heading(fields, List.of(key.origin()), List.of(), hidesLosses);
+    } else {
+      heading = new Heading(fields, left.key(), left.uniques(), hidesLosses);
+    }
   }
 
   /** The collation under which two join columns are compared. Null unless they are text. */
@@ -71,20 +81,9 @@ final class JoinColumns {
         : Collation.between(left.collation(), right.collation()).orElseThrow();
   }
 
-  /** Whether a column's text or bytes must be read as a number to compare it with the other. */
-  static boolean asNumber(Column column, Column other) {
-    return (column.contains(Content.Type.BIT) || column.contains(Content.Type.DECIMAL))
-        && !column.content().equals(other.content())
-        && (other.kind() != Kind.STRING || other.contains(Content.Type.DECIMAL));
-  }
-
-  List<Field> fields() {
-    return fields;
-  }
-
-  /** Either row may be null. The result has {@code spare} empty places at its end. */
-  Object[] row(Object[] leftRow, Object[] rightRow, int spare) {
-    Object[] row = new Object[values.size() + spare];
+  /** Either row may be null. A key of its own is left for the caller to fill in, at the end. */
+  Object[] row(Object[] leftRow, Object[] rightRow) {
+    Object[] row = new Object[fields.size()];
     for (int i = 0; i < values.size(); i++) {
       row[i] = values.get(i).apply(leftRow, rightRow);
     }

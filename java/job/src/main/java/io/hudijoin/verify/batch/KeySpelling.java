@@ -2,14 +2,11 @@ package io.hudijoin.verify.batch;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
-import io.hudijoin.row.collation.Collation;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.List;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
@@ -25,39 +22,19 @@ final class KeySpelling {
 
   private KeySpelling() {}
 
-  /** Text counts byte for byte. */
-  static byte[] of(Object[] row, int[] positions) {
-    return of(row, positions, new Collation[positions.length]);
-  }
-
-  /** Null if a value is NULL. */
-  static byte[] of(Object[] row, int[] positions, Collation[] collations) {
+  /** Null if a value is NULL. Text counts byte for byte. */
+  static byte[] of(Object[] values) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    for (int i = 0; i < positions.length; i++) {
-      Object value = row[positions[i]];
+    for (Object value : values) {
       if (value == null) {
         return null;
       }
-      write(value, collations[i], out);
+      write(value, out);
     }
     return out.toByteArray();
   }
 
-  /** A row that holds the key and NULLs. Null if the bytes are no key of those columns. */
-  static Object[] row(byte[] key, List<Column> columns, int[] positions) {
-    Object[] row = new Object[columns.size()];
-    ByteBuffer in = ByteBuffer.wrap(key);
-    try {
-      for (int position : positions) {
-        row[position] = read(in, columns.get(position));
-      }
-    } catch (RuntimeException malformed) {
-      return null;
-    }
-    return Arrays.equals(key, of(row, positions)) ? row : null;
-  }
-
-  private static void write(Object value, Collation collation, ByteArrayOutputStream out) {
+  private static void write(Object value, ByteArrayOutputStream out) {
     if (value instanceof Float || value instanceof Double) {
       writeWhole(Double.doubleToLongBits(((Number) value).doubleValue()), out);
     } else if (value instanceof BigDecimal number) {
@@ -65,7 +42,7 @@ final class KeySpelling {
     } else if (value instanceof Number whole) {
       writeWhole(whole.longValue(), out);
     } else if (value instanceof StringData text) {
-      writeBytes(collation == null ? text.toBytes() : collation.weigh(text.toBytes()), out);
+      writeBytes(text.toBytes(), out);
     } else if (value instanceof DecimalData decimal) {
       writeDecimal(decimal.toBigDecimal().stripTrailingZeros(), out);
     } else if (value instanceof TimestampData time) {
@@ -103,7 +80,8 @@ final class KeySpelling {
     out.writeBytes(bytes);
   }
 
-  private static Object read(ByteBuffer in, Column column) {
+  /** Throws if no such value comes next. */
+  static Object read(ByteBuffer in, Column column) {
     return switch (column.kind()) {
       case BOOLEAN -> readWhole(in) != 0;
       case INT, DATE -> (int) readWhole(in);

@@ -5,46 +5,34 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** An inner or left join in which a left row has one partner at most. It keeps the left's key. */
-record LookUp(Side left, Side right, boolean keepsLeft, JoinColumns columns)
+record LookUp(Side left, Side right, JoinColumns columns, Heading heading)
     implements BatchRelation {
   @Override
-  public Heading heading() {
-    Heading driver = left.input().heading();
-    return new Heading(columns.fields(), driver.key(), driver.uniques());
-  }
-
-  @Override
   public void forEach(Consumer<Object[]> action) {
-    left.input()
-        .forEach(
-            row -> {
-              List<Object[]> partners = partners(row);
-              if (keepsLeft || !partners.isEmpty()) {
-                action.accept(columns.row(row, partners.isEmpty() ? null : partners.get(0), 0));
-              }
-            });
-  }
-
-  @Override
-  public boolean hidesLosses() {
-    return left.input().hidesLosses() || right.input().hidesLosses();
+    left.input.forEach(
+        row -> {
+          List<Object[]> partners = partners(row);
+          if (left.kept || !partners.isEmpty()) {
+            action.accept(columns.row(row, partners.isEmpty() ? null : partners.get(0)));
+          }
+        });
   }
 
   @Override
   public boolean trace(byte[] key, boolean filtered, Query.Blame blame) {
-    boolean whole = left.input().trace(key, filtered || !keepsLeft, blame);
+    boolean whole = left.input.trace(key, filtered || !left.kept, blame);
     Object[] row = left.row(key);
     if (row == null || left.joinKey(row) == null) {
       return whole;
     }
     List<Object[]> partners = partners(row);
     for (Object[] partner : partners) {
-      whole &= right.input().trace(right.key(partner), true, blame);
+      whole &= right.input.trace(right.key(partner), true, blame);
     }
     if (partners.isEmpty()) {
       byte[] lost = right.keyOfPartner(left, row);
-      whole &= lost == null || right.input().trace(lost, true, blame);
-      whole &= lost != null && right.isExact() || !right.input().hidesLosses();
+      whole &= lost == null || right.input.trace(lost, true, blame);
+      whole &= lost != null && right.isExact() || !right.input.heading().hidesLosses();
     }
     return whole;
   }

@@ -51,11 +51,9 @@ record Mapped(BatchRelation input, Heading heading, boolean filters, UnaryOperat
         values.add(row -> row[position]);
       }
     }
+    Heading heading = new Heading(fields, from.key(), from.uniques(), from.hidesLosses());
     return new Mapped(
-        input,
-        new Heading(fields, from.key(), from.uniques()),
-        false,
-        row -> values.stream().map(value -> value.apply(row)).toArray());
+        input, heading, false, row -> values.stream().map(value -> value.apply(row)).toArray());
   }
 
   /**
@@ -65,7 +63,7 @@ record Mapped(BatchRelation input, Heading heading, boolean filters, UnaryOperat
   static Function<Object[], Object> bind(Expression expression, int[] arguments) {
     return row -> {
       try {
-        return expression.formula().apply(IntStream.of(arguments).mapToObj(i -> row[i]).toArray());
+        return expression.formula().apply(Packer.pick(row, arguments));
       } catch (Exception e) {
         return null;
       }
@@ -86,11 +84,6 @@ record Mapped(BatchRelation input, Heading heading, boolean filters, UnaryOperat
             action.accept(result);
           }
         });
-  }
-
-  @Override
-  public boolean hidesLosses() {
-    return input.hidesLosses();
   }
 
   @Override

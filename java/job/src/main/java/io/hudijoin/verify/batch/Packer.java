@@ -4,6 +4,8 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import io.hudijoin.row.ZeroDate;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -25,6 +27,12 @@ public final class Packer {
     rows = new Rows(columns);
   }
 
+  static Object[] pick(Object[] row, int[] positions) {
+    Object[] picked = new Object[positions.length];
+    Arrays.setAll(picked, i -> row[positions[i]]);
+    return picked;
+  }
+
   public byte[] pack(Object[] row) {
     return rows.pack(row, false);
   }
@@ -39,17 +47,26 @@ public final class Packer {
   }
 
   public byte[] key(Object[] row) {
-    return KeySpelling.of(row, key);
+    return KeySpelling.of(pick(row, key));
   }
 
   /** Of a packed row or a packed delete. */
   public byte[] key(byte[] row) {
-    return KeySpelling.of(rows.get(rows.view(row), key), IntStream.range(0, key.length).toArray());
+    return KeySpelling.of(rows.get(rows.view(row), key));
   }
 
   /** A row that holds a key and NULLs. Null if no row can have that key. */
   Object[] keyRow(byte[] bytes) {
-    return KeySpelling.row(bytes, columns, key);
+    Object[] row = new Object[columns.size()];
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    try {
+      for (int position : key) {
+        row[position] = KeySpelling.read(in, columns.get(position));
+      }
+    } catch (RuntimeException malformed) {
+      return null;
+    }
+    return Arrays.equals(bytes, key(row)) ? row : null;
   }
 
   /** The packed delete of a key. Null if no row can have it. */

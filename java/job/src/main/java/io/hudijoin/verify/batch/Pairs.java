@@ -1,76 +1,38 @@
 package io.hudijoin.verify.batch;
 
-import io.hudijoin.row.Column;
-import io.hudijoin.row.Kind;
-import io.hudijoin.verify.batch.Heading.Field;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.flink.table.data.StringData;
 
 /**
  * Any other join. A row's key is the left's key, the right's and the join key, in hexadecimal and
  * with hyphens between. A NULL join key is spelt as the side's number and the row's own key.
  */
-final class Pairs implements BatchRelation {
+record Pairs(Side left, Side right, JoinColumns columns, Heading heading) implements BatchRelation {
   private static final HexFormat HEX = HexFormat.of();
   private static final Pattern KEY =
       Pattern.compile("((?:[0-9a-f]{2})*+)-((?:[0-9a-f]{2})*+)-((?:[0-9a-f]{2})*+)");
 
-  private final Side left;
-  private final Side right;
-  private final boolean keepsLeft;
-  private final boolean keepsRight;
-  private final JoinColumns columns;
-  private final Heading heading;
-
-  Pairs(Side left, Side right, boolean keepsLeft, boolean keepsRight, JoinColumns columns) {
-    this.left = left;
-    this.right = right;
-    this.keepsLeft = keepsLeft;
-    this.keepsRight = keepsRight;
-    this.columns = columns;
-    Field key = Field.fresh(new Column(JoinColumns.KEY, Kind.STRING, 0, 0, "binary"));
-    heading =
-        new Heading(
-            Stream.concat(columns.fields().stream(), Stream.of(key)).toList(),
-            List.of(key.origin()),
-            List.of());
-  }
-
-  @Override
-  public Heading heading() {
-    return heading;
-  }
-
   @Override
   public void forEach(Consumer<Object[]> action) {
-    left.input()
-        .forEach(
-            one -> {
-              boolean matched =
-                  right.matching(left.joinKey(one), other -> action.accept(row(one, other)));
-              if (keepsLeft && !matched) {
-                action.accept(row(one, null));
-              }
-            });
-    if (keepsRight) {
-      BatchRelation others = right.input();
-      others.forEach(
+    left.input.forEach(
+        one -> {
+          boolean matched =
+              right.matching(left.joinKey(one), other -> action.accept(row(one, other)));
+          if (left.kept && !matched) {
+            action.accept(row(one, null));
+          }
+        });
+    if (right.kept) {
+      right.input.forEach(
           other -> {
             if (!left.matching(right.joinKey(other), one -> {})) {
               action.accept(row(null, other));
             }
           });
     }
-  }
-
-  @Override
-  public boolean hidesLosses() {
-    return left.input().hidesLosses() || right.input().hidesLosses();
   }
 
   @Override
@@ -87,13 +49,13 @@ final class Pairs implements BatchRelation {
     } else if (leftKey.length == 0) {
       return traceAlone(right, rightKey, left, filtered, blame);
     }
-    return left.input().trace(leftKey, true, blame) & right.input().trace(rightKey, true, blame);
+    return left.input.trace(leftKey, true, blame) & right.input.trace(rightKey, true, blame);
   }
 
   /** A partner that is gone shows by its own wide row, unless that is filtered out. */
   private static boolean traceAlone(
       Side side, byte[] key, Side other, boolean filtered, Query.Blame blame) {
-    boolean[] whole = {side.input().trace(key, true, blame)};
+    boolean[] whole = {side.input.trace(key, true, blame)};
     Object[] row = side.row(key);
     if (row == null || side.joinKey(row) == null) {
       return whole[0];
@@ -101,8 +63,8 @@ final class Pairs implements BatchRelation {
     boolean matched =
         other.matching(
             side.joinKey(row),
-            partner -> whole[0] &= other.input().trace(other.key(partner), true, blame));
-    return whole[0] && (matched || !filtered || !other.input().hidesLosses());
+            partner -> whole[0] &= other.input.trace(other.key(partner), true, blame));
+    return whole[0] && (matched || !filtered || !other.input.heading().hidesLosses());
   }
 
   private Object[] row(Object[] one, Object[] other) {
@@ -110,7 +72,7 @@ final class Pairs implements BatchRelation {
     String rightKey = other == null ? "" : HEX.formatHex(right.key(other));
     byte[] joinKey = one == null ? right.joinKey(other) : left.joinKey(one);
     String alone = one == null ? "01" + rightKey : "00" + leftKey;
-    Object[] row = columns.row(one, other, 1);
+    Object[] row = columns.row(one, other);
     row[row.length - 1] =
         StringData.fromString(
             leftKey + "-" + rightKey + "-" + (joinKey == null ? alone : HEX.formatHex(joinKey)));

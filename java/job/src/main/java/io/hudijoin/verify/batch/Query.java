@@ -5,15 +5,16 @@ import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.expression.Expression;
+import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * What a table should hold, worked out from scratch. It follows the description as its author wrote
@@ -66,7 +67,7 @@ public final class Query implements AutoCloseable {
     Space rows = space();
     result.forEach(
         row -> {
-          Object[] ordered = IntStream.of(order).mapToObj(i -> row[i]).toArray();
+          Object[] ordered = Packer.pick(row, order);
           rows.put(packer.key(ordered), packer.pack(ordered));
         });
     return rows;
@@ -94,31 +95,31 @@ public final class Query implements AutoCloseable {
       boolean isPair = pairs.contains(++joins);
       return join(join, isPair, relation(join.left()), relation(join.right()));
     }
-    return new Scan(sources.apply(input));
+    Copy source = sources.apply(input);
+    return new Scan(source, Heading.of(source));
   }
 
   private BatchRelation join(
       Join join, boolean isPair, BatchRelation leftInput, BatchRelation rightInput) {
     Heading one = leftInput.heading();
     Heading other = rightInput.heading();
-    List<String> from = join.on().keySet().stream().sorted().toList();
-    List<String> to = from.stream().map(join.on()::get).toList();
-    List<String> collations =
-        from.stream()
-            .map(
-                name ->
-                    JoinColumns.collation(
-                        join, one.field(name).column(), other.field(join.on().get(name)).column()))
-            .toList();
-    Side left = new Side(leftInput, from, other.columns(to), collations, this::space);
-    Side right = new Side(rightInput, to, one.columns(from), collations, this::space);
-    boolean keepsLeft = List.of("left", "full").contains(join.how());
-    boolean keepsRight = List.of("right", "full").contains(join.how());
-    boolean paired = isPair || keepsRight || !right.isUnique();
+    List<Side.Term> from = new ArrayList<>();
+    List<Side.Term> to = new ArrayList<>();
+    for (String name : new TreeSet<>(join.on().keySet())) {
+      Column leftColumn = one.field(name).column();
+      Column rightColumn = other.field(join.on().get(name)).column();
+      String collation = JoinColumns.collation(join, leftColumn, rightColumn);
+      from.add(Side.Term.of(one, leftColumn, rightColumn, collation));
+      to.add(Side.Term.of(other, rightColumn, leftColumn, collation));
+    }
+    boolean full = join.how().equals("full");
+    Side left = new Side(leftInput, full || join.how().equals("left"), from, this::space);
+    Side right = new Side(rightInput, full || join.how().equals("right"), to, this::space);
+    boolean paired = isPair || right.kept || !right.isUnique();
     JoinColumns columns = new JoinColumns(join, one, other, paired);
     return paired
-        ? new Pairs(left, right, keepsLeft, keepsRight, columns)
-        : new LookUp(left, right, keepsLeft, columns);
+        ? new Pairs(left, right, columns, columns.heading)
+        : new LookUp(left, right, columns, columns.heading);
   }
 
   private Space space() {

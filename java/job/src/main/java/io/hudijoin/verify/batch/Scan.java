@@ -4,19 +4,10 @@ import java.util.function.Consumer;
 
 /** The rows of a source table. */
 record Scan(Copy source, Heading heading) implements BatchRelation {
-  Scan(Copy source) {
-    this(source, Heading.of(source.schema()));
-  }
-
   @Override
   public void forEach(Consumer<Object[]> action) {
     Packer packer = heading.packer();
     source.rows().forEach((key, row) -> action.accept(packer.unpack(row)));
-  }
-
-  @Override
-  public boolean hidesLosses() {
-    return source.hidesLosses();
   }
 
   @Override

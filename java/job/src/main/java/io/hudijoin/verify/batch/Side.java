@@ -1,61 +1,72 @@
 package io.hudijoin.verify.batch;
 
 import io.hudijoin.row.Column;
+import io.hudijoin.row.Content;
+import io.hudijoin.row.Kind;
 import io.hudijoin.row.ZeroDate;
 import io.hudijoin.row.collation.Collation;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.flink.table.data.StringData;
 
 /** One input of a join, with indexes that are built when first needed. */
 final class Side {
-  private final BatchRelation input;
-  private final int[] on;
-  private final List<Column> columns;
-  private final boolean[] asNumber;
-  private final List<String> collationNames;
-  private final Collation[] collations;
+  /**
+   * A join column.
+   *
+   * @param asNumber whether its text or bytes must be read as a number to compare it
+   * @param collation null if values that differ never join
+   * @param telling whether it keeps apart all that a key of its table does
+   */
+  record Term(int position, Column column, boolean asNumber, Collation collation, boolean telling) {
+    /** {@code collationName} is null unless it is compared with the other as text. */
+    static Term of(Heading side, Column column, Column other, String collationName) {
+      boolean asNumber =
+          (column.contains(Content.Type.BIT) || column.contains(Content.Type.DECIMAL))
+              && !column.content().equals(other.content())
+              && (other.kind() != Kind.STRING || other.contains(Content.Type.DECIMAL));
+      Collation collation =
+          Collation.named(collationName).filter(each -> each != Collation.EXACT).orElse(null);
+      boolean telling = collation == null || collationName.equals(column.collation());
+      return new Term(side.position(column.name()), column, asNumber, collation, telling);
+    }
+
+    Object comparable(Object value) {
+      if (asNumber) {
+        return value instanceof byte[] bits
+            ? new BigDecimal(new BigInteger(1, bits))
+            : new BigDecimal(value.toString());
+      }
+      return collation != null && value instanceof StringData text
+          ? collation.weigh(text.toBytes())
+          : value;
+    }
+  }
+
+  final BatchRelation input;
+
+  /** Whether its rows without a partner are in the result. */
+  final boolean kept;
+
+  private final List<Term> terms;
   private final Supplier<Space> spaces;
   private final Packer packer;
   private Space byKey;
   private Space byJoinKey;
 
-  /**
-   * Joins on some of its columns.
-   *
-   * @param others the other side's join columns
-   * @param collations that of each join column, or null where it is not text
-   */
-  Side(
-      BatchRelation input,
-      List<String> on,
-      List<Column> others,
-      List<String> collations,
-      Supplier<Space> spaces) {
+  Side(BatchRelation input, boolean kept, List<Term> terms, Supplier<Space> spaces) {
     this.input = input;
-    this.on = input.heading().positions(on);
-    columns = input.heading().columns(on);
-    asNumber = new boolean[on.size()];
-    for (int i = 0; i < asNumber.length; i++) {
-      asNumber[i] = JoinColumns.asNumber(columns.get(i), others.get(i));
-    }
-    collationNames = collations;
-    this.collations =
-        collations.stream()
-            .map(name -> Collation.named(name).orElse(null))
-            .toArray(Collation[]::new);
+    this.kept = kept;
+    this.terms = terms;
     this.spaces = spaces;
     packer = input.heading().packer();
-  }
-
-  BatchRelation input() {
-    return input;
   }
 
   byte[] key(Object[] row) {
@@ -64,15 +75,15 @@ final class Side {
 
   /** Null if the row can have no partner. */
   byte[] joinKey(Object[] row) {
-    Object[] values = new Object[on.length];
-    for (int i = 0; i < on.length; i++) {
-      Object value = row[on[i]];
-      if (value == null || ZeroDate.of(value, columns.get(i)) == ZeroDate.OR_NULL) {
+    for (Term term : terms) {
+      Object value = row[term.position];
+      if (value == null || ZeroDate.of(value, term.column) == ZeroDate.OR_NULL) {
         return null;
       }
-      values[i] = asNumber[i] ? number(value) : value;
     }
-    return KeySpelling.of(values, IntStream.range(0, on.length).toArray(), collations);
+    Object[] values = new Object[terms.size()];
+    Arrays.setAll(values, i -> terms.get(i).comparable(row[terms.get(i).position]));
+    return KeySpelling.of(values);
   }
 
   /** Null if there is no such row. */
@@ -100,55 +111,39 @@ final class Side {
    * the join columns hold the whole key, and both sides have one way to spell it.
    */
   byte[] keyOfPartner(Side other, Object[] row) {
-    List<Object> joined = IntStream.of(on).mapToObj(this::origin).toList();
-    int[] places = input.heading().key().stream().mapToInt(joined::indexOf).toArray();
-    return IntStream.of(places)
-            .anyMatch(place -> place < 0 || asNumber[place] || other.asNumber[place])
-        ? null
-        : KeySpelling.of(row, IntStream.of(places).map(place -> other.on[place]).toArray());
+    List<Object> joined = terms.stream().map(this::origin).toList();
+    List<Object> values = new ArrayList<>();
+    for (Object origin : input.heading().key()) {
+      int place = joined.indexOf(origin);
+      if (place < 0 || terms.get(place).asNumber || other.terms.get(place).asNumber) {
+        return null;
+      }
+      values.add(row[other.terms.get(place).position]);
+    }
+    return KeySpelling.of(values.toArray());
   }
 
   /** Whether no two rows can have one join key. */
   boolean isUnique() {
     Heading heading = input.heading();
-    List<Object> telling =
-        IntStream.range(0, on.length)
-            .filter(
-                i ->
-                    isExact(i)
-                        || collationNames.get(i).equals(heading.columns().get(on[i]).collation()))
-            .mapToObj(i -> origin(on[i]))
-            .toList();
+    List<Object> telling = terms.stream().filter(Term::telling).map(this::origin).toList();
     return telling.containsAll(heading.key())
         || heading.uniques().stream().anyMatch(telling::containsAll);
   }
 
   /** Whether values that differ never join. */
   boolean isExact() {
-    return IntStream.range(0, on.length).allMatch(this::isExact);
+    return terms.stream().allMatch(term -> term.collation == null);
   }
 
-  private boolean isExact(int term) {
-    return collations[term] == null || collations[term] == Collation.EXACT;
-  }
-
-  private static BigDecimal number(Object spelt) {
-    return spelt instanceof byte[] bits
-        ? new BigDecimal(new BigInteger(HexFormat.of().formatHex(bits), 16))
-        : new BigDecimal(spelt.toString());
-  }
-
-  private Object origin(int position) {
-    return input.heading().fields().get(position).origin();
+  private Object origin(Term term) {
+    return input.heading().fields().get(term.position).origin();
   }
 
   private void index(Object[] row) {
     byte[] joinKey = joinKey(row);
     if (joinKey != null) {
-      byte[] key = key(row);
-      byte[] both = Arrays.copyOf(joinKey, joinKey.length + key.length);
-      System.arraycopy(key, 0, both, joinKey.length, key.length);
-      byJoinKey.put(both, packer.pack(row));
+      byJoinKey.put(ArrayUtils.addAll(joinKey, key(row)), packer.pack(row));
     }
   }
 }

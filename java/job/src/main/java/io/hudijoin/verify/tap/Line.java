@@ -20,7 +20,9 @@ public final class Line {
   private final Watch watch;
   private final String tap;
 
-  private final List<Log.Reader> logs;
+  /** The next segment of each task's log. */
+  private final long[] segments;
+
   private final List<byte[]> unsent = new ArrayList<>();
   private long unsentBytes;
   private long readTo;
@@ -29,7 +31,7 @@ public final class Line {
   public Line(Watch watch, String tap, int tasks) {
     this.watch = watch;
     this.tap = tap;
-    logs = IntStream.range(0, tasks).mapToObj(i -> new Log.Reader(watch.log(tap, i), 0)).toList();
+    segments = new long[tasks];
   }
 
   /** The last checkpoint that every task has logged, or 0 if one has not begun. */
@@ -44,11 +46,11 @@ public final class Line {
 
   /** Gives the changes up to a completed checkpoint that is logged, those of each key in order. */
   public void readTo(long checkpoint, Consumer<byte[]> changes) throws IOException {
-
-    for (Log.Reader log : logs) {
+    for (int task = 0; task < segments.length; task++) {
+      Log log = new Log(watch.log(tap, task));
       long reached = readTo;
       while (reached < checkpoint) {
-        reached = log.next(changes);
+        reached = log.read(segments[task]++, changes);
       }
     }
     readTo = checkpoint;
@@ -70,7 +72,7 @@ public final class Line {
   }
 
   private void send() {
-    try (Log.Writer out = new Log.Writer(watch.patch(tap, patches++))) {
+    try (Log out = new Log(watch.patch(tap, patches++))) {
       for (byte[] row : unsent) {
         out.row(row);
       }
@@ -83,7 +85,7 @@ public final class Line {
   }
 
   private Stream<Watch.Receipt> receipts() {
-    return IntStream.range(0, logs.size())
+    return IntStream.range(0, segments.length)
         .mapToObj(task -> Json.read(watch.receipt(tap, task), Watch.Receipt.class))
         .map(receipt -> receipt.orElse(new Watch.Receipt(0, 0)));
   }

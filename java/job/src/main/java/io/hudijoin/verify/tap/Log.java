@@ -10,79 +10,68 @@ import java.util.function.Consumer;
 
 /**
  * Packed rows and barriers, which one process can read while another writes them. Each barrier ends
- * a numbered file, since S3 shows nothing of a file that is open.
+ * a <i>segment</i>, a numbered file, since S3 shows nothing of a file that is open.
  */
-final class Log {
+final class Log implements AutoCloseable {
   private static final int BARRIER = -1;
 
-  private Log() {}
+  private final Location location;
+  private long written;
+  private Draft file;
+  private DataOutputStream out;
 
-  static Location segment(Location log, long number) {
-    return new Location(log.path() + "." + number);
+  Log(Location location) {
+    this.location = location;
+  }
+
+  boolean exists() {
+    return segment(0).exists();
   }
 
   /** Appends to a log that must be new. */
-  static final class Writer implements AutoCloseable {
-    private final Location log;
-    private long segments;
-    private Draft file;
-    private DataOutputStream out;
+  void row(byte[] row) throws IOException {
+    out().writeInt(row.length);
+    out().write(row);
+  }
 
-    Writer(Location log) {
-      this.log = log;
-    }
+  /** Makes all so far readable, and returns the number of the segment that follows. */
+  long barrier(long checkpoint) throws IOException {
+    out().writeInt(BARRIER);
+    out().writeLong(checkpoint);
+    file.publish();
+    file = null;
+    return ++written;
+  }
 
-    void row(byte[] row) throws IOException {
-      out().writeInt(row.length);
-      out().write(row);
-    }
-
-    /** Makes all so far readable, and returns the offset of what follows. */
-    long barrier(long checkpoint) throws IOException {
-      out().writeInt(BARRIER);
-      out().writeLong(checkpoint);
-      file.publish();
-      file = null;
-      return ++segments;
-    }
-
-    @Override
-    public void close() throws IOException {
-      if (file != null) {
-        file.close();
+  /** Gives the rows of a segment, which must be there, and returns the checkpoint that ends it. */
+  long read(long number, Consumer<byte[]> rows) throws IOException {
+    try (DataInputStream in =
+        new DataInputStream(new BufferedInputStream(segment(number).open()))) {
+      for (int length = in.readInt(); length != BARRIER; length = in.readInt()) {
+        byte[] row = new byte[length];
+        in.readFully(row);
+        rows.accept(row);
       }
-    }
-
-    private DataOutputStream out() throws IOException {
-      if (file == null) {
-        file = segment(log, segments).draft(false);
-        out = new DataOutputStream(file);
-      }
-      return out;
+      return in.readLong();
     }
   }
 
-  /** Reads from one barrier to the next. */
-  static final class Reader {
-    private final Location log;
-    private long offset;
-
-    Reader(Location log, long offset) {
-      this.log = log;
-      this.offset = offset;
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
     }
+  }
 
-    /** Gives the rows before the next barrier, which must be there, and returns its checkpoint. */
-    long next(Consumer<byte[]> rows) throws IOException {
-      try (DataInputStream in =
-          new DataInputStream(new BufferedInputStream(segment(log, offset++).open()))) {
-        for (int length = in.readInt(); length != BARRIER; length = in.readInt()) {
-          byte[] row = new byte[length];
-          in.readFully(row);
-          rows.accept(row);
-        }
-        return in.readLong();
-      }
+  private Location segment(long number) {
+    return new Location(location.path() + "." + number);
+  }
+
+  private DataOutputStream out() throws IOException {
+    if (file == null) {
+      file = segment(written).draft(false);
+      out = new DataOutputStream(file);
     }
+    return out;
   }
 }

@@ -1,7 +1,6 @@
 package io.hudijoin.verify.tap;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.storage.Location;
 import io.hudijoin.verify.batch.Packer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -21,8 +20,8 @@ final class Recorder implements AutoCloseable {
   private final String tap;
   private final int task;
   private final Packer packer;
-  private final Log.Writer log;
-  private final Map<Long, Long> offsetAfter = new HashMap<>();
+  private final Log log;
+  private final Map<Long, Long> segmentAfter = new HashMap<>();
   private int patches;
 
   Recorder(Watch watch, String tap, int task, Packer packer) throws IOException {
@@ -30,10 +29,10 @@ final class Recorder implements AutoCloseable {
     this.tap = tap;
     this.task = task;
     this.packer = packer;
-    if (Log.segment(watch.log(tap, task), 0).exists()) {
+    log = new Log(watch.log(tap, task));
+    if (log.exists()) {
       throw new FileAlreadyExistsException(watch.log(tap, task).path());
     }
-    log = new Log.Writer(watch.log(tap, task));
   }
 
   void passed(byte[] row) throws IOException {
@@ -46,31 +45,28 @@ final class Recorder implements AutoCloseable {
    * @param owned whether changes of a row's key come through this task
    */
   List<byte[]> barrier(long checkpoint, Predicate<byte[]> owned) throws IOException {
-    Location patch = watch.patch(tap, patches);
+    Log patch = new Log(watch.patch(tap, patches));
     List<byte[]> rows = List.of();
-    if (Log.segment(patch, 0).exists()) {
+    if (patch.exists()) {
       rows = stillRight(patch).stream().filter(owned).toList();
       for (byte[] row : rows) {
         log.row(row);
       }
       patches++;
     }
-    offsetAfter.put(checkpoint, log.barrier(checkpoint));
+    segmentAfter.put(checkpoint, log.barrier(checkpoint));
     Json.write(watch.receipt(tap, task), new Watch.Receipt(checkpoint, patches));
     return rows;
   }
 
   /** Leaves out each key that has passed since the patch was right. */
-  private List<byte[]> stillRight(Location patch) throws IOException {
+  private List<byte[]> stillRight(Log patch) throws IOException {
     Map<ByteBuffer, byte[]> rows = new LinkedHashMap<>();
-    long rightAt =
-        new Log.Reader(patch, 0).next(row -> rows.put(ByteBuffer.wrap(packer.key(row)), row));
-    // A mark of where to stop reading. It is below every checkpoint, so others pass over it.
-    long end = -1 - patches;
-    log.barrier(end);
-    Log.Reader since = new Log.Reader(watch.log(tap, task), offsetAfter.get(rightAt));
-    for (long reached = rightAt; reached != end; ) {
-      reached = since.next(row -> rows.remove(ByteBuffer.wrap(packer.key(row))));
+    long rightAt = patch.read(0, row -> rows.put(ByteBuffer.wrap(packer.key(row)), row));
+    // This barrier only makes the rows readable. It is below every checkpoint, so others pass it.
+    long end = log.barrier(-1);
+    for (long segment = segmentAfter.get(rightAt); segment < end; segment++) {
+      log.read(segment, row -> rows.remove(ByteBuffer.wrap(packer.key(row))));
     }
     return List.copyOf(rows.values());
   }

@@ -54,33 +54,22 @@ public final class Tap<T> extends AbstractStreamOperator<T>
     T wrap(RowData row, RecordKeys.Place place);
   }
 
-  /** Which task the changes of a key come through. */
-  public enum Dealt {
-    /** The one that reads the binlog. */
-    BINLOG,
-    /** Each has some of a table's buckets, in turn. */
-    BY_BUCKET,
-    /** As Flink deals out the primary key. */
-    BY_KEY
-  }
-
   /**
    * Where a tap sits: behind a table that the job reads, or ahead of one that it writes.
    *
    * @param table the Hudi table whose buckets are dealt out, or null
    */
-  public record Site(String id, Schema schema, Dealt dealt, TableInfo table)
+  public record Site(String id, Schema schema, boolean fromBinlog, TableInfo table)
       implements Serializable {
     public static Site of(Node.Scan scan) {
       TableInfo own =
           scan.hudiTable().map(TableSpec::info).filter(info -> !info.foreign()).orElse(null);
-      Dealt dealt = own == null ? Dealt.BY_KEY : Dealt.BY_BUCKET;
-      return new Site(scan.id(), scan.schema(), scan.isFromBinlog() ? Dealt.BINLOG : dealt, own);
+      return new Site(scan.id(), scan.schema(), scan.isFromBinlog(), own);
     }
 
     public static Site of(Plan.Table table) {
       TableInfo info = TableInfo.find(table.write().path()).orElseThrow();
-      return new Site(ProgressStore.table(table.name()), info.schema(), Dealt.BY_BUCKET, info);
+      return new Site(ProgressStore.table(table.name()), info.schema(), false, info);
     }
   }
 
@@ -172,17 +161,22 @@ public final class Tap<T> extends AbstractStreamOperator<T>
     }
   }
 
+  /**
+   * Whether the changes of a row's key come through this task. One task reads a binlog, each has
+   * some of a table's buckets in turn, and otherwise Flink deals out the primary key.
+   */
   private boolean owns(byte[] row) {
+    if (site.fromBinlog) {
+      return readsBinlog;
+    }
     TaskInfo task = getRuntimeContext().getTaskInfo();
     int tasks = task.getNumberOfParallelSubtasks();
-    return switch (site.dealt()) {
-      case BINLOG -> readsBinlog;
-      case BY_BUCKET -> keys.place(rows.view(row)).bucket() % tasks == task.getIndexOfThisSubtask();
-      case BY_KEY ->
-          KeyGroupRangeAssignment.assignKeyToParallelOperator(
-                  key.getKey(rows.view(row)), task.getMaxNumberOfParallelSubtasks(), tasks)
-              == task.getIndexOfThisSubtask();
-    };
+    int owner =
+        keys != null
+            ? keys.place(rows.view(row)).bucket() % tasks
+            : KeyGroupRangeAssignment.assignKeyToParallelOperator(
+                key.getKey(rows.view(row)), task.getMaxNumberOfParallelSubtasks(), tasks);
+    return owner == task.getIndexOfThisSubtask();
   }
 
   private void giveUp(Exception cause) {
