@@ -57,13 +57,9 @@ final class Backfill {
   private Downstream.Listing listing;
 
   Backfill(
-      List<Child> saved,
-      int nextSpace,
-      IntFunction<Space> spaces,
-      Database database,
-      Downstream downstream) {
-    saved.forEach(child -> children.put(child.name, child));
-    this.nextSpace = nextSpace;
+      Cascades.Saved saved, IntFunction<Space> spaces, Database database, Downstream downstream) {
+    saved.children().forEach(child -> children.put(child.name, child));
+    nextSpace = saved.nextSpace();
     this.spaces = spaces;
     this.database = database;
     this.downstream = downstream;
@@ -168,7 +164,7 @@ final class Backfill {
     Space earlier = spaces.apply(child.earlier.get(0));
     earlierKeys = earlierKeys == null ? earlier.keys() : earlierKeys;
     for (int i = 0; i < KEYS_A_STEP && earlierKeys.hasNext(); i++) {
-      deleteUnseen(member, earlierKeys.next());
+      member.deleteUnseen(earlierKeys.next());
     }
     if (!earlierKeys.hasNext()) {
       earlier.clear();
@@ -187,17 +183,11 @@ final class Backfill {
     if (!listing.isReady()) {
       return false;
     }
-    if (!listing.advance((table, key) -> deleteUnseen(members.get(table), Cells.encode(key)))) {
+    if (!listing.advance((table, key) -> members.get(table).deleteUnseen(Cells.encode(key)))) {
       tables.forEach(table -> children.get(table).mirrored = false);
       close();
     }
     return true;
-  }
-
-  private void deleteUnseen(TableState member, byte[] key) {
-    if (member.table.read() && member.get(key) == null) {
-      member.emit(key, null, downstream);
-    }
   }
 
   /** Refuses a cascade that can take rows whose keys nothing tells. */
@@ -217,14 +207,12 @@ final class Backfill {
     boolean deletes = delete && action == Action.CASCADE;
     if (position < children.get(table).blindUntil
         && (deletes || constraint.changes(constraint.child.table.key()))) {
+      String found =
+          "A cascade from %s may have removed rows of %s before the job could read that table by"
+              + " its new foreign key, and the job has no mirror of it that tells which.";
       throw downstream
           .affected(table)
-          .refusal(
-              Cause.UNLOGGED_CHANGE,
-              ("A cascade from %s may have removed rows of %s before the job could read that table"
-                   + " by its new foreign key, and the job has no mirror of it that tells which.")
-                  .formatted(constraint.parent.name(), table),
-              "");
+          .refusal(Cause.UNLOGGED_CHANGE, found.formatted(constraint.parent.name(), table), "");
     }
     for (Constraint below : constraint.child.toChildren) {
       if (deletes || constraint.changes(below.reference.parentColumns())) {

@@ -71,7 +71,7 @@ public final class Cascades {
       Saved saved, IntFunction<Space> spaces, Database database, Downstream downstream) {
     this.database = database;
     this.downstream = downstream;
-    backfill = new Backfill(saved.children, saved.nextSpace, spaces, database, downstream);
+    backfill = new Backfill(saved, spaces, database, downstream);
     horizon = saved.horizon;
     dueSpace = saved.dueSpace;
     due = new Doubts(spaces.apply(dueSpace), saved.reached);
@@ -81,14 +81,11 @@ public final class Cascades {
   }
 
   public Saved save() {
+    // A restore may read the last transaction again.
+    long exactFrom = hasChildren() ? Math.max(horizon, Math.max(position, lastChange + 1)) : 0;
+    List<TableName> reached = List.copyOf(due.reached());
     return new Saved(
-        graph,
-        backfill.children(),
-        backfill.nextSpace(),
-        // A restore may read the last transaction again.
-        hasChildren() ? Math.max(horizon, Math.max(position, lastChange + 1)) : 0,
-        dueSpace,
-        List.copyOf(due.reached()));
+        graph, backfill.children(), backfill.nextSpace(), exactFrom, dueSpace, reached);
   }
 
   public boolean hasChildren() {
@@ -112,7 +109,7 @@ public final class Cascades {
    */
   public void define(CascadeGraph next, Set<TableName> unread) {
     Map<TableName, TableState> byName = new LinkedHashMap<>();
-    next.tables().forEach(table -> byName.put(table.name(), new TableState(table)));
+    next.tables().forEach(table -> byName.put(table.name(), new TableState(table, downstream)));
     for (Reference reference : next.references()) {
       Constraint constraint =
           new Constraint(reference, byName.get(reference.child()), byName.get(reference.parent()));
@@ -120,11 +117,14 @@ public final class Cascades {
       constraint.parent.toChildren.add(constraint);
     }
     for (TableName table : List.copyOf(due.reached())) {
-      if (!next.hasChild(table)) {
-        requireUnread(table);
-        due.reached().remove(table);
-      } else {
+      if (next.hasChild(table)) {
         byName.get(table).withDescendants().forEach(below -> due.reached().add(below.name()));
+      } else if (graph.table(table).read()) {
+        String found =
+            "The job was to read rows of %s again for a cascade, and its foreign key has gone.";
+        throw downstream.affected(table).refusal(Cause.UNLOGGED_CHANGE, found.formatted(table), "");
+      } else {
+        due.reached().remove(table);
       }
     }
     graph = next;
@@ -144,18 +144,6 @@ public final class Cascades {
     if (backfill.fit(members, unread, outdated)) {
       exact = false;
       horizon = UNKNOWN;
-    }
-  }
-
-  private void requireUnread(TableName table) {
-    if (graph.table(table).read()) {
-      throw downstream
-          .affected(table)
-          .refusal(
-              Cause.UNLOGGED_CHANGE,
-              "The job was to read rows of %s again for a cascade, and its foreign key has gone."
-                  .formatted(table),
-              "");
     }
   }
 
@@ -196,7 +184,7 @@ public final class Cascades {
     position = to;
     if (view != null && position >= view.to()) {
       LOG.info("Reading rows of {} again, since a cascade may have changed them", due.reached());
-      new Reread(view, due, undecided, downstream).run(members);
+      new Reread(view, due, undecided).run(members);
       complete = Math.max(complete, view.from());
       due.clear();
       Doubts empty = due;
@@ -309,7 +297,6 @@ public final class Cascades {
   private void write(TableState table, byte[] key, Object[] row, boolean logged) {
     Object[] held = table.get(key);
     table.replace(key, held, row);
-    table.emit(key, row, downstream);
     if (!exact) {
       doubt(doubts -> doubts.written(table, held, row, logged));
       if (isInView()) {

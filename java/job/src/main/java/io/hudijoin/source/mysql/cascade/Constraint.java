@@ -54,11 +54,9 @@ final class Constraint {
   }
 
   String shape() {
-    return reference.columns()
-        + " by "
-        + reference.compared()
-        + (parent.isChild() ? " deep" : "")
-        + (parent.table.decoded() ? "" : " unseen");
+    String parentShape =
+        (parent.isChild() ? " deep" : "") + (parent.table.decoded() ? "" : " unseen");
+    return reference.columns() + " by " + reference.compared() + parentShape;
   }
 
   Action action(boolean delete) {
@@ -71,6 +69,11 @@ final class Constraint {
 
   Object[] ofParent(Object[] row) {
     return value(row, parentColumns);
+  }
+
+  /** Those cells of a value whose equality in MySQL the job can tell. */
+  Object[] compared(Object[] value) {
+    return Cells.pick(value, compared);
   }
 
   /** Whether the job can do to the children of a value exactly what InnoDB did. */
@@ -131,7 +134,7 @@ final class Constraint {
   }
 
   private byte[] weights(Object[] value) {
-    Object[] weights = Cells.pick(value, compared);
+    Object[] weights = compared(value);
     for (int i = 0; i < weights.length; i++) {
       if (weights[i] instanceof Double real) {
         weights[i] = real + 0.0;

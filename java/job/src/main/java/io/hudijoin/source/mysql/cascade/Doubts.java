@@ -11,22 +11,14 @@ import java.util.Set;
  * The values of foreign keys whose children may be other in MySQL than in the job's state. They
  * matter only in tables that a cascade may have reached without being replayed.
  */
-final class Doubts {
+record Doubts(Sets sets, Set<TableName> reached) {
   private static final long SUSPECT = 0;
   private static final long ORPHAN = 1;
   private static final long TAKEN = 2;
   private static final long LOGGED = 3;
 
-  private final Sets sets;
-  private final Set<TableName> reached;
-
   Doubts(Space space, Collection<TableName> reached) {
-    sets = new Sets(space);
-    this.reached = new LinkedHashSet<>(reached);
-  }
-
-  Set<TableName> reached() {
-    return reached;
+    this(new Sets(space), new LinkedHashSet<>(reached));
   }
 
   /** A cascade along the constraint was not replayed. */

@@ -15,7 +15,7 @@ import java.util.Map;
  *
  * @param undecided takes what happens between the view's two positions
  */
-record Reread(Database.View view, Doubts due, Doubts undecided, Downstream downstream) {
+record Reread(Database.View view, Doubts due, Doubts undecided) {
   private static final int VALUES_A_QUERY = 256;
 
   void run(Collection<TableState> tables) {
@@ -50,12 +50,10 @@ record Reread(Database.View view, Doubts due, Doubts undecided, Downstream downs
           });
     }
     readKeys(constraint, keys);
-    List<String> columns = constraint.reference.compared();
-    int[] compared = columns.stream().mapToInt(constraint.reference.columns()::indexOf).toArray();
     view.select(
         constraint.child.table,
-        columns,
-        values.stream().map(value -> Cells.pick(value, compared)).toList(),
+        constraint.reference.compared(),
+        values.stream().map(constraint::compared).toList(),
         row -> take(constraint, constraint.child.keyOf(row), row));
   }
 
@@ -98,7 +96,6 @@ record Reread(Database.View view, Doubts due, Doubts undecided, Downstream downs
     }
     if (!Arrays.deepEquals(held, row)) {
       table.replace(key, held, row);
-      table.emit(key, row, downstream);
       if (stays) {
         undecided.written(table, held, row, false);
       }

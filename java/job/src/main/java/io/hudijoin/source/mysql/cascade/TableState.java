@@ -14,12 +14,14 @@ final class TableState {
   final Table table;
   final List<Constraint> toParents = new ArrayList<>();
   final List<Constraint> toChildren = new ArrayList<>();
+  private final Downstream downstream;
   private final int[] key;
   private Space rows;
   private Sets index;
 
-  TableState(Table table) {
+  TableState(Table table, Downstream downstream) {
     this.table = table;
+    this.downstream = downstream;
     key = table.positions(table.key());
   }
 
@@ -57,10 +59,10 @@ final class TableState {
     return Cells.encode(Cells.pick(row, key));
   }
 
-  /** Passes a row on if the job reads this table. A null row is a delete. */
-  void emit(byte[] keyBytes, Object[] row, Downstream downstream) {
-    if (table.read()) {
-      downstream.emit(table, row == null ? rowOf(keyBytes) : row, row == null);
+  /** Deletes a key that the job may hold, unless the state has it. */
+  void deleteUnseen(byte[] keyBytes) {
+    if (table.read() && get(keyBytes) == null) {
+      downstream.emit(table, rowOf(keyBytes), true);
     }
   }
 
@@ -77,7 +79,10 @@ final class TableState {
     return Cells.decode(rows.get(keyBytes));
   }
 
-  /** {@code held} is what {@link #get} gives. A null row removes the key. */
+  /**
+   * Keeps a row, and passes it on if the job reads this table. {@code held} is what {@link #get}
+   * gives. A null row is a delete.
+   */
   void replace(byte[] keyBytes, Object[] held, Object[] row) {
     for (Constraint constraint : toParents) {
       byte[] was = constraint.group(constraint.ofChild(held));
@@ -92,6 +97,9 @@ final class TableState {
       }
     }
     rows.put(keyBytes, Cells.encode(row));
+    if (table.read()) {
+      downstream.emit(table, row == null ? rowOf(keyBytes) : row, row == null);
+    }
   }
 
   /** The keys of its rows, by {@link Constraint#group}. */

@@ -8,11 +8,13 @@ import io.hudijoin.source.mysql.table.Field;
 import io.hudijoin.source.mysql.table.ForeignKey;
 import io.hudijoin.source.mysql.table.TableName;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /**
  * Applies the clauses of one ALTER TABLE to a layout, and knows each word of them or gives up. As
@@ -68,8 +70,8 @@ final class Alteration {
       }
     }
     keys.renameIndexes(indexNames);
-    Map<String, String> names = renamedColumns(columns);
-    keys.rename(name -> newName(name) == null ? null : renamed(name, names));
+    UnaryOperator<String> renamed = renaming(columns);
+    keys.rename(name -> newName(name) == null ? null : renamed.apply(name));
     for (Tokens clause : columns) {
       if (clause.at("ADD")) {
         add(clause);
@@ -79,12 +81,12 @@ final class Alteration {
       dialect.requireDone(clause);
     }
     ColumnLayout after = keys.layout(arranged(), collation(), partitions.lists());
+    Collection<String> used = definitions.usedColumns(table);
     Proof proof = new Proof(before, after, this::newName, redefined, dialect);
-    proof.require(definitions.usedColumns(table));
+    proof.require(used);
     if (!inPlace) {
       proof.requireCopyable(
-          definitions.usedColumns(table),
-          (column, zone) -> definitions.hasRepeatedTime(table, column, zone));
+          used, (column, zone) -> definitions.hasRepeatedTime(table, column, zone));
     }
     return keys.guessedName() ? after.with(foreignKeysOnServer()) : after;
   }
@@ -175,8 +177,8 @@ final class Alteration {
     }
   }
 
-  /** The new names that these clauses give, by the old ones in lower case. */
-  static Map<String, String> renamedColumns(List<Tokens> clauses) {
+  /** Gives each column the name that it has after these clauses. */
+  static UnaryOperator<String> renaming(List<Tokens> clauses) {
     Map<String, String> names = new HashMap<>();
     for (Tokens each : clauses) {
       Tokens clause = each.rest();
@@ -186,11 +188,7 @@ final class Alteration {
         names.put(name, clause.next());
       }
     }
-    return names;
-  }
-
-  static String renamed(String column, Map<String, String> names) {
-    return names.getOrDefault(column.toLowerCase(Locale.ROOT), column);
+    return column -> names.getOrDefault(column.toLowerCase(Locale.ROOT), column);
   }
 
   private void add(Tokens sql) {

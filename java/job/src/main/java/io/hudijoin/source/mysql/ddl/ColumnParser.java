@@ -4,7 +4,9 @@ import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.Collations;
 import io.hudijoin.source.mysql.table.ColumnType;
 import io.hudijoin.source.mysql.table.Field;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Reads one column's name and definition, up to a FIRST or AFTER. */
 public final class ColumnParser {
@@ -56,22 +58,13 @@ public final class ColumnParser {
       keys.addUnique(null, List.of(name));
     }
     boolean implied = type.name().equals("timestamp") && !dialect.session().explicitTimestamps();
-    return stored(
-        new Field(
-            name,
-            type.name(),
-            type.length(),
-            type.scale(),
-            unsigned,
-            null,
-            labels,
-            nullable == null ? !implied || reads != null : nullable,
-            reads != null,
-            counted,
-            reads),
-        type,
-        type.holdsText() ? collation(national ? NATIONAL : tableCollation, converted) : null,
-        dialect.collations());
+    boolean generated = reads != null;
+    boolean takesNull = nullable == null ? !implied || generated : nullable;
+    Field declared =
+        new Field(name, null, 0, 0, unsigned, null, labels, takesNull, generated, counted, reads);
+    String own =
+        type.holdsText() ? collation(national ? NATIONAL : tableCollation, converted) : null;
+    return stored(declared, type, labels, own, dialect.collations());
   }
 
   /** What CONVERT TO makes of a column. A TEXT grows, to hold as many characters as before. */
@@ -79,35 +72,31 @@ public final class ColumnParser {
     if (field.collation() == null || field.collation().equals("binary")) {
       return field;
     }
+    String from = Collations.characterSetOf(field.collation());
+    String to = Collations.characterSetOf(collation);
     ColumnType type = new ColumnType(field.type(), field.length(), field.scale());
     if (type.size() >= 0) {
-      long characters =
-          ColumnType.capacity(type.size())
-              / collations.bytesOf(Collations.characterSetOf(field.collation()));
+      long characters = ColumnType.capacity(type.size()) / collations.bytesOf(from);
       type = new ColumnType(type.name(), (int) Math.min(characters, Integer.MAX_VALUE), 0);
     }
-    // Some versions keep the bytes of a label, and read them in the new character set.
-    String both =
-        Collations.characterSetOf(field.collation()) + Collations.characterSetOf(collation);
-    List<String> labels =
-        field.labels().stream()
-            .map(
-                label ->
-                    label.matches("\\p{ASCII}*") && !both.matches(".*(ucs2|utf16|utf32).*")
-                        ? label
-                        : Field.UNKNOWN)
-            .toList();
-    boolean same =
-        Collations.characterSetOf(field.collation()).equals(Collations.characterSetOf(collation));
-    return stored(same ? field : field.labelled(labels), type, collation, collations);
+    List<String> labels = new ArrayList<>(field.labels());
+    if (!from.equals(to)) {
+      // Some versions keep the bytes of a label, and read them in the new character set.
+      boolean wide = (from + to).matches(".*(ucs2|utf16|utf32).*");
+      labels.replaceAll(label -> label.matches("\\p{ASCII}*") && !wide ? label : Field.UNKNOWN);
+    }
+    return stored(field, type, labels, collation, collations);
   }
 
+  /** The field with what MySQL makes of this type and these labels, in place of its own. */
   private static Field stored(
-      Field field, ColumnType asked, String collation, Collations collations) {
+      Field field, ColumnType asked, List<String> labels, String collation, Collations collations) {
     String characterSet = collation == null ? "binary" : Collations.characterSetOf(collation);
     boolean bytes = characterSet.equals("binary");
     ColumnType type =
         bytes ? asked.asBytes().sized(1) : asked.sized(collations.bytesOf(characterSet));
+    UnaryOperator<String> kept =
+        label -> collations.stored(label.replaceFirst(" +$", ""), characterSet);
     return new Field(
         field.name(),
         type.name(),
@@ -115,11 +104,7 @@ public final class ColumnParser {
         type.scale(),
         field.unsigned(),
         type.holdsText() ? collation : null,
-        field.labels().stream()
-            .map(
-                label ->
-                    bytes ? label : collations.stored(label.replaceFirst(" +$", ""), characterSet))
-            .toList(),
+        bytes ? List.copyOf(labels) : labels.stream().map(kept).toList(),
         field.nullable(),
         field.generated(),
         field.counted(),

@@ -78,11 +78,11 @@ public final class Ddl {
       followRenames();
     } else if (!database() && !isInert()) {
       List<String> words = sql.words();
-      tables().stream()
-          .filter(table -> words.stream().anyMatch(table.table()::equalsIgnoreCase))
-          .forEach(
-              table ->
-                  lose(table, Cause.UNLOGGED_CHANGE, "is of a kind whose effect is not known"));
+      for (TableName table : tables()) {
+        if (words.stream().anyMatch(table.table()::equalsIgnoreCase)) {
+          lose(table, Cause.UNLOGGED_CHANGE, "is of a kind whose effect is not known");
+        }
+      }
     }
     if (!harmed.isEmpty()) {
       throw refusal();
@@ -104,9 +104,8 @@ public final class Ddl {
         forbid(table(clause), "replaces rows without logging them");
       }
     }
-    Map<String, String> names = Alteration.renamedColumns(sql.rest().split());
     // Before the table's own new keys are read, since they use the new names.
-    redirect(table, table, name -> Alteration.renamed(name, names));
+    redirect(table, table, Alteration.renaming(sql.rest().split()));
     alter(table, rules -> rules.apply(sql));
     followRenames();
   }
@@ -155,17 +154,13 @@ public final class Ddl {
 
   /** What a new table takes after. Failing that, the table itself if it has not changed since. */
   private ColumnLayout known(TableName model, TableName table) {
-    return Optional.ofNullable(layout(model))
-        .or(
-            () ->
-                definitions.captures(table)
-                    ? definitions.ask(table).or(() -> definitions.ask(model))
-                    : Optional.empty())
-        .orElseThrow(
-            () ->
-                new Harmful(
-                    "makes it after %s, whose definition at that time is not known"
-                        .formatted(model.namesDatabase() ? "its database" : model)));
+    Optional<ColumnLayout> known = Optional.ofNullable(layout(model));
+    if (definitions.captures(table)) {
+      known = known.or(() -> definitions.ask(table)).or(() -> definitions.ask(model));
+    }
+    String what = "makes it after %s, whose definition at that time is not known";
+    return known.orElseThrow(
+        () -> new Harmful(what.formatted(model.namesDatabase() ? "its database" : model)));
   }
 
   private void rename(TableName from, TableName to) {

@@ -36,7 +36,7 @@ public record Milestone(Kind kind, TableName table, String trigger, TableName wa
       sql.next();
       passOptions(sql);
       if (sql.take("TRIGGER")) {
-        trigger(sql, database, all);
+        all.add(trigger(sql, database));
       } else if (sql.takeAny("DATABASE", "SCHEMA")) {
         sql.takeAny("IF EXISTS", "IF NOT EXISTS");
         all.add(of(drops ? Kind.REPLACED : Kind.ALTERED, TableOptions.database(sql, database)));
@@ -87,17 +87,14 @@ public record Milestone(Kind kind, TableName table, String trigger, TableName wa
   }
 
   /** A trigger is in the database of its table, and either name may be the one to say which. */
-  private static void trigger(Tokens sql, String database, List<Milestone> all) {
+  private static Milestone trigger(Tokens sql, String database) {
     sql.takeAny("IF EXISTS", "IF NOT EXISTS");
     TableName trigger = sql.table(database);
-    all.add(
-        sql.seek("ON")
-            ? new Milestone(
-                Kind.TRIGGER_CREATED, sql.table(trigger.database()), trigger.table(), null)
-            : new Milestone(
-                Kind.TRIGGER_DROPPED,
-                TableName.ofDatabase(trigger.database()),
-                trigger.table(),
-                null));
+    if (sql.seek("ON")) {
+      return new Milestone(
+          Kind.TRIGGER_CREATED, sql.table(trigger.database()), trigger.table(), null);
+    }
+    TableName home = TableName.ofDatabase(trigger.database());
+    return new Milestone(Kind.TRIGGER_DROPPED, home, trigger.table(), null);
   }
 }

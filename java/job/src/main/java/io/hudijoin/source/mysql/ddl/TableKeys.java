@@ -56,17 +56,13 @@ public final class TableKeys {
         name ->
             fields.stream().map(Field::name).filter(name::equalsIgnoreCase).findAny().orElse(name);
     rename(spelt);
-    return new ColumnLayout(
+    List<Field> columns =
         fields.stream()
             .map(each -> primary.contains(each.name()) ? each.required() : each)
-            .toList(),
-        primary,
-        collation,
-        hidden,
-        List.copyOf(uniques),
-        List.copyOf(foreignKeys),
-        ahead,
-        lists);
+            .toList();
+    List<ForeignKey> foreign = List.copyOf(foreignKeys);
+    return new ColumnLayout(
+        columns, primary, collation, hidden, List.copyOf(uniques), foreign, ahead, lists);
   }
 
   /**
@@ -193,11 +189,10 @@ public final class TableKeys {
   void renameIndexes(Map<String, String> names) {
     uniques.removeIf(each -> names.keySet().stream().anyMatch(each::mayBeCalled));
     uniques.replaceAll(
-        each ->
-            new UniqueIndex(
-                names.getOrDefault(each.name().toLowerCase(Locale.ROOT), each.name()),
-                each.columns(),
-                each.named()));
+        each -> {
+          String name = names.getOrDefault(each.name().toLowerCase(Locale.ROOT), each.name());
+          return new UniqueIndex(name, each.columns(), each.named());
+        });
   }
 
   /** {@code rename} gives null for a column that is dropped, and so leaves its indexes. */

@@ -95,13 +95,10 @@ final class Widening {
     if (!strict && (garbled > 0 || mayRepeat(after))) {
       return false;
     } else if (garbled > 0) {
-      return startsWith(asCatalogued(after), asCatalogued(before))
-          && (now.type().equals("enum")
-              || garbled
-                  == asCatalogued(before).stream()
-                      .filter(label -> label.contains(Field.UNKNOWN))
-                      .distinct()
-                      .count());
+      List<String> shown = asCatalogued(before);
+      long apart = shown.stream().filter(label -> label.contains(Field.UNKNOWN)).distinct().count();
+      return startsWith(asCatalogued(after), shown)
+          && (now.type().equals("enum") || garbled == apart);
     }
     return now.type().equals("enum")
         ? after.containsAll(before)

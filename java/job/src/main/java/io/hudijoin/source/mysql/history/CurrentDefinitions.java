@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -89,11 +90,9 @@ public record CurrentDefinitions(Selection selection, ServerLookups server) {
   }
 
   private CascadeGraph addAncestors(Map<TableName, ColumnLayout> layouts) {
-    return CascadeFinder.find(
-        List.copyOf(layouts.keySet()),
-        table -> layouts.computeIfAbsent(table, any -> ancestor(table).orElse(null)),
-        table -> true,
-        selection);
+    Function<TableName, ColumnLayout> adding =
+        table -> layouts.computeIfAbsent(table, any -> ancestor(table).orElse(null));
+    return new CascadeFinder(selection, adding).find(List.copyOf(layouts.keySet()), table -> true);
   }
 
   /** Empty if there is no such table. */

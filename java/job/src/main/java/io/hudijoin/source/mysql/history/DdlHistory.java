@@ -39,16 +39,7 @@ final class DdlHistory {
   private record Entry(long position, Milestone milestone) {}
 
   /** What is known of a file, between two positions. */
-  private static final class Stretch {
-    private final List<Entry> entries = new ArrayList<>();
-    private final long start;
-    private long end;
-
-    Stretch(long start) {
-      this.start = start;
-      end = start;
-    }
-  }
+  private record Stretch(long start, long end, List<Entry> entries) {}
 
   private final ServerLookups server;
   private final UnaryOperator<TableName> canonical;
@@ -130,23 +121,26 @@ final class DdlHistory {
   private List<Milestone> between(String file, long from, long to) {
     long start = Math.max(from, Binlog.FIRST_EVENT);
     Stretch known = stretches.remove(file);
-    Stretch stretch =
-        known == null || start < known.start || start > known.end ? new Stretch(start) : known;
-    if (stretch.end < to) {
-      stretch.end = server.binlogStatements(file, stretch.end, (sql, at) -> note(at, sql, stretch));
+    if (known == null || start < known.start || start > known.end) {
+      known = new Stretch(start, start, new ArrayList<>());
     }
-    stretches.put(file, stretch);
-    return stretch.entries.stream()
+    List<Entry> entries = known.entries;
+    long end = known.end;
+    if (end < to) {
+      end = server.binlogStatements(file, end, (sql, at) -> note(at, sql, entries));
+    }
+    stretches.put(file, new Stretch(known.start, end, entries));
+    return entries.stream()
         .filter(each -> each.position >= start && each.position < to)
         .map(Entry::milestone)
         .toList();
   }
 
-  private static void note(long position, String statement, Stretch stretch) {
+  private static void note(long position, String statement, List<Entry> entries) {
     if (statement != null && DDL.matcher(statement).find()) {
       Tokens sql = Tokens.of(statement, 0);
       String database = sql.take("USE") ? sql.next() : "";
-      Milestone.of(sql, database).forEach(each -> stretch.entries.add(new Entry(position, each)));
+      Milestone.of(sql, database).forEach(each -> entries.add(new Entry(position, each)));
     }
   }
 }

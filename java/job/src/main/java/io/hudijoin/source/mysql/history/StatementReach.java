@@ -96,16 +96,15 @@ final class StatementReach {
 
   /** The captured tables in the databases that a write opened. */
   private List<TableName> exposed(List<String> databases) {
-    return definitions.tables().stream()
-        .filter(definitions::captures)
-        .filter(
-            table ->
-                databases == null
-                    || databases.isEmpty()
-                    || databases.stream()
-                        .map(each -> definitions.canonical(TableName.ofDatabase(each)).database())
-                        .anyMatch(table.database()::equals))
-        .toList();
+    List<TableName> captured = definitions.tables().stream().filter(definitions::captures).toList();
+    if (databases == null || databases.isEmpty()) {
+      return captured;
+    }
+    List<String> opened =
+        databases.stream()
+            .map(each -> definitions.canonical(TableName.ofDatabase(each)).database())
+            .toList();
+    return captured.stream().filter(table -> opened.contains(table.database())).toList();
   }
 
   private void requireNoCascade(List<TableName> written, TableName captured) {
@@ -117,10 +116,8 @@ final class StatementReach {
                   .or(() -> parents.computeIfAbsent(table, definitions::ask));
           if (written.contains(table) || layout.isEmpty() && !written.isEmpty()) {
             TableName named = written.contains(table) ? table : written.get(0);
-            throw unproven(
-                "wrote to %s, from which foreign keys may cascade".formatted(named),
-                List.of(captured),
-                "");
+            String what = "wrote to %s, from which foreign keys may cascade".formatted(named);
+            throw unproven(what, List.of(captured), "");
           }
           return layout.stream().flatMap(ColumnLayout::cascadingParents);
         });

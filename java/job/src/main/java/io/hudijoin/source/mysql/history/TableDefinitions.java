@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -72,10 +73,10 @@ public final class TableDefinitions {
     reach = new StatementReach(this, server, history);
     for (TableName table : saved.keySet()) {
       ColumnLayout layout = saved.get(table);
-      boolean complete = layout.foreignKeys() != null;
-      keep(
-          table,
-          complete ? layout : layout.completedBy(server.find(table).orElse(ColumnLayout.NONE)));
+      if (layout.foreignKeys() == null) {
+        layout = layout.completedBy(server.find(table).orElse(ColumnLayout.NONE));
+      }
+      keep(table, layout);
     }
     // An index can go between the job's check and the place that the binlog is first read from.
     layouts.keySet().forEach(table -> requireUnique(table, "."));
@@ -95,16 +96,13 @@ public final class TableDefinitions {
   /** Null for a table whose rows nothing needs. */
   public RowImages images(TableName named) {
     TableName table = selection.canonical(named);
-    if (!layouts.containsKey(table) && selection.captures(table)) {
-      throw affected(List.of(table))
-          .refusal(
-              Cause.UNLOGGED_CHANGE,
-              "The binlog has rows of %s, which the job's user could not see when the job began."
-                  .formatted(table),
-              "grant SELECT on it, or narrow the pattern of the shards. Then ");
-    }
     if (!selection.captures(table)) {
       return ancestors.contains(table) ? cascadeImages(table) : null;
+    } else if (!layouts.containsKey(table)) {
+      String found =
+          "The binlog has rows of %s, which the job's user could not see when the job began.";
+      String fix = "grant SELECT on it, or narrow the pattern of the shards. Then ";
+      throw affected(List.of(table)).refusal(Cause.UNLOGGED_CHANGE, found.formatted(table), fix);
     }
     return images.computeIfAbsent(
         table,
@@ -142,20 +140,16 @@ public final class TableDefinitions {
     List<Table> stubs = new ArrayList<>();
     Map<TableName, Optional<ColumnLayout>> later = new HashMap<>();
     Set<TableName> asked = new HashSet<>();
-    cascades =
-        CascadeFinder.find(
-            List.copyOf(layouts.keySet()),
-            table -> {
-              if (asked.add(table) && !layouts.containsKey(table)) {
-                later.put(table, new CurrentDefinitions(selection, server).ancestor(table));
-                ask(table).ifPresent(now -> stubs.add(define(table, now)));
-              }
-              return layouts.containsKey(table)
-                  ? layouts.get(table)
-                  : later.get(table).orElse(null);
-            },
-            layouts::containsKey,
-            selection);
+    Function<TableName, ColumnLayout> asking =
+        table -> {
+          if (asked.add(table) && !layouts.containsKey(table)) {
+            later.put(table, new CurrentDefinitions(selection, server).ancestor(table));
+            ask(table).ifPresent(now -> stubs.add(define(table, now)));
+          }
+          return layouts.containsKey(table) ? layouts.get(table) : later.get(table).orElse(null);
+        };
+    List<TableName> known = List.copyOf(layouts.keySet());
+    cascades = new CascadeFinder(selection, asking).find(known, layouts::containsKey);
     ancestors = asked;
     cascadeImages.clear();
     return stubs;

@@ -60,12 +60,9 @@ public final class Transactions {
     List<TableName> undone =
         lastEvents.keySet().stream().filter(table -> lastEvents.get(table) > event).toList();
     if (!undone.isEmpty()) {
-      throw new Refusal(
-              Cause.UNLOGGED_CHANGE,
-              "MySQL rolled back "
-                  + what
-                  + " after it had logged the rows, which the job may hold.",
-              Refusal.START_OVER)
+      String found =
+          "MySQL rolled back " + what + " after it had logged the rows, which the job may hold.";
+      throw new Refusal(Cause.UNLOGGED_CHANGE, found, Refusal.START_OVER)
           .about(TableName.spelt(undone));
     }
   }

@@ -4,6 +4,8 @@ import io.hudijoin.source.mysql.table.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
@@ -119,16 +121,12 @@ public final class Write {
       targets = sql.until("USING");
       sql.take("USING");
     }
-    List<String> names = targets.words();
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    names.addAll(targets.words());
     List<Listed> listed = new ArrayList<>();
     scan(sql.until("WHERE"), listed);
     for (Listed each : listed) {
-      if (names.isEmpty()
-          || names.stream()
-              .anyMatch(
-                  name ->
-                      name.equalsIgnoreCase(each.alias)
-                          || name.equalsIgnoreCase(each.table.table()))) {
+      if (names.isEmpty() || names.contains(each.alias) || names.contains(each.table.table())) {
         written.add(each.table);
       }
     }

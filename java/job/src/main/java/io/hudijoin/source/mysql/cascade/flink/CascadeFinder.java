@@ -7,6 +7,7 @@ import io.hudijoin.row.collation.Collation;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Reference;
+import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
 import io.hudijoin.source.mysql.table.ForeignKey;
@@ -35,7 +36,6 @@ public final class CascadeFinder {
 
   private final Selection selection;
   private final Function<TableName, ColumnLayout> layouts;
-  private final Predicate<TableName> decoded;
   private final Map<TableName, Needs> needs =
       new TreeMap<>(Comparator.comparing(TableName::quoted));
 
@@ -56,40 +56,30 @@ public final class CascadeFinder {
     }
   }
 
-  private CascadeFinder(
-      Selection selection,
-      Function<TableName, ColumnLayout> layouts,
-      Predicate<TableName> decoded) {
-    this.decoded = decoded;
+  /** Names are canonical. {@code layouts} gives null for a table that does not exist. */
+  public CascadeFinder(Selection selection, Function<TableName, ColumnLayout> layouts) {
     this.selection = selection;
     this.layouts = layouts;
   }
 
   /**
-   * Names are canonical.
+   * Gives the graph for {@code tables}, which are all captured tables and any others.
    *
-   * @param tables all captured tables, and any others
-   * @param layouts gives null for a table that does not exist
-   * @param decoded whether the binlog's rows of a table can be read by that layout
+   * @param decoded whether the binlog's rows of a table can be read by its layout
    */
-  public static CascadeGraph find(
-      Collection<TableName> tables,
-      Function<TableName, ColumnLayout> layouts,
-      Predicate<TableName> decoded,
-      Selection selection) {
-    CascadeFinder finder = new CascadeFinder(selection, layouts, decoded);
+  public CascadeGraph find(Collection<TableName> tables, Predicate<TableName> decoded) {
     for (TableName table : tables) {
       if (selection.captures(table) && !selection.sparesCascadesTo(table)) {
-        finder.needAll(table);
+        needAll(table);
       }
     }
     for (boolean grown = true; grown; ) {
       grown = false;
-      for (TableName table : List.copyOf(finder.needs.keySet())) {
-        grown |= finder.takeKeys(table);
+      for (TableName table : List.copyOf(needs.keySet())) {
+        grown |= takeKeys(table);
       }
     }
-    return finder.graph();
+    return graph(decoded);
   }
 
   private Needs needAll(TableName table) {
@@ -153,36 +143,34 @@ public final class CascadeFinder {
                     .about(table.toString()));
   }
 
-  private CascadeGraph graph() {
-    List<CascadeGraph.Table> tables = new ArrayList<>();
+  private CascadeGraph graph(Predicate<TableName> decoded) {
+    List<Table> tables = new ArrayList<>();
     List<Reference> references = new ArrayList<>();
-    needs.forEach(
-        (table, need) -> {
-          boolean child = !need.keys.isEmpty();
-          Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-          columns.addAll(need.referenced);
-          columns.addAll(child ? need.columns : List.of());
-          if (!columns.isEmpty()) {
-            List<Field> fields = fields(table, columns);
-            tables.add(
-                new CascadeGraph.Table(
-                    table,
-                    fields.stream().map(CascadeFinder::column).toList(),
-                    child ? names(fields(table, rowKey(table, need.keys.get(0)))) : List.of(),
-                    selection.captures(table),
-                    decoded.test(table)));
-            need.keys.stream()
-                .map(key -> reference(table, key, fields))
-                .sorted(Comparator.comparing(Reference::toString))
-                .forEach(references::add);
-          }
-        });
+    for (TableName table : needs.keySet()) {
+      Needs need = needs.get(table);
+      boolean child = !need.keys.isEmpty();
+      Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+      columns.addAll(need.referenced);
+      columns.addAll(child ? need.columns : List.of());
+      if (!columns.isEmpty()) {
+        List<Field> fields = fields(table, columns);
+        List<UsedColumn> used = fields.stream().map(CascadeFinder::column).toList();
+        List<String> key =
+            child ? names(fields(table, rowKey(table, need.keys.get(0)))) : List.of();
+        tables.add(new Table(table, used, key, selection.captures(table), decoded.test(table)));
+        need.keys.stream()
+            .map(foreign -> reference(table, foreign, fields))
+            .sorted(Comparator.comparing(Reference::toString))
+            .forEach(references::add);
+      }
+    }
     return new CascadeGraph(tables, references);
   }
 
   private Reference reference(TableName table, ForeignKey key, List<Field> kept) {
     List<Field> own = fields(table, key.columns());
-    List<Field> theirs = fields(parent(key), key.parentColumns());
+    TableName parent = parent(key);
+    List<Field> theirs = fields(parent, key.parentColumns());
     List<String> compared = new ArrayList<>();
     boolean copies = kept.stream().noneMatch(field -> isComputedFrom(own, field, table));
     for (int i = 0; i < own.size(); i++) {
@@ -198,14 +186,7 @@ public final class CascadeFinder {
       }
     }
     return new Reference(
-        table,
-        names(own),
-        parent(key),
-        names(theirs),
-        key.onDelete(),
-        key.onUpdate(),
-        compared,
-        copies);
+        table, names(own), parent, names(theirs), key.onDelete(), key.onUpdate(), compared, copies);
   }
 
   private static boolean isStoredAlike(Field one, Field other) {

@@ -18,6 +18,7 @@ import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,7 +26,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.IOUtils;
@@ -56,13 +57,10 @@ public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore board) imple
     List<Plan.Table> readers =
         plan.tables().stream().filter(each -> each.nodes(MySqlScan.class).contains(scan)).toList();
     List<Plan.Table> plain = readers.stream().filter(each -> key(each.input()) != null).toList();
+    Predicate<Node.Calc> filters = calc -> calc.steps().stream().anyMatch(Step::filters);
     List<Plan.Table> enough =
         plain.stream()
-            .filter(
-                table ->
-                    table.nodes(Node.Calc.class).stream()
-                        .flatMap(calc -> calc.steps().stream())
-                        .noneMatch(Step::filters))
+            .filter(table -> table.nodes(Node.Calc.class).stream().noneMatch(filters))
             .findFirst()
             .map(List::of)
             .orElse(plain.size() == readers.size() ? plain : List.of());
@@ -92,20 +90,15 @@ public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore board) imple
 
   /** {@code barrier} gives the number of the last checkpoint that has passed the caller. */
   Downstream.Listing list(Set<TableName> tables, Selection selection, LongSupplier barrier) {
-    return new Reading(
-        tables.stream()
-            .flatMap(
-                table ->
-                    selection
-                        .streams(table)
-                        .boxed()
-                        .flatMap(stream -> byStream.get(stream).stream())
-                        .map(mirror -> Map.entry(mirror, table)))
-            .collect(
-                Collectors.groupingBy(
-                    Map.Entry::getKey,
-                    Collectors.toMap(each -> each.getValue().toString(), Map.Entry::getValue))),
-        barrier);
+    Map<Mirror, Map<String, TableName>> wanted = new HashMap<>();
+    for (TableName table : tables) {
+      for (int stream : selection.streams(table).toArray()) {
+        for (Mirror mirror : byStream.get(stream)) {
+          wanted.computeIfAbsent(mirror, any -> new HashMap<>()).put(table.toString(), table);
+        }
+      }
+    }
+    return new Reading(wanted, barrier);
   }
 
   private final class Reading implements Downstream.Listing {
