@@ -41,14 +41,6 @@ public final class Tap<T> extends AbstractStreamOperator<T>
     implements OneInputStreamOperator<T, T> {
   private static final Logger LOG = LoggerFactory.getLogger(Tap.class);
 
-  /** How rows travel in a stream. */
-  public interface Carrier<T> extends Serializable {
-    byte[] unwrap(T change);
-
-    /** {@code place} is null unless rows are dealt out by bucket. */
-    T wrap(RowData row, RecordKeys.Place place);
-  }
-
   /** Puts a row into a stream's form. {@code place} is null unless rows are dealt out by bucket. */
   public interface Wrap<T> extends Serializable {
     T wrap(RowData row, RecordKeys.Place place);
@@ -92,11 +84,6 @@ public final class Tap<T> extends AbstractStreamOperator<T>
     rows = new Rows(site.schema().columns());
     key = new KeyOf(site.schema());
     keys = site.table() == null ? null : new RecordKeys(site.table());
-  }
-
-  public static <T> SingleOutputStreamOperator<T> on(
-      DataStream<T> changes, Location home, Site site, Carrier<T> carrier) {
-    return on(changes, home, site, carrier::unwrap, carrier::wrap);
   }
 
   public static <T> SingleOutputStreamOperator<T> on(
