@@ -94,9 +94,6 @@
     <disallow pkg="io.hudijoin.(gateway|run)" regex="true"/>
     <disallow pkg="io.hudijoin.source.[a-z]+" regex="true"/>
     <allow pkg="io.hudijoin"/>
-    <subpackage name="cluster">
-      <file name="ApplicationRun"><allow class="io.hudijoin.source.mysql.server.Login"/></file>
-    </subpackage>
   </subpackage>
   <subpackage name="gateway">
     <disallow pkg="io.hudijoin.(run)" regex="true"/>

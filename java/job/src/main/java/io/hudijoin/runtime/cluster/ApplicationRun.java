@@ -3,18 +3,13 @@ package io.hudijoin.runtime.cluster;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.Launch;
 import io.hudijoin.description.JobDescription;
-import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import io.hudijoin.topology.Composer;
 import io.hudijoin.topology.FlinkSettings;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +41,7 @@ public final class ApplicationRun {
     Map<String, String> secrets =
         Secrets.reveal(text(file.parent().resolve("secrets.json")), variables);
     FlinkSettings.check(job.options());
-    job.servers().forEach(server -> requireSame(server, secrets.get(server.id())));
+    Sources.kinds().forEach(kind -> kind.requireAsDescribed(job, secrets));
     Launch launch = new Launch(List.of(), null, new Launch.Cluster(null, List.of()));
     try (JobRecord record = JobRecord.open(job, launch, secrets)) {
       record.plan().notices().forEach(System.out::println);
@@ -69,25 +64,6 @@ public final class ApplicationRun {
           "The cluster has high availability on, so Flink would recover the job beside this start.",
           "remove high-availability.type. A job manager that starts again resumes from the"
               + " record.");
-    }
-  }
-
-  /** Another server's binlog has other positions. */
-  private static void requireSame(Server server, String password) {
-    Login login = Login.of(server);
-    try (Connection connection = login.connect(password)) {
-      ResultSet found = connection.createStatement().executeQuery("SELECT @@server_uuid");
-      if (!found.next() || !found.getString(1).equals(server.uuid())) {
-        throw new Refusal(
-            Cause.SOURCE_REPLACED,
-            "MySQL at %s is another server than when the bundle was made.".formatted(login),
-            "run `hudijoin check`, and make the bundle again.");
-      }
-    } catch (SQLException e) {
-      throw new Refusal(
-          Cause.UNREACHABLE,
-          "MySQL at %s cannot be used: %s".formatted(login, Failures.root(e)),
-          "check that the cluster reaches it, and the password in the job manager's environment.");
     }
   }
 
