@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.flink.util.function.FunctionUtils;
 import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.config.HoodieMemoryConfig;
@@ -23,23 +24,16 @@ public final class HudiOptions {
   public static final String BUFFER_BYTES = "hoodie.write.buffer.limit.bytes";
 
   private static final Map<String, String> DEFAULTS =
-      Map.of(
-          BUFFER_BYTES,
-          "33554432",
-          "hoodie.memory.merge.max.size",
-          "268435456",
-          "hoodie.memory.compaction.max.size",
-          "268435456",
+      Map.ofEntries(
+          Map.entry(BUFFER_BYTES, "33554432"),
+          Map.entry("hoodie.memory.merge.max.size", "268435456"),
+          Map.entry("hoodie.memory.compaction.max.size", "268435456"),
           // Hudi's default takes 16 MB for each open log file.
-          "hoodie.memory.dfs.buffer.max.size",
-          "131072",
-          "hoodie.memory.spillable.map.path",
-          System.getProperty("java.io.tmpdir") + "/",
+          Map.entry("hoodie.memory.dfs.buffer.max.size", "131072"),
+          Map.entry("hoodie.memory.spillable.map.path", System.getProperty("java.io.tmpdir") + "/"),
           // It serves an index that we never call, and takes 400 KB in each file.
-          "hoodie.parquet.bloom.filter.enabled",
-          "false",
-          "hoodie.parquet.compression.codec",
-          "snappy");
+          Map.entry("hoodie.parquet.bloom.filter.enabled", "false"),
+          Map.entry("hoodie.parquet.compression.codec", "snappy"));
 
   private static final Map<String, String> FIXED =
       Map.ofEntries(
@@ -156,7 +150,7 @@ public final class HudiOptions {
         option.hasDefaultValue()
             ? option.defaultValue().toString()
             : DEFAULTS.getOrDefault(option.key(), "");
-    return List.of("true|false", "[0-9]+", "[0-9.]+", ".+").stream()
+    return Stream.of("true|false", "[0-9]+", "[0-9.]+")
         .filter(example::matches)
         .findFirst()
         .orElse(".+");

@@ -11,6 +11,7 @@ import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.client.common.HoodieJavaEngineContext;
 import org.apache.hudi.common.engine.EngineType;
 import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
@@ -69,7 +70,7 @@ public final class TableClient {
         .withProperties(meta.getTableConfig().getProps())
         .withProperties(options)
         .withPath(spec.path())
-        .forTable(spec.info().name())
+        .forTable(spec.name())
         .withSchema(AvroRows.schema(spec.info().schema()).toString())
         .build();
   }
@@ -82,6 +83,20 @@ public final class TableClient {
   public HoodieTableFileSystemView files() {
     return HoodieTableFileSystemView.fileListingBasedFileSystemView(
         engine, meta, meta.getActiveTimeline().filterCompletedAndCompactionInstants());
+  }
+
+  /** The newest slice of each file group, with the log files of a compaction that is planned. */
+  public List<FileSlice> latestSlices() {
+    try (HoodieTableFileSystemView files = files()) {
+      return partitions().stream()
+          .flatMap(partition -> files.getLatestMergedFileSlicesBeforeOrOn(partition, Timeline.END))
+          .toList();
+    }
+  }
+
+  /** Lists the timeline again, for its completed writes. */
+  public HoodieTimeline reloadWrites() {
+    return writes(reload());
   }
 
   /** The completed writes among some instants. A compaction is none. */

@@ -18,14 +18,22 @@ public record TableSpec(
     return new TableSpec(path, info, false, 0, Map.of());
   }
 
+  public String name() {
+    return info.name();
+  }
+
+  /** For a table that is read, which the job knows by its path. */
+  public Refusal refusal(Cause cause, String found, String fix) {
+    return new Refusal(cause, found, fix).about(path);
+  }
+
   /** For a table that is read, and has two rows of one record key. */
   public Refusal twice(String key) {
-    return new Refusal(
-            Cause.BAD_ROW,
-            "The table %s holds the key %s twice, in two partitions or from a plain insert."
-                .formatted(path, key),
-            "delete one of the rows, write the table by upsert with a global index, and "
-                + TableReader.REBUILD_READERS)
-        .about(path);
+    return refusal(
+        Cause.BAD_ROW,
+        "The table %s holds the key %s twice, in two partitions or from a plain insert."
+            .formatted(path, key),
+        "delete one of the rows, write the table by upsert with a global index, and "
+            + TableReader.REBUILD_READERS);
   }
 }

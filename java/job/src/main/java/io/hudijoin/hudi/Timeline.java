@@ -4,7 +4,6 @@ import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieDeltaWriteStat;
@@ -86,9 +86,9 @@ public final class Timeline {
     throw new Refusal(
             Cause.ENVIRONMENT,
             "Table %s was last written at %s, but this machine's clock says %s (UTC)."
-                .formatted(connection.spec().info().name(), latest, time(now)),
+                .formatted(connection.spec().name(), latest, time(now)),
             "set the clock right and submit again. If it is right, " + Refusal.START_OVER)
-        .about(connection.spec().info().name());
+        .about(connection.spec().name());
   }
 
   /** The latest time at which anything was requested or completed, or "" if nothing was. */
@@ -133,12 +133,12 @@ public final class Timeline {
   /** The oldest write that has not been archived, or {@link Commit#NONE}. */
   public Commit oldest() {
     while (true) {
-      HoodieTimeline writes = connection.writes(connection.reload());
+      HoodieTimeline writes = connection.reloadWrites();
       try {
         return writes.firstInstant().map(first -> commit(writes, first)).orElse(Commit.NONE);
       } catch (UncheckedIOException | HoodieIOException e) {
         // The job that writes the table may just have archived it.
-        if (writes.firstInstant().equals(connection.writes(connection.reload()).firstInstant())) {
+        if (writes.firstInstant().equals(connection.reloadWrites().firstInstant())) {
           throw e;
         }
       }
@@ -147,7 +147,7 @@ public final class Timeline {
 
   /** When the last write was completed, in milliseconds since 1970. */
   public Optional<Long> lastCompletion() {
-    Option<HoodieInstant> last = connection.writes(connection.reload()).lastInstant();
+    Option<HoodieInstant> last = connection.reloadWrites().lastInstant();
     return last.toJavaOptional().map(instant -> millis(instant.getCompletionTime()));
   }
 
@@ -202,23 +202,16 @@ public final class Timeline {
     }
     Map<List<String>, HoodieWriteStat> last = new LinkedHashMap<>();
     for (HoodieWriteStat stat : TableClient.parseStats(stats, HoodieWriteStat.class)) {
-      last.merge(
-          List.of(stat.getPartitionPath(), stat.getFileId()),
-          stat,
-          (earlier, later) -> {
-            later.setPrevCommit(earlier.getPrevCommit());
-            return later;
-          });
+      HoodieWriteStat earlier = last.put(List.of(stat.getPartitionPath(), stat.getFileId()), stat);
+      if (earlier != null) {
+        stat.setPrevCommit(earlier.getPrevCommit());
+      }
     }
     return List.copyOf(last.values());
   }
 
   public static HoodieCommitMetadata metadata(HoodieTimeline timeline, HoodieInstant instant) {
-    try {
-      return timeline.readCommitMetadata(instant);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.apply(timeline::readCommitMetadata, instant);
   }
 
   private static Refusal foreign(TableClient table, HoodieInstant instant) {
@@ -227,7 +220,7 @@ public final class Timeline {
             "Another tool has written the %s %s to a table that hudijoin owns."
                 .formatted(instant.getAction(), instant.requestedTime()),
             "keep that tool away from the table, and " + Refusal.START_OVER)
-        .about(table.spec().info().name());
+        .about(table.spec().name());
   }
 
   private Commit commit(HoodieTimeline writes, HoodieInstant instant) {

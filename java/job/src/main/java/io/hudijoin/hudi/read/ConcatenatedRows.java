@@ -1,8 +1,8 @@
 package io.hudijoin.hudi.read;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Iterator;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.shaded.guava31.com.google.common.collect.AbstractIterator;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.IOUtils;
@@ -11,16 +11,11 @@ import org.apache.flink.util.IOUtils;
  * The rows of several parts in turn. A part is opened when it is reached, and closed at its end.
  */
 final class ConcatenatedRows<P, T> extends AbstractIterator<T> implements CloseableIterator<T> {
-  /** Opens one part. */
-  interface Opener<P, T> {
-    CloseableIterator<T> open(P part) throws IOException;
-  }
-
   private final Iterator<P> parts;
-  private final Opener<P, T> opener;
+  private final IOFunction<P, CloseableIterator<T>> opener;
   private CloseableIterator<T> rows = CloseableIterator.empty();
 
-  ConcatenatedRows(Iterable<P> parts, Opener<P, T> opener) {
+  ConcatenatedRows(Iterable<P> parts, IOFunction<P, CloseableIterator<T>> opener) {
     this.parts = parts.iterator();
     this.opener = opener;
   }
@@ -32,11 +27,7 @@ final class ConcatenatedRows<P, T> extends AbstractIterator<T> implements Closea
       if (!parts.hasNext()) {
         return endOfData();
       }
-      try {
-        rows = opener.open(parts.next());
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      rows = Uncheck.apply(opener, parts.next());
     }
     return rows.next();
   }

@@ -12,6 +12,7 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
@@ -29,7 +29,6 @@ import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
-import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.collection.FilterIterator;
 import org.apache.hudi.common.util.collection.MappingIterator;
 
@@ -88,14 +87,12 @@ public final class ExternalReader {
     Map<String, Slice> before = byGroup(from);
     Map<String, Slice> after = byGroup(to);
     Predicate<Slice> appended = appendedTo(from);
-    List<String> changed =
-        Stream.concat(before.keySet().stream(), after.keySet().stream())
-            .distinct()
-            .filter(
-                group ->
-                    !Objects.equals(before.get(group), after.get(group))
-                        || appended.test(after.get(group)))
-            .toList();
+    Set<String> changed = new LinkedHashSet<>(before.keySet());
+    changed.addAll(after.keySet());
+    changed.removeIf(
+        group ->
+            Objects.equals(before.get(group), after.get(group))
+                && !appended.test(after.get(group)));
     RecordKeys keys = new RecordKeys(table.info());
     return PartitionMoves.fold(
         new ConcatenatedRows<>(
@@ -111,28 +108,18 @@ public final class ExternalReader {
 
   /** Of the timeline that gave the position. */
   private FileSnapshot view(long position) {
-    String asOf = writes().lastInstant().map(HoodieInstant::requestedTime).orElse("");
-    try (HoodieTableFileSystemView files = connection.files()) {
-      return new FileSnapshot(
-          position,
-          asOf,
-          connection.partitions().stream()
-              .flatMap(each -> files.getLatestMergedFileSlicesBeforeOrOn(each, Timeline.END))
-              .map(slice -> Slice.of(slice, Timeline.END))
-              .toList());
-    }
+    String asOf = lastWrite();
+    List<Slice> slices =
+        connection.latestSlices().stream().map(slice -> Slice.of(slice, Timeline.END)).toList();
+    return new FileSnapshot(position, asOf, slices);
   }
 
   /** In shared log files, a write that completes after a later one would change an old view. */
   private boolean isUnsettled() {
     HoodieTimeline all = meta.getActiveTimeline();
-    String last = writes().lastInstant().map(HoodieInstant::requestedTime).orElse("");
+    HoodieTimeline open = all.getDeltaCommitTimeline().filterInflightsAndRequested();
     return !all.getRestoreTimeline().filterInflightsAndRequested().empty()
-        || connection.sharesLogFiles()
-            && !all.getDeltaCommitTimeline()
-                .filterInflightsAndRequested()
-                .findInstantsBefore(last)
-                .empty();
+        || connection.sharesLogFiles() && !open.findInstantsBefore(lastWrite()).empty();
   }
 
   private Predicate<Slice> appendedTo(FileSnapshot from) {
@@ -176,12 +163,11 @@ public final class ExternalReader {
     Schema schema = table.info().schema();
     for (int position : schema.positions(schema.key())) {
       if (row.isNullAt(position)) {
-        throw new Refusal(
-                Cause.BAD_ROW,
-                "The table %s has a row whose key column %s is NULL."
-                    .formatted(table.path(), schema.names().get(position)),
-                "delete that row, and " + Refusal.START_OVER)
-            .about(table.path());
+        throw table.refusal(
+            Cause.BAD_ROW,
+            "The table %s has a row whose key column %s is NULL."
+                .formatted(table.path(), schema.names().get(position)),
+            "delete that row, and " + Refusal.START_OVER);
       }
     }
     return row;
@@ -193,12 +179,11 @@ public final class ExternalReader {
     for (Column column : table.info().schema().columns()) {
       org.apache.avro.Schema.Field field = now.toAvroSchema().getField(column.name());
       if (field == null || !ExternalTable.column(field, table.path()).equals(column)) {
-        throw new Refusal(
-                field == null ? Cause.COLUMN_MISSING : Cause.DEFINITION_CHANGED,
-                "The table %s has lost the column %s, or changed its type."
-                    .formatted(table.path(), column.name()),
-                "see what `hudijoin plan` says, and submit again.")
-            .about(table.path());
+        throw table.refusal(
+            field == null ? Cause.COLUMN_MISSING : Cause.DEFINITION_CHANGED,
+            "The table %s has lost the column %s, or changed its type."
+                .formatted(table.path(), column.name()),
+            "see what `hudijoin plan` says, and submit again.");
       }
     }
     return now;
@@ -206,26 +191,28 @@ public final class ExternalReader {
 
   private void requireKept(FileSnapshot view) {
     if (!view.asOf().isEmpty() && !writes().containsOrBeforeTimelineStarts(view.asOf())) {
-      throw new Refusal(
-              Cause.UNLOGGED_CHANGE,
-              "A restore or a rollback has taken the commit %s, which the job has read, from the table %s."
-                  .formatted(view.asOf(), table.path()),
-              TableReader.REBUILD_READERS)
-          .about(table.path());
+      throw table.refusal(
+          Cause.UNLOGGED_CHANGE,
+          "A restore or a rollback has taken the commit %s, which the job has read, from the table %s."
+              .formatted(view.asOf(), table.path()),
+          TableReader.REBUILD_READERS);
     }
   }
 
   private Refusal cleaned(String file) {
-    return new Refusal(
-            Cause.HISTORY_LOST,
-            "The job has fallen too far behind the table %s: its file %s has been cleaned or deleted."
-                .formatted(table.path(), file),
-            "have the table's writer keep more commits, and " + TableReader.REBUILD_READERS)
-        .about(table.path());
+    return table.refusal(
+        Cause.HISTORY_LOST,
+        "The job has fallen too far behind the table %s: its file %s has been cleaned or deleted."
+            .formatted(table.path(), file),
+        "have the table's writer keep more commits, and " + TableReader.REBUILD_READERS);
   }
 
   private HoodieTimeline writes() {
     return meta.getActiveTimeline().getCommitsTimeline().filterCompletedInstants();
+  }
+
+  private String lastWrite() {
+    return writes().lastInstant().map(HoodieInstant::requestedTime).orElse("");
   }
 
   private static Map<String, Slice> byGroup(FileSnapshot view) {

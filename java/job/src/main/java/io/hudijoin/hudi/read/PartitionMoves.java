@@ -38,7 +38,7 @@ final class PartitionMoves {
             ExternalSpillableMap.DiskMapType.ROCKS_DB,
             new AsItIs(),
             false,
-            table.info().name());
+            table.name());
     try {
       changes.forEachRemaining(
           change -> {

@@ -26,26 +26,13 @@ import org.apache.hudi.common.util.collection.ClosableIterator;
 import org.apache.hudi.common.util.collection.CloseableMappingIterator;
 import org.apache.hudi.storage.StoragePathInfo;
 
-/** Has Hudi merge the files of a slice, as the table's own settings say. Not thread-safe. */
-final class SliceReader {
-  private final TableClient connection;
-  private final HoodieTableMetaClient meta;
-  private final HoodieSchema schema;
-  private final Function<String, Refusal> gone;
-
-  /**
-   * Reads with one schema.
-   *
-   * @param schema with Hudi's own columns
-   * @param gone the refusal for a file, by its name, that is not there
-   */
-  SliceReader(TableClient connection, HoodieSchema schema, Function<String, Refusal> gone) {
-    this.connection = connection;
-    this.schema = schema;
-    this.gone = gone;
-    meta = connection.meta();
-  }
-
+/**
+ * Has Hudi merge the files of a slice, as the table's own settings say. Not thread-safe.
+ *
+ * @param schema with Hudi's own columns
+ * @param gone the refusal for a file, by its name, that is not there
+ */
+record SliceReader(TableClient connection, HoodieSchema schema, Function<String, Refusal> gone) {
   /** Its rows as of a requested time. */
   <T> CloseableIterator<T> rows(Slice slice, String asOf, Function<IndexedRecord, T> convert)
       throws IOException {
@@ -64,7 +51,7 @@ final class SliceReader {
   /** Refuses a file that is gone. */
   StoragePathInfo find(String path) throws IOException {
     try {
-      return meta.getStorage().getPathInfo(connection.file(path));
+      return connection.meta().getStorage().getPathInfo(connection.file(path));
     } catch (FileNotFoundException e) {
       throw gone.apply(path);
     }
@@ -72,13 +59,12 @@ final class SliceReader {
 
   Refusal damaged() {
     TableSpec table = connection.spec();
-    return new Refusal(
-            Cause.STORAGE,
-            "A log file of the table " + table.path() + " is damaged.",
-            table.info().foreign()
-                ? "compact the table with the tool that writes it, and " + Refusal.START_OVER
-                : "in the job that writes it, " + Refusal.rebuild(List.of(table.info().name())))
-        .about(table.path());
+    return table.refusal(
+        Cause.STORAGE,
+        "A log file of the table " + table.path() + " is damaged.",
+        table.info().foreign()
+            ? "compact the table with the tool that writes it, and " + Refusal.START_OVER
+            : "in the job that writes it, " + Refusal.rebuild(List.of(table.name())));
   }
 
   private HoodieFileGroupReader<IndexedRecord> open(Slice slice, String asOf) throws IOException {
@@ -86,6 +72,8 @@ final class SliceReader {
     for (String log : slice.logs()) {
       logs.add(new HoodieLogFile(find(log)));
     }
+    HoodieBaseFile base = slice.base() == null ? null : new HoodieBaseFile(find(slice.base()));
+    HoodieTableMetaClient meta = connection.meta();
     TypedProperties props = new TypedProperties();
     props.putAll(meta.getTableConfig().getProps());
     props.putAll(HudiOptions.forReading());
@@ -99,10 +87,7 @@ final class SliceReader {
         .withDataSchema(schema)
         .withRequestedSchema(schema)
         .withPartitionPath(slice.partition())
-        .withBaseFileOption(
-            slice.base() == null
-                ? Option.empty()
-                : Option.of(new HoodieBaseFile(find(slice.base()))))
+        .withBaseFileOption(Option.ofNullable(base))
         .withLogFiles(logs.stream())
         .build();
   }

@@ -32,7 +32,6 @@ import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.schema.HoodieSchemaUtils;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
@@ -56,7 +55,7 @@ public final class TableReader {
       "load the tables that are made from it again, with `submit JOB --rebuild TABLE` for each.";
 
   private final TableClient connection;
-  private final HoodieTableMetaClient meta;
+  private final TableSpec table;
   private final SliceReader slices;
   private final TableLayout layout;
   private final AvroRows avro;
@@ -78,14 +77,13 @@ public final class TableReader {
   public TableReader(TableSpec spec, Consumer<TableInfo> watcher) {
     this.watcher = watcher;
     connection = new TableClient(spec);
-    meta = connection.meta();
+    table = spec;
     layout = spec.info().layout();
-    HoodieSchema schema = HoodieSchema.parse(AvroRows.schema(spec.info().schema()).toString());
+    HoodieSchema own = HoodieSchema.parse(AvroRows.schema(spec.info().schema()).toString());
+    HoodieSchema schema = HoodieSchemaUtils.addMetadataFields(own);
     slices =
         new SliceReader(
-            connection,
-            HoodieSchemaUtils.addMetadataFields(schema),
-            file -> missed("the file " + file + " has been cleaned"));
+            connection, schema, file -> missed("the file " + file + " has been cleaned"));
     avro = new AvroRows(spec.info().schema(), new DateMarks(spec.path()));
     keys = new RecordKeys(spec.info());
     list();
@@ -113,8 +111,8 @@ public final class TableReader {
 
   private long announced() {
     if (System.nanoTime() - askAt >= 0) {
-      announced = Timeline.announced(connection.spec()).sequence();
-      boolean local = new Location(connection.spec().path()).isLocal();
+      announced = Timeline.announced(table).sequence();
+      boolean local = new Location(table.path()).isLocal();
       askAt = System.nanoTime() + (local ? 0 : REMOTE_PAUSE_NANOS);
     }
     return announced;
@@ -135,7 +133,7 @@ public final class TableReader {
       return changes;
     }
     CloseableIterator<RowData> folded =
-        PartitionMoves.fold(changes, connection.spec(), PartitionMoves.MEMORY_BYTES);
+        PartitionMoves.fold(changes, table, PartitionMoves.MEMORY_BYTES);
     return CloseableIterator.adapterForIterator(new MappingIterator<>(folded, Rows::plain), folded);
   }
 
@@ -188,22 +186,22 @@ public final class TableReader {
   }
 
   public CloseableIterator<String> recordKeys(int bucket, Commit last) throws IOException {
-    return snapshot(
-        bucket, last, true, row -> row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString());
+    return snapshot(bucket, last, true, TableReader::recordKey);
   }
 
   /** For each row of a snapshot: its delete, unless it was written after the given time. */
   public CloseableIterator<Optional<RowData>> unwrittenSince(String time, int bucket, Commit commit)
       throws IOException {
-    return snapshot(
-        bucket,
-        commit,
-        false,
+    Function<IndexedRecord, Optional<RowData>> delete =
         row ->
             row.get(HoodieRecord.COMMIT_TIME_METADATA_FIELD_ORD).toString().compareTo(time) > 0
                 ? Optional.empty()
-                : Optional.of(
-                    keys.deleteOf(row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString())));
+                : Optional.of(keys.deleteOf(recordKey(row)));
+    return snapshot(bucket, commit, false, delete);
+  }
+
+  private static String recordKey(IndexedRecord row) {
+    return row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString();
   }
 
   private <T> CloseableIterator<T> snapshot(
@@ -231,7 +229,7 @@ public final class TableReader {
     for (HoodieInstant clean :
         connection.reload().getCleanerTimeline().getReverseOrderedInstants().limit(1).toList()) {
       HoodieActionInstant earliest =
-          CleanerUtils.getCleanerPlan(meta, clean).getEarliestInstantToRetain();
+          CleanerUtils.getCleanerPlan(connection.meta(), clean).getEarliestInstantToRetain();
       if (earliest != null && earliest.getTimestamp().compareTo(commit.instant()) > 0) {
         throw missed("the files of commit " + commit.sequence() + " have been cleaned");
       }
@@ -239,16 +237,14 @@ public final class TableReader {
   }
 
   private void list() {
-    writes = connection.writes(connection.reload());
+    writes = connection.reloadWrites();
     // After the listing, which then cannot be that of a later table in the same folder.
-    TableSpec table = connection.spec();
     Optional<TableInfo> now = TableInfo.find(table.path());
     if (!now.map(TableInfo::id).equals(Optional.of(table.info().id()))) {
-      throw new Refusal(
-              Cause.SOURCE_REPLACED,
-              "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
-              REBUILD_READERS)
-          .about(table.path());
+      throw table.refusal(
+          Cause.SOURCE_REPLACED,
+          "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
+          REBUILD_READERS);
     }
     watcher.accept(now.get());
     listedAt = System.nanoTime();
@@ -280,11 +276,10 @@ public final class TableReader {
   }
 
   private Refusal missed(String how) {
-    return new Refusal(
-            Cause.HISTORY_LOST,
-            "The job has fallen too far behind the table %s: %s. A table waits up to 7 days for a reader."
-                .formatted(connection.spec().path(), how),
-            REBUILD_READERS)
-        .about(connection.spec().path());
+    return table.refusal(
+        Cause.HISTORY_LOST,
+        "The job has fallen too far behind the table %s: %s. A table waits up to 7 days for a reader."
+            .formatted(table.path(), how),
+        REBUILD_READERS);
   }
 }

@@ -48,14 +48,13 @@ public final class AvroRows {
   public static Schema schema(io.hudijoin.row.Schema schema) {
     List<Schema.Field> fields = new ArrayList<>();
     for (Column column : schema.columns()) {
-      fields.add(
-          schema.key().contains(column.name())
-              ? new Schema.Field(column.name(), type(column))
-              : new Schema.Field(
-                  column.name(),
-                  Schema.createUnion(Schema.create(Schema.Type.NULL), type(column)),
-                  null,
-                  JsonProperties.NULL_VALUE));
+      Schema type = type(column);
+      if (schema.key().contains(column.name())) {
+        fields.add(new Schema.Field(column.name(), type));
+      } else {
+        Schema nullable = Schema.createUnion(Schema.create(Schema.Type.NULL), type);
+        fields.add(new Schema.Field(column.name(), nullable, null, JsonProperties.NULL_VALUE));
+      }
     }
     // A fixed name: hudi-rs cannot read one that is not ASCII, as a table's may be.
     return Schema.createRecord("row", null, "hudijoin", false, fields);
@@ -68,14 +67,11 @@ public final class AvroRows {
       case BIGINT, TIME -> Schema.create(Schema.Type.LONG);
       case FLOAT -> Schema.create(Schema.Type.FLOAT);
       case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
-      case DECIMAL ->
-          LogicalTypes.decimal(column.precision(), column.scale())
-              .addToSchema(
-                  Schema.createFixed(
-                      "fixed",
-                      null,
-                      "hudijoin.row." + column.name(),
-                      BigInteger.TEN.pow(column.precision()).bitLength() / Byte.SIZE + 1));
+      case DECIMAL -> {
+        int bytes = BigInteger.TEN.pow(column.precision()).bitLength() / Byte.SIZE + 1;
+        Schema fixed = Schema.createFixed("fixed", null, "hudijoin.row." + column.name(), bytes);
+        yield LogicalTypes.decimal(column.precision(), column.scale()).addToSchema(fixed);
+      }
       case STRING -> Schema.create(Schema.Type.STRING);
       case BYTES -> Schema.create(Schema.Type.BYTES);
       case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
@@ -122,11 +118,10 @@ public final class AvroRows {
     }
     Object[] values = new Object[columns.size()];
     for (int i = 0; i < values.length; i++) {
-      Object value = record.get(fields.get(i).pos());
-      values[i] =
-          value == null
-              ? behindNull(record, columns.get(i))
-              : fromAvro(value, columns.get(i), fields.get(i));
+      Column column = columns.get(i);
+      Schema.Field field = fields.get(i);
+      Object value = record.get(field.pos());
+      values[i] = value == null ? behindNull(record, column) : fromAvro(value, column, field);
     }
     return rows.row(values, false);
   }

@@ -43,7 +43,7 @@ public final class FolderCase {
 
   private void requireApart(String name, String other) {
     if (!name.equals(other) && folded(name).equals(folded(other))) {
-      String written = table.info().name();
+      String written = table.name();
       throw new Refusal(
               Cause.ENVIRONMENT,
               "The partitions %s and %s of table %s would share a folder, since the file system of %s does not tell upper case from lower."

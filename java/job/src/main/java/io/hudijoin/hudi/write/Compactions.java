@@ -35,7 +35,7 @@ public final class Compactions {
   public Compactions(TableSpec spec) {
     connection = new TableClient(spec);
     meta = connection.meta();
-    name = spec.info().name();
+    name = spec.name();
   }
 
   /** The instant of the compaction that is planned and not complete. There is at most one. */
@@ -63,18 +63,15 @@ public final class Compactions {
       try (HoodieJavaWriteClient<Object> client = connection.client();
           TransactionManager lock =
               new TransactionManager(connection.config(), meta.getStorage())) {
-        connection
-            .table()
-            .rollbackInflightCompaction(
-                instant,
-                each -> client.getTableServiceClient().getPendingRollbackInfo(meta, each, false),
-                lock);
+        HoodieJavaTable<Object> table = connection.table();
+        table.rollbackInflightCompaction(
+            instant,
+            each -> client.getTableServiceClient().getPendingRollbackInfo(meta, each, false),
+            lock);
       }
     }
-    connection
-        .reload()
-        .transitionCompactionRequestedToInflight(
-            meta.getInstantGenerator().getCompactionRequestedInstant(time));
+    HoodieInstant requested = meta.getInstantGenerator().getCompactionRequestedInstant(time);
+    connection.reload().transitionCompactionRequestedToInflight(requested);
     int groups = operations(time).size();
     LOG.info("Table {} starts the compaction {} of {} file groups", name, time, groups);
     return groups;

@@ -1,6 +1,5 @@
 package io.hudijoin.hudi.write;
 
-import io.hudijoin.hudi.TableClient;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hudi.client.WriteStatus;
@@ -10,23 +9,15 @@ import org.apache.hudi.io.HoodieAppendHandle;
 import org.apache.hudi.table.HoodieJavaTable;
 
 /** Merge-on-read: each write is a log file. */
-final class LogFiles implements GroupFiles {
+record LogFiles(HoodieJavaTable<Object> table) implements GroupFiles {
   private static final int BYTES_PER_RECORD = 128;
-
-  private final TableClient connection;
-  private final HoodieJavaTable<Object> table;
-
-  LogFiles(TableClient connection) {
-    this.connection = connection;
-    table = connection.table();
-  }
 
   @Override
   public List<WriteStatus> write(
       String instant, FileGroup group, Stream<HoodieRecord<Object>> changes) {
     HoodieAppendHandle<Object, ?, ?, ?> handle =
         new HoodieAppendHandle<>(
-            connection.config(),
+            table.getConfig(),
             instant,
             table,
             group.partition(),

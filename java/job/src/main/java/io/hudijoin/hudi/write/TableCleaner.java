@@ -47,7 +47,7 @@ public final class TableCleaner {
 
   public TableCleaner(TableSpec spec) {
     this.spec = spec;
-    name = spec.info().name();
+    name = spec.name();
     connection = new TableClient(spec);
   }
 
@@ -125,12 +125,9 @@ public final class TableCleaner {
     if (spec.info().layout().copyOnWrite()) {
       return Optional.empty();
     }
-    try (HoodieTableFileSystemView view = connection.files()) {
-      return connection.partitions().stream()
-          .flatMap(partition -> view.getLatestMergedFileSlicesBeforeOrOn(partition, Timeline.END))
-          .flatMap(FileSlice::getLogFiles)
-          .map(HoodieLogFile::getDeltaCommitTime)
-          .min(Comparator.naturalOrder());
-    }
+    return connection.latestSlices().stream()
+        .flatMap(FileSlice::getLogFiles)
+        .map(HoodieLogFile::getDeltaCommitTime)
+        .min(Comparator.naturalOrder());
   }
 }

@@ -53,7 +53,8 @@ public final class TableWriter {
     TableClient connection = new TableClient(spec);
     table = spec.info();
     FloatDigits.requireWritable(table);
-    files = table.layout().copyOnWrite() ? new BaseFiles(connection) : new LogFiles(connection);
+    boolean copyOnWrite = table.layout().copyOnWrite();
+    files = copyOnWrite ? new BaseFiles(connection) : new LogFiles(connection.table());
     folders = new FolderCase(spec);
     rows = new Rows(table.schema().columns());
     avro = new AvroRows(table.schema());

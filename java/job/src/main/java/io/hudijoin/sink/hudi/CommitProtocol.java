@@ -37,7 +37,7 @@ final class CommitProtocol {
    * @param commits how many the table had by then
    */
   CommitProtocol(TableSpec table, long checkpoint, Iterable<Committable> saved, long commits) {
-    name = table.info().name();
+    name = table.name();
     timeline = new Timeline(table);
     last = timeline.last();
     last.requireInStep(name, checkpoint, commits);

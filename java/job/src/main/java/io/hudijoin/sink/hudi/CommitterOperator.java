@@ -29,6 +29,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
 
   private final TableSpec table;
   private final ProgressStore board;
+  private final String id;
   private transient ListState<Committable> saved;
   private transient ListState<CommitCount> savedCount;
   private transient CommitProtocol protocol;
@@ -39,6 +40,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
   CommitterOperator(TableSpec table, ProgressStore board) {
     this.table = table;
     this.board = board;
+    id = ProgressStore.table(table.name());
   }
 
   @Override
@@ -50,7 +52,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
     long commits = Iterables.getLast(savedCount.get(), new CommitCount(0)).commits();
     long restored = context.getRestoredCheckpointId().orElse(0);
     protocol = new CommitProtocol(table, restored, saved.get(), commits);
-    long posted = board.read(ProgressStore.table(table.info().name())).checkpoint();
+    long posted = board.read(id).checkpoint();
     if (posted > 0 && posted < restored) {
       // The last attempt died between that checkpoint and its note.
       post(restored);
@@ -61,7 +63,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
 
   @Override
   public void open() {
-    compactions.pending().ifPresent(this::handOn);
+    compactions.pending().ifPresent(this::handOnSoon);
   }
 
   @Override
@@ -82,7 +84,7 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
     protocol.completed(checkpoint);
     long after = protocol.last().sequence();
     if (after > before && table.compaction() && compactions.pending().isEmpty()) {
-      compactions.plan().ifPresent(this::handOn);
+      compactions.plan().ifPresent(this::handOnSoon);
     }
     post(checkpoint);
     if (after / COMMITS_PER_CLEANING > before / COMMITS_PER_CLEANING) {
@@ -98,24 +100,20 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
 
   private void post(long checkpoint) {
     Map<String, Long> times = protocol.committedAt().map(at -> Map.of("at", at)).orElse(Map.of());
-    board.post(
-        ProgressStore.table(table.info().name()),
-        new ProgressEntry(checkpoint, protocol.last().sequence(), times));
+    board.post(id, new ProgressEntry(checkpoint, protocol.last().sequence(), times));
   }
 
   /**
    * By a timer, which does not fire once the job is stopping. The next run then takes the plan up.
    */
+  private void handOnSoon(String instant) {
+    getProcessingTimeService().registerTimer(0, time -> handOn(instant));
+  }
+
   private void handOn(String instant) {
-    getProcessingTimeService()
-        .registerTimer(
-            0,
-            time -> {
-              int parts = compactions.start();
-              for (int index = 0; index < parts; index++) {
-                output.collect(
-                    new StreamRecord<>(new CompactionPart(instant, index, parts, List.of())));
-              }
-            });
+    int parts = compactions.start();
+    for (int index = 0; index < parts; index++) {
+      output.collect(new StreamRecord<>(new CompactionPart(instant, index, parts, List.of())));
+    }
   }
 }

@@ -66,7 +66,7 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
   public void close() throws Exception {
     if (thread != null) {
       if (!thread.stop(GIVE_UP)) {
-        LOG.warn("Table {} leaves a compaction behind that hangs", table.info().name());
+        LOG.warn("Table {} leaves a compaction behind that hangs", table.name());
       }
       IOUtils.closeQuietly(() -> note(0));
     }
@@ -111,6 +111,6 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
   }
 
   private String noteId() {
-    return table.info().name() + "/" + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+    return table.name() + "/" + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
   }
 }

@@ -36,7 +36,7 @@ public final class HudiSink {
       Optional<UnseenRowDeleter> deleter,
       UnaryOperator<DataStream<BucketedChange>> aheadOfWriters,
       ProgressStore board) {
-    String id = ProgressStore.table(table.info().name());
+    String id = ProgressStore.table(table.name());
     RecordKeys keys = new RecordKeys(table.info());
     CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
     DataStream<BucketedChange> bucketed =
@@ -49,7 +49,7 @@ public final class HudiSink {
           bucketed
               .global()
               .transform(id + " sweeper", type, deleter.get())
-              .uid(UnseenRowDeleter.id(table.info().name()))
+              .uid(UnseenRowDeleter.id(table.name()))
               .forceNonParallel();
     }
     DataStream<BucketedChange> dealtOut = aheadOfWriters.apply(byBucket(bucketed));

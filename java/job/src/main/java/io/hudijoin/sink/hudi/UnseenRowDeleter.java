@@ -78,7 +78,7 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
 
   @Override
   public void open() {
-    phase = isDone(board, table.info().name()) ? Phase.DONE : Phase.LOADING;
+    phase = isDone(board, table.name()) ? Phase.DONE : Phase.LOADING;
     deletes = CloseableIterator.empty();
   }
 
@@ -97,8 +97,8 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
       awaited = checkpoint;
       passed = new HashSet<>();
     } else if (phase == Phase.COMMITTING
-        && board.read(ProgressStore.table(table.info().name())).checkpoint() >= awaited) {
-      LOG.info("Table {} deletes the rows that its refill has not written", table.info().name());
+        && board.read(ProgressStore.table(table.name())).checkpoint() >= awaited) {
+      LOG.info("Table {} deletes the rows that its refill has not written", table.name());
       phase = Phase.SWEEPING;
       sweepSoon();
     } else if (phase == Phase.SWEPT) {
@@ -112,7 +112,7 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
     super.notifyCheckpointComplete(checkpoint);
     if (phase == Phase.SAVING && checkpoint >= awaited) {
       phase = Phase.DONE;
-      board.post(id(table.info().name()), new ProgressEntry(checkpoint, 0, Map.of()));
+      board.post(id(table.name()), new ProgressEntry(checkpoint, 0, Map.of()));
     }
   }
 
