@@ -2,14 +2,12 @@ package io.hudijoin.bench;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
-import io.hudijoin.description.Secret;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
-import io.hudijoin.progress.ProgressStore;
-import io.hudijoin.source.mysql.MySqlCapture;
+import io.hudijoin.source.SourceKind;
+import io.hudijoin.source.mysql.MySqlSourceHandle;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -34,20 +32,12 @@ public final class SourceAlone {
     Plan plan = Planner.plan(job);
     Configuration settings = BenchCluster.settings(job, folder, Map.of());
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-    ProgressStore board =
-        new ProgressStore(Files.createDirectory(folder.resolve("board")).toString());
     String source = plan.servers().keySet().iterator().next();
-    MySqlCapture.read(
-            env,
-            plan,
-            source,
-            new Secret(source, request.password, false),
-            "bench",
-            true,
-            // No table is written, and without foreign keys none is read back.
-            table -> TableSpec.forReading(table.write().path(), null),
-            board)
-        .forEach((scan, rows) -> rows.filter(row -> count()).uid(scan.name()));
+    Map<String, String> secrets = Map.of(plan.servers().get(source).id(), request.password);
+    // No table is written, and without foreign keys none is read back.
+    new MySqlSourceHandle(new SourceKind.Context(plan, job, secrets), source)
+        .stream(env, "bench", false, table -> TableSpec.forReading(table.write().path(), null))
+            .forEach((scan, rows) -> rows.filter(row -> count()).uid(scan.name()));
     new BenchCluster(env, settings).await(() -> ROWS.sum() >= request.rows);
     return Map.of("seconds", ManagementFactory.getRuntimeMXBean().getUptime() / 1e3);
   }
