@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * JSON text, and small JSON files that a reader sees whole or not at all.
@@ -36,11 +37,7 @@ public final class Json {
   }
 
   public static String print(Object value) {
-    try {
-      return MAPPER.writeValueAsString(value);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.apply(MAPPER::writeValueAsString, value);
   }
 
   /** A copy of a record with one component replaced. */

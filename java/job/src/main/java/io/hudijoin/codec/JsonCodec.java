@@ -6,10 +6,6 @@ import java.io.IOException;
 
 /** For records that pass a few times a checkpoint, never for rows. */
 public abstract class JsonCodec<T> implements Codec<T> {
-  protected JsonCodec() {}
-
-  protected JsonCodec(Class<T> type) {}
-
   @Override
   public final void write(T value, DataOutput out) throws IOException {
     Wire.writeText(Json.print(value), out);

@@ -66,12 +66,14 @@ public final class FanOuts implements Rules {
     }
   }
 
-  /** One pass over some items. */
+  /** One pass over the items that are due. */
   public abstract static class Scan<V> {
+    protected final Due due;
     private final KeyedMap.Cursor<V> items;
 
-    public Scan(KeyedMap.Cursor<V> items) {
-      this.items = items;
+    public Scan(Due due, KeyedMap<V> map) {
+      this.due = due;
+      items = map.items(due.target);
     }
 
     /** Returns what to do with each item of the next turn. State can change between turns. */
@@ -148,7 +150,6 @@ public final class FanOuts implements Rules {
   public void barrier(long checkpoint) {
     run(pace.perBarrier);
     overdue = !jobs.isEmpty();
-
     jobs.values().forEach(job -> host.pendingSince(job.since));
   }
 

@@ -7,13 +7,7 @@ import org.apache.flink.util.function.SupplierWithException;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /** Reaches the state of any key of a task. */
-public final class KeyedAccess {
-  private final KeyContext keys;
-
-  KeyedAccess(KeyContext keys) {
-    this.keys = keys;
-  }
-
+public record KeyedAccess(KeyContext keys) {
   <T> T get(Key key, SupplierWithException<T, Exception> access) {
     if (!key.equals(keys.getCurrentKey())) {
       keys.setCurrentKey(key);

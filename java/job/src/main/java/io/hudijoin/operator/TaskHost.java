@@ -25,11 +25,13 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.functions.AbstractRichFunction;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
@@ -43,6 +45,7 @@ import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.CollectionUtil;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.ThrowingRunnable;
@@ -68,6 +71,7 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
   private final List<Runnable> saves = new ArrayList<>();
   private transient AbstractStreamOperator<CounterUpdate> operator;
   private transient Output<StreamRecord<CounterUpdate>> output;
+  private transient RuntimeContext context;
   private transient KeyedAccess keyed;
   private transient R rules;
   private boolean fresh;
@@ -85,6 +89,7 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
       AbstractStreamOperator<CounterUpdate> owner, Output<StreamRecord<CounterUpdate>> to) {
     operator = owner;
     output = to;
+    context = owner.getRuntimeContext();
     keyed = new KeyedAccess(owner);
     TaskStateManager states = owner.getContainingTask().getEnvironment().getTaskStateManager();
     epoch = states.getRestoreCheckpointId().orElse(0L);
@@ -135,10 +140,8 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
 
   @Override
   public <V> KeyedValues<V> values(String name, Class<? extends Codec<V>> format) {
-    ValueState<V> state =
-        operator
-            .getRuntimeContext()
-            .getState(new ValueStateDescriptor<>(name, new CodecType<>(format)));
+    ValueStateDescriptor<V> descriptor = new ValueStateDescriptor<>(name, new CodecType<>(format));
+    ValueState<V> state = context.getState(descriptor);
     KeyedValues<V> plain =
         new KeyedValues<>() {
           @Override
@@ -158,9 +161,7 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
   @Override
   public <V> KeyedMap<V> map(String name, Class<? extends Codec<V>> format) {
     MapState<Key, V> state =
-        operator
-            .getRuntimeContext()
-            .getMapState(new MapStateDescriptor<>(name, KEY, new CodecType<>(format)));
+        context.getMapState(new MapStateDescriptor<>(name, KEY, new CodecType<>(format)));
     KeyedMap<V> plain = new RocksDbMap<>(keyed, state);
     // A pair's rows can be large, and it reads a key after each write.
     return format.equals(CountCodec.class)
@@ -171,13 +172,10 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
   @Override
   public <V> List<V> carried(String name, Class<? extends Codec<V>> format, Supplier<List<V>> now) {
     ListStateDescriptor<V> descriptor = new ListStateDescriptor<>(name, new CodecType<>(format));
-    ListState<V> state =
-        KeyedAccess.unchecked(
-            () -> operator.getOperatorStateBackend().getUnionListState(descriptor));
+    OperatorStateStore states = operator.getOperatorStateBackend();
+    ListState<V> state = KeyedAccess.unchecked(() -> states.getUnionListState(descriptor));
     saves.add(ThrowingRunnable.unchecked(() -> state.update(now.get())));
-    List<V> restored = new ArrayList<>();
-    KeyedAccess.unchecked(state::get).forEach(restored::add);
-    return restored;
+    return CollectionUtil.iterableToList(KeyedAccess.unchecked(state::get));
   }
 
   @Override
@@ -232,17 +230,17 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
 
   @Override
   public int task() {
-    return operator.getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+    return context.getTaskInfo().getIndexOfThisSubtask();
   }
 
   @Override
   public boolean owns(Key key) {
-    int tasks = operator.getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+    int tasks = context.getTaskInfo().getNumberOfParallelSubtasks();
     return task() == KeyGroupRangeAssignment.assignKeyToParallelOperator(key, keyGroups(), tasks);
   }
 
   private int keyGroups() {
-    return operator.getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
+    return context.getTaskInfo().getMaxNumberOfParallelSubtasks();
   }
 
   private <C extends Cache> C kept(C cache) {
@@ -253,9 +251,8 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
   private void schedule(long delay) {
     if (!scheduled && delay != Rules.IDLE) {
       scheduled = true;
-      operator
-          .getProcessingTimeService()
-          .registerTimer(now() + Math.max(delay, PAUSE_MILLIS), time -> slice());
+      long at = now() + Math.max(delay, PAUSE_MILLIS);
+      operator.getProcessingTimeService().registerTimer(at, time -> slice());
     }
   }
 

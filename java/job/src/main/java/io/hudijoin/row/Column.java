@@ -3,18 +3,10 @@ package io.hudijoin.row;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.Serializable;
 import java.util.Objects;
-import org.apache.flink.table.types.logical.BigIntType;
-import org.apache.flink.table.types.logical.BooleanType;
-import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.DecimalType;
-import org.apache.flink.table.types.logical.DoubleType;
-import org.apache.flink.table.types.logical.FloatType;
-import org.apache.flink.table.types.logical.IntType;
-import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.TimestampType;
-import org.apache.flink.table.types.logical.VarBinaryType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
@@ -86,19 +78,21 @@ public record Column(
   }
 
   public LogicalType logicalType() {
-    return switch (kind) {
-      case BOOLEAN -> new BooleanType();
-      case INT -> new IntType();
-      case BIGINT, TIME -> new BigIntType();
-      case FLOAT -> new FloatType();
-      case DOUBLE -> new DoubleType();
-      case DECIMAL -> new DecimalType(precision, scale);
-      case STRING -> VarCharType.STRING_TYPE;
-      case BYTES -> new VarBinaryType(VarBinaryType.MAX_LENGTH);
-      case DATE -> new DateType();
-      case DATETIME -> new TimestampType(MICROS);
-      case TIMESTAMP -> new LocalZonedTimestampType(MICROS);
-    };
+    DataType type =
+        switch (kind) {
+          case BOOLEAN -> DataTypes.BOOLEAN();
+          case INT -> DataTypes.INT();
+          case BIGINT, TIME -> DataTypes.BIGINT();
+          case FLOAT -> DataTypes.FLOAT();
+          case DOUBLE -> DataTypes.DOUBLE();
+          case DECIMAL -> DataTypes.DECIMAL(precision, scale);
+          case STRING -> DataTypes.STRING();
+          case BYTES -> DataTypes.BYTES();
+          case DATE -> DataTypes.DATE();
+          case DATETIME -> DataTypes.TIMESTAMP(MICROS);
+          case TIMESTAMP -> DataTypes.TIMESTAMP_LTZ(MICROS);
+        };
+    return type.getLogicalType();
   }
 
   @Override
@@ -118,10 +112,7 @@ public record Column(
 
   @Override
   public String toString() {
-    return name
-        + " "
-        + kind
-        + (kind == Kind.DECIMAL ? "(" + precision + "," + scale + ")" : "")
-        + (collation == null ? "" : " COLLATE " + collation);
+    String digits = kind == Kind.DECIMAL ? "(" + precision + "," + scale + ")" : "";
+    return name + " " + kind + digits + (collation == null ? "" : " COLLATE " + collation);
   }
 }

@@ -89,11 +89,8 @@ final class InputProjection implements Serializable {
 
   /** A looked-up row that shares the driving row's key. */
   Reply partner(RowData row, int slot) {
-    return new Reply(
-        joinKeys[0].of(row),
-        slot,
-        DrivingChange.NO_TICKET,
-        Rows.isDelete(row) ? null : project(row));
+    Key key = joinKeys[0].of(row);
+    return new Reply(key, slot, DrivingChange.NO_TICKET, Rows.isDelete(row) ? null : project(row));
   }
 
   private byte[] project(RowData row) {

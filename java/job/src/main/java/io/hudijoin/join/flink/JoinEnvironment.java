@@ -7,8 +7,6 @@ import io.hudijoin.plan.Node;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 
@@ -24,9 +22,4 @@ public record JoinEnvironment(
     CatchUp firstLoad,
     Location staleFolder,
     Function<Node.Scan, Mirror<RowData>> mirrors,
-    FanOuts.Pace pace) {
-
-  StaleLog log(Node.Star star) {
-    return new StaleLog(staleFolder.resolve(URLEncoder.encode(star.id(), StandardCharsets.UTF_8)));
-  }
-}
+    FanOuts.Pace pace) {}

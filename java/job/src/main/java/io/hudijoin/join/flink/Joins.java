@@ -9,30 +9,26 @@ import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Pair;
 import io.hudijoin.plan.Node.Star;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 
-/** Adds to a job all that lies between its sources and its sinks. */
-public final class Joins implements Node.Visitor<DataStream<RowData>> {
-  private final Map<Node, DataStream<RowData>> streams;
-  private final JoinEnvironment around;
-
-  /** {@code scans} has the stream of each source table. */
-  public Joins(Map<Node, DataStream<RowData>> scans, JoinEnvironment around) {
-    streams = new HashMap<>(scans);
-    this.around = around;
-  }
-
+/**
+ * Adds to a job all that lies between its sources and its sinks.
+ *
+ * @param scans the stream of each source table
+ */
+public record Joins(Map<Node, DataStream<RowData>> scans, JoinEnvironment around)
+    implements Node.Visitor<DataStream<RowData>> {
   public DataStream<RowData> rows(Node node) {
     return node.accept(this);
   }
 
   @Override
   public DataStream<RowData> scan(Node.Scan scan) {
-    return streams.get(scan);
+    return scans.get(scan);
   }
 
   @Override
@@ -57,18 +53,15 @@ public final class Joins implements Node.Visitor<DataStream<RowData>> {
     List<DataStream<Claim>> claims = new ArrayList<>();
     for (Pair.Side each : pair.sides()) {
       int side = intakes.size();
-      ZeroDateWatch watch =
-          new ZeroDateWatch(around.board(), pair.id(), 0, side == SymmetricJoin.LEFT);
+      boolean left = side == SymmetricJoin.LEFT;
+      ZeroDateWatch watch = new ZeroDateWatch(around.board(), pair.id(), 0, left);
       InputProjection intake =
           new InputProjection(
               each.input().schema(), pair.schema(), List.of(each.on()), List.of(watch));
       intakes.add(intake);
-      claims.add(
-          wiring.claims(
-              side == SymmetricJoin.LEFT ? "left" : "right",
-              rows(each.input()),
-              each.outer() ? row -> intake.outerClaim(row, side) : intake::claim,
-              intake.moves()));
+      MapFunction<RowData, Claim> claim =
+          each.outer() ? row -> intake.outerClaim(row, side) : intake::claim;
+      claims.add(wiring.claims(left ? "left" : "right", rows(each.input()), claim, intake.moves()));
     }
     FanOuts.Pace pace = around.pace();
     Wiring.Outputs paired =

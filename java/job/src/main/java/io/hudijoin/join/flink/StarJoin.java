@@ -22,6 +22,8 @@ import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Star;
 import io.hudijoin.plan.Term;
 import io.hudijoin.row.Rows;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,17 +60,13 @@ final class StarJoin {
     this.inputs = inputs;
     this.around = around;
     wiring = new Wiring(star.id());
+    String folder = URLEncoder.encode(star.id(), StandardCharsets.UTF_8);
     shape =
         new StarShape(
             star.id(),
-            star.arms().stream()
-                .map(
-                    arm ->
-                        new StarShape.Slot(
-                            arm.required(), star.shares(arm), arm.exact(), arm.ttlMillis()))
-                .toList(),
+            star.arms().stream().map(StarJoin::slot).toList(),
             star.ttlMillis(),
-            star.repairs() ? around.log(star) : null,
+            star.repairs() ? new StaleLog(around.staleFolder().resolve(folder)) : null,
             around.firstLoad(),
             around.board());
     driver =
@@ -80,6 +78,10 @@ final class StarJoin {
                 .toList(),
             IntStream.range(0, star.arms().size()).mapToObj(slot -> watch(slot, true)).toList());
     arms = IntStream.range(0, star.arms().size()).mapToObj(this::intake).toList();
+  }
+
+  private static StarShape.Slot slot(Arm arm) {
+    return new StarShape.Slot(arm.required(), arm.exact(), arm.ttlMillis());
   }
 
   private InputProjection intake(int slot) {
@@ -95,7 +97,8 @@ final class StarJoin {
   DataStream<RowData> rows() {
     StarShape rules = shape;
     DataStream<RowData> rows = inputs.apply(star.driver());
-    Wiring.Outputs router = shape.needsRouter() ? route(rows) : null;
+    // Tables that all share a key need the assembler alone.
+    Wiring.Outputs router = star.arms().stream().allMatch(star::shares) ? null : route(rows);
     DataStream<DrivingChange> driving =
         router == null
             ? wiring.messages("driving", rows, driver::unrouted, Ports.DRIVING)
@@ -110,10 +113,8 @@ final class StarJoin {
             Wiring.union(replies),
             Reply::key,
             host -> new Assembler(host, rules));
-    JoinedRowBuilder layout =
-        JoinedRowBuilder.of(
-            star.schema(), Stream.concat(Stream.of(driver), arms.stream()).toList());
-    return wiring.finish(assembler, layout, around.board());
+    List<InputProjection> parts = Stream.concat(Stream.of(driver), arms.stream()).toList();
+    return wiring.finish(assembler, JoinedRowBuilder.of(star.schema(), parts), around.board());
   }
 
   private Wiring.Outputs route(DataStream<RowData> rows) {

@@ -24,7 +24,6 @@ import org.apache.flink.table.data.RowData;
 
 /** Adds the operators of one join to a job, each with a uid made of the join's id and its role. */
 final class Wiring {
-
   private final String id;
   private final List<DataStream<CounterUpdate>> tallies = new ArrayList<>();
 
@@ -58,11 +57,7 @@ final class Wiring {
       DataStream<A> input,
       KeySelector<A, Key> key,
       Rules.Factory<Rules.One<A>> rules) {
-    return counted(
-        role,
-        input
-            .keyBy(key, TaskHost.KEY)
-            .transform(role, CounterUpdate.TYPE, new RulesOperator<>(rules)));
+    return counted(role, hosted(role, input.keyBy(key, TaskHost.KEY), rules));
   }
 
   <A, B> Outputs keyed(
@@ -83,12 +78,7 @@ final class Wiring {
   /** One task, which gets the barriers of a stream and none of its records. */
   <A> Outputs beside(String role, DataStream<A> stream, Rules.Factory<Rules.One<A>> rules) {
     DataStream<A> barriers = named(role + "-barriers", stream.filter(any -> false));
-    return counted(
-        role,
-        barriers
-            .global()
-            .transform(role, CounterUpdate.TYPE, new RulesOperator<>(rules))
-            .forceNonParallel());
+    return counted(role, hosted(role, barriers.global(), rules).forceNonParallel());
   }
 
   /** Ends the join: lays its rows out, and has its counts posted. */
@@ -101,6 +91,11 @@ final class Wiring {
   @SuppressWarnings("unchecked")
   static <T> DataStream<T> union(List<DataStream<T>> streams) {
     return streams.stream().reduce((all, next) -> all.union(next)).orElseThrow();
+  }
+
+  private static <A> SingleOutputStreamOperator<CounterUpdate> hosted(
+      String role, DataStream<A> input, Rules.Factory<Rules.One<A>> rules) {
+    return input.transform(role, CounterUpdate.TYPE, new RulesOperator<>(rules));
   }
 
   private Outputs counted(String role, SingleOutputStreamOperator<CounterUpdate> operator) {

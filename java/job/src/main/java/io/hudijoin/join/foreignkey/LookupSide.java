@@ -49,7 +49,7 @@ public final class LookupSide implements Rules.Two<Subscription, Claim> {
     this.slot = slot;
     targets = host.values("targets", LookupEntry.Format.class);
     subscribers = host.map("subscribers", CountCodec.class);
-    fanOuts = new FanOuts(host, pace, due -> new Replies(due.target()));
+    fanOuts = new FanOuts(host, pace, Replies::new);
     log = shape.repairs() ? shape.log().new Writer(host, slot) : null;
     long ttl = shape.slots().get(slot).ttlMillis();
     retirement = ttl > 0 ? new Retirement(host, shape, ttl, this::wake) : null;
@@ -127,10 +127,9 @@ public final class LookupSide implements Rules.Two<Subscription, Claim> {
       // The row was being held, so its wide row is behind already.
       stale(key, 1);
     } else {
+      long retired = target.retired() + 1;
       targets.put(
-          key,
-          new LookupEntry(
-              target.holders(), target.knowledge(), target.retired() + 1, target.age()));
+          key, new LookupEntry(target.holders(), target.knowledge(), retired, target.age()));
     }
   }
 
@@ -203,16 +202,13 @@ public final class LookupSide implements Rules.Two<Subscription, Claim> {
 
   /** Tells a key's subscribers of its row. */
   private final class Replies extends FanOuts.Scan<Long> {
-    private final Key key;
-
-    Replies(Key key) {
-      super(subscribers.items(key));
-      this.key = key;
+    Replies(FanOuts.Due due) {
+      super(due, subscribers);
     }
 
     @Override
     protected BiConsumer<Key, Long> turn() {
-      LookupEntry target = target(key);
+      LookupEntry target = target(due.target());
       return (subscriber, ticket) -> reply(subscriber, ticket, target);
     }
   }

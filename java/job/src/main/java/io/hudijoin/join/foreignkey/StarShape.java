@@ -25,12 +25,10 @@ public record StarShape(
    * One looked-up table.
    *
    * @param required an inner join: with no partner here there is no wide row
-   * @param shared the table has the driving row's key, so it needs no look-up side
    * @param exact no two primary keys of the table are equal as join keys
    * @param ttlMillis how long its rows may be idle, or 0 for ever
    */
-  public record Slot(boolean required, boolean shared, boolean exact, long ttlMillis)
-      implements Serializable {}
+  public record Slot(boolean required, boolean exact, long ttlMillis) implements Serializable {}
 
   /**
    * No repair, under way or to come, reads a mirror that lacks a change of an earlier epoch. The
@@ -46,10 +44,5 @@ public record StarShape(
 
   public boolean repairs() {
     return log != null;
-  }
-
-  /** Tables that all share a key need the assembler alone. */
-  public boolean needsRouter() {
-    return slots.stream().anyMatch(slot -> !slot.shared);
   }
 }

@@ -77,9 +77,8 @@ public final class SymmetricJoin implements Rules.Two<Claim, Claim> {
     if (Arrays.equals(before, claim.columns())) {
       return;
     }
-    members
-        .get(side)
-        .put(key, claim.owner(), new Member(claim.columns(), old != null && old.padded()));
+    boolean padded = old != null && old.padded();
+    members.get(side).put(key, claim.owner(), new Member(claim.columns(), padded));
     int other = RIGHT - side;
     // Only an outer side needs to know whether the other is empty.
     boolean firstOrLast = false;
@@ -112,9 +111,8 @@ public final class SymmetricJoin implements Rules.Two<Claim, Claim> {
     parts[due.side()] = columns;
     keys[RIGHT - due.side()] = partner == null ? "" : partner.toString();
     parts[RIGHT - due.side()] = partners;
-    host.emit(
-        Ports.WIDE,
-        new JoinedChange(delete, keys[LEFT] + "-" + keys[RIGHT] + "-" + due.target(), parts));
+    String key = keys[LEFT] + "-" + keys[RIGHT] + "-" + due.target();
+    host.emit(Ports.WIDE, new JoinedChange(delete, key, parts));
   }
 
   /**
@@ -122,26 +120,20 @@ public final class SymmetricJoin implements Rules.Two<Claim, Claim> {
    * two rows that are deleted together could each miss the other.
    */
   private final class Matches extends FanOuts.Scan<Member> {
-    private final FanOuts.Due due;
     private Member row;
 
     Matches(FanOuts.Due due) {
-      super(members.get(RIGHT - due.side()).items(due.target()));
-      this.due = due;
+      super(due, members.get(RIGHT - due.side()));
     }
 
     @Override
     protected BiConsumer<Key, Member> turn() {
       row = members.get(due.side()).get(due.target(), due.owner());
       byte[] columns = row.columns();
-      return (key, other) ->
-          emit(
-              due,
-              due.owner(),
-              key,
-              columns,
-              other.columns(),
-              columns == null || other.columns() == null);
+      return (key, other) -> {
+        boolean gone = columns == null || other.columns() == null;
+        emit(due, due.owner(), key, columns, other.columns(), gone);
+      };
     }
 
     @Override
@@ -159,11 +151,8 @@ public final class SymmetricJoin implements Rules.Two<Claim, Claim> {
 
   /** Adds or removes the lone rows of one side, after the other has lost or gained its only row. */
   private final class Pads extends FanOuts.Scan<Member> {
-    private final FanOuts.Due due;
-
     Pads(FanOuts.Due due) {
-      super(members.get(due.side()).items(due.target()));
-      this.due = due;
+      super(due, members.get(due.side()));
     }
 
     @Override

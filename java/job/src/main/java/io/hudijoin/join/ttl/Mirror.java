@@ -12,7 +12,10 @@ public interface Mirror<T> extends Serializable {
    */
   long covers(long completed);
 
-  /** Reads every row. It may give changes that the join has not had yet. */
+  /**
+   * Reads every row, and starts when the first is asked for. It may give changes that the join has
+   * not had yet.
+   */
   Scan<T> scan();
 
   /** One pass over the table. */

@@ -21,7 +21,7 @@ final class RepairBatch {
   private final long covers;
   private final Map<Integer, Set<Key>> changed = new TreeMap<>();
   private final Map<Integer, Set<Key>> asked = new TreeMap<>();
-  private final Queue<Pass<?, ?>> passes = new ArrayDeque<>();
+  private final Queue<Pass<?>> passes = new ArrayDeque<>();
   private long staleRows;
   private int keys;
 
@@ -35,14 +35,12 @@ final class RepairBatch {
     int slot = entry.slot();
     boolean partner = entry.need() == StaleLog.Need.PARTNER;
     if (partner && !asked.containsKey(slot)) {
-      passes.add(
-          new Pass<>(mirrors.partners().get(slot), row -> refill(slot, row), () -> denyRest(slot)));
+      scan(mirrors.partners().get(slot), row -> refill(slot, row), () -> denyRest(slot));
     } else if (!partner && changed.isEmpty()) {
-      passes.add(new Pass<>(mirrors.driver(), this::revive, () -> {}));
+      scan(mirrors.driver(), this::revive, () -> {});
     }
-    if ((partner ? asked : changed)
-        .computeIfAbsent(slot, any -> new HashSet<>())
-        .add(entry.target())) {
+    Map<Integer, Set<Key>> wanted = partner ? asked : changed;
+    if (wanted.computeIfAbsent(slot, any -> new HashSet<>()).add(entry.target())) {
       keys++;
     }
     staleRows += entry.rows();
@@ -67,15 +65,19 @@ final class RepairBatch {
   }
 
   void close() {
-    passes.forEach(Pass::close);
+    passes.forEach(pass -> pass.scan.close());
+  }
+
+  private <R, T> void scan(Repairer.Replay<R, T> mirror, Consumer<T> each, Runnable atEnd) {
+    Consumer<R> replayed = row -> Optional.ofNullable(mirror.steps().apply(row)).ifPresent(each);
+    passes.add(new Pass<>(mirror.table().scan(), replayed, atEnd));
   }
 
   private void revive(Arrival row) {
     for (Map.Entry<Integer, Set<Key>> slot : changed.entrySet()) {
       if (slot.getValue().contains(row.targets()[slot.getKey()])) {
-        host.emit(
-            Ports.ARRIVALS,
-            new Arrival(Arrival.Action.REPAIR, row.key(), row.row(), row.targets()));
+        Arrival repair = new Arrival(Arrival.Action.REPAIR, row.key(), row.row(), row.targets());
+        host.emit(Ports.ARRIVALS, repair);
         return;
       }
     }
@@ -93,35 +95,14 @@ final class RepairBatch {
         .forEach(key -> host.emit(Ports.refills(slot), new Claim(key, key, null, covers)));
   }
 
-  /** A scan that is opened when its turn comes. */
-  private static final class Pass<R, T> {
-    private final Repairer.Replay<R, T> mirror;
-    private final Consumer<T> each;
-    private final Runnable atEnd;
-    private Mirror.Scan<R> scan;
-
-    Pass(Repairer.Replay<R, T> mirror, Consumer<T> each, Runnable atEnd) {
-      this.mirror = mirror;
-      this.each = each;
-      this.atEnd = atEnd;
-    }
-
+  private record Pass<R>(Mirror.Scan<R> scan, Consumer<R> each, Runnable atEnd) {
     boolean advance() {
-      if (scan == null) {
-        scan = mirror.table().scan();
-      }
-      if (scan.advance(row -> Optional.ofNullable(mirror.steps().apply(row)).ifPresent(each))) {
+      if (scan.advance(each)) {
         return true;
       }
-      close();
+      scan.close();
       atEnd.run();
       return false;
-    }
-
-    void close() {
-      if (scan != null) {
-        scan.close();
-      }
     }
   }
 }

@@ -82,7 +82,6 @@ public final class Repairer implements Rules.One<Arrival> {
 
   @Override
   public void barrier(long checkpoint) {
-
     doneAtCheckpoint.put(checkpoint, done);
     // In this order: every file older than what the mirrors cover is there by now.
     host.pendingSince(mirrors.covers(completed));

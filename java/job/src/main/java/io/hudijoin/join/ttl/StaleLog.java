@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * The folder in which a star's look-up sides leave stale keys for its {@link Repairer}, since a
@@ -58,9 +59,8 @@ public record StaleLog(Location folder) implements Serializable {
             Cause.LATER_FORMAT, file + " was written by a newer hudijoin.", "upgrade hudijoin.");
       }
       for (int need = in.readByte(); need != END; need = in.readByte()) {
-        to.accept(
-            new Entry(
-                Need.values()[need], (int) Wire.readCount(in), Key.read(in), Wire.readCount(in)));
+        int slot = (int) Wire.readCount(in);
+        to.accept(new Entry(Need.values()[need], slot, Key.read(in), Wire.readCount(in)));
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + file, e);
@@ -102,17 +102,12 @@ public record StaleLog(Location folder) implements Serializable {
 
     @Override
     public void barrier(long checkpoint) {
-      if (file == null) {
-        return;
-      }
-      try {
-        out.writeByte(END);
-        file.publish();
+      if (file != null) {
+        Uncheck.accept(out::writeByte, END);
+        Uncheck.run(file::publish);
         close();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
+        host.count(Count.QUEUED, 1);
       }
-      host.count(Count.QUEUED, 1);
     }
 
     @Override

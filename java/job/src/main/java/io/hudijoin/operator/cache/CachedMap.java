@@ -17,7 +17,6 @@ public final class CachedMap<V> extends Cache implements KeyedMap<V> {
   private record Write<V>(Key item, V value) {}
 
   private final KeyedMap<V> map;
-
   private final Map<Key, List<Write<V>>> writes = new HashMap<>();
 
   public CachedMap(KeyedMap<V> map, boolean empty, int keyGroups, HeapShare share) {

@@ -19,9 +19,7 @@ public final class CachedValues<V> extends Cache implements KeyedValues<V> {
 
   private final KeyedValues<V> store;
   private final Codec<V> codec;
-
   private final Slots slots;
-
   private final DataInputDeserializer in = new DataInputDeserializer();
   private DataOutputSerializer out = new DataOutputSerializer(LARGEST_BYTES);
 
@@ -30,7 +28,6 @@ public final class CachedValues<V> extends Cache implements KeyedValues<V> {
     super(empty, keyGroups, share);
     this.store = store;
     this.codec = codec;
-
     slots = new Slots(share);
   }
 

@@ -67,7 +67,7 @@ public final class Collation {
    * the texts do. They are in saved state, so they cannot change.
    *
    * @return possibly the argument itself
-   * @throws io.hudijoin.Refusal if the text has a character whose weight we cannot know
+   * @throws io.hudijoin.error.Refusal if the text has a character whose weight we cannot know
    */
   public byte[] weigh(byte[] utf8) {
     return weigher.apply(utf8);

@@ -2,7 +2,6 @@ package io.hudijoin.row.collation;
 
 import io.hudijoin.row.collation.Icu.Element;
 import java.io.ByteArrayOutputStream;
-import java.util.List;
 
 /**
  * The collations that follow the Unicode Collation Algorithm. MySQL leaves out its normalization
@@ -43,17 +42,15 @@ final class UcaWeights implements Weights {
   public byte[] of(int codePoint) {
     Integer group = version.group(codePoint, icu.parts(codePoint), level == Level.CASE);
     String spelling = version.spelling(codePoint);
-    boolean known = icu.isInUnicode(version.major, version.minor, codePoint);
     if (group != null) {
       return ofGroup(group);
     }
-    if (spelling == null && !known) {
+    if (spelling == null && !icu.isInUnicode(version.major, version.minor, codePoint)) {
       return ofGroup(codePoint);
     }
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     for (int each : spelling == null ? new int[] {codePoint} : spelling.codePoints().toArray()) {
-      List<Element> elements = icu.elements(each);
-      elements.stream().limit(MOST_ELEMENTS).forEach(element -> write(element, out));
+      icu.elements(each).stream().limit(MOST_ELEMENTS).forEach(element -> write(element, out));
     }
     return out.toByteArray();
   }

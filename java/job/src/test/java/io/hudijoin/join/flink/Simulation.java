@@ -228,13 +228,15 @@ final class Simulation {
 
     @Override
     public Mirror.Scan<RowData> scan() {
-      Iterator<List<Object>> rows =
-          world
-              .rows(table, direct ? mirrored.positions.get(table) : world.log(table).size())
-              .iterator();
       return new Mirror.Scan<>() {
+        private Iterator<List<Object>> rows;
+
         @Override
         public boolean advance(Consumer<RowData> to) {
+          if (rows == null) {
+            int position = direct ? mirrored.positions.get(table) : world.log(table).size();
+            rows = world.rows(table, position).iterator();
+          }
           boolean more = rows.hasNext();
           if (more) {
             to.accept(row(table, rows.next(), false));
