@@ -51,10 +51,6 @@ public record Field(
     return Json.with(this, "name", newName);
   }
 
-  public Field labelled(List<String> newLabels) {
-    return Json.with(this, "labels", newLabels);
-  }
-
   public Field required() {
     return nullable ? Json.with(this, "nullable", false) : this;
   }
