@@ -14,7 +14,6 @@ import io.hudijoin.sink.hudi.BucketedChange;
 import io.hudijoin.sink.hudi.HudiSink;
 import io.hudijoin.sink.hudi.UnseenRowDeleter;
 import io.hudijoin.source.SourceHandle;
-import io.hudijoin.source.Sources;
 import io.hudijoin.status.Goals;
 import io.hudijoin.storage.Location;
 import io.hudijoin.verify.tap.Tap;
@@ -37,15 +36,10 @@ public final class Composer {
   /** The whole topology: sources, then joins, then sinks. Returns an operator of each sink. */
   public static List<SingleOutputStreamOperator<?>> compose(
       StreamExecutionEnvironment env, JobRecord record) {
-    return compose(env, record, record.sources());
-  }
-
-  public static List<SingleOutputStreamOperator<?>> compose(
-      StreamExecutionEnvironment env, JobRecord record, Sources sources) {
     Plan plan = record.plan();
     ProgressStore board = record.board();
     Map<Node, DataStream<RowData>> streams = new HashMap<>();
-    for (SourceHandle source : sources.all()) {
+    for (SourceHandle source : record.sources().all()) {
       streams.putAll(source.stream(env, record.id(), record.onCluster()));
     }
     // Verify watches and mends the job through a tap behind each source and ahead of each sink.
