@@ -45,12 +45,10 @@ public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild) 
     for (Plan.Table table : diff.plan().tables()) {
       tables.put(table.name(), written(table, diff.verdicts().get(table.name()), job));
     }
-    diff.verdicts()
-        .keySet()
-        .forEach(
-            name ->
-                tables.computeIfAbsent(
-                    name, left -> leftBehind(Deployment.write(diff.before().description(), left))));
+    JobDescription deployed = diff.before().description();
+    for (String name : diff.before().tables().keySet()) {
+      tables.computeIfAbsent(name, left -> leftBehind(Deployment.write(deployed, left)));
+    }
     return new PlanSummary(tables, List.copyOf(JobDiff.refused(diff.verdicts()).keySet()));
   }
 
@@ -89,16 +87,11 @@ public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild) 
     ttls.put("left", join.ttlMillis() / 1000.0);
     ttls.put("right", join.rightTtlMillis() / 1000.0);
     ttls.values().removeIf(seconds -> seconds == 0);
-    return Stream.concat(
-        Stream.concat(joins(join.left(), job), joins(join.right(), job)),
-        Stream.of(
-            new Join(
-                join.how(),
-                names(join.left(), job),
-                names(join.right(), job),
-                join.on(),
-                ttls,
-                ttls.isEmpty() ? null : join.onStale())));
+    String onStale = ttls.isEmpty() ? null : join.onStale();
+    List<String> left = names(join.left(), job);
+    Join own = new Join(join.how(), left, names(join.right(), job), join.on(), ttls, onStale);
+    Stream<Join> feeding = Stream.concat(joins(join.left(), job), joins(join.right(), job));
+    return Stream.concat(feeding, Stream.of(own));
   }
 
   private static List<String> names(Input input, JobDescription job) {
