@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.flink.shaded.guava31.com.google.common.base.Suppliers;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -54,14 +56,10 @@ public final class HudiSourceKind implements SourceKind {
   }
 
   /** One table, as the tables of one generation read it. */
-  private static final class Handle implements SourceHandle {
-    private final HudiScan scan;
-    private final Context job;
-    private TableSpec outside;
-
+  private record Handle(HudiScan scan, Context job, Supplier<TableSpec> known)
+      implements SourceHandle {
     Handle(HudiScan scan, Context job) {
-      this.scan = scan;
-      this.job = job;
+      this(scan, job, Suppliers.memoize(scan::forReading));
     }
 
     @Override
@@ -98,17 +96,14 @@ public final class HudiSourceKind implements SourceKind {
     @Override
     public void scan(Copies copies) throws Exception {
       if (outside().isPresent()) {
-        copies.begin("Reading " + outside.info().name());
-        SnapshotReader.forEach(outside, row -> copies.apply(scan, Rows.bytes(row)));
+        copies.begin("Reading " + known.get().info().name());
+        SnapshotReader.forEach(known.get(), row -> copies.apply(scan, Rows.bytes(row)));
       }
     }
 
     /** The table, unless the job writes it. */
-    private synchronized Optional<TableSpec> outside() {
-      if (outside == null && scan.writer() == null) {
-        outside = scan.forReading();
-      }
-      return Optional.ofNullable(outside);
+    private Optional<TableSpec> outside() {
+      return scan.writer() == null ? Optional.of(known.get()) : Optional.empty();
     }
   }
 }

@@ -35,7 +35,6 @@ public record Received(int partition, long offset, long millis, byte[] key, byte
 
   /** The form between operators. */
   public static final class Format implements Codec<Received> {
-
     @Override
     public void write(Received record, DataOutput out) throws IOException {
       Wire.writeCount(record.partition, out);

@@ -114,15 +114,14 @@ final class Canal implements Envelope {
   }
 
   private Object[] row(JsonNode image, JsonNode types, List<String> wanted) {
-    return schema.columns().stream()
-        .map(
-            column -> {
-              String name = column.name();
-              return image.hasNonNull(name) && wanted.contains(name)
-                  ? values.parse(
-                      JsonTree.text(image.get(name)), JsonTree.text(types.path(name)), column)
-                  : null;
-            })
-        .toArray();
+    Object[] row = new Object[schema.columns().size()];
+    for (int i = 0; i < row.length; i++) {
+      Column column = schema.columns().get(i);
+      if (image.hasNonNull(column.name()) && wanted.contains(column.name())) {
+        String type = JsonTree.text(types.path(column.name()));
+        row[i] = values.parse(JsonTree.text(image.get(column.name())), type, column);
+      }
+    }
+    return row;
   }
 }

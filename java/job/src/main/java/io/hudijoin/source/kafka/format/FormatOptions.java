@@ -14,20 +14,14 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.Validate;
 
-/** A format's options, under Flink's names. One that the format never asks for is refused. */
-public final class FormatOptions {
-  private final FromKafka topic;
-  private final String prefix;
-  private final Set<String> asked;
-
+/**
+ * A format's options, under Flink's names. One that the format never asks for is refused.
+ *
+ * @param asked the whole names that have been asked for so far
+ */
+public record FormatOptions(FromKafka topic, String prefix, Set<String> asked) {
   public FormatOptions(FromKafka topic) {
     this(topic, "", new TreeSet<>());
-  }
-
-  private FormatOptions(FromKafka topic, String prefix, Set<String> asked) {
-    this.topic = topic;
-    this.prefix = prefix;
-    this.asked = asked;
   }
 
   /** Those whose names start so, by the rest of their names. */

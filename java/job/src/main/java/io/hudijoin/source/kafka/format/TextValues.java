@@ -20,6 +20,7 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
@@ -49,10 +50,8 @@ final class TextValues {
   }
 
   static byte[] reversed(byte[] bytes) {
-    byte[] reversed = new byte[bytes.length];
-    for (int i = 0; i < bytes.length; i++) {
-      reversed[i] = bytes[bytes.length - 1 - i];
-    }
+    byte[] reversed = bytes.clone();
+    ArrayUtils.reverse(reversed);
     return reversed;
   }
 

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** Turns a record into versions of keys: all that it holds, or none and a {@link BadRecord}. */
 public final class Decoder {
@@ -86,17 +87,13 @@ public final class Decoder {
 
   private void upsert(Change change, Received record, List<Version> to) {
     Object[] row = change.row();
-    long[] lacking =
-        IntStream.range(0, row.length)
-            .filter(i -> row[i] instanceof Unchanged)
-            .asLongStream()
-            .toArray();
+    long[] lacking = NONE;
     byte[] reject = null;
-    for (long position : lacking) {
-      Unchanged unchanged = (Unchanged) row[(int) position];
-      row[(int) position] = unchanged.otherwise();
-      if (unchanged.cause() != null) {
-        reject = rejects.row(record, unchanged.cause());
+    for (int i = 0; i < row.length; i++) {
+      if (row[i] instanceof Unchanged unchanged) {
+        lacking = ArrayUtils.add(lacking, (long) i);
+        row[i] = unchanged.otherwise();
+        reject = unchanged.cause() == null ? reject : rejects.row(record, unchanged.cause());
       }
     }
     byte[] packed = rows.pack(row, false);

@@ -26,7 +26,6 @@ public record LastRow(byte[] stamp, byte[] row, byte[][] origins) {
 
   /** The stored form. */
   public static final class Format implements Codec<LastRow> {
-
     @Override
     public void write(LastRow last, DataOutput out) throws IOException {
       Trimmed.write(last.stamp, out);

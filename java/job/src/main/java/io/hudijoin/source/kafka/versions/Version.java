@@ -27,7 +27,6 @@ public record Version(
     byte[] reject) {
   /** The form between operators. */
   public static final class Format implements Codec<Version> {
-
     @Override
     public void write(Version version, DataOutput out) throws IOException {
       Wire.writeAll(new byte[][] {version.key, version.stamp, version.row, version.reject}, out);
