@@ -72,7 +72,11 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
       out.collect(new Captured(Captured.FOR_CASCADES, message, position));
       return;
     }
-    Target target = target(id);
+    if (targets == null) {
+      selection = new Selection(spec);
+      targets = new HashMap<>();
+    }
+    Target target = targets.computeIfAbsent(id, this::target);
     if (position == ProgressEntry.IN_SNAPSHOT && target.child >= 0) {
       Object[] row =
           selection.snapshotGraph().tables().get(target.child).columns().stream()
@@ -87,17 +91,9 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
   }
 
   private Target target(TableId id) {
-    if (targets == null) {
-      selection = new Selection(spec);
-      targets = new HashMap<>();
-    }
-    return targets.computeIfAbsent(
-        id,
-        any -> {
-          TableName table = selection.canonical(DebeziumTableStub.name(id));
-          CascadeGraph graph = selection.snapshotGraph();
-          return new Target(
-              StreamRows.of(table, selection), graph.hasChild(table) ? graph.indexOf(table) : -1);
-        });
+    TableName table = selection.canonical(DebeziumTableStub.name(id));
+    CascadeGraph graph = selection.snapshotGraph();
+    int child = graph.hasChild(table) ? graph.indexOf(table) : -1;
+    return new Target(StreamRows.of(table, selection), child);
   }
 }

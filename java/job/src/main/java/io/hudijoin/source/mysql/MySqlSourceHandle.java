@@ -41,6 +41,7 @@ public final class MySqlSourceHandle implements SourceHandle {
   private final Plan plan;
   private final ProgressStore progress;
   private final List<MySqlScan> scans;
+  private final Server planned;
 
   /** Where the server is now. The plan has it as it was deployed. */
   private final Server server;
@@ -53,7 +54,8 @@ public final class MySqlSourceHandle implements SourceHandle {
     plan = job.plan();
     progress = job.progress();
     scans = plan.nodes(MySqlScan.class).stream().filter(each -> each.source().equals(id)).toList();
-    String login = plan.servers().get(id).id();
+    planned = plan.servers().get(id);
+    String login = planned.id();
     server =
         job.described().servers().stream().filter(each -> each.id().equals(login)).findAny().get();
     password = job.secrets().get(login);
@@ -113,9 +115,9 @@ public final class MySqlSourceHandle implements SourceHandle {
       // Only this run can tell whether it follows more foreign keys than the last.
       progress.post(id, last.owing());
     }
-    Login login = Login.of(planned());
+    Login login = Login.of(planned);
     Secret secret = new Secret(jobId + id, password, onCluster);
-    Bookmark bookmark = new Bookmark(progress, id, planned().uuid());
+    Bookmark bookmark = new Bookmark(progress, id, planned.uuid());
     GuardedSource source =
         new GuardedSource(jobId + id, login, secret, env.getParallelism(), spec, bookmark);
     DataStream<Captured> captured =
@@ -135,18 +137,14 @@ public final class MySqlSourceHandle implements SourceHandle {
     return changes;
   }
 
-  private Server planned() {
-    return plan.servers().get(id());
-  }
-
   private Selection.Spec spec() {
     List<CapturedTable> tables = scans.stream().map(scan -> CapturedTable.of(scan, plan)).toList();
-    return new Selection.Spec(tables, planned().access().caseless(), planned().access().spared());
+    return new Selection.Spec(tables, planned.access().caseless(), planned.access().spared());
   }
 
   /** Refuses cascades that pass through a table which the source cannot follow. */
   private CascadeGraph cascades(Selection.Spec spec) {
-    return CurrentDefinitions.graph(new Selection(spec), Login.of(planned()), password);
+    return CurrentDefinitions.graph(new Selection(spec), Login.of(planned), password);
   }
 
   @Override
@@ -163,12 +161,9 @@ public final class MySqlSourceHandle implements SourceHandle {
   public List<Snapshot> snapshots() {
     ProgressEntry live = progress.read(ProgressStore.live(id()));
     boolean reading = live.position() == ProgressEntry.IN_SNAPSHOT;
-    return scans.stream()
-        .map(MySqlScan::name)
-        .map(
-            name ->
-                new Snapshot(name, reading, live.count(name), plan.job().rowsOf(server.id(), name)))
-        .toList();
+    Function<String, Snapshot> ofTable =
+        name -> new Snapshot(name, reading, live.count(name), plan.job().rowsOf(server.id(), name));
+    return scans.stream().map(MySqlScan::name).map(ofTable).toList();
   }
 
   /** A table that several sources follow is read once, by the first of them. */

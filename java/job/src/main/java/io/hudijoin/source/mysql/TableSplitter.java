@@ -111,9 +111,8 @@ final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
   }
 
   private void schedule(long millis, Runnable action) {
-    getProcessingTimeService()
-        .registerTimer(
-            getProcessingTimeService().getCurrentProcessingTime() + millis, time -> action.run());
+    long now = getProcessingTimeService().getCurrentProcessingTime();
+    getProcessingTimeService().registerTimer(now + millis, time -> action.run());
   }
 
   private void tick() {

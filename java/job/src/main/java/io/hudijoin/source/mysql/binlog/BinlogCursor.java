@@ -76,13 +76,9 @@ public final class BinlogCursor {
         gtids == null
             || file.created() != 0 && server.binlogFiles().getOrDefault(file.name(), 0L) >= offset
             || !server.hasGtids();
-    LOG.info(
-        "Reading the binlog of {}:{} from {}:{}, by {}",
-        binlog.config().hostname(),
-        binlog.config().port(),
-        file.name(),
-        offset,
-        byOffset ? "that position" : "the GTIDs " + gtids);
+    String at = binlog.config().hostname() + ":" + binlog.config().port();
+    String by = byOffset ? "that position" : "the GTIDs " + gtids;
+    LOG.info("Reading the binlog of {} from {}:{}, by {}", at, file.name(), offset, by);
     if (byOffset) {
       becomeExact(file.name(), offset, offset);
       return binlog.follow(file.name(), offset);

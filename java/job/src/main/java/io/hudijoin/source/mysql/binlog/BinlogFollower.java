@@ -114,11 +114,10 @@ public final class BinlogFollower {
   private void requireNoCapturedRows(Event undone) throws IOException {
     TableName table = undone.type() == EventType.TABLE_MAP ? undone.tableName() : null;
     if (table != null && decodes(table)) {
-      throw unlogged(
-          "MySQL rolled back a prepared XA transaction, whose rows of %s the job may hold from an earlier version of hudijoin."
-              .formatted(table),
-          "",
-          List.of(table));
+      String found =
+          "MySQL rolled back a prepared XA transaction, whose rows of %s the job may hold from an"
+              + " earlier version of hudijoin.";
+      throw unlogged(found.formatted(table), "", List.of(table));
     }
   }
 

@@ -134,14 +134,9 @@ public final class BinlogReader implements Closeable {
   }
 
   private Event event(EventHeaderV4 header, InputStream from, int checksum) throws IOException {
+    byte[] body = body(header, from, checksum);
     return new Event(
-        header.getEventType(),
-        header.getFlags(),
-        header.getTimestamp(),
-        file,
-        start,
-        end,
-        body(header, from, checksum));
+        header.getEventType(), header.getFlags(), header.getTimestamp(), file, start, end, body);
   }
 
   private static byte[] body(EventHeaderV4 header, InputStream from, int checksum)

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
@@ -66,18 +67,15 @@ public record BinlogSplits(Selection selection) {
   /** A saved split, for the tables and columns that the job reads now. */
   public MySqlBinlogSplit renewed(MySqlBinlogSplit saved) {
     Map<TableName, ColumnLayout> layouts = DebeziumTableStub.layouts(saved.getTableSchemas());
-    Set<TableName> needed =
+    Function<TableName, ColumnLayout> layout =
+        table -> layouts.getOrDefault(table, ColumnLayout.NONE);
+    Set<TableName> kept =
         Reachable.from(
             layouts.keySet().stream().filter(selection::captures),
-            table ->
-                layouts
-                    .getOrDefault(table, ColumnLayout.NONE)
-                    .cascadingParents()
-                    .map(selection::canonical));
+            table -> layout.apply(table).cascadingParents().map(selection::canonical));
     layouts
         .keySet()
-        .removeIf(
-            table -> !needed.contains(table) && !selection.follows(table, layouts.get(table)));
+        .removeIf(table -> !kept.contains(table) && !selection.follows(table, layouts.get(table)));
     return split(saved.getStartingOffset(), layouts);
   }
 
@@ -88,18 +86,13 @@ public record BinlogSplits(Selection selection) {
   private MySqlBinlogSplit split(BinlogOffset offset, Map<TableName, ColumnLayout> layouts) {
     Map<TableId, TableChange> stubs = new HashMap<>();
     List<FinishedSnapshotSplitInfo> chunks = new ArrayList<>();
-    layouts.forEach(
-        (table, layout) -> {
-          TableId alias = DebeziumTableStub.alias(table);
-          stubs.put(alias, DebeziumTableStub.forBinlog(table, layout, selection));
-          chunks.add(new FinishedSnapshotSplitInfo(alias, alias + ":0", null, null, offset));
-        });
+    for (TableName table : layouts.keySet()) {
+      TableId alias = DebeziumTableStub.alias(table);
+      stubs.put(alias, DebeziumTableStub.forBinlog(table, layouts.get(table), selection));
+      chunks.add(new FinishedSnapshotSplitInfo(alias, alias + ":0", null, null, offset));
+    }
+    String id = MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID;
     return new MySqlBinlogSplit(
-        MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID,
-        offset,
-        BinlogOffset.ofNonStopping(),
-        chunks,
-        stubs,
-        chunks.size());
+        id, offset, BinlogOffset.ofNonStopping(), chunks, stubs, chunks.size());
   }
 }

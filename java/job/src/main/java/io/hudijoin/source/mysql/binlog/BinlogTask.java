@@ -13,6 +13,7 @@ import io.debezium.pipeline.source.spi.ChangeEventSource.ChangeEventSourceContex
 import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
 import io.debezium.schema.SchemaChangeEvent;
+import io.debezium.schema.SchemaChangeEvent.SchemaChangeEventType;
 import io.debezium.util.Clock;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.cascade.flink.CascadeFeed;
@@ -159,18 +160,12 @@ public class BinlogTask {
     @Override
     public void announce(List<Table> stubs) throws IOException {
       stubs.forEach(task.getSchema()::refresh);
-      TableId id = stubs.get(0).id();
+      Table first = stubs.get(0);
+      TableId id = first.id();
       offset.tableEvent(id.catalog(), Set.of(id), Instant.now());
+      SchemaChangeEventType type = SchemaChangeEventType.CREATE;
       SchemaChangeEvent change =
-          SchemaChangeEvent.of(
-              SchemaChangeEvent.SchemaChangeEventType.CREATE,
-              partition,
-              offset,
-              id.catalog(),
-              null,
-              "",
-              stubs.get(0),
-              false);
+          SchemaChangeEvent.of(type, partition, offset, id.catalog(), null, "", first, false);
       stubs.stream().skip(1).forEach(change.getTableChanges()::create);
       enqueue(
           () ->

@@ -28,17 +28,13 @@ final class Catalog extends ServerLookups {
   /** A line in a server's list of tables. A view has no engine. */
   record Entry(TableName name, String engine, long estimatedRows) {}
 
-  private final Login login;
+  final Login login;
   private final Map<String, List<Entry>> listed = new HashMap<>();
   private Map<String, String> settings;
 
   Catalog(Login login, String password) {
     super(() -> login.probe(password));
     this.login = login;
-  }
-
-  Login login() {
-    return login;
   }
 
   /** The global variables. */
@@ -100,7 +96,12 @@ final class Catalog extends ServerLookups {
 
   /** Its key is empty if it has none. */
   SourceTable table(TableName table) {
-    requireReadable(table);
+    // information_schema would hide the columns that a grant leaves out.
+    if (denies(table)) {
+      String found =
+          "The user %s may not read all of %s at %s.".formatted(login.user(), table, login);
+      throw new Refusal(Cause.ACCESS_DENIED, found, grantOf(table)).about(table.toString());
+    }
     Map<String, List<String>> indexes = new LinkedHashMap<>();
     each(
         "SELECT INDEX_NAME, COLUMN_NAME FROM information_schema.STATISTICS"
@@ -137,17 +138,6 @@ final class Catalog extends ServerLookups {
     boolean unsigned = type.endsWith("int") && row.getString(3).contains("unsigned");
     return new SourceColumn(
         row.getString(1), type, unsigned, row.getInt(4), row.getInt(5), row.getString(6));
-  }
-
-  /** information_schema would hide the columns that a grant leaves out. */
-  private void requireReadable(TableName table) {
-    if (denies(table)) {
-      throw new Refusal(
-              Cause.ACCESS_DENIED,
-              "The user %s may not read all of %s at %s.".formatted(login.user(), table, login),
-              grantOf(table))
-          .about(table.toString());
-    }
   }
 
   private Map<String, String> pairs(String sql) {

@@ -21,14 +21,12 @@ final class Connections {
 
   /** The catalog's login has the mode "preferred" settled as "required" or "disabled". */
   static Catalog open(Login login, String password) {
+    boolean preferred = login.tls().equals("preferred");
     try {
-      if (!login.tls().equals("preferred")) {
-        return open(login, login.tls(), password);
-      }
       try {
-        return open(login, "required", password);
+        return open(login, preferred ? "required" : login.tls(), password);
       } catch (SQLException e) {
-        if (!isAboutTls(e)) {
+        if (!preferred || !isAboutTls(e)) {
           throw e;
         }
         return open(login, "disabled", password);

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Asks MySQL for the columns and keys of a job's tables, and checks them and their servers. */
@@ -42,7 +43,7 @@ public final class MySqlDiscovery {
   private static Server describe(
       MySqlLogin login, Catalog server, Map<String, Long> estimatedRows, Findings findings) {
     ServerRules serverRules = new ServerRules(server, findings);
-    TableRules tableRules = new TableRules(server, findings);
+    TableRules tableRules = new TableRules(server, findings, new TreeSet<>());
     List<Found> found = new ArrayList<>();
     for (MySqlTable table : login.tables()) {
       findings.passes(
@@ -55,7 +56,7 @@ public final class MySqlDiscovery {
     serverRules.examine(
         tableRules.databases(), found.stream().mapToLong(Found::estimatedRows).sum());
     Cascades spared = spared(login.tables(), serverRules.logsCascades());
-    Login settled = server.login();
+    Login settled = server.login;
     Access access = new Access(settled.tls(), settled.authorities(), server.caseless(), spared);
     String uuid = server.uuid();
     List<SourceTable> tables = found.stream().map(Found::table).toList();

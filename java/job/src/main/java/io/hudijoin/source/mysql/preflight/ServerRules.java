@@ -41,7 +41,7 @@ final class ServerRules {
     if (!server.isAtLeast(5, 7) || server.version().contains("MariaDB")) {
       throw new Refusal(
           Cause.SOURCE_SETTING,
-          "The server at %s is version %s.".formatted(server.login(), server.version()),
+          "The server at %s is version %s.".formatted(server.login, server.version()),
           "read from MySQL 5.7 or later. MariaDB's binlog cannot be read.");
     }
   }
@@ -54,7 +54,7 @@ final class ServerRules {
           "use one of those, or run `hudijoin verify` often.");
     }
     if (!settings.get("log_bin").equals("ON")) {
-      findings.note(binlogOff(server.login()));
+      findings.note(binlogOff(server.login));
       return;
     }
     setting("binlog_format", "ROW");
@@ -115,7 +115,7 @@ final class ServerRules {
     } else if (settings.get("log_bin_basename").endsWith(RDS_BINLOG_NAME)) {
       warn(
           "is on Amazon RDS or Aurora, which purge the binlog at once unless told otherwise. The"
-              + " user %s may not ask how long it is kept.".formatted(server.login().user()),
+              + " user %s may not ask how long it is kept.".formatted(server.login.user()),
           "run GRANT EXECUTE ON PROCEDURE mysql.rds_show_configuration TO %s."
               .formatted(server.account()));
     } else if (!"OFF".equals(settings.get("binlog_expire_logs_auto_purge"))) {
@@ -182,11 +182,10 @@ final class ServerRules {
   }
 
   private void refuse(String found, String fix) {
-    findings.note(
-        new Refusal(Cause.SOURCE_SETTING, "MySQL at " + server.login() + " " + found, fix));
+    findings.note(new Refusal(Cause.SOURCE_SETTING, "MySQL at " + server.login + " " + found, fix));
   }
 
   private void warn(String found, String fix) {
-    findings.warn("MySQL at " + server.login() + " " + found, fix);
+    findings.warn("MySQL at " + server.login + " " + found, fix);
   }
 }

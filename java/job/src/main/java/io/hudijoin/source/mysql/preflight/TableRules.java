@@ -13,15 +13,18 @@ import io.hudijoin.source.mysql.table.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the tables that a job names on one server, and says what it needs of them. */
-final class TableRules {
+/**
+ * Finds the tables that a job names on one server, and says what it needs of them.
+ *
+ * @param databases gains those in which tables are found
+ */
+record TableRules(Catalog server, Findings findings, Set<String> databases) {
   private static final Set<String> SYSTEM_DATABASES =
       Set.of("information_schema", "mysql", "performance_schema", "sys");
 
@@ -31,15 +34,6 @@ final class TableRules {
   /** A table, or all the shards of one. */
   record Found(SourceTable table, long estimatedRows) {}
 
-  private final Catalog server;
-  private final Findings findings;
-  private final Set<String> databases = new TreeSet<>();
-
-  TableRules(Catalog server, Findings findings) {
-    this.server = server;
-    this.findings = findings;
-  }
-
   /** Throws what keeps the table from being described, and notes the rest. */
   Found examine(MySqlTable table) {
     List<Entry> entries = table.shards() == null ? List.of(entry(table)) : shards(table);
@@ -47,11 +41,6 @@ final class TableRules {
     return new Found(
         table.shards() == null ? found.get(0) : asOne(table, found),
         entries.stream().mapToLong(Entry::estimatedRows).sum());
-  }
-
-  /** Those in which tables have been found, in order. */
-  Set<String> databases() {
-    return databases;
   }
 
   private Entry entry(MySqlTable table) {
@@ -99,21 +88,17 @@ final class TableRules {
   }
 
   private Refusal missing(MySqlTable table, String like, String suggestion, String fix) {
-    return new Refusal(
-            Cause.TABLE_MISSING,
-            "MySQL at %s has no table %s%s that %s may read.%s"
-                .formatted(server.login(), like, table, server.login().user(), suggestion),
-            fix)
-        .about(table.toString());
+    String found =
+        "MySQL at %s has no table %s%s that %s may read.%s"
+            .formatted(server.login, like, table, server.login.user(), suggestion);
+    return new Refusal(Cause.TABLE_MISSING, found, fix).about(table.toString());
   }
 
   private SourceTable examine(Entry entry) {
     TableName name = entry.name();
     if (entry.engine() == null) {
-      throw unfit(
-          name,
-          name + " is a view, and the binlog holds changes of tables only.",
-          "read the tables behind it, and join them in the job.");
+      String found = name + " is a view, and the binlog holds changes of tables only.";
+      throw unfit(name, found, "read the tables behind it, and join them in the job.");
     }
     databases.add(name.database());
     nameAndEngine(name, entry.engine());
@@ -155,11 +140,8 @@ final class TableRules {
     shards.forEach(other -> requireAlike(table, first, other));
     String shard = table.shards().column();
     if (first.columns().stream().anyMatch(column -> column.name().equalsIgnoreCase(shard))) {
-      throw unfit(
-          table,
-          "The shards %s have a column %s, and the job adds one of that name."
-              .formatted(table, shard),
-          "rename the column in MySQL.");
+      String found = "The shards %s have a column %s, and the job adds one of that name.";
+      throw unfit(table, found.formatted(table, shard), "rename the column in MySQL.");
     }
     return new SourceTable(
         table.database(),
@@ -182,14 +164,11 @@ final class TableRules {
             .sorted()
             .collect(Collectors.joining(", "));
     if (!differing.isEmpty() || !other.key().equals(first.key())) {
-      throw unfit(
-          table,
-          "The shards %s and %s differ in %s."
-              .formatted(
-                  first.database() + "." + first.name(),
-                  other.database() + "." + other.name(),
-                  differing.isEmpty() ? "their primary keys" : differing),
-          "alter them to agree, or narrow the pattern.");
+      String found =
+          "The shards %s.%s and %s.%s differ in "
+              .formatted(first.database(), first.name(), other.database(), other.name());
+      String what = differing.isEmpty() ? "their primary keys" : differing;
+      throw unfit(table, found + what + ".", "alter them to agree, or narrow the pattern.");
     }
   }
 

@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql.server;
 
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.hudijoin.description.JobDefinition.MySqlLogin;
+import io.hudijoin.description.JobDescription.Access;
 import io.hudijoin.description.JobDescription.Server;
 import java.io.Serializable;
 import java.sql.Connection;
@@ -26,12 +27,9 @@ public record Login(String host, int port, String user, String tls, String autho
   }
 
   public static Login of(Server server) {
+    Access access = server.access();
     return new Login(
-        server.host(),
-        server.port(),
-        server.user(),
-        server.access().tls(),
-        server.access().authorities());
+        server.host(), server.port(), server.user(), access.tls(), access.authorities());
   }
 
   /** Refuses a file of authorities that has none. The mode may still be "preferred". */

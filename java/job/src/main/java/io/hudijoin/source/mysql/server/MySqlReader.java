@@ -67,15 +67,13 @@ public final class MySqlReader implements AutoCloseable {
     for (TableName name : names(table)) {
       Object[] blank = new Object[schema.columns().size()];
       if (label != null) {
-        blank[schema.names().indexOf(label)] =
-            StringData.fromString(
-                (server.access().caseless() ? name.lowerCase() : name).toString());
+        TableName shard = server.access().caseless() ? name.lowerCase() : name;
+        blank[schema.names().indexOf(label)] = StringData.fromString(shard.toString());
       }
       try {
-        inRanges(
-            table,
-            name,
-            from -> session.each(select + from, row -> pass(row, values, blank, rows)));
+        Consumer<String> query =
+            from -> session.each(select + from, row -> pass(row, values, blank, rows));
+        inRanges(table, name, query);
       } catch (Refusal refusal) {
         throw refusal.about(name.toString());
       }
@@ -121,11 +119,9 @@ public final class MySqlReader implements AutoCloseable {
             .filter(each -> Collation.mayLoseCodes(each.collation()))
             .map(MySqlReader::mayMeetAnother)
             .collect(Collectors.joining(" OR "));
+    String groups = " GROUP BY " + String.join(", ", parts) + " HAVING COUNT(*) > 1";
     Optional<String> key =
-        first(
-            table,
-            "SELECT CONCAT_WS(', ', " + shown + ")",
-            "WHERE " + doubtful + " GROUP BY " + String.join(", ", parts) + " HAVING COUNT(*) > 1");
+        first(table, "SELECT CONCAT_WS(', ', " + shown + ")", "WHERE " + doubtful + groups);
     if (key.isPresent()) {
       throw new Refusal(
               Cause.BAD_ROW,

@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -54,12 +55,8 @@ public final class Tls {
             "give the PEM file of the authority that signed the server's certificate.");
     try {
       String text = Files.readString(Path.of(file), StandardCharsets.ISO_8859_1);
-      String found =
-          CERTIFICATE
-              .matcher(text.replace("\r\n", "\n"))
-              .results()
-              .map(MatchResult::group)
-              .collect(Collectors.joining("\n"));
+      Stream<MatchResult> certificates = CERTIFICATE.matcher(text.replace("\r\n", "\n")).results();
+      String found = certificates.map(MatchResult::group).collect(Collectors.joining("\n"));
       if (store(found).size() == 0) {
         throw unusable;
       }
@@ -73,9 +70,8 @@ public final class Tls {
     Properties jdbc = new Properties();
     jdbc.setProperty("sslMode", login.tls().toUpperCase(Locale.ROOT));
     if (login.authorities() != null) {
-      jdbc.setProperty(
-          "trustCertificateKeyStoreUrl",
-          STORE_URLS.computeIfAbsent(login.authorities(), Tls::save));
+      String url = STORE_URLS.computeIfAbsent(login.authorities(), Tls::save);
+      jdbc.setProperty("trustCertificateKeyStoreUrl", url);
       jdbc.setProperty("trustCertificateKeyStorePassword", STORE_PASSWORD);
     }
     return jdbc;

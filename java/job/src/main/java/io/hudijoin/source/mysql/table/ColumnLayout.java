@@ -11,6 +11,7 @@ import io.hudijoin.source.mysql.statement.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -109,12 +110,9 @@ public record ColumnLayout(
 
   /** Whether a key keeps any two rows from agreeing in all of these columns. */
   public boolean uniqueOn(List<String> columns) {
-    List<List<String>> keys = new ArrayList<>(key.isEmpty() ? List.of() : List.of(key));
-    uniques.forEach(index -> keys.add(index.columns()));
-    return keys.stream()
-        .anyMatch(
-            parts ->
-                parts.stream().allMatch(part -> columns.stream().anyMatch(part::equalsIgnoreCase)));
+    Predicate<String> among = part -> columns.stream().anyMatch(part::equalsIgnoreCase);
+    return !key.isEmpty() && key.stream().allMatch(among)
+        || uniques.stream().anyMatch(index -> index.columns().stream().allMatch(among));
   }
 
   public boolean hasKey(List<String> columns) {

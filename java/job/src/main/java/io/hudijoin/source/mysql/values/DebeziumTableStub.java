@@ -52,11 +52,10 @@ public final class DebeziumTableStub {
   /** The layouts that were saved with these stubs. */
   public static Map<TableName, ColumnLayout> layouts(Map<TableId, TableChange> stubs) {
     Map<TableName, ColumnLayout> layouts = new HashMap<>();
-    stubs.forEach(
-        (id, stub) ->
-            layouts.put(
-                name(id),
-                Json.parse(stub.getTable().columns().get(0).comment(), ColumnLayout.class)));
+    for (TableId id : stubs.keySet()) {
+      String comment = stubs.get(id).getTable().columns().get(0).comment();
+      layouts.put(name(id), Json.parse(comment, ColumnLayout.class));
+    }
     return layouts;
   }
 

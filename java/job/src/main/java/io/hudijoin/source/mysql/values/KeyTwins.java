@@ -43,9 +43,8 @@ record KeyTwins(
     for (Part part : key) {
       alike.add(alike(part));
       if (canDiffer(part.field)) {
-        same.add(
-            "CAST(%s AS BINARY) = %s"
-                .formatted(Tokens.quote(part.field.name()), hex((byte[]) part.logged)));
+        String name = Tokens.quote(part.field.name());
+        same.add("CAST(%s AS BINARY) = %s".formatted(name, hex((byte[]) part.logged)));
       }
     }
     String sql =

@@ -46,23 +46,15 @@ public final class Values {
       case BIGINT -> (Long) value;
       case FLOAT -> ((Double) value).floatValue();
       case DOUBLE -> (Double) value;
-      case DECIMAL ->
-          Objects.requireNonNull(
-              DecimalData.fromBigDecimal(
-                  new BigDecimal((String) value).setScale(column.scale()),
-                  column.precision(),
-                  column.scale()),
-              "too many digits");
+      case DECIMAL -> {
+        BigDecimal number = new BigDecimal((String) value).setScale(column.scale());
+        DecimalData fitted = DecimalData.fromBigDecimal(number, column.precision(), column.scale());
+        yield Objects.requireNonNull(fitted, "too many digits");
+      }
       case STRING -> StringData.fromString((String) value);
       case BYTES -> (byte[]) value;
       case TIME -> micros((String) value, 0);
-      case DATE ->
-          isZero((String) value) ? ZeroDate.SURE.in(column) : (Object) (int) day((String) value);
-      case DATETIME, TIMESTAMP ->
-          isZero((String) value)
-              ? ZeroDate.SURE.in(column)
-              : Rows.timestamp(
-                  day((String) value) * MICROS_A_DAY + micros((String) value, DATE_LENGTH + 1));
+      case DATE, DATETIME, TIMESTAMP -> moment((String) value, column);
     };
   }
 
@@ -116,13 +108,17 @@ public final class Values {
     };
   }
 
-  private static boolean isZero(String date) {
-    return date.startsWith("0000") && ZERO_DATE.matcher(date).matches();
-  }
-
-  private static long day(String date) {
-    return LocalDate.of(number(date, 0, 4), number(date, 5, 7), number(date, 8, DATE_LENGTH))
-        .toEpochDay();
+  private static Object moment(String text, Column column) {
+    if (text.startsWith("0000") && ZERO_DATE.matcher(text).matches()) {
+      return ZeroDate.SURE.in(column);
+    }
+    long day =
+        LocalDate.of(number(text, 0, 4), number(text, 5, 7), number(text, 8, DATE_LENGTH))
+            .toEpochDay();
+    if (column.kind() == Kind.DATE) {
+      return (int) day;
+    }
+    return Rows.timestamp(day * MICROS_A_DAY + micros(text, DATE_LENGTH + 1));
   }
 
   /** Reads [-]h:mm:ss[.f] from a position on. */
