@@ -51,11 +51,11 @@ final class Expressions {
       return operands(node).stream().flatMap(each -> conjuncts(each, scope).stream()).toList();
     }
     Value whole = value(node, scope);
-    if (node.getKind() == SqlKind.EQUALS) {
-      whole =
-          whole.equating(value(operands(node).get(0), scope), value(operands(node).get(1), scope));
+    if (node.getKind() != SqlKind.EQUALS) {
+      return List.of(whole);
     }
-    return List.of(whole);
+    List<SqlNode> sides = operands(node);
+    return List.of(whole.equating(value(sides.get(0), scope), value(sides.get(1), scope)));
   }
 
   static Value value(SqlNode node, Scope scope) {
@@ -109,21 +109,16 @@ final class Expressions {
   }
 
   private static void requireOneRow(SqlNode node) {
-    String name = node instanceof SqlCall call ? call.getOperator().getName() : "";
-    String what;
+    String name =
+        node instanceof SqlCall call ? call.getOperator().getName().toUpperCase(Locale.ROOT) : "";
+    String why = " is not supported. An expression reads one row.";
     if (node.isA(SqlKind.QUERY)) {
-      what = "A subquery";
+      throw new ScriptError(node, "A subquery" + why, "write it as a JOIN.");
     } else if (node.getKind() == SqlKind.OVER) {
-      what = "A window";
-    } else if (AGGREGATES.contains(name.toUpperCase(Locale.ROOT))) {
-      what = "The aggregate " + name.toUpperCase(Locale.ROOT);
-    } else {
-      return;
+      throw new ScriptError(node, "A window" + why, Unsupported.READ_SIDE);
+    } else if (AGGREGATES.contains(name)) {
+      throw new ScriptError(node, "The aggregate " + name + why, Unsupported.READ_SIDE);
     }
-    throw new ScriptError(
-        node,
-        what + " is not supported. An expression reads one row.",
-        node.isA(SqlKind.QUERY) ? "write it as a JOIN." : Unsupported.READ_SIDE);
   }
 
   /** One that is written without parentheses, such as CURRENT_DATE. */

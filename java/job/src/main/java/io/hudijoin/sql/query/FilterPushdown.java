@@ -72,18 +72,16 @@ final class FilterPushdown {
 
   /** The equalities of a left and a right value, each in that order. */
   private static List<Value> takeKeys(List<Value> conditions, Set<Field> left, Set<Field> right) {
-    Predicate<Value> isKey =
-        it ->
-            !it.sides().isEmpty()
-                && isOf(it.sides().get(0), left)
-                && isOf(it.sides().get(1), right);
+    Predicate<Value> isKey = it -> isOf(it, 0, left) && isOf(it, 1, right);
     return take(conditions, it -> isKey.test(it) || isKey.test(it.mirrored())).stream()
         .map(it -> isKey.test(it) ? it : it.mirrored())
         .toList();
   }
 
-  private static boolean isOf(Value value, Set<Field> side) {
-    return !value.reads().isEmpty() && side.containsAll(value.reads());
+  /** Whether it is an equality, and that side of it reads some of the fields and no other. */
+  private static boolean isOf(Value condition, int side, Set<Field> fields) {
+    Set<Field> reads = condition.sides().isEmpty() ? Set.of() : condition.sides().get(side).reads();
+    return !reads.isEmpty() && fields.containsAll(reads);
   }
 
   private static List<Value> takeWithin(List<Value> conditions, Set<Field> side) {

@@ -23,6 +23,7 @@ import io.hudijoin.sql.table.MySqlConnector;
 import io.hudijoin.sql.table.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,15 +95,13 @@ final class InputBuilder {
     }
     Input input = build(filter.input(), unique, drives);
     requireRows(filter);
-    String condition = condition(filter);
-    script.check(filter.conditions().get(0).line(), "text", condition, "where()");
-    return new Where(input, condition);
+    int line = filter.conditions().get(0).line();
+    return new Where(input, script.check(line, "text", condition(filter), "where()"));
   }
 
   Select.Item item(String name, Value value, int line) {
     String text = value.field() == null ? text(value) : value.field().name();
-    script.check(line, "text", text, "select()");
-    return new Select.Item(name, text);
+    return new Select.Item(name, script.check(line, "text", text, "select()"));
   }
 
   void requireUtc(int line) {
@@ -215,11 +214,9 @@ final class InputBuilder {
 
   /** Flink passes over a record that fails a filter. Here it would delete its key's row. */
   private void requireRows(Filter filter) {
-    Set<Field> reads =
-        filter.conditions().stream()
-            .flatMap(condition -> condition.reads().stream())
-            .filter(field -> !key.contains(field))
-            .collect(toSet());
+    Set<Field> reads = new HashSet<>();
+    filter.conditions().forEach(condition -> reads.addAll(condition.reads()));
+    reads.removeAll(key);
     for (Scan scan : filter.all(Scan.class)) {
       if (KafkaConnector.onlyAppends(scan.table())
           && scan.fields().stream().anyMatch(reads::contains)) {

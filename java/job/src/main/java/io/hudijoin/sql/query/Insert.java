@@ -33,9 +33,8 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
     Script script = table.script();
     HudiConnector sink = new HudiConnector(table);
     if (sink.key().isEmpty()) {
-      throw table
-          .options()
-          .error("has no key, and no column named uuid.", "add PRIMARY KEY (...) NOT ENFORCED.");
+      String fix = "add PRIMARY KEY (...) NOT ENFORCED.";
+      throw table.options().error("has no key, and no column named uuid.", fix);
     }
     QueryResolver resolver = new QueryResolver(script, catalogs);
     QueryResolver.Resolved query = resolver.resolve(statement.getSource());
@@ -98,13 +97,10 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
     if (Set.copyOf(names).size() < names.size()) {
       throw new ScriptError(statement, "The INSERT lists a column twice.", "list each once.");
     } else if (names.size() != query.columns().size()) {
-      throw new ScriptError(
-          statement,
-          "The INSERT fills %s, and its query gives %s."
-              .formatted(
-                  names.size() + " columns (" + String.join(", ", names) + ")",
-                  query.columns().size() + " (" + String.join(", ", query.names()) + ")"),
-          "select one value for each, in that order.");
+      String filled = names.size() + " columns (" + String.join(", ", names) + ")";
+      String given = query.columns().size() + " (" + String.join(", ", query.names()) + ")";
+      String found = "The INSERT fills " + filled + ", and its query gives " + given + ".";
+      throw new ScriptError(statement, found, "select one value for each, in that order.");
     }
     Map<String, Value> values = new HashMap<>();
     for (int i = 0; i < names.size(); i++) {

@@ -159,11 +159,9 @@ final class QueryResolver {
     List<SqlNode> operands = ((SqlCall) node).getOperandList();
     SqlNode input = operands.get(0);
     List<String> alias = Nodes.names(operands.subList(1, 2));
-    return named(
-        isTable(input) ? table(input, alias.get(0), context) : from(input, context, ttls),
-        alias,
-        operands.subList(2, operands.size()),
-        Nodes.line(node));
+    Resolved rows =
+        isTable(input) ? table(input, alias.get(0), context) : from(input, context, ttls);
+    return named(rows, alias, operands.subList(2, operands.size()), Nodes.line(node));
   }
 
   private static boolean isTable(SqlNode node) {
@@ -301,11 +299,10 @@ final class QueryResolver {
     List<Column> columns = new ArrayList<>(rows.scope.columns());
     List<String> names = Nodes.names(aliases);
     if (!names.isEmpty() && names.size() != columns.size()) {
-      throw new ScriptError(
-          line,
+      String found =
           "%s has %d columns, and %d names for them."
-              .formatted(Nodes.last(name), columns.size(), names.size()),
-          "give one name for each.");
+              .formatted(Nodes.last(name), columns.size(), names.size());
+      throw new ScriptError(line, found, "give one name for each.");
     }
     for (int i = 0; i < names.size(); i++) {
       columns.set(i, new Column(names.get(i), columns.get(i).value(), columns.get(i).refusal()));

@@ -58,10 +58,8 @@ record Scope(List<Column> columns, List<Named> tables) {
     String last = Nodes.last(name);
     List<Column> found = candidates.stream().filter(each -> each.name.equals(last)).toList();
     if (found.size() > 1) {
-      throw new ScriptError(
-          line,
-          "More than one column is named " + String.join(".", name) + ".",
-          "put its table's name or alias before it.");
+      String twice = "More than one column is named " + String.join(".", name) + ".";
+      throw new ScriptError(line, twice, "put its table's name or alias before it.");
     } else if (found.isEmpty()) {
       List<String> known = candidates.stream().map(Column::name).distinct().toList();
       throw new ScriptError(

@@ -20,10 +20,8 @@ public record Environment(Map<String, String> variables) {
             match -> {
               String value = match.group(1) == null ? "${" : variables.get(match.group(1));
               if (value == null) {
-                throw new ScriptError(
-                    line,
-                    "The environment variable " + match.group(1) + " is not set.",
-                    "export it, then try again.");
+                String found = "The environment variable " + match.group(1) + " is not set.";
+                throw new ScriptError(line, found, "export it, then try again.");
               }
               return Matcher.quoteReplacement(value);
             });

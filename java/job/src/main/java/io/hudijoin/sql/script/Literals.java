@@ -39,10 +39,8 @@ public final class Literals {
         return (long) Math.rint(millis);
       }
     }
-    throw new ScriptError(
-        line,
-        "%s='%s' is not a duration.".formatted(key, text),
-        "give a number and one of the units ms, s, m, h, d and w, as in \"30s\".");
+    String fix = "give a number and one of the units ms, s, m, h, d and w, as in \"30s\".";
+    throw new ScriptError(line, "%s='%s' is not a duration.".formatted(key, text), fix);
   }
 
   /** False for null. */

@@ -66,9 +66,8 @@ public final class Options {
   public String required(String... keys) {
     if (filled(keys) == null) {
       boolean misspelt = !Spelling.suggest(keys[0], starting("")).isEmpty();
-      throw error(
-          "lacks the option '" + keys[0] + "'.",
-          "add it." + (misspelt ? " Another is spelt almost like it." : ""));
+      String fix = "add it." + (misspelt ? " Another is spelt almost like it." : "");
+      throw error("lacks the option '" + keys[0] + "'.", fix);
     }
     return text(keys);
   }
@@ -89,10 +88,8 @@ public final class Options {
       }
     }
     String pair = "'%s' = '%s'".formatted(given(keys).findFirst().orElseThrow().key(), value);
-    throw error(
-        ("has " + pair + ", which is not supported. " + why).strip(),
-        "use " + listed(choices.stream(), " or ") + ".",
-        keys);
+    String found = "has " + pair + ", which is not supported. " + why;
+    throw error(found.strip(), "use " + listed(choices.stream(), " or ") + ".", keys);
   }
 
   /** Refuses any other value. */

@@ -6,11 +6,12 @@ import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** The script that is being read, and the logins, checks and notices that it has given rise to. */
 public final class Script {
   /** A call of one of the rules in Python's {@code hudijoin.sql}, and the line that it is about. */
-  public record Check(int line, String rule, List<Object> arguments) {}
+  public record Check(int line, String rule, List<?> arguments) {}
 
   private final String file;
   private final Environment environment;
@@ -42,9 +43,10 @@ public final class Script {
     return logins;
   }
 
-  /** Leaves a value to a rule that a job in Python is held to as well. Reading goes on. */
-  public void check(int line, String rule, Object... arguments) {
-    checks.add(new Check(line, rule, List.of(arguments)));
+  /** Leaves a value to a rule that a job in Python is held to as well, and returns it unchecked. */
+  public <T> T check(int line, String rule, T value, String... more) {
+    checks.add(new Check(line, rule, Stream.concat(Stream.of(value), Stream.of(more)).toList()));
+    return value;
   }
 
   public List<Check> checks() {

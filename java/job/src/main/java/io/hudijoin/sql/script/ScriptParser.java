@@ -122,10 +122,8 @@ public final class ScriptParser {
     String found = "Flink SQL's parser stops at column " + stop.column;
     if (!rest.isEmpty() && LOOK_ALIKES.indexOf(rest.charAt(0)) >= 0) {
       int sign = rest.charAt(0);
-      return new ScriptError(
-          stop.line,
-          "%s, at U+%04X %s.".formatted(found, sign, Character.getName(sign)),
-          "remove it, or type the plain ASCII sign.");
+      String at = ", at U+%04X %s.".formatted(sign, Character.getName(sign));
+      return new ScriptError(stop.line, found + at, "remove it, or type the plain ASCII sign.");
     }
     for (Map.Entry<String, String> fix : FIXES) {
       if (Pattern.compile(fix.getKey()).matcher(rest).lookingAt()) {

@@ -92,17 +92,14 @@ public final class Settings {
     }
     Option earlier = given.put(key, option);
     if (earlier != null && !PER_INSERT.contains(key) && !earlier.value().equals(option.value())) {
-      script.notice(
-          earlier.line(),
-          "SET '%s' gives way to line %d, since the script is one job."
-              .formatted(key, option.line()));
+      String text = "SET '%s' gives way to line %d, since the script is one job.";
+      script.notice(earlier.line(), text.formatted(key, option.line()));
     }
   }
 
   public void reset(SqlReset statement) {
-    given
-        .keySet()
-        .removeIf(key -> statement.getKey() == null || key.equals(statement.getKeyString()));
+    boolean all = statement.getKey() == null;
+    given.keySet().removeIf(key -> all || key.equals(statement.getKeyString()));
   }
 
   public ForInsert forInsert() {
@@ -128,23 +125,15 @@ public final class Settings {
       String value = options.text(key);
       int line = options.line(key);
       switch (key) {
-        case "pipeline.name" -> {
-          script.check(line, "folder_name", value, "job name");
-          job.put("name", value);
-        }
-        case "hudijoin.state" -> {
-          script.check(line, "folder", value, "state");
-          job.put("state", value);
-        }
+        case "pipeline.name" ->
+            job.put("name", script.check(line, "folder_name", value, "job name"));
+        case "hudijoin.state" -> job.put("state", script.check(line, "folder", value, "state"));
         case "execution.checkpointing.interval" -> {
           String interval = Literals.millis(value, key, line) + "ms";
-          script.check(line, "commit_every", interval);
-          job.put("commit_every", interval);
+          job.put("commit_every", script.check(line, "commit_every", interval));
         }
-        case "parallelism.default", "table.exec.resource.default-parallelism" -> {
-          script.check(line, "parallelism", options.number(key));
-          job.put("parallelism", options.number(key));
-        }
+        case "parallelism.default", "table.exec.resource.default-parallelism" ->
+            job.put("parallelism", script.check(line, "parallelism", options.number(key)));
         default -> {
           ScriptError.at(line, () -> check.accept(Map.of(key, value)));
           flink.put(key, value);

@@ -137,10 +137,8 @@ public final class Catalogs {
     requireDatabase(path.subList(0, 2), Nodes.line(statement));
     CatalogEntry earlier = entries.get(path);
     if (earlier != null && !statement.ifNotExists) {
-      throw new ScriptError(
-          statement,
-          earlier.name() + " is declared already, on line " + earlier.line() + ".",
-          "rename one of them.");
+      String found = earlier.name() + " is declared already, on line " + earlier.line() + ".";
+      throw new ScriptError(statement, found, "rename one of them.");
     }
     return earlier == null;
   }

@@ -183,9 +183,9 @@ public final class HudiConnector {
     } else if (table.warehouse() == null) {
       return given;
     }
-    script.check(line, "folder_name", table.path().get(1), "database");
-    script.check(line, "folder_name", table.name(), "table name");
-    String placed = table.warehouse() + "/" + table.path().get(1) + "/" + table.name();
+    String database = script.check(line, "folder_name", table.path().get(1), "database");
+    String name = script.check(line, "folder_name", table.name(), "table name");
+    String placed = table.warehouse() + "/" + database + "/" + name;
     if (given != null) {
       script.check(line, "placed", table.name(), given, placed);
     }
@@ -196,16 +196,15 @@ public final class HudiConnector {
   private List<String> columns(List<String> declared, String option) {
     List<String> named = options.names(option);
     table.requireColumns(named, options.line(option));
-    if (!declared.isEmpty()
-        && !named.isEmpty()
-        && !Set.copyOf(declared).equals(Set.copyOf(named))) {
-      throw options.error(
+    if (declared.isEmpty()) {
+      return named;
+    } else if (!named.isEmpty() && !Set.copyOf(declared).equals(Set.copyOf(named))) {
+      String found =
           "declares (%s), and has other columns in '%s'."
-              .formatted(String.join(", ", declared), option),
-          "remove the option.",
-          option);
+              .formatted(String.join(", ", declared), option);
+      throw options.error(found, "remove the option.", option);
     }
-    return declared.isEmpty() ? named : declared;
+    return declared;
   }
 
   private Map<String, String> takeHudiOptions() {

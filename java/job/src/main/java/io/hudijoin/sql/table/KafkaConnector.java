@@ -37,7 +37,9 @@ public final class KafkaConnector {
   private final Table table;
   private final Options options;
   private final boolean upserts;
-  private final Map<String, String> formatOptions = new LinkedHashMap<>();
+
+  /** The options of the value's format and the key's. */
+  private final Map<String, String> ofFormat = new LinkedHashMap<>();
 
   public KafkaConnector(Table table) {
     this.table = table;
@@ -85,18 +87,7 @@ public final class KafkaConnector {
             .collect(joining(", "));
     sources.add(table.declaration(key, false));
     return new FromKafka(
-        login,
-        servers,
-        topic,
-        format,
-        schema,
-        key,
-        orderBy,
-        group,
-        start,
-        formatOptions,
-        rejects,
-        only);
+        login, servers, topic, format, schema, key, orderBy, group, start, ofFormat, rejects, only);
   }
 
   private String format() {
@@ -115,10 +106,8 @@ public final class KafkaConnector {
     if (mode.equals("timestamp")) {
       options.required(TIME);
       if (options.number(TIME) > LATEST.toEpochMilli()) {
-        throw new ScriptError(
-            options.line(TIME),
-            "The option '" + TIME + "' is after the year 9999.",
-            "give milliseconds since 1970.");
+        String found = "The option '" + TIME + "' is after the year 9999.";
+        throw new ScriptError(options.line(TIME), found, "give milliseconds since 1970.");
       }
       return options.number(TIME).toString();
     } else if (mode.equals("group-offsets") && options.filled("properties.group.id") == null) {
@@ -138,7 +127,7 @@ public final class KafkaConnector {
         Stream.of(prefixes).map(prefix -> prefix + "ignore-parse-errors").toArray(String[]::new));
     for (String prefix : prefixes) {
       for (String key : options.starting(prefix)) {
-        formatOptions.put(newPrefix + key.substring(prefix.length()), options.text(key));
+        ofFormat.put(newPrefix + key.substring(prefix.length()), options.text(key));
       }
     }
   }
@@ -152,16 +141,16 @@ public final class KafkaConnector {
     options.required("key.format");
     String format = options.choice(List.of("csv", "json", "raw"), "", "key.format");
     takeFormatOptions("key." + format + ".", "key." + format + ".");
-    formatOptions.put("key.format", format);
+    ofFormat.put("key.format", format);
     if (!upserts) {
       List<String> fields =
           Stream.of(options.required("key.fields").split(";", -1)).map(String::strip).toList();
       table.requireColumns(fields, options.line("key.fields"));
-      formatOptions.put("key.fields", String.join(";", fields));
+      ofFormat.put("key.fields", String.join(";", fields));
     }
     boolean apart = options.choice(List.of("ALL", "EXCEPT_KEY"), "", INCLUDE).equals("EXCEPT_KEY");
     if (apart) {
-      formatOptions.put(INCLUDE, "EXCEPT_KEY");
+      ofFormat.put(INCLUDE, "EXCEPT_KEY");
     }
     if (options.filled("key.fields-prefix") != null) {
       if (!apart) {
@@ -170,7 +159,7 @@ public final class KafkaConnector {
             "add 'value.fields-include' = 'EXCEPT_KEY'.",
             "key.fields-prefix");
       }
-      formatOptions.put("key.fields-prefix", options.text("key.fields-prefix"));
+      ofFormat.put("key.fields-prefix", options.text("key.fields-prefix"));
     }
   }
 

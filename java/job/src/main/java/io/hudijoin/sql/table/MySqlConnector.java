@@ -59,10 +59,8 @@ public final class MySqlConnector {
     String database = options.required("database-name");
     String name = options.required("table-name");
     if ((database + name).matches("(?s).*[*+?|^\\[\\](){}\\\\].*")) {
-      throw options.error(
-          "has a pattern for its 'database-name' or 'table-name'.",
-          "name one table.",
-          "table-name");
+      String found = "has a pattern for its 'database-name' or 'table-name'.";
+      throw options.error(found, "name one table.", "table-name");
     }
     login.secrets().put("password", options.secret("password"));
     options.only("initial", "A table is read whole, and then followed.", "scan.startup.mode");

@@ -15,22 +15,16 @@ import java.util.stream.Stream;
  */
 record Retention(long hours, Map<String, String> options) {
   /** With its unit in Flink's option, and the count that Flink takes without one. */
-  private enum Policy {
-    KEEP_LATEST_COMMITS("commits", 30),
-    KEEP_LATEST_FILE_VERSIONS("file_versions", 5),
-    KEEP_LATEST_BY_HOURS("hours", 24);
+  private record Policy(String name, String unit, long byDefault) {}
 
-    private final String unit;
-    private final long byDefault;
-
-    Policy(String unit, long byDefault) {
-      this.unit = unit;
-      this.byDefault = byDefault;
-    }
-  }
+  private static final List<Policy> POLICIES =
+      List.of(
+          new Policy("KEEP_LATEST_COMMITS", "commits", 30),
+          new Policy("KEEP_LATEST_FILE_VERSIONS", "file_versions", 5),
+          new Policy("KEEP_LATEST_BY_HOURS", "hours", 24));
 
   static Retention of(Options options) {
-    List<String> policies = Stream.of(Policy.values()).map(Policy::name).toList();
+    List<String> policies = POLICIES.stream().map(Policy::name).toList();
     List<String> chosen =
         Stream.of("clean.policy", "hoodie.clean.policy", "hoodie.cleaner.policy")
             .filter(key -> options.text(key) != null)
@@ -38,7 +32,7 @@ record Retention(long hours, Map<String, String> options) {
             .toList();
     long hours = 1;
     Map<String, String> more = new LinkedHashMap<>();
-    for (Policy policy : Policy.values()) {
+    for (Policy policy : POLICIES) {
       String inHudi = policy.unit.replace("_", "") + ".retained";
       String inFlink = "clean.retain_" + policy.unit;
       Long count =
@@ -47,7 +41,7 @@ record Retention(long hours, Map<String, String> options) {
               .filter(Objects::nonNull)
               .max(Long::compare)
               .orElse(chosen.contains(policy.name()) ? policy.byDefault : null);
-      if (count != null && policy == Policy.KEEP_LATEST_BY_HOURS) {
+      if (count != null && policy.unit.equals("hours")) {
         hours = count;
       } else if (count != null) {
         more.put("hoodie.clean." + inHudi, count.toString());

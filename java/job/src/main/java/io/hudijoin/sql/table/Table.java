@@ -52,15 +52,11 @@ public record Table(
 
   static void requireSupported(SqlCreateTable table) {
     if (table instanceof SqlCreateTableAs || table instanceof SqlCreateTableLike) {
-      throw new ScriptError(
-          table,
-          "CREATE TABLE with AS or LIKE is not supported.",
-          "list the table's columns, and fill it with INSERT INTO.");
+      String fix = "list the table's columns, and fill it with INSERT INTO.";
+      throw new ScriptError(table, "CREATE TABLE with AS or LIKE is not supported.", fix);
     } else if (table.getDistribution() != null) {
-      throw new ScriptError(
-          table,
-          "DISTRIBUTED is not supported.",
-          "give a Hudi table the option 'hoodie.bucket.index.num.buckets'.");
+      String fix = "give a Hudi table the option 'hoodie.bucket.index.num.buckets'.";
+      throw new ScriptError(table, "DISTRIBUTED is not supported.", fix);
     }
     List<SqlTableConstraint> keys = table.getFullConstraints();
     if (keys.size() > 1 || keys.stream().anyMatch(key -> key.isUnique() || key.isEnforced())) {
@@ -156,10 +152,8 @@ public record Table(
   public Table hinted(List<SqlHint> given) {
     for (SqlHint hint : given) {
       if (!Nodes.name(hint).equals("OPTIONS")) {
-        throw new ScriptError(
-            hint,
-            "The hint " + Nodes.name(hint) + " does not apply to a table.",
-            "put it right after SELECT, or remove it.");
+        String found = "The hint " + Nodes.name(hint) + " does not apply to a table.";
+        throw new ScriptError(hint, found, "put it right after SELECT, or remove it.");
       }
     }
     return new Table(script, path, statement, columns, warehouse, given);
@@ -169,10 +163,8 @@ public record Table(
     List<String> known = storedNames();
     for (String name : names) {
       if (!known.contains(name)) {
-        throw new ScriptError(
-            line,
-            this + " has no stored column " + name + "." + Spelling.suggest(name, known),
-            "use one of " + String.join(", ", known) + ".");
+        String found = this + " has no stored column " + name + "." + Spelling.suggest(name, known);
+        throw new ScriptError(line, found, "use one of " + String.join(", ", known) + ".");
       }
     }
   }
