@@ -73,9 +73,8 @@ class _Native:
 
     def last_write(self) -> str | None:
         timeline = self._table.get_timeline()
-        writes = timeline.get_completed_deltacommits(desc=True) or timeline.get_completed_commits(
-            desc=True
-        )
+        writes = timeline.get_completed_deltacommits(desc=True)
+        writes = writes or timeline.get_completed_commits(desc=True)
         return writes[0].timestamp if writes else None
 
     def rows(self) -> pyarrow.Table:

@@ -235,7 +235,11 @@ public record JobDescription(
       long ttlMillis,
       long rightTtlMillis,
       String onStale)
-      implements Input {}
+      implements Input {
+    public Join between(Input one, Input other) {
+      return new Join(one, other, how, on, take, collate, ttlMillis, rightTtlMillis, onStale);
+    }
+  }
 
   /** Some columns of a stream, and new ones. */
   public record Select(Input input, List<Item> columns) implements Input {

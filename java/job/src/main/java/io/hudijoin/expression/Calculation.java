@@ -72,18 +72,14 @@ public final class Calculation implements Serializable {
     try {
       return expression.formula().apply(pick(values, arguments[step]));
     } catch (Exception e) {
-      throw new Refusal(
-          Cause.BAD_ROW,
+      String key = Arrays.deepToString(pick(values, input.positions(input.key())));
+      String found =
           "The expression \"%s\" fails on the row with the key %s: %s"
-              .formatted(
-                  expression.text(),
-                  Arrays.deepToString(pick(values, input.positions(input.key()))),
-                  e instanceof Overflow ? e.getMessage() + "." : e),
-          (e instanceof Overflow
-                  ? "CAST its numbers to a wider type, such as BIGINT or DECIMAL(38, 0), or "
-                  : "")
-              + "guard it with TRY_CAST, NULLIF, CASE or an earlier where(), then "
-              + Refusal.START_OVER);
+              .formatted(expression.text(), key, e instanceof Overflow ? e.getMessage() + "." : e);
+      String widen = "CAST its numbers to a wider type, such as BIGINT or DECIMAL(38, 0), or ";
+      String guard = "guard it with TRY_CAST, NULLIF, CASE or an earlier where(), then ";
+      String fix = (e instanceof Overflow ? widen : "") + guard + Refusal.START_OVER;
+      throw new Refusal(Cause.BAD_ROW, found, fix);
     }
   }
 

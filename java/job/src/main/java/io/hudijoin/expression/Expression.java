@@ -31,11 +31,8 @@ public record Expression(String text, List<Column> reads, Column result, Formula
 
   /** The first of two columns that is not NULL, in a type that holds both. */
   public static Expression coalesce(Column first, Column second, Column result) {
-    return new Expression(
-        MERGE,
-        List.of(first, second),
-        result,
-        values -> widen(values[0] == null ? values[1] : values[0], result));
+    Formula either = values -> widen(values[0] == null ? values[1] : values[0], result);
+    return new Expression(MERGE, List.of(first, second), result, either);
   }
 
   /** Whether it is a {@link #coalesce}, which passes values on as they are. */

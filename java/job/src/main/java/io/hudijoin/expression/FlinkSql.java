@@ -89,16 +89,11 @@ public final class FlinkSql implements Expression.Compiler {
     }
     if (generated.size() != 1
         || !generated.get(0).getGeneratedClass().getClassName().contains("Calc")) {
-      throw new Refusal(
-          Cause.INVALID_JOB,
-          "The expression \"" + text + "\" needs more than one row.",
-          "leave out aggregates, windows and subqueries.");
+      String found = "The expression \"" + text + "\" needs more than one row.";
+      throw new Refusal(Cause.INVALID_JOB, found, "leave out aggregates, windows and subqueries.");
     }
-    return new Expression(
-        text,
-        reads,
-        result,
-        new GeneratedFormula(generated.get(0).getGeneratedClass(), reads, result));
+    var formula = new GeneratedFormula(generated.get(0).getGeneratedClass(), reads, result);
+    return new Expression(text, reads, result, formula);
   }
 
   private static LogicalType type(Table input, String sql) {

@@ -32,11 +32,9 @@ public abstract class GeneratedCalc {
   static GeneratedClass<?> detach(GeneratedClass<?> operator) {
     String extension = Matcher.quoteReplacement("extends " + GeneratedCalc.class.getName());
     String code = SUPERTYPES.matcher(operator.getCode()).replaceFirst(extension);
+    code = TASK_SETUP.matcher(code).replaceFirst("");
     return new GeneratedOperator<>(
-        operator.getClassName(),
-        TASK_SETUP.matcher(code).replaceFirst(""),
-        operator.getReferences(),
-        new Configuration());
+        operator.getClassName(), code, operator.getReferences(), new Configuration());
   }
 
   /** Compiles and opens what {@link #detach} gave. A failure is no fault of a row, so an error. */

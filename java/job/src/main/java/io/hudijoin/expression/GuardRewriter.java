@@ -100,7 +100,11 @@ final class GuardRewriter {
       case "/" -> arithmetic(call, (a, b) -> b.signum() == 0 ? b : a.divide(b, QUOTIENT));
       case "ABS" -> arithmetic(call, (a, same) -> a.abs());
       case "SIGN" -> guard(call, (a, same) -> BigDecimal.valueOf(a.signum()), 0);
-      case "ROUND" -> round(call);
+      case "ROUND" -> {
+        if (call.operandCount() == 2) {
+          guard(call, GuardRewriter::rounded, 0, 1);
+        }
+      }
       case "CAST", "TRY_CAST" -> cast(call);
       case "INTERVAL" -> {
         enclose(call);
@@ -138,17 +142,9 @@ final class GuardRewriter {
     }
   }
 
-  private void round(SqlCall call) {
-    if (call.operandCount() == 2) {
-      guard(
-          call,
-          (value, places) ->
-              value.setScale(
-                  Math.max(-MOST_PLACES, Math.min(places.intValue(), MOST_PLACES)),
-                  RoundingMode.HALF_UP),
-          0,
-          1);
-    }
+  private static BigDecimal rounded(BigDecimal value, BigDecimal places) {
+    int scale = Math.max(-MOST_PLACES, Math.min(places.intValue(), MOST_PLACES));
+    return value.setScale(scale, RoundingMode.HALF_UP);
   }
 
   private void cast(SqlCall call) {
@@ -227,13 +223,9 @@ final class GuardRewriter {
       SqlCall call, int position, OverflowCheck.Exact operation, TypeRange range) {
     if (position < call.operandCount()
         && type(call.operand(position)).is(LogicalTypeFamily.EXACT_NUMERIC)) {
-      insert(
-          call,
-          OverflowCheck.of(operation, types(call, position), range),
-          SqlSyntax.text(call.operand(position))
-              + " is too large for "
-              + call.getOperator().getName(),
-          position);
+      String operand = SqlSyntax.text(call.operand(position));
+      String complaint = operand + " is too large for " + call.getOperator().getName();
+      insert(call, OverflowCheck.of(operation, types(call, position), range), complaint, position);
     }
   }
 
@@ -276,9 +268,8 @@ final class GuardRewriter {
   }
 
   private String complaint(SqlCall call) {
-    return SqlSyntax.text(call)
-        + " is out of the range of "
-        + type(call).copy(true).asSummaryString();
+    String type = type(call).copy(true).asSummaryString();
+    return SqlSyntax.text(call) + " is out of the range of " + type;
   }
 
   private List<LogicalType> types(SqlCall call, int... positions) {

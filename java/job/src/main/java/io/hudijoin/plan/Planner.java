@@ -76,10 +76,8 @@ public final class Planner {
   private Plan.Table table(Write write) {
     if (!planned.containsKey(write.name())) {
       if (!underWay.add(write.name())) {
-        throw new Refusal(
-            Cause.INVALID_JOB,
-            "Table " + write.name() + " is made from itself, through " + underWay + ".",
-            "write the result under another name.");
+        String found = "Table " + write.name() + " is made from itself, through " + underWay + ".";
+        throw new Refusal(Cause.INVALID_JOB, found, "write the result under another name.");
       }
       blaming(write, () -> planned.put(write.name(), planTable(write)));
       underWay.remove(write.name());
@@ -180,18 +178,16 @@ public final class Planner {
     }
     TableInfo info = TableInfo.findAny(path).orElse(null);
     if (info == null) {
-      throw new Refusal(
-              Cause.TABLE_MISSING,
-              "The job reads " + path + ", but does not write it, and there is no Hudi table.",
-              "check the name, add a job.write() for it, or start the job that writes it first.")
-          .about(path);
+      String found =
+          "The job reads " + path + ", but does not write it, and there is no Hudi table.";
+      String fix =
+          "check the name, add a job.write() for it, or start the job that writes it first.";
+      throw new Refusal(Cause.TABLE_MISSING, found, fix).about(path);
     } else if (info.schema().key().isEmpty()) {
-      throw new Refusal(
-              Cause.SOURCE_SETTING,
-              "The table %s has no columns as its record key, so its changes cannot be told apart."
-                  .formatted(path),
-              "write it with hoodie.datasource.write.recordkey.field, or with a PRIMARY KEY.")
-          .about(path);
+      String found =
+          "The table %s has no columns as its record key, so its changes cannot be told apart.";
+      String fix = "write it with hoodie.datasource.write.recordkey.field, or with a PRIMARY KEY.";
+      throw new Refusal(Cause.SOURCE_SETTING, found.formatted(path), fix).about(path);
     }
     String source = Plan.inGeneration("read:" + info.name() + "#" + info.id(), generation);
     return new HudiScan(source, path, null, info.schema());

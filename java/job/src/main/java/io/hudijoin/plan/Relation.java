@@ -21,10 +21,8 @@ public record Relation(Node base, String prefix, List<Step> steps, Map<String, S
     Schema stored = base.schema().renamed(prefix::concat);
     Stream<Column> computed =
         steps.stream().filter(step -> !step.filters()).map(step -> step.expression().result());
-    return new Schema(
-        Stream.concat(stored.columns().stream(), computed).toList(),
-        stored.key(),
-        stored.uniques());
+    List<Column> columns = Stream.concat(stored.columns().stream(), computed).toList();
+    return new Schema(columns, stored.key(), stored.uniques());
   }
 
   public Column column(String visibleName) {

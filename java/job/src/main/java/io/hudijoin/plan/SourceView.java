@@ -83,9 +83,7 @@ public record SourceView(Node.Scan scan, List<Column> seen) {
   }
 
   private static Refusal changed() {
-    return new Refusal(
-        Cause.DEFINITION_CHANGED,
-        "A column that the table uses has changed.",
-        "plan the table anew.");
+    String found = "A column that the table uses has changed.";
+    return new Refusal(Cause.DEFINITION_CHANGED, found, "plan the table anew.");
   }
 }

@@ -7,6 +7,7 @@ import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.Step;
 import io.hudijoin.plan.join.JoinPlanner;
+import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -122,11 +123,8 @@ public final class StreamPlanner {
   /** Compiles over the author's names, then binds to the unique ones. */
   private Expression compile(Relation input, String text) {
     Expression expression = compiler.compile(text, input.columns());
-    return new Expression(
-        text,
-        expression.reads().stream().map(column -> input.column(column.name())).toList(),
-        expression.result().named(newName()),
-        expression.formula());
+    List<Column> reads = expression.reads().stream().map(it -> input.column(it.name())).toList();
+    return new Expression(text, reads, expression.result().named(newName()), expression.formula());
   }
 
   private String newName() {

@@ -82,10 +82,8 @@ record TablePlanner(
   private Draft seeing(Draft before, Node.Scan scan, List<Column> more) {
     Choices choices = before.table.choices();
     Map<String, List<Column>> columns = new TreeMap<>(choices.columns());
-    columns.merge(
-        scan.tableId().orElseThrow(),
-        more,
-        (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
+    String id = scan.tableId().orElseThrow();
+    columns.merge(id, more, (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
     Draft draft = draft(new Choices(columns, choices.pairs(), choices.uncast()));
     if (!draft.table.canRefill()
         && !draft.table.input().schema().storesAs(before.table.input().schema())) {
@@ -121,16 +119,7 @@ record TablePlanner(
     } else if (input instanceof Where where) {
       return new Where(asSeen(where.input(), choices), where.condition());
     } else if (input instanceof Join join) {
-      return new Join(
-          asSeen(join.left(), choices),
-          asSeen(join.right(), choices),
-          join.how(),
-          join.on(),
-          join.take(),
-          join.collate(),
-          join.ttlMillis(),
-          join.rightTtlMillis(),
-          join.onStale());
+      return join.between(asSeen(join.left(), choices), asSeen(join.right(), choices));
     }
     return SourceView.of(scans.get(input), choices).described(input);
   }

@@ -91,12 +91,10 @@ final class JoinComparison {
       throw refusal("and one of them has no collation.", BYTES);
     }
     String name =
-        asked != null
-            ? asked
-            : Collation.between(left.collation(), right.collation())
-                .orElseThrow(
-                    () -> refusal("which MySQL refuses as an illegal mix of collations.", BYTES));
-    if (Collation.named(name).isEmpty()) {
+        asked != null ? asked : Collation.between(left.collation(), right.collation()).orElse(null);
+    if (name == null) {
+      throw refusal("which MySQL refuses as an illegal mix of collations.", BYTES);
+    } else if (Collation.named(name).isEmpty()) {
       throw refusal("under the collation " + name + ", which hudijoin cannot match.", BYTES);
     }
     return name;

@@ -153,12 +153,11 @@ public final class Declared {
 
   private void checkColumn(Declaration.Table table, Field field, Node.Scan scan) {
     if (!scan.schema().names().contains(field.name())) {
-      throw new Refusal(
-          Cause.COLUMN_MISSING,
-          place(declared, field.line())
-              + "Table %s declares the column %s, which its source does not have."
-                  .formatted(table.name(), field.name()),
-          "use one of " + String.join(", ", scan.schema().names()) + ". Case counts.");
+      String found =
+          "Table %s declares the column %s, which its source does not have."
+              .formatted(table.name(), field.name());
+      String fix = "use one of " + String.join(", ", scan.schema().names()) + ". Case counts.";
+      throw new Refusal(Cause.COLUMN_MISSING, place(declared, field.line()) + found, fix);
     }
     Column column = scan.schema().column(field.name());
     LogicalType type = DeclaredTypes.parse(field.type());

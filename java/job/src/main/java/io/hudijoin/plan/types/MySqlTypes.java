@@ -8,6 +8,7 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -33,21 +34,19 @@ public final class MySqlTypes {
   private MySqlTypes() {}
 
   public static Schema schema(SourceTable table) {
-    return new Schema(
-        table.columns().stream().map(each -> readable(table, each)).toList(),
-        table.key(),
-        table.uniques());
+    List<Column> columns = table.columns().stream().map(each -> readable(table, each)).toList();
+    return new Schema(columns, table.key(), table.uniques());
   }
 
   private static Column readable(SourceTable table, SourceColumn source) {
     Column column = column(source);
     if (column == null) {
-      throw new Refusal(
-              Cause.INVALID_JOB,
-              "Column %s of %s.%s has the type %s, which hudijoin cannot read."
-                  .formatted(source.name(), table.database(), table.name(), source.dataType()),
-              "move the column to a table of its own, or store it as text or bytes.")
-          .about(table.database() + "." + table.name());
+      String name = table.database() + "." + table.name();
+      String found =
+          "Column %s of %s has the type %s, which hudijoin cannot read."
+              .formatted(source.name(), name, source.dataType());
+      String fix = "move the column to a table of its own, or store it as text or bytes.";
+      throw new Refusal(Cause.INVALID_JOB, found, fix).about(name);
     }
     return column;
   }
