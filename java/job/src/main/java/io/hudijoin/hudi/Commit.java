@@ -24,20 +24,16 @@ public record Commit(long sequence, String instant, long checkpoint) implements 
    */
   public void requireInStep(String table, long saved, long commits) {
     if (checkpoint > saved) {
-      throw new Refusal(
-              Cause.STORAGE,
-              "Table %s holds checkpoint %d, but the job's saved state ends at %d."
-                  .formatted(table, checkpoint, saved),
-              "put the newer checkpoint back, or " + Refusal.rebuild(List.of(table)))
-          .about(table);
+      String found = "Table %s holds checkpoint %d, but the job's saved state ends at %d.";
+      throw outOfStep(table, found.formatted(table, checkpoint, saved), "checkpoint");
+    } else if (sequence < commits) {
+      String found = "Table %s ends at commit %d, but the job's saved state has seen commit %d.";
+      throw outOfStep(table, found.formatted(table, sequence, commits), "table");
     }
-    if (sequence < commits) {
-      throw new Refusal(
-              Cause.STORAGE,
-              "Table %s ends at commit %d, but the job's saved state has seen commit %d."
-                  .formatted(table, sequence, commits),
-              "put the newer table back, or " + Refusal.rebuild(List.of(table)))
-          .about(table);
-    }
+  }
+
+  private static Refusal outOfStep(String table, String found, String older) {
+    String fix = "put the newer " + older + " back, or " + Refusal.rebuild(List.of(table));
+    return new Refusal(Cause.STORAGE, found, fix).about(table);
   }
 }

@@ -107,35 +107,32 @@ public final class HudiOptions {
       return;
     }
     SortedMap<String, ConfigProperty<?>> tunable = tunable();
-    options.forEach(
-        (key, value) -> {
-          if (!tunable.containsKey(key)) {
-            throw new Refusal(
-                    Cause.INVALID_JOB,
-                    "Table %s sets the Hudi option %s, which is misspelt or could make the table wrong."
-                        .formatted(table, key),
-                    "remove it, or use one of " + String.join(", ", tunable.keySet()) + ".")
-                .about(table);
-          }
-          String pattern = valuePattern(tunable.get(key));
-          if (!value.matches(pattern)) {
-            throw new Refusal(
-                    Cause.INVALID_JOB,
-                    "Table %s sets %s to '%s'.".formatted(table, key, value),
-                    "give a value that matches " + pattern + ".")
-                .about(table);
-          }
-        });
+    for (String key : options.keySet()) {
+      if (!tunable.containsKey(key)) {
+        throw refusal(
+            table,
+            "sets the Hudi option " + key + ", which is misspelt or could make the table wrong.",
+            "remove it, or use one of " + String.join(", ", tunable.keySet()) + ".");
+      }
+      String pattern = valuePattern(tunable.get(key));
+      if (!options.get(key).matches(pattern)) {
+        String found = "sets %s to '%s'.".formatted(key, options.get(key));
+        throw refusal(table, found, "give a value that matches " + pattern + ".");
+      }
+    }
     Properties all = resolve(options);
     if (number(all, HoodieArchivalConfig.MAX_COMMITS_TO_KEEP)
         <= number(all, HoodieArchivalConfig.MIN_COMMITS_TO_KEEP)) {
-      throw new Refusal(
-              Cause.INVALID_JOB,
-              "Table %s has a hoodie.keep.max.commits (default 30) that is not above its hoodie.keep.min.commits (default 20)."
-                  .formatted(table),
-              "set both.")
-          .about(table);
+      throw refusal(
+          table,
+          "has a hoodie.keep.max.commits (default 30) that is not above its hoodie.keep.min.commits"
+              + " (default 20).",
+          "set both.");
     }
+  }
+
+  private static Refusal refusal(String table, String found, String fix) {
+    return new Refusal(Cause.INVALID_JOB, "Table " + table + " " + found, fix).about(table);
   }
 
   public static int number(Properties options, ConfigProperty<String> option) {

@@ -54,6 +54,11 @@ public record TableInfo(
     return ownerId == null;
   }
 
+  /** For a table that is written, which the job knows by its name. */
+  public Refusal refusal(Cause cause, String found, String fix) {
+    return new Refusal(cause, found, fix).about(name);
+  }
+
   public TableInfo with(Schema newSchema) {
     return new TableInfo(
         format, id, ownerId, ownerName, database, name, buckets, newSchema, layout, floatDigits);

@@ -5,8 +5,6 @@ import java.util.List;
 
 /** A table's type and its partition columns. Neither can change once it is created. */
 public record TableLayout(boolean copyOnWrite, List<String> partitionBy) implements Serializable {
-  public static final TableLayout PLAIN = new TableLayout(false, List.of());
-
   public boolean partitioned() {
     return !partitionBy.isEmpty();
   }

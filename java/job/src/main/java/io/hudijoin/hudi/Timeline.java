@@ -83,12 +83,12 @@ public final class Timeline {
         return;
       }
     }
-    throw new Refusal(
-            Cause.ENVIRONMENT,
-            "Table %s was last written at %s, but this machine's clock says %s (UTC)."
-                .formatted(connection.spec().name(), latest, time(now)),
-            "set the clock right and submit again. If it is right, " + Refusal.START_OVER)
-        .about(connection.spec().name());
+    TableInfo table = connection.spec().info();
+    throw table.refusal(
+        Cause.ENVIRONMENT,
+        "Table %s was last written at %s, but this machine's clock says %s (UTC)."
+            .formatted(table.name(), latest, time(now)),
+        "set the clock right and submit again. If it is right, " + Refusal.START_OVER);
   }
 
   /** The latest time at which anything was requested or completed, or "" if nothing was. */
@@ -121,7 +121,7 @@ public final class Timeline {
     HoodieActiveTimeline all = connection.reload();
     Option<HoodieInstant> replaced = all.getTimelineOfActions(FOREIGN).firstInstant();
     if (replaced.isPresent()) {
-      throw foreign(connection, replaced.get());
+      throw foreign(connection.spec().info(), replaced.get());
     }
     HoodieTimeline writes = connection.writes(all);
     return writes
@@ -214,21 +214,20 @@ public final class Timeline {
     return Uncheck.apply(timeline::readCommitMetadata, instant);
   }
 
-  private static Refusal foreign(TableClient table, HoodieInstant instant) {
-    return new Refusal(
-            Cause.STORAGE,
-            "Another tool has written the %s %s to a table that hudijoin owns."
-                .formatted(instant.getAction(), instant.requestedTime()),
-            "keep that tool away from the table, and " + Refusal.START_OVER)
-        .about(table.spec().name());
+  private static Refusal foreign(TableInfo table, HoodieInstant instant) {
+    return table.refusal(
+        Cause.STORAGE,
+        "Another tool has written the %s %s to a table that hudijoin owns."
+            .formatted(instant.getAction(), instant.requestedTime()),
+        "keep that tool away from the table, and " + Refusal.START_OVER);
   }
 
   private Commit commit(HoodieTimeline writes, HoodieInstant instant) {
-    return commit(connection, instant, metadata(writes, instant));
+    return commit(connection.spec().info(), instant, metadata(writes, instant));
   }
 
   public static Commit commit(
-      TableClient table, HoodieInstant instant, HoodieCommitMetadata metadata) {
+      TableInfo table, HoodieInstant instant, HoodieCommitMetadata metadata) {
     if (metadata.getMetadata(SEQUENCE) == null) {
       throw foreign(table, instant);
     }

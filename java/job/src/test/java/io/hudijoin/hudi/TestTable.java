@@ -27,6 +27,8 @@ import org.apache.hudi.common.util.Option;
 
 /** A real table of (id INT, value INT) in two buckets. In a map of changes, null is a delete. */
 public final class TestTable {
+  public static final TableLayout PLAIN = new TableLayout(false, List.of());
+
   private static final Schema SCHEMA =
       new Schema(List.of(Column.of("id", Kind.INT), Column.of("value", Kind.INT)), List.of("id"));
   private static final int BUCKETS = 2;
@@ -36,7 +38,7 @@ public final class TestTable {
   private final Timeline timeline;
 
   public TestTable(Path folder, long retainMillis) {
-    this(folder, retainMillis, TableLayout.PLAIN);
+    this(folder, retainMillis, PLAIN);
   }
 
   public TestTable(Path folder, long retainMillis, TableLayout layout) {

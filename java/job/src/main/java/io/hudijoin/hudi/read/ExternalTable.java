@@ -107,15 +107,13 @@ public final class ExternalTable {
     if (resolver.getTableInternalSchemaFromCommitMetadata().isPresent()) {
       throw unreadable(path, "uses schema-on-read, under which its files name columns differently");
     }
-    return resolver
-        .getTableSchemaIfPresent(meta.getTableConfig().populateMetaFields())
-        .orElseThrow(
-            () ->
-                new Refusal(
-                        Cause.TABLE_MISSING,
-                        "The table " + path + " has no commit, and so no columns yet.",
-                        "write to it first.")
-                    .about(path));
+    boolean withOwnColumns = meta.getTableConfig().populateMetaFields();
+    Option<HoodieSchema> schema = resolver.getTableSchemaIfPresent(withOwnColumns);
+    if (schema.isEmpty()) {
+      String found = "The table " + path + " has no commit, and so no columns yet.";
+      throw new Refusal(Cause.TABLE_MISSING, found, "write to it first.").about(path);
+    }
+    return schema.get();
   }
 
   static Column column(org.apache.avro.Schema.Field field, String path) {

@@ -270,7 +270,7 @@ public final class TableReader {
   private Loaded load(HoodieInstant instant) {
     if (loaded == null || !loaded.commit.instant().equals(instant.requestedTime())) {
       HoodieCommitMetadata metadata = Timeline.metadata(writes, instant);
-      loaded = new Loaded(Timeline.commit(connection, instant, metadata), metadata);
+      loaded = new Loaded(Timeline.commit(table.info(), instant, metadata), metadata);
     }
     return loaded;
   }

@@ -110,11 +110,8 @@ public enum FloatDigits {
   }
 
   private static Refusal refusal(TableInfo table) {
-    return new Refusal(
-            Cause.ENVIRONMENT,
-            unfit(table),
-            (ON_JAVA_17 ? "" : "run the job on Java 17, or ")
-                + Refusal.rebuild(List.of(table.name())))
-        .about(table.name());
+    String other = ON_JAVA_17 ? "" : "run the job on Java 17, or ";
+    String fix = other + Refusal.rebuild(List.of(table.name()));
+    return table.refusal(Cause.ENVIRONMENT, unfit(table), fix);
   }
 }

@@ -2,6 +2,7 @@ package io.hudijoin.hudi.rows;
 
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.storage.Location;
 import java.text.Normalizer;
@@ -43,15 +44,14 @@ public final class FolderCase {
 
   private void requireApart(String name, String other) {
     if (!name.equals(other) && folded(name).equals(folded(other))) {
-      String written = table.name();
-      throw new Refusal(
-              Cause.ENVIRONMENT,
-              "The partitions %s and %s of table %s would share a folder, since the file system of %s does not tell upper case from lower."
-                  .formatted(other, name, written, table.path()),
-              "partition by LOWER() of the column, or put the table on a case-sensitive volume."
-                  + " Then "
-                  + Refusal.rebuild(List.of(written)))
-          .about(written);
+      TableInfo info = table.info();
+      throw info.refusal(
+          Cause.ENVIRONMENT,
+          "The partitions %s and %s of table %s would share a folder, since the file system of %s does not tell upper case from lower."
+              .formatted(other, name, info.name(), table.path()),
+          "partition by LOWER() of the column, or put the table on a case-sensitive volume."
+              + " Then "
+              + Refusal.rebuild(List.of(info.name())));
     }
   }
 

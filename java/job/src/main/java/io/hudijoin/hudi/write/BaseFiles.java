@@ -77,7 +77,7 @@ final class BaseFiles implements GroupFiles {
             MergeContext.create(changes.iterator()),
             group.partition(),
             group.fileId(),
-            new Token(round),
+            token(),
             old,
             Option.empty());
     handle.doMerge();
@@ -93,28 +93,20 @@ final class BaseFiles implements GroupFiles {
     }
     HoodieCreateHandle<Object, ?, ?, ?> handle =
         new HoodieCreateHandle<>(
-            connection.config(),
-            instant,
-            table,
-            group.partition(),
-            group.fileId(),
-            new Token(round));
+            connection.config(), instant, table, group.partition(), group.fileId(), token());
     rows.forEachRemaining(
         row -> handle.write(row, handle.getWriterSchema(), connection.config().getProps()));
     return handle.close();
   }
 
   /** Goes into a file's name, and so tells apart a group's files of one instant. */
-  private static final class Token extends JavaTaskContextSupplier {
-    private final long round;
-
-    Token(long round) {
-      this.round = round;
-    }
-
-    @Override
-    public Supplier<Long> getAttemptIdSupplier() {
-      return () -> round;
-    }
+  private JavaTaskContextSupplier token() {
+    long attempt = round;
+    return new JavaTaskContextSupplier() {
+      @Override
+      public Supplier<Long> getAttemptIdSupplier() {
+        return () -> attempt;
+      }
+    };
   }
 }

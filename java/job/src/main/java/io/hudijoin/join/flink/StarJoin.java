@@ -69,14 +69,11 @@ final class StarJoin {
             star.repairs() ? new StaleLog(around.staleFolder().resolve(folder)) : null,
             around.firstLoad(),
             around.board());
-    driver =
-        new InputProjection(
-            star.driver().schema(),
-            star.schema(),
-            star.arms().stream()
-                .map(arm -> star.shares(arm) ? List.<Term>of() : arm.from())
-                .toList(),
-            IntStream.range(0, star.arms().size()).mapToObj(slot -> watch(slot, true)).toList());
+    List<List<Term>> from =
+        star.arms().stream().map(arm -> star.shares(arm) ? List.<Term>of() : arm.from()).toList();
+    List<ZeroDateWatch> watches =
+        IntStream.range(0, from.size()).mapToObj(slot -> watch(slot, true)).toList();
+    driver = new InputProjection(star.driver().schema(), star.schema(), from, watches);
     arms = IntStream.range(0, star.arms().size()).mapToObj(this::intake).toList();
   }
 
@@ -163,9 +160,8 @@ final class StarJoin {
         partners.put(slot, replay(arm.input(), arms.get(slot)::claim));
       }
     }
-    Repairer.Mirrors mirrors =
-        new Repairer.Mirrors(
-            shape.retires() ? replay(star.driver(), driver::arrival) : null, partners);
+    Replay<?, Arrival> driving = shape.retires() ? replay(star.driver(), driver::arrival) : null;
+    Repairer.Mirrors mirrors = new Repairer.Mirrors(driving, partners);
     StaleLog log = shape.log();
     int turn = around.pace().turn();
     return host -> new Repairer(host, log, mirrors, turn);

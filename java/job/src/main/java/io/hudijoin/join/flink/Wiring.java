@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.ConnectedStreams;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
@@ -67,12 +68,9 @@ final class Wiring {
       DataStream<B> second,
       KeySelector<B, Key> secondKey,
       Rules.Factory<Rules.Two<A, B>> rules) {
-    return counted(
-        role,
-        first
-            .connect(second)
-            .keyBy(firstKey, secondKey, TaskHost.KEY)
-            .transform(role, CounterUpdate.TYPE, new JoinFunction<>(rules).operator()));
+    ConnectedStreams<A, B> both = first.connect(second).keyBy(firstKey, secondKey, TaskHost.KEY);
+    JoinFunction<A, B> function = new JoinFunction<>(rules);
+    return counted(role, both.transform(role, CounterUpdate.TYPE, function.operator()));
   }
 
   /** One task, which gets the barriers of a stream and none of its records. */

@@ -90,9 +90,9 @@ final class RepairBatch {
   }
 
   private void denyRest(int slot) {
-    asked
-        .get(slot)
-        .forEach(key -> host.emit(Ports.refills(slot), new Claim(key, key, null, covers)));
+    for (Key key : asked.get(slot)) {
+      host.emit(Ports.refills(slot), new Claim(key, key, null, covers));
+    }
   }
 
   private record Pass<R>(Mirror.Scan<R> scan, Consumer<R> each, Runnable atEnd) {

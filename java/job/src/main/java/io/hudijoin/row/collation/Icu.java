@@ -63,11 +63,8 @@ final class Icu {
       int tertiary = CollationElementIterator.tertiaryOrder(half);
       if ((tertiary & CONTINUATION) == CONTINUATION) {
         Element high = elements.remove(elements.size() - 1);
-        elements.add(
-            new Element(
-                high.primary | primary,
-                high.secondary | secondary,
-                high.tertiary | (tertiary & ~CONTINUATION)));
+        int form = high.tertiary | (tertiary & ~CONTINUATION);
+        elements.add(new Element(high.primary | primary, high.secondary | secondary, form));
       } else if (half != CollationElementIterator.IGNORABLE) {
         elements.add(new Element(primary << 16, secondary << 8, tertiary << 8));
       }

@@ -27,10 +27,8 @@ public record BucketedChange(Place place, String partition, byte[] row) {
 
     @Override
     public BucketedChange read(DataInput in) throws IOException {
-      return new BucketedChange(
-          new Place(Wire.readText(in), (int) Wire.readCount(in)),
-          Wire.readText(in),
-          Wire.readBytes(in));
+      Place place = new Place(Wire.readText(in), (int) Wire.readCount(in));
+      return new BucketedChange(place, Wire.readText(in), Wire.readBytes(in));
     }
   }
 }

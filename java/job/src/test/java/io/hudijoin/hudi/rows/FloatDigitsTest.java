@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;
-import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.TableWriter;
 import io.hudijoin.row.Column;
@@ -30,7 +30,7 @@ class FloatDigitsTest {
   private static final Schema SCHEMA =
       new Schema(List.of(Column.of("id", Kind.DOUBLE)), List.of("id"));
   private static final TableInfo UNSTATED =
-      new TableInfo(1, "t", "j", "j", "db", "t", 1, SCHEMA, TableLayout.PLAIN, null);
+      new TableInfo(1, "t", "j", "j", "db", "t", 1, SCHEMA, TestTable.PLAIN, null);
 
   private String path;
 

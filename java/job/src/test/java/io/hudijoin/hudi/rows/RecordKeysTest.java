@@ -3,7 +3,7 @@ package io.hudijoin.hudi.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.hudi.TableInfo;
-import io.hudijoin.hudi.TableLayout;
+import io.hudijoin.hudi.TestTable;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
@@ -35,7 +35,7 @@ class RecordKeysTest {
 
   private static RecordKeys keys(Schema schema) {
     return new RecordKeys(
-        new TableInfo(1, "t", "j", "j", "db", "t", 7, schema, TableLayout.PLAIN, null));
+        new TableInfo(1, "t", "j", "j", "db", "t", 7, schema, TestTable.PLAIN, null));
   }
 
   private static Schema text(String... names) {

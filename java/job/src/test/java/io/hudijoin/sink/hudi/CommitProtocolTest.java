@@ -232,7 +232,7 @@ class CommitProtocolTest {
     private CommitProtocol protocol;
 
     Sink(long seed) throws Exception {
-      this(seed, TableLayout.PLAIN);
+      this(seed, TestTable.PLAIN);
     }
 
     Sink(long seed, TableLayout layout) throws Exception {
