@@ -2,9 +2,8 @@ package io.hudijoin.verify;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
-import io.hudijoin.verify.batch.Packer;
+import io.hudijoin.verify.batch.Copy;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,40 +24,12 @@ public record Finding(
     boolean compared,
     String remark) {
   /** One key. */
-  public record Difference(String kind, Map<String, Object> key, List<String> columns) {}
-
-  static Finding notCompared(String name, String why) {
-    return new Finding(name, 0, 0, 0, 0, 0, List.of(), false, why);
-  }
-
-  public boolean agrees() {
-    return missing + extra + different == 0;
-  }
-
-  /** Counts every difference, and keeps the first of each kind. */
-  static final class Builder {
-    private static final List<String> KINDS = List.of("missing", "extra", "different");
-
-    private final Schema schema;
-    private final Packer packer;
-    private final int limit;
-    private final long[] counts = new long[KINDS.size()];
-    private final List<Difference> listed = new ArrayList<>();
-
-    Builder(Schema schema, int limit) {
-      this.schema = schema;
-      this.limit = limit;
-      packer = new Packer(schema);
-    }
-
+  public record Difference(String kind, Map<String, Object> key, List<String> columns) {
     /** Either row may be null. */
-    void add(byte[] expected, byte[] actual) {
-      String kind = actual == null ? "missing" : expected == null ? "extra" : "different";
-      if (++counts[KINDS.indexOf(kind)] > limit) {
-        return;
-      }
-      Object[] one = packer.shown(expected == null ? actual : expected);
-      Object[] other = actual == null ? one : packer.shown(actual);
+    static Difference of(String kind, Copy table, byte[] expected, byte[] actual) {
+      Schema schema = table.schema();
+      Object[] one = table.packer().shown(expected == null ? actual : expected);
+      Object[] other = actual == null ? one : table.packer().shown(actual);
       Map<String, Object> key = new LinkedHashMap<>();
       for (int position : schema.positions(schema.key())) {
         Column column = schema.columns().get(position);
@@ -69,12 +40,7 @@ public record Finding(
               .filter(i -> !Objects.deepEquals(one[i], other[i]))
               .mapToObj(schema.names()::get)
               .toList();
-      listed.add(new Difference(kind, key, columns));
-    }
-
-    Finding build(String name, long rows, long unsettled, String remark) {
-      return new Finding(
-          name, rows, counts[0], counts[1], counts[2], unsettled, listed, true, remark);
+      return new Difference(kind, key, columns);
     }
 
     private static Object spell(Object value, Column column) {
@@ -86,5 +52,13 @@ public record Finding(
         case STRING, DATETIME, TIMESTAMP -> value.toString();
       };
     }
+  }
+
+  static Finding notCompared(String name, String why) {
+    return new Finding(name, 0, 0, 0, 0, 0, List.of(), false, why);
+  }
+
+  public boolean agrees() {
+    return missing + extra + different == 0;
   }
 }

@@ -48,6 +48,10 @@ final class Pass implements Copies, AutoCloseable {
   private record Limit(boolean compares, String remark) {}
 
   final VerifyProgress progress;
+  final Map<Copy, Line> lines = new IdentityHashMap<>();
+
+  /** By table: rows that are a second of their key, or in a bucket that no change can reach. */
+  final Map<String, Scratch.Space> strays = new HashMap<>();
 
   /** Null if the job is not running. */
   JobFollower follower;
@@ -59,8 +63,6 @@ final class Pass implements Copies, AutoCloseable {
   private final Scratch scratch;
   private final Map<Node.Scan, Copy> read = new HashMap<>();
   private final Map<String, Copy> written = new HashMap<>();
-  private final Map<String, Scratch.Space> strays = new HashMap<>();
-  private final Map<Copy, Line> lines = new IdentityHashMap<>();
   private final Map<Node.Scan, Limit> limits = new HashMap<>();
   private final Map<List<?>, Expression> compiled = new HashMap<>();
 
@@ -152,22 +154,13 @@ final class Pass implements Copies, AutoCloseable {
     return written.get(table.name());
   }
 
-  Line line(Copy copy) {
-    return lines.get(copy);
-  }
-
-  /** Rows that are a second of their key, or in a bucket where no change can reach them. */
-  Scratch.Space strays(Plan.Table table) {
-    return strays.get(table.name());
-  }
-
   /** Brings a table and its inputs up to a checkpoint. {@code changed} hears the table's keys. */
   void advance(Plan.Table table, long checkpoint, Consumer<byte[]> changed) throws IOException {
     for (Node.Scan scan : table.nodes(Node.Scan.class)) {
-      line(read.get(scan)).readTo(checkpoint, change -> apply(scan, change));
+      lines.get(read.get(scan)).readTo(checkpoint, change -> apply(scan, change));
     }
     Copy output = copy(table);
-    line(output).readTo(checkpoint, change -> changed.accept(output.apply(change)));
+    lines.get(output).readTo(checkpoint, change -> changed.accept(output.apply(change)));
   }
 
   Query query(Plan.Table table) {
@@ -223,7 +216,7 @@ final class Pass implements Copies, AutoCloseable {
           byte[] packed = Rows.bytes(row);
           byte[] key = own.packer().key(packed);
           if (keys.place(row).bucket() != bucket || own.rows().get(key) != null) {
-            strays(table).put(key, packed);
+            strays.get(table.name()).put(key, packed);
           } else {
             own.rows().put(key, packed);
             readers.forEach(scan -> read.get(scan).rows().put(key, packed));

@@ -43,7 +43,7 @@ record Repair(Pass pass, Plan.Table table, Space stateIsRight) {
             }
           });
     }
-    patches.forEach((input, patch) -> pass.line(input).patch(patch));
+    patches.forEach((input, patch) -> pass.lines.get(input).patch(patch));
     patches.values().forEach(Space::close);
     pass.follower.catchUp();
   }
@@ -60,7 +60,7 @@ record Repair(Pass pass, Plan.Table table, Space stateIsRight) {
             }
           });
       if (patch.size() > 0) {
-        pass.line(output).patch(patch);
+        pass.lines.get(output).patch(patch);
         pass.follower.catchUp();
       }
     }

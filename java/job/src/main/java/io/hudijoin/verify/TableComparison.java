@@ -1,11 +1,15 @@
 package io.hudijoin.verify;
 
 import io.hudijoin.plan.Plan;
+import io.hudijoin.verify.Finding.Difference;
 import io.hudijoin.verify.batch.Copy;
 import io.hudijoin.verify.batch.Query;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -19,6 +23,7 @@ import java.util.function.Consumer;
  */
 final class TableComparison implements AutoCloseable {
   private static final int ROUNDS = 3;
+  private static final List<String> KINDS = List.of("missing", "extra", "different");
 
   /** In place of the expected row. No packed row is as short as these. */
   private static final byte[] ABSENT = {0};
@@ -53,17 +58,22 @@ final class TableComparison implements AutoCloseable {
         });
   }
 
-  /** {@code limit} is the most keys to list of each kind. */
+  /** Counts every difference, and lists the first {@code limit} of each kind. */
   Finding finding(int limit, String remark) {
-    Finding.Builder found = new Finding.Builder(actual.schema(), limit);
-    long[] unsettled = {suspects.size()};
-    forEachKey(
-        key -> {
-          found.add(expected.get(key), actual.rows().get(key));
-          unsettled[0]--;
-        });
-    long strays = pass.strays(table).forEach((key, row) -> found.add(null, row));
-    return found.build(table.name(), rows + strays, unsettled[0], remark);
+    long[] counts = new long[KINDS.size()];
+    List<Difference> listed = new ArrayList<>();
+    BiConsumer<byte[], byte[]> note =
+        (wanted, held) -> {
+          String kind = held == null ? "missing" : wanted == null ? "extra" : "different";
+          if (++counts[KINDS.indexOf(kind)] <= limit) {
+            listed.add(Difference.of(kind, actual, wanted, held));
+          }
+        };
+    forEachKey(key -> note.accept(expected.get(key), actual.rows().get(key)));
+    long unsettled = suspects.size() - Arrays.stream(counts).sum();
+    long all = rows + pass.strays.get(table.name()).forEach((key, row) -> note.accept(null, row));
+    return new Finding(
+        table.name(), all, counts[0], counts[1], counts[2], unsettled, listed, true, remark);
   }
 
   @Override

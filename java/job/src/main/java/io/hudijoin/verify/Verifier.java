@@ -87,10 +87,8 @@ public final class Verifier {
     try {
       return JobLock.acquire(Watch.home(state).parent(), false, "");
     } catch (Refusal held) {
-      throw new Refusal(
-          Cause.RUN_STATE,
-          "Another verify of job " + job.name() + " is under way.",
-          "wait for it to end.");
+      String found = "Another verify of job " + job.name() + " is under way.";
+      throw new Refusal(Cause.RUN_STATE, found, "wait for it to end.");
     }
   }
 
@@ -114,15 +112,13 @@ public final class Verifier {
   }
 
   private static void requireThere(Plan.Table table) {
-    if (TableInfo.find(table.write().path())
+    String path = table.write().path();
+    if (TableInfo.find(path)
         .filter(info -> info.schema().storesAs(table.input().schema()))
         .isEmpty()) {
-      throw new Refusal(
-              Cause.STORAGE,
-              "The table %s is gone, or is not the one that the job made."
-                  .formatted(table.write().path()),
-              "load it again with `submit JOB --rebuild " + table.name() + "`.")
-          .about(table.name());
+      String found = "The table %s is gone, or is not the one that the job made.".formatted(path);
+      String fix = "load it again with `submit JOB --rebuild " + table.name() + "`.";
+      throw new Refusal(Cause.STORAGE, found, fix).about(table.name());
     }
   }
 }

@@ -51,13 +51,12 @@ final class JoinColumns {
           .filter(name -> !join.on().containsValue(name) && !isPairKey(right, name))
           .forEach(name -> addRight(name, name));
     } else {
-      join.take()
-          .forEach(
-              (name, source) -> {
-                if (!(name.equals(source) && merges(name))) {
-                  addRight(name, source);
-                }
-              });
+      for (String name : join.take().keySet()) {
+        String source = join.take().get(name);
+        if (!(name.equals(source) && merges(name))) {
+          addRight(name, source);
+        }
+      }
     }
     boolean hidesLosses = left.hidesLosses() || right.hidesLosses();
     if (paired) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -24,6 +25,21 @@ import java.util.function.Function;
 public final class Query implements AutoCloseable {
   /** Hears of the source rows that a row of the result comes from. The source may lack the key. */
   public interface Blame extends BiConsumer<Copy, byte[]> {}
+
+  /** The rows of a source table. */
+  private record Scan(Copy source, Heading heading) implements BatchRelation {
+    @Override
+    public void forEach(Consumer<Object[]> action) {
+      Packer packer = heading.packer();
+      source.rows().forEach((key, row) -> action.accept(packer.unpack(row)));
+    }
+
+    @Override
+    public boolean trace(byte[] key, boolean filtered, Blame blame) {
+      blame.accept(source, key);
+      return true;
+    }
+  }
 
   private final Function<Input, Copy> sources;
   private final Expression.Compiler compiler;

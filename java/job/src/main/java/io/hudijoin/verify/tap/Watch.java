@@ -33,7 +33,6 @@ public record Watch(Location folder) {
   /** Asks every tap to start a log at its next barrier. */
   public static Watch start(Location home) {
     String id = UUID.randomUUID().toString();
-
     renew(home);
     Json.write(request(home), new Request(FORMAT, id));
     return new Watch(home.resolve(id));
