@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,7 +53,7 @@ final class Backfill {
   private final Downstream downstream;
   private final Map<TableName, Child> children = new LinkedHashMap<>();
   private Map<TableName, TableState> members = Map.of();
-  private int nextSpace;
+  int nextSpace;
   private Iterator<byte[]> earlierKeys;
   private Downstream.Listing listing;
 
@@ -69,17 +70,13 @@ final class Backfill {
     return List.copyOf(children.values());
   }
 
-  int nextSpace() {
-    return nextSpace;
-  }
-
   /**
    * Fits the state to a new graph. Returns whether a child has started anew.
    *
    * @param unread the tables of which the job has no row yet, and will be given all
    * @param outdated the tables whose rows in the state are known to be wrong
    */
-  boolean fit(List<TableState> graph, Set<TableName> unread, Set<TableName> outdated) {
+  boolean fit(List<TableState> graph, Set<TableName> unread, Predicate<TableName> outdated) {
     members =
         graph.stream()
             .filter(TableState::isChild)
@@ -96,9 +93,7 @@ final class Backfill {
     Set<TableState> anew = new HashSet<>();
     for (TableState member : members.values()) {
       Child child = children.get(member.name());
-      if (child == null
-          || !child.shape.equals(member.shape())
-          || outdated.contains(member.name())) {
+      if (child == null || !child.shape.equals(member.shape()) || outdated.test(member.name())) {
         anew.addAll(member.withDescendants());
       }
     }

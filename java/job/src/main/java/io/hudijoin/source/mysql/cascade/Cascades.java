@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -84,8 +83,7 @@ public final class Cascades {
     // A restore may read the last transaction again.
     long exactFrom = hasChildren() ? Math.max(horizon, Math.max(position, lastChange + 1)) : 0;
     List<TableName> reached = List.copyOf(due.reached());
-    return new Saved(
-        graph, backfill.children(), backfill.nextSpace(), exactFrom, dueSpace, reached);
+    return new Saved(graph, backfill.children(), backfill.nextSpace, exactFrom, dueSpace, reached);
   }
 
   public boolean hasChildren() {
@@ -129,17 +127,15 @@ public final class Cascades {
     }
     graph = next;
     members = List.copyOf(byName.values());
-    fit(unread, Set.of());
+    fit(unread, table -> false);
   }
 
   /** Reads the children among some tables again, since they were changed past the binlog. */
   public void refresh(Predicate<TableName> tables) {
-    fit(
-        Set.of(),
-        members.stream().map(TableState::name).filter(tables).collect(Collectors.toSet()));
+    fit(Set.of(), tables);
   }
 
-  private void fit(Set<TableName> unread, Set<TableName> outdated) {
+  private void fit(Set<TableName> unread, Predicate<TableName> outdated) {
     closeView();
     if (backfill.fit(members, unread, outdated)) {
       exact = false;

@@ -107,13 +107,13 @@ final class Constraint {
   }
 
   boolean hasChildren(Object[] value) {
-    return value != null && child.index().size(group(value)) > 0;
+    return value != null && child.index.size(group(value)) > 0;
   }
 
   /** Gives the key of each child at least once. The visitor may move and remove children. */
   void forEachChild(Object[] value, Consumer<byte[]> visitor) {
     byte[] group = group(value);
-    Sets index = child.index();
+    Sets index = child.index;
     for (long slot = index.size(group); slot > 0; slot = Math.min(slot - 1, index.size(group))) {
       visitor.accept(index.get(group, slot - 1));
     }

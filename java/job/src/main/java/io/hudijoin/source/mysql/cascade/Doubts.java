@@ -82,7 +82,7 @@ record Doubts(Sets sets, Set<TableName> reached) {
   }
 
   void clear() {
-    sets.clear();
+    sets.space().clear();
     reached.clear();
   }
 

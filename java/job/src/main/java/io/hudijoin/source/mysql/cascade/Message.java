@@ -25,11 +25,8 @@ public final class Message {
   }
 
   public static byte[] logged(int table, Object[] before, Object[] after, boolean checked) {
-    return Cells.encode(
-        checked ? LOGGED : LOGGED_UNCHECKED,
-        (long) table,
-        Cells.encode(before),
-        Cells.encode(after));
+    long kind = checked ? LOGGED : LOGGED_UNCHECKED;
+    return Cells.encode(kind, (long) table, Cells.encode(before), Cells.encode(after));
   }
 
   public static byte[] unreadable(int table) {

@@ -5,7 +5,6 @@ package io.hudijoin.source.mysql.cascade;
  * is read without a range scan, which in RocksDB would pass over all that a cascade has deleted.
  */
 record Sets(Space space) {
-
   long size(byte[] set) {
     return number(space.get(Cells.encode((Object) set)), 0);
   }
@@ -44,10 +43,6 @@ record Sets(Space space) {
     space.put(Cells.encode(set, member), null);
     space.put(Cells.encode(set, last), null);
     resize(set, last);
-  }
-
-  void clear() {
-    space.clear();
   }
 
   private void place(byte[] set, byte[] member, long slot) {

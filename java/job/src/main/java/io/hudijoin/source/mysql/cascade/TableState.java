@@ -17,7 +17,9 @@ final class TableState {
   private final Downstream downstream;
   private final int[] key;
   private Space rows;
-  private Sets index;
+
+  /** The keys of its rows, by {@link Constraint#group}. */
+  Sets index;
 
   TableState(Table table, Downstream downstream) {
     this.table = table;
@@ -100,10 +102,5 @@ final class TableState {
     if (table.read()) {
       downstream.emit(table, row == null ? rowOf(keyBytes) : row, row == null);
     }
-  }
-
-  /** The keys of its rows, by {@link Constraint#group}. */
-  Sets index() {
-    return index;
   }
 }

@@ -26,14 +26,10 @@ import org.apache.flink.util.function.ThrowingConsumer;
  * travel as the rows of a table of their own, and so keep their place among the others.
  */
 public final class CascadeFeed {
-
   public static final String COLUMN = "message";
-  public static final Table STUB =
-      DebeziumTableStub.single(
-          new TableId(DebeziumTableStub.ALIAS_DATABASE, null, "to_cascades"),
-          COLUMN,
-          Kind.BYTES,
-          null);
+  private static final TableId ID =
+      new TableId(DebeziumTableStub.ALIAS_DATABASE, null, "to_cascades");
+  public static final Table STUB = DebeziumTableStub.single(ID, COLUMN, Kind.BYTES, null);
 
   private final TableDefinitions layouts;
   private final ThrowingConsumer<byte[], IOException> out;

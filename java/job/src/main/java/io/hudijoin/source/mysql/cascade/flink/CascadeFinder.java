@@ -25,7 +25,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * Follows foreign keys up from the tables that a job reads. It takes a key only if its actions can
@@ -47,10 +46,9 @@ public final class CascadeFinder {
     private boolean deletes;
 
     boolean isMetBy(ForeignKey key) {
-      boolean changes =
-          key.columns().stream()
-              .anyMatch(
-                  name -> columns.contains(name) || !keys.isEmpty() && referenced.contains(name));
+      Predicate<String> needed =
+          name -> columns.contains(name) || !keys.isEmpty() && referenced.contains(name);
+      boolean changes = key.columns().stream().anyMatch(needed);
       return key.onDelete() == Action.CASCADE && deletes
           || changes && (key.onDelete() == Action.SET_NULL || key.onUpdate() != Action.RESTRICT);
     }
@@ -124,23 +122,23 @@ public final class CascadeFinder {
 
   private List<String> rowKey(TableName table, ForeignKey key) {
     ColumnLayout layout = layouts.apply(table);
-    return Stream.concat(
-            Stream.of(layout.key()), layout.uniques().stream().map(UniqueIndex::columns))
-        .filter(names -> !names.isEmpty() && has(table, names))
-        .filter(
-            names ->
-                names == layout.key() || fields(table, names).stream().noneMatch(Field::nullable))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new Refusal(
-                        Cause.INVALID_JOB,
-                        ("Cascades pass through %s to a table of the job, and it has no primary key"
-                                + " to tell its rows by.")
-                            .formatted(table),
-                        "add one. If they never do, give accept_cascades=['%s'] to hj.MySQL()."
-                            .formatted(key.name()))
-                    .about(table.toString()));
+    if (!layout.key().isEmpty() && has(table, layout.key())) {
+      return layout.key();
+    }
+    for (UniqueIndex index : layout.uniques()) {
+      List<String> names = index.columns();
+      if (!names.isEmpty()
+          && has(table, names)
+          && fields(table, names).stream().noneMatch(Field::nullable)) {
+        return names;
+      }
+    }
+    String found =
+        "Cascades pass through %s to a table of the job, and it has no primary key to tell its rows"
+            + " by.";
+    String fix = "add one. If they never do, give accept_cascades=['%s'] to hj.MySQL().";
+    throw new Refusal(Cause.INVALID_JOB, found.formatted(table), fix.formatted(key.name()))
+        .about(table.toString());
   }
 
   private CascadeGraph graph(Predicate<TableName> decoded) {

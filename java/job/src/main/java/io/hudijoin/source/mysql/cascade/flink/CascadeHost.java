@@ -6,6 +6,7 @@ import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Repairs;
 import io.hudijoin.source.mysql.Captured;
+import io.hudijoin.source.mysql.CapturedTable;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.StreamRows;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
@@ -26,7 +27,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ObjIntConsumer;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -92,21 +94,19 @@ public final class CascadeHost implements Downstream, AutoCloseable {
             VoidNamespace.INSTANCE,
             VoidNamespaceSerializer.INSTANCE,
             new ValueStateDescriptor<>("cascades", Types.STRING));
-    Saved before = saved.value() == null ? null : Json.parse(saved.value(), Saved.class);
-    cascades =
-        new Cascades(
-            before == null ? Cascades.Saved.NONE : before.cascades, spaces, database, this);
-    repairs = before == null ? postedRepairs() : before.repairs;
-    owing = before == null ? 0 : before.owing;
-    inBinlog = before != null && before.inBinlog;
+    String json = saved.value();
+    Saved before =
+        json == null
+            ? new Saved(false, 0, postedRepairs(), Cascades.Saved.NONE)
+            : Json.parse(json, Saved.class);
+    cascades = new Cascades(before.cascades, spaces, database, this);
+    repairs = before.repairs;
+    owing = before.owing;
+    inBinlog = before.inBinlog;
     if (!inBinlog) {
       CascadeGraph graph = selection.snapshotGraph();
-      cascades.define(
-          graph,
-          graph.tables().stream()
-              .filter(table -> table.read() && before == null && setup.isNew)
-              .map(Table::name)
-              .collect(Collectors.toSet()));
+      Stream<TableName> read = graph.tables().stream().filter(Table::read).map(Table::name);
+      cascades.define(graph, json == null && setup.isNew ? Set.copyOf(read.toList()) : Set.of());
     }
   }
 
@@ -166,12 +166,9 @@ public final class CascadeHost implements Downstream, AutoCloseable {
   private void followRepairs() {
     Map<String, Long> posted = cascades.hasChildren() ? postedRepairs() : repairs;
     if (!posted.equals(repairs)) {
-      cascades.refresh(
-          table ->
-              selection
-                  .streams(table)
-                  .mapToObj(stream -> setup.spec.tables().get(stream).name())
-                  .anyMatch(name -> !Objects.equals(posted.get(name), repairs.get(name))));
+      Predicate<CapturedTable> repaired =
+          stream -> !Objects.equals(posted.get(stream.name()), repairs.get(stream.name()));
+      cascades.refresh(table -> selection.captured(table).stream().anyMatch(repaired));
       repairs = posted;
     }
   }

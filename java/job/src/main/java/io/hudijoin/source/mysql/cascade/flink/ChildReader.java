@@ -92,9 +92,8 @@ final class ChildReader implements Database, AutoCloseable {
           names.stream()
               .map(name -> " AND " + Tokens.quote(name) + " = ?")
               .collect(Collectors.joining("", "(TRUE", ")"));
-      String sql =
-          Chunks.query(
-              table.name(), columns, String.join(" OR ", Collections.nCopies(tuples.size(), one)));
+      String any = String.join(" OR ", Collections.nCopies(tuples.size(), one));
+      String sql = Chunks.query(table.name(), columns, any);
       int[] positions = table.positions(names);
       try (PreparedStatement statement = connection.prepareStatement(sql)) {
         statement.setFetchSize(Integer.MIN_VALUE);

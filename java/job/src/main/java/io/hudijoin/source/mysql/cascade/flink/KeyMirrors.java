@@ -58,12 +58,9 @@ public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore board) imple
         plan.tables().stream().filter(each -> each.nodes(MySqlScan.class).contains(scan)).toList();
     List<Plan.Table> plain = readers.stream().filter(each -> key(each.input()) != null).toList();
     Predicate<Node.Calc> filters = calc -> calc.steps().stream().anyMatch(Step::filters);
-    List<Plan.Table> enough =
-        plain.stream()
-            .filter(table -> table.nodes(Node.Calc.class).stream().noneMatch(filters))
-            .findFirst()
-            .map(List::of)
-            .orElse(plain.size() == readers.size() ? plain : List.of());
+    Predicate<Plan.Table> whole = table -> table.nodes(Node.Calc.class).stream().noneMatch(filters);
+    List<Plan.Table> all = plain.size() == readers.size() ? plain : List.of();
+    List<Plan.Table> enough = plain.stream().filter(whole).findFirst().map(List::of).orElse(all);
     boolean sharded = scan.table().shards() != null;
     return enough.stream()
         .map(table -> new Mirror(table.name(), specs.apply(table), key(table.input()), sharded))
