@@ -5,7 +5,6 @@ import io.hudijoin.source.mysql.history.TableDefinitions;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
-import io.hudijoin.source.mysql.table.ForeignKey;
 import io.hudijoin.source.mysql.table.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -88,14 +87,11 @@ final class Alteration {
       proof.requireCopyable(
           used, (column, zone) -> definitions.hasRepeatedTime(table, column, zone));
     }
-    return keys.guessedName() ? after.with(foreignKeysOnServer()) : after;
-  }
-
-  private List<ForeignKey> foreignKeysOnServer() {
-    return definitions
-        .ask(table)
-        .orElseThrow(() -> new Harmful("adds a foreign key whose name is not known"))
-        .foreignKeys();
+    if (!keys.guessedName) {
+      return after;
+    }
+    String unknown = "adds a foreign key whose name is not known";
+    return after.with(definitions.ask(table).orElseThrow(() -> new Harmful(unknown)).foreignKeys());
   }
 
   /** The index of CREATE INDEX, from its parts on. */
@@ -210,10 +206,8 @@ final class Alteration {
       successors.set(position, before.fields().get(position).named(sql.next()));
       return;
     }
-    boolean renames = sql.takeAny("CHANGE COLUMN", "CHANGE");
-    if (!renames) {
-      sql.takeAny("MODIFY COLUMN", "MODIFY");
-    }
+    boolean renames = sql.at("CHANGE");
+    sql.takeAny("CHANGE COLUMN", "CHANGE", "MODIFY COLUMN", "MODIFY");
     int position = position((renames ? sql : sql.rest()).next());
     Field now = parse(sql);
     successors.set(position, now);
@@ -246,22 +240,18 @@ final class Alteration {
   /** FIRST and AFTER take effect at the end, in their order. */
   private List<Field> arranged() {
     List<Field> fields = new ArrayList<>(successors);
-    for (int i = 0; converted != null && i < fields.size(); i++) {
-      Field field = fields.get(i);
-      if (field != null && !redefined.contains(field.name())) {
-        fields.set(i, ColumnParser.converted(field, converted, dialect.collations()));
-      }
-    }
     fields.removeIf(Objects::isNull);
+    if (converted != null) {
+      UnaryOperator<Field> convert =
+          old -> ColumnParser.converted(old, converted, dialect.collations());
+      fields.replaceAll(field -> redefined.contains(field.name()) ? field : convert.apply(field));
+    }
     for (Placement placement : placements) {
       fields.removeIf(field -> field == placement.field);
-      int previous =
-          placement.after == null
-              ? fields.size() - 1
-              : ColumnLayout.indexOf(fields, placement.after);
-      if (previous < 0 && placement.after != null && !placement.after.isEmpty()) {
-        throw new Harmful(
-            "names the column " + placement.after + ", which the binlog has not told of");
+      String after = placement.after;
+      int previous = after == null ? fields.size() - 1 : ColumnLayout.indexOf(fields, after);
+      if (previous < 0 && after != null && !after.isEmpty()) {
+        throw new Harmful("names the column " + after + ", which the binlog has not told of");
       }
       fields.add(previous + 1, placement.field);
     }

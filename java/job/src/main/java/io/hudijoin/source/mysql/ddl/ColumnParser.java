@@ -44,12 +44,13 @@ public final class ColumnParser {
     List<Tokens> arguments = sql.group().split();
     List<String> labels = List.of();
     if (type.hasLabels()) {
-      labels = arguments.stream().map(ColumnParser::label).toList();
+      labels =
+          arguments.stream().map(each -> each.atString() ? each.next() : Field.UNKNOWN).toList();
     } else {
       type = ColumnType.of(type.name(), arguments);
     }
     while (!sql.done() && !sql.at("FIRST", "AFTER")) {
-      if (!(textAttribute() || valueAttribute() || constraint() || inertAttribute())) {
+      if (!(valueAttribute() || constraint() || inertAttribute())) {
         dialect.passUnknown(sql);
       }
     }
@@ -111,10 +112,6 @@ public final class ColumnParser {
         field.reads());
   }
 
-  private static String label(Tokens sql) {
-    return sql.atString() ? sql.next() : Field.UNKNOWN;
-  }
-
   private String collation(String inherited, String converted) {
     String own = dialect.collation(characterSet, collation, inherited);
     if (converted != null && !own.equals("binary")) {
@@ -125,7 +122,7 @@ public final class ColumnParser {
     return binary && !own.equals("binary") ? Collations.characterSetOf(own) + "_bin" : own;
   }
 
-  private boolean textAttribute() {
+  private boolean valueAttribute() {
     if (sql.takeAny(TableOptions.CHARACTER_SET)) {
       characterSet = sql.setting();
     } else if (sql.take("COLLATE")) {
@@ -138,14 +135,7 @@ public final class ColumnParser {
       characterSet = "binary";
     } else if (sql.take("BINARY")) {
       binary = true;
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  private boolean valueAttribute() {
-    if (sql.takeAny("UNSIGNED", "ZEROFILL")) {
+    } else if (sql.takeAny("UNSIGNED", "ZEROFILL")) {
       unsigned = true;
     } else if (sql.take("NOT NULL")) {
       nullable = false;
@@ -174,7 +164,7 @@ public final class ColumnParser {
     if (sql.takeAny("UNIQUE KEY", "UNIQUE")) {
       unique = true;
     } else if (sql.takeAny("PRIMARY KEY", "KEY")) {
-      keys.setPrimary(List.of(name));
+      keys.primary = List.of(name);
     } else if (sql.take("REFERENCES")) {
       keys.addInline(name, sql);
     } else if (sql.take("CHECK")) {
@@ -193,13 +183,8 @@ public final class ColumnParser {
   private boolean inertAttribute() {
     if (sql.takeAny("DEFAULT", "ON UPDATE")) {
       sql.passValue();
-    } else if (sql.takeAny(
-        "COMMENT",
-        "COLUMN_FORMAT",
-        "STORAGE",
-        "SRID",
-        "ENGINE_ATTRIBUTE",
-        "SECONDARY_ENGINE_ATTRIBUTE")) {
+    } else if (sql.takeAny("COMMENT", "COLUMN_FORMAT", "STORAGE", "SRID")
+        || sql.takeAny("ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE")) {
       sql.setting();
     } else {
       return sql.takeAny("SIGNED", "VIRTUAL", "STORED", "VISIBLE", "INVISIBLE", "NOT SECONDARY");

@@ -57,10 +57,8 @@ public final class Ddl {
       boolean unlessThere = sql.take("IF NOT EXISTS");
       create(table(sql), unlessThere);
     } else if (sql.takeAny("CREATE TEMPORARY TABLE IF NOT EXISTS", "CREATE TEMPORARY TABLE")) {
-      lose(
-          table(sql),
-          Cause.UNLOGGED_CHANGE,
-          "hides it behind a temporary table, whose DDL would look like its own");
+      String what = "hides it behind a temporary table, whose DDL would look like its own";
+      lose(table(sql), Cause.UNLOGGED_CHANGE, what);
     } else if (sql.at("CREATE INDEX", "CREATE UNIQUE", "CREATE FULLTEXT", "CREATE SPATIAL INDEX")) {
       createIndex();
     } else if (sql.take("DROP INDEX")) {
@@ -76,7 +74,13 @@ public final class Ddl {
       sql.split().forEach(each -> lose(table(each), Cause.TABLE_MISSING, "drops it"));
     } else if (sql.at("RENAME TABLE", "RENAME TABLES")) {
       followRenames();
-    } else if (!database() && !isInert()) {
+    } else if (sql.takeAny("DROP DATABASE", "DROP SCHEMA")) {
+      dropDatabase();
+    } else if (sql.takeAny("CREATE DATABASE", "CREATE SCHEMA")) {
+      defineDatabase(true);
+    } else if (sql.takeAny("ALTER DATABASE", "ALTER SCHEMA")) {
+      defineDatabase(false);
+    } else if (!isInert()) {
       List<String> words = sql.words();
       for (TableName table : tables()) {
         if (words.stream().anyMatch(table.table()::equalsIgnoreCase)) {
@@ -98,7 +102,6 @@ public final class Ddl {
   }
 
   private void alter(TableName table) {
-
     for (Tokens clause : sql.rest().split()) {
       if (clause.seek("WITH TABLE")) {
         forbid(table(clause), "replaces rows without logging them");
@@ -135,8 +138,7 @@ public final class Ddl {
 
   /** A new shard starts empty, so the binlog has all of its rows. */
   private void create(TableName table, boolean unlessThere) {
-    boolean captured = definitions.captures(table);
-    if (unlessThere && (!captured || layout(table) != null)) {
+    if (unlessThere && (!definitions.captures(table) || layout(table) != null)) {
       return;
     }
     forbid(table, "creates it anew");
@@ -189,26 +191,20 @@ public final class Ddl {
     }
   }
 
-  /** Follows a statement on a database, if this is one. */
-  private boolean database() {
-    boolean creates = sql.takeAny("CREATE DATABASE", "CREATE SCHEMA");
-    if (sql.takeAny("DROP DATABASE", "DROP SCHEMA")) {
-      sql.take("IF EXISTS");
-      String dropped = definitions.canonical(TableName.ofDatabase(sql.next())).database();
-      tables().stream()
-          .filter(table -> table.database().equals(dropped))
-          .forEach(table -> lose(table, Cause.TABLE_MISSING, "drops its database"));
-    } else if (creates || sql.takeAny("ALTER DATABASE", "ALTER SCHEMA")) {
-      // A database that is not known may be there all the same.
-      if (!sql.take("IF NOT EXISTS")) {
-        TableName database =
-            definitions.canonical(TableOptions.database(sql, statement.database()));
-        define(database, () -> databaseLayout(database, creates));
-      }
-    } else {
-      return false;
+  private void dropDatabase() {
+    sql.take("IF EXISTS");
+    String dropped = definitions.canonical(TableName.ofDatabase(sql.next())).database();
+    tables().stream()
+        .filter(table -> table.database().equals(dropped))
+        .forEach(table -> lose(table, Cause.TABLE_MISSING, "drops its database"));
+  }
+
+  private void defineDatabase(boolean creates) {
+    // A database that is not known may be there all the same.
+    if (!sql.take("IF NOT EXISTS")) {
+      TableName database = definitions.canonical(TableOptions.database(sql, statement.database()));
+      define(database, () -> databaseLayout(database, creates));
     }
-    return true;
   }
 
   private ColumnLayout databaseLayout(TableName database, boolean creates) {

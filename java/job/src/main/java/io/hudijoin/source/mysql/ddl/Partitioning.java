@@ -40,12 +40,8 @@ public final class Partitioning {
     } else if (sql.at("EXCHANGE PARTITION", "REPAIR PARTITION", "DISCARD", "IMPORT")) {
       throw new Harmful("replaces rows without logging them");
     } else {
-      return sql.takeAny(
-          "COALESCE PARTITION",
-          "ANALYZE PARTITION",
-          "CHECK PARTITION",
-          "OPTIMIZE PARTITION",
-          "REBUILD PARTITION");
+      return sql.takeAny("COALESCE PARTITION", "ANALYZE PARTITION", "CHECK PARTITION")
+          || sql.takeAny("OPTIMIZE PARTITION", "REBUILD PARTITION");
     }
     return true;
   }

@@ -29,11 +29,10 @@ record Proof(
     List<Field> fields = fields(used);
     for (Field was : fields) {
       Field now = successor(was);
-      if (now == null || touched(was, now) && !Widening.keepsValues(was, now, dialect)) {
+      if (now == null || touched(was, now) && !new Widening(was, now, dialect).keepsValues()) {
+        String verb = now == null ? "drops" : "changes";
         throw new Harmful(
-            cause(fields),
-            "%s the column %s, which the job uses"
-                .formatted(now == null ? "drops" : "changes", was.name()));
+            cause(fields), verb + " the column " + was.name() + ", which the job uses");
       }
     }
     if (!used.isEmpty() && !after.hasKey(before.key())) {
@@ -53,16 +52,14 @@ record Proof(
     for (Field input : inputs(fields(used))) {
       if (input.type().equals("timestamp") && zone != null
           || input.type().equals("char") && dialect.session().padsChar()) {
-        throw new Harmful(
-            "may compute a generated column again from %s, under other settings"
-                .formatted(input.name()));
+        String what = "may compute a generated column again from %s, under other settings";
+        throw new Harmful(what.formatted(input.name()));
       }
     }
     for (Field field : fields(used)) {
       if (field.type().equals("timestamp") && zone != null && repeats.test(field.name(), zone)) {
-        throw new Harmful(
-            "may shift the times in %s that the time zone %s has twice"
-                .formatted(field.name(), zone));
+        String what = "may shift the times in %s that the time zone %s has twice";
+        throw new Harmful(what.formatted(field.name(), zone));
       }
     }
   }
@@ -104,7 +101,7 @@ record Proof(
   private void requireSameResults(Field was) {
     Field now = successor(was);
     if (after.indexOf(was.name()) >= 0
-        && (now == null || touched(was, now) && !Widening.keepsResults(was, now, dialect))) {
+        && (now == null || touched(was, now) && !new Widening(was, now, dialect).keepsResults())) {
       throw new Harmful(
           "changes the column " + was.name() + ", which a generated column may depend on");
     }

@@ -26,10 +26,14 @@ public final class TableKeys {
   private final boolean ahead;
   private final List<UniqueIndex> uniques;
   private final List<ForeignKey> foreignKeys;
-  private List<String> primary;
+  List<String> primary;
   private boolean hidden;
   private long lastNumber;
-  private boolean guessed;
+
+  /**
+   * MySQL 5.7 gives a foreign key the name of its index if it adds it without copying the table.
+   */
+  boolean guessedName;
 
   public TableKeys(TableName table, ColumnLayout before, Dialect dialect) {
     this.table = table;
@@ -65,13 +69,6 @@ public final class TableKeys {
         columns, primary, collation, hidden, List.copyOf(uniques), foreign, ahead, lists);
   }
 
-  /**
-   * MySQL 5.7 gives a foreign key the name of its index if it adds it without copying the table.
-   */
-  boolean guessedName() {
-    return guessed;
-  }
-
   /** Reads the definition of an index or a constraint. */
   public void add(Tokens sql) {
     boolean symbol = sql.take("CONSTRAINT") && !sql.at("PRIMARY", "UNIQUE", "FOREIGN", "CHECK");
@@ -80,7 +77,7 @@ public final class TableKeys {
       sql.group();
       sql.takeAny("ENFORCED", "NOT ENFORCED");
     } else if (sql.take("FOREIGN KEY")) {
-      guessed |=
+      guessedName |=
           indexName(sql) != null
               && !symbol
               && dialect.majorVersion() < 8
@@ -131,10 +128,6 @@ public final class TableKeys {
     boolean expression = parts.stream().anyMatch(Tokens::atGroup);
     hidden |= expression;
     return expression ? List.of() : parts.stream().map(Tokens::next).toList();
-  }
-
-  void setPrimary(List<String> columns) {
-    primary = columns;
   }
 
   void addUnique(String name, List<String> columns) {

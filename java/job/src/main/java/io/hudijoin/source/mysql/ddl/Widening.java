@@ -9,22 +9,20 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** Tells whether a column's new definition leaves each of its values, and its kind, as it was. */
-final class Widening {
+record Widening(Field was, Field now, Dialect dialect) {
   private static final List<String> INTEGERS =
       List.of("tinyint", "smallint", "mediumint", "int", "bigint");
 
-  private Widening() {}
-
-  static boolean keepsValues(Field was, Field now, Dialect dialect) {
-    return keepsStored(was, now, dialect) && was.isReadAs(now);
+  boolean keepsValues() {
+    return keepsStored() && was.isReadAs(now);
   }
 
   /**
    * Whether any expression also gives what it gave. One can see the number of a label, the digits
    * of a second, and the zeros that fill an unsigned number.
    */
-  static boolean keepsResults(Field was, Field now, Dialect dialect) {
-    return keepsStored(was, now, dialect)
+  boolean keepsResults() {
+    return keepsStored()
         && !was.unsigned()
         && startsWith(now.labels(), was.labels())
         && (INTEGERS.contains(was.type())
@@ -32,7 +30,7 @@ final class Widening {
                 && (was.type().startsWith("var") || was.length() == now.length()));
   }
 
-  private static boolean keepsStored(Field was, Field now, Dialect dialect) {
+  private boolean keepsStored() {
     boolean fillsNulls =
         was.nullable()
             && !now.nullable()
@@ -43,10 +41,10 @@ final class Widening {
         && !now.generated()
         && (was.counted() || !now.counted())
         && Objects.equals(was.collation(), now.collation())
-        && holds(was, now, dialect);
+        && holds();
   }
 
-  private static boolean holds(Field was, Field now, Dialect dialect) {
+  private boolean holds() {
     boolean sameType = was.type().equals(now.type());
     boolean fromChar = was.type().equals("char") && !dialect.session().padsChar();
     return switch (now.type()) {
@@ -59,11 +57,10 @@ final class Widening {
           sameType && now.length() >= was.length();
       case "varchar" -> (sameType || fromChar) && now.length() >= was.length();
       case "tinytext", "text", "mediumtext", "longtext" ->
-          (fromChar || was.type().matches("varchar|.*text"))
-              && bytes(was, dialect) <= bytes(now, dialect);
+          (fromChar || was.type().matches("varchar|.*text")) && bytes(was) <= bytes(now);
       case "tinyblob", "blob", "mediumblob", "longblob" ->
-          was.type().matches("varbinary|.*blob") && bytes(was, dialect) <= bytes(now, dialect);
-      case "enum", "set" -> sameType && holdsLabels(was, now, dialect.session().strict());
+          was.type().matches("varbinary|.*blob") && bytes(was) <= bytes(now);
+      case "enum", "set" -> sameType && holdsLabels();
       case "year" -> sameType;
       default ->
           sameType
@@ -74,7 +71,7 @@ final class Widening {
   }
 
   /** The most that a column of text or bytes holds. */
-  private static long bytes(Field field, Dialect dialect) {
+  private long bytes(Field field) {
     int each =
         field.collation() == null
             ? 1
@@ -85,14 +82,13 @@ final class Widening {
 
   /**
    * An ENUM's values move with their labels. A SET is spelt in the order of its labels. Only a
-   * {@code strict} session refuses to lose a label, or to have two that its collation takes for
-   * one.
+   * strict session refuses to lose a label, or to have two that its collation takes for one.
    */
-  private static boolean holdsLabels(Field was, Field now, boolean strict) {
+  private boolean holdsLabels() {
     List<String> before = was.labels();
     List<String> after = now.labels();
     long garbled = before.stream().filter(label -> label.contains(Field.UNKNOWN)).count();
-    if (!strict && (garbled > 0 || mayRepeat(after))) {
+    if (!dialect.session().strict() && (garbled > 0 || mayRepeat(after))) {
       return false;
     } else if (garbled > 0) {
       List<String> shown = asCatalogued(before);

@@ -42,10 +42,8 @@ public record CurrentDefinitions(Selection selection, ServerLookups server) {
     List<CapturedTable> unfed = new ArrayList<>(selection.spec().tables());
     layouts.keySet().forEach(table -> unfed.removeAll(selection.captured(table)));
     if (!unfed.isEmpty()) {
-      throw new Refusal(
-              Cause.TABLE_MISSING,
-              "MySQL table " + unfed.get(0).name() + " has gone since the check.",
-              "submit the job again.")
+      String found = "MySQL table " + unfed.get(0).name() + " has gone since the check.";
+      throw new Refusal(Cause.TABLE_MISSING, found, "submit the job again.")
           .about(unfed.stream().map(CapturedTable::name).toList());
     }
     layouts.putAll(templates());
@@ -84,8 +82,7 @@ public record CurrentDefinitions(Selection selection, ServerLookups server) {
   private Map<TableName, ColumnLayout> find(Stream<TableName> names) {
     Map<TableName, ColumnLayout> layouts = new HashMap<>();
     names.forEach(
-        name ->
-            server.find(name).ifPresent(found -> layouts.put(selection.canonical(name), found)));
+        name -> server.find(name).ifPresent(now -> layouts.put(selection.canonical(name), now)));
     return layouts;
   }
 
@@ -98,13 +95,12 @@ public record CurrentDefinitions(Selection selection, ServerLookups server) {
   /** Empty if there is no such table. */
   Optional<ColumnLayout> ancestor(TableName table) {
     if (server.denies(table)) {
-      throw new Refusal(
-              Cause.ACCESS_DENIED,
-              "A foreign key cascades from %s towards a table of the job, whose user may not read it."
-                  .formatted(table),
-              "run GRANT SELECT ON %s TO %s, and submit again."
-                  .formatted(table.quoted(), server.account()))
-          .about(table.toString());
+      String found =
+          "A foreign key cascades from %s towards a table of the job, whose user may not read it.";
+      String fix =
+          "run GRANT SELECT ON %s TO %s, and submit again."
+              .formatted(table.quoted(), server.account());
+      throw new Refusal(Cause.ACCESS_DENIED, found.formatted(table), fix).about(table.toString());
     }
     return server.find(table);
   }

@@ -7,10 +7,8 @@ import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.TableName;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -79,10 +77,9 @@ final class DdlHistory {
       String file = files.get(i);
       long end = file.equals(place.file) ? place.position : sizes.get(file);
       bytes += end;
-      List<Milestone> milestones = new ArrayList<>(between(file, Binlog.FIRST_EVENT, end));
-      Collections.reverse(milestones);
-      for (Iterator<Milestone> back = milestones.iterator(); back.hasNext(); ) {
-        Milestone each = back.next();
+      List<Milestone> milestones = between(file, Binlog.FIRST_EVENT, end);
+      for (int back = milestones.size() - 1; back >= 0; back--) {
+        Milestone each = milestones.get(back);
         if (each.kind() == Kind.ALTERED || !concerns(each, name)) {
           continue;
         }
@@ -92,7 +89,7 @@ final class DdlHistory {
         } else if (each.was() != null && certain) {
           name = canonical.apply(each.was());
           // That the old name is free is the same step.
-          back.next();
+          back--;
         } else if (each.kind() != Kind.TRIGGER_CREATED || !dropped.remove(each.trigger())) {
           return each.kind() == Kind.CREATED && certain;
         }

@@ -25,7 +25,6 @@ final class StatementReach {
   private static final String USE_ROW = "have every session use binlog_format=ROW, then ";
 
   private final TableDefinitions definitions;
-
   private final ServerLookups server;
   private final DdlHistory history;
 
@@ -36,7 +35,6 @@ final class StatementReach {
 
   StatementReach(TableDefinitions definitions, ServerLookups server, DdlHistory history) {
     this.definitions = definitions;
-
     this.server = server;
     this.history = history;
   }
@@ -49,7 +47,7 @@ final class StatementReach {
 
   /** {@code databases} are as in the session. */
   void requireNone(Write write, List<String> databases, Place place) {
-    List<TableName> written = write.written().stream().map(definitions::canonical).toList();
+    List<TableName> written = write.written.stream().map(definitions::canonical).toList();
     for (TableName table : written) {
       if (definitions.captures(table) && definitions.layout(table) != null) {
         String found = SESSION + "wrote to %s, so the binlog lacks the rows.".formatted(table);
@@ -66,10 +64,10 @@ final class StatementReach {
     if (exposed.isEmpty()) {
       return;
     }
-    if (!write.onlyInserts() && (databases == null || databases.isEmpty())) {
+    if (!write.onlyInserts && (databases == null || databases.isEmpty())) {
       exposed.forEach(table -> requireNoCascade(written, table));
     }
-    for (String call : write.calls()) {
+    for (String call : write.calls) {
       if (!server.isBuiltIn(call)) {
         throw unproven("called the stored function " + call, exposed, "");
       }
@@ -83,7 +81,7 @@ final class StatementReach {
                 .formatted(table.quoted()));
       }
     }
-    for (TableName table : write.read()) {
+    for (TableName table : write.read) {
       if (!isPlain(definitions.canonical(table), false, place)) {
         throw unproven(
             "read %s in a write, which may be a view that calls a stored function".formatted(table),

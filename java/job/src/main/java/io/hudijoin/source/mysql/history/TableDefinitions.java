@@ -252,7 +252,7 @@ public final class TableDefinitions {
   /** A statement is logged in the character set of the client that sent it. */
   public Statement decode(Event event) throws IOException {
     Event.Query query = event.query();
-    Session session = new Session(query.variables());
+    Session session = Session.of(query.variables());
     String ascii = new String(query.sql(), StandardCharsets.US_ASCII);
     String characterSet =
         session.clientCollation() == 0 || ascii.chars().allMatch(c -> c < 0x80)
@@ -303,10 +303,10 @@ public final class TableDefinitions {
    * server is asked first, so that the binlog holds all that led to its answer.
    */
   public Optional<ColumnLayout> ask(TableName table) {
+    Kind[] changes = {Kind.CREATED, Kind.ALTERED, Kind.REPLACED};
     return server
         .find(table)
-        .filter(
-            now -> !history.happensAfter(place, table, Kind.CREATED, Kind.ALTERED, Kind.REPLACED))
+        .filter(now -> !history.happensAfter(place, table, changes))
         .map(now -> now.withParents(selection::canonical));
   }
 
@@ -323,12 +323,9 @@ public final class TableDefinitions {
 
   /** What to load again when these tables cannot be followed. */
   public AffectedTables affected(List<TableName> tables) {
+    Function<TableName, Stream<TableName>> read =
+        table -> captures(table) ? Stream.of(table) : cascades.readBelow(table).stream();
     return selection.affected(
-        tables.stream()
-            .map(selection::canonical)
-            .flatMap(
-                table -> captures(table) ? Stream.of(table) : cascades.readBelow(table).stream())
-            .distinct()
-            .toList());
+        tables.stream().map(this::canonical).flatMap(read).distinct().toList());
   }
 }

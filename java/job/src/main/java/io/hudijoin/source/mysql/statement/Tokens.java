@@ -122,10 +122,7 @@ public final class Tokens {
 
   /** Whether one of the phrases comes next. */
   public boolean at(String... phrases) {
-    int start = at;
-    boolean found = takeAny(phrases);
-    at = start;
-    return found;
+    return rest().takeAny(phrases);
   }
 
   /** Moves to the place after the first of the phrases to come, or stays if none does. */
@@ -208,14 +205,11 @@ public final class Tokens {
   /** All keywords and names that are left, at any depth. */
   public List<String> words() {
     List<String> words = new ArrayList<>();
-    for (Tokens sql = rest(); !sql.done(); ) {
-      if (sql.atGroup()) {
-        words.addAll(sql.group().words());
-      } else if (sql.atName()) {
-        words.add(sql.next());
-      } else {
-        sql.next();
+    for (Token token : rest().tokens) {
+      if (token.type == Type.WORD || token.type == Type.NAME) {
+        words.add(token.text);
       }
+      words.addAll(new Tokens(token.inside).words());
     }
     return words.stream().distinct().toList();
   }
@@ -261,10 +255,8 @@ public final class Tokens {
   public List<Tokens> split() {
     List<Tokens> parts = new ArrayList<>();
     while (!done()) {
-      int start = at;
-      boolean comma = seek(",");
-      at = comma ? at : tokens.size();
-      parts.add(new Tokens(tokens.subList(start, comma ? at - 1 : at)));
+      parts.add(until(","));
+      take(",");
     }
     return parts;
   }

@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql.statement;
 
 import io.hudijoin.source.mysql.table.TableName;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,11 +32,19 @@ public final class Write {
   /** A table in a list of them, and the word after it, which may be its alias. */
   private record Listed(TableName table, String alias) {}
 
+  /** The tables or views that it changes. */
+  public final List<TableName> written = new ArrayList<>();
+
+  /** The tables or views that it reads, which may be among those. */
+  public final List<TableName> read = new ArrayList<>();
+
+  /** The functions that it may call, as SQL. */
+  public final Set<String> calls = new LinkedHashSet<>();
+
+  /** Then it sets off no foreign key's action. */
+  public final boolean onlyInserts;
+
   private final Statement statement;
-  private final List<TableName> written = new ArrayList<>();
-  private final List<TableName> read = new ArrayList<>();
-  private final List<String> calls = new ArrayList<>();
-  private boolean onlyInserts;
 
   private Write(Statement statement) {
     this.statement = statement;
@@ -62,26 +71,6 @@ public final class Write {
 
   public static Optional<Write> of(Statement statement) {
     return statement.tokens().at(STARTS) ? Optional.of(new Write(statement)) : Optional.empty();
-  }
-
-  /** The tables or views that it changes. */
-  public List<TableName> written() {
-    return written;
-  }
-
-  /** The tables or views that it reads, which may be among those. */
-  public List<TableName> read() {
-    return read;
-  }
-
-  /** The functions that it may call, as SQL. */
-  public List<String> calls() {
-    return calls;
-  }
-
-  /** Then it sets off no foreign key's action. */
-  public boolean onlyInserts() {
-    return onlyInserts;
   }
 
   /** Whether it is DELETE FROM and a name, and no more. */
@@ -203,7 +192,7 @@ public final class Write {
     while (sql.take(".")) {
       name.append('.').append(Tokens.quote(sql.atName() ? sql.next() : ""));
     }
-    if (sql.atGroup() && !calls.contains(name.toString())) {
+    if (sql.atGroup()) {
       calls.add(name.toString());
     }
   }

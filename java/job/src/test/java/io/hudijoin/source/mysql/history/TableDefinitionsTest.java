@@ -172,6 +172,6 @@ class TableDefinitionsTest {
   }
 
   private static Statement statement(String sql) {
-    return new Statement(sql, "shop", new Session(new byte[0]));
+    return new Statement(sql, "shop", Session.of(new byte[0]));
   }
 }
