@@ -51,8 +51,10 @@ def test_a_job_resumes_unless_a_tombstone_can_be_gone(kafka, new_job, tmp_path):
         send(topic, "a,1", "b,1", "c,1", "c")
         job.write(topic.secure_stream("csv", PEOPLE), name, buckets=1)
     compact(topics["idle"], 3)
-    catch_up(job)
-    # A record of format 1 has no such note.
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=120)
+        until(lambda: run.status().tables["released"].lag_seconds is not None, "the lag is known")
+    # A record of format 1 has no such note. It tells only when the table last held all.
     (note,) = tmp_path.glob(f"lake.hudijoin/job/progress/*{topics['released'].name}%3Acompaction*")
     note.unlink()
 

@@ -177,6 +177,7 @@ def _settings(broker, folder):
     clients = f"PLAINTEXT://{broker.address},SASL_SSL://{broker.secure}"
     module = "org.apache.kafka.common.security.plain.PlainLoginModule"
     login = f"{module} required user_reader={json.dumps(PASSWORD)};"
+    scram = "org.apache.kafka.common.security.scram.ScramLoginModule"
     protocols = "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT"
     settings = {
         "process.roles": "broker,controller",
@@ -186,8 +187,9 @@ def _settings(broker, folder):
         "listeners": f"{clients},CONTROLLER://{controller}",
         "advertised.listeners": clients,
         "listener.security.protocol.map": protocols,
-        "sasl.enabled.mechanisms": "PLAIN",
+        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
         "listener.name.sasl_ssl.plain.sasl.jaas.config": login,
+        "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": f"{scram} required;",
         "ssl.keystore.location": folder / "keys.p12",
         "ssl.keystore.type": "PKCS12",
         "ssl.keystore.password": "throwaway",
