@@ -16,7 +16,7 @@ from support.servers.s3 import s3 as start_s3
 
 _numbers = itertools.count(1)
 
-os.environ.setdefault("HUDIJOIN_JAVA_OPTIONS", SHORT_LIVED)
+os.environ.setdefault("HUDIJOIN_JAVA_OPTIONS", " ".join(SHORT_LIVED))
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from support.servers import peer
 
 _FULL = Scale(1_000_000, commit_seconds=5, trials=True)
 _QUICK = Scale(20_000, commit_seconds=2, trials=False)
-_TINY = Scale(1000, commit_seconds=1, trials=False, java_options=(SHORT_LIVED,))
+_TINY = Scale(1000, commit_seconds=1, trials=False, java_options=SHORT_LIVED)
 
 
 def _arguments():

@@ -26,7 +26,7 @@ def write(archive, db, cli):
     db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT INTO orders VALUES (1, 1)")
     cli.job_file(db, _JOB)
     listing = f"-XX:DumpLoadedClassList={classes}"
-    cli.environment["HUDIJOIN_JAVA_OPTIONS"] = shlex.join([SHORT_LIVED, listing])
+    cli.environment["HUDIJOIN_JAVA_OPTIONS"] = shlex.join([*SHORT_LIVED, listing])
     cli.run("submit", "job.py", "--until-caught-up")
     # The JVM ends abruptly, perhaps within a line.
     classes.write_text(classes.read_text().rpartition("\n")[0])
@@ -43,4 +43,4 @@ if __name__ == "__main__":
         Commands(Path(scratch)) as commands,
     ):
         write(option, database, commands)
-    print(shlex.join([SHORT_LIVED, option]))
+    print(shlex.join([*SHORT_LIVED, option]))

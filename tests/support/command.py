@@ -12,8 +12,9 @@ from support.polling import until
 
 ROOT = Path(__file__).parents[2]
 
-# Tests give a JVM too little work for the optimising compiler to pay.
-SHORT_LIVED = "-XX:TieredStopAtLevel=1"
+# Tests give a JVM too little work for the optimising compiler to pay. Without it the code cache
+# would shrink to 48 MB, which a JVM that runs many jobs fills again and again.
+SHORT_LIVED = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m")
 
 _JOB_FILE = """\
 import os
@@ -26,7 +27,7 @@ shop = hj.MySQL(os.environ["SHOP_URL"], password=hj.env("SHOP_PASSWORD"))
 class Commands:
     def __init__(self, folder, python=sys.executable):
         self.folder = folder
-        self.environment = {"HUDIJOIN_JAVA_OPTIONS": SHORT_LIVED, **os.environ}
+        self.environment = {"HUDIJOIN_JAVA_OPTIONS": " ".join(SHORT_LIVED), **os.environ}
         self._python = python
         self._started = []
 

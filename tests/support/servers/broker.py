@@ -149,7 +149,7 @@ class Topic:
 @contextmanager
 def kafka():
     jars = maven.jars("org.apache.kafka:kafka_2.13:4.1.1")
-    run = [java.find(), "-Xmx512m", SHORT_LIVED, "-XX:+UseSerialGC"]
+    run = [java.find(), "-Xmx512m", *SHORT_LIVED, "-XX:+UseSerialGC"]
     run += ["-cp", os.pathsep.join(map(str, jars))]
     with tempfile.TemporaryDirectory(prefix="hudijoin-kafka-") as name:
         folder = Path(name)

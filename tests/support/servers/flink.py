@@ -17,7 +17,7 @@ from support.processes import running
 from support.servers import jdk, maven, peer
 
 # With the last, a class loader that only caches refer to goes at the next collection.
-_JVM = f"{SHORT_LIVED} -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0"
+_JVM = " ".join([*SHORT_LIVED, "-XX:+UseSerialGC", "-XX:SoftRefLRUPolicyMSPerMB=0"])
 
 _ADDRESSES = ("jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", "rest.bind-address")
 

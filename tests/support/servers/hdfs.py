@@ -34,7 +34,7 @@ def hdfs():
         port, web_port = free_port(), free_port()
         server = Hdfs(f"hdfs://127.0.0.1:{port}", folder / "settings")
         _configure(server, folder, web_port)
-        run = [java.find(), "-Xmx256m", SHORT_LIVED, "-XX:+UseSerialGC"]
+        run = [java.find(), "-Xmx256m", *SHORT_LIVED, "-XX:+UseSerialGC"]
         run += ["-cp", os.pathsep.join(map(str, [server.settings, *jars]))]
         subprocess.run([*run, f"{_SERVER}.namenode.NameNode", "-format"], check=True)
         for node in ("namenode.NameNode", "datanode.DataNode"):

@@ -87,7 +87,7 @@ def class_path():
 
 
 @contextmanager
-def running(script, folder, settings=None, java_options=(SHORT_LIVED,)):
+def running(script, folder, settings=None, java_options=SHORT_LIVED):
     """Starts the jobs of a Flink SQL text, gives a `Peer` once all are submitted, then kills it.
 
     Each statement's semicolon must end its line. A bare SELECT is skipped. `folder` gets the log,

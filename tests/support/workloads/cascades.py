@@ -227,7 +227,7 @@ def _main(what, version="8.4", tasks="1", seed="1"):
         tempfile.TemporaryDirectory() as scratch,
         Commands(Path(scratch)) as cli,
     ):
-        cli.environment["HUDIJOIN_JAVA_OPTIONS"] = SHORT_LIVED
+        cli.environment["HUDIJOIN_JAVA_OPTIONS"] = " ".join(SHORT_LIVED)
         if what == "million":
             one_parent(db, cli, 1_000_000)
             return

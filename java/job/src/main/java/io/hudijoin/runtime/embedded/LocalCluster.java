@@ -15,8 +15,10 @@ import org.apache.flink.runtime.metrics.ReporterSetupBuilder;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.rpc.FatalErrorHandler;
+import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.runtime.security.token.DelegationTokenManager;
 import org.apache.flink.runtime.webmonitor.retriever.MetricQueryServiceRetriever;
+import org.apache.flink.util.Reference;
 
 /**
  * Flink inside this process, closed to the machine's other users. Its RPC opens no port. It is
@@ -24,6 +26,9 @@ import org.apache.flink.runtime.webmonitor.retriever.MetricQueryServiceRetriever
  * itself.
  */
 public final class LocalCluster extends MiniCluster {
+  /** Flink would unpack it, and load its 1,900 classes again, for each run of a process. */
+  private static final RpcSystem RPC = RpcSystem.load();
+
   private final Optional<Metrics> metrics;
   private String secret;
 
@@ -35,7 +40,8 @@ public final class LocalCluster extends MiniCluster {
                 new Configuration(settings)
                     .set(BlobServerOptions.OFFLOAD_MINSIZE, Integer.MAX_VALUE))
             .setNumSlotsPerTaskManager(slots)
-            .build());
+            .build(),
+        () -> Reference.borrowed(RPC));
     this.metrics = metrics;
   }
 
