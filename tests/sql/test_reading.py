@@ -448,3 +448,42 @@ def test_the_checks_of_a_job_in_python_name_the_line_of_their_table():
     assert_refused(5, "not the name of one topic", lambda: shop(topic, insert))
     sink = hudi_table("t", f"{KEY}, v STRING", "'hoodie.bucket.index.num.buckets' = '0'")
     assert_refused(3, "buckets=0 is out of range", lambda: load(CATALOG, ORDERS, sink, COPY))
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("SET 'pipeline.name' = '../up'", "The job name '../up' cannot be a folder's name"),
+        ("SET 'hudijoin.state' = 'gs://bucket/a'", "state is on gs://"),
+        ("SET 'execution.checkpointing.interval' = '5'", "commit_every='5ms' is out of range"),
+        ("SET 'parallelism.default' = '721'", "1 to 720"),
+        (f"SET 'hudijoin.collate' = ''; {JOIN.format('')[:-1]}", "collate was given ''"),
+        ("CREATE CATALOG h WITH ('type' = 'hudi', 'catalog.path' = 's3a://b/')", "is the root"),
+        (
+            hudi_table("a/b", KEY) + "INSERT INTO lake.shop.`a/b` SELECT id FROM o",
+            "The table name 'a/b' cannot be a folder's name",
+        ),
+        (
+            hudi_table("u", KEY, "'clean.retain_hours' = '999999'")
+            + "INSERT INTO lake.shop.u SELECT id FROM o",
+            "retain='999999h' is out of range",
+        ),
+        (
+            COPY
+            + f"CREATE TABLE p ({KEY}) WITH ('connector' = 'hudi', 'path' = './lake//shop/t');"
+            + "INSERT INTO p SELECT id FROM o",
+            "The INSERT on line 5 writes the same table",
+        ),
+    ],
+)
+def test_values_that_a_job_in_python_could_not_have(statement, words):
+    assert_refused(5, words, lambda: shop(f"{statement};", COPY))
+
+
+def test_a_script_whose_name_cannot_be_a_jobs():
+    script = "\n".join([CATALOG, ORDERS, OUT, COPY])
+    Path("a+b.sql").write_text(script)
+    with pytest.raises(hj.Error, match=r"named after its script, and 'a\+b' cannot"):
+        sql.load("a+b.sql")
+    Path("a+b.sql").write_text(script + "SET 'pipeline.name' = 'sum';")
+    assert sql.load("a+b.sql").name == "sum"
