@@ -9,7 +9,6 @@ import io.hudijoin.description.JobDescription.SourceTable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -52,34 +51,27 @@ final class ColumnOrder {
   }
 
   /** A new column stays where MySQL has it. */
-  private static SourceTable restore(SourceTable described, List<String> order) {
-    SourceTable table = respelt(described, order);
+  private static SourceTable restore(SourceTable table, List<String> order) {
+    UnaryOperator<String> spell = name -> respelt(name, order);
+    List<SourceColumn> columns = new ArrayList<>(table.columns());
+    columns.replaceAll(column -> Json.with(column, "name", spell.apply(column.name())));
     Predicate<SourceColumn> isOld = column -> order.contains(column.name());
-    Iterator<SourceColumn> old =
-        table.columns().stream()
-            .filter(isOld)
-            .sorted(Comparator.comparing(column -> order.indexOf(column.name())))
-            .iterator();
-    List<SourceColumn> columns = new ArrayList<>();
-    table.columns().forEach(column -> columns.add(isOld.test(column) ? old.next() : column));
-    return Json.with(table, "columns", columns);
-  }
-
-  private static SourceTable respelt(SourceTable table, List<String> names) {
-    UnaryOperator<String> spell =
-        name ->
-            names.contains(name)
-                ? name
-                : names.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
+    List<SourceColumn> old = new ArrayList<>(columns.stream().filter(isOld).toList());
+    old.sort(Comparator.comparing(column -> order.indexOf(column.name())));
+    columns.replaceAll(column -> isOld.test(column) ? old.remove(0) : column);
     return new SourceTable(
         table.database(),
         table.name(),
-        table.columns().stream()
-            .map(each -> Json.with(each, "name", spell.apply(each.name())))
-            .toList(),
+        columns,
         table.key().stream().map(spell).toList(),
         table.uniques().stream().map(unique -> unique.stream().map(spell).toList()).toList(),
         table.shards());
+  }
+
+  private static String respelt(String name, List<String> names) {
+    return names.contains(name)
+        ? name
+        : names.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
   }
 
   private static List<String> id(Server server, SourceTable table) {

@@ -218,9 +218,8 @@ final class JobDiff {
    */
   private Optional<TableAction> breach(Plan.Table table) {
     if (!TableCreator.isWhole(table.write().path())) {
-      return Optional.of(
-          TableAction.refused(
-              Cause.STORAGE, "Table %s has lost its hoodie.properties.".formatted(table.name())));
+      String lost = "Table %s has lost its hoodie.properties.".formatted(table.name());
+      return Optional.of(TableAction.refused(Cause.STORAGE, lost));
     }
     try {
       long commits = board.read(ProgressStore.table(table.name())).position();
@@ -263,7 +262,9 @@ final class JobDiff {
     }
     List<String> gained = new ArrayList<>(schema.names());
     gained.removeAll(old.names());
-    boolean describedAlike = was.scans().equals(now.scans()) && isDescribedAsDeployed(table.name());
+    JobDescription.Input deployed = Deployment.write(before.description(), table.name()).input();
+    JobDescription.Input described = Deployment.write(job, table.name()).input();
+    boolean describedAlike = was.scans().equals(now.scans()) && described.equals(deployed);
     if (describedAlike
         && !gained.isEmpty()
         && old.key().equals(schema.key())
@@ -284,12 +285,6 @@ final class JobDiff {
             .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema));
   }
 
-  private boolean isDescribedAsDeployed(String table) {
-    return Deployment.write(job, table)
-        .input()
-        .equals(Deployment.write(before.description(), table).input());
-  }
-
   /** A snapshot that loses one of its tables would wait for that table's chunks for ever. */
   private void refillBrokenSnapshots(Plan asDeployed) {
     Map<String, String> lost = new HashMap<>();
@@ -305,9 +300,8 @@ final class JobDiff {
     }
     for (Plan.Table table : resuming) {
       if (broken.contains(table.generation()) && binlogs(table).findAny().isPresent()) {
-        verdicts.put(
-            table.name(),
-            refill(table, "Its unfinished snapshot was shared with a table that leaves."));
+        String reason = "Its unfinished snapshot was shared with a table that leaves.";
+        verdicts.put(table.name(), refill(table, reason));
       }
     }
   }
@@ -350,12 +344,8 @@ final class JobDiff {
       if (resumes(name)) {
         parts.removeAll(before.tables().get(name).scans().values());
       } else {
-        Collections.addAll(
-            parts,
-            "join:" + name,
-            "select:" + name,
-            UnseenRowDeleter.id(name),
-            ProgressStore.asOf(name));
+        Collections.addAll(parts, "join:" + name, "select:" + name);
+        Collections.addAll(parts, UnseenRowDeleter.id(name), ProgressStore.asOf(name));
       }
       if (!verdicts.get(name).action().keepsRows()) {
         parts.add(ProgressStore.table(name));

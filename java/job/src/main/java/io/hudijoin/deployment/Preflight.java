@@ -93,11 +93,10 @@ public final class Preflight {
     }
     boolean isFolder = Files.isDirectory(nearest);
     if (!isFolder || !Files.isWritable(nearest) || !Files.isExecutable(nearest)) {
+      String unfit = isFolder ? "is not writable by this user" : "is a file, not a folder";
       throw new Refusal(
           Cause.STORAGE,
-          "The job must write under %s, which %s."
-              .formatted(
-                  nearest, isFolder ? "is not writable by this user" : "is a file, not a folder"),
+          "The job must write under %s, which %s.".formatted(nearest, unfit),
           "choose another warehouse (or state=), or make that a folder that this user can write.");
     }
   }

@@ -58,7 +58,10 @@ public record SavedStates(Location record) {
     do {
       earlier = found;
       found =
-          folders().stream()
+          Stream.of(checkpoints(), savepoints())
+              .flatMap(parent -> parent.list().stream())
+              .map(Location.Entry::location)
+              .filter(folder -> folder.name().matches("(chk|savepoint)-.*"))
               .filter(folder -> folder.resolve(METADATA).exists())
               .collect(Collectors.toSet());
     } while (!found.equals(earlier));
@@ -140,23 +143,14 @@ public record SavedStates(Location record) {
     return left;
   }
 
-  private List<Location> folders() {
-    return Stream.of(checkpoints(), savepoints())
-        .flatMap(parent -> parent.list().stream())
-        .map(Location.Entry::location)
-        .filter(folder -> folder.name().matches("(chk|savepoint)-.*"))
-        .toList();
-  }
-
   private static byte[] bytes(Location state) throws IOException {
     Location file = state.resolve(METADATA);
     return file.read().orElseThrow(() -> new NoSuchFileException(file.path()));
   }
 
   private static CheckpointMetadata metadata(Location folder) throws IOException {
-    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes(folder)))) {
-      return Checkpoints.loadCheckpointMetadata(
-          in, SavedStates.class.getClassLoader(), folder.toString());
-    }
+    DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes(folder)));
+    return Checkpoints.loadCheckpointMetadata(
+        in, SavedStates.class.getClassLoader(), folder.path());
   }
 }

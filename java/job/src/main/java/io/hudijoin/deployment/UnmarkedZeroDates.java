@@ -87,36 +87,28 @@ final class UnmarkedZeroDates {
       if (!left.isEmpty() && !right.isEmpty()) {
         asked |=
             Stream.of(left, right).flatMap(List::stream).anyMatch(each -> !each.unmarked.isEmpty());
-        settle(table, join, slot, term, withZeros(left), withZeros(right));
+        settle(table.name(), join.id(), slot, term, withZeros(left), withZeros(right));
       }
     }
     return asked;
   }
 
   private void settle(
-      Plan.Table table,
-      Node.Joined join,
-      int slot,
-      int term,
-      List<Origin> left,
-      List<Origin> right) {
+      String table, String join, int slot, int term, List<Origin> left, List<Origin> right) {
     if (!left.isEmpty() && !right.isEmpty()) {
       Set<String> tables = new TreeSet<>();
       Stream.of(left, right).flatMap(List::stream).forEach(each -> tables.addAll(each.unmarked));
+      Origin one = left.get(0);
+      Origin other = right.get(0);
       throw new Refusal(
               Cause.HISTORY_LOST,
               ("Table %s joins %s.%s to %s.%s, and both hold zero dates. These match in MySQL, but"
                       + " an earlier hudijoin has stored them as plain NULLs.")
-                  .formatted(
-                      table.name(),
-                      left.get(0).scan.name(),
-                      left.get(0).column,
-                      right.get(0).scan.name(),
-                      right.get(0).column),
+                  .formatted(table, one.scan.name(), one.column, other.scan.name(), other.column),
               Refusal.rebuild(tables))
           .about(tables);
     } else if (!left.isEmpty() || !right.isEmpty()) {
-      ZeroDateWatch watch = new ZeroDateWatch(board, join.id(), slot, right.isEmpty());
+      ZeroDateWatch watch = new ZeroDateWatch(board, join, slot, right.isEmpty());
       posts.add(() -> watch.post(term, ZeroDate.OR_NULL));
     }
   }

@@ -47,19 +47,7 @@ public final class RemoteControl implements RunHandle {
   /** That of the run under way, or of the last. */
   @Override
   public RunReport report() {
-    return usingRecord(
-        () -> {
-          // On both sides of the read, since a run may start or end meanwhile.
-          boolean alive = JobLock.isHeld(record);
-          RunReport report = published();
-          alive = alive || JobLock.isHeld(record);
-          if (report == null) {
-            return RunReport.blank(alive ? RunState.STARTING : RunState.STOPPED);
-          } else if (!alive && !report.state().hasEnded()) {
-            return report.in(RunState.FAILED, KILLED);
-          }
-          return stallMillis == null ? report : Json.with(report, "stall_millis", stallMillis);
-        });
+    return usingRecord(this::judged);
   }
 
   /** It cannot tell when the checkpoint is complete, so its future is done at once. */
@@ -83,24 +71,7 @@ public final class RemoteControl implements RunHandle {
    * @param typed the timeout as the user gave it
    */
   public boolean stop(Duration timeout, String typed) {
-    return usingRecord(
-        () -> {
-          if (!JobLock.isHeld(record)) {
-            return false;
-          }
-          // A job that has failed holds its record for a moment longer.
-          RunReport first = report();
-          askToStop(timeout, typed);
-          RunReport last = report();
-          if (last.state() != RunState.FAILED) {
-            return true;
-          } else if (first.state() == RunState.FAILED
-              && Objects.equals(first.failure(), last.failure())) {
-            return false;
-          }
-          throw new RunError(
-              last.failure().after("Job " + job + " has ended without a savepoint. "));
-        });
+    return usingRecord(() -> JobLock.isHeld(record) && stopHolder(timeout, typed));
   }
 
   /** Whether a run has reported since the record was last taken. */
@@ -108,7 +79,22 @@ public final class RemoteControl implements RunHandle {
     return files.status().exists();
   }
 
-  private void askToStop(Duration timeout, String typed) {
+  private RunReport judged() {
+    // On both sides of the read, since a run may start or end meanwhile.
+    boolean alive = JobLock.isHeld(record);
+    RunReport report = published();
+    alive = alive || JobLock.isHeld(record);
+    if (report == null) {
+      return RunReport.blank(alive ? RunState.STARTING : RunState.STOPPED);
+    } else if (!alive && !report.state().hasEnded()) {
+      return report.in(RunState.FAILED, KILLED);
+    }
+    return stallMillis == null ? report : Json.with(report, "stall_millis", stallMillis);
+  }
+
+  private boolean stopHolder(Duration timeout, String typed) {
+    // A job that has failed holds its record for a moment longer.
+    RunReport first = report();
     long began = System.nanoTime();
     while (JobLock.isHeld(record)) {
       // Again and again, since a run that is just starting clears the request.
@@ -121,6 +107,14 @@ public final class RemoteControl implements RunHandle {
       }
       LockSupport.parkNanos(POLL_NANOS);
     }
+    RunReport last = report();
+    if (last.state() != RunState.FAILED) {
+      return true;
+    } else if (first.state() == RunState.FAILED
+        && Objects.equals(first.failure(), last.failure())) {
+      return false;
+    }
+    throw new RunError(last.failure().after("Job " + job + " has ended without a savepoint. "));
   }
 
   /** Null if there is none yet, or a crash of the machine has spoilt it. */
@@ -134,13 +128,9 @@ public final class RemoteControl implements RunHandle {
     } catch (UncheckedIOException spoilt) {
       return null;
     } catch (Refusal unknownField) {
-      throw fromNewerVersion();
+      // That too is the mark of a later format.
     }
-    throw fromNewerVersion();
-  }
-
-  private Refusal fromNewerVersion() {
-    return new Refusal(
+    throw new Refusal(
         Cause.LATER_FORMAT,
         "Job " + job + " was last run by a newer hudijoin.",
         "upgrade hudijoin.");

@@ -91,26 +91,21 @@ public final class RunWait {
             ? Math.min(status.stallSeconds(), MOST_SECONDS_TO_CONFIRM_A_STALL)
             : STALLS_PER_START * status.stallSeconds();
     if (!patient && stalledIn != null && secondsSince(stalledSince) > toConfirm) {
+      String seconds = String.format(Locale.ROOT, "%,.0f", status.stillSeconds());
       throw RunError.timeout(
           Cause.STALLED,
-          String.format(
-              Locale.ROOT,
-              "Job %s is stalled: %s has not moved for %,.0f s.",
-              job,
-              status.stillPart(),
-              status.stillSeconds()),
+          "Job %s is stalled: %s has not moved for %s s."
+              .formatted(job, status.stillPart(), seconds),
           "check its sources, its storage and the log, %s. It is safe to stop or kill the job, and to submit it again."
               .formatted(status.logPath()));
     }
     if (secondsSince(began) > timeoutSeconds) {
+      String seconds = BigDecimal.valueOf(timeoutSeconds).stripTrailingZeros().toPlainString();
+      String error = Objects.requireNonNullElse(status.error(), "");
       throw RunError.timeout(
           Cause.RUN_STATE,
           "Job %s is not there after %s s. It is %s. %s"
-              .formatted(
-                  job,
-                  BigDecimal.valueOf(timeoutSeconds).stripTrailingZeros().toPlainString(),
-                  status.state(),
-                  Objects.requireNonNullElse(status.error(), "")),
+              .formatted(job, seconds, status.state(), error),
           "wait again, or for longer.");
     }
   }

@@ -148,11 +148,10 @@ public final class VerifyRun {
       }
       return resume.call();
     } catch (Refusal refusal) {
-      throw new RunError(
-          Failure.of(refusal)
-              .after(
-                  "Job %s is stopped, and behind or wrong in %s. It must run to tell which, and cannot.\n"
-                      .formatted(job.name(), String.join(", ", differing))));
+      String why =
+          "Job %s is stopped, and behind or wrong in %s. It must run to tell which, and cannot.\n"
+              .formatted(job.name(), String.join(", ", differing));
+      throw new RunError(Failure.of(refusal).after(why));
     }
   }
 

@@ -8,7 +8,6 @@ import io.hudijoin.status.Stillness.Part;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -87,9 +86,8 @@ public final class Lag {
       ProgressEntry committed = store.read(committer);
       long settled = Math.min(committed.checkpoint(), settled(stage));
       advance(stage, settled, committed);
-      tables.put(
-          stage.table(),
-          new Table(asOf.get(stage.table()), committed.counts().getOrDefault("at", UNKNOWN)));
+      long committedAt = committed.counts().getOrDefault("at", UNKNOWN);
+      tables.put(stage.table(), new Table(asOf.get(stage.table()), committedAt));
       stage.sources().forEach(source -> commits.merge(source, committed.position(), Long::sum));
       long movedAt = stillness.since(committer, committed.checkpoint(), now);
       if (committed.checkpoint() < leastCheckpoint) {
@@ -101,11 +99,9 @@ public final class Lag {
     List<Part> sources = new ArrayList<>();
     for (String server : servers) {
       // Inside a large transaction only the commits move, and on a quiet server only the time.
-      Object state =
-          List.of(
-              store.read(ProgressStore.live(server)),
-              commits.getOrDefault(server, 0L),
-              trail(server).reachedBy(Long.MAX_VALUE));
+      ProgressEntry live = store.read(ProgressStore.live(server));
+      long time = trail(server).reachedBy(Long.MAX_VALUE);
+      Object state = List.of(live, commits.getOrDefault(server, 0L), time);
       sources.add(new Part(server, stillness.since(server, state, now)));
     }
     for (Trail trail : trails.values()) {
@@ -165,12 +161,9 @@ public final class Lag {
     void expect(long position, long millis) {
       if (byPosition.size() >= MOST_POSITIONS) {
         // A job that is far behind can do with every other.
-        Iterator<Long> positions = byPosition.keySet().iterator();
-        for (int i = 0; positions.hasNext(); i++) {
-          positions.next();
-          if (i % 2 == 1) {
-            positions.remove();
-          }
+        List<Long> positions = List.copyOf(byPosition.keySet());
+        for (int i = 1; i < positions.size(); i += 2) {
+          byPosition.remove(positions.get(i));
         }
       }
       byPosition.put(position, millis);

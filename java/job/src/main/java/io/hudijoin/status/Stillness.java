@@ -2,7 +2,6 @@ package io.hudijoin.status;
 
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressStore;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,15 +46,12 @@ final class Stillness {
   Part longest(Part committer, List<Part> sources, long now) {
     long effortAt = effortAt(now);
     Part longest = new Part(committer.id, Math.max(committer.movedAt, effortAt));
-    Part source =
-        sources.stream()
-            .map(
-                each ->
-                    each.movedAt < committer.movedAt - SLACK_MILLIS
-                        ? each
-                        : new Part(each.id, Math.max(each.movedAt, effortAt)))
-            .min(Comparator.comparingLong(Part::movedAt))
-            .orElse(longest);
+    Part source = longest;
+    for (Part each : sources) {
+      boolean early = each.movedAt < committer.movedAt - SLACK_MILLIS;
+      long movedAt = early ? each.movedAt : Math.max(each.movedAt, effortAt);
+      source = movedAt < source.movedAt ? new Part(each.id, movedAt) : source;
+    }
     if (source.movedAt < longest.movedAt) {
       // Without checkpoints no source is seen to move, so one is blamed only if those went on.
       boolean wentOn = now - source.movedAt > 2 * (now - longest.movedAt);

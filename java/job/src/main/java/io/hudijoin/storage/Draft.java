@@ -16,7 +16,7 @@ public final class Draft extends BufferedOutputStream {
   private final ThrowingRunnable<IOException> discard;
   private boolean ended;
 
-  /** Either step must close {@code out}. */
+  /** {@code finish} follows the closing of {@code out}, while {@code discard} must see to that. */
   Draft(
       Location file,
       OutputStream out,
@@ -41,6 +41,7 @@ public final class Draft extends BufferedOutputStream {
   public void publish() throws IOException {
     flush();
     Fence.check(file.path());
+    out.close();
     finish.run();
     ended = true;
   }

@@ -85,19 +85,17 @@ public final class Hadoop {
     ours.put("fs.s3a.ssl.channel.mode", "default_jsse");
     variable("AWS_REGION", "AWS_DEFAULT_REGION")
         .ifPresent(region -> ours.put("fs.s3a.endpoint.region", region));
-    variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
-        .ifPresent(
-            endpoint -> {
-              ours.put("fs.s3a.endpoint", endpoint);
-              ours.put("fs.s3a.path.style.access", "true");
-            });
-    ours.forEach(
-        (key, value) -> {
-          String[] sources = settings.getPropertySources(key);
-          if (sources == null || sources[0].endsWith("-default.xml")) {
-            settings.set(key, value);
-          }
-        });
+    Optional<String> endpoint = variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
+    if (endpoint.isPresent()) {
+      ours.put("fs.s3a.endpoint", endpoint.get());
+      ours.put("fs.s3a.path.style.access", "true");
+    }
+    for (String key : ours.keySet()) {
+      String[] sources = settings.getPropertySources(key);
+      if (sources == null || sources[0].endsWith("-default.xml")) {
+        settings.set(key, ours.get(key));
+      }
+    }
     return settings;
   }
 

@@ -1,5 +1,6 @@
 package io.hudijoin.storage;
 
+import io.hudijoin.storage.Location.Entry;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,17 +53,14 @@ final class HadoopStore implements FileStore {
     if (Hadoop.isObjectStore(files)) {
       // An object appears as it is closed, and a rename would be a copy.
       FSDataOutputStream out = files.create(path(file));
-      return new Draft(file, out, out::close, out::abort);
+      return new Draft(file, out, () -> {}, out::abort);
     }
     Path draft = path(Draft.beside(file));
     FSDataOutputStream out = files.create(draft);
     return new Draft(
         file,
         out,
-        () -> {
-          out.close();
-          FileUtil.rename(files, draft, path(file), Options.Rename.OVERWRITE);
-        },
+        () -> FileUtil.rename(files, draft, path(file), Options.Rename.OVERWRITE),
         () -> {
           out.close();
           files.delete(draft, false);
@@ -70,12 +68,10 @@ final class HadoopStore implements FileStore {
   }
 
   @Override
-  public List<Location.Entry> list(Location folder) throws IOException {
+  public List<Entry> list(Location folder) throws IOException {
     try {
       return Stream.of(files(folder).listStatus(path(folder)))
-          .map(
-              each ->
-                  new Location.Entry(folder.resolve(each.getPath().getName()), each.isDirectory()))
+          .map(each -> new Entry(folder.resolve(each.getPath().getName()), each.isDirectory()))
           .toList();
     } catch (FileNotFoundException e) {
       return List.of();

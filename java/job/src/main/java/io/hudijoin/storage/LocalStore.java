@@ -1,5 +1,6 @@
 package io.hudijoin.storage;
 
+import io.hudijoin.storage.Location.Entry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -43,10 +44,7 @@ final class LocalStore implements FileStore {
     return new Draft(
         file,
         out,
-        () -> {
-          out.close();
-          Files.move(draft, path(file), StandardCopyOption.ATOMIC_MOVE);
-        },
+        () -> Files.move(draft, path(file), StandardCopyOption.ATOMIC_MOVE),
         () -> {
           try (out) {
             Files.deleteIfExists(draft);
@@ -55,12 +53,11 @@ final class LocalStore implements FileStore {
   }
 
   @Override
-  public List<Location.Entry> list(Location folder) throws IOException {
+  public List<Entry> list(Location folder) throws IOException {
     try (Stream<Path> all = Files.list(path(folder))) {
       return all.map(
               each ->
-                  new Location.Entry(
-                      Location.of(each), Files.isDirectory(each, LinkOption.NOFOLLOW_LINKS)))
+                  new Entry(Location.of(each), Files.isDirectory(each, LinkOption.NOFOLLOW_LINKS)))
           .toList();
     } catch (NoSuchFileException e) {
       return List.of();

@@ -68,12 +68,8 @@ public final class ApplicationRun {
   }
 
   private static String text(Location file) {
+    String fix = "put job.json and secrets.json where the job manager can read them.";
     return file.readText()
-        .orElseThrow(
-            () ->
-                new Refusal(
-                    Cause.ENVIRONMENT,
-                    "There is no file " + file + ".",
-                    "put job.json and secrets.json where the job manager can read them."));
+        .orElseThrow(() -> new Refusal(Cause.ENVIRONMENT, "There is no file " + file + ".", fix));
   }
 }

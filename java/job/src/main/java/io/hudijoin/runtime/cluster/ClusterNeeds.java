@@ -2,6 +2,7 @@ package io.hudijoin.runtime.cluster;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.storage.Location;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,13 +18,10 @@ public record ClusterNeeds(List<String> jars, List<String> notices) {
   public static ClusterNeeds of(JobDescription job, List<String> allJars) {
     List<Location> folders = new ArrayList<>();
     JobRecord.written(job).forEach(path -> folders.add(new Location(path)));
-    for (JobDescription.Write write : job.writes()) {
-      write
-          .input()
-          .leaves()
-          .filter(JobDescription.FromHudi.class::isInstance)
-          .forEach(table -> folders.add(new Location(((JobDescription.FromHudi) table).path())));
-    }
+    job.writes().stream()
+        .flatMap(write -> write.input().leaves())
+        .filter(FromHudi.class::isInstance)
+        .forEach(table -> folders.add(new Location(((FromHudi) table).path())));
     boolean onS3 = folders.stream().anyMatch(folder -> folder.path().startsWith("s3a:"));
     return new ClusterNeeds(
         allJars.stream().filter(jar -> onS3 || !jar.endsWith("/hudijoin-s3.jar")).toList(),

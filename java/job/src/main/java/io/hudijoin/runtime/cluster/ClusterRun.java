@@ -57,9 +57,7 @@ public final class ClusterRun {
       if (failure != null) {
         // The coordinator may have begun a term and never started, so nothing else would end that.
         IOUtils.closeQuietly(record.lease().orElseThrow()::releaseLaterTerm);
-        boolean lacksFileSystem =
-            Failures.find(failure, UnsupportedFileSystemSchemeException.class).isPresent();
-        throw lacksFileSystem
+        throw Failures.find(failure, UnsupportedFileSystemSchemeException.class).isPresent()
             ? SessionCluster.lacksFileSystem(job)
             : new ExecutionException(failure);
       }

@@ -186,12 +186,10 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
 
   @Override
   public CompletableFuture<?> stopWithSavepoint(Location folder) {
+    SavepointFormatType format = SavepointFormatType.NATIVE;
     return CompletableFuture.runAsync(
             checkpoints::stopCheckpointScheduler, graph.getJobMasterMainThreadExecutor())
-        .thenCompose(
-            quiet ->
-                checkpoints.triggerSynchronousSavepoint(
-                    false, folder.url(), SavepointFormatType.NATIVE))
+        .thenCompose(quiet -> checkpoints.triggerSynchronousSavepoint(false, folder.url(), format))
         .thenCompose(saved -> graph.getTerminationFuture());
   }
 

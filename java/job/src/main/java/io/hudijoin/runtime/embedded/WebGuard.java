@@ -94,12 +94,10 @@ public final class WebGuard implements InboundChannelHandlerFactory {
     private void admit(ChannelHandlerContext context, HttpRequest request) {
       String[] parts = request.uri().split("/", 3);
       if (parts.length < 2 || !digest(parts[1]).equals(digest)) {
-        close(
-            context,
-            page(
-                HttpResponseStatus.FORBIDDEN,
-                "This address lacks the run's secret.\nFix: use the one that `hudijoin status`"
-                    + " prints for the user who submitted the job.\n"));
+        String text =
+            "This address lacks the run's secret.\nFix: use the one that `hudijoin status`"
+                + " prints for the user who submitted the job.\n";
+        close(context, page(HttpResponseStatus.FORBIDDEN, text));
       } else if (parts.length == 2) {
         FullHttpResponse moved = page(HttpResponseStatus.TEMPORARY_REDIRECT, "");
         moved.headers().set(HttpHeaderNames.LOCATION, "/" + parts[1] + "/");
