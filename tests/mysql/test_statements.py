@@ -67,7 +67,9 @@ REORGANIZE = "ALTER TABLE t REORGANIZE PARTITION a INTO (PARTITION a VALUES IN (
 IMPLICIT = "SET explicit_defaults_for_timestamp = OFF; ALTER TABLE t MODIFY v TIMESTAMP(3)"
 PADDING = "SET sql_mode = PAD_CHAR_TO_FULL_LENGTH; ALTER TABLE t MODIFY v TEXT"
 TEMPORARY = "SET binlog_format = STATEMENT; CREATE TEMPORARY TABLE t (v INT, id INT)"
+EMOJI = "ENUM('{}', '{}') COLLATE utf8mb4_general_ci"
 DDL = [
+    (EMOJI.format(*"😀a"), "", f"ALTER TABLE t MODIFY v {EMOJI.format(*'😁a')}", "the column v"),
     ("INT", LISTS, REORGANIZE, "may remove rows of the partition a"),
     ("TIMESTAMP NULL", "", IMPLICIT, "changes the column v"),
     ("TIMESTAMP NULL", "", IMPLICIT.replace("OFF", "ON"), None),

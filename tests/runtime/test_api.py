@@ -95,6 +95,7 @@ def test_a_name_cannot_leave_the_warehouse(name):
         (lambda job: hj.Job("job", warehouse="s3a://bucket/"), "root of a file system"),
         (lambda job: hj.Job("job", warehouse="s3a://key:secret@bucket/lake"), "has a login"),
         (lambda job: hj.Job("job", warehouse="s3a:/bucket/lake"), "URL as a string"),
+        (lambda job: hj.Job("job", warehouse="~no such user/lake"), "give a full path"),
         (lambda job: hj.Job("job").read("orders"), "warehouse="),
         (lambda job: hj.env("HUDIJOIN_UNSET").reveal(), "HUDIJOIN_UNSET is not set"),
     ],

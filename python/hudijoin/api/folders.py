@@ -57,7 +57,10 @@ def folder(value: Location, argument: str) -> Folder:
         raise Error(
             f"{argument}={text!r} is not a folder.", "give a local path, or a URL as a string."
         )
-    return Path(text).expanduser().resolve()
+    try:
+        return Path(text).expanduser().resolve()
+    except RuntimeError as unknown:
+        raise Error(f"{argument}={text!r} leads nowhere: {unknown}", "give a full path.") from None
 
 
 def local_path(value: Location, argument: str) -> Path:

@@ -94,11 +94,18 @@ record Widening(Field was, Field now, Dialect dialect) {
       List<String> shown = asCatalogued(before);
       long apart = shown.stream().filter(label -> label.contains(Field.UNKNOWN)).distinct().count();
       return startsWith(asCatalogued(after), shown)
-          && (now.type().equals("enum") || garbled == apart);
+          && (now.type().equals("enum") || garbled == apart)
+          && !mayPassForOthers(after.subList(0, before.size()));
     }
     return now.type().equals("enum")
         ? after.containsAll(before)
         : after.stream().filter(before::contains).toList().equals(before);
+  }
+
+  /** The older collations take all emoji for one, so rows keep their numbers if two swap places. */
+  private boolean mayPassForOthers(List<String> labels) {
+    return !now.collation().matches("binary|.*_(bin|0900_.*|520_ci)")
+        && !asCatalogued(labels).equals(labels);
   }
 
   private static boolean mayRepeat(List<String> labels) {

@@ -129,6 +129,9 @@ class DdlTest {
           BINARY(4) | BINARY(5) | strict | UNLOGGED_CHANGE
           ENUM('a', 'b') | ENUM('c', 'b', 'a') | lax |
           ENUM('a', 'b') | ENUM('A', 'a', 'b') | lax | UNLOGGED_CHANGE
+          ENUM('?', '?') COLLATE utf8mb4_bin | ENUM('😁', '😀') COLLATE utf8mb4_bin | strict |
+          ENUM('?', 'a') COLLATE utf8mb4_general_ci | ENUM('?', 'a', '😀') COLLATE utf8mb4_general_ci | strict |
+          ENUM('?', 'a') COLLATE utf8mb4_general_ci | ENUM('😁', 'a') COLLATE utf8mb4_general_ci | strict | UNLOGGED_CHANGE
           SET('a', 'b') | SET('a', 'x', 'b') | strict |
           SET('a', 'b') | SET('b', 'a') | strict | UNLOGGED_CHANGE
           DATETIME(3) | DATETIME(6) | strict |
