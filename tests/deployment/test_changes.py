@@ -90,8 +90,8 @@ def test_tables_are_added_left_and_rebuilt_while_the_rest_keep_their_state(db, l
     assert len(list(job.table_path("orders").glob(".hoodie/.aux/hudijoin/readers/*.json"))) == 1
 
     changed = job_of(*old, "direct", "payment", how="left")
-    assert changed.plan().needs_rebuild == ["wide", "payment"]
-    with pytest.raises(hj.Error, match=r"(?s)left join.*JOB --rebuild wide --rebuild payment`"):
+    assert actions(changed)["wide"] == "refill"
+    with pytest.raises(hj.Error, match=r"(?s)no saved state for it.*JOB --rebuild payment`"):
         changed.submit()
     with pytest.raises(hj.Error, match="has no table 'wdie' to rebuild"):
         changed.submit(rebuild="wdie")
@@ -204,6 +204,6 @@ job.write(job.read("orders").join(shop["product"], on={"product_id": "id"}, %s),
     planned = json.loads(refused.out)
     assert planned["needs_rebuild"] == ["wide"]
     assert planned["tables"]["wide"]["joins"][0]["how"] == "left"
-    allowed = cli.run("plan", "job.py", "--rebuild", "wide").out
-    assert "orders resumes." in allowed
+    allowed = cli.run("plan", "job.py", "--rebuild", "wide", "--refill", "orders").out
+    assert "orders keeps its rows, while all of them are written again." in allowed
     assert "wide is discarded and loaded again." in allowed

@@ -59,7 +59,7 @@ def test_a_job_resumes_restarts_after_a_dropped_connection_and_stops_at_a_trunca
 
         db.run("TRUNCATE orders")
         with pytest.raises(
-            hj.Error, match=r"cannot follow: TRUNCATE orders\nFix: .* --rebuild orders`"
+            hj.Error, match=r"cannot follow: TRUNCATE orders\nFix: .* --refill orders`"
         ):
             run.wait_until_caught_up(timeout=60)
         assert run.status().state == "failed"
@@ -103,7 +103,7 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
     assert len(lake.writes(table)) < 20
     commits = lake.writes(copy)
     assert reader.plan().needs_rebuild == ["copy"]
-    with pytest.raises(hj.Error, match=r"too far behind .* archived.\nFix: .*--rebuild copy`"):
+    with pytest.raises(hj.Error, match=r"too far behind .* archived.\nFix: .*--refill copy`"):
         reader.submit()
 
     # The notes of progress are hints. Without them the job starts, and its source finds the gap.
@@ -111,14 +111,12 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
     states = set()
     with (
         reader.submit() as run,
-        pytest.raises(
-            hj.Error, match=r"too far behind .* 17 has been archived.*\nFix: .*--rebuild"
-        ),
+        pytest.raises(hj.Error, match=r"too far behind .* 17 has been archived.*\nFix: .*--refill"),
     ):
         run.wait_until_caught_up(timeout=60, watch=lambda status: states.add(status.state))
     assert "restarting" not in states
     assert lake.writes(copy) == commits
 
-    catch_up(reader, rebuild="copy")
+    catch_up(reader, refill="copy")
     db.assert_equals("SELECT * FROM orders", reader.table_path("logs_copy"))
     db.assert_equals("SELECT * FROM orders", copy)

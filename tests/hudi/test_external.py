@@ -68,9 +68,9 @@ def test_each_kind_of_write_is_followed_and_a_restore_stops_by_name(db, new_job,
     spark.sql(
         f"CALL rollback_to_savepoint(table => 'copied', instant_time => '{saved['commit_time']}')"
     )
-    with pytest.raises(hj.Error, match=r"A restore or a rollback has taken .*\n.*--rebuild"):
+    with pytest.raises(hj.Error, match=r"A restore or a rollback has taken .*\n.*--refill"):
         catch_up(job)
-    with job.submit(rebuild=True) as run:
+    with job.submit(refill=True) as run:
         assert 6 in assert_follows("copied", "REFRESH TABLE {}")
 
 

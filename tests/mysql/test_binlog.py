@@ -14,7 +14,7 @@ from support.stops import assert_stops_once
 
 pytestmark = pytest.mark.slow
 
-PURGED = "(?s)has purged binlog that the job has not read.*--rebuild"
+PURGED = "(?s)has purged binlog that the job has not read.*--refill`"
 
 
 def orders_job(db, new_job, name="job"):
@@ -107,6 +107,8 @@ def test_by_gtid_a_job_outlives_a_purge_and_a_slow_or_cut_link_beside_another_jo
         db.purge_binlog()
         with pytest.raises(hj.Error, match=PURGED):
             job.submit()
+        catch_up(job, refill=True)
+        assert_mirrored(db, job)
 
 
 def test_text_and_byte_keys_with_writes_and_ddl_during_the_snapshot(db, new_job):

@@ -165,7 +165,7 @@ def test_without_a_mirror_only_rows_that_went_unread_stop_the_job(db, part):
         "LOCK TABLES o WRITE, c WRITE;"
         f"ALTER TABLE o DROP FOREIGN KEY owner; {ADD_KEY}; DELETE FROM c LIMIT 1"
     )
-    cure = f"--rebuild {part.name('wide')}`"
+    cure = f"--refill {part.name('wide')}`"
     assert_stops_once(run, f"(?s)may have removed rows of .*o before.*{cure}", "unlogged_change")
 
 

@@ -60,11 +60,11 @@ def test_a_swap_with_a_shadow_table_and_a_dropped_unique_index_and_their_cures(d
             "UPDATE orders SET note = 9; DELETE FROM orders WHERE id = 20;"
             "INSERT c VALUES (2, 2, 'b')"
         )
-        assert_stops_once(run, "(?s)renames it.*RENAME.*JOB --rebuild orders --rebuild wide`")
+        assert_stops_once(run, "(?s)renames it.*RENAME.*JOB --refill orders --refill wide`")
     assert len(hj.read_table(job.table_path("orders"))) == 2
 
     kept = lake.writes(job.table_path("c"))
-    with job.submit(rebuild=["orders", "wide"]) as run:
+    with job.submit(refill=["orders", "wide"]) as run:
         run.wait_until_caught_up(timeout=60)
         assert lake.writes(job.table_path("c"))[: len(kept)] == kept
         db.assert_equals("SELECT id, name, code AS number FROM c", job.table_path("c"))

@@ -50,7 +50,7 @@ def assert_judged(verdict, words):
         assert verdict["refusal"] is None
         assert differences(verdict) == {}
     else:
-        assert re.search(rf"(?s){words}.*\nFix: .*--rebuild ", verdict["refusal"] or "")
+        assert re.search(rf"(?s){words}.*\nFix: .*--(refill|rebuild) ", verdict["refusal"] or "")
 
 
 def test_random_alterations(court):

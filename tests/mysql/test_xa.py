@@ -114,7 +114,7 @@ def test_a_purged_prepare_stops_the_job_only_at_a_commit(db, new_job):
         run.wait_until_caught_up(timeout=60)
         decide(db, "COMMIT", "'done'")
         assert_stops_once(
-            run, "(?s)X'646f6e65'.*has purged the binlog with its rows.*--rebuild", "history_lost"
+            run, "(?s)X'646f6e65'.*has purged the binlog with its rows.*--refill`", "history_lost"
         )
 
 

@@ -238,9 +238,13 @@ def test_grants_on_single_tables_and_columns_hide_nothing(db_on, mirror, version
 
 
 @SLOW
-def test_another_server_is_not_resumed_from(db, server_5_7, mirror):
-    db.run("CREATE TABLE t (id INT PRIMARY KEY)")
+def test_another_server_is_taken_only_with_a_refill(db, server_5_7, mirror):
+    db.run("CREATE TABLE t (id INT PRIMARY KEY); INSERT t VALUES (1)")
     catch_up(mirror(db, "t"))
     with Database(server_5_7, db.name) as other:
         other.run("CREATE TABLE t (id INT PRIMARY KEY)")
-        assert_findings(mirror(other, "t").check().problems, r"\(server .*--rebuild t`")
+        assert_findings(mirror(other, "t").check().problems, r"\(server .*--refill t`")
+        other.run("INSERT t VALUES (2)")
+        job = mirror(other, "t")
+        catch_up(job, refill="t")
+        other.assert_equals("SELECT * FROM t", job.table_path("t"))

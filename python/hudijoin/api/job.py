@@ -16,7 +16,7 @@ from hudijoin.api.definition import Definition, Write
 from hudijoin.api.description import credentials, define
 from hudijoin.api.folders import Folder, Location
 from hudijoin.api.kafka import Kafka, Rejects
-from hudijoin.api.launch import Rebuild, launch
+from hudijoin.api.launch import Tables, launch
 from hudijoin.api.references import References
 from hudijoin.api.run import Run, status_of
 from hudijoin.api.stream import HudiTable, Stream, inputs, require_stream, require_within_limits
@@ -179,7 +179,8 @@ class Job:
         self,
         target: str | None = None,
         *,
-        rebuild: Rebuild = False,
+        refill: Tables = False,
+        rebuild: Tables = False,
         metrics: int | str | None = None,
         stall_after: Duration | None = None,
     ) -> Run:
@@ -190,6 +191,8 @@ class Job:
 
         Args:
             target: The address of a Flink session cluster, where the job then outlives Python.
+            refill: Writes every row of the named tables again, in place, and deletes the rows
+                that their sources no longer have. True names all that read no topic.
             rebuild: First discards the named tables, those that read them, and their state.
                 True names them all.
             metrics: Serves Prometheus on this port of loopback, or on "HOST:PORT".
@@ -200,7 +203,7 @@ class Job:
             jobs[:] = [self]
             raise SubmittedWhileLoading
         job = self._definition()
-        asked = launch(job, rebuild, metrics, target)
+        asked = launch(job, rebuild, refill, metrics, target)
         submitted = _call("submit", job, asked, _stall_millis(stall_after))
         return Run(submitted, self.notices, embedded=target is None)
 
@@ -240,13 +243,13 @@ class Job:
         """
         return list(jvm.call("metastoreDdl", define(self._definition())))
 
-    def plan(self, *, rebuild: Rebuild = False) -> Plan:
+    def plan(self, *, refill: Tables = False, rebuild: Tables = False) -> Plan:
         """What `submit` would do with each table. It changes nothing, and the job may be running.
 
         >>> job.plan().tables["wide"].action
         """
         job = self._definition()
-        return decode(Plan, _call("plan", job, launch(job, rebuild)))
+        return decode(Plan, _call("plan", job, launch(job, rebuild, refill)))
 
     def status(self, stall_after: Duration | None = None) -> Status:
         """How the job is doing, whichever process runs it, or how its last run ended.

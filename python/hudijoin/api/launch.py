@@ -12,12 +12,13 @@ _HIGHEST_PORT = 65535
 _PORTS = {"http": 80, "https": 443, None: 8081}
 
 # Every table, none, or some by name.
-Rebuild = bool | str | Sequence[str]
+Tables = bool | str | Sequence[str]
 
 
 def launch(
     job: Definition,
-    rebuild: Rebuild = False,
+    rebuild: Tables = False,
+    refill: Tables = False,
     metrics: int | str | None = None,
     target: str | None = None,
 ) -> str:
@@ -26,10 +27,15 @@ def launch(
             "A job on a cluster serves no metrics of its own.",
             "leave metrics out, and set a reporter up in the cluster's config.yaml.",
         )
-    tables = _tables(job, rebuild)
+    reload = {
+        "rebuild": _tables(job, rebuild, "rebuild"),
+        # Only the planner knows which tables can be refilled.
+        "refill": [] if refill is True else _tables(job, refill, "refill"),
+        "refillAll": refill is True,
+    }
     address = None if metrics is None else _address(metrics)
     cluster = None if target is None else {"url": _url(target), "jars": list(map(str, java.jars()))}
-    return json.dumps({"rebuild": tables, "metrics": address, "cluster": cluster})
+    return json.dumps({"reload": reload, "metrics": address, "cluster": cluster})
 
 
 def _url(target: str) -> str:
@@ -43,16 +49,16 @@ def _url(target: str) -> str:
     return f"{match[1] or 'http'}://{match[2]}:{match[3] or _PORTS[match[1]]}"
 
 
-def _tables(job: Definition, rebuild: Rebuild) -> list[str]:
+def _tables(job: Definition, asked: Tables, verb: str) -> list[str]:
     written = [write.name for write in job.writes]
-    if isinstance(rebuild, bool):
-        return written if rebuild else []
-    names = list(rebuild) if isinstance(rebuild, list | tuple | set) else [rebuild]
+    if isinstance(asked, bool):
+        return written if asked else []
+    names = list(asked) if isinstance(asked, list | tuple | set) else [asked]
     for name in names:
         if name not in written:
             raise Error(
-                f"Job {job.name} has no table {name!r} to rebuild.",
-                f"name one of {', '.join(written)}, or rebuild them all.",
+                f"Job {job.name} has no table {name!r} to {verb}.",
+                f"name one of {', '.join(written)}, or {verb} them all.",
             )
     return [name for name in written if name in names]
 

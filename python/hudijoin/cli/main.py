@@ -13,6 +13,12 @@ from hudijoin.errors import Error
 
 _INTERRUPTED = 130
 
+# Each may be repeated with a table's name, or stand alone.
+_RELOADS = {
+    "refill": "write that table again in place; with no name, all that read no topic",
+    "rebuild": "first discard that table and those that read it; with no name, all",
+}
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
@@ -36,8 +42,7 @@ def _dispatch(verb: str, **flags: Any) -> None:
     module = import_module("hudijoin.demo.scenario" if verb == "demo" else f"hudijoin.cli.{verb}")
     if "job" in flags:
         flags["job"] = load(flags["job"])
-    if None in flags.get("rebuild", ()):
-        flags["rebuild"] = True
+    flags |= {flag: True for flag in _RELOADS if None in flags.get(flag, ())}
     getattr(module, verb)(**flags)
 
 
@@ -77,14 +82,10 @@ def _parser() -> argparse.ArgumentParser:
         "--ddl", action="store_true", help="print Spark SQL that registers the tables"
     )
     for each in (submit, plan):
-        each.add_argument(
-            "--rebuild",
-            action="append",
-            nargs="?",
-            default=[],
-            metavar="TABLE",
-            help="first discard that table and those that read it; with no name, all",
-        )
+        for flag, meaning in _RELOADS.items():
+            each.add_argument(
+                f"--{flag}", action="append", nargs="?", default=[], metavar="TABLE", help=meaning
+            )
 
     for each in (submit, check):
         each.add_argument("--target", metavar="URL", help="a Flink cluster, as http://flink:8081")

@@ -2,14 +2,13 @@
 
 import dataclasses
 import json
-import shlex
 import sys
 import textwrap
 from collections.abc import Iterator
 from datetime import timedelta
 
 from hudijoin.api.job import Job
-from hudijoin.api.launch import Rebuild
+from hudijoin.api.launch import Tables
 from hudijoin.errors import Error
 from hudijoin.results.plan import JoinPlan, TablePlan
 
@@ -19,7 +18,7 @@ _ACTIONS = {
     "backfill": "is new, and is backfilled",
     "refill": "keeps its rows, while all of them are written again",
     "rebuild": "is discarded and loaded again",
-    "needs_rebuild": "NEEDS A REBUILD",
+    "needs_rebuild": "MUST BE LOADED AGAIN",
     "leave": "is no longer written. Its files stay, and its state goes",
 }
 _STALE = {
@@ -28,23 +27,19 @@ _STALE = {
 }
 
 
-def plan(job: Job, rebuild: Rebuild, *, as_json: bool, ddl: bool) -> None:
+def plan(job: Job, refill: Tables, rebuild: Tables, *, as_json: bool, ddl: bool) -> None:
     if ddl:
         print("\n".join(f"{statement};" for statement in job.ddl()))
         return
-    planned = job.plan(rebuild=rebuild)
+    planned = job.plan(refill=refill, rebuild=rebuild)
     for notice in job.notices:
         print(f"Note: {notice}", file=sys.stderr)
     if as_json:
         print(json.dumps(dataclasses.asdict(planned)))
     else:
         print("\n\n".join(_page(table) for table in planned.tables.values()))
-    if planned.needs_rebuild:
-        flags = " ".join(f"--rebuild {shlex.quote(name)}" for name in planned.needs_rebuild)
-        raise Error(
-            f"Job {job.name} cannot go on from its saved state.",
-            f"undo the change, or discard and load again with `submit JOB {flags}`.",
-        )
+    if planned.fix is not None:
+        raise Error(f"Job {job.name} cannot go on from its saved state.", planned.fix)
 
 
 def _page(table: TablePlan) -> str:

@@ -3,9 +3,10 @@
 import signal
 import sys
 import threading
+from functools import partial
 
 from hudijoin.api.job import Job
-from hudijoin.api.launch import Rebuild
+from hudijoin.api.launch import Tables
 from hudijoin.api.run import Run
 from hudijoin.cli.progress import Progress
 from hudijoin.deploy import web_address
@@ -25,12 +26,16 @@ def submit(
     target: str | None,
     *,
     until_caught_up: bool,
-    rebuild: Rebuild,
+    refill: Tables,
+    rebuild: Tables,
     metrics: str | None,
     stall_after: str | None,
 ) -> None:
+    start = partial(
+        job.submit, target, refill=refill, rebuild=rebuild, metrics=metrics, stall_after=stall_after
+    )
     if target is not None and not until_caught_up:
-        _greet(job, job.submit(target, rebuild=rebuild, metrics=metrics, stall_after=stall_after))
+        _greet(job, start())
         _say("It goes on there. `hudijoin status` and `hudijoin stop` reach it.")
         return
     asked_to_stop = _catch_signals()
@@ -42,7 +47,7 @@ def submit(
             raise _Stop
 
     caught_up = False
-    with job.submit(target, rebuild=rebuild, metrics=metrics, stall_after=stall_after) as run:
+    with start() as run:
         _greet(job, run)
         try:
             run.wait_until_caught_up(watch=watch, patient=not until_caught_up)

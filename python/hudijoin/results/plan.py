@@ -56,7 +56,9 @@ class Plan:
     Attributes:
         tables: By name, each after those that it reads.
         needs_rebuild: The tables for which `submit` would refuse the job.
+        fix: The command that refills or rebuilds those, in a sentence. None if there are none.
     """
 
     tables: dict[str, TablePlan]
     needs_rebuild: list[str]
+    fix: str | None

@@ -60,6 +60,12 @@ public record Deployment(
           refilledSince,
           table.choices());
     }
+
+    /** Then the new source may be the wrong one, such as an empty replica or a test's database. */
+    boolean swapsSourceOf(Table was) {
+      return !scans.keySet().containsAll(was.scans.keySet())
+          && !was.scans.keySet().containsAll(scans.keySet());
+    }
   }
 
   /**

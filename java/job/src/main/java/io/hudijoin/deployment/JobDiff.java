@@ -37,7 +37,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,8 +62,8 @@ final class JobDiff {
   private final int generation;
   private final Plan plan;
 
-  /** {@code rebuild} names the tables that the user lets go. */
-  JobDiff(JobDescription described, List<String> rebuild) throws IOException {
+  JobDiff(JobDescription described, Reload reload) throws IOException {
+    List<String> rebuild = reload.rebuild();
     Location record = new Location(described.state());
     before = Deployment.read(record);
     board = JobRecord.board(record);
@@ -87,7 +86,7 @@ final class JobDiff {
                 true);
     Plan asDeployed = Planner.plan(job, compiler, deployed);
     for (Plan.Table table : asDeployed.tables()) {
-      verdicts.put(table.name(), judge(table, rebuild.contains(table.name())));
+      verdicts.put(table.name(), judge(table, reload));
     }
     refillBrokenSnapshots(asDeployed);
     boolean allResume = verdicts.keySet().stream().allMatch(this::resumes);
@@ -132,26 +131,8 @@ final class JobDiff {
 
   /** Refuses to run if that would discard what the user has not let go. */
   JobDiff requireAllowed() {
-    requireAllowed(verdicts);
+    TableAction.requireAllowed(verdicts);
     return this;
-  }
-
-  /** The same for the verdicts of several plans. Of several causes, the refusal has the first. */
-  static void requireAllowed(Map<String, TableAction> verdicts) {
-    Map<String, TableAction> refused = refused(verdicts);
-    if (!refused.isEmpty()) {
-      throw new Refusal(
-              refused.values().iterator().next().cause(),
-              refused.values().stream().map(TableAction::reason).collect(Collectors.joining("\n")),
-              "undo the change, or " + Refusal.rebuild(refused.keySet()))
-          .about(refused.keySet());
-    }
-  }
-
-  static Map<String, TableAction> refused(Map<String, TableAction> verdicts) {
-    Map<String, TableAction> refused = new LinkedHashMap<>(verdicts);
-    refused.values().removeIf(verdict -> verdict.action() != Action.NEEDS_REBUILD);
-    return refused;
   }
 
   /** What job.json is to hold. It notes the time of a refill, so no other run may be writing. */
@@ -178,8 +159,10 @@ final class JobDiff {
         : new Precedent(generation, anew ? null : deployed.choices(), true);
   }
 
-  private TableAction judge(Plan.Table table, boolean asked) throws IOException {
+  private TableAction judge(Plan.Table table, Reload reload) throws IOException {
     String name = table.name();
+    boolean asked = reload.rebuild().contains(name);
+    boolean refills = reload.refills(table);
     Optional<TableInfo> found = Tables.check(table, before.id(), job.name());
     if (asked || before.cleanup().tables().contains(name)) {
       return Action.REBUILD.because(asked ? null : "A run was cut off while it made the table.");
@@ -199,9 +182,12 @@ final class JobDiff {
     return Tables.misfit(table, found.get(), before.id())
         .or(() -> reads(table, Action.NEEDS_REBUILD))
         .map(reason -> TableAction.refused(Cause.JOB_CHANGED, reason))
-        .or(() -> was.flatMap(any -> breach(table)))
+        .or(() -> was.flatMap(any -> breach(table, refills)))
         .orElseGet(
-            () -> was.isEmpty() ? withoutState(table) : compare(table, was.get(), found.get()));
+            () ->
+                was.isEmpty()
+                    ? withoutState(table)
+                    : compare(table, was.get(), found.get(), refills));
   }
 
   private Optional<String> reads(Plan.Table table, Action action) {
@@ -216,7 +202,7 @@ final class JobDiff {
    * Why the table, or one that it reads, is no longer where the saved state left it. The job may be
    * running, so of any two figures that only rise, the one that must be the lower is read first.
    */
-  private Optional<TableAction> breach(Plan.Table table) {
+  private Optional<TableAction> breach(Plan.Table table, boolean refills) {
     if (!TableCreator.isWhole(table.write().path())) {
       String lost = "Table %s has lost its hoodie.properties.".formatted(table.name());
       return Optional.of(TableAction.refused(Cause.STORAGE, lost));
@@ -225,10 +211,13 @@ final class JobDiff {
       long commits = board.read(ProgressStore.table(table.name())).position();
       Commit last = new Timeline(table.forWriting()).last();
       last.requireInStep(table.name(), newestCheckpoint(), commits);
-      Sources.kinds().forEach(kind -> kind.requireContinuous(table, board));
+      if (!refills) {
+        Sources.kinds().forEach(kind -> kind.requireContinuous(table, board));
+      }
       return Optional.empty();
     } catch (Refusal refusal) {
-      return Optional.of(TableAction.refused(refusal.cause(), refusal.found()));
+      boolean refillWouldDo = refusal.cause() == Cause.HISTORY_LOST && table.canRefill();
+      return Optional.of(TableAction.refused(refusal.cause(), refusal.found(), refillWouldDo));
     }
   }
 
@@ -253,23 +242,31 @@ final class JobDiff {
         : Action.CREATE.because(null);
   }
 
-  private TableAction compare(Plan.Table table, Deployment.Table was, TableInfo info) {
+  private TableAction compare(
+      Plan.Table table, Deployment.Table was, TableInfo info, boolean refills) {
     Deployment.Table now = Deployment.Table.of(table, null);
     Schema old = info.schema();
     Schema schema = table.input().schema();
-    if (old.storesAs(schema) && table.hasShape(was.shape())) {
+    boolean alike = old.storesAs(schema);
+    if (alike && table.hasShape(was.shape()) && !refills) {
       return Action.RESUME.because(null);
     }
     List<String> gained = new ArrayList<>(schema.names());
     gained.removeAll(old.names());
+    boolean gains =
+        !gained.isEmpty()
+            && old.key().equals(schema.key())
+            && schema.columns().containsAll(old.columns());
+    boolean fits = alike || gains;
     JobDescription.Input deployed = Deployment.write(before.description(), table.name()).input();
-    JobDescription.Input described = Deployment.write(job, table.name()).input();
-    boolean describedAlike = was.scans().equals(now.scans()) && described.equals(deployed);
-    if (describedAlike
-        && !gained.isEmpty()
-        && old.key().equals(schema.key())
-        && schema.columns().containsAll(old.columns())) {
+    boolean edited = !Deployment.write(job, table.name()).input().equals(deployed);
+    boolean describedAlike = was.scans().equals(now.scans()) && !edited;
+    if (fits && refills) {
+      return refill(table, "A refill was asked for.");
+    } else if (gains && describedAlike) {
       return refill(table, "It gains " + String.join(", ", gained) + ".");
+    } else if (fits && edited && !now.swapsSourceOf(was) && table.canRefill()) {
+      return Action.REFILL.because("Its query has changed.");
     }
     Choices chosen = choices.get(table.name());
     if (describedAlike && chosen != null && !chosen.pairs().containsAll(table.choices().pairs())) {
@@ -278,11 +275,11 @@ final class JobDiff {
           "Table %s looks rows up by a unique index that is gone. A row can now have several partners, so the table needs another key."
               .formatted(table.name()));
     }
-    boolean alike = old.storesAs(schema);
     return TableAction.refused(
         describedAlike ? Cause.DEFINITION_CHANGED : Cause.JOB_CHANGED,
         "The job's saved state does not fit its table %s any more.\n  was: %s\n  now: %s"
-            .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema));
+            .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema),
+        fits && table.canRefill());
   }
 
   /** A snapshot that loses one of its tables would wait for that table's chunks for ever. */

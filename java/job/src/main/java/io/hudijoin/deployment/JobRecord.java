@@ -92,7 +92,7 @@ public final class JobRecord implements AutoCloseable {
       throws IOException {
     onCluster = launch.onCluster();
     // Once before anything is written, and again under the locks, where the answer holds.
-    JobDiff first = new JobDiff(job, launch.rebuild()).requireAllowed();
+    JobDiff first = new JobDiff(job, launch.reload()).requireAllowed();
     UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(first, secrets);
     lock = JobLock.acquire(folder, onCluster, "Job " + job.name() + " is running already");
     held.push(lock);
@@ -102,7 +102,7 @@ public final class JobRecord implements AutoCloseable {
     if (!onCluster) {
       lease().ifPresent(lease -> held.push(Fence.raise(lease.term(), written(job))));
     }
-    JobDiff diff = new JobDiff(job, launch.rebuild()).requireAllowed();
+    JobDiff diff = new JobDiff(job, launch.reload()).requireAllowed();
     sources = new Sources(diff.plan(), secrets);
     held.push(sources);
     sources.all().forEach(source -> source.settle(diff.resumption()));

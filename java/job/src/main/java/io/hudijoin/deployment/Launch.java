@@ -5,11 +5,10 @@ import java.util.List;
 /**
  * What is asked of one run, and is no part of the job's description.
  *
- * @param rebuild the tables to discard first
  * @param metrics where to serve them, or null
  * @param cluster null for an embedded run
  */
-public record Launch(List<String> rebuild, Address metrics, Cluster cluster) {
+public record Launch(Reload reload, Address metrics, Cluster cluster) {
   /** Port 0 takes a free one. */
   public record Address(String host, int port) {}
 

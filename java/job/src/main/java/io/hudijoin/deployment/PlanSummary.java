@@ -18,7 +18,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What the verb plan shows. Python's {@code Plan} says what the fields mean. */
-public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild) {
+public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild, String fix) {
   /** One that is left behind has no key, columns, inputs or joins. */
   public record Table(
       String name,
@@ -38,8 +38,8 @@ public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild) 
       Map<String, Double> ttlSeconds,
       String onStale) {}
 
-  public static PlanSummary of(JobDescription job, List<String> rebuild) throws IOException {
-    JobDiff diff = new JobDiff(job, rebuild);
+  public static PlanSummary of(JobDescription job, Reload reload) throws IOException {
+    JobDiff diff = new JobDiff(job, reload);
     Sources.kinds().forEach(kind -> kind.requireValid(diff.plan()));
     Map<String, Table> tables = new LinkedHashMap<>();
     for (Plan.Table table : diff.plan().tables()) {
@@ -49,7 +49,9 @@ public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild) 
     for (String name : diff.before().tables().keySet()) {
       tables.computeIfAbsent(name, left -> leftBehind(Deployment.write(deployed, left)));
     }
-    return new PlanSummary(tables, List.copyOf(JobDiff.refused(diff.verdicts()).keySet()));
+    Map<String, TableAction> refused = TableAction.refused(diff.verdicts());
+    return new PlanSummary(
+        tables, List.copyOf(refused.keySet()), refused.isEmpty() ? null : TableAction.fix(refused));
   }
 
   private static Table written(Plan.Table table, TableAction verdict, JobDescription job) {

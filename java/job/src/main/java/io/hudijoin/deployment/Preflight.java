@@ -52,21 +52,19 @@ public final class Preflight {
   /**
    * Looks at all the rest.
    *
-   * @param rebuild the tables that the run would discard first
+   * @param reload what the run would load again
    * @param options refuses unfit Flink options
    * @param cluster refuses a job that cannot run where it is to run
    */
   public Preflight examine(
-      List<String> rebuild,
-      Consumer<Map<String, String>> options,
-      Consumer<JobDescription> cluster) {
+      Reload reload, Consumer<Map<String, String>> options, Consumer<JobDescription> cluster) {
     credentials.withheld().keySet().forEach(id -> findings.passes(() -> credentials.require(id)));
     findings.passes(() -> options.accept(job.options()));
     // The planner stops at its first refusal, so after one each table is planned by itself.
-    if (!plan(job.writes(), rebuild)) {
-      job.writes().forEach(write -> plan(withInputs(write), rebuild));
+    if (!plan(job.writes(), reload)) {
+      job.writes().forEach(write -> plan(withInputs(write), reload));
     }
-    passes(() -> JobDiff.requireAllowed(verdicts));
+    passes(() -> TableAction.requireAllowed(verdicts));
     sources.checkUnplanned(leaves(job.writes()));
     findings.passes(() -> cluster.accept(job));
     return this;
@@ -102,9 +100,9 @@ public final class Preflight {
   }
 
   /** Whether the tables could be planned. */
-  private boolean plan(List<Write> writes, List<String> rebuild) {
+  private boolean plan(List<Write> writes, Reload reload) {
     return leaves(writes).stream().allMatch(this::isDescribed)
-        && passes(() -> check(new JobDiff(Json.with(job, "writes", writes), rebuild)));
+        && passes(() -> check(new JobDiff(Json.with(job, "writes", writes), reload)));
   }
 
   private void check(JobDiff diff) {

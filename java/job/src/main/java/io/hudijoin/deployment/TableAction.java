@@ -2,17 +2,51 @@ package io.hudijoin.deployment;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * What the next run does with a table.
  *
  * @param reason a sentence for the job's author, or null
  * @param cause null unless the run is refused
+ * @param refillWouldDo whether a refused table could keep its rows, if the user asked for a refill
  */
-public record TableAction(Action action, String reason, Cause cause) {
+public record TableAction(Action action, String reason, Cause cause, boolean refillWouldDo) {
   static TableAction refused(Cause cause, String reason) {
-    return new TableAction(Action.NEEDS_REBUILD, reason, cause);
+    return refused(cause, reason, false);
+  }
+
+  static TableAction refused(Cause cause, String reason, boolean refillWouldDo) {
+    return new TableAction(Action.NEEDS_REBUILD, reason, cause, refillWouldDo);
+  }
+
+  static Map<String, TableAction> refused(Map<String, TableAction> verdicts) {
+    Map<String, TableAction> refused = new LinkedHashMap<>(verdicts);
+    refused.values().removeIf(verdict -> verdict.action != Action.NEEDS_REBUILD);
+    return refused;
+  }
+
+  /** Refuses a run that would discard what the user has not let go. It has the first cause. */
+  static void requireAllowed(Map<String, TableAction> verdicts) {
+    Map<String, TableAction> refused = refused(verdicts);
+    if (!refused.isEmpty()) {
+      String found =
+          refused.values().stream().map(TableAction::reason).collect(Collectors.joining("\n"));
+      throw new Refusal(refused.values().iterator().next().cause, found, fix(refused))
+          .about(refused.keySet());
+    }
+  }
+
+  static String fix(Map<String, TableAction> refused) {
+    Map<Boolean, List<String>> kept =
+        refused.keySet().stream()
+            .collect(Collectors.partitioningBy(name -> refused.get(name).refillWouldDo));
+    return "undo the change, or " + Refusal.reload(kept.get(true), kept.get(false));
   }
 
   public enum Action {
@@ -36,7 +70,7 @@ public record TableAction(Action action, String reason, Cause cause) {
     }
 
     TableAction because(String reason) {
-      return new TableAction(this, reason, null);
+      return new TableAction(this, reason, null, false);
     }
 
     boolean keepsRows() {

@@ -19,6 +19,11 @@ public final class Refusal extends RuntimeException {
   public static final String START_OVER =
       "start the job over with `submit --rebuild`, which discards its tables and its state.";
 
+  /** The fix when all that a server feeds may have missed changes. */
+  public static final String REFILL_ALL =
+      "write the tables again in place with `submit JOB --refill`. One that also reads a topic"
+          + " needs `--rebuild TABLE`.";
+
   private final Cause cause;
   private final String found;
   private final String fix;
@@ -42,9 +47,29 @@ public final class Refusal extends RuntimeException {
 
   /** The fix when some tables cannot be continued, and the others can. */
   public static String rebuild(Collection<String> tables) {
+    return reload(List.of(), tables);
+  }
+
+  /** The fix when some tables have missed changes, and their columns and keys still hold. */
+  public static String refill(Collection<String> tables) {
+    return reload(tables, List.of());
+  }
+
+  public static String reload(Collection<String> refill, Collection<String> rebuild) {
+    String command = "`submit JOB" + flags("--refill", refill) + flags("--rebuild", rebuild) + "`.";
+    if (rebuild.isEmpty()) {
+      return "write again in place with " + command;
+    }
+    return (refill.isEmpty()
+            ? "discard and load again with "
+            : "refill some and discard others with ")
+        + command;
+  }
+
+  private static String flags(String flag, Collection<String> tables) {
     return tables.stream()
-        .map(table -> " --rebuild " + (table.contains(" ") ? "'" + table + "'" : table))
-        .collect(Collectors.joining("", "discard and load again with `submit JOB", "`."));
+        .map(table -> " " + flag + " " + (table.contains(" ") ? "'" + table + "'" : table))
+        .collect(Collectors.joining());
   }
 
   /** The same refusal, with these tables among those concerned. */

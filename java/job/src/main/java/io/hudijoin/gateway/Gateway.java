@@ -5,6 +5,7 @@ import io.hudijoin.deployment.Launch;
 import io.hudijoin.deployment.MetastoreDdl;
 import io.hudijoin.deployment.PlanSummary;
 import io.hudijoin.deployment.Preflight;
+import io.hudijoin.deployment.Reload;
 import io.hudijoin.deployment.Tables;
 import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
@@ -51,7 +52,7 @@ import org.slf4j.LoggerFactory;
  * {@code launch} is a {@link Launch}, each as JSON. {@code stallMillis} is 0 for the default.
  */
 public final class Gateway {
-  private static final Launch EMBEDDED = new Launch(List.of(), null, null);
+  private static final Launch EMBEDDED = new Launch(Reload.NONE, null, null);
 
   private final String log;
 
@@ -74,7 +75,7 @@ public final class Gateway {
   public String plan(String definition, String credentials, String launch) throws IOException {
     JobDescription job = discover(definition, credentials).admit();
     FlinkSettings.check(job.options());
-    return Json.print(PlanSummary.of(job, Json.parse(launch, Launch.class).rebuild()));
+    return Json.print(PlanSummary.of(job, Json.parse(launch, Launch.class).reload()));
   }
 
   /** The Spark SQL that registers the job's tables. */
@@ -165,7 +166,7 @@ public final class Gateway {
     Consumer<JobDescription> cluster =
         launch.onCluster() ? new SessionCluster(launch.cluster().url())::requireFit : any -> {};
     return discover(definition, credentials)
-        .examine(launch.rebuild(), FlinkSettings::check, cluster);
+        .examine(launch.reload(), FlinkSettings::check, cluster);
   }
 
   private static Map<String, String> secrets(String credentials) {

@@ -34,6 +34,6 @@ public record TableSpec(
         "The table %s holds the key %s twice, in two partitions or from a plain insert."
             .formatted(path, key),
         "delete one of the rows, write the table by upsert with a global index, and "
-            + TableReader.REBUILD_READERS);
+            + TableReader.REFILL_READERS);
   }
 }

@@ -1,6 +1,7 @@
 package io.hudijoin.runtime;
 
 import io.hudijoin.deployment.PlanSummary;
+import io.hudijoin.deployment.Reload;
 import io.hudijoin.deployment.TableAction;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
@@ -136,7 +137,7 @@ public final class VerifyRun {
   /** Only as it is: a backfill or a rebuild is for its author to start. */
   private Run resume(List<String> differing) throws Exception {
     try {
-      for (PlanSummary.Table table : PlanSummary.of(job, List.of()).tables().values()) {
+      for (PlanSummary.Table table : PlanSummary.of(job, Reload.NONE).tables().values()) {
         if (table.action() != TableAction.Action.RESUME) {
           String reason = Objects.requireNonNullElse(table.reason(), "");
           throw new Refusal(

@@ -240,7 +240,7 @@ class JobDiffTest {
     assertThatThrownBy(() -> openSources(readers.get(1)))
         .hasMessageContaining("Table copy of the job middle has lost the unique index on address")
         .hasMessageEndingWith("`submit JOB --rebuild wide`.");
-    assertThat(tables(new JobDiff(last.describe("last"), List.of()), Action.NEEDS_REBUILD))
+    assertThat(tables(new JobDiff(last.describe("last"), Reload.NONE), Action.NEEDS_REBUILD))
         .containsExactly("wide");
 
     Reliance.tell(heirs, any -> false);
@@ -280,7 +280,7 @@ class JobDiffTest {
   }
 
   private JobDiff revise() throws IOException {
-    return new JobDiff(shop.describe("job"), List.of());
+    return new JobDiff(shop.describe("job"), Reload.NONE);
   }
 
   private JobDiff submit(String... rebuild) throws IOException {

@@ -21,7 +21,7 @@ class PlanSummaryTest {
     shop.drop("old").with("orders", "buckets", 2);
     shop.write("wide", Shop.join(Shop.mysql("orders"), Shop.mysql("items"), "item", "id", "price"));
 
-    PlanSummary summary = PlanSummary.of(shop.describe("job"), List.of());
+    PlanSummary summary = PlanSummary.of(shop.describe("job"), Reload.NONE);
     assertThat(summary.tables().keySet()).containsExactly("orders", "wide", "old");
     assertThat(summary.needsRebuild()).containsExactly("orders");
     assertThat(summary.tables().get("old").path()).isEqualTo(folder.resolve("old").toString());

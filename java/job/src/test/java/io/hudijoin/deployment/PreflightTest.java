@@ -64,7 +64,7 @@ class PreflightTest {
                 new MySqlLogin(
                     "mysql-1", "127.0.0.1", 0, "cdc", "verify_ca", tlsCa, List.of(orders))));
     return new Preflight(definition, credentials)
-        .examine(List.of(), any -> {}, any -> {}).result().problems().stream()
+        .examine(Reload.NONE, any -> {}, any -> {}).result().problems().stream()
             .map(Finding::found)
             .toList();
   }

@@ -88,9 +88,12 @@ public final class Shop {
 
   /** Leaves the record and the tables of a run that has saved a state with nothing in it. */
   static JobDiff submit(JobDescription job, String... rebuild) throws IOException {
-    JobDiff revision = new JobDiff(job, List.of(rebuild)).requireAllowed();
-    try (JobRecord record =
-        JobRecord.open(job, new Launch(List.of(rebuild), null, null), Map.of())) {
+    return submit(job, new Reload(List.of(rebuild), List.of(), false));
+  }
+
+  static JobDiff submit(JobDescription job, Reload reload) throws IOException {
+    JobDiff revision = new JobDiff(job, reload).requireAllowed();
+    try (JobRecord record = JobRecord.open(job, new Launch(reload, null, null), Map.of())) {
       ByteArrayOutputStream state = new ByteArrayOutputStream();
       Checkpoints.storeCheckpointMetadata(new CheckpointMetadata(1, List.of(), List.of()), state);
       record.states().checkpoints().resolve("chk-1/_metadata").write(state.toByteArray(), false);

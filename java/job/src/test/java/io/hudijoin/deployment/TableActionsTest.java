@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressEntry;
@@ -15,6 +16,7 @@ import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
@@ -42,9 +44,7 @@ class TableActionsTest {
   void tablesComeAndGoAndARebuildReachesThoseThatReadIt() throws IOException {
     shop.write("orders", ORDERS).write("old", select(ORDERS, "id"));
     assertThat(submit()).isEqualTo("customer CREATE, orders CREATE, old CREATE");
-    // The first snapshot has ended.
-    JobRecord.board(new Location(shop.describe("job").state()))
-        .post("mysql-1", new ProgressEntry(1, 0, Map.of()));
+    endFirstSnapshot();
     shop.drop("old").write("wide", join(shop.read("orders"), shop.read("customer"), "cid", "id"));
     assertThat(submit()).isEqualTo("customer RESUME, orders RESUME, wide BACKFILL, old LEAVE");
     assertThat(submit("customer")).isEqualTo("customer REBUILD, orders RESUME, wide REBUILD");
@@ -58,6 +58,50 @@ class TableActionsTest {
     shop.write("orders", ORDERS);
     submit();
     assertThat(submit("orders")).isEqualTo("customer REFILL, orders REBUILD");
+  }
+
+  @Test
+  void aChangedQueryRefillsItsTableWhileTheColumnsAndTheKeyHold() throws IOException {
+    shop.write("orders", ORDERS).write("copy", shop.read("orders"));
+    submit();
+    endFirstSnapshot();
+
+    shop.write("orders", new Where(ORDERS, "cid > 0"));
+    assertThat(submit()).isEqualTo("customer RESUME, orders REFILL, copy RESUME");
+    assertThat(submit()).isEqualTo("customer RESUME, orders RESUME, copy RESUME");
+    shop.write("orders", select(ORDERS, "id", "cid=cid + 1"));
+    assertThat(submit()).isEqualTo("customer RESUME, orders REFILL, copy RESUME");
+    shop.write("orders", join(ORDERS, CUSTOMER, "cid", "id", "tag"));
+    assertThat(submit()).isEqualTo("customer RESUME, orders REFILL, copy REFILL");
+
+    shop.drop("copy").write("orders", ORDERS);
+    assertThat(assertRefused(Cause.JOB_CHANGED, "does not fit", "orders"))
+        .endsWith("JOB --rebuild orders`.");
+    assertThatThrownBy(() -> refill("orders")).hasMessageEndingWith("JOB --rebuild orders`.");
+  }
+
+  @Test
+  void anotherSourceReplacesATablesRowsOnlyWhenAsked() throws IOException {
+    submit();
+    shop.define("staging", "id int, tag text").write("customer", mysql("staging"));
+
+    assertThat(assertRefused(Cause.JOB_CHANGED, "does not fit", "customer"))
+        .endsWith("JOB --refill customer`.");
+    assertThat(refill("customer")).isEqualTo("customer REFILL");
+    assertThat(submit()).isEqualTo("customer RESUME");
+  }
+
+  @Test
+  void oneCommandCuresTablesThatNeedARefillAndARebuild() throws IOException {
+    shop.write("orders", ORDERS);
+    submit();
+    shop.define("staging", "id int, tag text").write("customer", mysql("staging"));
+    shop.write("orders", select(ORDERS, "id"));
+
+    assertThatThrownBy(this::submit)
+        .hasMessageEndingWith("`submit JOB --refill customer --rebuild orders`.");
+    assertThat(submit(new Reload(List.of("orders"), List.of("customer"), false)))
+        .isEqualTo("customer REFILL, orders REBUILD");
   }
 
   @Test
@@ -103,16 +147,31 @@ class TableActionsTest {
     assertThat(folder).isEmptyDirectory();
   }
 
-  private void assertRefused(Cause cause, String words, String table) {
+  private void endFirstSnapshot() {
+    JobRecord.board(new Location(shop.describe("job").state()))
+        .post("mysql-1", new ProgressEntry(1, 0, Map.of()));
+  }
+
+  /** Returns the fix. */
+  private String assertRefused(Cause cause, String words, String table) {
     Refusal refusal = assertThrows(Refusal.class, this::submit);
     assertThat(refusal).hasMessageContaining(words);
     assertThat(refusal.cause()).isEqualTo(cause);
     assertThat(refusal.tables()).containsExactly(table);
+    return refusal.fix();
+  }
+
+  private String submit(String... rebuild) throws IOException {
+    return submit(new Reload(List.of(rebuild), List.of(), false));
+  }
+
+  private String refill(String table) throws IOException {
+    return submit(new Reload(List.of(), List.of(table), false));
   }
 
   /** Returns what it did with each table. */
-  private String submit(String... rebuild) throws IOException {
-    return Shop.submit(shop.describe("job"), rebuild).verdicts().entrySet().stream()
+  private String submit(Reload reload) throws IOException {
+    return Shop.submit(shop.describe("job"), reload).verdicts().entrySet().stream()
         .map(each -> each.getKey() + " " + each.getValue().action())
         .collect(Collectors.joining(", "));
   }

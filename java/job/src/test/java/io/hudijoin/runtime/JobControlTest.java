@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.Launch;
+import io.hudijoin.deployment.Reload;
 import io.hudijoin.deployment.Shop;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
@@ -15,7 +16,6 @@ import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -34,7 +34,7 @@ class JobControlTest implements JobHost {
 
   @BeforeEach
   void catchUp(@TempDir Path folder) throws IOException {
-    Launch launch = new Launch(List.of(), null, null);
+    Launch launch = new Launch(Reload.NONE, null, null);
     Shop shop = new Shop(folder).define("orders", "id int").write("orders", Shop.mysql("orders"));
     JobRecord.open(shop.describe("mirror"), launch, Map.of()).close();
     Shop copy = new Shop(folder).write("copy", shop.read("orders"));

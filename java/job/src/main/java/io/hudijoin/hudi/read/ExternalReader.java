@@ -195,7 +195,7 @@ public final class ExternalReader {
           Cause.UNLOGGED_CHANGE,
           "A restore or a rollback has taken the commit %s, which the job has read, from the table %s."
               .formatted(view.asOf(), table.path()),
-          TableReader.REBUILD_READERS);
+          TableReader.REFILL_READERS);
     }
   }
 
@@ -204,7 +204,7 @@ public final class ExternalReader {
         Cause.HISTORY_LOST,
         "The job has fallen too far behind the table %s: its file %s has been cleaned or deleted."
             .formatted(table.path(), file),
-        "have the table's writer keep more commits, and " + TableReader.REBUILD_READERS);
+        "have the table's writer keep more commits, and " + TableReader.REFILL_READERS);
   }
 
   private HoodieTimeline writes() {

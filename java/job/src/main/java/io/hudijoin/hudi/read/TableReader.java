@@ -51,8 +51,8 @@ public final class TableReader {
   /** On HDFS and S3 each look for an announcement is a request, which S3 bills. */
   private static final long REMOTE_PAUSE_NANOS = 500_000_000;
 
-  public static final String REBUILD_READERS =
-      "load the tables that are made from it again, with `submit JOB --rebuild TABLE` for each.";
+  public static final String REFILL_READERS =
+      "write the tables that are made from it again, with `submit JOB --refill TABLE` for each.";
 
   private final TableClient connection;
   private final TableSpec table;
@@ -244,7 +244,7 @@ public final class TableReader {
       throw table.refusal(
           Cause.SOURCE_REPLACED,
           "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
-          REBUILD_READERS);
+          REFILL_READERS);
     }
     watcher.accept(now.get());
     listedAt = System.nanoTime();
@@ -280,6 +280,6 @@ public final class TableReader {
         Cause.HISTORY_LOST,
         "The job has fallen too far behind the table %s: %s. A table waits up to 7 days for a reader."
             .formatted(table.path(), how),
-        REBUILD_READERS);
+        REFILL_READERS);
   }
 }

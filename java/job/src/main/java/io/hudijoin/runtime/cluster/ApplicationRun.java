@@ -2,6 +2,7 @@ package io.hudijoin.runtime.cluster;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.Launch;
+import io.hudijoin.deployment.Reload;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
@@ -42,7 +43,7 @@ public final class ApplicationRun {
         Secrets.reveal(text(file.parent().resolve("secrets.json")), variables);
     FlinkSettings.check(job.options());
     Sources.kinds().forEach(kind -> kind.requireAsDescribed(job, secrets));
-    Launch launch = new Launch(List.of(), null, new Launch.Cluster(null, List.of()));
+    Launch launch = new Launch(Reload.NONE, null, new Launch.Cluster(null, List.of()));
     try (JobRecord record = JobRecord.open(job, launch, secrets)) {
       record.plan().notices().forEach(System.out::println);
       env.configure(TaskEntry.settings(record));

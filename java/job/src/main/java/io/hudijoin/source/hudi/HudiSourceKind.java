@@ -34,7 +34,7 @@ public final class HudiSourceKind implements SourceKind {
             Cause.HISTORY_LOST,
             "Table %s has fallen too far behind %s, whose next commit has been archived."
                 .formatted(table.name(), scan.path()),
-            Refusal.rebuild(List.of(table.name())));
+            Refusal.refill(List.of(table.name())));
       }
     }
   }

@@ -137,7 +137,7 @@ public final class BinlogCursor {
           Cause.SOURCE_REPLACED,
           "MySQL lacks changes that the job has read, as after a reset or a restore: its %s is another file than the one that the job read up to %d."
               .formatted(file.name(), offset),
-          Refusal.START_OVER);
+          ResumePoint.IF_TRUSTED);
     }
     if (moveTo(event.file(), event.end()) && openGtid != null && gtids != null) {
       gtids.add(openGtid);

@@ -188,7 +188,7 @@ public final class BinlogFollower {
   }
 
   private Refusal unlogged(String found, String firstStep, List<TableName> tables) {
-    return new Refusal(Cause.UNLOGGED_CHANGE, found, firstStep + Refusal.START_OVER)
+    return new Refusal(Cause.UNLOGGED_CHANGE, found, firstStep + Refusal.REFILL_ALL)
         .about(TableName.spelt(layouts.affected(tables).tables()));
   }
 }

@@ -126,7 +126,7 @@ public final class BinlogReader implements Closeable {
           Cause.UNLOGGED_CHANGE,
           "The transaction in %s at %d is compressed, but not with zstd."
               .formatted(file.name(), start),
-          "turn binlog_transaction_compression off, then " + Refusal.START_OVER);
+          "turn binlog_transaction_compression off, then " + Refusal.REFILL_ALL);
     }
     unpacked =
         new BufferedInputStream(

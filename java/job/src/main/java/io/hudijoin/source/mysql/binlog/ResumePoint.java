@@ -10,6 +10,9 @@ import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 
 /** A place in one server's binlog. {@code gtids} is empty unless every transaction has one. */
 public record ResumePoint(String serverUuid, String file, long offset, String gtids) {
+  /** A refill deletes the rows that the server lacks, and it may be an empty replica. */
+  static final String IF_TRUSTED = "if that server has the right rows, " + Refusal.REFILL_ALL;
+
   public static ResumePoint of(String serverUuid, BinlogOffset at) {
     String gtids = Objects.requireNonNullElse(at.getGtidSet(), "");
     return new ResumePoint(serverUuid, at.getFilename(), at.getPosition(), gtids);
@@ -44,13 +47,13 @@ public record ResumePoint(String serverUuid, String file, long offset, String gt
         throw new Refusal(
             Cause.HISTORY_LOST,
             found(login, "has purged binlog that the job has not read"),
-            Refusal.START_OVER + " Keep the binlog for longer than the job may be down.");
+            Refusal.REFILL_ALL + " Keep the binlog for longer than the job may be down.");
       }
     }
   }
 
   private Refusal replaced(Login login, String what) {
-    return new Refusal(Cause.SOURCE_REPLACED, found(login, what), Refusal.START_OVER);
+    return new Refusal(Cause.SOURCE_REPLACED, found(login, what), IF_TRUSTED);
   }
 
   private String found(Login login, String what) {

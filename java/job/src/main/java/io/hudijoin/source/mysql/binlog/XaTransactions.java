@@ -128,7 +128,7 @@ final class XaTransactions {
           Cause.HISTORY_LOST,
           "The XA transaction %s ends in %s at %d, and MySQL has purged the binlog with its rows."
               .formatted(xid, at.file().name(), at.start()),
-          Refusal.START_OVER + " Keep the binlog for longer than a transaction stays prepared.");
+          Refusal.REFILL_ALL + " Keep the binlog for longer than a transaction stays prepared.");
     }
     forget(outcome);
     return branch;

@@ -16,7 +16,8 @@ public record AffectedTables(List<TableName> tables, List<String> readers) {
   }
 
   public Refusal refusal(Cause cause, String found, String firstStep, String otherFix) {
-    return new Refusal(cause, found, firstStep + Refusal.rebuild(readers) + otherFix)
-        .about(TableName.spelt(tables));
+    boolean rowsOnly = cause == Cause.UNLOGGED_CHANGE || cause == Cause.TABLE_MISSING;
+    String cure = rowsOnly ? Refusal.refill(readers) : Refusal.rebuild(readers);
+    return new Refusal(cause, found, firstStep + cure + otherFix).about(TableName.spelt(tables));
   }
 }

@@ -115,7 +115,7 @@ public final class ScriptedBinlog implements BinlogFollower.Sink {
     assertThat(refusal).hasMessageContaining(words);
     assertThat(refusal.cause()).isEqualTo(cause);
     assertThat(refusal.tables()).containsExactlyInAnyOrder(tables);
-    assertThat(refusal.fix()).contains("--rebuild");
+    assertThat(refusal.fix()).containsAnyOf("--refill", "--rebuild");
     return refusal;
   }
 

@@ -96,7 +96,8 @@ class DdlTest {
   void aHarmfulStatementIsRefusedWithItsCause(String statement, Cause cause, String words) {
     Refusal refusal = ScriptedBinlog.of(PLAIN).assertStops(statement, cause, words);
     assertThat(refusal.found()).startsWith("MySQL table shop.t met").endsWith(statement);
-    assertThat(refusal.fix()).endsWith("--rebuild copy`.");
+    boolean keepsColumns = cause != Cause.COLUMN_MISSING && cause != Cause.DEFINITION_CHANGED;
+    assertThat(refusal.fix()).endsWith(keepsColumns ? "--refill copy`." : "--rebuild copy`.");
   }
 
   @ParameterizedTest
