@@ -50,6 +50,7 @@
   </subpackage>
   <subpackage name="source">
     <allow pkg="io.hudijoin.(codec|description|expression|hudi|plan|progress|row|storage)" regex="true"/>
+    <allow class="io.hudijoin.operator.OneInputOperator"/>
     <!-- The kinds of source do not know each other, and only Sources knows them. -->
     <allow class="io\.hudijoin\.source\.[A-Z].*" regex="true"/>
     <file name="Sources"><allow pkg="io.hudijoin.source"/></file>
@@ -80,6 +81,7 @@
     <allow pkg="io.hudijoin"/>
   </subpackage>
   <subpackage name="verify">
+    <allow class="io.hudijoin.operator.OneInputOperator"/>
     <!-- It shares no code with the streaming rules, so that it can find their faults. -->
     <disallow pkg="io.hudijoin.(topology|runtime|gateway|run|join|operator|sink)" regex="true"/>
     <disallow pkg="io.hudijoin.source.[a-z]+" regex="true"/>

@@ -9,8 +9,7 @@ from hudijoin.api.stream import Stream
 from hudijoin.api.tables import read_table
 from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.results.bundle import Bundle
-from hudijoin.results.check import Check
-from hudijoin.results.findings import Finding
+from hudijoin.results.check import Check, Finding
 from hudijoin.results.plan import JoinPlan, Plan, TablePlan
 from hudijoin.results.status import SourceStatus, Status, TableStatus, TopicStatus
 from hudijoin.results.verification import Difference, TableComparison, Verification

@@ -56,7 +56,7 @@ def test_the_status_of_an_earlier_format(job, cli):
     assert "ended without saving" in status.error
 
     (record / "status.json").write_text(json.dumps(released | {"format": 99}))
-    with pytest.raises(hj.Error, match="last run by a newer hudijoin") as refusal:
+    with pytest.raises(hj.Error, match="written by a newer hudijoin") as refusal:
         job.status()
     assert refusal.value.cause == "later_format"
 

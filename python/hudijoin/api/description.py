@@ -10,7 +10,7 @@ from hudijoin.api.kafka import Kafka, Rejects
 from hudijoin.api.mysql import Login, MySQLTable
 from hudijoin.api.stream import HudiTable, Join, Select, Stream, Where
 from hudijoin.errors import Error
-from hudijoin.results.findings import Finding
+from hudijoin.results.check import Finding
 
 _VERSION = 1
 
@@ -51,10 +51,7 @@ def credentials(job: Definition) -> str:
 
 
 def _ids(job: Definition) -> _Ids:
-    ids: _Ids = {}
-    ids.update(job.logins().items())
-    ids.update(job.topics().items())
-    return ids
+    return dict([*job.logins().items(), *job.topics().items()])
 
 
 def _login(id: str, login: Login, tables: list[MySQLTable]) -> dict[str, Any]:

@@ -25,8 +25,7 @@ from hudijoin.errors import Error
 from hudijoin.gateway import java, jvm
 from hudijoin.gateway.decoding import decode
 from hudijoin.results.bundle import Bundle
-from hudijoin.results.check import Check
-from hudijoin.results.findings import Finding
+from hudijoin.results.check import Check, Finding
 from hudijoin.results.plan import Plan
 from hudijoin.results.status import Status
 from hudijoin.results.verification import Verification

@@ -65,7 +65,6 @@ def _parser() -> argparse.ArgumentParser:
     verb("demo", "Run a join on a throwaway MySQL, and compare it with MySQL's own.", job=False)
 
     check = verb("check", "List every problem with its fix. Exits 1 if there is one.")
-    check.add_argument("--json", dest="as_json", action="store_true", help="print one object")
 
     submit = verb("submit", "Start or resume a job. Ctrl-C saves and stops it.")
     submit.add_argument(
@@ -77,7 +76,6 @@ def _parser() -> argparse.ArgumentParser:
 
     plan = verb("plan", "Tell what submit would do. Exits 1 if a table needs a rebuild.")
     form = plan.add_mutually_exclusive_group()
-    form.add_argument("--json", dest="as_json", action="store_true", help="print one object")
     form.add_argument(
         "--ddl", action="store_true", help="print Spark SQL that registers the tables"
     )
@@ -92,13 +90,9 @@ def _parser() -> argparse.ArgumentParser:
 
     bundle = verb("bundle", "Write what a cluster needs to run the job without Python.")
     bundle.add_argument("--to", type=Path, metavar="FOLDER", help="by default ./NAME-bundle")
-    bundle.add_argument("--json", dest="as_json", action="store_true", help="print one object")
 
     status = verb("status", "Tell how a job is doing. Exits 1 if it has failed or is stalled.")
     status.add_argument("--watch", action="store_true", help="go on until the job ends")
-    status.add_argument(
-        "--json", dest="as_json", action="store_true", help="print one object a line"
-    )
     for each in (submit, status):
         each.add_argument("--stall-after", metavar="DURATION", help="2m, or 3 commit intervals")
 
@@ -107,7 +101,6 @@ def _parser() -> argparse.ArgumentParser:
 
     verify = verb("verify", "Compare each table with its sources. Exits 1 if one differs.")
     verify.add_argument("--repair", action="store_true", help="mend what is found, through the job")
-    verify.add_argument("--json", dest="as_json", action="store_true", help="print one object")
     verify.add_argument(
         "--limit", type=_limit, default=100, metavar="N", help="list at most N keys of each kind"
     )
@@ -118,6 +111,8 @@ def _parser() -> argparse.ArgumentParser:
     show.add_argument("--where", metavar="SQL", help='a condition, as in "num > 10"')
     show.add_argument("--limit", type=_limit, metavar="N", help="at most N of the current rows")
     show.add_argument("--format", dest="form", choices=["table", "csv", "json"], default="table")
+    for takes in (check, form, bundle, status, verify):
+        takes.add_argument("--json", dest="as_json", action="store_true", help="an object a line")
     return parser
 
 

@@ -2,7 +2,23 @@
 
 from dataclasses import dataclass
 
-from hudijoin.results.findings import Finding
+from hudijoin.errors import Error
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What was found, and its fix."""
+
+    found: str
+    fix: str
+
+    @staticmethod
+    def of(error: Error) -> "Finding":
+        found, _, fix = str(error).partition("\nFix: ")
+        return Finding(found, fix)
+
+    def __str__(self) -> str:
+        return str(Error(self.found, self.fix or None))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@ package io.hudijoin.bench;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.join.FanOuts;
-import io.hudijoin.join.flink.JoinEnvironment;
 import io.hudijoin.join.flink.Joins;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
@@ -89,11 +88,11 @@ public final class JoinAlone {
       throws IOException {
     Map<Node, DataStream<RowData>> scans = new HashMap<>();
     plan.nodes(Node.MySqlScan.class).forEach(each -> scans.put(each, tables.get(name(each))));
-    ProgressStore board =
-        new ProgressStore(Files.createDirectory(folder.resolve("board")).toString());
-    CatchUp loaded = new CatchUp(board, List.of(), Map.of());
+    ProgressStore store =
+        new ProgressStore(Files.createDirectory(folder.resolve("store")).toString());
+    CatchUp loaded = new CatchUp(store, List.of(), Map.of(), Map.of());
     Location stale = new Location(folder.toString());
-    return new Joins(scans, new JoinEnvironment(board, loaded, stale, null, FanOuts.Pace.DEFAULT));
+    return new Joins(scans, store, loaded, stale, null, FanOuts.Pace.DEFAULT);
   }
 
   private static void theirs(

@@ -2,7 +2,6 @@ package io.hudijoin.bench;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
-import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
 import io.hudijoin.source.SourceKind;
@@ -36,7 +35,7 @@ public final class SourceAlone {
     Map<String, String> secrets = Map.of(plan.servers().get(source).id(), request.password);
     // No table is written, and without foreign keys none is read back.
     new MySqlSourceHandle(new SourceKind.Context(plan, job, secrets), source)
-        .stream(env, "bench", false, table -> TableSpec.forReading(table.write().path(), null))
+        .stream(env, "bench", false)
             .forEach((scan, rows) -> rows.filter(row -> count()).uid(scan.name()));
     new BenchCluster(env, settings).await(() -> ROWS.sum() >= request.rows);
     return Map.of("seconds", ManagementFactory.getRuntimeMXBean().getUptime() / 1e3);

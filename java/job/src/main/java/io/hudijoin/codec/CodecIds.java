@@ -1,6 +1,5 @@
 package io.hudijoin.codec;
 
-import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,10 +31,7 @@ final class CodecIds {
   @SuppressWarnings("unchecked")
   static <T> Class<? extends Codec<T>> codec(String id) throws IOException {
     if (!CLASSES.containsKey(id)) {
-      throw new Refusal(
-          Cause.LATER_FORMAT,
-          "The saved state holds values of the kind " + id + ", which a newer hudijoin wrote.",
-          "upgrade hudijoin.");
+      throw Refusal.laterFormat("The saved state of the kind " + id);
     }
     try {
       return (Class<? extends Codec<T>>) Class.forName(CLASSES.getProperty(id));

@@ -4,14 +4,13 @@ import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSchemaCompatibility;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.util.InstantiationUtil;
 
 /** A {@link Codec} as Flink's serializer. */
-public final class CodecSerializer<T> extends TypeSerializer<T> {
-  private static final long serialVersionUID = 1L;
-
+public final class CodecSerializer<T> extends TypeSerializerSingleton<T> {
   private final Class<? extends Codec<T>> codecClass;
   private transient Codec<T> codec;
 
@@ -29,11 +28,6 @@ public final class CodecSerializer<T> extends TypeSerializer<T> {
   @Override
   public boolean isImmutableType() {
     return true;
-  }
-
-  @Override
-  public TypeSerializer<T> duplicate() {
-    return this;
   }
 
   @Override

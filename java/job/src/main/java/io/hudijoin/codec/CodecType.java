@@ -1,57 +1,22 @@
 package io.hudijoin.codec;
 
 import org.apache.flink.api.common.serialization.SerializerConfig;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.typeutils.GenericTypeInfo;
+import org.apache.flink.util.InstantiationUtil;
 
-/** A {@link Codec} as the type of a stream, a key or a state. */
-public final class CodecType<T> extends TypeInformation<T> {
-  private static final long serialVersionUID = 1L;
-
+/** A {@link Codec} as the type of a stream, a key or a state. Flink sees nothing of its fields. */
+public final class CodecType<T> extends GenericTypeInfo<T> {
   private final CodecSerializer<T> serializer;
 
   public CodecType(Class<? extends Codec<T>> codecClass) {
+    super(InstantiationUtil.instantiate(codecClass).type());
     serializer = new CodecSerializer<>(codecClass);
   }
 
   @Override
   public TypeSerializer<T> createSerializer(SerializerConfig config) {
     return serializer;
-  }
-
-  @Override
-  public Class<T> getTypeClass() {
-    return serializer.codec().type();
-  }
-
-  @Override
-  public boolean isBasicType() {
-    return false;
-  }
-
-  @Override
-  public boolean isTupleType() {
-    return false;
-  }
-
-  @Override
-  public int getArity() {
-    return 1;
-  }
-
-  @Override
-  public int getTotalFields() {
-    return 1;
-  }
-
-  @Override
-  public boolean isKeyType() {
-    return true;
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof CodecType;
   }
 
   @Override
@@ -62,10 +27,5 @@ public final class CodecType<T> extends TypeInformation<T> {
   @Override
   public int hashCode() {
     return serializer.hashCode();
-  }
-
-  @Override
-  public String toString() {
-    return getTypeClass().getSimpleName();
   }
 }

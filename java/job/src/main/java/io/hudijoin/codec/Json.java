@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
@@ -81,10 +80,7 @@ public final class Json {
     } else {
       return new UncheckedIOException(what + " cannot be read", cause);
     }
-    return new Refusal(
-        Cause.LATER_FORMAT,
-        "%s has %s that this hudijoin does not know, so a newer hudijoin has written it."
-            .formatted(what, unknown),
-        "upgrade hudijoin.");
+    return Refusal.laterFormat(
+        "%s has %s that this hudijoin does not know, so it".formatted(what, unknown));
   }
 }

@@ -62,26 +62,12 @@ public final class Wire {
     return bytes;
   }
 
-  public static void writeAll(byte[][] values, DataOutput out) throws IOException {
-    writeCount(values.length, out);
-    for (byte[] value : values) {
-      writeBytes(value, out);
-    }
-  }
-
-  public static byte[][] readAll(DataInput in) throws IOException {
-    byte[][] values = new byte[(int) readCount(in)][];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = readBytes(in);
-    }
-    return values;
-  }
-
   public static void writeText(String text, DataOutput out) throws IOException {
-    writeBytes(text.getBytes(StandardCharsets.UTF_8), out);
+    writeBytes(text == null ? null : text.getBytes(StandardCharsets.UTF_8), out);
   }
 
   public static String readText(DataInput in) throws IOException {
-    return new String(readBytes(in), StandardCharsets.UTF_8);
+    byte[] bytes = readBytes(in);
+    return bytes == null ? null : new String(bytes, StandardCharsets.UTF_8);
   }
 }

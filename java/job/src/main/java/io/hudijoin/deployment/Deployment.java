@@ -2,7 +2,6 @@ package io.hudijoin.deployment;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
-import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.plan.Choices;
@@ -93,10 +92,7 @@ public record Deployment(
     if (stored == null) {
       return new Deployment(FORMAT, UUID.randomUUID().toString(), 0, Map.of(), Cleanup.NONE, null);
     } else if (stored.format > FORMAT) {
-      throw new Refusal(
-          Cause.LATER_FORMAT,
-          "The job in " + record + " was last run by a newer hudijoin.",
-          "upgrade hudijoin.");
+      throw Refusal.laterFormat("The record of the job in " + record);
     }
     return stored;
   }

@@ -52,21 +52,24 @@ final class JobDiff {
   private static final Logger LOG = LoggerFactory.getLogger(JobDiff.class);
 
   private final JobDescription job;
-  private final Deployment before;
-  private final ProgressStore board;
+  final Deployment before;
+  private final ProgressStore store;
   private final boolean hasState;
   private final boolean retries;
   private final SavedStates states;
   private final Map<String, Choices> choices;
-  private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
+
+  /** Of the plan's tables in its order, and then of those that the job has given up. */
+  final Map<String, TableAction> verdicts = new LinkedHashMap<>();
+
   private final int generation;
-  private final Plan plan;
+  final Plan plan;
 
   JobDiff(JobDescription described, Reload reload) throws IOException {
     List<String> rebuild = reload.rebuild();
     Location record = new Location(described.state());
     before = Deployment.read(record);
-    board = JobRecord.board(record);
+    store = ProgressStore.of(record);
     states = new SavedStates(record);
     hasState = !states.complete().isEmpty();
     retries = !hasState && rebuild.isEmpty();
@@ -99,19 +102,6 @@ final class JobDiff {
     for (String name : before.tables().keySet()) {
       verdicts.putIfAbsent(name, Action.LEAVE.because(null));
     }
-  }
-
-  Plan plan() {
-    return plan;
-  }
-
-  Deployment before() {
-    return before;
-  }
-
-  /** Of the plan's tables in its order, and then of those that the job has given up. */
-  Map<String, TableAction> verdicts() {
-    return verdicts;
   }
 
   /** Whether any of the saved state is of use. */
@@ -208,11 +198,11 @@ final class JobDiff {
       return Optional.of(TableAction.refused(Cause.STORAGE, lost));
     }
     try {
-      long commits = board.read(ProgressStore.table(table.name())).position();
+      long commits = store.read(ProgressStore.table(table.name())).position();
       Commit last = new Timeline(table.forWriting()).last();
       last.requireInStep(table.name(), newestCheckpoint(), commits);
       if (!refills) {
-        Sources.kinds().forEach(kind -> kind.requireContinuous(table, board));
+        Sources.KINDS.forEach(kind -> kind.requireContinuous(table, store));
       }
       return Optional.empty();
     } catch (Refusal refusal) {
@@ -225,8 +215,7 @@ final class JobDiff {
     try {
       return states.newest().map(SavedStates.Saved::checkpoint).orElse(0L);
     } catch (IOException | RuntimeException e) {
-      throw new Refusal(
-          Cause.STORAGE,
+      throw Cause.STORAGE.refusal(
           "The saved state in %s cannot be read: %s.".formatted(states.record(), e),
           Refusal.START_OVER);
     }
@@ -311,7 +300,7 @@ final class JobDiff {
   }
 
   private boolean isInSnapshot(String source) {
-    return board.read(source).position() == ProgressEntry.IN_SNAPSHOT;
+    return store.read(source).position() == ProgressEntry.IN_SNAPSHOT;
   }
 
   /** A topic may no longer hold all the rows that it gave. */
@@ -327,7 +316,7 @@ final class JobDiff {
     return switch (verdicts.get(table.name()).action()) {
       case REFILL -> new Timeline(table.forWriting()).latestTime();
       case RESUME ->
-          UnseenRowDeleter.isDone(board, table.name())
+          UnseenRowDeleter.isDone(store, table.name())
               ? null
               : before.tables().get(table.name()).refilledSince();
       default -> null;

@@ -38,7 +38,6 @@ public final class JobRecord implements AutoCloseable {
   private Sources sources;
   private JobLock lock;
   private Path scratch;
-  private boolean onCluster;
 
   /**
    * The files through which other processes reach a run. They need no port, which for a job on YARN
@@ -81,8 +80,7 @@ public final class JobRecord implements AutoCloseable {
   }
 
   public static Refusal unusable(Exception cause) {
-    return new Refusal(
-        Cause.STORAGE,
+    return Cause.STORAGE.refusal(
         "The job's folders cannot be used: " + cause.getMessage(),
         "check the path, its permissions and the free space. For HDFS and S3, also check"
             + " HADOOP_CONF_DIR and the AWS_ variables.");
@@ -90,20 +88,20 @@ public final class JobRecord implements AutoCloseable {
 
   private void take(JobDescription job, Launch launch, Map<String, String> secrets)
       throws IOException {
-    onCluster = launch.onCluster();
+    boolean onCluster = launch.onCluster();
     // Once before anything is written, and again under the locks, where the answer holds.
     JobDiff first = new JobDiff(job, launch.reload()).requireAllowed();
     UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(first, secrets);
     lock = JobLock.acquire(folder, onCluster, "Job " + job.name() + " is running already");
     held.push(lock);
-    for (Plan.Table table : first.plan().tables()) {
+    for (Plan.Table table : first.plan.tables()) {
       held.push(Tables.lock(table, folder));
     }
     if (!onCluster) {
       lease().ifPresent(lease -> held.push(Fence.raise(lease.term(), written(job))));
     }
     JobDiff diff = new JobDiff(job, launch.reload()).requireAllowed();
-    sources = new Sources(diff.plan(), secrets);
+    sources = new Sources(diff.plan, secrets);
     held.push(sources);
     sources.all().forEach(source -> source.settle(diff.resumption()));
     prepare(diff);
@@ -123,25 +121,25 @@ public final class JobRecord implements AutoCloseable {
 
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
   private void prepare(JobDiff diff) throws IOException {
-    plan = diff.plan();
+    plan = diff.plan;
     deployment = diff.next();
     ControlFiles ofTheLastRun = new ControlFiles(folder);
     List.of(ofTheLastRun.status(), ofTheLastRun.stop(), ofTheLastRun.hurry())
         .forEach(Location::delete);
-    scratch = LocalScratch.clear(folder.resolve("scratch"));
+    scratch = folder.resolve("scratch").scratch();
     deployment.save(folder);
     Deployment.Cleanup cleanup = deployment.cleanup();
     if (diff.keepsState()) {
       states().drop(uid -> cleanup.covers(uid) || uid.equals(SavedStates.CONTROL_UID));
-      board().remove(cleanup::covers);
+      store().remove(cleanup::covers);
       dropStaleLogs(cleanup);
       stale().deleteDrafts();
     } else {
-      Location progress = new Location(board().folder());
+      Location progress = new Location(store().folder());
       List.of(states().checkpoints(), states().savepoints(), progress, stale())
           .forEach(Location::delete);
     }
-    releaseMarks(diff.before());
+    releaseMarks(diff.before);
     for (Plan.Table table : plan.tables()) {
       if (cleanup.tables().contains(table.name())) {
         Tables.discard(table);
@@ -186,11 +184,6 @@ public final class JobRecord implements AutoCloseable {
     return lock.lease();
   }
 
-  /** Whether the run goes on in other processes than this one. */
-  public boolean onCluster() {
-    return onCluster;
-  }
-
   public Deployment deployment() {
     return deployment;
   }
@@ -219,12 +212,8 @@ public final class JobRecord implements AutoCloseable {
     return new SavedStates(folder);
   }
 
-  public ProgressStore board() {
-    return board(folder);
-  }
-
-  public static ProgressStore board(Location record) {
-    return new ProgressStore(record.resolve("progress").toString());
+  public ProgressStore store() {
+    return ProgressStore.of(folder);
   }
 
   /** Holds a folder for each join that repairs. */

@@ -3,7 +3,6 @@ package io.hudijoin.deployment;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,8 +32,8 @@ public final class MetastoreDdl {
       String name = name(write.name());
       String other = named.put(name, write.name());
       if (other != null) {
-        throw new Refusal(
-                Cause.INVALID_JOB,
+        throw Cause.INVALID_JOB
+            .refusal(
                 "Tables %s and %s would both be %s in a metastore."
                     .formatted(other, write.name(), name),
                 "rename one of them.")
@@ -55,8 +54,8 @@ public final class MetastoreDdl {
   private static String location(Write write) {
     Matcher sign = ENCODED.matcher(write.path());
     if (sign.find()) {
-      throw new Refusal(
-              Cause.INVALID_JOB,
+      throw Cause.INVALID_JOB
+          .refusal(
               "The folder of table %s has '%s' in its path, and Hudi's catalog for Spark finds no"
                       .formatted(write.name(), visible(sign.group()))
                   + " table in such a folder.",

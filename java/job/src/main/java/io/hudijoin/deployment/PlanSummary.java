@@ -40,16 +40,16 @@ public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild, 
 
   public static PlanSummary of(JobDescription job, Reload reload) throws IOException {
     JobDiff diff = new JobDiff(job, reload);
-    Sources.kinds().forEach(kind -> kind.requireValid(diff.plan()));
+    Sources.KINDS.forEach(kind -> kind.requireValid(diff.plan));
     Map<String, Table> tables = new LinkedHashMap<>();
-    for (Plan.Table table : diff.plan().tables()) {
-      tables.put(table.name(), written(table, diff.verdicts().get(table.name()), job));
+    for (Plan.Table table : diff.plan.tables()) {
+      tables.put(table.name(), written(table, diff.verdicts.get(table.name()), job));
     }
-    JobDescription deployed = diff.before().description();
-    for (String name : diff.before().tables().keySet()) {
+    JobDescription deployed = diff.before.description();
+    for (String name : diff.before.tables().keySet()) {
       tables.computeIfAbsent(name, left -> leftBehind(Deployment.write(deployed, left)));
     }
-    Map<String, TableAction> refused = TableAction.refused(diff.verdicts());
+    Map<String, TableAction> refused = TableAction.refused(diff.verdicts);
     return new PlanSummary(
         tables, List.copyOf(refused.keySet()), refused.isEmpty() ? null : TableAction.fix(refused));
   }
@@ -59,6 +59,7 @@ public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild, 
     Map<String, String> columns = new LinkedHashMap<>();
     schema.columns().forEach(each -> columns.put(each.name(), each.named("").toString().strip()));
     Input described = Deployment.write(job, table.name()).input();
+    Stream<Input> joins = described.walk().filter(JobDescription.Join.class::isInstance);
     return new Table(
         table.name(),
         table.write().path(),
@@ -67,7 +68,7 @@ public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild, 
         schema.key(),
         columns,
         names(described, job),
-        joins(described, job).toList());
+        joins.map(each -> join((JobDescription.Join) each, job)).toList());
   }
 
   private static Table leftBehind(Write write) {
@@ -75,25 +76,14 @@ public record PlanSummary(Map<String, Table> tables, List<String> needsRebuild, 
         write.name(), write.path(), Action.LEAVE, null, List.of(), Map.of(), List.of(), List.of());
   }
 
-  /** Each after those that feed it. */
-  private static Stream<Join> joins(Input input, JobDescription job) {
-    if (input instanceof JobDescription.Select select) {
-      return joins(select.input(), job);
-    } else if (input instanceof JobDescription.Where where) {
-      return joins(where.input(), job);
-    }
-    if (!(input instanceof JobDescription.Join join)) {
-      return Stream.empty();
-    }
+  private static Join join(JobDescription.Join join, JobDescription job) {
     Map<String, Double> ttls = new LinkedHashMap<>();
     ttls.put("left", join.ttlMillis() / 1000.0);
     ttls.put("right", join.rightTtlMillis() / 1000.0);
     ttls.values().removeIf(seconds -> seconds == 0);
     String onStale = ttls.isEmpty() ? null : join.onStale();
     List<String> left = names(join.left(), job);
-    Join own = new Join(join.how(), left, names(join.right(), job), join.on(), ttls, onStale);
-    Stream<Join> feeding = Stream.concat(joins(join.left(), job), joins(join.right(), job));
-    return Stream.concat(feeding, Stream.of(own));
+    return new Join(join.how(), left, names(join.right(), job), join.on(), ttls, onStale);
   }
 
   private static List<String> names(Input input, JobDescription job) {

@@ -12,7 +12,8 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Finding;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.source.SourceChecks;
+import io.hudijoin.plan.Node.Scan;
+import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
@@ -21,9 +22,11 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.util.function.ThrowingRunnable;
 
@@ -35,7 +38,11 @@ public final class Preflight {
   private final Findings findings = new Findings();
   private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
   private final Credentials credentials;
-  private final SourceChecks sources;
+
+  /** No source is asked twice for the same tables, since one that does not answer is waited for. */
+  private final Set<List<?>> asked = new HashSet<>();
+
+  private final Set<Input> planned = new HashSet<>();
 
   /** It lacks the servers and tables with which a problem was met. */
   private final JobDescription job;
@@ -43,7 +50,7 @@ public final class Preflight {
   /** Looks only at the folders and at what describes the sources. */
   public Preflight(JobDefinition definition, Credentials credentials) {
     this.credentials = credentials;
-    sources = new SourceChecks(credentials.secrets(), findings);
+
     findings.passes(() -> requireWritable(definition.job().state()));
     definition.job().writes().forEach(each -> findings.passes(() -> requireWritable(each.path())));
     job = Sources.discover(definition, credentials, findings);
@@ -65,7 +72,10 @@ public final class Preflight {
       job.writes().forEach(write -> plan(withInputs(write), reload));
     }
     passes(() -> TableAction.requireAllowed(verdicts));
-    sources.checkUnplanned(leaves(job.writes()));
+    for (Input input : leaves(job.writes()).stream().filter(planned::add).toList()) {
+      Sources.KINDS.forEach(
+          kind -> passes(() -> kind.checkUnplanned(input, credentials.secrets())));
+    }
     findings.passes(() -> cluster.accept(job));
     return this;
   }
@@ -92,8 +102,7 @@ public final class Preflight {
     boolean isFolder = Files.isDirectory(nearest);
     if (!isFolder || !Files.isWritable(nearest) || !Files.isExecutable(nearest)) {
       String unfit = isFolder ? "is not writable by this user" : "is a file, not a folder";
-      throw new Refusal(
-          Cause.STORAGE,
+      throw Cause.STORAGE.refusal(
           "The job must write under %s, which %s.".formatted(nearest, unfit),
           "choose another warehouse (or state=), or make that a folder that this user can write.");
     }
@@ -106,9 +115,16 @@ public final class Preflight {
   }
 
   private void check(JobDiff diff) {
-    verdicts.putAll(diff.verdicts());
+    verdicts.putAll(diff.verdicts);
     passes(() -> new UnmarkedZeroDates(diff, credentials.secrets()));
-    sources.check(diff.plan(), diff.resumption());
+    diff.plan.nodes(Scan.class).forEach(scan -> planned.add(scan.origin()));
+    try (Sources sources = new Sources(diff.plan, credentials.secrets())) {
+      for (SourceHandle source : sources.all()) {
+        if (asked.add(List.of(source.id(), source.scans().stream().map(Scan::origin).toList()))) {
+          source.check(diff.resumption(), findings);
+        }
+      }
+    }
   }
 
   private boolean isDescribed(Input input) {

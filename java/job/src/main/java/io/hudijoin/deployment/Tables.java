@@ -108,8 +108,8 @@ public final class Tables {
   public static TableSpec forReading(String path) {
     TableInfo info = TableInfo.findAny(path).orElse(null);
     if (info == null) {
-      throw new Refusal(
-              Cause.TABLE_MISSING,
+      throw Cause.TABLE_MISSING
+          .refusal(
               "There is no Hudi table at " + path + ".",
               "check the path, or submit the job that writes the table.")
           .about(path);
@@ -118,8 +118,7 @@ public final class Tables {
   }
 
   private static Refusal taken(Write write, String found) {
-    return new Refusal(Cause.STORAGE, found, "give the table another name or path.")
-        .about(write.name());
+    return Cause.STORAGE.refusal(found, "give the table another name or path.").about(write.name());
   }
 
   private static TableLayout layout(Write write) {

@@ -27,8 +27,8 @@ import java.util.stream.Stream;
  * for each join. If both sides have some, matches are missing. If one has, its watch is told.
  */
 final class UnmarkedZeroDates {
-  private final JobDiff revision;
-  private final ProgressStore board;
+  private final JobDiff diff;
+  private final ProgressStore store;
   private final Map<String, String> passwords;
   private final List<Runnable> posts = new ArrayList<>();
 
@@ -36,13 +36,13 @@ final class UnmarkedZeroDates {
   private record Origin(Node.MySqlScan scan, String column, List<String> unmarked) {}
 
   /** Refuses a join that lacks rows. It changes nothing. */
-  UnmarkedZeroDates(JobDiff revision, Map<String, String> passwords) {
-    this.revision = revision;
-    board = JobRecord.board(new Location(revision.plan().job().state()));
+  UnmarkedZeroDates(JobDiff diff, Map<String, String> passwords) {
+    this.diff = diff;
+    store = ProgressStore.of(new Location(diff.plan.job().state()));
     this.passwords = passwords;
-    for (Plan.Table table : revision.plan().tables()) {
+    for (Plan.Table table : diff.plan.tables()) {
       for (Node.Joined join : table.nodes(Node.Joined.class)) {
-        if (!revision.resumes(table.name()) || !asked(join).exists()) {
+        if (!diff.resumes(table.name()) || !asked(join).exists()) {
           examine(table, join);
         }
       }
@@ -78,7 +78,7 @@ final class UnmarkedZeroDates {
     if (join instanceof Node.Star star && star.repairs()) {
       // Retired rows come back from the mirrors.
       for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {
-        own = passing(revision.plan().mirror(scan).orElse(table), own);
+        own = passing(diff.plan.mirror(scan).orElse(table), own);
       }
     }
     for (int term = 0; term < from.size(); term++) {
@@ -100,15 +100,15 @@ final class UnmarkedZeroDates {
       Stream.of(left, right).flatMap(List::stream).forEach(each -> tables.addAll(each.unmarked));
       Origin one = left.get(0);
       Origin other = right.get(0);
-      throw new Refusal(
-              Cause.HISTORY_LOST,
+      throw Cause.HISTORY_LOST
+          .refusal(
               ("Table %s joins %s.%s to %s.%s, and both hold zero dates. These match in MySQL, but"
                       + " an earlier hudijoin has stored them as plain NULLs.")
                   .formatted(table, one.scan.name(), one.column, other.scan.name(), other.column),
               Refusal.rebuild(tables))
           .about(tables);
     } else if (!left.isEmpty() || !right.isEmpty()) {
-      ZeroDateWatch watch = new ZeroDateWatch(board, join, slot, right.isEmpty());
+      ZeroDateWatch watch = new ZeroDateWatch(store, join, slot, right.isEmpty());
       posts.add(() -> watch.post(term, ZeroDate.OR_NULL));
     }
   }
@@ -118,7 +118,7 @@ final class UnmarkedZeroDates {
   }
 
   private boolean hasZeros(Origin origin) {
-    Server server = revision.plan().servers().get(origin.scan.source());
+    Server server = diff.plan.servers().get(origin.scan.source());
     try (MySqlReader mysql = new MySqlReader(server, passwords.get(server.id()))) {
       return mysql.hasZeroDate(origin.scan.table(), origin.column);
     }
@@ -137,7 +137,7 @@ final class UnmarkedZeroDates {
     @Override
     public Stream<Origin> scan(Node.Scan scan) {
       if (scan instanceof Node.HudiScan hudi) {
-        return revision.plan().writer(hudi).stream()
+        return diff.plan.writer(hudi).stream()
             .flatMap(table -> table.input().accept(new Origins(column, passing(table, unmarked))));
       }
       return scan instanceof Node.MySqlScan mysql
@@ -183,13 +183,13 @@ final class UnmarkedZeroDates {
   }
 
   private List<String> passing(Plan.Table table, List<String> unmarked) {
-    boolean kept = revision.verdicts().get(table.name()).action().keepsRows();
+    boolean kept = diff.verdicts.get(table.name()).action().keepsRows();
     return kept && !DateMarks.areComplete(table.write().path())
         ? Stream.concat(unmarked.stream(), Stream.of(table.name())).toList()
         : unmarked;
   }
 
   private Location asked(Node.Joined join) {
-    return board.file(join.id() + ":zero-dates");
+    return store.file(join.id() + ":zero-dates");
   }
 }

@@ -3,7 +3,6 @@ package io.hudijoin.description;
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Finding;
-import io.hudijoin.error.Refusal;
 import java.util.Map;
 
 /**
@@ -21,7 +20,7 @@ public record Credentials(Map<String, String> secrets, Map<String, Finding> with
   public String require(String id) {
     Finding why = withheld.get(id);
     if (why != null) {
-      throw new Refusal(Cause.ACCESS_DENIED, why.found(), why.fix());
+      throw Cause.ACCESS_DENIED.refusal(why.found(), why.fix());
     }
     return secrets.get(id);
   }

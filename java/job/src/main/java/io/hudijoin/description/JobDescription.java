@@ -5,7 +5,6 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +38,7 @@ public record JobDescription(
 
   JobDescription requireKnownVersion() {
     if (version != VERSION) {
-      throw new Refusal(
-          Cause.LATER_FORMAT,
+      throw Cause.LATER_FORMAT.refusal(
           "The job description has version " + version + ", and this jar reads " + VERSION + ".",
           "install hudijoin again, so that its Python package and its jar match.");
     }
@@ -161,16 +159,20 @@ public record JobDescription(
     @JsonSubTypes.Type(value = Where.class, name = "where")
   })
   public sealed interface Input {
+    /** All that feed it, and then itself. */
+    default Stream<Input> walk() {
+      return Stream.concat(inputs().stream().flatMap(Input::walk), Stream.of(this));
+    }
+
     /** The tables and topics that it is made from. */
     default Stream<Input> leaves() {
-      List<Input> inputs = inputs();
-      return inputs.isEmpty() ? Stream.of(this) : inputs.stream().flatMap(Input::leaves);
+      return walk().filter(input -> input.inputs().isEmpty());
     }
 
     /** Whether one of its joins has a TTL. */
     default boolean retires() {
-      return this instanceof Join join && (join.ttlMillis > 0 || join.rightTtlMillis > 0)
-          || inputs().stream().anyMatch(Input::retires);
+      return walk()
+          .anyMatch(it -> it instanceof Join join && join.ttlMillis + join.rightTtlMillis > 0);
     }
 
     private List<Input> inputs() {

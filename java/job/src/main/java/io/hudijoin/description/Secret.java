@@ -9,7 +9,6 @@ import java.util.concurrent.ConcurrentHashMap;
  * process unless the job runs in others.
  */
 public final class Secret implements Serializable {
-  private static final long serialVersionUID = 1L;
   private static final Map<String, String> KEPT = new ConcurrentHashMap<>();
 
   private final String id;

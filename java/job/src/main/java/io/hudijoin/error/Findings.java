@@ -51,11 +51,12 @@ public final class Findings {
       return;
     }
     Cause cause =
-        all.stream().filter(each -> !each.mayPass()).findFirst().orElse(all.get(0)).cause();
+        all.stream().filter(each -> !each.cause().mayPass()).findFirst().orElse(all.get(0)).cause();
     Refusal last = all.get(all.size() - 1);
     StringBuilder found = new StringBuilder();
     all.subList(0, all.size() - 1).forEach(each -> found.append(each.getMessage()).append("\n\n"));
-    throw new Refusal(cause, found + last.found(), last.fix())
+    throw cause
+        .refusal(found + last.found(), last.fix())
         .about(all.stream().flatMap(each -> each.tables().stream()).toList());
   }
 }

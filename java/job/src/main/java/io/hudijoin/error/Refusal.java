@@ -13,8 +13,6 @@ import org.apache.flink.runtime.throwable.ThrowableType;
  */
 @ThrowableAnnotation(ThrowableType.NonRecoverableError)
 public final class Refusal extends RuntimeException {
-  private static final long serialVersionUID = 2L;
-
   /** The fix when the saved state cannot be continued. */
   public static final String START_OVER =
       "start the job over with `submit --rebuild`, which discards its tables and its state.";
@@ -102,7 +100,9 @@ public final class Refusal extends RuntimeException {
     return tables;
   }
 
-  public boolean mayPass() {
-    return cause.mayPass();
+  /** Of something stored. {@code what} starts a sentence. */
+  public static Refusal laterFormat(String what) {
+    return Cause.LATER_FORMAT.refusal(
+        what + " was written by a newer hudijoin.", "upgrade hudijoin.");
   }
 }

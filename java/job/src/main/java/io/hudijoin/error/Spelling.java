@@ -3,6 +3,7 @@ package io.hudijoin.error;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import org.apache.commons.text.similarity.LongestCommonSubsequence;
 
 /** Finds the name that someone meant to type. */
 public final class Spelling {
@@ -21,28 +22,11 @@ public final class Spelling {
         .orElse("");
   }
 
-  /** From 0 to 1, by Ratcliff and Obershelp's measure, without regard to case. */
+  /** From 0 to 1: the part of their letters that they have in one order, in any case. */
   private static double likeness(String one, String other) {
-    int shared = shared(one.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT));
+    int shared =
+        new LongestCommonSubsequence()
+            .apply(one.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT));
     return 2.0 * shared / (one.length() + other.length());
-  }
-
-  /** The length of the longest common substring, and of what is shared on either side of it. */
-  private static int shared(String one, String other) {
-    int start = 0;
-    int length = 0;
-    for (int i = 0; i + length < one.length(); i++) {
-      while (i + length < one.length() && other.contains(one.substring(i, i + length + 1))) {
-        start = i;
-        length++;
-      }
-    }
-    if (length == 0) {
-      return 0;
-    }
-    int match = other.indexOf(one.substring(start, start + length));
-    return length
-        + shared(one.substring(0, start), other.substring(0, match))
-        + shared(one.substring(start + length), other.substring(match + length));
   }
 }

@@ -64,30 +64,22 @@ public final class Calculation implements Serializable {
       values[width + step] = evaluate(step, values);
       gone = steps.get(step).filters() && !Boolean.TRUE.equals(values[width + step]);
     }
-    return outputRows.row(pick(values, picked), gone);
+    return outputRows.row(Rows.pick(values, picked), gone);
   }
 
   private Object evaluate(int step, Object[] values) {
     Expression expression = steps.get(step).expression();
     try {
-      return expression.formula().apply(pick(values, arguments[step]));
+      return expression.formula().apply(Rows.pick(values, arguments[step]));
     } catch (Exception e) {
-      String key = Arrays.deepToString(pick(values, input.positions(input.key())));
+      String key = Arrays.deepToString(Rows.pick(values, input.positions(input.key())));
       String found =
           "The expression \"%s\" fails on the row with the key %s: %s"
               .formatted(expression.text(), key, e instanceof Overflow ? e.getMessage() + "." : e);
       String widen = "CAST its numbers to a wider type, such as BIGINT or DECIMAL(38, 0), or ";
       String guard = "guard it with TRY_CAST, NULLIF, CASE or an earlier where(), then ";
       String fix = (e instanceof Overflow ? widen : "") + guard + Refusal.START_OVER;
-      throw new Refusal(Cause.BAD_ROW, found, fix);
+      throw Cause.BAD_ROW.refusal(found, fix);
     }
-  }
-
-  private static Object[] pick(Object[] values, int[] positions) {
-    Object[] picked = new Object[positions.length];
-    for (int i = 0; i < positions.length; i++) {
-      picked[i] = values[positions[i]];
-    }
-    return picked;
   }
 }

@@ -44,8 +44,7 @@ public final class FlinkSql implements Expression.Compiler {
     SqlText words = new SqlText(text);
     String function = words.unrepeatable().orElse(null);
     if (function != null) {
-      throw new Refusal(
-          Cause.INVALID_JOB,
+      throw Cause.INVALID_JOB.refusal(
           "The expression \"%s\" uses %s, whose value does not follow from the row, so no table can stay equal to it."
               .formatted(text, function),
           "use a constant, or apply it in the query that reads the table.");
@@ -56,8 +55,7 @@ public final class FlinkSql implements Expression.Compiler {
     } catch (Refusal e) {
       throw e;
     } catch (RuntimeException e) {
-      throw new Refusal(
-          Cause.INVALID_JOB,
+      throw Cause.INVALID_JOB.refusal(
           "Flink SQL does not accept the expression \"%s\": %s".formatted(text, cause(e)),
           "write it in Flink SQL over one row, without aggregates or windows, with 'text' in single"
               + " quotes, and a name that is a keyword in `backticks`. The columns are "
@@ -90,7 +88,7 @@ public final class FlinkSql implements Expression.Compiler {
     if (generated.size() != 1
         || !generated.get(0).getGeneratedClass().getClassName().contains("Calc")) {
       String found = "The expression \"" + text + "\" needs more than one row.";
-      throw new Refusal(Cause.INVALID_JOB, found, "leave out aggregates, windows and subqueries.");
+      throw Cause.INVALID_JOB.refusal(found, "leave out aggregates, windows and subqueries.");
     }
     var formula = new GeneratedFormula(generated.get(0).getGeneratedClass(), reads, result);
     return new Expression(text, reads, result, formula);
@@ -121,8 +119,7 @@ public final class FlinkSql implements Expression.Compiler {
   private static Column column(String text, LogicalType type, List<Column> reads) {
     Column column = Column.holding("", type);
     if (column == null) {
-      throw new Refusal(
-          Cause.INVALID_JOB,
+      throw Cause.INVALID_JOB.refusal(
           "The expression \"%s\" has the type %s, which a table cannot hold."
               .formatted(text, type.asSummaryString()),
           "CAST it to a number, a STRING, BYTES, a DATE or a TIMESTAMP of up to 6 digits.");

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
@@ -69,11 +70,6 @@ interface OverflowCheck extends Serializable {
   }
 
   default boolean passesUnlessNull(Object... operands) {
-    for (Object operand : operands) {
-      if (operand == null) {
-        return true;
-      }
-    }
-    return passes(operands);
+    return ArrayUtils.contains(operands, null) || passes(operands);
   }
 }

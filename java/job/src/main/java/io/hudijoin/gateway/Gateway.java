@@ -11,7 +11,6 @@ import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Failures;
-import io.hudijoin.hudi.read.Export;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.runtime.RemoteControl;
 import io.hudijoin.runtime.Run;
@@ -51,14 +50,8 @@ import org.slf4j.LoggerFactory;
  * <p>{@code definition} is a {@link JobDefinition}, {@code credentials} are {@link Credentials} and
  * {@code launch} is a {@link Launch}, each as JSON. {@code stallMillis} is 0 for the default.
  */
-public final class Gateway {
+public record Gateway(String log) {
   private static final Launch EMBEDDED = new Launch(Reload.NONE, null, null);
-
-  private final String log;
-
-  Gateway(String log) {
-    this.log = log;
-  }
 
   /** The job of a SQL script. {@code environment} is an {@link Environment} as JSON. */
   public String loadScript(String file, String text, String environment) {
@@ -116,12 +109,13 @@ public final class Gateway {
     new RemoteControl(defined.name(), new Location(defined.state()), null).report();
     JobDescription job = discover(definition, credentials).admit();
     Callable<Run> resume = () -> start(definition, credentials, EMBEDDED, null).run;
-    return new Verifying(new VerifyRun(job, secrets(credentials), repair, limit, resume));
+    Verifier verifier = new Verifier(job, secrets(credentials), repair, limit);
+    return new Verifying(new VerifyRun(verifier, resume));
   }
 
   /** Writes the rows of any table to a Parquet file. */
   public void export(String path, String file) throws Exception {
-    Export.toParquet(Tables.forReading(path), Path.of(file));
+    SnapshotReader.toParquet(Tables.forReading(path), Path.of(file));
   }
 
   /** A table's key columns. */

@@ -34,6 +34,6 @@ public record Commit(long sequence, String instant, long checkpoint) implements 
 
   private static Refusal outOfStep(String table, String found, String older) {
     String fix = "put the newer " + older + " back, or " + Refusal.rebuild(List.of(table));
-    return new Refusal(Cause.STORAGE, found, fix).about(table);
+    return Cause.STORAGE.refusal(found, fix).about(table);
   }
 }

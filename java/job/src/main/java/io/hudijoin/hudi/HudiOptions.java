@@ -23,7 +23,8 @@ public final class HudiOptions {
   /** How many bytes of rows a writer folds before it writes them early. */
   public static final String BUFFER_BYTES = "hoodie.write.buffer.limit.bytes";
 
-  private static final Map<String, String> DEFAULTS =
+  /** Sizes alone, so they serve for reading too: a table's own settings say how its rows merge. */
+  public static final Map<String, String> DEFAULTS =
       Map.ofEntries(
           Map.entry(BUFFER_BYTES, "33554432"),
           Map.entry("hoodie.memory.merge.max.size", "268435456"),
@@ -96,11 +97,6 @@ public final class HudiOptions {
     return all;
   }
 
-  /** Sizes alone, so that a table's own settings say how its rows merge. */
-  public static Map<String, String> forReading() {
-    return DEFAULTS;
-  }
-
   /** Refuses an option that is misspelt, could make the table wrong, or has a value of no use. */
   public static void check(String table, Map<String, String> options) {
     if (options.isEmpty()) {
@@ -132,7 +128,7 @@ public final class HudiOptions {
   }
 
   private static Refusal refusal(String table, String found, String fix) {
-    return new Refusal(Cause.INVALID_JOB, "Table " + table + " " + found, fix).about(table);
+    return Cause.INVALID_JOB.refusal("Table " + table + " " + found, fix).about(table);
   }
 
   public static int number(Properties options, ConfigProperty<String> option) {

@@ -36,11 +36,7 @@ public record TableInfo(
   public static Optional<TableInfo> find(String table) {
     Optional<TableInfo> info = Json.read(file(table), TableInfo.class);
     if (info.isPresent() && info.get().format > FORMAT) {
-      throw new Refusal(
-              Cause.LATER_FORMAT,
-              "The table " + table + " was written by a newer hudijoin.",
-              "upgrade hudijoin.")
-          .about(table);
+      throw Refusal.laterFormat("The table " + table).about(table);
     }
     return info;
   }
@@ -56,17 +52,15 @@ public record TableInfo(
 
   /** For a table that is written, which the job knows by its name. */
   public Refusal refusal(Cause cause, String found, String fix) {
-    return new Refusal(cause, found, fix).about(name);
+    return cause.refusal(found, fix).about(name);
   }
 
   public TableInfo with(Schema newSchema) {
-    return new TableInfo(
-        format, id, ownerId, ownerName, database, name, buckets, newSchema, layout, floatDigits);
+    return Json.with(this, "schema", newSchema);
   }
 
   public TableInfo with(FloatDigits digits) {
-    return new TableInfo(
-        format, id, ownerId, ownerName, database, name, buckets, schema, layout, digits);
+    return Json.with(this, "floatDigits", digits);
   }
 
   public void save(String table) {

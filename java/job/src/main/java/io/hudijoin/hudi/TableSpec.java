@@ -24,7 +24,7 @@ public record TableSpec(
 
   /** For a table that is read, which the job knows by its path. */
   public Refusal refusal(Cause cause, String found, String fix) {
-    return new Refusal(cause, found, fix).about(path);
+    return cause.refusal(found, fix).about(path);
   }
 
   /** For a table that is read, and has two rows of one record key. */

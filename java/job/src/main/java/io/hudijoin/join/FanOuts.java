@@ -1,14 +1,11 @@
 package io.hudijoin.join;
 
-import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.WireCodec;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.KeyedMap;
 import io.hudijoin.operator.rules.Rules;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -51,19 +48,7 @@ public final class FanOuts implements Rules {
     }
 
     /** The stored form. */
-    public static final class Format implements Codec<Due> {
-      @Override
-      public void write(Due due, DataOutput out) throws IOException {
-        Key.write(due.target, out);
-        out.writeByte(due.side);
-        Key.write(due.owner, out);
-      }
-
-      @Override
-      public Due read(DataInput in) throws IOException {
-        return new Due(Key.read(in), in.readByte(), Key.read(in));
-      }
-    }
+    public static final class Format extends WireCodec<Due> {}
   }
 
   /** One pass over the items that are due. */

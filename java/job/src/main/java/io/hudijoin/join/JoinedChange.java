@@ -1,10 +1,6 @@
 package io.hudijoin.join;
 
-import io.hudijoin.codec.Codec;
-import io.hudijoin.codec.Wire;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import io.hudijoin.codec.WireCodec;
 
 /**
  * A change of a joined row, before its columns are laid out.
@@ -14,19 +10,5 @@ import java.io.IOException;
  */
 public record JoinedChange(boolean delete, String key, byte[][] parts) {
   /** The form on the network. */
-  public static final class Format implements Codec<JoinedChange> {
-    @Override
-    public void write(JoinedChange row, DataOutput out) throws IOException {
-      out.writeBoolean(row.delete);
-      Wire.writeText(row.key == null ? "" : row.key, out);
-      Wire.writeAll(row.parts, out);
-    }
-
-    @Override
-    public JoinedChange read(DataInput in) throws IOException {
-      boolean delete = in.readBoolean();
-      String key = Wire.readText(in);
-      return new JoinedChange(delete, key.isEmpty() ? null : key, Wire.readAll(in));
-    }
-  }
+  public static final class Format extends WireCodec<JoinedChange> {}
 }

@@ -2,13 +2,12 @@ package io.hudijoin.operator;
 
 import io.hudijoin.operator.rules.Key;
 import org.apache.flink.streaming.api.operators.KeyContext;
-import org.apache.flink.util.FlinkRuntimeException;
-import org.apache.flink.util.function.SupplierWithException;
+import org.apache.flink.util.function.CheckedSupplier;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /** Reaches the state of any key of a task. */
 public record KeyedAccess(KeyContext keys) {
-  <T> T get(Key key, SupplierWithException<T, Exception> access) {
+  <T> T get(Key key, CheckedSupplier<T> access) {
     if (!key.equals(keys.getCurrentKey())) {
       keys.setCurrentKey(key);
     }
@@ -24,11 +23,7 @@ public record KeyedAccess(KeyContext keys) {
         });
   }
 
-  public static <T> T unchecked(SupplierWithException<T, Exception> access) {
-    try {
-      return access.get();
-    } catch (Exception e) {
-      throw new FlinkRuntimeException(e);
-    }
+  public static <T> T unchecked(CheckedSupplier<T> access) {
+    return CheckedSupplier.unchecked(access).get();
   }
 }

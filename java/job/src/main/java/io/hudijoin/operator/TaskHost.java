@@ -64,7 +64,7 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
 
   private static final long PAUSE_MILLIS = 2;
 
-  private final Rules.Factory<R> factory;
+  public final Rules.Factory<R> factory;
   private final Map<Port<?>, OutputTag<?>> tags = new IdentityHashMap<>();
   private final long[] counts = new long[Count.values().length];
   private final List<Cache> caches = new ArrayList<>();
@@ -95,10 +95,6 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
     epoch = states.getRestoreCheckpointId().orElse(0L);
     fresh = epoch == 0;
     rules = factory.create(this);
-  }
-
-  public Rules.Factory<R> factory() {
-    return factory;
   }
 
   public static <T> OutputTag<T> tag(Port<T> port) {

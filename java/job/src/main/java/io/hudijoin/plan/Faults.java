@@ -8,13 +8,12 @@ import java.util.Map;
 /** Refusals about one part of a job, such as "A join for table wide". */
 public record Faults(String subject) {
   public Refusal of(String found, String fix) {
-    return new Refusal(Cause.INVALID_JOB, subject + " " + found, fix);
+    return Cause.INVALID_JOB.refusal(subject + " " + found, fix);
   }
 
   /** {@code owner} is what should have the column, such as "left side". */
   Refusal noColumn(Relation relation, String name, String owner, String hint) {
-    return new Refusal(
-        Cause.COLUMN_MISSING,
+    return Cause.COLUMN_MISSING.refusal(
         "%s names the column %s, which its %s does not have.".formatted(subject, name, owner),
         "use one of " + String.join(", ", relation.visible().keySet()) + "." + hint);
   }

@@ -52,11 +52,7 @@ public final class Planner {
 
   /** The plan of a job that starts from nothing. */
   public static Plan plan(JobDescription job) {
-    return plan(job, new FlinkSql());
-  }
-
-  public static Plan plan(JobDescription job, Expression.Compiler compiler) {
-    return plan(job, compiler, table -> new Precedent(0, null, false));
+    return plan(job, new FlinkSql(), any -> Precedent.NONE);
   }
 
   /** {@code precedents} gives that of each table by its name. */
@@ -77,7 +73,7 @@ public final class Planner {
     if (!planned.containsKey(write.name())) {
       if (!underWay.add(write.name())) {
         String found = "Table " + write.name() + " is made from itself, through " + underWay + ".";
-        throw new Refusal(Cause.INVALID_JOB, found, "write the result under another name.");
+        throw Cause.INVALID_JOB.refusal(found, "write the result under another name.");
       }
       blaming(write, () -> planned.put(write.name(), planTable(write)));
       underWay.remove(write.name());
@@ -182,12 +178,12 @@ public final class Planner {
           "The job reads " + path + ", but does not write it, and there is no Hudi table.";
       String fix =
           "check the name, add a job.write() for it, or start the job that writes it first.";
-      throw new Refusal(Cause.TABLE_MISSING, found, fix).about(path);
+      throw Cause.TABLE_MISSING.refusal(found, fix).about(path);
     } else if (info.schema().key().isEmpty()) {
       String found =
           "The table %s has no columns as its record key, so its changes cannot be told apart.";
       String fix = "write it with hoodie.datasource.write.recordkey.field, or with a PRIMARY KEY.";
-      throw new Refusal(Cause.SOURCE_SETTING, found.formatted(path), fix).about(path);
+      throw Cause.SOURCE_SETTING.refusal(found.formatted(path), fix).about(path);
     }
     String source = Plan.inGeneration("read:" + info.name() + "#" + info.id(), generation);
     return new HudiScan(source, path, null, info.schema());

@@ -6,4 +6,6 @@ package io.hudijoin.plan;
  * @param choices null for a table that is planned from its sources as they are
  * @param gainsColumns whether it takes the columns that its sources have gained since
  */
-public record Precedent(int generation, Choices choices, boolean gainsColumns) {}
+public record Precedent(int generation, Choices choices, boolean gainsColumns) {
+  public static final Precedent NONE = new Precedent(0, null, false);
+}

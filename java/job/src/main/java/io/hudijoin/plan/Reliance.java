@@ -49,8 +49,8 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
     List<LookUp> broken = lookUps.stream().filter(each -> lost.test(each.columns)).toList();
     List<String> tables = broken.stream().map(LookUp::table).distinct().toList();
     if (!broken.isEmpty()) {
-      throw new Refusal(
-              Cause.DEFINITION_CHANGED,
+      throw Cause.DEFINITION_CHANGED
+          .refusal(
               "Table %s of the job %s has lost the unique index on %s that a look-up rests on."
                   .formatted(
                       source.name(), source.ownerName(), String.join(", ", broken.get(0).columns)),

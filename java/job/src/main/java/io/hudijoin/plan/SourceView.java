@@ -84,6 +84,6 @@ public record SourceView(Node.Scan scan, List<Column> seen) {
 
   private static Refusal changed() {
     String found = "A column that the table uses has changed.";
-    return new Refusal(Cause.DEFINITION_CHANGED, found, "plan the table anew.");
+    return Cause.DEFINITION_CHANGED.refusal(found, "plan the table anew.");
   }
 }

@@ -87,8 +87,7 @@ record TablePlanner(
     Draft draft = draft(new Choices(columns, choices.pairs(), choices.uncast()));
     if (!draft.table.canRefill()
         && !draft.table.input().schema().storesAs(before.table.input().schema())) {
-      throw new Refusal(
-          Cause.DEFINITION_CHANGED,
+      throw Cause.DEFINITION_CHANGED.refusal(
           "To gain it the table needs a rebuild, which reads only what its topic still holds.",
           Refusal.rebuild(List.of(described.name())));
     }

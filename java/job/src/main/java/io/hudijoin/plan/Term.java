@@ -12,9 +12,6 @@ import java.util.List;
  * @param asNumber whether its text or bytes are compared by the number that they spell
  */
 public record Term(String column, String collation, boolean asNumber) implements Serializable {
-  public Term(String column, String collation) {
-    this(column, collation, false);
-  }
 
   /** Whether values that differ never compare as equal. */
   public boolean isExact() {

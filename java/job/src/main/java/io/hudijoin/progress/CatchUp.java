@@ -15,8 +15,6 @@ import java.util.Map;
  * repairs left at N moves N on to the checkpoint by which it has done them.
  */
 public final class CatchUp implements Serializable {
-  private static final long serialVersionUID = 1L;
-
   /**
    * Work that a join has left can cause more: a repaired row needs a retired partner, which comes
    * back and is fanned out. No such chain is longer than this, so the rest is due to later writes.
@@ -36,7 +34,7 @@ public final class CatchUp implements Serializable {
   private final ProgressStore store;
   private final List<Stage> stages;
   private final Map<String, Long> goals;
-  private final Map<String, Map<Integer, Long>> offsets = new HashMap<>();
+  private final Map<String, Map<Integer, Long>> offsets;
   private final Map<String, Long> reachedAt = new HashMap<>();
   private final Map<String, Integer> roundsDone = new HashMap<>();
   private final Map<String, Long> neededBy = new HashMap<>();
@@ -47,17 +45,17 @@ public final class CatchUp implements Serializable {
    *
    * @param stages each after those that it reads
    * @param goals the position to pass, for each source that reads from outside the job
+   * @param offsets those to reach as well, for each source of a topic
    */
-  public CatchUp(ProgressStore store, List<Stage> stages, Map<String, Long> goals) {
+  public CatchUp(
+      ProgressStore store,
+      List<Stage> stages,
+      Map<String, Long> goals,
+      Map<String, Map<Integer, Long>> offsets) {
+    this.offsets = new HashMap<>(offsets);
     this.store = store;
     this.stages = stages;
     this.goals = new HashMap<>(goals);
-  }
-
-  /** Also waits for the sources of topics to reach these offsets. */
-  public CatchUp through(Map<String, Map<Integer, Long>> ends) {
-    offsets.putAll(ends);
-    return this;
   }
 
   /** Reads the store and does not block. */

@@ -11,6 +11,10 @@ import java.util.function.Predicate;
 
 /** The folder of the job's record where each source, join and table posts its latest entry. */
 public record ProgressStore(String folder) implements Serializable {
+  public static ProgressStore of(Location record) {
+    return new ProgressStore(record.resolve("progress").toString());
+  }
+
   /** The id under which a table's committer posts. */
   public static String table(String name) {
     return "write:" + name;

@@ -20,39 +20,31 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  */
 public final class Reporter extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<CounterUpdate, Void> {
-  private static final long serialVersionUID = 1L;
-
   private final ProgressStore store;
   private final String id;
-  private final boolean ofJoin;
   private final List<String> gauges;
   private transient ListState<CounterUpdate> saved;
   private transient NavigableMap<Long, CounterUpdate> atCheckpoint;
   private transient volatile CounterUpdate sum;
   private transient long leastPosition;
 
-  private Reporter(ProgressStore store, String id, boolean ofJoin, List<String> gauges) {
+  private Reporter(ProgressStore store, String id, List<String> gauges) {
     this.store = store;
     this.id = id;
-    this.ofJoin = ofJoin;
     this.gauges = gauges;
   }
 
-  /** A source's position is the furthest that any task has reached. */
-  public static void report(DataStream<CounterUpdate> updates, ProgressStore store, String id) {
-    new Reporter(store, id, false, List.of()).attachTo(updates);
-  }
-
-  /** A join's position is the least that a task gave at the checkpoint. Its counts are metrics. */
-  public static void reportJoin(
-      DataStream<CounterUpdate> updates, ProgressStore store, String id, List<String> counts) {
-    new Reporter(store, id, true, counts).attachTo(updates);
-  }
-
-  private void attachTo(DataStream<CounterUpdate> updates) {
+  /**
+   * A source's position is the furthest that any task has reached, and a join's is the least that a
+   * task gave at the checkpoint.
+   *
+   * @param gauges the counts of a join, which are metrics too. A source has none
+   */
+  public static void report(
+      DataStream<CounterUpdate> updates, ProgressStore store, String id, String... gauges) {
     updates
         .global()
-        .transform(id + " progress", Types.VOID, this)
+        .transform(id + " progress", Types.VOID, new Reporter(store, id, List.of(gauges)))
         .uid(id + ":progress")
         .forceNonParallel();
   }
@@ -76,7 +68,10 @@ public final class Reporter extends AbstractStreamOperator<Void>
     CounterUpdate update = element.getValue();
     leastPosition = Math.min(leastPosition, update.position());
     CounterUpdate next =
-        sum.plus(ofJoin ? new CounterUpdate(ProgressEntry.IN_SNAPSHOT, update.counts()) : update);
+        sum.plus(
+            gauges.isEmpty()
+                ? update
+                : new CounterUpdate(ProgressEntry.IN_SNAPSHOT, update.counts()));
     if (!next.equals(sum)) {
       sum = next;
       postLive();
@@ -87,7 +82,8 @@ public final class Reporter extends AbstractStreamOperator<Void>
   public void snapshotState(StateSnapshotContext context) throws Exception {
     saved.update(List.of(sum));
     atCheckpoint.put(
-        context.getCheckpointId(), ofJoin ? new CounterUpdate(leastPosition, sum.counts()) : sum);
+        context.getCheckpointId(),
+        gauges.isEmpty() ? sum : new CounterUpdate(leastPosition, sum.counts()));
     leastPosition = Long.MAX_VALUE;
   }
 

@@ -127,4 +127,10 @@ public final class Rows implements Serializable {
     return TimestampData.fromEpochMillis(
         Math.floorDiv(micros, 1000), Math.floorMod(micros, 1000) * 1000);
   }
+
+  public static Object[] pick(Object[] values, int[] positions) {
+    Object[] picked = new Object[positions.length];
+    Arrays.setAll(picked, i -> values[positions[i]]);
+    return picked;
+  }
 }

@@ -5,7 +5,6 @@ import io.hudijoin.deployment.JobRecord.ControlFiles;
 import io.hudijoin.deployment.SavedStates;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.status.Failure;
 import io.hudijoin.status.JobMonitor;
 import io.hudijoin.status.RunReport;
@@ -69,7 +68,7 @@ public final class JobControl implements RunHandle {
   private final ScheduledExecutorService threads =
       Executors.newScheduledThreadPool(3, task -> new Thread(task, "hudijoin-control"));
 
-  private CompletableFuture<?> hurried = CompletableFuture.completedFuture(null);
+  private volatile CompletableFuture<?> hurried = CompletableFuture.completedFuture(null);
   private volatile RunReport latest = RunReport.blank(RunState.STARTING);
   private volatile Failure unsaved;
   private volatile boolean closed;
@@ -173,8 +172,7 @@ public final class JobControl implements RunHandle {
     } catch (TimeoutException e) {
       String part = latest.pace() == null ? "a part of it" : latest.pace().stillPart();
       noteUnsaved(
-          new Refusal(
-              Cause.STALLED,
+          Cause.STALLED.refusal(
               "The job did not stop within %d s, since %s does not move."
                   .formatted(patience / 1000, part),
               "check the storage and the log. Once its process has ended, submit the job again; it"
@@ -195,14 +193,10 @@ public final class JobControl implements RunHandle {
     }
     if (files.stop().exists()) {
       stop();
-    } else if (isFreeToHurry() && files.hurry().exists()) {
+    } else if (hurried.isDone() && files.hurry().exists()) {
       files.hurry().delete();
       hurry();
     }
-  }
-
-  private synchronized boolean isFreeToHurry() {
-    return hurried.isDone();
   }
 
   private void measure() {

@@ -19,30 +19,18 @@ import java.util.function.Supplier;
 
 /**
  * Reaches a job's run from any process that can use its record, through the {@link ControlFiles}.
+ *
+ * @param stallMillis takes the place of the run's own limit, unless it is null
  */
-public final class RemoteControl implements RunHandle {
+public record RemoteControl(String job, Location record, Long stallMillis) implements RunHandle {
   private static final long POLL_NANOS = 50_000_000;
   private static final Duration USUAL_STOP_TIMEOUT = Duration.ofMinutes(15);
 
   private static final Failure KILLED =
       Failure.of(
-          new Refusal(
-              Cause.RUN_STATE,
+          Cause.RUN_STATE.refusal(
               "Its process ended without saving. It was killed, or ran out of memory or disk.",
               "submit the job again; it resumes from its last checkpoint."));
-
-  private final String job;
-  private final Location record;
-  private final ControlFiles files;
-  private final Long stallMillis;
-
-  /** {@code stallMillis} takes the place of the run's own limit, unless it is null. */
-  public RemoteControl(String job, Location record, Long stallMillis) {
-    this.job = job;
-    this.record = record;
-    this.stallMillis = stallMillis;
-    files = new ControlFiles(record);
-  }
 
   /** That of the run under way, or of the last. */
   @Override
@@ -55,7 +43,7 @@ public final class RemoteControl implements RunHandle {
   public CompletableFuture<?> hurry() {
     return usingRecord(
         () -> {
-          files.hurry().write(new byte[0], false);
+          new ControlFiles(record).hurry().write(new byte[0], false);
           return CompletableFuture.completedFuture(null);
         });
   }
@@ -76,7 +64,7 @@ public final class RemoteControl implements RunHandle {
 
   /** Whether a run has reported since the record was last taken. */
   public boolean hasReport() {
-    return files.status().exists();
+    return new ControlFiles(record).status().exists();
   }
 
   private RunReport judged() {
@@ -98,10 +86,9 @@ public final class RemoteControl implements RunHandle {
     long began = System.nanoTime();
     while (JobLock.isHeld(record)) {
       // Again and again, since a run that is just starting clears the request.
-      files.stop().write(new byte[0], false);
+      new ControlFiles(record).stop().write(new byte[0], false);
       if (System.nanoTime() - began > timeout.toNanos()) {
-        throw new Refusal(
-            Cause.RUN_STATE,
+        throw Cause.RUN_STATE.refusal(
             "Job %s has been asked to stop, and is still running after %s.".formatted(job, typed),
             "wait longer, or kill its process; it resumes from its last checkpoint.");
       }
@@ -119,7 +106,7 @@ public final class RemoteControl implements RunHandle {
 
   /** Null if there is none yet, or a crash of the machine has spoilt it. */
   private RunReport published() {
-    String text = files.status().readText().orElse("");
+    String text = new ControlFiles(record).status().readText().orElse("");
     try {
       RunReport report = Json.parse(text, RunReport.class);
       if (report.format() <= RunReport.FORMAT) {
@@ -130,25 +117,20 @@ public final class RemoteControl implements RunHandle {
     } catch (Refusal unknownField) {
       // That too is the mark of a later format.
     }
-    throw new Refusal(
-        Cause.LATER_FORMAT,
-        "Job " + job + " was last run by a newer hudijoin.",
-        "upgrade hudijoin.");
+    throw Refusal.laterFormat("The status of job " + job);
   }
 
   private <T> T usingRecord(Supplier<T> step) {
     try {
       if (!JobLock.wasEverTaken(record)) {
-        throw new Refusal(
-            Cause.RUN_STATE,
+        throw Cause.RUN_STATE.refusal(
             "Job %s has not been submitted: there is no record at %s.".formatted(job, record),
             "submit it. If its paths are relative, run this in the folder that submit ran in.");
       }
       return step.get();
     } catch (UncheckedIOException e) {
       throw record.isLocal()
-          ? new Refusal(
-              Cause.STORAGE,
+          ? Cause.STORAGE.refusal(
               "The record of job %s cannot be used: %s".formatted(job, e.getMessage()),
               "run this as the user who submitted the job, and check the free space.")
           : JobRecord.unusable(e);

@@ -1,7 +1,6 @@
 package io.hudijoin.runtime;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;
 import io.hudijoin.status.Status;
@@ -70,7 +69,7 @@ public final class RunWait {
     if (status.state() == RunState.FAILED) {
       throw new RunError(report.failure().after("Job " + job + " has failed. "));
     } else if (status.state() == RunState.STOPPED && goal != null) {
-      throw new Refusal(Cause.RUN_STATE, "Job " + job + " has been stopped.", "submit it again.");
+      throw Cause.RUN_STATE.refusal("Job " + job + " has been stopped.", "submit it again.");
     } else if (status.state() == RunState.STOPPED) {
       return true;
     }

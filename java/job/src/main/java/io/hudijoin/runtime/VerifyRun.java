@@ -16,7 +16,6 @@ import io.hudijoin.verify.Verifier;
 import io.hudijoin.verify.VerifyProgress;
 import io.hudijoin.verify.tap.Watch;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -34,11 +33,8 @@ public final class VerifyRun {
   private static final long POLL_NANOS = 100_000_000;
   private static final int ASKS_PER_WAIT = 10;
 
-  /** The step under way, and the rows that it has gone through. */
-  public record Step(String step, long rows) {}
-
   private final JobDescription job;
-  private final Map<String, String> secrets;
+  private final Verifier verifier;
   private final Callable<Run> resume;
   private final RemoteControl control;
   private final FutureTask<Verifier.Result> task;
@@ -53,17 +49,12 @@ public final class VerifyRun {
   private long askedAt = System.nanoTime();
 
   /** {@code resume} starts the job as it is. */
-  public VerifyRun(
-      JobDescription job,
-      Map<String, String> secrets,
-      boolean repair,
-      int limit,
-      Callable<Run> resume) {
-    this.job = job;
-    this.secrets = secrets;
+  public VerifyRun(Verifier verifier, Callable<Run> resume) {
+    job = verifier.job();
+    this.verifier = verifier;
     this.resume = resume;
     control = new RemoteControl(job.name(), new Location(job.state()), null);
-    task = new FutureTask<>(() -> run(new Verifier.Request(true, repair, limit)));
+    task = new FutureTask<>(this::run);
     new Thread(task, "verify " + job.name()).start();
   }
 
@@ -71,13 +62,13 @@ public final class VerifyRun {
    * Waits a moment, and gives the step under way, or nothing at the end. It must be called until
    * then: the job's taps stop without it, and it asks for the checkpoints that the work waits for.
    */
-  public Optional<Step> next() {
+  public Optional<VerifyProgress.Reading> next() {
     LockSupport.parkNanos(POLL_NANOS);
     VerifyProgress comparison = progress;
     if (task.isDone()) {
       return Optional.empty();
     } else if (comparison == null) {
-      return Optional.of(new Step(waitingFor, 0));
+      return Optional.of(new VerifyProgress.Reading(waitingFor, 0, false));
     }
     long now = System.nanoTime();
     if (now - renewAt >= 0) {
@@ -95,7 +86,7 @@ public final class VerifyRun {
     } else {
       waitingSince = now;
     }
-    return Optional.of(new Step(reading.step(), reading.rows()));
+    return Optional.of(reading);
   }
 
   public Verifier.Result result() throws InterruptedException, ExecutionException {
@@ -113,22 +104,22 @@ public final class VerifyRun {
     }
   }
 
-  private Verifier.Result run(Verifier.Request live) throws Exception {
+  private Verifier.Result run() throws Exception {
     if (!control.report().state().hasEnded()) {
-      return compare(live);
+      return compare(true);
     }
-    Verifier.Result found = compare(new Verifier.Request(false, false, live.limit()));
+    Verifier.Result found = compare(false);
     List<String> differing =
         found.tables().stream().filter(table -> !table.agrees()).map(Finding::name).toList();
     if (differing.isEmpty()) {
       return found;
     } else if (!control.report().state().hasEnded()) {
-      return compare(live);
+      return compare(true);
     }
     waitingFor = "Resuming the job, which may only be behind";
     Run resumed = resume(differing);
     try {
-      return compare(live);
+      return compare(true);
     } finally {
       resumed.handle().stop();
     }
@@ -140,8 +131,8 @@ public final class VerifyRun {
       for (PlanSummary.Table table : PlanSummary.of(job, Reload.NONE).tables().values()) {
         if (table.action() != TableAction.Action.RESUME) {
           String reason = Objects.requireNonNullElse(table.reason(), "");
-          throw new Refusal(
-                  Cause.JOB_CHANGED,
+          throw Cause.JOB_CHANGED
+              .refusal(
                   "Table %s would not simply resume. %s".formatted(table.name(), reason).strip(),
                   "submit the job first. `hudijoin plan` tells what that would do.")
               .about(table.name());
@@ -156,8 +147,8 @@ public final class VerifyRun {
     }
   }
 
-  private Verifier.Result compare(Verifier.Request request) throws Exception {
-    while (request.live() && !cancelled && requireAlive() != RunState.RUNNING) {
+  private Verifier.Result compare(boolean live) throws Exception {
+    while (live && !cancelled && requireAlive() != RunState.RUNNING) {
       waitingFor = "Waiting for the job to run";
       LockSupport.parkNanos(POLL_NANOS);
     }
@@ -167,7 +158,7 @@ public final class VerifyRun {
     VerifyProgress comparison = new VerifyProgress();
     progress = comparison;
     try {
-      return Verifier.compare(job, secrets, request, comparison);
+      return verifier.compare(live, comparison);
     } finally {
       waitingFor = comparison.read().step();
       progress = null;

@@ -48,7 +48,7 @@ public interface SourceKind {
     }
 
     public ProgressStore progress() {
-      return new ProgressStore(folder().resolve("progress").toString());
+      return ProgressStore.of(folder());
     }
 
     @Override

@@ -25,7 +25,7 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
  * All sources of a plan, of whatever kind. The rest of hudijoin reaches them through this class.
  */
 public final class Sources implements AutoCloseable {
-  private static final List<SourceKind> KINDS =
+  public static final List<SourceKind> KINDS =
       List.of(new MySqlSourceKind(), new KafkaSourceKind(), new HudiSourceKind());
   private static final long ANSWER_SECONDS = 10;
   private static final long STOPPING_SECONDS = 5;
@@ -61,10 +61,6 @@ public final class Sources implements AutoCloseable {
       job = kind.discover(new JobDefinition(job, definition.logins()), credentials, findings);
     }
     return job;
-  }
-
-  public static List<SourceKind> kinds() {
-    return KINDS;
   }
 
   public List<SourceHandle> all() {

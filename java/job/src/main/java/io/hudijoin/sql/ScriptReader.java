@@ -3,7 +3,6 @@ package io.hudijoin.sql;
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.sql.query.Insert;
 import io.hudijoin.sql.script.Environment;
 import io.hudijoin.sql.script.Login;
@@ -138,8 +137,7 @@ public final class ScriptReader {
 
   private Job job(Consumer<Map<String, String>> check) {
     if (inserts.isEmpty()) {
-      throw new Refusal(
-          Cause.INVALID_JOB,
+      throw Cause.INVALID_JOB.refusal(
           script.file() + " has no INSERT, so it writes no table.",
           "give a Flink SQL script with an INSERT INTO ... SELECT.");
     }

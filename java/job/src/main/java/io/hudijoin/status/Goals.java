@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.shaded.guava31.com.google.common.collect.Maps;
 
 /** The things that a job waits for, in terms of its plan. */
 public final class Goals {
@@ -26,7 +27,7 @@ public final class Goals {
         stages(record).stream()
             .map(each -> new CatchUp.Stage(each.table(), each.sources(), List.of(), each.readers()))
             .toList();
-    return waitFor(record.board(), stages, Map.of());
+    return waitFor(record.store(), stages, Map.of());
   }
 
   /** The table holds the first snapshots of its own sources. */
@@ -37,12 +38,7 @@ public final class Goals {
 
   /** All that the sources hold now has reached the last table. It asks each where it ends. */
   public static CatchUp now(JobRecord record) {
-    Map<String, SourceHandle.End> ends = record.sources().ends();
-    Map<String, Long> positions = new HashMap<>();
-    Map<String, Map<Integer, Long>> offsets = new HashMap<>();
-    ends.forEach((source, end) -> positions.put(source, end.position()));
-    ends.forEach((source, end) -> offsets.put(source, end.offsets()));
-    return waitFor(record.board(), stages(record), positions).through(offsets);
+    return waitFor(record.store(), stages(record), record.sources().ends());
   }
 
   /** The sweep of a refill counts as one more source of its table. */
@@ -59,12 +55,12 @@ public final class Goals {
     return stages;
   }
 
-  /** A source with no goal of its own must leave its snapshot. */
+  /** A source with no end of its own must leave its snapshot. */
   private static CatchUp waitFor(
-      ProgressStore store, List<CatchUp.Stage> stages, Map<String, Long> goals) {
-    Map<String, Long> all = new HashMap<>(goals);
-    stages.forEach(stage -> stage.sources().forEach(source -> all.putIfAbsent(source, 0L)));
-    return new CatchUp(store, stages, all);
+      ProgressStore store, List<CatchUp.Stage> stages, Map<String, SourceHandle.End> ends) {
+    Map<String, Long> goals = new HashMap<>(Maps.transformValues(ends, SourceHandle.End::position));
+    stages.forEach(stage -> stage.sources().forEach(source -> goals.putIfAbsent(source, 0L)));
+    return new CatchUp(store, stages, goals, Maps.transformValues(ends, SourceHandle.End::offsets));
   }
 
   private static List<String> sources(Plan.Table table) {

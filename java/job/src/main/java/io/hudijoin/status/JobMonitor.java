@@ -1,6 +1,8 @@
 package io.hudijoin.status;
 
+import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.deployment.SavedStates;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
@@ -8,17 +10,22 @@ import io.hudijoin.sink.hudi.UnseenRowDeleter;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.flink.runtime.checkpoint.OperatorState;
 
 /** Watches a run: it asks the sources where they end, and reads how far each part has come. */
 public final class JobMonitor {
   private final Plan plan;
   private final ProgressStore store;
   private final Sources sources;
-  private final StateSizes sizes;
+  private final SavedStates states;
   private final Lag lag;
 
   /** If rows retire: the lag once more, counted in checkpoints, for the TTL's repairs. */
@@ -27,12 +34,14 @@ public final class JobMonitor {
   private final List<String> sweeps;
   private final Map<String, String> partNames = new HashMap<>();
   private long completed;
+  private Set<Location> seen = Set.of();
+  private Collection<OperatorState> operators = List.of();
 
   public JobMonitor(JobRecord record) {
     plan = record.plan();
-    store = record.board();
+    store = record.store();
     sources = record.sources();
-    sizes = new StateSizes(record.states());
+    states = record.states();
     sweeps = record.refills().keySet().stream().map(UnseenRowDeleter::id).toList();
     sources.all().forEach(each -> each.label().ifPresent(name -> partNames.put(each.id(), name)));
     List<CatchUp.Stage> stages = Goals.stages(record);
@@ -71,7 +80,7 @@ public final class JobMonitor {
 
   public List<Progress.Table> tables() {
     return plan.tables().stream()
-        .map(table -> Progress.Table.of(table, store, sizes.bytes(table)))
+        .map(table -> Progress.Table.of(table, store, stateBytes(table)))
         .toList();
   }
 
@@ -86,5 +95,20 @@ public final class JobMonitor {
   public void save() {
     lag.save();
     coverage.ifPresent(Lag::save);
+  }
+
+  /** How much of the newest checkpoint the joins of a table take. */
+  private synchronized long stateBytes(Plan.Table table) {
+    Set<Location> complete = states.complete();
+    if (!complete.equals(seen)) {
+      Optional<SavedStates.Saved> newest = Uncheck.get(states::newest);
+      operators = newest.map(each -> each.metadata().getOperatorStates()).orElse(List.of());
+      seen = complete;
+    }
+    Predicate<String> ofJoin = uid -> Deployment.isOf("join:" + table.name(), uid);
+    return operators.stream()
+        .filter(state -> state.getOperatorUid().filter(ofJoin).isPresent())
+        .mapToLong(OperatorState::getStateSize)
+        .sum();
   }
 }

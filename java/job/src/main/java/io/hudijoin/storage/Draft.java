@@ -2,13 +2,14 @@ package io.hudijoin.storage;
 
 import io.hudijoin.storage.fencing.Fence;
 import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /** A file that takes its place when it is published. Closing it before that discards it. */
-public final class Draft extends BufferedOutputStream {
+public final class Draft extends DataOutputStream {
   private static final String SUFFIX = ".draft";
 
   private final Location file;
@@ -22,7 +23,7 @@ public final class Draft extends BufferedOutputStream {
       OutputStream out,
       ThrowingRunnable<IOException> finish,
       ThrowingRunnable<IOException> discard) {
-    super(out);
+    super(new BufferedOutputStream(out));
     this.file = file;
     this.finish = finish;
     this.discard = discard;

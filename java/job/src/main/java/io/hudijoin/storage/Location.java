@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -105,6 +106,18 @@ public record Location(String path) implements Serializable {
     } catch (IOException e) {
       throw failure("delete", e);
     }
+  }
+
+  /**
+   * An empty folder on this machine, for working files. It is this one if that is local, so that
+   * the next run can clear what a kill leaves.
+   */
+  public Path scratch() throws IOException {
+    if (!isLocal()) {
+      return Files.createTempDirectory("hudijoin-" + name() + "-");
+    }
+    delete();
+    return Files.createDirectories(Path.of(path));
   }
 
   /** Deletes what kills have left in the folder, at any depth. Nothing may be writing there. */

@@ -2,12 +2,12 @@ package io.hudijoin.topology;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.hudi.rows.RecordKeys.Place;
 import io.hudijoin.join.FanOuts;
-import io.hudijoin.join.flink.JoinEnvironment;
 import io.hudijoin.join.flink.Joins;
+import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
 import io.hudijoin.sink.hudi.BucketedChange;
@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -35,45 +36,37 @@ public final class Composer {
 
   /** The whole topology: sources, then joins, then sinks. Returns an operator of each sink. */
   public static List<SingleOutputStreamOperator<?>> compose(
-      StreamExecutionEnvironment env, JobRecord record) {
+      StreamExecutionEnvironment env, JobRecord record, boolean onCluster) {
     Plan plan = record.plan();
-    ProgressStore board = record.board();
+    ProgressStore store = record.store();
     Map<Node, DataStream<RowData>> streams = new HashMap<>();
     for (SourceHandle source : record.sources().all()) {
-      streams.putAll(source.stream(env, record.id(), record.onCluster()));
+      streams.putAll(source.stream(env, record.id(), onCluster));
     }
     // Verify watches and mends the job through a tap behind each source and ahead of each sink.
     Location home = Watch.home(record.folder());
     streams.replaceAll(
         (scan, rows) ->
             Tap.on(rows, home, Tap.Site.of((Node.Scan) scan), Rows::bytes, (row, place) -> row));
-    JoinEnvironment around =
-        new JoinEnvironment(
-            board,
-            Goals.firstLoad(record),
-            record.stale(),
-            scan -> HudiMirror.of(plan, scan, board),
-            FanOuts.Pace.DEFAULT);
-    Joins joins = new Joins(streams, around);
+    Function<Node.Scan, Mirror<RowData>> mirrors = scan -> HudiMirror.of(plan, scan, store);
+    CatchUp firstLoad = Goals.firstLoad(record);
+    Joins joins =
+        new Joins(streams, store, firstLoad, record.stale(), mirrors, FanOuts.Pace.DEFAULT);
     List<SingleOutputStreamOperator<?>> taps = new ArrayList<>();
+    Tap.Wrap<BucketedChange> bucketed = (row, place) -> new BucketedChange(place, Rows.bytes(row));
     for (Plan.Table table : plan.tables()) {
       TableSpec spec = table.forWriting();
       Optional<UnseenRowDeleter> deleter =
           Optional.ofNullable(record.refills().get(table.name()))
-              .map(since -> new UnseenRowDeleter(spec, since, Goals.loaded(table, board), board));
+              .map(since -> new UnseenRowDeleter(spec, since, Goals.loaded(table, store), store));
       UnaryOperator<DataStream<BucketedChange>> tapped =
           changes -> {
-            var tap =
-                Tap.on(changes, home, Tap.Site.of(table), BucketedChange::row, Composer::bucketed);
+            var tap = Tap.on(changes, home, Tap.Site.of(table), BucketedChange::row, bucketed);
             taps.add(tap);
             return tap;
           };
-      HudiSink.write(joins.rows(table.input()), spec, deleter, tapped, board);
+      HudiSink.write(joins.rows(table.input()), spec, deleter, tapped, store);
     }
     return taps;
-  }
-
-  private static BucketedChange bucketed(RowData row, Place place) {
-    return new BucketedChange(place, Rows.bytes(row));
   }
 }

@@ -3,7 +3,6 @@ package io.hudijoin.topology;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.util.HashMap;
@@ -174,21 +173,18 @@ public final class FlinkSettings {
     Map<String, ConfigOption<?>> known = known();
     for (String key : options.keySet()) {
       if (FIXED.containsKey(key) || DERIVED.contains(key)) {
-        throw new Refusal(
-            Cause.INVALID_JOB,
+        throw Cause.INVALID_JOB.refusal(
             "The Flink option " + key + " is set by hudijoin, which depends on it.",
             "remove it. Job() has the arguments parallelism, commit_every and state.");
       } else if (!known.containsKey(key)) {
-        throw new Refusal(
-            Cause.INVALID_JOB,
+        throw Cause.INVALID_JOB.refusal(
             "Flink has no option " + key + " that applies to this job.",
             "check its spelling against Flink 2.2's configuration page.");
       }
       try {
         Configuration.fromMap(Map.of(key, options.get(key))).get(known.get(key));
       } catch (IllegalArgumentException e) {
-        throw new Refusal(
-            Cause.INVALID_JOB,
+        throw Cause.INVALID_JOB.refusal(
             "The Flink option %s cannot be '%s'.".formatted(key, options.get(key)),
             "see Flink 2.2's configuration page for its values.");
       }

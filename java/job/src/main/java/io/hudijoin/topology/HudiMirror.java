@@ -9,19 +9,28 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.flink.shaded.guava31.com.google.common.collect.Streams;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.IOUtils;
 
-/** A Hudi table as the mirror that a join repairs from. */
-record HudiMirror(TableSpec table, Coverage coverage) implements Mirror<RowData> {
+/**
+ * A Hudi table as the mirror that a join repairs from.
+ *
+ * @param name its name in the job. Null if the join reads the table itself, which is then never
+ *     behind
+ * @param shared whether the join and the mirror have one source, so that a checkpoint cuts both at
+ *     one place
+ */
+public record HudiMirror(TableSpec table, ProgressStore progress, String name, boolean shared)
+    implements Mirror<RowData> {
   /** The table that a scan reads, or else the plan's mirror of the scan. */
   static HudiMirror of(Plan plan, Node.Scan scan, ProgressStore progress) {
     Optional<TableSpec> read = scan.hudiTable();
     if (read.isPresent()) {
-      return new HudiMirror(read.get(), Coverage.always());
+      return new HudiMirror(read.get(), progress, null, true);
     }
     Plan.Table copy = plan.mirror(scan).orElseThrow();
     TableInfo info = copy.forWriting().info();
@@ -30,35 +39,29 @@ record HudiMirror(TableSpec table, Coverage coverage) implements Mirror<RowData>
     // A column that the mirror lacks is NULL. Avro may not allow its name, and rows go by position.
     UnaryOperator<String> readable =
         name -> stored.contains(name) ? name : "_hoodie_absent_" + wanted.indexOf(name);
-    return new HudiMirror(
-        TableSpec.forReading(copy.write().path(), info.with(scan.schema().renamed(readable))),
-        copy.input().equals(scan)
-            ? Coverage.byCheckpoint(progress, copy.name())
-            : Coverage.byObservation(progress, copy.name()));
+    TableSpec table =
+        TableSpec.forReading(copy.write().path(), info.with(scan.schema().renamed(readable)));
+    return new HudiMirror(table, progress, copy.name(), copy.input().equals(scan));
   }
 
+  /**
+   * With sources of their own, either can be ahead. A checkpoint is then covered once the mirror
+   * holds all that the source held when it was observed after that checkpoint was complete. The
+   * join's position would not do, since the rows of a snapshot are newer than the position that
+   * follows it. The monitor keeps the order of these events, so no clock is read.
+   */
   @Override
   public long covers(long completed) {
-    return coverage.covers(completed);
+    if (shared) {
+      return name == null ? completed : progress.read(ProgressStore.table(name)).checkpoint();
+    }
+    long observed = progress.read(ProgressStore.asOfCheckpoint(name)).position();
+    return Math.min(completed, Math.max(0, observed));
   }
 
   @Override
-  public Mirror.Scan<RowData> scan() {
+  public Stream<RowData> scan() {
     CloseableIterator<RowData> rows = SnapshotReader.rows(table);
-    return new Mirror.Scan<>() {
-      @Override
-      public boolean advance(Consumer<RowData> to) {
-        boolean more = rows.hasNext();
-        if (more) {
-          to.accept(rows.next());
-        }
-        return more;
-      }
-
-      @Override
-      public void close() {
-        IOUtils.closeQuietly(rows);
-      }
-    };
+    return Streams.stream(rows).onClose(() -> IOUtils.closeQuietly(rows));
   }
 }

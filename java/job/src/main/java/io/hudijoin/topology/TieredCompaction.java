@@ -12,7 +12,6 @@ import org.rocksdb.DBOptions;
  * and compaction by levels would rewrite a whole level for every four of those.
  */
 public final class TieredCompaction implements RocksDBOptionsFactory {
-  private static final long serialVersionUID = 1L;
   private static final int MOST_RUNS = 8;
   private static final int LEAST_MERGED = 4;
   private static final int LIKE_PERCENT = 30;

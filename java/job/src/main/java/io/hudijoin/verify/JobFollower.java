@@ -2,7 +2,6 @@ package io.hudijoin.verify;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressEntry;
@@ -71,10 +70,10 @@ final class JobFollower {
   }
 
   private Cut cutNow(Plan.Table table, long last) {
-    long checkpoint = job.board().read(ProgressStore.table(table.name())).checkpoint();
+    long checkpoint = job.store().read(ProgressStore.table(table.name())).checkpoint();
     boolean exact = true;
     for (Node.Joined join : table.nodes(Node.Joined.class)) {
-      ProgressEntry note = job.board().read(join.id());
+      ProgressEntry note = job.store().read(join.id());
       boolean repairs = join instanceof Node.Star star && star.repairs();
       exact &=
           note.checkpoint() == checkpoint
@@ -97,8 +96,7 @@ final class JobFollower {
 
   private void requireLogged(long checkpoint) {
     if (lines.stream().anyMatch(line -> line.logged() < Math.max(1, checkpoint))) {
-      throw new Refusal(
-          Cause.RUN_STATE,
+      throw Cause.RUN_STATE.refusal(
           "Job %s has restarted during the comparison, or could not log its changes in %s."
               .formatted(job.plan().job().name(), Watch.home(job.folder())),
           "look at `hudijoin status` and the free space, and run verify again.");
@@ -107,6 +105,6 @@ final class JobFollower {
 
   private LongStream committed() {
     return job.plan().tables().stream()
-        .mapToLong(table -> job.board().read(ProgressStore.table(table.name())).checkpoint());
+        .mapToLong(table -> job.store().read(ProgressStore.table(table.name())).checkpoint());
   }
 }

@@ -1,10 +1,8 @@
 package io.hudijoin.verify;
 
 import io.hudijoin.deployment.JobRecord;
-import io.hudijoin.deployment.LocalScratch;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.expression.Expression;
-import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.hudi.rows.RecordKeys;
@@ -74,7 +72,7 @@ final class Pass implements Copies, AutoCloseable {
     // What a verifier that was killed has left.
     Watch.end(home);
     home.delete();
-    folder = LocalScratch.clear(home);
+    folder = home.scratch();
     scratch = new Scratch(folder.resolve("rows"), progress::row);
   }
 
@@ -199,8 +197,7 @@ final class Pass implements Copies, AutoCloseable {
 
   /** Fills the copy of a table that the job writes, and of each scan that reads it back. */
   private void readWritten(Plan.Table table) throws Exception {
-    String path = table.write().path();
-    TableSpec spec = TableSpec.forReading(path, TableInfo.find(path).orElseThrow());
+    TableSpec spec = table.forWriting();
     progress.begin("Reading " + spec.info().name());
     Copy own = copy(table);
     List<String> ids = job.plan().readers(table);

@@ -68,16 +68,16 @@ class JobDiffTest {
     for (boolean released : List.of(false, true)) {
       shop = new Shop(folder.resolve("lake-" + released));
       everyKind().define("orders", ORDERS).define("customer", CUSTOMER);
-      Plan before = submit().plan();
+      Plan before = submit().plan;
       if (released) {
         forgetChoices();
       }
       shop.define(table, columns);
-      JobDiff revision = submit();
-      assertThat(tables(revision, Action.REFILL))
+      JobDiff diff = submit();
+      assertThat(tables(diff, Action.REFILL))
           .containsExactlyInAnyOrder(refilled == null ? new String[0] : refilled.split(" "));
-      assertThat(keys(revision.plan())).isEqualTo(keys(before));
-      assertSettled(revision);
+      assertThat(keys(diff.plan)).isEqualTo(keys(before));
+      assertSettled(diff);
     }
   }
 
@@ -89,7 +89,7 @@ class JobDiffTest {
     tables.put("orders", new ArrayList<>(List.of(ORDERS.split(", "))));
     tables.put("customer", new ArrayList<>(List.of(CUSTOMER.split(", "))));
     everyKind();
-    Plan last = submit().plan();
+    Plan last = submit().plan;
     for (int step = 0; step < 12; step++) {
       String table = random.nextBoolean() ? "orders" : "customer";
       List<String> columns = tables.get(table);
@@ -102,14 +102,14 @@ class JobDiffTest {
         columns.set(0, (columns.get(0) + " unique").replace(" unique unique", ""));
       }
       shop.define(table, String.join(", ", columns));
-      JobDiff revision = submit();
-      assertThat(keys(revision.plan())).isEqualTo(keys(last));
+      JobDiff diff = submit();
+      assertThat(keys(diff.plan)).isEqualTo(keys(last));
       for (Plan.Table was : last.tables()) {
-        assertThat(table(revision.plan(), was.name()).input().schema().columns())
+        assertThat(table(diff.plan, was.name()).input().schema().columns())
             .containsSubsequence(was.input().schema().columns());
       }
-      assertSettled(revision);
-      last = revision.plan();
+      assertSettled(diff);
+      last = diff.plan;
     }
   }
 
@@ -119,7 +119,7 @@ class JobDiffTest {
     submit();
     shop.define("customer", CUSTOMER.replace("id int", "ID int"));
     assertThat(tables(submit(), Action.RESUME)).containsExactly("customer");
-    assertThat(keys(submit("customer").plan())).containsEntry("customer", List.of("ID"));
+    assertThat(keys(submit("customer").plan)).containsEntry("customer", List.of("ID"));
   }
 
   @Test
@@ -128,9 +128,9 @@ class JobDiffTest {
     submit();
     shop.define("orders", ORDERS + ", both int")
         .define("customer", CUSTOMER + ", at date, both date, own int");
-    JobDiff revision = submit();
-    assertThat(revision.verdicts().get("wide").reason()).isEqualTo("It gains both, own.");
-    assertThat(revision.plan().notices())
+    JobDiff diff = submit();
+    assertThat(diff.verdicts.get("wide").reason()).isEqualTo("It gains both, own.");
+    assertThat(diff.plan.notices())
         .hasSize(2)
         .anyMatch(text -> text.contains("leaves out the new column at of shop.customer"));
     assertThatThrownBy(() -> submit("wide")).hasMessageContaining("two columns named at");
@@ -144,9 +144,9 @@ class JobDiffTest {
     shop.write("tags", select(mysql("customer"), "id", "name"));
     submit();
     shop.define("customer", customer);
-    JobDiff revision = submit();
-    assertThat(tables(revision, Action.RESUME)).containsExactly("wide", "tags");
-    assertSettled(revision);
+    JobDiff diff = submit();
+    assertThat(tables(diff, Action.RESUME)).containsExactly("wide", "tags");
+    assertSettled(diff);
   }
 
   @ParameterizedTest
@@ -173,7 +173,7 @@ class JobDiffTest {
     assertThatThrownBy(this::submit)
         .hasMessageContaining("Table direct looks rows up by a unique index that is gone")
         .hasMessageEndingWith("`submit JOB --rebuild direct --rebuild mirrored`.");
-    assertThat(keys(submit("direct", "mirrored").plan())).containsEntry("direct", List.of("_key"));
+    assertThat(keys(submit("direct", "mirrored").plan)).containsEntry("direct", List.of("_key"));
   }
 
   @Test
@@ -182,7 +182,7 @@ class JobDiffTest {
     submit();
     shop.define("orders", "code varchar, id int, cid int, at datetime, spare int");
     shop.define("customer", CUSTOMER.replace("tag varchar", "tag varchar unique"));
-    assertThat(table(submit("pair").plan(), "pair").input().schema().names())
+    assertThat(table(submit("pair").plan, "pair").input().schema().names())
         .containsExactly("code", "id", "cid", "at", "spare", "name");
   }
 
@@ -193,7 +193,7 @@ class JobDiffTest {
     shop.write("retiring", retiring(orders));
     submit();
     shop.define("orders", ORDERS + ", note text");
-    Plan plan = submit().plan();
+    Plan plan = submit().plan;
     Node.Scan scan = table(plan, "retiring").nodes(Node.Scan.class).get(0);
     assertThat(plan.mirror(scan).map(Plan.Table::name)).contains("copy");
 
@@ -226,13 +226,12 @@ class JobDiffTest {
     middle.write("by_id", join(middle.read("orders"), middle.read("customer"), "cid", "id"));
     Shop last = new Shop(folder);
     last.write("wide", join(last.read("orders"), last.read("copy"), "code", "address", "name"));
-    Plan mirrors = submit().plan();
+    Plan mirrors = submit().plan;
     List<Reliance.Heir> heirs =
         Reliance.on(table(mirrors, "customer").nodes(Node.Scan.class).get(0), mirrors).heirs();
     List<Plan> readers =
         List.of(
-            Shop.submit(middle.describe("middle")).plan(),
-            Shop.submit(last.describe("last")).plan());
+            Shop.submit(middle.describe("middle")).plan, Shop.submit(last.describe("last")).plan);
     readers.forEach(JobDiffTest::openSources);
 
     Reliance.tell(heirs, any -> true);
@@ -270,11 +269,11 @@ class JobDiffTest {
   }
 
   /** The next submit resumes every table, and status and verify plan them as the run did. */
-  private void assertSettled(JobDiff revision) throws IOException {
+  private void assertSettled(JobDiff diff) throws IOException {
     Plan stored = Deployment.read(record()).plan(new FlinkSql());
     JobDiff again = revise();
-    for (Plan.Table table : revision.plan().tables()) {
-      assertThat(again.verdicts().get(table.name()).action()).isEqualTo(Action.RESUME);
+    for (Plan.Table table : diff.plan.tables()) {
+      assertThat(again.verdicts.get(table.name()).action()).isEqualTo(Action.RESUME);
       assertThat(table(stored, table.name()).input().shape()).isEqualTo(table.input().shape());
     }
   }
@@ -298,8 +297,8 @@ class JobDiffTest {
     return new Location(shop.describe("job").state());
   }
 
-  private static List<String> tables(JobDiff revision, Action action) {
-    Map<String, TableAction> verdicts = revision.verdicts();
+  private static List<String> tables(JobDiff diff, Action action) {
+    Map<String, TableAction> verdicts = diff.verdicts;
     return verdicts.keySet().stream()
         .filter(name -> verdicts.get(name).action() == action)
         .toList();

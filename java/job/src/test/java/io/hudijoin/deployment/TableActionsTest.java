@@ -12,6 +12,7 @@ import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -148,7 +149,7 @@ class TableActionsTest {
   }
 
   private void endFirstSnapshot() {
-    JobRecord.board(new Location(shop.describe("job").state()))
+    ProgressStore.of(new Location(shop.describe("job").state()))
         .post("mysql-1", new ProgressEntry(1, 0, Map.of()));
   }
 
@@ -171,7 +172,7 @@ class TableActionsTest {
 
   /** Returns what it did with each table. */
   private String submit(Reload reload) throws IOException {
-    return Shop.submit(shop.describe("job"), reload).verdicts().entrySet().stream()
+    return Shop.submit(shop.describe("job"), reload).verdicts.entrySet().stream()
         .map(each -> each.getKey() + " " + each.getValue().action())
         .collect(Collectors.joining(", "));
   }

@@ -12,9 +12,9 @@ class FindingsTest {
   @Test
   void oneRefusalHoldsEachProblemOnceWithTheCauseThatCannotPass() {
     for (int i = 0; i < 2; i++) {
-      findings.note(new Refusal(Cause.TABLE_MISSING, "No a.", "make it.").about("shop.a"));
-      findings.note(new Refusal(Cause.INVALID_JOB, "No b.", "name it.").about("b"));
-      findings.note(new Refusal(Cause.UNREACHABLE, "No c.", "start it."));
+      findings.note(Cause.TABLE_MISSING.refusal("No a.", "make it.").about("shop.a"));
+      findings.note(Cause.INVALID_JOB.refusal("No b.", "name it.").about("b"));
+      findings.note(Cause.UNREACHABLE.refusal("No c.", "start it."));
     }
     Refusal all = catchThrowableOfType(Refusal.class, findings::requireNone);
     assertThat(all)
@@ -34,8 +34,7 @@ class FindingsTest {
   @Test
   void onlyARefusalBecomesAProblem() {
     assertThat(findings.passes(() -> {})).isTrue();
-    assertThat(findings.passes(() -> fail(new Refusal(Cause.STORAGE, "Full.", "free it."))))
-        .isFalse();
+    assertThat(findings.passes(() -> fail(Cause.STORAGE.refusal("Full.", "free it.")))).isFalse();
     assertThatThrownBy(() -> findings.passes(() -> fail(new IllegalStateException())))
         .isInstanceOf(IllegalStateException.class);
     assertThat(findings.problems()).containsExactly(new Finding("Full.", "free it."));

@@ -13,14 +13,15 @@ class CatchUpTest {
 
   @Test
   void waitsForEachHopInTurnWhileEverythingKeepsMoving() {
-    ProgressStore board = new ProgressStore(folder.toString());
+    ProgressStore store = new ProgressStore(folder.toString());
     CatchUp wait =
         new CatchUp(
-            board,
+            store,
             List.of(
                 new CatchUp.Stage("mirror", List.of("mysql"), List.of(), List.of("read")),
                 new CatchUp.Stage("wide", List.of("read"), List.of(), List.of())),
-            Map.of("mysql", 100L));
+            Map.of("mysql", 100L),
+            Map.of());
     record Post(String id, long checkpoint, long position) {}
     List<Post> notEnough =
         List.of(
@@ -36,46 +37,47 @@ class CatchUpTest {
             new Post("read", 7, 7),
             new Post("read", 8, 8));
     for (Post post : notEnough) {
-      board.post(post.id, new ProgressEntry(post.checkpoint, post.position, Map.of()));
+      store.post(post.id, new ProgressEntry(post.checkpoint, post.position, Map.of()));
       assertThat(wait.poll()).as("after %s", post).isFalse();
     }
 
     // The checkpoint is finished, though it had nothing to commit.
-    board.post(ProgressStore.table("wide"), new ProgressEntry(7, 9, Map.of()));
+    store.post(ProgressStore.table("wide"), new ProgressEntry(7, 9, Map.of()));
     assertThat(wait.poll()).isTrue();
   }
 
   @Test
   void waitsForWorkThatAJoinHasLeftAndForTheCommitAfterIt() {
-    ProgressStore board = new ProgressStore(folder.toString());
-    CatchUp wait = throughAJoin(board);
-    board.post("join", new ProgressEntry(6, 4, Map.of("rewriting", 1L)));
-    board.post(ProgressStore.table("wide"), new ProgressEntry(6, 1, Map.of()));
+    ProgressStore store = new ProgressStore(folder.toString());
+    CatchUp wait = throughAJoin(store);
+    store.post("join", new ProgressEntry(6, 4, Map.of("rewriting", 1L)));
+    store.post(ProgressStore.table("wide"), new ProgressEntry(6, 1, Map.of()));
     assertThat(wait.poll()).isFalse();
 
-    board.post("join", new ProgressEntry(7, Long.MAX_VALUE, Map.of()));
+    store.post("join", new ProgressEntry(7, Long.MAX_VALUE, Map.of()));
     assertThat(wait.poll()).isFalse();
-    board.post(ProgressStore.table("wide"), new ProgressEntry(7, 2, Map.of()));
+    store.post(ProgressStore.table("wide"), new ProgressEntry(7, 2, Map.of()));
     assertThat(wait.poll()).isTrue();
   }
 
   @Test
   void endsThoughLaterWritesKeepAJoinBusy() {
-    ProgressStore board = new ProgressStore(folder.toString());
-    CatchUp wait = throughAJoin(board);
+    ProgressStore store = new ProgressStore(folder.toString());
+    CatchUp wait = throughAJoin(store);
     long checkpoint = 5;
     while (!wait.poll() && ++checkpoint < 20) {
-      board.post("join", new ProgressEntry(checkpoint, checkpoint - 1, Map.of("queued", 1L)));
-      board.post(ProgressStore.table("wide"), new ProgressEntry(checkpoint, checkpoint, Map.of()));
+      store.post("join", new ProgressEntry(checkpoint, checkpoint - 1, Map.of("queued", 1L)));
+      store.post(ProgressStore.table("wide"), new ProgressEntry(checkpoint, checkpoint, Map.of()));
     }
     assertThat(checkpoint).isEqualTo(10);
   }
 
-  private static CatchUp throughAJoin(ProgressStore board) {
-    board.post("mysql", new ProgressEntry(5, 100, Map.of()));
+  private static CatchUp throughAJoin(ProgressStore store) {
+    store.post("mysql", new ProgressEntry(5, 100, Map.of()));
     return new CatchUp(
-        board,
+        store,
         List.of(new CatchUp.Stage("wide", List.of("mysql"), List.of("join"), List.of())),
-        Map.of("mysql", 100L));
+        Map.of("mysql", 100L),
+        Map.of());
   }
 }

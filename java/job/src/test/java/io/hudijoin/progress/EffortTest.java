@@ -23,11 +23,11 @@ class EffortTest {
 
   @Test
   void aTaskPostsOnlyWhileItWorksWithoutABreak(@TempDir Path folder) throws InterruptedException {
-    ProgressStore board = new ProgressStore(folder.toString());
-    BooleanSupplier posted = () -> !board.read(Effort.ID).equals(ProgressEntry.NONE);
+    ProgressStore store = new ProgressStore(folder.toString());
+    BooleanSupplier posted = () -> !store.read(Effort.ID).equals(ProgressEntry.NONE);
     TimerGauge idle = new TimerGauge();
     idle.markStart();
-    try (Effort effort = new Effort(idle, board)) {
+    try (Effort effort = new Effort(idle, store)) {
       assertThat(within(Duration.ofMillis(1300), EffortTest::work, posted)).isFalse();
       idle.markEnd();
       effort.pauseFor(

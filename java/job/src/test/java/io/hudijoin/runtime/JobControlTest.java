@@ -7,7 +7,6 @@ import io.hudijoin.deployment.Launch;
 import io.hudijoin.deployment.Reload;
 import io.hudijoin.deployment.Shop;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.status.JobMonitor;
@@ -75,11 +74,11 @@ class JobControlTest implements JobHost {
   }
 
   private void post(String part, long position) {
-    record.board().post(part, new ProgressEntry(1, position, Map.of()));
+    record.store().post(part, new ProgressEntry(1, position, Map.of()));
   }
 
   private long savedAsOf() {
-    return record.board().read(ProgressStore.asOf("copy")).position();
+    return record.store().read(ProgressStore.asOf("copy")).position();
   }
 
   @Override
@@ -126,7 +125,7 @@ class JobControlTest implements JobHost {
   @Override
   public void requireRecord() {
     if (takenOver) {
-      throw new Refusal(Cause.RUN_STATE, "A later run has the record.", "none is needed.");
+      throw Cause.RUN_STATE.refusal("A later run has the record.", "none is needed.");
     }
   }
 }

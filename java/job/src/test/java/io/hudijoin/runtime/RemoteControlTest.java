@@ -182,7 +182,7 @@ class RemoteControlTest {
       while (!request.exists() && !stop.isDone()) {
         Thread.onSpinWait();
       }
-      Refusal stalled = new Refusal(Cause.STALLED, "It hangs.", "wait.").about("wide");
+      Refusal stalled = Cause.STALLED.refusal("It hangs.", "wait.").about("wide");
       publish(Json.print(control.report().in(RunState.FAILED, Failure.of(stalled))));
       assertThat(stop).isNotDone();
     }

@@ -7,7 +7,7 @@ import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.SourceHandle.End;
-import io.hudijoin.topology.Coverage;
+import io.hudijoin.topology.HudiMirror;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -143,7 +143,7 @@ class LagTest {
 
   @Test
   void aMirrorCoversTheCheckpointsThatWereCompleteBeforeWhatItHoldsWasObserved() {
-    Coverage coverage = Coverage.byObservation(store, "mirror");
+    HudiMirror coverage = new HudiMirror(null, store, "mirror", false);
     Lag inCheckpoints = new Lag(store, STAGES, List.of(), ProgressStore::asOfCheckpoint);
     // A time from an earlier release, or from a clock that is far ahead, says nothing.
     store.post(ProgressStore.asOf("mirror"), new ProgressEntry(0, Long.MAX_VALUE / 2, Map.of()));

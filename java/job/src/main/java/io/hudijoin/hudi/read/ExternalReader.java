@@ -67,10 +67,6 @@ public final class ExternalReader {
         : Optional.of(view(position));
   }
 
-  FileSnapshot now() {
-    return view(position());
-  }
-
   /**
    * One change for each key whose row differs: a DELETE, an UPDATE_AFTER, or the INSERT of a key
    * that is new. It gives the same again if repeated.
@@ -107,7 +103,7 @@ public final class ExternalReader {
   }
 
   /** Of the timeline that gave the position. */
-  private FileSnapshot view(long position) {
+  FileSnapshot view(long position) {
     String asOf = lastWrite();
     List<Slice> slices =
         connection.latestSlices().stream().map(slice -> Slice.of(slice, Timeline.END)).toList();

@@ -111,7 +111,7 @@ public final class ExternalTable {
     Option<HoodieSchema> schema = resolver.getTableSchemaIfPresent(withOwnColumns);
     if (schema.isEmpty()) {
       String found = "The table " + path + " has no commit, and so no columns yet.";
-      throw new Refusal(Cause.TABLE_MISSING, found, "write to it first.").about(path);
+      throw Cause.TABLE_MISSING.refusal(found, "write to it first.").about(path);
     }
     return schema.get();
   }
@@ -145,8 +145,8 @@ public final class ExternalTable {
   }
 
   private static Refusal unreadable(String path, String why) {
-    return new Refusal(
-            Cause.INVALID_JOB,
+    return Cause.INVALID_JOB
+        .refusal(
             "The table %s %s. hudijoin cannot read that.".formatted(path, why),
             "copy the columns that you need into a plain table, with the tool that writes it.")
         .about(path);

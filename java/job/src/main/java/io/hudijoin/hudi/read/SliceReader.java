@@ -76,7 +76,7 @@ record SliceReader(TableClient connection, HoodieSchema schema, Function<String,
     HoodieTableMetaClient meta = connection.meta();
     TypedProperties props = new TypedProperties();
     props.putAll(meta.getTableConfig().getProps());
-    props.putAll(HudiOptions.forReading());
+    props.putAll(HudiOptions.DEFAULTS);
     return HoodieFileGroupReader.<IndexedRecord>builder()
         .withReaderContext(
             new HoodieAvroReaderContext(

@@ -3,7 +3,6 @@ package io.hudijoin.hudi.write;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableSpec;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.avro.model.HoodieCompactionOperation;
@@ -79,24 +78,20 @@ public final class Compactions {
 
   /** Merges one file group into a new base file, and returns its write stats. */
   @SuppressWarnings("unchecked")
-  public List<String> run(String instant, int operation) {
+  public List<String> run(String instant, int operation) throws IOException {
     connection.reload();
     HoodieJavaTable<Object> table = connection.table();
     HoodieJavaMergeOnReadTableCompactor<Object> compactor =
         new HoodieJavaMergeOnReadTableCompactor<>();
-    try {
-      return TableClient.printStats(
-          compactor.compact(
-              connection.config(),
-              CompactionOperation.convertFromAvroRecordInstance(operations(instant).get(operation)),
-              instant,
-              connection.engine().getReaderContextFactory(meta).getContext(),
-              table,
-              compactor.getMaxInstantTime(meta),
-              table.getTaskContextSupplier()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return TableClient.printStats(
+        compactor.compact(
+            connection.config(),
+            CompactionOperation.convertFromAvroRecordInstance(operations(instant).get(operation)),
+            instant,
+            connection.engine().getReaderContextFactory(meta).getContext(),
+            table,
+            compactor.getMaxInstantTime(meta),
+            table.getTaskContextSupplier()));
   }
 
   public void complete(String instant, List<String> stats) {

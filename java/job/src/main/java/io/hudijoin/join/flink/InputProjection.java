@@ -20,7 +20,7 @@ import org.apache.flink.table.data.RowData;
  * the columns that the join's result has, so no other enters its state or can cause a write.
  */
 final class InputProjection implements Serializable {
-  private final List<Column> taken;
+  final List<Column> taken;
   private final boolean takesAll;
   private final boolean moves;
   private final JoinKeys identity;
@@ -44,10 +44,6 @@ final class InputProjection implements Serializable {
     inputRows = new Rows(input.columns());
     takenRows = new Rows(taken);
     positions = input.positions(names);
-  }
-
-  List<Column> taken() {
-    return taken;
   }
 
   /** Whether a delete or an update leaves the row's earlier join key unsaid. */

@@ -63,7 +63,7 @@ final class JoinKeys implements Serializable {
   /** Keys that differ for any two rows that differ in their primary key. */
   static JoinKeys identity(Schema schema) {
     return new JoinKeys(
-        schema, schema.key().stream().map(name -> new Term(name, null)).toList(), null);
+        schema, schema.key().stream().map(name -> new Term(name, null, false)).toList(), null);
   }
 
   /** Null if any column is NULL, which equals nothing. */

@@ -19,8 +19,8 @@ record JoinedRowBuilder(Schema schema, Rows rows, int key, List<Part> parts)
   static JoinedRowBuilder of(Schema schema, List<InputProjection> inputs) {
     List<Part> parts = new ArrayList<>();
     for (InputProjection input : inputs) {
-      List<String> names = input.taken().stream().map(Column::name).toList();
-      parts.add(new Part(new Rows(input.taken()), schema.positions(names)));
+      List<String> names = input.taken.stream().map(Column::name).toList();
+      parts.add(new Part(new Rows(input.taken), schema.positions(names)));
     }
     int key = schema.positions(schema.key())[0];
     return new JoinedRowBuilder(schema, new Rows(schema.columns()), key, parts);

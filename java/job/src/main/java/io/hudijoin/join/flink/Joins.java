@@ -4,13 +4,18 @@ import io.hudijoin.expression.Calculation;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.symmetric.SymmetricJoin;
+import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Pair;
 import io.hudijoin.plan.Node.Star;
+import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.storage.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
@@ -19,8 +24,17 @@ import org.apache.flink.table.data.RowData;
  * Adds to a job all that lies between its sources and its sinks.
  *
  * @param scans the stream of each source table
+ * @param firstLoad tells when the TTL's clock may start
+ * @param staleFolder holds each star's log of stale keys
+ * @param mirrors gives the Hudi table from which a scan's rows can be read again
  */
-public record Joins(Map<Node, DataStream<RowData>> scans, JoinEnvironment around)
+public record Joins(
+    Map<Node, DataStream<RowData>> scans,
+    ProgressStore store,
+    CatchUp firstLoad,
+    Location staleFolder,
+    Function<Node.Scan, Mirror<RowData>> mirrors,
+    FanOuts.Pace pace)
     implements Node.Visitor<DataStream<RowData>> {
   public DataStream<RowData> rows(Node node) {
     return node.accept(this);
@@ -33,7 +47,7 @@ public record Joins(Map<Node, DataStream<RowData>> scans, JoinEnvironment around
 
   @Override
   public DataStream<RowData> star(Star star) {
-    return new StarJoin(star, this::rows, around).rows();
+    return new StarJoin(star, this).rows();
   }
 
   @Override
@@ -54,7 +68,7 @@ public record Joins(Map<Node, DataStream<RowData>> scans, JoinEnvironment around
     for (Pair.Side each : pair.sides()) {
       int side = intakes.size();
       boolean left = side == SymmetricJoin.LEFT;
-      ZeroDateWatch watch = new ZeroDateWatch(around.board(), pair.id(), 0, left);
+      ZeroDateWatch watch = new ZeroDateWatch(store, pair.id(), 0, left);
       InputProjection intake =
           new InputProjection(
               each.input().schema(), pair.schema(), List.of(each.on()), List.of(watch));
@@ -63,7 +77,7 @@ public record Joins(Map<Node, DataStream<RowData>> scans, JoinEnvironment around
           each.outer() ? row -> intake.outerClaim(row, side) : intake::claim;
       claims.add(wiring.claims(left ? "left" : "right", rows(each.input()), claim, intake.moves()));
     }
-    FanOuts.Pace pace = around.pace();
+    FanOuts.Pace pace = pace();
     Wiring.Outputs paired =
         wiring.keyed(
             "pair",
@@ -72,6 +86,6 @@ public record Joins(Map<Node, DataStream<RowData>> scans, JoinEnvironment around
             claims.get(SymmetricJoin.RIGHT),
             Claim::target,
             host -> new SymmetricJoin(host, outer, pace));
-    return wiring.finish(paired, JoinedRowBuilder.of(pair.schema(), intakes), around.board());
+    return wiring.finish(paired, JoinedRowBuilder.of(pair.schema(), intakes), store);
   }
 }

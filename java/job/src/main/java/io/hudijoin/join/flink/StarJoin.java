@@ -27,7 +27,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -47,17 +46,16 @@ import org.apache.flink.table.data.RowData;
  */
 final class StarJoin {
   private final Star star;
-  private final Function<Node, DataStream<RowData>> inputs;
-  private final JoinEnvironment around;
+  private final Joins around;
   private final Wiring wiring;
   private final StarShape shape;
   private final InputProjection driver;
   private final List<InputProjection> arms;
   private Wiring.Outputs repairer;
 
-  StarJoin(Star star, Function<Node, DataStream<RowData>> inputs, JoinEnvironment around) {
+  StarJoin(Star star, Joins around) {
     this.star = star;
-    this.inputs = inputs;
+
     this.around = around;
     wiring = new Wiring(star.id());
     String folder = URLEncoder.encode(star.id(), StandardCharsets.UTF_8);
@@ -68,7 +66,7 @@ final class StarJoin {
             star.ttlMillis(),
             star.repairs() ? new StaleLog(around.staleFolder().resolve(folder)) : null,
             around.firstLoad(),
-            around.board());
+            around.store());
     List<List<Term>> from =
         star.arms().stream().map(arm -> star.shares(arm) ? List.<Term>of() : arm.from()).toList();
     List<ZeroDateWatch> watches =
@@ -88,12 +86,12 @@ final class StarJoin {
   }
 
   private ZeroDateWatch watch(int slot, boolean left) {
-    return new ZeroDateWatch(around.board(), star.id(), slot, left);
+    return new ZeroDateWatch(around.store(), star.id(), slot, left);
   }
 
   DataStream<RowData> rows() {
     StarShape rules = shape;
-    DataStream<RowData> rows = inputs.apply(star.driver());
+    DataStream<RowData> rows = around.rows(star.driver());
     // Tables that all share a key need the assembler alone.
     Wiring.Outputs router = star.arms().stream().allMatch(star::shares) ? null : route(rows);
     DataStream<DrivingChange> driving =
@@ -111,7 +109,7 @@ final class StarJoin {
             Reply::key,
             host -> new Assembler(host, rules));
     List<InputProjection> parts = Stream.concat(Stream.of(driver), arms.stream()).toList();
-    return wiring.finish(assembler, JoinedRowBuilder.of(star.schema(), parts), around.board());
+    return wiring.finish(assembler, JoinedRowBuilder.of(star.schema(), parts), around.store());
   }
 
   private Wiring.Outputs route(DataStream<RowData> rows) {
@@ -132,7 +130,7 @@ final class StarJoin {
     FanOuts.Pace pace = around.pace();
     InputProjection intake = arms.get(slot);
     Arm arm = star.arms().get(slot);
-    DataStream<RowData> rows = inputs.apply(arm.input());
+    DataStream<RowData> rows = around.rows(arm.input());
     if (star.shares(arm)) {
       return wiring.messages(
           "partners-" + slot, rows, row -> intake.partner(row, slot), Ports.REPLIES);

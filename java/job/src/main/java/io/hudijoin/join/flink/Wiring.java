@@ -58,7 +58,8 @@ final class Wiring {
       DataStream<A> input,
       KeySelector<A, Key> key,
       Rules.Factory<Rules.One<A>> rules) {
-    return counted(role, hosted(role, input.keyBy(key, TaskHost.KEY), rules));
+    DataStream<A> keyed = input.keyBy(key, TaskHost.KEY);
+    return counted(role, keyed.transform(role, CounterUpdate.TYPE, new RulesOperator<>(rules)));
   }
 
   <A, B> Outputs keyed(
@@ -75,25 +76,21 @@ final class Wiring {
 
   /** One task, which gets the barriers of a stream and none of its records. */
   <A> Outputs beside(String role, DataStream<A> stream, Rules.Factory<Rules.One<A>> rules) {
-    DataStream<A> barriers = named(role + "-barriers", stream.filter(any -> false));
-    return counted(role, hosted(role, barriers.global(), rules).forceNonParallel());
+    DataStream<A> barriers = named(role + "-barriers", stream.filter(any -> false)).global();
+    var operator = barriers.transform(role, CounterUpdate.TYPE, new RulesOperator<>(rules));
+    return counted(role, operator.forceNonParallel());
   }
 
   /** Ends the join: lays its rows out, and has its counts posted. */
-  DataStream<RowData> finish(Outputs last, JoinedRowBuilder layout, ProgressStore board) {
-    Reporter.reportJoin(
-        union(tallies), board, id, Stream.of(Count.values()).map(Count::label).toList());
+  DataStream<RowData> finish(Outputs last, JoinedRowBuilder layout, ProgressStore store) {
+    String[] counts = Stream.of(Count.values()).map(Count::label).toArray(String[]::new);
+    Reporter.report(union(tallies), store, id, counts);
     return named("layout", last.of(Ports.WIDE).map(layout::row, layout.schema().rowType()));
   }
 
   @SuppressWarnings("unchecked")
   static <T> DataStream<T> union(List<DataStream<T>> streams) {
     return streams.stream().reduce((all, next) -> all.union(next)).orElseThrow();
-  }
-
-  private static <A> SingleOutputStreamOperator<CounterUpdate> hosted(
-      String role, DataStream<A> input, Rules.Factory<Rules.One<A>> rules) {
-    return input.transform(role, CounterUpdate.TYPE, new RulesOperator<>(rules));
   }
 
   private Outputs counted(String role, SingleOutputStreamOperator<CounterUpdate> operator) {

@@ -16,7 +16,7 @@ import java.util.List;
  * @param join the id of the join
  * @param slot that of a star's arm; 0 for a pair
  */
-public record ZeroDateWatch(ProgressStore board, String join, int slot, boolean left)
+public record ZeroDateWatch(ProgressStore store, String join, int slot, boolean left)
     implements Serializable {
   /** Posts what this side's join column of that number has held. */
   public void post(int term, ZeroDate zero) {
@@ -28,8 +28,8 @@ public record ZeroDateWatch(ProgressStore board, String join, int slot, boolean 
     if (file(term, !left, ZeroDate.OR_NULL).exists()
         || zero == ZeroDate.OR_NULL && file(term, !left, ZeroDate.SURE).exists()) {
       String table = join.replaceAll("^join:|/\\d+$", "");
-      throw new Refusal(
-              Cause.INVALID_JOB,
+      throw Cause.INVALID_JOB
+          .refusal(
               ("Both sides of a join for table %s have zero dates in the join column %s. They match"
                    + " in MySQL, but one side has them from a Hudi table or from saved state, where"
                    + " they cannot be told from NULLs.")
@@ -42,7 +42,7 @@ public record ZeroDateWatch(ProgressStore board, String join, int slot, boolean 
   }
 
   private Location file(int term, boolean ofLeft, ZeroDate zero) {
-    return board.file(
+    return store.file(
         "%s:zero-dates:%d:%d:%s:%s".formatted(join, slot, term, ofLeft ? "left" : "right", zero));
   }
 }

@@ -19,7 +19,7 @@ public record StarShape(
     long ttlMillis,
     StaleLog log,
     CatchUp firstLoad,
-    ProgressStore board)
+    ProgressStore store)
     implements Serializable {
   /**
    * One looked-up table.
@@ -35,7 +35,7 @@ public record StarShape(
    * join posts the oldest epoch that it still works on, so the answer may be late, but never early.
    */
   public long horizon() {
-    return board.read(id).position();
+    return store.read(id).position();
   }
 
   public boolean retires() {

@@ -1,7 +1,7 @@
 package io.hudijoin.join.ttl;
 
 import java.io.Serializable;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A table from which retired rows can be read back. */
 public interface Mirror<T> extends Serializable {
@@ -16,13 +16,5 @@ public interface Mirror<T> extends Serializable {
    * Reads every row, and starts when the first is asked for. It may give changes that the join has
    * not had yet.
    */
-  Scan<T> scan();
-
-  /** One pass over the table. */
-  interface Scan<T> {
-    /** Gives at most one row, and returns false at the end. */
-    boolean advance(Consumer<T> to);
-
-    void close();
-  }
+  Stream<T> scan();
 }

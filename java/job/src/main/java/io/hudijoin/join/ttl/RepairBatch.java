@@ -11,8 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.Spliterator;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The scans that mend a set of stale keys: one of each mirror that any of them needs. */
 final class RepairBatch {
@@ -22,8 +24,8 @@ final class RepairBatch {
   private final Map<Integer, Set<Key>> changed = new TreeMap<>();
   private final Map<Integer, Set<Key>> asked = new TreeMap<>();
   private final Queue<Pass<?>> passes = new ArrayDeque<>();
-  private long staleRows;
-  private int keys;
+  long staleRows;
+  int keys;
 
   RepairBatch(Host host, Repairer.Mirrors mirrors, long covers) {
     this.host = host;
@@ -46,14 +48,6 @@ final class RepairBatch {
     staleRows += entry.rows();
   }
 
-  int keys() {
-    return keys;
-  }
-
-  long staleRows() {
-    return staleRows;
-  }
-
   /** Reads some rows, and returns false once all have been read. */
   boolean advance(int rows) {
     for (int row = 0; row < rows && !passes.isEmpty(); row++) {
@@ -69,8 +63,9 @@ final class RepairBatch {
   }
 
   private <R, T> void scan(Repairer.Replay<R, T> mirror, Consumer<T> each, Runnable atEnd) {
+    Stream<R> rows = mirror.table().scan();
     Consumer<R> replayed = row -> Optional.ofNullable(mirror.steps().apply(row)).ifPresent(each);
-    passes.add(new Pass<>(mirror.table().scan(), replayed, atEnd));
+    passes.add(new Pass<>(rows, rows.spliterator(), replayed, atEnd));
   }
 
   private void revive(Arrival row) {
@@ -95,9 +90,9 @@ final class RepairBatch {
     }
   }
 
-  private record Pass<R>(Mirror.Scan<R> scan, Consumer<R> each, Runnable atEnd) {
+  private record Pass<R>(Stream<R> scan, Spliterator<R> rows, Consumer<R> each, Runnable atEnd) {
     boolean advance() {
-      if (scan.advance(each)) {
+      if (rows.tryAdvance(each)) {
         return true;
       }
       scan.close();

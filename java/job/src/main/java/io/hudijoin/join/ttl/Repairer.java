@@ -102,9 +102,9 @@ public final class Repairer implements Rules.One<Arrival> {
       return waiting().findAny().isPresent() ? WAIT_FOR_MIRROR_MILLIS : IDLE;
     }
     if (!batch.advance(rowsPerTurn)) {
-      LOG.info("The TTL repair from {} has finished {} keys", log.folder(), batch.keys());
+      LOG.info("The TTL repair from {} has finished {} keys", log.folder(), batch.keys);
       done = batchFiles.get(batchFiles.size() - 1);
-      host.count(Count.STALE, -batch.staleRows());
+      host.count(Count.STALE, -batch.staleRows);
       host.count(Count.QUEUED, -batchFiles.size());
       batch = null;
     }
@@ -123,7 +123,7 @@ public final class Repairer implements Rules.One<Arrival> {
     RepairBatch next = new RepairBatch(host, mirrors, covers);
     batchFiles = new ArrayList<>();
     for (String name : waiting().toList()) {
-      if (StaleLog.epoch(name) < covers && next.keys() < KEYS_PER_BATCH) {
+      if (StaleLog.epoch(name) < covers && next.keys < KEYS_PER_BATCH) {
         log.read(name, next::add);
         batchFiles.add(name);
       }
@@ -133,8 +133,8 @@ public final class Repairer implements Rules.One<Arrival> {
       LOG.info(
           "The TTL repair from {} scans the mirrors for {} keys and {} stale rows",
           log.folder(),
-          next.keys(),
-          next.staleRows());
+          next.keys,
+          next.staleRows);
     }
     return batch != null;
   }

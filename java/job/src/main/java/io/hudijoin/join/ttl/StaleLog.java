@@ -1,7 +1,7 @@
 package io.hudijoin.join.ttl;
 
-import io.hudijoin.codec.Wire;
-import io.hudijoin.error.Cause;
+import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.WireCodec;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.operator.rules.Host;
@@ -11,7 +11,6 @@ import io.hudijoin.storage.Draft;
 import io.hudijoin.storage.Location;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -30,6 +29,7 @@ public record StaleLog(Location folder) implements Serializable {
   private static final int FORMAT = 1;
   private static final String NAME = "%019d-%d-%d";
   private static final int END = -1;
+  private static final Codec<Entry> ENTRIES = new Format();
 
   /** What must be read back. Stored by position. */
   public enum Need {
@@ -41,6 +41,9 @@ public record StaleLog(Location folder) implements Serializable {
 
   /** {@code rows} is what the entry added to the count of stale rows. */
   public record Entry(Need need, int slot, Key target, long rows) {}
+
+  /** The stored form. */
+  public static final class Format extends WireCodec<Entry> {}
 
   static long epoch(String name) {
     return Long.parseLong(name.substring(0, name.indexOf('-')));
@@ -55,12 +58,11 @@ public record StaleLog(Location folder) implements Serializable {
     Location file = folder.resolve(name);
     try (DataInputStream in = new DataInputStream(new BufferedInputStream(file.open()))) {
       if (in.readByte() != FORMAT) {
-        throw new Refusal(
-            Cause.LATER_FORMAT, file + " was written by a newer hudijoin.", "upgrade hudijoin.");
+        throw Refusal.laterFormat(file.path());
       }
-      for (int need = in.readByte(); need != END; need = in.readByte()) {
-        int slot = (int) Wire.readCount(in);
-        to.accept(new Entry(Need.values()[need], slot, Key.read(in), Wire.readCount(in)));
+      for (in.mark(1); in.readByte() != END; in.mark(1)) {
+        in.reset();
+        to.accept(ENTRIES.read(in));
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + file, e);
@@ -76,7 +78,6 @@ public record StaleLog(Location folder) implements Serializable {
     private final Host host;
     private final int slot;
     private Draft file;
-    private DataOutputStream out;
 
     public Writer(Host host, int slot) {
       this.host = host;
@@ -88,13 +89,10 @@ public record StaleLog(Location folder) implements Serializable {
         if (file == null) {
           String name = String.format(Locale.ROOT, NAME, host.epoch(), slot, host.task());
           file = folder.resolve(name).draft(true);
-          out = new DataOutputStream(file);
-          out.writeByte(FORMAT);
+
+          file.writeByte(FORMAT);
         }
-        out.writeByte(entry.need.ordinal());
-        Wire.writeCount(entry.slot, out);
-        Key.write(entry.target, out);
-        Wire.writeCount(entry.rows, out);
+        ENTRIES.write(entry, file);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -103,7 +101,7 @@ public record StaleLog(Location folder) implements Serializable {
     @Override
     public void barrier(long checkpoint) {
       if (file != null) {
-        Uncheck.accept(out::writeByte, END);
+        Uncheck.accept(file::writeByte, END);
         Uncheck.run(file::publish);
         close();
         host.count(Count.QUEUED, 1);
@@ -112,10 +110,9 @@ public record StaleLog(Location folder) implements Serializable {
 
     @Override
     public void close() {
-      try (Draft closing = file) {
+      if (file != null) {
+        Uncheck.run(file::close);
         file = null;
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
       }
     }
   }

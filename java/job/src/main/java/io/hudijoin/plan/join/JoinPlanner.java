@@ -96,7 +96,8 @@ public final class JoinPlanner {
           "give ttl= once. It applies to the rows that drive the chain.");
     }
     boolean repairs = join.ttlMillis() > 0 && repair || inherited > 0 && before.repairs();
-    star = Stars.retiring(star, Math.max(inherited, join.ttlMillis()), repairs);
+    long ttl = Math.max(inherited, join.ttlMillis());
+    star = Stars.star(star.id(), star.driver(), star.arms(), ttl, star.repairs() || repairs);
     Map<String, String> visible = new LinkedHashMap<>(left.visible());
     take(visible);
     return new Relation(star, "", wider.isPresent() ? left.steps() : List.of(), visible);

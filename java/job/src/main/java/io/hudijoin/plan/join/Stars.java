@@ -53,11 +53,6 @@ final class Stars {
     return Optional.empty();
   }
 
-  static Star retiring(Star star, long ttlMillis, boolean repairs) {
-    return new Star(
-        star.id(), star.driver(), star.arms(), ttlMillis, star.repairs() || repairs, star.schema());
-  }
-
   private static boolean hasJoinColumns(Node node, Arm arm) {
     return arm.from().stream().map(Term::column).allMatch(node.schema().names()::contains);
   }
@@ -75,8 +70,7 @@ final class Stars {
     return new Arm(arm.input(), from, to, arm.required(), arm.ttlMillis());
   }
 
-  private static Star star(
-      String id, Node driver, List<Arm> arms, long ttlMillis, boolean repairs) {
+  static Star star(String id, Node driver, List<Arm> arms, long ttlMillis, boolean repairs) {
     List<Column> columns = new ArrayList<>(driver.schema().columns());
     arms.forEach(arm -> columns.addAll(arm.input().schema().columns()));
     Schema schema = new Schema(columns, driver.schema().key(), driver.schema().uniques());

@@ -97,7 +97,7 @@ public final class Declared {
       return refusal;
     }
     String found = place(declared, declared.line()) + inSql(refusal.found());
-    return new Refusal(refusal.cause(), found, inSql(refusal.fix())).about(refusal.tables());
+    return refusal.cause().refusal(found, inSql(refusal.fix())).about(refusal.tables());
   }
 
   private static String inSql(String text) {
@@ -157,7 +157,7 @@ public final class Declared {
           "Table %s declares the column %s, which its source does not have."
               .formatted(table.name(), field.name());
       String fix = "use one of " + String.join(", ", scan.schema().names()) + ". Case counts.";
-      throw new Refusal(Cause.COLUMN_MISSING, place(declared, field.line()) + found, fix);
+      throw Cause.COLUMN_MISSING.refusal(place(declared, field.line()) + found, fix);
     }
     Column column = scan.schema().column(field.name());
     LogicalType type = DeclaredTypes.parse(field.type());
@@ -276,7 +276,7 @@ public final class Declared {
   /** A script that its table has been planned with was right then, so its source has changed. */
   private Refusal refusal(int line, String found, String fix) {
     Cause cause = kept == null ? Cause.INVALID_JOB : Cause.DEFINITION_CHANGED;
-    return new Refusal(cause, place(declared, line) + found, fix);
+    return cause.refusal(place(declared, line) + found, fix);
   }
 
   private static String place(Declaration declared, int line) {

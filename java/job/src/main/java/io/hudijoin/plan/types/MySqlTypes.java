@@ -3,7 +3,6 @@ package io.hudijoin.plan.types;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
@@ -46,7 +45,7 @@ public final class MySqlTypes {
           "Column %s of %s has the type %s, which hudijoin cannot read."
               .formatted(source.name(), name, source.dataType());
       String fix = "move the column to a table of its own, or store it as text or bytes.";
-      throw new Refusal(Cause.INVALID_JOB, found, fix).about(name);
+      throw Cause.INVALID_JOB.refusal(found, fix).about(name);
     }
     return column;
   }

@@ -8,7 +8,6 @@ import com.ibm.icu.text.RuleBasedCollator;
 import com.ibm.icu.util.ULocale;
 import com.ibm.icu.util.VersionInfo;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -28,8 +27,7 @@ final class Icu {
 
   Icu() {
     if (VersionInfo.ICU_VERSION.getMajor() != VERSION) {
-      throw new Refusal(
-          Cause.ENVIRONMENT,
+      throw Cause.ENVIRONMENT.refusal(
           "The class path has ICU4J %s, but hudijoin needs %d to compare text as MySQL does."
               .formatted(VersionInfo.ICU_VERSION, VERSION),
           "remove the other icu4j jar, or put hudijoin's before it.");

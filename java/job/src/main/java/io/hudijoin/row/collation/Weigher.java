@@ -1,7 +1,6 @@
 package io.hudijoin.row.collation;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -47,8 +46,7 @@ final class Weigher {
   private byte[] weight(int codePoint) {
     byte[] weight = page(codePoint / PAGE_SIZE)[codePoint % PAGE_SIZE];
     if (weight == null) {
-      throw new Refusal(
-          Cause.BAD_ROW,
+      throw Cause.BAD_ROW.refusal(
           "A join key holds the character U+%04X, which hudijoin cannot compare as MySQL does under %s."
               .formatted(codePoint, collation),
           "pass collate=\"binary\" to join(), which compares the keys byte by byte.");

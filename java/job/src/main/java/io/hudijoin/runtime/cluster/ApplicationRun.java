@@ -5,7 +5,6 @@ import io.hudijoin.deployment.Launch;
 import io.hudijoin.deployment.Reload;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import io.hudijoin.topology.Composer;
@@ -42,13 +41,13 @@ public final class ApplicationRun {
     Map<String, String> secrets =
         Secrets.reveal(text(file.parent().resolve("secrets.json")), variables);
     FlinkSettings.check(job.options());
-    Sources.kinds().forEach(kind -> kind.requireAsDescribed(job, secrets));
+    Sources.KINDS.forEach(kind -> kind.requireAsDescribed(job, secrets));
     Launch launch = new Launch(Reload.NONE, null, new Launch.Cluster(null, List.of()));
     try (JobRecord record = JobRecord.open(job, launch, secrets)) {
       record.plan().notices().forEach(System.out::println);
       env.configure(TaskEntry.settings(record));
       JobControlOperator.attach(
-          Composer.compose(env, record), JobControlSpec.of(record, secrets, null, null));
+          Composer.compose(env, record, true), JobControlSpec.of(record, secrets, null, null));
       JobClient client = env.executeAsync(job.name());
       // The lease is this process's to renew until the coordinator has it.
       while (client.getJobStatus().get() == JobStatus.INITIALIZING) {
@@ -60,8 +59,7 @@ public final class ApplicationRun {
   private static void requireFit(Configuration cluster) {
     SessionCluster.requireScheduler(cluster.toMap());
     if (HighAvailabilityMode.isHighAvailabilityModeActivated(cluster)) {
-      throw new Refusal(
-          Cause.ENVIRONMENT,
+      throw Cause.ENVIRONMENT.refusal(
           "The cluster has high availability on, so Flink would recover the job beside this start.",
           "remove high-availability.type. A job manager that starts again resumes from the"
               + " record.");
@@ -71,6 +69,6 @@ public final class ApplicationRun {
   private static String text(Location file) {
     String fix = "put job.json and secrets.json where the job manager can read them.";
     return file.readText()
-        .orElseThrow(() -> new Refusal(Cause.ENVIRONMENT, "There is no file " + file + ".", fix));
+        .orElseThrow(() -> Cause.ENVIRONMENT.refusal("There is no file " + file + ".", fix));
   }
 }

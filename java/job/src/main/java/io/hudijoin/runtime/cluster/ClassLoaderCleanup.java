@@ -7,7 +7,6 @@ import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.lang.reflect.Field;
 import java.lang.runtime.ObjectMethods;
-import java.security.Provider;
 import java.security.Security;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -15,6 +14,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -64,11 +64,9 @@ final class ClassLoaderCleanup {
   }
 
   private static void removeProviders() {
-    for (Provider provider : Security.getProviders()) {
-      if (isOurs(provider)) {
-        Security.removeProvider(provider.getName());
-      }
-    }
+    Stream.of(Security.getProviders())
+        .filter(ClassLoaderCleanup::isOurs)
+        .forEach(provider -> Security.removeProvider(provider.getName()));
   }
 
   private static void removeShutdownHooks() throws ReflectiveOperationException {

@@ -49,7 +49,7 @@ public final class ClusterRun {
       Configuration settings = TaskEntry.settings(record);
       JobControlSpec spec = JobControlSpec.of(record, secrets, cluster.url(), stallMillis);
       StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-      JobControlOperator.attach(Composer.compose(env, record), spec);
+      JobControlOperator.attach(Composer.compose(env, record, true), spec);
       JobGraph graph = env.getStreamGraph().getJobGraph();
       needs.jars().forEach(jar -> graph.addJar(new Path("file", null, jar)));
       RemoteControl control = new RemoteControl(job.name(), record.folder(), null);

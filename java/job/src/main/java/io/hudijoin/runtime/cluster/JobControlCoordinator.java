@@ -3,7 +3,6 @@ package io.hudijoin.runtime.cluster;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.runtime.JobControl;
 import io.hudijoin.runtime.JobHost;
 import io.hudijoin.status.JobMonitor;
@@ -84,8 +83,7 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
       return;
     }
     context.failJob(
-        new Refusal(
-            Cause.STORAGE,
+        Cause.STORAGE.refusal(
             "The job manager cannot take up the record %s: %s"
                 .formatted(spec.settings().record(), Failures.root(unfit)),
             "unless another run has taken the job over, check that each machine of the cluster"
@@ -157,8 +155,7 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
   @Override
   public Throwable failure() {
     return graph.getState() == JobStatus.SUSPENDED
-        ? new Refusal(
-            Cause.RUN_STATE,
+        ? Cause.RUN_STATE.refusal(
             "Its job manager has shut down.",
             "submit the job again; it resumes from its last checkpoint.")
         : RunState.failure(graph);

@@ -2,13 +2,11 @@ package io.hudijoin.runtime.cluster;
 
 import io.hudijoin.deployment.SavedStates;
 import io.hudijoin.operator.CoordinatedOperator;
+import io.hudijoin.operator.OneInputOperator;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 
 /**
@@ -16,10 +14,8 @@ import org.apache.flink.util.OutputTag;
  * no row comes. Those make the job one region, so that any failure restarts all of it, whichever
  * failover strategy the cluster has.
  */
-final class JobControlOperator extends AbstractStreamOperator<Void>
-    implements OneInputStreamOperator<Void, Void> {
+final class JobControlOperator extends OneInputOperator<Void, Void> {
   private static final String UID = SavedStates.CONTROL_UID;
-  private static final long serialVersionUID = 1L;
 
   static void attach(List<SingleOutputStreamOperator<?>> tables, JobControlSpec spec) {
     OutputTag<Void> nothing = new OutputTag<>(UID, Types.VOID);
@@ -42,5 +38,5 @@ final class JobControlOperator extends AbstractStreamOperator<Void>
   }
 
   @Override
-  public void processElement(StreamRecord<Void> none) {}
+  protected void process(Void none) {}
 }

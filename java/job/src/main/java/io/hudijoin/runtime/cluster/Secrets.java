@@ -2,10 +2,11 @@ package io.hudijoin.runtime.cluster;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -49,20 +50,18 @@ final class Secrets {
 
   /** A reference that is only a part of its text stands between the quotes of a JAAS line. */
   private static String fill(String text, Map<String, String> environment) {
-    Matcher reference = REFERENCE.matcher(text);
-    StringBuilder filled = new StringBuilder();
-    while (reference.find()) {
-      String value = environment.get(reference.group(1));
-      if (value == null) {
-        throw new Refusal(
-            Cause.ACCESS_DENIED,
-            "The environment variable %s is not set.".formatted(reference.group(1)),
-            "give it to the job manager, and start that again.");
-      } else if (!reference.group().equals(text)) {
-        value = value.replace("\\", "\\\\").replace("\"", "\\\"");
-      }
-      reference.appendReplacement(filled, Matcher.quoteReplacement(value));
-    }
-    return reference.appendTail(filled).toString();
+    Function<MatchResult, String> filled =
+        reference -> {
+          String value = environment.get(reference.group(1));
+          if (value == null) {
+            throw Cause.ACCESS_DENIED.refusal(
+                "The environment variable %s is not set.".formatted(reference.group(1)),
+                "give it to the job manager, and start that again.");
+          } else if (!reference.group().equals(text)) {
+            value = value.replace("\\", "\\\\").replace("\"", "\\\"");
+          }
+          return Matcher.quoteReplacement(value);
+        };
+    return REFERENCE.matcher(text).replaceAll(filled);
   }
 }

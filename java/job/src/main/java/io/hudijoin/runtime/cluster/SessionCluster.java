@@ -87,8 +87,7 @@ public record SessionCluster(String url) {
   static void requireVersion(String found) {
     String needed = FlinkSettings.VERSION;
     if (!found.startsWith(needed + ".")) {
-      throw new Refusal(
-          Cause.ENVIRONMENT,
+      throw Cause.ENVIRONMENT.refusal(
           "The cluster runs Flink %s, and this hudijoin needs Flink %s.".formatted(found, needed),
           "give a cluster of Flink %s, or run the job embedded.".formatted(needed));
     }
@@ -96,8 +95,7 @@ public record SessionCluster(String url) {
 
   static void requireJava(int found) {
     if (found < LEAST_JAVA || found > NEWEST_JAVA) {
-      throw new Refusal(
-          Cause.ENVIRONMENT,
+      throw Cause.ENVIRONMENT.refusal(
           "The cluster runs on Java %d, and the job needs Java 17 or 21.".formatted(found),
           "start the cluster with one of those, as in the image flink:2.2-java17.");
     }
@@ -106,8 +104,7 @@ public record SessionCluster(String url) {
   static void requireScheduler(Map<String, String> settings) {
     if (!settings.getOrDefault("jobmanager.scheduler", "default").equalsIgnoreCase("default")
         || settings.containsKey("scheduler-mode")) {
-      throw new Refusal(
-          Cause.ENVIRONMENT,
+      throw Cause.ENVIRONMENT.refusal(
           "The cluster's scheduler changes a job's parallelism, and this job's is fixed for a run.",
           "remove jobmanager.scheduler and scheduler-mode from its config.yaml.");
     }
@@ -115,8 +112,7 @@ public record SessionCluster(String url) {
 
   /** The job brings its own clients for its tables, but Flink writes the checkpoints. */
   static Refusal lacksFileSystem(JobDescription job) {
-    return new Refusal(
-        Cause.ENVIRONMENT,
+    return Cause.ENVIRONMENT.refusal(
         "The cluster cannot write checkpoints to %s, since it has no client for that."
             .formatted(job.state()),
         job.state().startsWith("hdfs:")
@@ -136,8 +132,7 @@ public record SessionCluster(String url) {
         return Json.parse(new String(in.readAllBytes(), StandardCharsets.UTF_8), JsonNode.class);
       }
     } catch (IOException | UncheckedIOException e) {
-      throw new Refusal(
-          Cause.UNREACHABLE,
+      throw Cause.UNREACHABLE.refusal(
           "No Flink cluster answers at %s%s: %s".formatted(url, page, Failures.root(e)),
           "give the address of the job manager's web UI, as in http://flink:8081.");
     }

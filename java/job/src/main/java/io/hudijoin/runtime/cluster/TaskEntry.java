@@ -3,7 +3,6 @@ package io.hudijoin.runtime.cluster;
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.Fence;
 import io.hudijoin.storage.fencing.Lease;
@@ -59,8 +58,7 @@ public final class TaskEntry implements StateBackendFactory<StateBackend> {
   static void requireFitJvm() {
     if (!ZoneId.systemDefault().normalized().equals(ZoneOffset.UTC)
         || !Charset.defaultCharset().equals(StandardCharsets.UTF_8)) {
-      throw new Refusal(
-          Cause.ENVIRONMENT,
+      throw Cause.ENVIRONMENT.refusal(
           "A JVM of the cluster runs in %s with %s, and the job needs UTC and UTF-8."
               .formatted(ZoneId.systemDefault(), Charset.defaultCharset()),
           "add -Duser.timezone=UTC -Dfile.encoding=UTF-8 to env.java.opts.all in the cluster's"

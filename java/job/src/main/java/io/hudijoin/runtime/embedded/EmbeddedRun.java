@@ -73,7 +73,7 @@ public final class EmbeddedRun implements JobHost {
     metrics.ifPresent(each -> each.add(described.name(), monitor));
     settings = FlinkSettings.embedded(record);
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-    Composer.compose(env, record);
+    Composer.compose(env, record, false);
     JobGraph graph = env.getStreamGraph().getJobGraph();
     job = graph.getJobID();
     cluster = new LocalCluster(settings, described.parallelism(), metrics);

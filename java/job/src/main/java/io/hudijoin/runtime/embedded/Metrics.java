@@ -2,7 +2,6 @@ package io.hudijoin.runtime.embedded;
 
 import io.hudijoin.deployment.Launch;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.status.JobMonitor;
 import io.hudijoin.status.Lag;
 import io.hudijoin.status.Progress;
@@ -15,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.metrics.prometheus.AbstractPrometheusReporter;
+import org.apache.flink.util.function.CheckedSupplier;
 
 /**
  * Flink's Prometheus reporter on an address of our choice; as it comes, it binds all interfaces.
@@ -29,8 +29,7 @@ public final class Metrics extends AbstractPrometheusReporter {
     try {
       server = new HTTPServer(new InetSocketAddress(address.host(), address.port()), served, true);
     } catch (IOException e) {
-      throw new Refusal(
-          Cause.ENVIRONMENT,
+      throw Cause.ENVIRONMENT.refusal(
           "Metrics cannot be served on %s, port %d: %s."
               .formatted(address.host(), address.port(), e.getMessage()),
           "give a free port, and an address of this machine.");
@@ -84,10 +83,7 @@ public final class Metrics extends AbstractPrometheusReporter {
 
   /** Flink shows it only to its own package. */
   private CollectorRegistry registry() {
-    try {
-      return (CollectorRegistry) FieldUtils.readField(this, "registry", true);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
+    return (CollectorRegistry)
+        CheckedSupplier.unchecked(() -> FieldUtils.readField(this, "registry", true)).get();
   }
 }

@@ -3,6 +3,7 @@ package io.hudijoin.sink.hudi;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import org.slf4j.LoggerFactory;
 final class CommitProtocol {
   private static final Logger LOG = LoggerFactory.getLogger(CommitProtocol.class);
 
+  private final TableInfo table;
   private final String name;
   private final Timeline timeline;
   private final List<Committable> held = new ArrayList<>();
@@ -37,6 +39,7 @@ final class CommitProtocol {
    * @param commits how many the table had by then
    */
   CommitProtocol(TableSpec table, long checkpoint, Iterable<Committable> saved, long commits) {
+    this.table = table.info();
     name = table.name();
     timeline = new Timeline(table);
     last = timeline.last();
@@ -92,21 +95,19 @@ final class CommitProtocol {
 
   private void commit(Commit commit, List<String> stats) {
     if (!timeline.last(last).equals(last)) {
-      throw new Refusal(
-              Cause.STORAGE,
-              "Table %s no longer ends at commit %d, where this run left it. Another tool has changed it."
-                  .formatted(name, last.sequence()),
-              "keep that tool away from the table, and " + Refusal.rebuild(List.of(name)))
-          .about(name);
+      throw table.refusal(
+          Cause.STORAGE,
+          "Table %s no longer ends at commit %d, where this run left it. Another tool has changed it."
+              .formatted(name, last.sequence()),
+          "keep that tool away from the table, and " + Refusal.rebuild(List.of(name)));
     }
     List<String> pending = timeline.pending();
     if (!pending.contains(commit.instant())) {
-      throw new Refusal(
-              Cause.STORAGE,
-              "Table %s has lost the write %s, which a checkpoint covers. Another tool may have rolled it back."
-                  .formatted(name, commit.instant()),
-              Refusal.rebuild(List.of(name)))
-          .about(name);
+      throw table.refusal(
+          Cause.STORAGE,
+          "Table %s has lost the write %s, which a checkpoint covers. Another tool may have rolled it back."
+              .formatted(name, commit.instant()),
+          Refusal.rebuild(List.of(name)));
     }
     for (String dead : pending.subList(0, pending.indexOf(commit.instant()))) {
       LOG.info("Table {} rolls back the write {}, which no checkpoint covers", name, dead);

@@ -3,6 +3,7 @@ package io.hudijoin.sink.hudi;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
+import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
@@ -14,45 +15,39 @@ import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.shaded.guava31.com.google.common.collect.Iterables;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.IOUtils;
 
 /**
  * The one task of a table that commits. It also plans compactions and runs the cleaner, so that
  * neither can race a commit, and it hands the plans on.
  */
-final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
-    implements OneInputStreamOperator<Committable, CompactionPart> {
+final class CommitterOperator extends OneInputOperator<Committable, CompactionPart> {
   private static final int COMMITS_PER_CLEANING = 5;
 
   private final TableSpec table;
-  private final ProgressStore board;
+  private final ProgressStore store;
   private final String id;
   private transient ListState<Committable> saved;
   private transient ListState<CommitCount> savedCount;
   private transient CommitProtocol protocol;
   private transient Compactions compactions;
   private transient TableCleaner cleaner;
-  private transient Effort effort;
 
-  CommitterOperator(TableSpec table, ProgressStore board) {
+  CommitterOperator(TableSpec table, ProgressStore store) {
     this.table = table;
-    this.board = board;
+    this.store = store;
     id = ProgressStore.table(table.name());
   }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    effort = Effort.watch(getContainingTask().getEnvironment(), board);
+    own(Effort.watch(getContainingTask().getEnvironment(), store));
     OperatorStateStore states = context.getOperatorStateStore();
     saved = states.getListState(new ListStateDescriptor<>("written", Committable.TYPE));
     savedCount = states.getListState(new ListStateDescriptor<>("standing", CommitCount.TYPE));
     long commits = Iterables.getLast(savedCount.get(), new CommitCount(0)).commits();
     long restored = context.getRestoredCheckpointId().orElse(0);
     protocol = new CommitProtocol(table, restored, saved.get(), commits);
-    long posted = board.read(id).checkpoint();
+    long posted = store.read(id).checkpoint();
     if (posted > 0 && posted < restored) {
       // The last attempt died between that checkpoint and its note.
       post(restored);
@@ -67,8 +62,8 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
   }
 
   @Override
-  public void processElement(StreamRecord<Committable> element) {
-    protocol.hold(element.getValue());
+  protected void process(Committable files) {
+    protocol.hold(files);
   }
 
   @Override
@@ -92,28 +87,22 @@ final class CommitterOperator extends AbstractStreamOperator<CompactionPart>
     }
   }
 
-  @Override
-  public void close() throws Exception {
-    IOUtils.closeQuietly(effort);
-    super.close();
-  }
-
   private void post(long checkpoint) {
     Map<String, Long> times = protocol.committedAt().map(at -> Map.of("at", at)).orElse(Map.of());
-    board.post(id, new ProgressEntry(checkpoint, protocol.last().sequence(), times));
+    store.post(id, new ProgressEntry(checkpoint, protocol.last().sequence(), times));
   }
 
   /**
    * By a timer, which does not fire once the job is stopping. The next run then takes the plan up.
    */
   private void handOnSoon(String instant) {
-    getProcessingTimeService().registerTimer(0, time -> handOn(instant));
+    later(0, () -> handOn(instant));
   }
 
   private void handOn(String instant) {
     int parts = compactions.start();
     for (int index = 0; index < parts; index++) {
-      output.collect(new StreamRecord<>(new CompactionPart(instant, index, parts, List.of())));
+      emit(new CompactionPart(instant, index, parts, List.of()));
     }
   }
 }

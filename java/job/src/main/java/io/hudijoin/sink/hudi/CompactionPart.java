@@ -13,6 +13,5 @@ import java.util.List;
 public record CompactionPart(String instant, int index, int of, List<String> stats) {
   static final CodecType<CompactionPart> TYPE = new CodecType<>(Format.class);
 
-  /** The form on the network. */
   public static final class Format extends JsonCodec<CompactionPart> {}
 }

@@ -2,20 +2,23 @@ package io.hudijoin.sink.hudi;
 
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.write.Compactions;
+import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Pulse;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.IOUtils;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.util.Collector;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,8 +26,7 @@ import org.slf4j.LoggerFactory;
  * Runs parts of a compaction on a thread of its own, so that barriers pass meanwhile. Checkpoints
  * thus show nothing of a part that hangs, so the operator posts a note while the thread is still.
  */
-final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
-    implements OneInputStreamOperator<CompactionPart, CompactionPart> {
+final class CompactorOperator extends OneInputOperator<CompactionPart, CompactionPart> {
   private static final Logger LOG = LoggerFactory.getLogger(CompactorOperator.class);
   private static final long POLL_MILLIS = 50;
   private static final long NOTE_AFTER_MILLIS = 1000;
@@ -37,43 +39,39 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
   private transient Queue<Future<CompactionPart>> running;
   private transient long notedMillis;
 
-  CompactorOperator(TableSpec table, ProgressStore board) {
+  CompactorOperator(TableSpec table, ProgressStore store) {
     this.table = table;
-    still = board.still();
+    still = store.still();
   }
 
   @Override
   public void open() {
     thread = new StorageThread("hudijoin-compactor");
+    own(this::stopThread);
     running = new ArrayDeque<>();
     still.file(noteId()).delete();
   }
 
   @Override
-  public void processElement(StreamRecord<CompactionPart> element) {
-    CompactionPart part = element.getValue();
+  protected void process(CompactionPart part) {
     if (running.isEmpty()) {
-      pollSoon();
+      later(POLL_MILLIS, this::poll);
     }
-    running.add(CompletableFuture.supplyAsync(() -> run(part), thread));
+    running.add(CompletableFuture.supplyAsync(() -> Uncheck.apply(this::run, part), thread));
   }
 
   /**
    * Waits for the thread, which must not write on while the next attempt deletes its files. One
    * that does not end soon is fenced off and left behind.
    */
-  @Override
-  public void close() throws Exception {
-    if (thread != null) {
-      if (!thread.stop(GIVE_UP)) {
-        LOG.warn("Table {} leaves a compaction behind that hangs", table.name());
-      }
-      IOUtils.closeQuietly(() -> note(0));
+  private void stopThread() {
+    if (!thread.stop(GIVE_UP)) {
+      LOG.warn("Table {} leaves a compaction behind that hangs", table.name());
     }
-    super.close();
+    note(0);
   }
 
-  private CompactionPart run(CompactionPart part) {
+  private CompactionPart run(CompactionPart part) throws IOException {
     pulse = new Pulse();
     try {
       List<String> stats = new Compactions(table).run(part.instant(), part.index());
@@ -83,20 +81,15 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
     }
   }
 
-  private void pollSoon() {
-    getProcessingTimeService()
-        .registerTimer(
-            getProcessingTimeService().getCurrentProcessingTime() + POLL_MILLIS,
-            time -> {
-              while (!running.isEmpty() && running.peek().isDone()) {
-                output.collect(new StreamRecord<>(running.remove().get()));
-              }
-              Pulse current = pulse;
-              note(current == null ? 0 : current.stillMillis());
-              if (!running.isEmpty()) {
-                pollSoon();
-              }
-            });
+  private void poll() throws InterruptedException, ExecutionException {
+    while (!running.isEmpty() && running.peek().isDone()) {
+      emit(running.remove().get());
+    }
+    Pulse current = pulse;
+    note(current == null ? 0 : current.stillMillis());
+    if (!running.isEmpty()) {
+      later(POLL_MILLIS, this::poll);
+    }
   }
 
   /** The note's position is how long the thread has been still. It goes when the thread moves. */
@@ -111,6 +104,27 @@ final class CompactorOperator extends AbstractStreamOperator<CompactionPart>
   }
 
   private String noteId() {
-    return table.name() + "/" + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+    return table.name() + "/" + task().getIndexOfThisSubtask();
+  }
+
+  /** Completes a compaction when all of its parts have run. A table has one at a time. */
+  static final class Finisher extends ProcessFunction<CompactionPart, Void> {
+    private final TableSpec table;
+    private final List<CompactionPart> done = new ArrayList<>();
+
+    Finisher(TableSpec table) {
+      this.table = table;
+    }
+
+    @Override
+    public void processElement(CompactionPart part, Context context, Collector<Void> out) {
+      done.add(part);
+      if (done.size() == part.of()) {
+        new Compactions(table)
+            .complete(
+                part.instant(), done.stream().flatMap(each -> each.stats().stream()).toList());
+        done.clear();
+      }
+    }
   }
 }

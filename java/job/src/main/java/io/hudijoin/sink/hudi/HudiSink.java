@@ -35,7 +35,7 @@ public final class HudiSink {
       TableSpec table,
       Optional<UnseenRowDeleter> deleter,
       UnaryOperator<DataStream<BucketedChange>> aheadOfWriters,
-      ProgressStore board) {
+      ProgressStore store) {
     String id = ProgressStore.table(table.name());
     RecordKeys keys = new RecordKeys(table.info());
     CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
@@ -58,25 +58,24 @@ public final class HudiSink {
           byBucket(
               dealtOut
                   .keyBy(change -> change.place().recordKey(), Types.STRING)
-                  .flatMap(new Partitioner(table.info()), type)
-                  .name(id + " partitioner")
+                  .transform(id + " partitioner", type, new Partitioner(table.info()))
                   .uid(id + ":partitioner"));
     }
     CoordinatedOperator<BucketedChange, Committable> writer =
         new CoordinatedOperator<>(
-            new WriterOperator(table, board), context -> new InstantCoordinator(table, context));
+            new WriterOperator(table, store), context -> new InstantCoordinator(table, context));
     dealtOut
         .transform(id + " writer", Committable.TYPE, writer)
         .uid(id + ":writer")
         .global()
-        .transform(id + " committer", CompactionPart.TYPE, new CommitterOperator(table, board))
+        .transform(id + " committer", CompactionPart.TYPE, new CommitterOperator(table, store))
         .uid(id + ":committer")
         .forceNonParallel()
         .rebalance()
-        .transform(id + " compactor", CompactionPart.TYPE, new CompactorOperator(table, board))
+        .transform(id + " compactor", CompactionPart.TYPE, new CompactorOperator(table, store))
         .uid(id + ":compactor")
         .global()
-        .process(new CompactionFinisher(table), Types.VOID)
+        .process(new CompactorOperator.Finisher(table), Types.VOID)
         .name(id + " finisher")
         .uid(id + ":finisher")
         .forceNonParallel();

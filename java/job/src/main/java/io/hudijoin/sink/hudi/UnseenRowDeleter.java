@@ -5,6 +5,7 @@ import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.read.TableReader;
 import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
@@ -13,12 +14,8 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
-import org.apache.flink.util.IOUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,8 +27,7 @@ import org.slf4j.LoggerFactory;
  * from then on. When the table holds that checkpoint, a row that is older than the refill and not
  * among those keys is deleted. It saves nothing, since sweeping twice is harmless.
  */
-public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChange>
-    implements OneInputStreamOperator<BucketedChange, BucketedChange> {
+public final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedChange> {
   private static final Logger LOG = LoggerFactory.getLogger(UnseenRowDeleter.class);
   private static final int ROWS_PER_SLICE = 5000;
   private static final long PAUSE_MILLIS = 2;
@@ -48,7 +44,7 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
   private final TableSpec table;
   private final String since;
   private final CatchUp loaded;
-  private final ProgressStore board;
+  private final ProgressStore store;
   private transient Phase phase;
   private transient long awaited;
   private transient Set<String> passed;
@@ -60,11 +56,11 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
    *
    * @param since the latest time on the table's timeline before the refill
    */
-  public UnseenRowDeleter(TableSpec table, String since, CatchUp loaded, ProgressStore board) {
+  public UnseenRowDeleter(TableSpec table, String since, CatchUp loaded, ProgressStore store) {
     this.table = table;
     this.since = since;
     this.loaded = loaded;
-    this.board = board;
+    this.store = store;
   }
 
   /** The id under which it posts position 0, with the checkpoint that holds its last delete. */
@@ -72,22 +68,23 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
     return "sweep:" + table;
   }
 
-  public static boolean isDone(ProgressStore board, String table) {
-    return !board.read(id(table)).equals(ProgressEntry.NONE);
+  public static boolean isDone(ProgressStore store, String table) {
+    return !store.read(id(table)).equals(ProgressEntry.NONE);
   }
 
   @Override
   public void open() {
-    phase = isDone(board, table.name()) ? Phase.DONE : Phase.LOADING;
+    phase = isDone(store, table.name()) ? Phase.DONE : Phase.LOADING;
     deletes = CloseableIterator.empty();
+    own(() -> deletes.close());
   }
 
   @Override
-  public void processElement(StreamRecord<BucketedChange> element) {
+  protected void process(BucketedChange change) {
     if (passed != null) {
-      passed.add(element.getValue().place().recordKey());
+      passed.add(change.place().recordKey());
     }
-    output.collect(element);
+    emit(change);
   }
 
   @Override
@@ -97,10 +94,10 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
       awaited = checkpoint;
       passed = new HashSet<>();
     } else if (phase == Phase.COMMITTING
-        && board.read(ProgressStore.table(table.name())).checkpoint() >= awaited) {
+        && store.read(ProgressStore.table(table.name())).checkpoint() >= awaited) {
       LOG.info("Table {} deletes the rows that its refill has not written", table.name());
       phase = Phase.SWEEPING;
-      sweepSoon();
+      later(PAUSE_MILLIS, this::sweep);
     } else if (phase == Phase.SWEPT) {
       phase = Phase.SAVING;
       awaited = checkpoint;
@@ -112,13 +109,8 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
     super.notifyCheckpointComplete(checkpoint);
     if (phase == Phase.SAVING && checkpoint >= awaited) {
       phase = Phase.DONE;
-      board.post(id(table.name()), new ProgressEntry(checkpoint, 0, Map.of()));
+      store.post(id(table.name()), new ProgressEntry(checkpoint, 0, Map.of()));
     }
-  }
-
-  private void sweepSoon() {
-    long now = getProcessingTimeService().getCurrentProcessingTime();
-    getProcessingTimeService().registerTimer(now + PAUSE_MILLIS, time -> sweep());
   }
 
   /** A slice at a time, so that changes and barriers pass. */
@@ -129,7 +121,7 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
           .next()
           .map(delete -> new BucketedChange(keys.place(delete), Rows.bytes(delete)))
           .filter(delete -> !passed.contains(delete.place().recordKey()))
-          .ifPresent(delete -> output.collect(new StreamRecord<>(delete)));
+          .ifPresent(this::emit);
     }
     if (!deletes.hasNext()) {
       deletes.close();
@@ -142,12 +134,6 @@ public final class UnseenRowDeleter extends AbstractStreamOperator<BucketedChang
       }
       deletes = new TableReader(table).unwrittenSince(since, nextBucket++, newest);
     }
-    sweepSoon();
-  }
-
-  @Override
-  public void close() throws Exception {
-    IOUtils.closeQuietly(deletes);
-    super.close();
+    later(PAUSE_MILLIS, this::sweep);
   }
 }

@@ -3,6 +3,7 @@ package io.hudijoin.sink.hudi;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.TableWriter;
+import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressStore;
 import java.util.Collections;
@@ -13,19 +14,14 @@ import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.SerializedValue;
 
 /** Writes the changes of its buckets, ahead of each barrier or when its buffer is full. */
-final class WriterOperator extends AbstractStreamOperator<Committable>
-    implements OneInputStreamOperator<BucketedChange, Committable> {
+final class WriterOperator extends OneInputOperator<BucketedChange, Committable> {
   private static final long POLL_MILLIS = 50;
 
   private final TableSpec table;
-  private final ProgressStore board;
+  private final ProgressStore store;
   private transient TableWriter writer;
   private transient ListState<Committable> lastInstants;
   private transient Effort effort;
@@ -36,9 +32,9 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
 
   private boolean mayWrite;
 
-  WriterOperator(TableSpec table, ProgressStore board) {
+  WriterOperator(TableSpec table, ProgressStore store) {
     this.table = table;
-    this.board = board;
+    this.store = store;
     mayWrite = !table.info().layout().copyOnWrite();
   }
 
@@ -53,13 +49,7 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
   @Override
   public void open() {
     writer = new TableWriter(table);
-    effort = Effort.watch(getContainingTask().getEnvironment(), board);
-  }
-
-  @Override
-  public void close() throws Exception {
-    IOUtils.closeQuietly(effort);
-    super.close();
+    effort = own(Effort.watch(getContainingTask().getEnvironment(), store));
   }
 
   @Override
@@ -68,8 +58,7 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
   }
 
   @Override
-  public void processElement(StreamRecord<BucketedChange> element) throws Exception {
-    BucketedChange change = element.getValue();
+  protected void process(BucketedChange change) throws Exception {
     writer.add(change.partition(), change.place(), change.row());
     if (writer.isFull()) {
       flush();
@@ -95,8 +84,7 @@ final class WriterOperator extends AbstractStreamOperator<Committable>
             .get();
     String instant = InstantCoordinator.instant(answer);
     wrote(instant);
-    output.collect(
-        new StreamRecord<>(new Committable(lastCheckpoint, instant, writer.flush(instant))));
+    emit(new Committable(lastCheckpoint, instant, writer.flush(instant)));
   }
 
   private void wrote(String instant) {

@@ -30,8 +30,7 @@ public final class HudiSourceKind implements SourceKind {
   public void requireContinuous(Plan.Table table, ProgressStore progress) {
     for (HudiScan scan : table.nodes(HudiScan.class)) {
       if (scan.writer() == null && hasMissedCommits(scan, progress)) {
-        throw new Refusal(
-            Cause.HISTORY_LOST,
+        throw Cause.HISTORY_LOST.refusal(
             "Table %s has fallen too far behind %s, whose next commit has been archived."
                 .formatted(table.name(), scan.path()),
             Refusal.refill(List.of(table.name())));

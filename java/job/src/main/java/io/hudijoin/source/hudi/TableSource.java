@@ -1,7 +1,6 @@
 package io.hudijoin.source.hudi;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableSpec;
 import java.nio.charset.StandardCharsets;
@@ -59,10 +58,7 @@ interface TableSource<S extends SourceSplit> extends Source<RowData, S, S[]> {
     @Override
     public T deserialize(int version, byte[] bytes) {
       if (version != getVersion()) {
-        throw new Refusal(
-            Cause.LATER_FORMAT,
-            "A read position has version " + version + ", which a newer hudijoin wrote.",
-            "upgrade hudijoin.");
+        throw Refusal.laterFormat("A read position of version " + version);
       }
       return Json.parse(new String(bytes, StandardCharsets.UTF_8), type);
     }

@@ -23,8 +23,6 @@ import org.apache.flink.types.RowKind;
  */
 public final class UniqueKeys extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<RowData, RowData> {
-  private static final long serialVersionUID = 1L;
-
   /** When a key came: with which view, and in which attempt, since the next may repeat a view. */
   public record Arrival(long view, long attempt) {}
 

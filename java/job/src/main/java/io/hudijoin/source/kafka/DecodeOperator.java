@@ -1,6 +1,7 @@
 package io.hudijoin.source.kafka;
 
 import io.hudijoin.codec.CodecType;
+import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.plan.Node;
 import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.progress.ProgressEntry;
@@ -10,25 +11,19 @@ import io.hudijoin.source.kafka.versions.Decoder;
 import io.hudijoin.source.kafka.versions.PartitionHistory;
 import io.hudijoin.source.kafka.versions.Version;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.OutputTag;
 
 /** Sends versions and rejects to side outputs. The main output is progress. */
-public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
-    implements OneInputStreamOperator<Received, CounterUpdate> {
+public final class DecodeOperator extends OneInputOperator<Received, CounterUpdate> {
   static final OutputTag<Version> VERSIONS =
       new OutputTag<>("versions", new CodecType<>(Version.Format.class));
   public static final OutputTag<RowData> REJECTS =
@@ -40,15 +35,13 @@ public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
   public static final String SKIPPED = "skipped";
   public static final String LATE = "late";
 
-  private static final long serialVersionUID = 1L;
-
   private final Node.KafkaScan scan;
   private final SkipGuard skips;
   private final Map<Integer, Long> offsets = new HashMap<>();
   private final Map<String, Long> counts = new HashMap<>();
   private transient Decoder decoder;
   private transient Rejects rejects;
-  private transient ListState<PartitionHistory.Saved> histories;
+  private transient ListState<PartitionHistory> histories;
 
   DecodeOperator(Node.KafkaScan scan, SkipGuard skips) {
     this.scan = scan;
@@ -62,17 +55,17 @@ public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
     var type = new CodecType<>(PartitionHistory.Format.class);
     OperatorStateStore states = context.getOperatorStateStore();
     histories = states.getUnionListState(new ListStateDescriptor<>("histories", type));
-    StreamSupport.stream(histories.get().spliterator(), false)
-        .sorted(Comparator.comparingLong(PartitionHistory.Saved::offset))
-        .forEach(saved -> decoder.histories().put(saved.partition(), new PartitionHistory(saved)));
+    for (PartitionHistory saved : histories.get()) {
+      decoder.histories.merge(
+          saved.partition, saved, (one, other) -> one.offset > other.offset ? one : other);
+    }
 
-    skips.open(decoder.histories());
+    skips.open(decoder.histories);
     rejects = new Rejects(scan);
   }
 
   @Override
-  public void processElement(StreamRecord<Received> element) {
-    Received record = element.getValue();
+  protected void process(Received record) {
     skips.reach(record);
     offsets.put(record.partition(), record.offset() + 1);
     counts.merge(RECORDS, 1L, Long::sum);
@@ -81,27 +74,27 @@ public final class DecodeOperator extends AbstractStreamOperator<CounterUpdate>
       versions = decoder.decode(record);
     } catch (BadRecord bad) {
       RowData row = rejects.admit(rejects.row(record, bad.getMessage()));
-      output.collect(REJECTS, new StreamRecord<>(row));
+      emit(REJECTS, row);
       counts.merge(REJECTED, 1L, Long::sum);
       return;
     }
     if (versions.isEmpty()) {
       counts.merge(SKIPPED, 1L, Long::sum);
     }
-    versions.forEach(version -> output.collect(VERSIONS, new StreamRecord<>(version)));
+    versions.forEach(version -> emit(VERSIONS, version));
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
     skips.requireNoDeleteLost();
     counts.putAll(ProgressEntry.marks(offsets));
-    output.collect(new StreamRecord<>(new CounterUpdate(0, Map.copyOf(counts))));
+    emit(new CounterUpdate(0, Map.copyOf(counts)));
     counts.clear();
     offsets.clear();
   }
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    histories.update(decoder.histories().values().stream().map(PartitionHistory::saved).toList());
+    histories.update(decoder.histories.values().stream().map(PartitionHistory::copy).toList());
   }
 }

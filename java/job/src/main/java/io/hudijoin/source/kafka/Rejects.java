@@ -2,7 +2,6 @@ package io.hudijoin.source.kafka;
 
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Rows;
 import org.apache.flink.table.data.RowData;
@@ -46,7 +45,7 @@ public final class Rejects {
       String fix =
           "correct the format's options, or name a table for such records in rejects= (in a"
               + " script, 'hudijoin.rejects'), and submit again. No record has been passed over.";
-      throw new Refusal(Cause.BAD_ROW, found, fix).about(topic.topic());
+      throw Cause.BAD_ROW.refusal(found, fix).about(topic.topic());
     }
     return row;
   }

@@ -85,7 +85,7 @@ public final class TopicClient implements AutoCloseable {
       String found =
           "The topic %s at %s is not the one that the job has read, but another of that name."
               .formatted(name, topic.servers());
-      throw new Refusal(Cause.SOURCE_REPLACED, found, Refusal.START_OVER).about(name);
+      throw Cause.SOURCE_REPLACED.refusal(found, Refusal.START_OVER).about(name);
     }
     for (Map.Entry<Integer, Long> first : beginnings().entrySet()) {
       long needed = read.applyAsLong(first.getKey());
@@ -94,7 +94,7 @@ public final class TopicClient implements AutoCloseable {
             "Kafka has deleted the offsets %d to %d of partition %d of the topic %s before the job read them."
                 .formatted(needed, first.getValue() - 1, first.getKey(), name);
         String fix = "keep records for longer, and " + Refusal.START_OVER;
-        throw new Refusal(Cause.HISTORY_LOST, found, fix).about(name);
+        throw Cause.HISTORY_LOST.refusal(found, fix).about(name);
       }
     }
   }
@@ -290,7 +290,7 @@ public final class TopicClient implements AutoCloseable {
   }
 
   static Refusal stopped() {
-    return new Refusal(Cause.RUN_STATE, "The job has been stopped.", "submit it again.");
+    return Cause.RUN_STATE.refusal("The job has been stopped.", "submit it again.");
   }
 
   private <T> T asking(Callable<T> call) {
@@ -315,17 +315,15 @@ public final class TopicClient implements AutoCloseable {
       root = cause;
       if (cause instanceof UnknownTopicOrPartitionException) {
         String found = where + " has no topic " + name + ".";
-        return new Refusal(Cause.TABLE_MISSING, found, "check its name, or create it.");
+        return Cause.TABLE_MISSING.refusal(found, "check its name, or create it.");
       } else if (cause instanceof TimeoutException) {
-        return new Refusal(
-            Cause.UNREACHABLE,
+        return Cause.UNREACHABLE.refusal(
             where + " gave no answer in " + PATIENCE.toSeconds() + " s.",
             "check the address, the broker's advertised.listeners and the property"
                 + " security.protocol.");
       } else if (cause instanceof AuthenticationException
           || cause instanceof AuthorizationException) {
-        return new Refusal(
-            Cause.ACCESS_DENIED,
+        return Cause.ACCESS_DENIED.refusal(
             where + " refuses the job: " + cause.getMessage(),
             "check the properties for SASL and TLS, and allow the user to describe and read the"
                 + " topic.");

@@ -1,12 +1,8 @@
 package io.hudijoin.source.mysql;
 
-import io.hudijoin.codec.Codec;
 import io.hudijoin.codec.CodecType;
-import io.hudijoin.codec.Wire;
+import io.hudijoin.codec.WireCodec;
 import io.hudijoin.progress.ProgressEntry;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.util.Arrays;
 
 /**
@@ -32,19 +28,5 @@ public record Captured(int table, byte[] row, long position) {
         : IN_ORDER;
   }
 
-  /** The form on the network. */
-  public static final class Format implements Codec<Captured> {
-    @Override
-    public void write(Captured captured, DataOutput out) throws IOException {
-      Wire.writeCount(captured.table - FOR_CASCADES, out);
-      Wire.writeBytes(captured.row, out);
-      out.writeLong(captured.position);
-    }
-
-    @Override
-    public Captured read(DataInput in) throws IOException {
-      return new Captured(
-          (int) Wire.readCount(in) + FOR_CASCADES, Wire.readBytes(in), in.readLong());
-    }
-  }
+  public static final class Format extends WireCodec<Captured> {}
 }

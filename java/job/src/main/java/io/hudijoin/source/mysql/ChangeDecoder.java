@@ -24,8 +24,6 @@ import org.apache.kafka.connect.source.SourceRecord;
 
 /** Turns Debezium's events into upserts, deletes, heartbeats and messages for the cascades. */
 final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
-  private static final long serialVersionUID = 1L;
-
   private final Selection.Spec spec;
   private transient Selection selection;
   private transient Map<TableId, Target> targets;

@@ -93,7 +93,7 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
     PendingSplitsState chunks = enumerator.snapshotState(checkpoint);
     boolean handedOver = ((HybridPendingSplitsState) chunks).isBinlogSplitAssigned();
     if (!handedOver) {
-      source.bookmark().post(origin.getStartingOffset());
+      source.post(origin.getStartingOffset());
     }
     return new State(handedOver ? null : origin, chunks);
   }

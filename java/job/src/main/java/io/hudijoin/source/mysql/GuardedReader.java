@@ -81,7 +81,7 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     List<MySqlSplit> splits = reader.snapshotState(checkpoint);
     splits.stream()
         .filter(MySqlSplit::isBinlogSplit)
-        .forEach(split -> source.bookmark().post(split.asBinlogSplit().getStartingOffset()));
+        .forEach(split -> source.post(split.asBinlogSplit().getStartingOffset()));
     return splits;
   }
 

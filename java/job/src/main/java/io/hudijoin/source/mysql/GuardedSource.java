@@ -2,12 +2,12 @@ package io.hudijoin.source.mysql;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.Secret;
-import io.hudijoin.source.mysql.binlog.Bookmark;
 import io.hudijoin.source.mysql.binlog.ResumePoint;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.Tls;
 import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
+import io.hudijoin.storage.Location;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -36,7 +36,8 @@ record GuardedSource(
     Secret password,
     int readers,
     Selection.Spec spec,
-    Bookmark bookmark)
+    String serverUuid,
+    Location bookmark)
     implements Source<Captured, MySqlSplit, GuardedEnumerator.State> {
 
   private static final int LOWEST_SERVER_ID = 1_000_000;
@@ -77,7 +78,11 @@ record GuardedSource(
   }
 
   void requireAvailable(BinlogOffset offset) {
-    ResumePoint.of(bookmark.serverUuid(), offset).requireAvailable(login, password.reveal());
+    ResumePoint.of(serverUuid, offset).requireAvailable(login, password.reveal());
+  }
+
+  void post(BinlogOffset offset) {
+    Json.write(bookmark, ResumePoint.of(serverUuid, offset));
   }
 
   MySqlSource<Captured> unguarded() {

@@ -1,9 +1,9 @@
 package io.hudijoin.source.mysql;
 
+import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.Secret;
 import io.hudijoin.error.Findings;
-import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CounterUpdate;
@@ -15,7 +15,7 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.source.Copies;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.SourceKind;
-import io.hudijoin.source.mysql.binlog.Bookmark;
+import io.hudijoin.source.mysql.binlog.ResumePoint;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.flink.CascadeHost;
 import io.hudijoin.source.mysql.cascade.flink.KeyMirrors;
@@ -23,6 +23,7 @@ import io.hudijoin.source.mysql.history.CurrentDefinitions;
 import io.hudijoin.source.mysql.preflight.BinlogEnd;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.MySqlReader;
+import io.hudijoin.storage.Location;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -79,9 +80,8 @@ public final class MySqlSourceHandle implements SourceHandle {
     findings.passes(() -> MySqlReader.requireDistinctKeys(server, password, resumes));
     if (resumes) {
       // A run asks again as it starts.
-      Bookmark bookmark = new Bookmark(progress, id(), server.uuid());
-      findings.passes(
-          () -> bookmark.read().ifPresent(at -> at.requireAvailable(Login.of(server), password)));
+      Json.read(ResumePoint.bookmark(progress, id()), ResumePoint.class)
+          .ifPresent(at -> findings.passes(() -> at.requireAvailable(Login.of(server), password)));
     }
   }
 
@@ -90,22 +90,10 @@ public final class MySqlSourceHandle implements SourceHandle {
     resumes = run.resumes().test(id());
   }
 
+  /** The changes must be partitioned by key next, to keep a row in order. */
   @Override
   public Map<MySqlScan, DataStream<RowData>> stream(
       StreamExecutionEnvironment env, String jobId, boolean onCluster) {
-    return stream(env, jobId, onCluster, Plan.Table::forWriting);
-  }
-
-  /**
-   * The changes must be partitioned by key next, to keep a row in order.
-   *
-   * @param written the Hudi table of each of the plan's tables
-   */
-  public Map<MySqlScan, DataStream<RowData>> stream(
-      StreamExecutionEnvironment env,
-      String jobId,
-      boolean onCluster,
-      Function<Plan.Table, TableSpec> written) {
     String id = id();
     Selection.Spec spec = spec();
     ProgressEntry last = progress.read(id);
@@ -117,12 +105,13 @@ public final class MySqlSourceHandle implements SourceHandle {
     }
     Login login = Login.of(planned);
     Secret secret = new Secret(jobId + id, password, onCluster);
-    Bookmark bookmark = new Bookmark(progress, id, planned.uuid());
+    Location bookmark = ResumePoint.bookmark(progress, id);
     GuardedSource source =
-        new GuardedSource(jobId + id, login, secret, env.getParallelism(), spec, bookmark);
+        new GuardedSource(
+            jobId + id, login, secret, env.getParallelism(), spec, planned.uuid(), bookmark);
     DataStream<Captured> captured =
         env.fromSource(source, WatermarkStrategy.noWatermarks(), id, Captured.TYPE).uid(id);
-    KeyMirrors mirrors = KeyMirrors.of(scans, plan, written, progress);
+    KeyMirrors mirrors = KeyMirrors.of(scans, plan, progress);
     CascadeHost.Setup cascades =
         new CascadeHost.Setup(spec, login, secret, mirrors, progress, id, !resumes);
     SingleOutputStreamOperator<CounterUpdate> split =

@@ -7,7 +7,6 @@ import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Findings;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.source.SourceKind;
 import io.hudijoin.source.mysql.preflight.MySqlDiscovery;
 import io.hudijoin.source.mysql.server.Login;
@@ -19,7 +18,7 @@ import java.util.Map;
 public final class MySqlSourceKind implements SourceKind {
   @Override
   public JobDescription discover(JobDefinition job, Credentials credentials, Findings findings) {
-    return MySqlDiscovery.discover(job, credentials, findings);
+    return new MySqlDiscovery(credentials, findings).discover(job);
   }
 
   /** Another server's binlog has other positions. */
@@ -29,14 +28,12 @@ public final class MySqlSourceKind implements SourceKind {
       Login login = Login.of(described);
       try (ServerLookups server = new ServerLookups(login, secrets.get(described.id()))) {
         if (!server.uuid().equals(described.uuid())) {
-          throw new Refusal(
-              Cause.SOURCE_REPLACED,
+          throw Cause.SOURCE_REPLACED.refusal(
               "MySQL at %s is another server than when the bundle was made.".formatted(login),
               "run `hudijoin check`, and make the bundle again.");
         }
       } catch (IllegalStateException e) {
-        throw new Refusal(
-            Cause.UNREACHABLE,
+        throw Cause.UNREACHABLE.refusal(
             "MySQL at %s cannot be used: %s".formatted(login, Failures.root(e)),
             "check that the cluster reaches it, and the password in the job manager's"
                 + " environment.");

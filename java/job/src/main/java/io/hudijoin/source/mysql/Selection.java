@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Says of any table of a server what the job reads from it. One can feed several streams. */
-public final class Selection {
+public record Selection(Spec spec, CascadeGraph snapshotGraph, List<Predicate<TableName>> feeds) {
   /** Debezium's setting that holds the {@link Spec}, for the classes that Flink CDC creates. */
   static final String SETTING = "database.hudijoin";
 
@@ -50,27 +50,20 @@ public final class Selection {
     }
   }
 
-  private final Spec spec;
-  private final CascadeGraph snapshotGraph;
-  private final List<Predicate<TableName>> feeds;
-
   public Selection(Spec spec) {
-    this.spec = spec;
-    snapshotGraph = Json.parse(spec.snapshotGraph, CascadeGraph.class);
-    feeds =
-        spec.tables.stream()
-            .map(each -> TableName.matching(each.databases(), each.tables(), spec.caseless))
-            .toList();
+    this(spec, Json.parse(spec.snapshotGraph, CascadeGraph.class), feeds(spec));
+  }
+
+  private static List<Predicate<TableName>> feeds(Spec spec) {
+    return spec.tables.stream()
+        .map(each -> TableName.matching(each.databases(), each.tables(), spec.caseless))
+        .toList();
   }
 
   /** A reader's connection has its settings without their prefix. */
   public static Selection of(Configuration settings) {
     String json = settings.getString(SETTING, settings.getString("hudijoin"));
     return PARSED.computeIfAbsent(json, any -> new Selection(Json.parse(json, Spec.class)));
-  }
-
-  public Spec spec() {
-    return spec;
   }
 
   /** One spelling for all that the server takes for the same table. */
@@ -112,10 +105,6 @@ public final class Selection {
 
   public List<UsedColumn> used(TableName table) {
     return captured(table).stream().flatMap(each -> each.used().stream()).distinct().toList();
-  }
-
-  public CascadeGraph snapshotGraph() {
-    return snapshotGraph;
   }
 
   /** The used columns, and those that cascades need. */

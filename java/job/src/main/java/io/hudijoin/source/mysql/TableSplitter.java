@@ -1,5 +1,6 @@
 package io.hudijoin.source.mysql;
 
+import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressEntry;
@@ -14,21 +15,15 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamUtils;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 
 /**
  * Sends each change of a server to its table's side output, and with them those of its cascades.
  * The main output is progress: rows of the snapshot per table, and the binlog position.
  */
-final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
-    implements OneInputStreamOperator<Captured, CounterUpdate> {
-  private static final long serialVersionUID = 1L;
+final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
   private static final long TICK_MILLIS = 1000;
   private static final long WORK_MILLIS = 50;
 
@@ -38,7 +33,6 @@ final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
   private transient List<Rows> rows;
   private transient long[] loaded;
   private transient boolean inBinlog;
-  private transient AutoCloseable effort;
 
   /** Null in all tasks but the one that has the key of the binlog. */
   private transient CascadeHost cascades;
@@ -64,22 +58,21 @@ final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
     tags = tables.stream().map(TableSplitter::tag).toList();
     rows = tables.stream().map(table -> new Rows(table.schema().columns())).toList();
     loaded = new long[tables.size()];
-    if (CascadeHost.belongsIn(getRuntimeContext().getTaskInfo())) {
-      effort = Effort.watch(getContainingTask().getEnvironment(), setup.board());
-      cascades = new CascadeHost(setup, getKeyedStateBackend(), this::put);
+    if (CascadeHost.belongsIn(task())) {
+      own(Effort.watch(getContainingTask().getEnvironment(), setup.store()));
+      cascades = own(new CascadeHost(setup, getKeyedStateBackend(), this::put));
     }
-    schedule(TICK_MILLIS, this::tick);
+    later(TICK_MILLIS, this::tick);
   }
 
   @Override
-  public void processElement(StreamRecord<Captured> element) {
-    Captured change = element.getValue();
+  protected void process(Captured change) {
     if (change.position() != ProgressEntry.IN_SNAPSHOT) {
       if (!inBinlog) {
         inBinlog = true;
         // Tells the taps of verify that this is the task which the binlog passes through.
         output.emitWatermark(new Watermark(0));
-        schedule(WORK_MILLIS, this::work);
+        later(WORK_MILLIS, this::work);
       }
       cascades.advance(change.position());
     }
@@ -94,35 +87,24 @@ final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
     if (cascades != null) {
       Map<String, Long> owing = Map.of(ProgressEntry.OWING, cascades.save(checkpoint));
-      output.collect(new StreamRecord<>(new CounterUpdate(ProgressEntry.IN_SNAPSHOT, owing)));
+      emit(new CounterUpdate(ProgressEntry.IN_SNAPSHOT, owing));
     }
     report();
   }
 
-  @Override
-  public void close() throws Exception {
-    IOUtils.closeAllQuietly(cascades, effort);
-    super.close();
-  }
-
   private void put(byte[] row, int table) {
-    output.collect(tags.get(table), new StreamRecord<>(rows.get(table).view(row)));
+    emit(tags.get(table), rows.get(table).view(row));
     loaded[table] += inBinlog ? 0 : 1;
-  }
-
-  private void schedule(long millis, Runnable action) {
-    long now = getProcessingTimeService().getCurrentProcessingTime();
-    getProcessingTimeService().registerTimer(now + millis, time -> action.run());
   }
 
   private void tick() {
     report();
-    schedule(TICK_MILLIS, this::tick);
+    later(TICK_MILLIS, this::tick);
   }
 
   /** The pause between two steps lets the binlog and checkpoints through. */
   private void work() {
-    schedule(cascades.work() ? WORK_MILLIS / 10 : WORK_MILLIS, this::work);
+    later(cascades.work() ? WORK_MILLIS / 10 : WORK_MILLIS, this::work);
   }
 
   private void report() {
@@ -135,6 +117,6 @@ final class TableSplitter extends AbstractStreamOperator<CounterUpdate>
       counts.put(CascadeHost.STEPS, cascades.takeSteps());
     }
     long position = cascades == null ? ProgressEntry.IN_SNAPSHOT : cascades.complete();
-    output.collect(new StreamRecord<>(new CounterUpdate(position, counts)));
+    emit(new CounterUpdate(position, counts));
   }
 }

@@ -43,8 +43,12 @@ final class InputBuilder {
   private final QueryResolver resolver;
   private final List<Field> key;
   private final Value ordering;
-  private final List<Declaration.Table> sources = new ArrayList<>();
-  private boolean ordered;
+
+  /** The tables that have been read, from left to right. */
+  final List<Declaration.Table> sources = new ArrayList<>();
+
+  /** Whether the sink's ordering column has been of use. */
+  boolean ordered;
 
   /**
    * @param key what fills each column of the sink's key
@@ -61,16 +65,6 @@ final class InputBuilder {
     this.resolver = resolver;
     this.key = key;
     this.ordering = ordering;
-  }
-
-  /** The tables that have been read, from left to right. */
-  List<Declaration.Table> sources() {
-    return sources;
-  }
-
-  /** Whether the sink's ordering column has been of use. */
-  boolean hasOrderedTopic() {
-    return ordered;
   }
 
   /**

@@ -55,7 +55,7 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
       columns.add(new Declaration.Field(column.name(), column.line(), column.type(), from));
       items.add(builder.item(column.name(), value, line));
     }
-    if (!builder.hasOrderedTopic()) {
+    if (!builder.ordered) {
       sink.noteUnusedOrdering();
     }
     noteColumns(table, sink.key());
@@ -63,7 +63,7 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
       script.notice(line, "'table.local-time-zone' is ignored: no value depends on it.");
     }
     var declared = new Declaration.Table(table.name(), table.line(), columns, sink.key(), false);
-    var declaration = new Declaration(script.file(), line, declared, builder.sources());
+    var declaration = new Declaration(script.file(), line, declared, builder.sources);
     return new Insert(table, sink, new Select(rows, items), declaration);
   }
 

@@ -9,27 +9,17 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The script that is being read, and the logins, checks and notices that it has given rise to. */
-public final class Script {
+public record Script(
+    String file,
+    Environment environment,
+    Map<String, Login> logins,
+    List<Check> checks,
+    Map<Integer, SortedSet<String>> byLine) {
   /** A call of one of the rules in Python's {@code hudijoin.sql}, and the line that it is about. */
   public record Check(int line, String rule, List<?> arguments) {}
 
-  private final String file;
-  private final Environment environment;
-  private final Map<String, Login> logins = new TreeMap<>();
-  private final List<Check> checks = new ArrayList<>();
-  private final Map<Integer, SortedSet<String>> notices = new TreeMap<>();
-
   public Script(String file, Environment environment) {
-    this.file = file;
-    this.environment = environment;
-  }
-
-  public String file() {
-    return file;
-  }
-
-  public Environment environment() {
-    return environment;
+    this(file, environment, new TreeMap<>(), new ArrayList<>(), new TreeMap<>());
   }
 
   /** Returns the id by which a description names it. */
@@ -39,28 +29,18 @@ public final class Script {
     return id;
   }
 
-  public Map<String, Login> logins() {
-    return logins;
-  }
-
   /** Leaves a value to a rule that a job in Python is held to as well, and returns it unchecked. */
   public <T> T check(int line, String rule, T value, String... more) {
     checks.add(new Check(line, rule, Stream.concat(Stream.of(value), Stream.of(more)).toList()));
     return value;
   }
 
-  public List<Check> checks() {
-    return checks;
-  }
-
   public void notice(int line, String text) {
-    notices
-        .computeIfAbsent(line, any -> new TreeSet<>())
-        .add(file + ", line " + line + ": " + text);
+    byLine.computeIfAbsent(line, any -> new TreeSet<>()).add(file + ", line " + line + ": " + text);
   }
 
   /** Each once, in the order of their lines. */
   public List<String> notices() {
-    return notices.values().stream().flatMap(SortedSet::stream).toList();
+    return byLine.values().stream().flatMap(SortedSet::stream).toList();
   }
 }

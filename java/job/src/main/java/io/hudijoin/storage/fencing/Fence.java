@@ -1,7 +1,6 @@
 package io.hudijoin.storage.fencing;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -43,10 +42,8 @@ public final class Fence implements AutoCloseable {
   /** Refuses a change to a path behind a fence whose term is over. */
   public static void check(String path) {
     if (SHUT_OUT.contains(Thread.currentThread())) {
-      throw new Refusal(
-          Cause.RUN_STATE,
-          "A thread that had hung may no longer change " + path + ".",
-          "none is needed.");
+      throw Cause.RUN_STATE.refusal(
+          "A thread that had hung may no longer change " + path + ".", "none is needed.");
     }
     for (Fence fence : RAISED) {
       if (fence.folders.stream().anyMatch(bare(path)::startsWith)) {

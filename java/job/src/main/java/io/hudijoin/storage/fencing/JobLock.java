@@ -76,10 +76,8 @@ public final class JobLock implements AutoCloseable {
   }
 
   public static Refusal held(String ifHeld, Location lock) {
-    return new Refusal(
-        Cause.RUN_STATE,
-        ifHeld + ": its lock " + lock + " is held.",
-        "stop that run first, with `hudijoin stop`.");
+    return Cause.RUN_STATE.refusal(
+        ifHeld + ": its lock " + lock + " is held.", "stop that run first, with `hudijoin stop`.");
   }
 
   public Optional<Lease> lease() {

@@ -12,6 +12,7 @@ import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.shaded.guava31.com.google.common.util.concurrent.Uninterruptibles;
 
 /**
  * Lets one run at a time hold a folder that several machines can reach.
@@ -187,13 +188,9 @@ public final class Lease implements AutoCloseable {
   }
 
   private void renewWhileHeld() {
-    try {
-      boolean held = true;
-      while (held && !ended.await(RENEWAL.toMillis(), TimeUnit.MILLISECONDS)) {
-        held = renew();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+    boolean held = true;
+    while (held && !Uninterruptibles.awaitUninterruptibly(ended, RENEWAL)) {
+      held = renew();
     }
   }
 
@@ -212,8 +209,7 @@ public final class Lease implements AutoCloseable {
   }
 
   private static Refusal takenOver(Location folder) {
-    return new Refusal(
-        Cause.RUN_STATE,
+    return Cause.RUN_STATE.refusal(
         "The lease %s has gone to a later run or attempt, so this one may write no more."
             .formatted(folder),
         "none is needed if `hudijoin status` shows the job running. Otherwise submit it again.");

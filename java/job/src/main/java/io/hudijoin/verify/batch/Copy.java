@@ -1,5 +1,6 @@
 package io.hudijoin.verify.batch;
 
+import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 
 /**
@@ -11,7 +12,7 @@ public record Copy(Schema schema, Packer packer, Scratch.Space rows, boolean hid
   /** Takes an upsert or a delete, and returns its key. */
   public byte[] apply(byte[] change) {
     byte[] key = packer.key(change);
-    if (packer.isDelete(change)) {
+    if (Rows.isDelete(Rows.view(change, schema.columns().size()))) {
       rows.remove(key);
     } else {
       rows.put(key, change);

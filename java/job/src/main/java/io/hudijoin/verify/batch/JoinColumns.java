@@ -2,6 +2,7 @@ package io.hudijoin.verify.batch;
 
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.expression.Expression;
+import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
@@ -16,9 +17,6 @@ import java.util.function.Function;
 /** The columns of a join's result, and how each is filled. */
 final class JoinColumns {
   private static final String KEY = "_key";
-
-  private static final int INT_DIGITS = 10;
-  private static final int BIGINT_DIGITS = 19;
 
   final Heading heading;
 
@@ -118,7 +116,7 @@ final class JoinColumns {
   private Column holdingBoth(Column one, Column other) {
     if (one.kind() == Kind.DECIMAL || other.kind() == Kind.DECIMAL) {
       int scale = Math.max(one.scale(), other.scale());
-      int digits = Math.max(wholeDigits(one), wholeDigits(other));
+      int digits = Math.max(MySqlTypes.wholeDigits(one), MySqlTypes.wholeDigits(other));
       return new Column(one.name(), Kind.DECIMAL, digits + scale, scale, null);
     }
     boolean alike = Objects.equals(one.collation(), other.collation());
@@ -129,14 +127,6 @@ final class JoinColumns {
         0,
         alike ? one.collation() : collation(join, one, other),
         Objects.equals(one.content(), other.content()) ? one.content() : null);
-  }
-
-  private static int wholeDigits(Column column) {
-    return switch (column.kind()) {
-      case INT -> INT_DIGITS;
-      case BIGINT -> BIGINT_DIGITS;
-      default -> column.precision() - column.scale();
-    };
   }
 
   private static boolean isPairKey(Heading side, String name) {

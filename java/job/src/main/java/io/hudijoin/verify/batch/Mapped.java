@@ -3,6 +3,7 @@ package io.hudijoin.verify.batch;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.row.Column;
+import io.hudijoin.row.Rows;
 import io.hudijoin.verify.batch.Heading.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +64,7 @@ record Mapped(BatchRelation input, Heading heading, boolean filters, UnaryOperat
   static Function<Object[], Object> bind(Expression expression, int[] arguments) {
     return row -> {
       try {
-        return expression.formula().apply(Packer.pick(row, arguments));
+        return expression.formula().apply(Rows.pick(row, arguments));
       } catch (Exception e) {
         return null;
       }

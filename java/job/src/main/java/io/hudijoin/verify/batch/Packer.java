@@ -27,12 +27,6 @@ public final class Packer {
     rows = new Rows(columns);
   }
 
-  static Object[] pick(Object[] row, int[] positions) {
-    Object[] picked = new Object[positions.length];
-    Arrays.setAll(picked, i -> row[positions[i]]);
-    return picked;
-  }
-
   public byte[] pack(Object[] row) {
     return rows.pack(row, false);
   }
@@ -47,7 +41,7 @@ public final class Packer {
   }
 
   public byte[] key(Object[] row) {
-    return KeySpelling.of(pick(row, key));
+    return KeySpelling.of(Rows.pick(row, key));
   }
 
   /** Of a packed row or a packed delete. */
@@ -73,9 +67,5 @@ public final class Packer {
   public byte[] delete(byte[] bytes) {
     Object[] row = keyRow(bytes);
     return row == null ? null : rows.pack(row, true);
-  }
-
-  public boolean isDelete(byte[] row) {
-    return Rows.isDelete(rows.view(row));
   }
 }

@@ -6,6 +6,7 @@ import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.row.Column;
+import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import io.hudijoin.verify.batch.Scratch.Space;
 import java.util.ArrayList;
@@ -83,7 +84,7 @@ public final class Query implements AutoCloseable {
     Space rows = space();
     result.forEach(
         row -> {
-          Object[] ordered = Packer.pick(row, order);
+          Object[] ordered = Rows.pick(row, order);
           rows.put(packer.key(ordered), packer.pack(ordered));
         });
     return rows;

@@ -1,7 +1,6 @@
 package io.hudijoin.verify.batch;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.source.Copies;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -95,8 +94,7 @@ public final class Scratch implements AutoCloseable {
     try {
       return call.get();
     } catch (RocksDBException e) {
-      throw new Refusal(
-          Cause.ENVIRONMENT,
+      throw Cause.ENVIRONMENT.refusal(
           "The working files in %s cannot be used: %s".formatted(folder, e.getMessage()),
           "check the free space. It takes about three times that of the tables.");
     }

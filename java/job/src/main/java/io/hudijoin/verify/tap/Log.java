@@ -4,7 +4,6 @@ import io.hudijoin.storage.Draft;
 import io.hudijoin.storage.Location;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.function.Consumer;
 
@@ -18,7 +17,6 @@ final class Log implements AutoCloseable {
   private final Location location;
   private long written;
   private Draft file;
-  private DataOutputStream out;
 
   Log(Location location) {
     this.location = location;
@@ -67,11 +65,10 @@ final class Log implements AutoCloseable {
     return new Location(location.path() + "." + number);
   }
 
-  private DataOutputStream out() throws IOException {
+  private Draft out() throws IOException {
     if (file == null) {
       file = segment(written).draft(false);
-      out = new DataOutputStream(file);
     }
-    return out;
+    return file;
   }
 }

@@ -3,6 +3,7 @@ package io.hudijoin.verify.tap;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
@@ -15,14 +16,10 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.List;
-import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.SerializableFunction;
@@ -37,8 +34,7 @@ import org.slf4j.LoggerFactory;
  * key come through, which drops it if one has come since it was right. Any later one follows it
  * down the same channel.
  */
-public final class Tap<T> extends AbstractStreamOperator<T>
-    implements OneInputStreamOperator<T, T> {
+public final class Tap<T> extends OneInputOperator<T, T> {
   private static final Logger LOG = LoggerFactory.getLogger(Tap.class);
 
   /** Puts a row into a stream's form. {@code place} is null unless rows are dealt out by bucket. */
@@ -98,15 +94,15 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   }
 
   @Override
-  public void processElement(StreamRecord<T> element) {
+  protected void process(T change) {
     if (recorder != null) {
       try {
-        recorder.passed(unwrap.apply(element.getValue()));
+        recorder.passed(unwrap.apply(change));
       } catch (IOException e) {
         giveUp(e);
       }
     }
-    output.collect(element);
+    emit(change);
   }
 
   /** A MySQL source sends one from the task that has taken up the binlog. */
@@ -119,14 +115,13 @@ public final class Tap<T> extends AbstractStreamOperator<T>
   public void prepareSnapshotPreBarrier(long checkpoint) {
     for (byte[] row : record(checkpoint)) {
       RowData view = rows.view(row);
-      output.collect(new StreamRecord<>(wrap.wrap(view, keys == null ? null : keys.place(view))));
+      emit(wrap.wrap(view, keys == null ? null : keys.place(view)));
     }
   }
 
   @Override
-  public void close() throws Exception {
-    IOUtils.closeQuietly(recorder);
-    super.close();
+  public void open() {
+    own(() -> IOUtils.closeQuietly(recorder));
   }
 
   private List<byte[]> record(long checkpoint) {
@@ -137,7 +132,7 @@ public final class Tap<T> extends AbstractStreamOperator<T>
         recorder = null;
         watch = current;
         if (current != null) {
-          int task = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+          int task = task().getIndexOfThisSubtask();
           recorder = new Recorder(current, site.id(), task, new Packer(site.schema()));
         }
       }
@@ -156,14 +151,13 @@ public final class Tap<T> extends AbstractStreamOperator<T>
     if (site.fromBinlog) {
       return readsBinlog;
     }
-    TaskInfo task = getRuntimeContext().getTaskInfo();
-    int tasks = task.getNumberOfParallelSubtasks();
+    int tasks = task().getNumberOfParallelSubtasks();
     int owner =
         keys != null
             ? keys.place(rows.view(row)).bucket() % tasks
             : KeyGroupRangeAssignment.assignKeyToParallelOperator(
-                key.getKey(rows.view(row)), task.getMaxNumberOfParallelSubtasks(), tasks);
-    return owner == task.getIndexOfThisSubtask();
+                key.getKey(rows.view(row)), task().getMaxNumberOfParallelSubtasks(), tasks);
+    return owner == task().getIndexOfThisSubtask();
   }
 
   private void giveUp(Exception cause) {

@@ -23,7 +23,7 @@ class JoinKeysTest {
         IntStream.range(0, values.length).mapToObj(i -> column.named("c" + i)).toList();
     Schema schema = new Schema(columns, List.of());
     List<Term> terms =
-        columns.stream().map(each -> new Term(each.name(), each.collation())).toList();
+        columns.stream().map(each -> new Term(each.name(), each.collation(), false)).toList();
     return new JoinKeys(schema, terms, null).of(new Rows(columns).row(values, false));
   }
 

@@ -12,6 +12,7 @@ import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
+import io.hudijoin.plan.Precedent;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
@@ -22,15 +23,18 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Spliterator;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -42,7 +46,7 @@ final class Simulation {
   private static final int MOST_STEPS = 2_000_000;
 
   final boolean direct;
-  final ProgressStore board;
+  final ProgressStore store;
   final Plan.Table wide;
   long now = 1;
   Network network;
@@ -61,7 +65,7 @@ final class Simulation {
   private long lastId;
   private boolean awaited;
 
-  /** The first snapshot is over once the board has a note of the source "load". */
+  /** The first snapshot is over once the store has a note of the source "load". */
   Simulation(World world, Query query, Random random, Path folder, FanOuts.Pace pace) {
     this.world = world;
     this.query = query;
@@ -72,25 +76,27 @@ final class Simulation {
     writes.add(write(WIDE, query.input()));
     JobDescription job =
         new JobDescription(1, "job", "", 1, 1, Map.of(), List.of(world.server()), writes, Map.of());
-    Plan plan = Planner.plan(job, Query::compile);
+    Plan plan = Planner.plan(job, Query::compile, any -> Precedent.NONE);
     plan.tables().forEach(t -> packers.put(t.name(), new Rows(t.input().schema().columns())));
     wide = plan.tables().get(World.TABLES.size());
-    board = new ProgressStore(folder.toString());
+    store = new ProgressStore(folder.toString());
     CatchUp firstLoad =
         new CatchUp(
-            board,
+            store,
             List.of(new CatchUp.Stage(WIDE, List.of("load"), List.of(), List.of())),
-            Map.of("load", 0L));
+            Map.of("load", 0L),
+            Map.of());
     topology =
         new Topology(
-            wide, new JoinEnvironment(board, firstLoad, Location.of(folder), Lake::new, pace));
+            wide,
+            scans -> new Joins(scans, store, firstLoad, Location.of(folder), Lake::new, pace));
     World.TABLES.forEach(table -> positions.put(table, 0));
     completed = new Checkpoint(0, positions);
     restore();
   }
 
   void endFirstLoad() {
-    board.post("load", new ProgressEntry(0, 0, Map.of()));
+    store.post("load", new ProgressEntry(0, 0, Map.of()));
   }
 
   /** All since the last completed checkpoint is lost, and the parallelism may change. */
@@ -133,9 +139,10 @@ final class Simulation {
     List<String> joins = wide.nodes(Node.Joined.class).stream().map(Node.Joined::id).toList();
     CatchUp wait =
         new CatchUp(
-            board,
+            store,
             List.of(new CatchUp.Stage(WIDE, List.of("db"), joins, List.of())),
-            Map.of("db", changes));
+            Map.of("db", changes),
+            Map.of());
     awaited = true;
     for (int steps = 1; steps % 50 > 0 || !wait.poll(); steps++) {
       assertThat(steps < MOST_STEPS).as("catches up").isTrue();
@@ -208,7 +215,7 @@ final class Simulation {
   }
 
   private void post(String id, Checkpoint checkpoint, long position, Map<String, Long> counts) {
-    board.post(id, new ProgressEntry(checkpoint.id, position, counts));
+    store.post(id, new ProgressEntry(checkpoint.id, position, counts));
   }
 
   /** Beside a direct join a mirror lags the stream. One that the join reads is ahead of it. */
@@ -227,26 +234,13 @@ final class Simulation {
     }
 
     @Override
-    public Mirror.Scan<RowData> scan() {
-      return new Mirror.Scan<>() {
-        private Iterator<List<Object>> rows;
-
-        @Override
-        public boolean advance(Consumer<RowData> to) {
-          if (rows == null) {
-            int position = direct ? mirrored.positions.get(table) : world.log(table).size();
-            rows = world.rows(table, position).iterator();
-          }
-          boolean more = rows.hasNext();
-          if (more) {
-            to.accept(row(table, rows.next(), false));
-          }
-          return more;
-        }
-
-        @Override
-        public void close() {}
-      };
+    public Stream<RowData> scan() {
+      Supplier<Spliterator<List<Object>>> rows =
+          () ->
+              world
+                  .rows(table, direct ? mirrored.positions.get(table) : world.log(table).size())
+                  .spliterator();
+      return StreamSupport.stream(rows, 0, false).map(each -> row(table, each, false));
     }
   }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -54,14 +55,14 @@ final class Topology {
   private final Map<Transformation<?>, String> sources = new HashMap<>();
 
   /** A source's uid is the name of its table. */
-  Topology(Plan.Table table, JoinEnvironment around) {
+  Topology(Plan.Table table, Function<Map<Node, DataStream<RowData>>, Joins> joins) {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment();
     Map<Node, DataStream<RowData>> scans = new HashMap<>();
     for (Node.MySqlScan scan : table.nodes(Node.MySqlScan.class)) {
       scans.put(scan, env.fromSequence(0, 0).map(any -> null, scan.schema().rowType()));
       sources.put(scans.get(scan).getTransformation(), scan.table().name());
     }
-    add(sink, new Joins(scans, around).rows(table.input()).getTransformation(), 0, null);
+    add(sink, joins.apply(scans).rows(table.input()).getTransformation(), 0, null);
   }
 
   private void add(List<Inlet> to, Transformation<?> input, int side, KeySelector<?, ?> key) {
@@ -100,11 +101,11 @@ final class Topology {
         add(inlets, two.getInput2(), 1, two.getStateKeySelector2());
         Object function =
             ((KeyedCoProcessOperator<?, ?, ?, ?>) two.getOperator()).getUserFunction();
-        rules = ((JoinFunction<?, ?>) function).host.factory();
+        rules = ((JoinFunction<?, ?>) function).host.factory;
       } else {
         OneInputTransformation<?, ?> one = (OneInputTransformation<?, ?>) node;
         add(inlets, one.getInputs().get(0), 0, one.getStateKeySelector());
-        rules = ((RulesOperator<?>) one.getOperator()).getUserFunction().factory();
+        rules = ((RulesOperator<?>) one.getOperator()).getUserFunction().factory;
       }
       operators.put(uid, new Operator(uid, rules, inlets));
     }

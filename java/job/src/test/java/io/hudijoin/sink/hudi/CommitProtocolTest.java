@@ -28,6 +28,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -299,7 +300,7 @@ class CommitProtocolTest {
         case PLAN_COMPACTION -> assertThat(compactions.pending().or(compactions::plan)).isPresent();
         case RUN_ONE_PART -> {
           compactions.start();
-          compactions.run(compactions.pending().orElseThrow(), 0);
+          Uncheck.apply(compactions::run, compactions.pending().orElseThrow(), 0);
         }
         case COMPLETE_COMPACTION -> table.compact();
         case CLEAN -> new TableCleaner(table.spec()).run(System.currentTimeMillis());

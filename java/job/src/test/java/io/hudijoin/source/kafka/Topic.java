@@ -2,7 +2,6 @@ package io.hudijoin.source.kafka;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.types.TopicColumns;
@@ -12,7 +11,6 @@ import io.hudijoin.source.kafka.format.BadRecord;
 import io.hudijoin.source.kafka.versions.Decoder;
 import io.hudijoin.source.kafka.versions.LastRow;
 import io.hudijoin.source.kafka.versions.Merger;
-import io.hudijoin.source.kafka.versions.PartitionHistory;
 import io.hudijoin.source.kafka.versions.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -108,14 +106,7 @@ public final class Topic {
   /** Goes on with a new decoder, from the histories as a checkpoint holds them. */
   public Topic restored() {
     Decoder next = new Decoder(scan);
-    decoder
-        .histories()
-        .forEach(
-            (number, history) -> {
-              PartitionHistory.Saved saved =
-                  Json.parse(Json.print(history.saved()), PartitionHistory.Saved.class);
-              next.histories().put(number, new PartitionHistory(saved));
-            });
+    decoder.histories.forEach((number, history) -> next.histories.put(number, history.copy()));
     decoder = next;
     return this;
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hudijoin.codec.Json;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
+import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import io.hudijoin.storage.Location;
 import io.hudijoin.verify.batch.Packer;
@@ -116,6 +117,6 @@ class RecorderTest {
 
   private String spell(byte[] row) {
     Object[] values = packer.unpack(row);
-    return values[0] + (packer.isDelete(row) ? "" : "=" + values[1]);
+    return values[0] + (Rows.isDelete(Rows.view(row, 2)) ? "" : "=" + values[1]);
   }
 }

@@ -1,11 +1,11 @@
 package io.hudijoin.source.kafka.format;
 
 import io.hudijoin.row.Column;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Why a record gives no row. The message continues "The record …". */
 public final class BadRecord extends RuntimeException {
-  private static final long serialVersionUID = 1L;
   private static final int LONGEST_QUOTE = 200;
 
   public BadRecord(String cause) {
@@ -27,6 +27,6 @@ public final class BadRecord extends RuntimeException {
   }
 
   static String shortened(String text) {
-    return text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+    return StringUtils.abbreviate(text, LONGEST_QUOTE);
   }
 }

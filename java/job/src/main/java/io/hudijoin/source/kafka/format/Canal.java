@@ -62,7 +62,7 @@ final class Canal implements Envelope {
         if (!MAYBE_HARMLESS.contains(type) && (ours || anyTable)) {
           throw new BadRecord("is Canal's " + type + ", which does not say what rows it changes");
         } else if (!echo || !ChangeLogStatements.isWrite(sql)) {
-          statements.requireHarmless(sql, database, history.types());
+          statements.requireHarmless(sql, database, history.types);
         }
       }
     }
@@ -78,7 +78,7 @@ final class Canal implements Envelope {
     JsonNode types = message.path("mysqlType");
     for (String name : schema.names()) {
       if (types.hasNonNull(name)) {
-        history.types().put(name, types.get(name).asText());
+        history.types.put(name, types.get(name).asText());
       }
     }
     for (int i = 0; i < message.get("data").size(); i++) {
@@ -108,7 +108,7 @@ final class Canal implements Envelope {
         String cause =
             "leaves out the column %s, and the job does not know its value. Set binlog_row_image=FULL"
                 .formatted(name);
-        row[i] = new Unchanged(null, history.types().containsKey(name) ? cause : null);
+        row[i] = new Unchanged(null, history.types.containsKey(name) ? cause : null);
       }
     }
   }

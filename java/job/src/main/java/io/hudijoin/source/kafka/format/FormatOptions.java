@@ -106,6 +106,6 @@ public record FormatOptions(FromKafka topic, String prefix, Set<String> asked) {
   /** Refuses the way that a topic is declared. {@code found} continues "The topic t …". */
   public static Refusal invalid(FromKafka topic, String found, String fix) {
     String name = topic.topic();
-    return new Refusal(Cause.INVALID_JOB, "The topic " + name + " " + found, fix).about(name);
+    return Cause.INVALID_JOB.refusal("The topic " + name + " " + found, fix).about(name);
   }
 }

@@ -17,6 +17,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.RowType.RowField;
 import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * Splits a record into the texts of its columns. Flink's own conversions turn 1.5 into 1, "yes"
@@ -39,11 +40,7 @@ interface RecordSplitter {
       csv.disableQuoteCharacter();
     }
     DeserializationSchema<RowData> format = csv.build();
-    try {
-      format.open(null);
-    } catch (Exception e) {
-      throw new IllegalStateException(e);
-    }
+    ThrowingRunnable.unchecked(() -> format.open(null)).run();
     return value -> List.<String[]>of(csvRow(format, value));
   }
 

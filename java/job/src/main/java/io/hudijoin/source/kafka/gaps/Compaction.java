@@ -1,13 +1,12 @@
 package io.hudijoin.source.kafka.gaps;
 
+import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.kafka.TopicClient;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -18,7 +17,8 @@ import java.util.stream.IntStream;
  * Tells when compaction may have dropped a tombstone that a source has not read. Kafka keeps one
  * for delete.retention.ms from the pass that removes its key's earlier records. That pass matters
  * only if it came after the source's first read, and it cannot come before the tombstone is
- * written. So it is enough to know where the partitions ended at some times, which the board holds.
+ * written. So it is enough to know where the partitions ended at some times, which the progress
+ * store holds.
  *
  * @param retention the topic's delete.retention.ms, or {@link #FOREVER} if it does not compact
  * @param ends by time, the offset of each partition from which on tombstones count as written later
@@ -38,23 +38,13 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
   }
 
   /** Its {@code ends} are empty if none have been posted. */
-  public static Compaction read(ProgressStore board, String source) {
-    ProgressEntry note = board.read(id(source));
-    NavigableMap<Long, Map<Integer, Long>> ends = new TreeMap<>();
-    for (Map.Entry<String, Long> end : note.counts().entrySet()) {
-      String[] name = end.getKey().split(":");
-      ends.computeIfAbsent(Long.valueOf(name[0]), any -> new HashMap<>())
-          .put(Integer.valueOf(name[1]), end.getValue());
-    }
-    return new Compaction(ends.isEmpty() ? FOREVER : note.position(), ends);
+  public static Compaction read(ProgressStore store, String source) {
+    return Json.read(store.file(source + ":compaction"), Compaction.class)
+        .orElse(new Compaction(FOREVER, new TreeMap<>()));
   }
 
-  public void post(ProgressStore board, String source) {
-    Map<String, Long> counts = new HashMap<>();
-    ends.forEach(
-        (millis, offsets) ->
-            offsets.forEach((partition, offset) -> counts.put(millis + ":" + partition, offset)));
-    board.post(id(source), new ProgressEntry(0, retention, counts));
+  public void post(ProgressStore store, String source) {
+    Json.write(store.file(source + ":compaction"), this);
   }
 
   public Compaction keeping(long millis) {
@@ -128,7 +118,7 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
             ? "if the topic keeps them for longer, let the job's user see that with the"
                 + " right DescribeConfigs. If not, "
             : "raise delete.retention.ms above the job's longest stop, and ";
-    return new Refusal(Cause.HISTORY_LOST, found, fix + Refusal.START_OVER).about(topic);
+    return Cause.HISTORY_LOST.refusal(found, fix + Refusal.START_OVER).about(topic);
   }
 
   /** The last time at which a partition is known to have ended by an offset, or else 0. */
@@ -137,9 +127,5 @@ public record Compaction(long retention, NavigableMap<Long, Map<Integer, Long>> 
         .filter(millis -> ends.get(millis).getOrDefault(partition, 0L) <= offset)
         .findFirst()
         .orElse(0L);
-  }
-
-  private static String id(String source) {
-    return source + ":compaction";
   }
 }

@@ -15,7 +15,9 @@ import java.util.stream.Stream;
  * transactions, and what was aborted. Once Kafka has deleted them they cannot be told from lost
  * records, so they are noted while they are there.
  */
-public record Gaps(ProgressStore board, String source) implements Serializable {
+public record Gaps(ProgressStore store, String source) implements Serializable {
+  private static final String ID = ":gaps";
+
   /** A job that is far behind would have one for each look at the topic's end. */
   private static final int MOST_A_PARTITION = 16;
 
@@ -40,7 +42,7 @@ public record Gaps(ProgressStore board, String source) implements Serializable {
 
   /** Also forgets those that the source has passed. */
   public void note(Collection<Gap> seen) {
-    Map<Integer, Long> read = board.read(source).offsets();
+    Map<Integer, Long> read = store.read(source).offsets();
     List<Gap> known = noted();
     Map<Integer, Integer> kept = new HashMap<>();
     Map<String, Long> all = new HashMap<>();
@@ -50,20 +52,16 @@ public record Gaps(ProgressStore board, String source) implements Serializable {
         all.merge(gap.partition + ":" + gap.from, gap.to, Math::max);
       }
     }
-    if (!all.equals(board.read(id()).counts())) {
-      board.post(id(), new ProgressEntry(0, 0, all));
+    if (!all.equals(store.read(source + ID).counts())) {
+      store.post(source + ID, new ProgressEntry(0, 0, all));
     }
   }
 
   /** In the order of their offsets. */
   private List<Gap> noted() {
-    return board.read(id()).counts().entrySet().stream()
+    return store.read(source + ID).counts().entrySet().stream()
         .map(Gap::of)
         .sorted(Comparator.comparingLong(Gap::from))
         .toList();
-  }
-
-  private String id() {
-    return source + ":gaps";
   }
 }

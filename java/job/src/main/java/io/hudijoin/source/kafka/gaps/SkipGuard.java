@@ -18,12 +18,10 @@ import java.util.concurrent.atomic.AtomicLong;
  * {@link Compaction} may have dropped. It asks Kafka only when the task is that far behind.
  */
 public final class SkipGuard implements Serializable {
-  private static final long serialVersionUID = 1L;
-
   private final Node.KafkaScan scan;
   private final String properties;
   private final TopicStart start;
-  private final ProgressStore board;
+  private final ProgressStore store;
   private transient Map<Integer, Long> saved;
   private transient Map<Integer, Reading> partitions;
 
@@ -45,18 +43,18 @@ public final class SkipGuard implements Serializable {
     }
   }
 
-  public SkipGuard(Node.KafkaScan scan, String properties, TopicStart start, ProgressStore board) {
+  public SkipGuard(Node.KafkaScan scan, String properties, TopicStart start, ProgressStore store) {
     this.scan = scan;
     this.properties = properties;
     this.start = start;
-    this.board = board;
+    this.store = store;
   }
 
-  /** State of format 1 has no histories, and the board can be a checkpoint behind them. */
+  /** State of format 1 has no histories, and the progress store can be a checkpoint behind them. */
   public void open(Map<Integer, PartitionHistory> histories) {
     partitions = new HashMap<>();
-    saved = new HashMap<>(board.read(scan.source()).offsets());
-    histories.forEach((partition, history) -> saved.put(partition, history.saved().offset() + 1));
+    saved = new HashMap<>(store.read(scan.source()).offsets());
+    histories.forEach((partition, history) -> saved.put(partition, history.offset + 1));
   }
 
   public void reach(Received record) {
@@ -77,8 +75,8 @@ public final class SkipGuard implements Serializable {
     if (partitions.values().stream().allMatch(reading -> reading.from == reading.to)) {
       return;
     }
-    Compaction compaction = Compaction.read(board, scan.source());
-    Gaps gaps = new Gaps(board, scan.source());
+    Compaction compaction = Compaction.read(store, scan.source());
+    Gaps gaps = new Gaps(store, scan.source());
     for (int partition : partitions.keySet()) {
       Reading reading = partitions.get(partition);
       long now = System.currentTimeMillis();

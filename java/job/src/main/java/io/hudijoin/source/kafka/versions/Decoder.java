@@ -36,7 +36,9 @@ public final class Decoder {
   private final Calculation only;
   private final int[] key;
   private final int order;
-  private final Map<Integer, PartitionHistory> histories = new HashMap<>();
+
+  /** By partition. The job saves them with its offsets. */
+  public final Map<Integer, PartitionHistory> histories = new HashMap<>();
 
   /** Refuses options that the format does not have. */
   public Decoder(Node.KafkaScan scan) {
@@ -55,15 +57,10 @@ public final class Decoder {
     order = scan.topic().orderBy() == null ? -1 : schema.names().indexOf(scan.topic().orderBy());
   }
 
-  /** By partition. The job saves them with its offsets. */
-  public Map<Integer, PartitionHistory> histories() {
-    return histories;
-  }
-
   /** Takes the records of each partition in their order. */
   public List<Version> decode(Received record) {
     PartitionHistory history = histories.computeIfAbsent(record.partition(), PartitionHistory::new);
-    history.reach(record);
+    history.offset = record.offset();
     List<Change> changes = record.value() == null ? null : envelope.open(record, history);
     if (changes == null) {
       return tombstone(record, history);
@@ -99,7 +96,8 @@ public final class Decoder {
     byte[] packed = rows.pack(row, false);
     boolean passed =
         only != null && lacking.length == 0 && Rows.isDelete(only.apply(rows.view(packed)));
-    if (passed && (!changeLog || !hasKey(row) || order >= 0 && row[order] == null)) {
+    boolean lacksKey = passed && IntStream.of(key).anyMatch(i -> row[i] == null);
+    if (passed && (!changeLog || lacksKey || order >= 0 && row[order] == null)) {
       return;
     }
     byte[] stamp = stamp(row, false, record);
@@ -129,7 +127,7 @@ public final class Decoder {
   /** Of the row that the record's key names. {@code what} starts the cause if it names none. */
   private Version deleteByKey(Received record, PartitionHistory history, String what) {
     try {
-      if (keyFormat.isBare(record.key()) && history.hasStrayKeys()) {
+      if (keyFormat.isBare(record.key()) && history.strayKeys) {
         throw new BadRecord("earlier records had keys other than those of their rows");
       }
       return delete(keyFormat.read(record.key(), envelope), stamps.of(null, true, record));
@@ -146,14 +144,14 @@ public final class Decoder {
       history.noteChange(
           recordKey, Rows.isDelete(rows.view(versions.get(versions.size() - 1).row())));
     }
-    if (keyFormat.isBare(recordKey) && !history.hasStrayKeys()) {
+    if (keyFormat.isBare(recordKey) && !history.strayKeys) {
       try {
         byte[] named = key(keyFormat.read(recordKey, envelope));
         if (versions.stream().noneMatch(version -> Arrays.equals(version.key(), named))) {
-          history.noteStrayKey();
+          history.strayKeys = true;
         }
       } catch (BadRecord unread) {
-        history.noteStrayKey();
+        history.strayKeys = true;
       }
     }
   }
@@ -167,10 +165,6 @@ public final class Decoder {
     Object[] kept = new Object[row.length];
     IntStream.of(key).forEach(i -> kept[i] = row[i]);
     return new Version(key(row), stamp, rows.pack(kept, true), false, false, NONE, null);
-  }
-
-  private boolean hasKey(Object[] row) {
-    return IntStream.of(key).allMatch(i -> row[i] != null);
   }
 
   private byte[] key(Object[] row) {

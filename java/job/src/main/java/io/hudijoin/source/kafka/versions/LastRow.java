@@ -1,11 +1,6 @@
 package io.hudijoin.source.kafka.versions;
 
-import io.hudijoin.codec.Codec;
-import io.hudijoin.codec.Trimmed;
-import io.hudijoin.codec.Wire;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import io.hudijoin.codec.WireCodec;
 
 /**
  * The latest version of a key in a change log, from which the next takes what it leaves out.
@@ -25,17 +20,5 @@ public record LastRow(byte[] stamp, byte[] row, byte[][] origins) {
   }
 
   /** The stored form. */
-  public static final class Format implements Codec<LastRow> {
-    @Override
-    public void write(LastRow last, DataOutput out) throws IOException {
-      Trimmed.write(last.stamp, out);
-      Trimmed.write(last.row, out);
-      Wire.writeAll(last.origins, out);
-    }
-
-    @Override
-    public LastRow read(DataInput in) throws IOException {
-      return new LastRow(Trimmed.read(in), Trimmed.read(in), Wire.readAll(in));
-    }
-  }
+  public static final class Format extends WireCodec<LastRow> {}
 }

@@ -1,15 +1,11 @@
 package io.hudijoin.source.kafka.versions;
 
-import io.hudijoin.codec.Codec;
-import io.hudijoin.codec.Wire;
+import io.hudijoin.codec.WireCodec;
 import io.hudijoin.plan.Node;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
 import io.hudijoin.source.kafka.Received;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.commons.lang3.ObjectUtils;
@@ -89,18 +85,8 @@ final class Stamps {
     return rows.pack(new Object[] {order, one.getInt(PARTITION), one.getLong(MILLIS)}, true);
   }
 
-  /** The stored form of a stamp. */
-  public static final class Format implements Codec<byte[]> {
-    @Override
-    public void write(byte[] stamp, DataOutput out) throws IOException {
-      Wire.writeBytes(stamp, out);
-    }
-
-    @Override
-    public byte[] read(DataInput in) throws IOException {
-      return Wire.readBytes(in);
-    }
-  }
+  /** The stored form. */
+  public static final class Format extends WireCodec<byte[]> {}
 
   /** NULL comes first. */
   @SuppressWarnings("unchecked")

@@ -1,10 +1,6 @@
 package io.hudijoin.source.kafka.versions;
 
-import io.hudijoin.codec.Codec;
-import io.hudijoin.codec.Wire;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import io.hudijoin.codec.WireCodec;
 
 /**
  * A change to one key, and what places it among the key's other changes.
@@ -25,23 +21,5 @@ public record Version(
     boolean passed,
     long[] lacking,
     byte[] reject) {
-  /** The form between operators. */
-  public static final class Format implements Codec<Version> {
-    @Override
-    public void write(Version version, DataOutput out) throws IOException {
-      Wire.writeAll(new byte[][] {version.key, version.stamp, version.row, version.reject}, out);
-      out.writeBoolean(version.inserts);
-      out.writeBoolean(version.passed);
-      Wire.writeCounts(version.lacking, out);
-    }
-
-    @Override
-    public Version read(DataInput in) throws IOException {
-      byte[][] parts = Wire.readAll(in);
-      boolean inserts = in.readBoolean();
-      boolean passed = in.readBoolean();
-      long[] lacking = Wire.readCounts(in);
-      return new Version(parts[0], parts[1], parts[2], inserts, passed, lacking, parts[3]);
-    }
-  }
+  public static final class Format extends WireCodec<Version> {}
 }

@@ -12,7 +12,6 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand
 import io.debezium.connector.mysql.MySqlConnectorConfig;
 import io.debezium.connector.mysql.MySqlConnectorConfig.SecureConnectionMode;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.server.Tls;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -142,8 +141,7 @@ final class BinlogConnection extends InputStream {
     ErrorPacket error = new ErrorPacket(packet);
     // MySQL has one error number for all that keeps it from sending the binlog.
     if (error.getErrorMessage().contains("when @@GLOBAL.GTID_MODE =")) {
-      throw new Refusal(
-          Cause.SOURCE_SETTING,
+      throw Cause.SOURCE_SETTING.refusal(
           "MySQL withholds transactions from before a change of gtid_mode, which the job has yet"
               + " to read: "
               + error.getErrorMessage(),

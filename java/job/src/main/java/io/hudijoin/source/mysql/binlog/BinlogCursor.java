@@ -4,7 +4,6 @@ import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import io.debezium.connector.mysql.GtidUtils;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.binlog.Event.File;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import java.io.IOException;
@@ -133,8 +132,7 @@ public final class BinlogCursor {
   /** After the last event of a transaction, or one that is part of none. */
   void pass(Event event) {
     if (exact && isReplaced(event.file())) {
-      throw new Refusal(
-          Cause.SOURCE_REPLACED,
+      throw Cause.SOURCE_REPLACED.refusal(
           "MySQL lacks changes that the job has read, as after a reset or a restore: its %s is another file than the one that the job read up to %d."
               .formatted(file.name(), offset),
           ResumePoint.IF_TRUSTED);

@@ -188,7 +188,8 @@ public final class BinlogFollower {
   }
 
   private Refusal unlogged(String found, String firstStep, List<TableName> tables) {
-    return new Refusal(Cause.UNLOGGED_CHANGE, found, firstStep + Refusal.REFILL_ALL)
+    return Cause.UNLOGGED_CHANGE
+        .refusal(found, firstStep + Refusal.REFILL_ALL)
         .about(TableName.spelt(layouts.affected(tables).tables()));
   }
 }

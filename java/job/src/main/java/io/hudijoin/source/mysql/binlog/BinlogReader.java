@@ -122,8 +122,7 @@ public final class BinlogReader implements Closeable {
       }
     }
     if (compression != ZSTD && compression != UNCOMPRESSED) {
-      throw new Refusal(
-          Cause.UNLOGGED_CHANGE,
+      throw Cause.UNLOGGED_CHANGE.refusal(
           "The transaction in %s at %d is compressed, but not with zstd."
               .formatted(file.name(), start),
           "turn binlog_transaction_compression off, then " + Refusal.REFILL_ALL);

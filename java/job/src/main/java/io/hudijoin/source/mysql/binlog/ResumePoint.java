@@ -2,8 +2,10 @@ package io.hudijoin.source.mysql.binlog;
 
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.ServerLookups;
+import io.hudijoin.storage.Location;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
@@ -44,8 +46,7 @@ public record ResumePoint(String serverUuid, String file, long offset, String gt
       if (foreign) {
         throw replaced(login, "lacks changes that the job has read, as after a reset or a restore");
       } else if (purged) {
-        throw new Refusal(
-            Cause.HISTORY_LOST,
+        throw Cause.HISTORY_LOST.refusal(
             found(login, "has purged binlog that the job has not read"),
             Refusal.REFILL_ALL + " Keep the binlog for longer than the job may be down.");
       }
@@ -53,10 +54,18 @@ public record ResumePoint(String serverUuid, String file, long offset, String gt
   }
 
   private Refusal replaced(Login login, String what) {
-    return new Refusal(Cause.SOURCE_REPLACED, found(login, what), IF_TRUSTED);
+    return Cause.SOURCE_REPLACED.refusal(found(login, what), IF_TRUSTED);
   }
 
   private String found(Login login, String what) {
     return "MySQL at %s %s. The job had read up to %s:%d.".formatted(login, what, file, offset);
+  }
+
+  /**
+   * Where a source would resume, for a check to ask MySQL whether it can. It is posted as a
+   * checkpoint is taken, so the saved state is never further on, and a refusal never too early.
+   */
+  public static Location bookmark(ProgressStore store, String source) {
+    return store.file(source + ":binlog");
   }
 }

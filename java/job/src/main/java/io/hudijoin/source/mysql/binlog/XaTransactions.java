@@ -124,8 +124,7 @@ final class XaTransactions {
     }
     Branch branch = undecided.get(xid);
     if (branch == null || branch.events == null && !isKept(branch)) {
-      throw new Refusal(
-          Cause.HISTORY_LOST,
+      throw Cause.HISTORY_LOST.refusal(
           "The XA transaction %s ends in %s at %d, and MySQL has purged the binlog with its rows."
               .formatted(xid, at.file().name(), at.start()),
           Refusal.REFILL_ALL + " Keep the binlog for longer than a transaction stays prepared.");

@@ -4,8 +4,7 @@ import io.hudijoin.codec.Wire;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
@@ -28,20 +27,12 @@ final class Cells {
       return null;
     }
     DataOutputSerializer out = new DataOutputSerializer(16 * cells.length + 1);
-    try {
-      write(cells, out);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Uncheck.accept(Cells::write, cells, out);
     return out.getCopyOfBuffer();
   }
 
   static Object[] decode(byte[] bytes) {
-    try {
-      return bytes == null ? null : read(new DataInputDeserializer(bytes));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return bytes == null ? null : Uncheck.apply(Cells::read, new DataInputDeserializer(bytes));
   }
 
   private static void write(Object[] cells, DataOutput out) throws IOException {
@@ -81,11 +72,5 @@ final class Cells {
           };
     }
     return cells;
-  }
-
-  static Object[] pick(Object[] row, int[] positions) {
-    Object[] picked = new Object[positions.length];
-    Arrays.setAll(picked, i -> row[positions[i]]);
-    return picked;
   }
 }

@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql.cascade;
 
 import io.hudijoin.error.Refusal;
+import io.hudijoin.row.Rows;
 import io.hudijoin.row.collation.Collation;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Reference;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
@@ -73,7 +74,7 @@ final class Constraint {
 
   /** Those cells of a value whose equality in MySQL the job can tell. */
   Object[] compared(Object[] value) {
-    return Cells.pick(value, compared);
+    return Rows.pick(value, compared);
   }
 
   /** Whether the job can do to the children of a value exactly what InnoDB did. */
@@ -121,7 +122,7 @@ final class Constraint {
 
   /** False where it cannot be told. The parent must be a child itself. */
   boolean hasParent(Object[] value) {
-    return parentKey != null && parent.get(Cells.encode(Cells.pick(value, parentKey))) != null;
+    return parentKey != null && parent.get(Cells.encode(Rows.pick(value, parentKey))) != null;
   }
 
   /** Whether a cascade into the parent can change the columns that this key refers to. */
@@ -150,7 +151,7 @@ final class Constraint {
   }
 
   private static Object[] value(Object[] row, int[] positions) {
-    Object[] value = row == null ? null : Cells.pick(row, positions);
+    Object[] value = row == null ? null : Rows.pick(row, positions);
     return value == null || Arrays.asList(value).contains(null) ? null : value;
   }
 }

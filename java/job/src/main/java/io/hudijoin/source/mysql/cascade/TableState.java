@@ -1,5 +1,6 @@
 package io.hudijoin.source.mysql.cascade;
 
+import io.hudijoin.row.Rows;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
 import io.hudijoin.source.mysql.table.Reachable;
 import io.hudijoin.source.mysql.table.TableName;
@@ -58,7 +59,7 @@ final class TableState {
   }
 
   byte[] keyOf(Object[] row) {
-    return Cells.encode(Cells.pick(row, key));
+    return Cells.encode(Rows.pick(row, key));
   }
 
   /** Deletes a key that the job may hold, unless the state has it. */

@@ -5,8 +5,6 @@ import io.hudijoin.source.mysql.statement.Tokens;
 
 /** A change that cannot be followed. The message completes "a statement that ...". */
 public final class Harmful extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   final Cause cause;
 
   Harmful(Cause cause, String what) {

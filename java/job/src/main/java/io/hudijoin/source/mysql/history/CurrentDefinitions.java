@@ -1,7 +1,6 @@
 package io.hudijoin.source.mysql.history;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.CapturedTable;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
@@ -43,7 +42,8 @@ public record CurrentDefinitions(Selection selection, ServerLookups server) {
     layouts.keySet().forEach(table -> unfed.removeAll(selection.captured(table)));
     if (!unfed.isEmpty()) {
       String found = "MySQL table " + unfed.get(0).name() + " has gone since the check.";
-      throw new Refusal(Cause.TABLE_MISSING, found, "submit the job again.")
+      throw Cause.TABLE_MISSING
+          .refusal(found, "submit the job again.")
           .about(unfed.stream().map(CapturedTable::name).toList());
     }
     layouts.putAll(templates());
@@ -100,7 +100,7 @@ public record CurrentDefinitions(Selection selection, ServerLookups server) {
       String fix =
           "run GRANT SELECT ON %s TO %s, and submit again."
               .formatted(table.quoted(), server.account());
-      throw new Refusal(Cause.ACCESS_DENIED, found.formatted(table), fix).about(table.toString());
+      throw Cause.ACCESS_DENIED.refusal(found.formatted(table), fix).about(table.toString());
     }
     return server.find(table);
   }

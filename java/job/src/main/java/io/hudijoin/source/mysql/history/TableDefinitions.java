@@ -239,8 +239,8 @@ public final class TableDefinitions {
     List<LookUp> broken =
         selection.lookUps(table).stream().filter(each -> hasLost(table, each.columns())).toList();
     if (!broken.isEmpty()) {
-      throw new Refusal(
-              Cause.DEFINITION_CHANGED,
+      throw Cause.DEFINITION_CHANGED
+          .refusal(
               "MySQL table %s is left without the unique index on %s that a look-up rests on%s"
                   .formatted(table, String.join(", ", broken.get(0).columns()), ending),
               "add the index and submit again. Or, to join all rows that match, "

@@ -100,7 +100,7 @@ final class Catalog extends ServerLookups {
     if (denies(table)) {
       String found =
           "The user %s may not read all of %s at %s.".formatted(login.user(), table, login);
-      throw new Refusal(Cause.ACCESS_DENIED, found, grantOf(table)).about(table.toString());
+      throw Cause.ACCESS_DENIED.refusal(found, grantOf(table)).about(table.toString());
     }
     Map<String, List<String>> indexes = new LinkedHashMap<>();
     each(
@@ -151,8 +151,7 @@ final class Catalog extends ServerLookups {
     if (cause.getErrorCode() != MysqlErrorNumbers.ER_SPECIFIC_ACCESS_DENIED_ERROR) {
       return Connections.unreachable(login, ServerErrors.explain(cause, List.of()));
     }
-    return new Refusal(
-        Cause.ACCESS_DENIED,
+    return Cause.ACCESS_DENIED.refusal(
         "The user %s may not read the binlog at %s.".formatted(login.user(), login),
         "run GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %s.".formatted(account()));
   }

@@ -52,20 +52,16 @@ final class Connections {
 
   private static Refusal refused(Login login, SQLException failure) {
     if (!login.tls().equals("disabled") && isAboutTls(failure)) {
-      return new Refusal(
-          Cause.ACCESS_DENIED,
+      return Cause.ACCESS_DENIED.refusal(
           "MySQL at %s gives no TLS that meets tls=\"%s\": %s"
               .formatted(login, login.tls(), reason(failure)),
           "turn TLS on in the server, give tls_ca= the authority that signed its certificate, and"
               + " use the host name that the certificate has.");
     } else if (failure.getErrorCode() == SECURE_TRANSPORT_REQUIRED) {
-      return new Refusal(
-          Cause.ACCESS_DENIED,
-          "MySQL at %s takes only connections with TLS.".formatted(login),
-          "set tls=\"required\".");
+      return Cause.ACCESS_DENIED.refusal(
+          "MySQL at %s takes only connections with TLS.".formatted(login), "set tls=\"required\".");
     } else if (failure.getErrorCode() == MysqlErrorNumbers.ER_ACCESS_DENIED_ERROR) {
-      return new Refusal(
-          Cause.ACCESS_DENIED,
+      return Cause.ACCESS_DENIED.refusal(
           "MySQL at %s refused the user %s with this password.".formatted(login, login.user()),
           "check the password, and that the account may connect from this machine"
               + (login.tls().equals("disabled") ? " without TLS." : "."));

@@ -20,12 +20,10 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Asks MySQL for the columns and keys of a job's tables, and checks them and their servers. */
-public final class MySqlDiscovery {
-  private MySqlDiscovery() {}
+public record MySqlDiscovery(Credentials credentials, Findings findings) {
 
   /** Notes every problem. The description has the servers that answer, with the tables found. */
-  public static JobDescription discover(
-      JobDefinition definition, Credentials credentials, Findings findings) {
+  public JobDescription discover(JobDefinition definition) {
     List<Server> servers = new ArrayList<>();
     Map<String, Long> estimatedRows = new LinkedHashMap<>();
     for (MySqlLogin login : definition.logins()) {
@@ -33,15 +31,14 @@ public final class MySqlDiscovery {
           () -> {
             String password = credentials.require(login.id());
             try (Catalog server = Connections.open(Login.of(login), password)) {
-              servers.add(describe(login, server, estimatedRows, findings));
+              servers.add(describe(login, server, estimatedRows));
             }
           });
     }
     return definition.job().with(servers, estimatedRows);
   }
 
-  private static Server describe(
-      MySqlLogin login, Catalog server, Map<String, Long> estimatedRows, Findings findings) {
+  private Server describe(MySqlLogin login, Catalog server, Map<String, Long> estimatedRows) {
     ServerRules serverRules = new ServerRules(server, findings);
     TableRules tableRules = new TableRules(server, findings, new TreeSet<>());
     List<Found> found = new ArrayList<>();

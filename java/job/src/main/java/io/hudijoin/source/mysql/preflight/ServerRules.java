@@ -39,8 +39,7 @@ final class ServerRules {
     this.findings = findings;
     settings = server.settings();
     if (!server.isAtLeast(5, 7) || server.version().contains("MariaDB")) {
-      throw new Refusal(
-          Cause.SOURCE_SETTING,
+      throw Cause.SOURCE_SETTING.refusal(
           "The server at %s is version %s.".formatted(server.login, server.version()),
           "read from MySQL 5.7 or later. MariaDB's binlog cannot be read.");
     }
@@ -76,8 +75,7 @@ final class ServerRules {
   }
 
   static Refusal binlogOff(Login login) {
-    return new Refusal(
-        Cause.SOURCE_SETTING,
+    return Cause.SOURCE_SETTING.refusal(
         "MySQL at %s has its binlog off, and changes are read from it.".formatted(login),
         "add log-bin, server-id=1 and binlog-format=ROW to [mysqld] in my.cnf, remove"
             + " skip-log-bin, and restart MySQL.");
@@ -182,7 +180,7 @@ final class ServerRules {
   }
 
   private void refuse(String found, String fix) {
-    findings.note(new Refusal(Cause.SOURCE_SETTING, "MySQL at " + server.login + " " + found, fix));
+    findings.note(Cause.SOURCE_SETTING.refusal("MySQL at " + server.login + " " + found, fix));
   }
 
   private void warn(String found, String fix) {

@@ -78,8 +78,7 @@ record TableRules(Catalog server, Findings findings, Set<String> databases) {
     try {
       return TableName.matching(pattern, server.caseless());
     } catch (PatternSyntaxException e) {
-      throw new Refusal(
-          Cause.INVALID_JOB,
+      throw Cause.INVALID_JOB.refusal(
           "The shards %s have a pattern that is not supported: %s."
               .formatted(table, e.getDescription()),
           "give a regular expression with groups, classes, \\d and \\w at most, as in"
@@ -91,7 +90,7 @@ record TableRules(Catalog server, Findings findings, Set<String> databases) {
     String found =
         "MySQL at %s has no table %s%s that %s may read.%s"
             .formatted(server.login, like, table, server.login.user(), suggestion);
-    return new Refusal(Cause.TABLE_MISSING, found, fix).about(table.toString());
+    return Cause.TABLE_MISSING.refusal(found, fix).about(table.toString());
   }
 
   private SourceTable examine(Entry entry) {
@@ -177,6 +176,6 @@ record TableRules(Catalog server, Findings findings, Set<String> databases) {
   }
 
   private static Refusal unfit(Object table, String found, String fix) {
-    return new Refusal(Cause.SOURCE_SETTING, found, fix).about(table.toString());
+    return Cause.SOURCE_SETTING.refusal(found, fix).about(table.toString());
   }
 }

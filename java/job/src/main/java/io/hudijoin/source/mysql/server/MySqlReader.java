@@ -123,8 +123,8 @@ public final class MySqlReader implements AutoCloseable {
     Optional<String> key =
         first(table, "SELECT CONCAT_WS(', ', " + shown + ")", "WHERE " + doubtful + groups);
     if (key.isPresent()) {
-      throw new Refusal(
-              Cause.BAD_ROW,
+      throw Cause.BAD_ROW
+          .refusal(
               ("Two rows of %s.%s have the key (%s), in different codes of their character set for"
                    + " the same character. A Hudi table holds Unicode, so they would be one row.")
                   .formatted(table.database(), table.name(), key.get()),

@@ -2,7 +2,6 @@ package io.hudijoin.source.mysql.server;
 
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
@@ -89,8 +88,7 @@ record MySqlValue(SourceColumn source, Column column, int position) {
           dayAlone ? LocalTime.MIDNIGHT : LocalTime.parse(text.substring(DATE_LENGTH + 1));
       return TimestampData.fromLocalDateTime(day.atTime(time));
     } catch (DateTimeException e) {
-      throw new Refusal(
-          Cause.BAD_ROW,
+      throw Cause.BAD_ROW.refusal(
           "MySQL holds %s in a column %s, which is no date.".formatted(text, source.name()),
           "correct it in MySQL, and run verify again.");
     }

@@ -35,7 +35,7 @@ public final class ServerErrors {
     Cause cause = cause(error == null ? 0 : error.getErrorCode());
     if (cause == Cause.TABLE_MISSING || cause == Cause.COLUMN_MISSING) {
       String found = "A MySQL table was changed while the job read it: " + error.getMessage();
-      throw new Refusal(cause, found, Refusal.START_OVER).about(TableName.spelt(tables));
+      throw cause.refusal(found, Refusal.START_OVER).about(TableName.spelt(tables));
     }
     return failure;
   }

@@ -16,7 +16,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
-import java.security.cert.X509Certificate;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -30,7 +29,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509TrustManager;
+import org.apache.flink.shaded.netty4.io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 
 /** Gives the JDBC connections and the binlog connection the same TLS. */
 public final class Tls {
@@ -49,8 +48,7 @@ public final class Tls {
   /** The certificates in a PEM file, and nothing else of it, since it may hold a key too. */
   static String readAuthorities(String file) {
     Refusal unusable =
-        new Refusal(
-            Cause.ACCESS_DENIED,
+        Cause.ACCESS_DENIED.refusal(
             "tls_ca names " + file + ", which cannot be read or holds no certificate.",
             "give the PEM file of the authority that signed the server's certificate.");
     try {
@@ -120,7 +118,8 @@ public final class Tls {
 
   private static SSLContext context(boolean verify, String authorities) {
     try {
-      TrustManager[] managers = {new AnyServer()};
+      // As in MySQL's clients, the modes preferred and required check no certificate.
+      TrustManager[] managers = InsecureTrustManagerFactory.INSTANCE.getTrustManagers();
       if (verify) {
         TrustManagerFactory trust =
             TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
@@ -143,19 +142,5 @@ public final class Tls {
       store.setCertificateEntry("authority-" + store.size(), each);
     }
     return store;
-  }
-
-  /** As in MySQL's clients, the modes preferred and required encrypt but check no certificate. */
-  private static final class AnyServer implements X509TrustManager {
-    @Override
-    public void checkClientTrusted(X509Certificate[] chain, String kind) {}
-
-    @Override
-    public void checkServerTrusted(X509Certificate[] chain, String kind) {}
-
-    @Override
-    public X509Certificate[] getAcceptedIssuers() {
-      return new X509Certificate[0];
-    }
   }
 }

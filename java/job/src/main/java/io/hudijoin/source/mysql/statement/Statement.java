@@ -1,5 +1,7 @@
 package io.hudijoin.source.mysql.statement;
 
+import org.apache.commons.lang3.StringUtils;
+
 /** A statement in the binlog, and the session that ran it. */
 public record Statement(String text, Tokens tokens, String database, Session session) {
   private static final int SHOWN_CHARACTERS = 300;
@@ -16,7 +18,7 @@ public record Statement(String text, Tokens tokens, String database, Session ses
 
   /** For a message. */
   public String shown() {
-    String line = text.strip().replaceAll("[\\s\\p{Cntrl}]+", " ");
-    return line.length() > SHOWN_CHARACTERS ? line.substring(0, SHOWN_CHARACTERS) + "..." : line;
+    return StringUtils.abbreviate(
+        text.strip().replaceAll("[\\s\\p{Cntrl}]+", " "), SHOWN_CHARACTERS);
   }
 }

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A cursor over MySQL's SQL. What stands in parentheses is one token, and comments are none. */
 public final class Tokens {
@@ -112,12 +113,7 @@ public final class Tokens {
   }
 
   public boolean takeAny(String... phrases) {
-    for (String phrase : phrases) {
-      if (take(phrase)) {
-        return true;
-      }
-    }
-    return false;
+    return Stream.of(phrases).anyMatch(this::take);
   }
 
   /** Whether one of the phrases comes next. */

@@ -62,8 +62,7 @@ public final class Transactions {
     if (!undone.isEmpty()) {
       String found =
           "MySQL rolled back " + what + " after it had logged the rows, which the job may hold.";
-      throw new Refusal(Cause.UNLOGGED_CHANGE, found, Refusal.REFILL_ALL)
-          .about(TableName.spelt(undone));
+      throw Cause.UNLOGGED_CHANGE.refusal(found, Refusal.REFILL_ALL).about(TableName.spelt(undone));
     }
   }
 }

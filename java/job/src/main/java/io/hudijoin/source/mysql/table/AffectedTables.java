@@ -18,6 +18,6 @@ public record AffectedTables(List<TableName> tables, List<String> readers) {
   public Refusal refusal(Cause cause, String found, String firstStep, String otherFix) {
     boolean rowsOnly = cause == Cause.UNLOGGED_CHANGE || cause == Cause.TABLE_MISSING;
     String cure = rowsOnly ? Refusal.refill(readers) : Refusal.rebuild(readers);
-    return new Refusal(cause, found, firstStep + cure + otherFix).about(TableName.spelt(tables));
+    return cause.refusal(found, firstStep + cure + otherFix).about(TableName.spelt(tables));
   }
 }

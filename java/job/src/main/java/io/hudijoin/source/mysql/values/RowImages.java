@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Turns the binlog's rows of one table, under one layout, into rows of its {@link
@@ -176,12 +177,9 @@ public final class RowImages {
     if (length == 1) {
       return (long) bits.cardinality();
     }
-    byte[] lowFirst = bits.toByteArray();
-    byte[] highFirst = new byte[(length + Byte.SIZE - 1) / Byte.SIZE];
-    for (int i = 0; i < lowFirst.length; i++) {
-      highFirst[highFirst.length - 1 - i] = lowFirst[i];
-    }
-    return highFirst;
+    byte[] bytes = Arrays.copyOf(bits.toByteArray(), (length + Byte.SIZE - 1) / Byte.SIZE);
+    ArrayUtils.reverse(bytes);
+    return bytes;
   }
 
   /**

@@ -43,9 +43,9 @@ class CompactionTest {
     Compaction known =
         Compaction.since(1, NOTHING, 100).seeing(2, ends, NOTHING).seeing(3, ends, Map.of(0, 7L));
     assertEquals(Set.of(3L), known.ends().keySet());
-    ProgressStore board = new ProgressStore(folder.toString());
-    known.post(board, "topic:t");
-    assertEquals(known, Compaction.read(board, "topic:t"));
+    ProgressStore store = new ProgressStore(folder.toString());
+    known.post(store, "topic:t");
+    assertEquals(known, Compaction.read(store, "topic:t"));
   }
 
   /** The topic gains an offset in each unit of time. */

@@ -1,5 +1,6 @@
 package io.hudijoin.source.mysql.cascade;
 
+import io.hudijoin.row.Rows;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Reference;
 import io.hudijoin.source.mysql.cascade.CascadeGraph.Table;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
@@ -158,6 +159,6 @@ final class Engine {
   }
 
   static List<Object> pick(Table table, List<Object> row, List<String> columns) {
-    return Arrays.asList(Cells.pick(row.toArray(), table.positions(columns)));
+    return Arrays.asList(Rows.pick(row.toArray(), table.positions(columns)));
   }
 }

@@ -1,7 +1,6 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.collation.Collation;
 import io.hudijoin.source.mysql.Selection;
@@ -137,7 +136,8 @@ public final class CascadeFinder {
         "Cascades pass through %s to a table of the job, and it has no primary key to tell its rows"
             + " by.";
     String fix = "add one. If they never do, give accept_cascades=['%s'] to hj.MySQL().";
-    throw new Refusal(Cause.INVALID_JOB, found.formatted(table), fix.formatted(key.name()))
+    throw Cause.INVALID_JOB
+        .refusal(found.formatted(table), fix.formatted(key.name()))
         .about(table.toString());
   }
 

@@ -49,7 +49,7 @@ public final class CascadeHost implements Downstream, AutoCloseable {
       Login login,
       Secret password,
       KeyMirrors mirrors,
-      ProgressStore board,
+      ProgressStore store,
       String source,
       boolean isNew)
       implements Serializable {}
@@ -127,6 +127,10 @@ public final class CascadeHost implements Downstream, AutoCloseable {
     Message.deliver(message, cascades);
   }
 
+  public long complete() {
+    return cascades.complete();
+  }
+
   /** Returns whether more can be done at once. */
   public boolean work() {
     backend.setCurrentKey(Captured.IN_ORDER);
@@ -139,10 +143,6 @@ public final class CascadeHost implements Downstream, AutoCloseable {
     long taken = steps;
     steps = 0;
     return taken;
-  }
-
-  public long complete() {
-    return cascades.complete();
   }
 
   /** Returns by how much the count {@link ProgressEntry#OWING} changes. */
@@ -174,7 +174,7 @@ public final class CascadeHost implements Downstream, AutoCloseable {
   }
 
   private Map<String, Long> postedRepairs() {
-    return new Repairs(setup.board, setup.source).read();
+    return new Repairs(setup.store, setup.source).read();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
 import io.hudijoin.expression.Step;
+import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.plan.Node;
@@ -24,7 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
@@ -36,24 +36,19 @@ import org.apache.flink.util.IOUtils;
  *
  * @param byStream empty for a stream of which a join may hold a row that no such table has
  */
-public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore board) implements Serializable {
+public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore store) implements Serializable {
   private static final int ROWS_A_STEP = 16_384;
 
   /** A table made from one stream alone. {@code key} is its names for the stream's key. */
-  record Mirror(String name, TableSpec table, List<String> key, boolean sharded)
+  record Mirror(String name, String path, List<String> key, boolean sharded)
       implements Serializable {}
 
-  public static KeyMirrors of(
-      List<MySqlScan> scans,
-      Plan plan,
-      Function<Plan.Table, TableSpec> specs,
-      ProgressStore board) {
-    return new KeyMirrors(scans.stream().map(scan -> mirrors(scan, plan, specs)).toList(), board);
+  public static KeyMirrors of(List<MySqlScan> scans, Plan plan, ProgressStore store) {
+    return new KeyMirrors(scans.stream().map(scan -> mirrors(scan, plan)).toList(), store);
   }
 
   /** One table that has every row, or else all that are made from the stream. */
-  private static List<Mirror> mirrors(
-      MySqlScan scan, Plan plan, Function<Plan.Table, TableSpec> specs) {
+  private static List<Mirror> mirrors(MySqlScan scan, Plan plan) {
     List<Plan.Table> readers =
         plan.tables().stream().filter(each -> each.nodes(MySqlScan.class).contains(scan)).toList();
     List<Plan.Table> plain = readers.stream().filter(each -> key(each.input()) != null).toList();
@@ -63,7 +58,7 @@ public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore board) imple
     List<Plan.Table> enough = plain.stream().filter(whole).findFirst().map(List::of).orElse(all);
     boolean sharded = scan.table().shards() != null;
     return enough.stream()
-        .map(table -> new Mirror(table.name(), specs.apply(table), key(table.input()), sharded))
+        .map(table -> new Mirror(table.name(), table.write().path(), key(table.input()), sharded))
         .toList();
   }
 
@@ -119,7 +114,7 @@ public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore board) imple
         needed = Math.min(needed, barrier.getAsLong());
       }
       return left.isEmpty()
-          || board.read(ProgressStore.table(left.peek().name)).checkpoint() >= needed;
+          || store.read(ProgressStore.table(left.peek().name)).checkpoint() >= needed;
     }
 
     @Override
@@ -128,8 +123,9 @@ public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore board) imple
       if (mirror == null) {
         return false;
       }
-      rows = rows == null ? SnapshotReader.rows(mirror.table) : rows;
-      Schema schema = mirror.table.info().schema();
+      TableInfo info = TableInfo.find(mirror.path).orElseThrow();
+      rows = rows == null ? SnapshotReader.rows(TableSpec.forReading(mirror.path, info)) : rows;
+      Schema schema = info.schema();
       Rows reader = new Rows(schema.columns());
       int[] positions = schema.positions(mirror.key);
       List<Column> columns = mirror.key.stream().map(schema::column).toList();

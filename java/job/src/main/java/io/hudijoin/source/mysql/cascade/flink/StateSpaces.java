@@ -11,7 +11,7 @@ import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.KeyedStateBackend;
-import org.apache.flink.util.FlinkRuntimeException;
+import org.apache.flink.util.function.CheckedSupplier;
 import org.apache.flink.util.function.FunctionWithException;
 
 /** Each {@link Space} as a namespace of the current key's state. Writes wait on the heap. */
@@ -97,12 +97,10 @@ final class StateSpaces implements IntFunction<Space> {
     }
 
     private <T> T use(FunctionWithException<MapState<byte[], byte[]>, T, Exception> access) {
-      try {
-        return access.apply(
-            backend.getPartitionedState(number, IntSerializer.INSTANCE, descriptor));
-      } catch (Exception e) {
-        throw new FlinkRuntimeException(e);
-      }
+      CheckedSupplier<T> reached =
+          () ->
+              access.apply(backend.getPartitionedState(number, IntSerializer.INSTANCE, descriptor));
+      return CheckedSupplier.unchecked(reached).get();
     }
   }
 }
