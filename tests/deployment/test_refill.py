@@ -6,7 +6,6 @@ import pytest
 
 import hudijoin as hj
 from support.polling import catch_up
-from support.stops import assert_stops_once
 
 pytestmark = pytest.mark.slow
 
@@ -36,7 +35,7 @@ def job_of(db, new_job):
     return make
 
 
-def refill_under_writes(db, job, **asked):
+def refill_under_writes(db, job):
     turns = itertools.count(101)
 
     def write_and_read(_):
@@ -45,7 +44,7 @@ def refill_under_writes(db, job, **asked):
         for table in TABLES:
             assert LASTING - set(hj.read_table(job.table_path(table))["id"].to_pylist()) == set()
 
-    with job.submit(**asked) as run:
+    with job.submit() as run:
         run.wait_until_caught_up(timeout=120, watch=write_and_read)
         run.wait_until_caught_up(timeout=60)
     assert next(turns) > 103
@@ -58,11 +57,11 @@ def assert_joined(db, job, how, condition):
     db.assert_equals(join, job.table_path("direct"))
 
 
-def actions(job, **asked):
-    return {name: table.action for name, table in job.plan(**asked).tables.items()}
+def actions(job):
+    return {name: table.action for name, table in job.plan().tables.items()}
 
 
-def test_a_changed_query_and_then_a_truncated_table(db, job_of):
+def test_a_changed_query_is_refilled_in_place(db, job_of):
     db.run("UPDATE orders SET product_id = 2 WHERE id > 2000")
     catch_up(job_of("left", "num < 9"))
 
@@ -70,13 +69,4 @@ def test_a_changed_query_and_then_a_truncated_table(db, job_of):
     job = job_of(*query)
     assert actions(job) == dict.fromkeys(TABLES, "refill") | {"product": "resume"}
     refill_under_writes(db, job)
-    assert_joined(db, job, *query)
-
-    with job.submit() as run:
-        run.wait_until_caught_up(timeout=60)
-        db.run("TRUNCATE product; INSERT product VALUES (0, 'back'), (2, 'new')")
-        assert_stops_once(run, "(?s)empties it.*JOB --refill product --refill direct`")
-    asked = ["product", "direct"]
-    assert actions(job, refill=asked)["wide"] == "resume"
-    refill_under_writes(db, job, refill=asked)
     assert_joined(db, job, *query)

@@ -17,9 +17,7 @@ def orders(db):
     return db["orders"]
 
 
-def test_a_job_resumes_restarts_after_a_dropped_connection_and_stops_at_a_truncate(
-    db, orders, new_job
-):
+def test_a_job_resumes_and_restarts_after_a_dropped_connection(db, orders, new_job):
     def mirror(**write):
         job = new_job()
         job.write(orders, "orders", **write)
@@ -57,15 +55,8 @@ def test_a_job_resumes_restarts_after_a_dropped_connection_and_stops_at_a_trunca
         run.wait_until_caught_up(timeout=60)
         db.assert_equals("SELECT * FROM orders", table)
 
-        db.run("TRUNCATE orders")
-        with pytest.raises(
-            hj.Error, match=r"cannot follow: TRUNCATE orders\nFix: .* --refill orders`"
-        ):
-            run.wait_until_caught_up(timeout=60)
-        assert run.status().state == "failed"
 
-
-def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
+def test_a_reader_is_waited_for_and_refilled_once_it_has_been_left_behind(
     db, orders, new_job, tmp_path
 ):
     writer = new_job("writer")
@@ -101,22 +92,16 @@ def test_a_reader_is_waited_for_and_stops_once_it_has_been_left_behind(
     # Every log file is still in use, so no write has been archived.
     assert len(lake.writes(logs)) == 31
     assert len(lake.writes(table)) < 20
-    commits = lake.writes(copy)
-    assert reader.plan().needs_rebuild == ["copy"]
+    planned = reader.plan().tables["copy"]
+    assert (planned.action, "has been archived" in planned.reason) == ("refill", True)
+    manual = new_job("reader", refill="manual")
+    manual.write(manual.read("orders"), "copy", buckets=1)
     with pytest.raises(hj.Error, match=r"too far behind .* archived.\nFix: .*--refill copy`"):
-        reader.submit()
+        manual.submit()
 
     # The notes of progress are hints. Without them the job starts, and its source finds the gap.
     shutil.rmtree(tmp_path / "lake.hudijoin/reader/progress")
-    states = set()
-    with (
-        reader.submit() as run,
-        pytest.raises(hj.Error, match=r"too far behind .* 17 has been archived.*\nFix: .*--refill"),
-    ):
-        run.wait_until_caught_up(timeout=60, watch=lambda status: states.add(status.state))
-    assert "restarting" not in states
-    assert lake.writes(copy) == commits
-
-    catch_up(reader, refill="copy")
+    (event,) = catch_up(reader).status().history
+    assert (event.tables, "17 has been archived" in event.reason) == (["copy"], True)
     db.assert_equals("SELECT * FROM orders", reader.table_path("logs_copy"))
     db.assert_equals("SELECT * FROM orders", copy)

@@ -68,10 +68,9 @@ def test_each_kind_of_write_is_followed_and_a_restore_stops_by_name(db, new_job,
     spark.sql(
         f"CALL rollback_to_savepoint(table => 'copied', instant_time => '{saved['commit_time']}')"
     )
-    with pytest.raises(hj.Error, match=r"A restore or a rollback has taken .*\n.*--refill"):
-        catch_up(job)
-    with job.submit(refill=True) as run:
+    with job.submit() as run:
         assert 6 in assert_follows("copied", "REFRESH TABLE {}")
+    assert "A restore or a rollback has taken" in run.status().history[0].reason
 
 
 def test_types_and_a_key_in_two_partitions(new_job, tmp_path):
@@ -102,5 +101,5 @@ def test_files_that_were_cleaned_before_the_job_had_compared_them(new_job, tmp_p
     job.write(job.read(path=path), "copy", buckets=1)
     catch_up(job)
     spark.sql("DELETE FROM cleaned WHERE id = 1")
-    with pytest.raises(hj.Error, match=r"loc=p/.* has been cleaned or deleted"):
-        catch_up(job)
+    assert "has been cleaned or deleted" in catch_up(job).status().history[0].reason
+    assert hj.read_table(job.table_path("copy"))["id"].to_pylist() == [2]

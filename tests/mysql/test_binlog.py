@@ -10,19 +10,19 @@ from support import lake
 from support.database import PASSWORD
 from support.polling import catch_up, until
 from support.servers.link import Link
-from support.stops import assert_stops_once
+from support.stops import assert_paused, assert_stops_once
 
 pytestmark = pytest.mark.slow
 
-PURGED = "(?s)has purged binlog that the job has not read.*--refill`"
+PURGED = "has purged binlog that the job has not read.*\nFix: .*--refill`"
 
 
-def orders_job(db, new_job, name="job"):
+def orders_job(db, new_job, name="job", **arguments):
     db.run(
         "CREATE TABLE IF NOT EXISTS orders (id INT PRIMARY KEY, num INT, doc JSON);"
         "REPLACE orders VALUES (1, 1, JSON_ARRAY(1, REPEAT('a', 999))), (2, 2, NULL)"
     )
-    job = new_job(name)
+    job = new_job(name, **arguments)
     job.write(db["orders"], name, buckets=1)
     return job
 
@@ -37,7 +37,7 @@ def test_by_position_a_file_number_gains_a_digit_and_the_binlog_is_purged_and_re
     """The first is FLINK-39372."""
     db = db_on("8.0")
     db.run("RESET MASTER TO 999999")
-    job = orders_job(db, new_job)
+    job = orders_job(db, new_job, refill="manual")
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
         db.run("FLUSH BINARY LOGS; UPDATE orders SET num = 3")
@@ -64,7 +64,7 @@ def test_by_position_a_file_number_gains_a_digit_and_the_binlog_is_purged_and_re
     (bookmark,) = tmp_path.glob("lake.hudijoin/job/progress/*binlog.json")
     bookmark.unlink()
     with job.submit() as run:
-        assert_stops_once(run, PURGED, "history_lost")
+        assert_paused(run, PURGED, "history_lost")
     assert len(hj.read_table(job.table_path("job"))) == 1
     db.run("RESET MASTER")
 
@@ -73,7 +73,7 @@ def test_by_gtid_a_job_outlives_a_purge_and_a_slow_or_cut_link_beside_another_jo
     """A table that was added to the job must go on after the restart too (FLINK-40741)."""
     other = orders_job(db, new_job, "other")
     with Link(db.server.port) as link:
-        job = new_job()
+        job = new_job(refill="manual")
         source = hj.MySQL(db.url.replace(f":{db.server.port}/", f":{link.port}/"), PASSWORD)
         job.write(source["orders"], "job", buckets=1)
         catch_up(job)

@@ -7,7 +7,6 @@ import pytest
 import hudijoin as hj
 from support.database import PASSWORD, assert_same_rows
 from support.shared_job import ALONE, CAUGHT_UP, STOPPED, SharedJob
-from support.stops import assert_stops_once
 from support.workloads import cascades
 from support.workloads.cascades import BOTH
 
@@ -152,7 +151,7 @@ def test_a_key_counts_from_when_it_is_added_until_it_is_dropped(db, part):
 
 
 @shared.test()
-def test_without_a_mirror_only_rows_that_went_unread_stop_the_job(db, part):
+def test_without_a_mirror_only_rows_that_went_unread_need_a_refill(db, part):
     db.run(PLAIN)
     part.write(join(db), "wide")
     for step in ["DO 0", f"{ADD_KEY}; UPDATE c SET id = 5 WHERE id = 1", "DELETE FROM c LIMIT 1"]:
@@ -160,13 +159,16 @@ def test_without_a_mirror_only_rows_that_went_unread_stop_the_job(db, part):
         yield CAUGHT_UP
         part.assert_equals(JOIN, "wide")
     run = yield ALONE
+    assert not run.status().history
     # The lock keeps the job from reading o before the delete.
     db.run_apart(
         "LOCK TABLES o WRITE, c WRITE;"
         f"ALTER TABLE o DROP FOREIGN KEY owner; {ADD_KEY}; DELETE FROM c LIMIT 1"
     )
-    cure = f"--refill {part.name('wide')}`"
-    assert_stops_once(run, f"(?s)may have removed rows of .*o before.*{cure}", "unlogged_change")
+    yield CAUGHT_UP
+    part.assert_equals(JOIN, "wide")
+    (event,) = run.status().history
+    assert (event.tables, "may have removed rows" in event.reason) == ([part.name("wide")], True)
 
 
 @shared.test()

@@ -1,14 +1,13 @@
-"""DDL on a table that a job reads stops it with the statement and a cure that works.
+"""A look-up that loses its unique index is paused, with a cure that works.
 
-Which statements do is tested in Java.
+Which statements drop one is tested in Java.
 """
 
 import pytest
 
 import hudijoin as hj
-from support import lake
-from support.polling import catch_up
-from support.stops import assert_stops_once
+from support.polling import catch_up, until
+from support.stops import assert_paused
 
 pytestmark = pytest.mark.slow
 
@@ -32,50 +31,28 @@ def test_the_unique_index_is_dropped_under_another_jobs_mirror(db, new_job):
             assert hj.read_table(job.table_path("wide"))["name"].to_pylist() == ["b"]
             db.run("DROP INDEX code ON c; INSERT c VALUES (3, 7, 'c')")
             mirroring.wait_until_caught_up(timeout=60)
-            assert_stops_once(run, r"(?s)lost the unique index on code.*JOB --rebuild wide`")
+            assert_paused(run, "unique index that is gone.*JOB --rebuild wide`")
         catch_up(job, rebuild=["wide"])
     assert sorted(hj.read_table(job.table_path("wide"))["name"].to_pylist()) == ["b", "c"]
 
 
-def test_a_swap_with_a_shadow_table_and_a_dropped_unique_index_and_their_cures(db, new_job):
+def test_the_unique_index_is_dropped_under_the_jobs_own_mirror_and_comes_back(db, new_job):
     db.run(
         "CREATE TABLE orders (id INT PRIMARY KEY, code INT UNIQUE);"
         "CREATE TABLE c (id INT PRIMARY KEY, code INT UNIQUE, name TEXT);"
         "INSERT orders VALUES (1, 7), (20, 8); INSERT c VALUES (1, 7, 'a')"
     )
     job = new_job()
-    job.write(db["orders"], "orders", buckets=1)
     job.write(db["c"].select("name", number="code"), "c", buckets=1)
     wide = db["orders"].join(job.read("c"), on={"code": "number"}, take=["name"])
     job.write(wide, "wide", buckets=1)
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
-        db.run(
-            "CREATE TABLE _orders_gho LIKE orders; ALTER TABLE _orders_gho ADD note INT FIRST;"
-            "INSERT _orders_gho SELECT 7, orders.* FROM orders"
-        )
-        run.wait_until_caught_up(timeout=60)
-        db.run(
-            "RENAME TABLE orders TO _orders_del, _orders_gho TO orders;"
-            "UPDATE orders SET note = 9; DELETE FROM orders WHERE id = 20;"
-            "INSERT c VALUES (2, 2, 'b')"
-        )
-        assert_stops_once(run, "(?s)renames it.*RENAME.*JOB --refill orders --refill wide`")
-    assert len(hj.read_table(job.table_path("orders"))) == 2
-
-    kept = lake.writes(job.table_path("c"))
-    with job.submit(refill=["orders", "wide"]) as run:
-        run.wait_until_caught_up(timeout=60)
-        assert lake.writes(job.table_path("c"))[: len(kept)] == kept
-        db.assert_equals("SELECT id, name, code AS number FROM c", job.table_path("c"))
-        db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
-        db.assert_equals(
-            "SELECT o.*, name FROM orders o JOIN c USING (code)", job.table_path("wide")
-        )
         db.run("DROP INDEX code ON orders; DROP INDEX code ON c; INSERT c VALUES (3, 7, 'c')")
-        assert_stops_once(
-            run, r"(?s)\.c is left without .*DROP INDEX code ON c.*JOB --rebuild wide`"
-        )
+        assert_paused(run, r"paused wide\. .*JOB --rebuild wide`", "definition_changed")
+        db.assert_equals("SELECT id, name, code AS number FROM c", job.table_path("c"))
 
-    catch_up(job, rebuild=["wide"])
-    assert sorted(hj.read_table(job.table_path("wide"))["name"].to_pylist()) == ["a", "c"]
+        db.run("UPDATE c SET code = 8 WHERE id = 3; ALTER TABLE c ADD UNIQUE (code)")
+        until(lambda: run.status().tables["wide"].paused is None, "the table goes on")
+        run.wait_until_caught_up(timeout=60)
+    db.assert_equals("SELECT o.*, name FROM orders o JOIN c USING (code)", job.table_path("wide"))

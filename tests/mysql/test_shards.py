@@ -6,7 +6,7 @@ import pytest
 
 import hudijoin as hj
 from support.shared_job import ALONE, CAUGHT_UP, STOPPED, SharedJob
-from support.stops import assert_stops_once
+from support.stops import assert_paused
 
 shared = SharedJob(parallelism=2)
 
@@ -66,7 +66,7 @@ def test_shards_in_two_databases_that_reuse_ids_and_come_later(db, part, version
         assert_equal()
 
         db.run_apart("CREATE TABLE orders_6 (id BIGINT PRIMARY KEY, cid INT, note VARCHAR(9))")
-        assert_stops_once(run, "(?s)orders_6 has the column id.*the same columns")
+        assert_paused(run, "orders_6 differ in id.*alter them to agree")
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """The rows of an XA transaction count when it commits, wherever its prepare lies."""
 
 import itertools
+import re
 from contextlib import suppress
 
 import pymysql
@@ -8,7 +9,6 @@ import pytest
 
 import hudijoin as hj
 from support.polling import until
-from support.stops import assert_stops_once
 from support.workloads import stored_sources, stored_state
 
 pytestmark = pytest.mark.slow
@@ -100,7 +100,7 @@ def test_rows_count_at_the_commit_across_a_snapshot_and_a_kill(db_on, cli):
         assert {4, 6, 9, 12, 75, 85} < ids(db)
 
 
-def test_a_purged_prepare_stops_the_job_only_at_a_commit(db, new_job):
+def test_a_purged_prepare_needs_a_refill_only_at_a_commit(db, new_job):
     db.run(ORDERS)
     prepare(db, "'undone'", insert(1))
     prepare(db, "'done'", insert(2))
@@ -112,13 +112,14 @@ def test_a_purged_prepare_stops_the_job_only_at_a_commit(db, new_job):
         run.wait_until_caught_up(timeout=60)
         decide(db, "ROLLBACK", "'undone'")
         run.wait_until_caught_up(timeout=60)
+        assert not run.status().history
         decide(db, "COMMIT", "'done'")
-        assert_stops_once(
-            run, "(?s)X'646f6e65'.*has purged the binlog with its rows.*--refill`", "history_lost"
-        )
+        run.wait_until_caught_up(timeout=60)
+        assert re.search("X'646f6e65'.*has purged the binlog", run.status().history[0].reason)
+    db.assert_equals("SELECT id, num FROM orders", job.table_path("orders"))
 
 
-def test_the_rollback_of_rows_that_format_1_took_at_their_prepare_stops_the_job(kafka):
+def test_the_rollback_of_rows_that_format_1_took_at_their_prepare_needs_a_refill(kafka):
     with stored_state.folder(), stored_sources.restored("format-1", kafka) as (db, topic):
         # The last two transactions that the stored job has read become prepares.
         source, last = db.query("SELECT @@gtid_executed AS read_")[0]["read_"].split(":1-")
@@ -139,4 +140,5 @@ def test_the_rollback_of_rows_that_format_1_took_at_their_prepare_stops_the_job(
             until(lambda: run.status().state == "restarting", "the job restarts")
             run.wait_until_caught_up(timeout=60)
             decide(db, "ROLLBACK", "'held'")
-            assert_stops_once(run, r"rolled back a prepared XA .*\.offer the job may hold")
+            run.wait_until_caught_up(timeout=60)
+            assert re.search(r"rolled back a prepared XA .*\.offer", run.status().history[0].reason)

@@ -16,3 +16,13 @@ def assert_stops_once(run, words, cause=None):
     assert "\nFix: " in str(stop.value)
     assert cause in (None, stop.value.cause)
     return stop.value
+
+
+def assert_paused(run, words, cause=None):
+    """The run catches up but for some tables, which it has paused with these words and a fix."""
+    with pytest.raises(hj.Error, match=f"(?s)Job .* has (?=paused).*{words}") as pause:
+        run.wait_until_caught_up(timeout=60)
+    assert run.status().state == "running"
+    assert "\nFix: " in str(pause.value)
+    assert cause in (None, pause.value.cause)
+    return pause.value

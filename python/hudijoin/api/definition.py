@@ -32,6 +32,7 @@ class Definition:
     parallelism: int
     options: dict[str, str]
     writes: tuple[Write, ...]
+    manual_refill: bool
 
     def mysql_tables(self) -> dict[Login, list[MySQLTable]]:
         servers: dict[Login, list[MySQLTable]] = {}

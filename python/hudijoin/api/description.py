@@ -32,7 +32,7 @@ def define(job: Definition) -> str:
         "estimatedRows": {},
     }
     logins = [_login(ids[login], login, tables) for login, tables in job.mysql_tables().items()]
-    return json.dumps({"job": described, "logins": logins})
+    return json.dumps({"job": described, "logins": logins, "manualRefill": job.manual_refill})
 
 
 def credentials(job: Definition) -> str:

@@ -57,6 +57,8 @@ class Job:
         parallelism: Tasks per step. It may differ from run to run.
         state: The folder of the job's record. By default `<warehouse>.hudijoin/<name>`.
         options: Raw Flink options.
+        refill: With "auto", a table that has missed changes is read again by itself. With
+            "manual" it is paused until a submit asks for that.
     """
 
     def __init__(
@@ -68,7 +70,12 @@ class Job:
         parallelism: int = 1,
         state: Location | None = None,
         options: Mapping[str, object] | None = None,
+        *,
+        refill: str = "auto",
     ) -> None:
+        if refill not in ("auto", "manual"):
+            raise Error(f"refill={refill!r} is unknown.", 'use "auto" or "manual".')
+        self._manual_refill = refill == "manual"
         self.name = arguments.folder_name(name, "job name")
         self._warehouse = None if warehouse is None else folders.folder(warehouse, "warehouse")
         self._database = arguments.folder_name(database, "database")
@@ -315,6 +322,7 @@ class Job:
             parallelism=self._parallelism,
             options=self._options,
             writes=writes,
+            manual_refill=self._manual_refill,
         )
 
 

@@ -17,6 +17,7 @@ _ACTIONS = {
     "resume": "resumes",
     "backfill": "is new, and is backfilled",
     "refill": "keeps its rows, while all of them are written again",
+    "pause": "stays paused, with the rows that it has",
     "rebuild": "is discarded and loaded again",
     "needs_rebuild": "MUST BE LOADED AGAIN",
     "leave": "is no longer written. Its files stay, and its state goes",

@@ -35,6 +35,10 @@ class Progress:
                 counts = f"{topic.records:,} records read, {topic.rejected:,} rejected"
                 self._say(f"topic {topic.name}", f"  topic {topic.name}: {counts}")
         for table in status.tables.values():
+            if table.paused:
+                self._say(f"pause {table.name}", f"  {table.name} is PAUSED. {table.paused}")
+            elif f"pause {table.name}" in self._said:
+                self._say(f"pause {table.name}", f"  {table.name} goes on, and is refilled.")
             if final or table.stale or table.contested:
                 self._say(f"table {table.name}", _table(table, final=final))
 

@@ -38,6 +38,8 @@ def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> 
                 console.print(_page(job.name, last))
     if last.state == "failed":
         raise Error(f"Job {job.name} has failed. {last.error}")
+    if paused := [table for table in last.tables.values() if table.paused]:
+        raise Error("\n".join(f"Table {table.name} is paused. {table.paused}" for table in paused))
     if last.activity == "stalled":
         raise Error(
             f"Job {job.name} is stalled: {last.still_part} has not moved for "
@@ -98,7 +100,16 @@ def _page(name: str, status: Status) -> RenderableType:
         for each in status.tables.values()
         if each.state_bytes or any(getattr(each, name) for name in _JOIN_COUNTS)
     ]
-    grids = (_grid(rows) for rows in (sources, topics, tables, joins) if rows)
+    history = [
+        {
+            "since (UTC)": f"{each.at:%F %T}",
+            "action": each.action,
+            "tables": ", ".join(each.tables),
+            "reason": each.reason.splitlines()[0],
+        }
+        for each in status.history
+    ]
+    grids = (_grid(rows) for rows in (sources, topics, tables, joins, history) if rows)
     return Group(*map(Text, lines), *grids)
 
 

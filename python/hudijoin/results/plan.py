@@ -31,7 +31,8 @@ class TablePlan:
     Attributes:
         name: Its name in the job.
         path: Its folder.
-        action: "create", "resume", "backfill", "refill", "rebuild", "needs_rebuild" or "leave".
+        action: "create", "resume", "backfill", "refill", "pause", "rebuild", "needs_rebuild"
+            or "leave".
         reason: Why, or None if the action says it all.
         key: The columns that identify a row.
         columns: The type of each.

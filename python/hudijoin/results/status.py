@@ -59,7 +59,9 @@ class TableStatus:
             its first snapshot is committed.
         last_commit: When it was made, or None.
         state_bytes: What its joins take of the newest checkpoint.
-        phase: "loading" until its first snapshot or its refill is committed, then "following".
+        phase: "loading" until its first snapshot or its refill is committed, then "following",
+            or "paused".
+        paused: Why it is paused, and the fix. Otherwise None.
     """
 
     name: str
@@ -74,6 +76,24 @@ class TableStatus:
     last_commit: datetime | None = None
     state_bytes: int = 0
     phase: str = "loading"
+    paused: str | None = None
+
+
+@dataclass(frozen=True)
+class Event:
+    """A refill or a pause that the job has begun.
+
+    Attributes:
+        at: When.
+        action: "refill" or "pause".
+        tables: By their names in the job.
+        reason: Why.
+    """
+
+    at: datetime
+    action: str
+    tables: list[str]
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -92,6 +112,7 @@ class Status:
         log_path: The JVM's log.
         topics: By name.
         still_part: The part that has stood still the longest, as in "the compaction of table t".
+        history: The last 20 refills and pauses, over all runs and oldest first.
     """
 
     state: str
@@ -104,3 +125,4 @@ class Status:
     log_path: str | None = None
     topics: dict[str, TopicStatus] = field(default_factory=dict)
     still_part: str | None = None
+    history: list[Event] = field(default_factory=list)

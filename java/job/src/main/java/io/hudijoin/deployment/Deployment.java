@@ -2,6 +2,7 @@ package io.hudijoin.deployment;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.plan.Choices;
@@ -13,15 +14,18 @@ import io.hudijoin.storage.Location;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 
 /**
  * The file job.json: what the job's saved state was made by.
  *
  * @param generation the highest that a table has had since the job last started over
  * @param cleanup what a run has begun to delete, so the next must finish that
+ * @param history oldest first
  */
 public record Deployment(
     int format,
@@ -29,8 +33,14 @@ public record Deployment(
     int generation,
     Map<String, Table> tables,
     Cleanup cleanup,
-    JobDescription description) {
+    JobDescription description,
+    List<JobEvent> history) {
   static final int FORMAT = 2;
+
+  /** A job record of format 1 has no history. */
+  public Deployment {
+    history = history == null ? List.of() : history;
+  }
 
   /**
    * A written table.
@@ -40,6 +50,8 @@ public record Deployment(
    * @param reads the folders of the Hudi tables among those
    * @param refilledSince null unless rows that are no newer than this time are still to be swept
    * @param choices null in the record of a release that stored none
+   * @param paused why it is, or null. A paused table has no state but its sink's, and the other
+   *     fields say what it was last made from
    */
   record Table(
       int generation,
@@ -47,7 +59,8 @@ public record Deployment(
       Map<String, String> scans,
       List<String> reads,
       String refilledSince,
-      Choices choices) {
+      Choices choices,
+      Failure paused) {
     static Table of(Plan.Table table, String refilledSince) {
       Map<String, String> scans = new TreeMap<>();
       table.nodes(Node.Scan.class).forEach(scan -> scans.put(scan.shape(), scan.source()));
@@ -57,7 +70,12 @@ public record Deployment(
           scans,
           table.nodes(Node.HudiScan.class).stream().map(Node.HudiScan::path).toList(),
           refilledSince,
-          table.choices());
+          table.choices(),
+          null);
+    }
+
+    Table pausedBy(Failure why) {
+      return new Table(generation, shape, scans, List.of(), null, choices, why);
     }
 
     /** Then the new source may be the wrong one, such as an empty replica or a test's database. */
@@ -90,7 +108,8 @@ public record Deployment(
   public static Deployment read(Location record) {
     Deployment stored = Json.read(file(record), Deployment.class).orElse(null);
     if (stored == null) {
-      return new Deployment(FORMAT, UUID.randomUUID().toString(), 0, Map.of(), Cleanup.NONE, null);
+      return new Deployment(
+          FORMAT, UUID.randomUUID().toString(), 0, Map.of(), Cleanup.NONE, null, null);
     } else if (stored.format > FORMAT) {
       throw Refusal.laterFormat("The record of the job in " + record);
     }
@@ -98,10 +117,17 @@ public record Deployment(
   }
 
   public Plan plan(Expression.Compiler compiler) {
-    return Planner.plan(
-        description,
-        compiler,
-        name -> new Precedent(tables.get(name).generation, tables.get(name).choices, false));
+    Function<Table, Precedent> precedent =
+        table -> new Precedent(table.generation, table.choices, false, table.paused != null);
+    return Planner.plan(description, compiler, precedent.compose(tables::get));
+  }
+
+  /** Why each paused table is. */
+  public Map<String, Failure> paused() {
+    Map<String, Failure> paused = new TreeMap<>();
+    tables.forEach((name, table) -> paused.put(name, table.paused));
+    paused.values().removeIf(Objects::isNull);
+    return paused;
   }
 
   /**
@@ -133,7 +159,7 @@ public record Deployment(
   }
 
   Deployment cleaned() {
-    return new Deployment(format, id, generation, tables, Cleanup.NONE, description);
+    return new Deployment(format, id, generation, tables, Cleanup.NONE, description, history);
   }
 
   private static Location file(Location record) {

@@ -3,6 +3,7 @@ package io.hudijoin.deployment;
 import io.hudijoin.deployment.TableAction.Action;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
@@ -52,6 +53,7 @@ final class JobDiff {
   private static final Logger LOG = LoggerFactory.getLogger(JobDiff.class);
 
   private final JobDescription job;
+  private final Reload reload;
   final Deployment before;
   private final ProgressStore store;
   private final boolean hasState;
@@ -66,6 +68,7 @@ final class JobDiff {
   final Plan plan;
 
   JobDiff(JobDescription described, Reload reload) throws IOException {
+    this.reload = reload;
     List<String> rebuild = reload.rebuild();
     Location record = new Location(described.state());
     before = Deployment.read(record);
@@ -86,10 +89,11 @@ final class JobDiff {
             new Precedent(
                 deployed(name).map(Deployment.Table::generation).orElse(0),
                 goesOn.test(name) ? choices.get(name) : null,
-                true);
+                true,
+                reload.paused().containsKey(name));
     Plan asDeployed = Planner.plan(job, compiler, deployed);
     for (Plan.Table table : asDeployed.tables()) {
-      verdicts.put(table.name(), judge(table, reload));
+      verdicts.put(table.name(), judge(table));
     }
     refillBrokenSnapshots(asDeployed);
     boolean allResume = verdicts.keySet().stream().allMatch(this::resumes);
@@ -106,7 +110,7 @@ final class JobDiff {
 
   /** Whether any of the saved state is of use. */
   boolean keepsState() {
-    return verdicts.values().stream().anyMatch(verdict -> verdict.action().keepsRows());
+    return hasState && verdicts.values().stream().anyMatch(verdict -> verdict.action().keepsRows());
   }
 
   Resumption resumption() {
@@ -129,32 +133,57 @@ final class JobDiff {
   Deployment next() {
     Map<String, Deployment.Table> tables = new TreeMap<>();
     Set<String> anew = new TreeSet<>();
+    Map<String, TableAction> begun = new LinkedHashMap<>();
     for (Plan.Table table : plan.tables()) {
-      tables.put(table.name(), Deployment.Table.of(table, refilledSince(table)));
-      TableAction verdict = verdicts.get(table.name());
-      String reason = Objects.toString(verdict.reason(), "");
-      LOG.info("Table {}: {} {}", table.name(), verdict.action(), reason);
+      String name = table.name();
+      TableAction verdict = verdicts.get(name);
+      Failure pause = reload.paused().get(name);
+      tables.put(
+          name,
+          pause == null
+              ? Deployment.Table.of(table, refilledSince(table))
+              : before.tables().get(name).pausedBy(pause));
+      // The words of a fault may quote a statement, so only its cause is logged.
+      Failure fault = pause == null ? due(name) : pause;
+      LOG.info(
+          "Table {}: {} {}",
+          name,
+          verdict.action(),
+          fault == null ? Objects.toString(verdict.reason(), "") : fault.cause());
       if (!verdict.action().keepsRows()) {
-        anew.add(table.name());
+        anew.add(name);
+      } else if (!resumes(name) && (pause == null || !pause.equals(before.paused().get(name)))) {
+        begun.put(name, verdict);
       }
     }
     Deployment.Cleanup cleanup = new Deployment.Cleanup(droppedParts(), anew);
-    return new Deployment(Deployment.FORMAT, before.id(), generation, tables, cleanup, job);
+    List<JobEvent> history = JobEvent.after(before.history(), begun, System.currentTimeMillis());
+    return new Deployment(
+        Deployment.FORMAT, before.id(), generation, tables, cleanup, job, history);
+  }
+
+  /** What has made a table miss changes, or null. */
+  private Failure due(String table) {
+    return reload
+        .due()
+        .getOrDefault(table, deployed(table).map(Deployment.Table::paused).orElse(null));
   }
 
   private Precedent asJudged(String table, Precedent deployed) {
     boolean anew = verdicts.get(table).action() == Action.REBUILD;
-    return resumes(table)
+    return resumes(table) || deployed.paused()
         ? deployed
-        : new Precedent(generation, anew ? null : deployed.choices(), true);
+        : new Precedent(generation, anew ? null : deployed.choices(), true, false);
   }
 
-  private TableAction judge(Plan.Table table, Reload reload) throws IOException {
+  private TableAction judge(Plan.Table table) throws IOException {
     String name = table.name();
     boolean asked = reload.rebuild().contains(name);
     boolean refills = reload.refills(table);
     Optional<TableInfo> found = Tables.check(table, before.id(), job.name());
-    if (asked || before.cleanup().tables().contains(name)) {
+    if (reload.paused().containsKey(name)) {
+      return Action.PAUSE.because(reload.paused().get(name).found());
+    } else if (asked || before.cleanup().tables().contains(name)) {
       return Action.REBUILD.because(asked ? null : "A run was cut off while it made the table.");
     }
     Optional<String> rebuilt = found.flatMap(any -> reads(table, Action.REBUILD));
@@ -172,7 +201,7 @@ final class JobDiff {
     return Tables.misfit(table, found.get(), before.id())
         .or(() -> reads(table, Action.NEEDS_REBUILD))
         .map(reason -> TableAction.refused(Cause.JOB_CHANGED, reason))
-        .or(() -> was.flatMap(any -> breach(table, refills)))
+        .or(() -> was.flatMap(any -> breach(table, refills || due(name) != null)))
         .orElseGet(
             () ->
                 was.isEmpty()
@@ -237,7 +266,8 @@ final class JobDiff {
     Schema old = info.schema();
     Schema schema = table.input().schema();
     boolean alike = old.storesAs(schema);
-    if (alike && table.hasShape(was.shape()) && !refills) {
+    Failure due = due(table.name());
+    if (alike && table.hasShape(was.shape()) && !refills && due == null) {
       return Action.RESUME.because(null);
     }
     List<String> gained = new ArrayList<>(schema.names());
@@ -252,6 +282,8 @@ final class JobDiff {
     boolean describedAlike = was.scans().equals(now.scans()) && !edited;
     if (fits && refills) {
       return refill(table, "A refill was asked for.");
+    } else if (fits && due != null && !now.swapsSourceOf(was)) {
+      return refill(table, was.paused() == null ? due.found() : "It was paused, and can go on.");
     } else if (gains && describedAlike) {
       return refill(table, "It gains " + String.join(", ", gained) + ".");
     } else if (fits && edited && !now.swapsSourceOf(was) && table.canRefill()) {
@@ -330,7 +362,7 @@ final class JobDiff {
       if (resumes(name)) {
         parts.removeAll(before.tables().get(name).scans().values());
       } else {
-        Collections.addAll(parts, "join:" + name, "select:" + name);
+        Collections.addAll(parts, "join:" + name, "select:" + name, Node.Paused.id(name));
         Collections.addAll(parts, UnseenRowDeleter.id(name), ProgressStore.asOf(name));
       }
       if (!verdicts.get(name).action().keepsRows()) {

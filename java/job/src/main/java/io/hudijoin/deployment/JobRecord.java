@@ -101,12 +101,40 @@ public final class JobRecord implements AutoCloseable {
       lease().ifPresent(lease -> held.push(Fence.raise(lease.term(), written(job))));
     }
     JobDiff diff = new JobDiff(job, launch.reload()).requireAllowed();
-    sources = new Sources(diff.plan, secrets);
-    held.push(sources);
-    sources.all().forEach(source -> source.settle(diff.resumption()));
+    held.push(() -> sources.close());
+    settle(diff, secrets);
+    ControlFiles ofTheLastRun = new ControlFiles(folder);
+    List.of(ofTheLastRun.status(), ofTheLastRun.stop(), ofTheLastRun.hurry())
+        .forEach(Location::delete);
+    scratch = folder.resolve("scratch").scratch();
     prepare(diff);
     zeroDates.post();
-    held.push(sources::stopped);
+    held.push(() -> sources.stopped());
+  }
+
+  /**
+   * Brings the record in line again, for a run whose Flink job has ended. It writes the same
+   * tables.
+   */
+  public void redeploy(JobDescription job, Reload reload, Map<String, String> secrets)
+      throws IOException {
+    JobDiff diff = new JobDiff(job, reload).requireAllowed();
+    UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(diff, secrets);
+    sources.stopped();
+    sources.close();
+    settle(diff, secrets);
+    prepare(diff);
+    zeroDates.post();
+  }
+
+  private void settle(JobDiff diff, Map<String, String> secrets) {
+    sources = new Sources(diff.plan, secrets);
+    sources.all().forEach(source -> source.settle(diff.resumption()));
+  }
+
+  /** As it is deployed now, whatever comes later. It must not be closed. */
+  public JobRecord current() {
+    return looking(folder, deployment, plan, sources);
   }
 
   /** The record of a job that another may be running. It must not be closed. */
@@ -123,10 +151,6 @@ public final class JobRecord implements AutoCloseable {
   private void prepare(JobDiff diff) throws IOException {
     plan = diff.plan;
     deployment = diff.next();
-    ControlFiles ofTheLastRun = new ControlFiles(folder);
-    List.of(ofTheLastRun.status(), ofTheLastRun.stop(), ofTheLastRun.hurry())
-        .forEach(Location::delete);
-    scratch = folder.resolve("scratch").scratch();
     deployment.save(folder);
     Deployment.Cleanup cleanup = deployment.cleanup();
     if (diff.keepsState()) {

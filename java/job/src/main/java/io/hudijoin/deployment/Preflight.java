@@ -9,6 +9,7 @@ import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failure;
 import io.hudijoin.error.Finding;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
@@ -38,6 +39,8 @@ public final class Preflight {
   private final Findings findings = new Findings();
   private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
   private final Credentials credentials;
+  private final Reload reload;
+  private final List<Refusal> refusals = new ArrayList<>();
 
   /** No source is asked twice for the same tables, since one that does not answer is waited for. */
   private final Set<List<?>> asked = new HashSet<>();
@@ -47,37 +50,59 @@ public final class Preflight {
   /** It lacks the servers and tables with which a problem was met. */
   private final JobDescription job;
 
-  /** Looks only at the folders and at what describes the sources. */
-  public Preflight(JobDefinition definition, Credentials credentials) {
+  /** Looks only at the folders, and at the sources of the tables that are not paused. */
+  public Preflight(JobDefinition definition, Credentials credentials, Reload reload) {
+    this.reload = reload;
     this.credentials = credentials;
 
     findings.passes(() -> requireWritable(definition.job().state()));
     definition.job().writes().forEach(each -> findings.passes(() -> requireWritable(each.path())));
-    job = Sources.discover(definition, credentials, findings);
+    job = Sources.discover(definition.sparing(reload.paused().keySet()), credentials, findings);
   }
 
   /**
    * Looks at all the rest.
    *
-   * @param reload what the run would load again
    * @param options refuses unfit Flink options
    * @param cluster refuses a job that cannot run where it is to run
    */
   public Preflight examine(
-      Reload reload, Consumer<Map<String, String>> options, Consumer<JobDescription> cluster) {
+      Consumer<Map<String, String>> options, Consumer<JobDescription> cluster) {
     credentials.withheld().keySet().forEach(id -> findings.passes(() -> credentials.require(id)));
     findings.passes(() -> options.accept(job.options()));
     // The planner stops at its first refusal, so after one each table is planned by itself.
-    if (!plan(job.writes(), reload)) {
-      job.writes().forEach(write -> plan(withInputs(write), reload));
+    if (!plan(job.writes())) {
+      job.writes().forEach(write -> plan(withInputs(write)));
     }
+    refusals.addAll(findings.refusals());
+    refusals.addAll(TableAction.refusals(verdicts));
     passes(() -> TableAction.requireAllowed(verdicts));
+    verdicts.forEach(this::warnIfUnasked);
     for (Input input : leaves(job.writes()).stream().filter(planned::add).toList()) {
       Sources.KINDS.forEach(
           kind -> passes(() -> kind.checkUnplanned(input, credentials.secrets())));
     }
     findings.passes(() -> cluster.accept(job));
     return this;
+  }
+
+  private void warnIfUnasked(String table, TableAction verdict) {
+    if (verdict.action() == TableAction.Action.PAUSE) {
+      Failure why = reload.paused().get(table);
+      findings.warn("Table %s stays paused. %s".formatted(table, why.found()), why.fix());
+    } else if (verdict.action() == TableAction.Action.REFILL && reload.due().containsKey(table)) {
+      findings.warn(
+          "Table %s is refilled. %s".formatted(table, verdict.reason()), "none is needed.");
+    }
+  }
+
+  public Reload reload() {
+    return reload;
+  }
+
+  /** What keeps tables from running, each table's action by itself. */
+  List<Refusal> refusals() {
+    return refusals;
   }
 
   public Result result() {
@@ -109,7 +134,7 @@ public final class Preflight {
   }
 
   /** Whether the tables could be planned. */
-  private boolean plan(List<Write> writes, Reload reload) {
+  private boolean plan(List<Write> writes) {
     return leaves(writes).stream().allMatch(this::isDescribed)
         && passes(() -> check(new JobDiff(Json.with(job, "writes", writes), reload)));
   }
@@ -149,8 +174,11 @@ public final class Preflight {
     return job.writes().stream().filter(part::contains).toList();
   }
 
-  private static List<Input> leaves(List<Write> writes) {
-    return writes.stream().flatMap(write -> write.input().leaves()).toList();
+  private List<Input> leaves(List<Write> writes) {
+    return writes.stream()
+        .filter(write -> !reload.paused().containsKey(write.name()))
+        .flatMap(write -> write.input().leaves())
+        .toList();
   }
 
   private boolean passes(ThrowingRunnable<IOException> step) {

@@ -3,6 +3,7 @@ package io.hudijoin.deployment;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +43,15 @@ public record TableAction(Action action, String reason, Cause cause, boolean ref
     }
   }
 
+  /** One for each table that is refused. */
+  static List<Refusal> refusals(Map<String, TableAction> verdicts) {
+    List<Refusal> all = new ArrayList<>();
+    refused(verdicts)
+        .forEach(
+            (name, it) -> all.add(it.cause.refusal(it.reason, fix(Map.of(name, it))).about(name)));
+    return all;
+  }
+
   static String fix(Map<String, TableAction> refused) {
     Map<Boolean, List<String>> kept =
         refused.keySet().stream()
@@ -57,6 +67,8 @@ public record TableAction(Action action, String reason, Cause cause, boolean ref
     BACKFILL,
     /** The table keeps its rows, while all of them are written again from new sources. */
     REFILL,
+    /** The table keeps its rows, and reads nothing until it can be refilled. */
+    PAUSE,
     /** As the user asked. */
     REBUILD,
     /** The run is refused. */
@@ -74,7 +86,7 @@ public record TableAction(Action action, String reason, Cause cause, boolean ref
     }
 
     boolean keepsRows() {
-      return this == RESUME || this == REFILL;
+      return this == RESUME || this == REFILL || this == PAUSE;
     }
   }
 }

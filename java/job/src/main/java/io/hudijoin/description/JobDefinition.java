@@ -1,20 +1,49 @@
 package io.hudijoin.description;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.description.JobDescription.FromMySql;
+import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Shards;
+import io.hudijoin.description.JobDescription.Write;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A job as its author wrote it, with nothing looked up yet and no secret. Asking MySQL turns it
  * into a whole {@link JobDescription}.
  *
  * @param job has no servers and no estimates. Its MySQL inputs name a login's id as their server
+ * @param manualRefill whether a table that must be read again waits for its author
  */
-public record JobDefinition(JobDescription job, List<MySqlLogin> logins) {
+public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean manualRefill) {
   public static JobDefinition parse(String json) {
     JobDefinition definition = Json.parse(json, JobDefinition.class);
     definition.job.requireKnownVersion();
     return definition;
+  }
+
+  /** The MySQL tables that a write is made from. */
+  public Stream<MySqlTable> tablesOf(Write write) {
+    List<Input> leaves = write.input().leaves().toList();
+    return logins.stream()
+        .flatMap(
+            login ->
+                login.tables.stream()
+                    .filter(
+                        each ->
+                            leaves.contains(new FromMySql(login.id, each.database, each.name))));
+  }
+
+  /** Without the MySQL tables that only these writes are made from. */
+  public JobDefinition sparing(Set<String> writes) {
+    List<MySqlTable> needed =
+        job.writes().stream()
+            .filter(write -> !writes.contains(write.name()))
+            .flatMap(this::tablesOf)
+            .toList();
+    return new JobDefinition(
+        job, logins.stream().map(login -> login.keeping(needed)).toList(), manualRefill);
   }
 
   /**
@@ -31,7 +60,14 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins) {
       String user,
       String tls,
       String tlsCa,
-      List<MySqlTable> tables) {}
+      List<MySqlTable> tables) {
+    private MySqlLogin keeping(List<MySqlTable> needed) {
+      // By identity, since two servers can have tables of one name.
+      List<MySqlTable> kept =
+          tables.stream().filter(each -> needed.stream().anyMatch(it -> it == each)).toList();
+      return new MySqlLogin(id, host, port, user, tls, tlsCa, kept);
+    }
+  }
 
   /**
    * A table, or the shards of one.
@@ -46,6 +82,14 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins) {
       Shards shards,
       boolean acceptsAllCascades,
       List<String> acceptedCascades) {
+    /** Whether a refusal's {@code database.table} means it, or one of its shards. */
+    public boolean isNamed(String table) {
+      return table.equalsIgnoreCase(toString())
+          || shards != null
+              && table.matches(
+                  "(?iu)(?:%s)\\.(?:%s)".formatted(shards.databases(), shards.tables()));
+    }
+
     @Override
     public String toString() {
       return database + "." + name;

@@ -37,6 +37,10 @@ public final class Findings {
     return List.copyOf(problems.keySet());
   }
 
+  public List<Refusal> refusals() {
+    return List.copyOf(problems.values());
+  }
+
   public List<Finding> warnings() {
     return List.copyOf(warnings);
   }

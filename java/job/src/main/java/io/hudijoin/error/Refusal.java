@@ -9,7 +9,7 @@ import org.apache.flink.runtime.throwable.ThrowableType;
 
 /**
  * A foreseen fault, as data: its cause, what was found, the fix, and the tables concerned. The
- * message is shown as it is. A job that meets one stops and is not restarted.
+ * message is shown as it is. Flink does not restart a job that meets one.
  */
 @ThrowableAnnotation(ThrowableType.NonRecoverableError)
 public final class Refusal extends RuntimeException {

@@ -7,9 +7,11 @@ import io.hudijoin.deployment.PlanSummary;
 import io.hudijoin.deployment.Preflight;
 import io.hudijoin.deployment.Reload;
 import io.hudijoin.deployment.Tables;
+import io.hudijoin.deployment.Triage;
 import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.error.Failure;
 import io.hudijoin.error.Failures;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.runtime.RemoteControl;
@@ -23,7 +25,6 @@ import io.hudijoin.runtime.cluster.SessionCluster;
 import io.hudijoin.runtime.embedded.EmbeddedRun;
 import io.hudijoin.sql.ScriptReader;
 import io.hudijoin.sql.script.Environment;
-import io.hudijoin.status.Failure;
 import io.hudijoin.status.Status;
 import io.hudijoin.storage.Location;
 import io.hudijoin.topology.FlinkSettings;
@@ -61,14 +62,24 @@ public record Gateway(String log) {
 
   /** Each refusal that {@link #submit} would meet. It changes nothing. */
   public String check(String definition, String credentials, String launch) {
-    return Json.print(examine(definition, credentials, Json.parse(launch, Launch.class)).result());
+    Launch asked = Json.parse(launch, Launch.class);
+    return Json.print(triage(definition, credentials, asked).atSubmit(asked.reload()).result());
   }
 
   /** What {@link #submit} would do with each table. It changes nothing. */
   public String plan(String definition, String credentials, String launch) throws IOException {
-    JobDescription job = discover(definition, credentials).admit();
-    FlinkSettings.check(job.options());
-    return Json.print(PlanSummary.of(job, Json.parse(launch, Launch.class).reload()));
+    Reload asked = Json.parse(launch, Launch.class).reload();
+    String record = JobDefinition.parse(definition).job().state();
+    PlanSummary plain =
+        VerifyRun.asDeployed(record).paused().isEmpty()
+            ? summary(definition, credentials, asked)
+            : null;
+    if (plain != null && plain.needsRebuild().isEmpty()) {
+      return Json.print(plain);
+    }
+    // Only a whole preflight tells which tables would be refilled or paused unasked.
+    Reload settled = triage(definition, credentials, EMBEDDED).atSubmit(asked).reload();
+    return Json.print(summary(definition, credentials, settled));
   }
 
   /** The Spark SQL that registers the job's tables. */
@@ -78,7 +89,8 @@ public record Gateway(String log) {
 
   /** Checks the job, and gives the text of its job.json and the {@link ClusterNeeds}. */
   public String bundle(String definition, String credentials, String jars) {
-    JobDescription job = examine(definition, credentials, EMBEDDED).admit();
+    JobDescription job =
+        triage(definition, credentials, EMBEDDED).preflight().apply(Reload.NONE).admit();
     ClusterNeeds needs = ClusterNeeds.of(job, List.of(Json.parse(jars, String[].class)));
     return Json.print(
         Map.of("job", Json.print(job), "jars", needs.jars(), "notices", needs.notices()));
@@ -107,7 +119,8 @@ public record Gateway(String log) {
     JobDescription defined = JobDefinition.parse(definition).job();
     // A job that was never submitted is refused as that, whatever is wrong with its servers.
     new RemoteControl(defined.name(), new Location(defined.state()), null).report();
-    JobDescription job = discover(definition, credentials).admit();
+    JobDescription job =
+        discover(definition, credentials, VerifyRun.asDeployed(defined.state())).admit();
     Callable<Run> resume = () -> start(definition, credentials, EMBEDDED, null).run;
     Verifier verifier = new Verifier(job, secrets(credentials), repair, limit);
     return new Verifying(new VerifyRun(verifier, resume));
@@ -142,25 +155,35 @@ public record Gateway(String log) {
 
   private Submitted start(String definition, String credentials, Launch launch, Long stallMillis)
       throws Exception {
-    Preflight preflight = examine(definition, credentials, launch);
+    Triage triage = triage(definition, credentials, launch);
+    Preflight preflight = triage.atSubmit(launch.reload());
     JobDescription job = preflight.admit();
+    Launch settled = new Launch(preflight.reload(), launch.metrics(), launch.cluster());
     Run run =
         launch.onCluster()
-            ? ClusterRun.submit(job, secrets(credentials), launch, stallMillis)
-            : EmbeddedRun.start(job, secrets(credentials), launch, stallMillis, log);
+            ? ClusterRun.submit(job, secrets(credentials), settled, stallMillis)
+            : EmbeddedRun.start(job, secrets(credentials), settled, triage, stallMillis, log);
     return new Submitted(
         run, preflight.result().warnings().stream().map(Object::toString).toList());
   }
 
-  private static Preflight discover(String definition, String credentials) {
-    return new Preflight(JobDefinition.parse(definition), Credentials.parse(credentials));
+  private static PlanSummary summary(String definition, String credentials, Reload reload)
+      throws IOException {
+    JobDescription job = discover(definition, credentials, reload).admit();
+    FlinkSettings.check(job.options());
+    return PlanSummary.of(job, reload);
   }
 
-  private static Preflight examine(String definition, String credentials, Launch launch) {
+  private static Preflight discover(String definition, String credentials, Reload reload) {
+    return new Preflight(JobDefinition.parse(definition), Credentials.parse(credentials), reload);
+  }
+
+  private static Triage triage(String definition, String credentials, Launch launch) {
     Consumer<JobDescription> cluster =
         launch.onCluster() ? new SessionCluster(launch.cluster().url())::requireFit : any -> {};
-    return discover(definition, credentials)
-        .examine(launch.reload(), FlinkSettings::check, cluster);
+    return new Triage(
+        JobDefinition.parse(definition),
+        reload -> discover(definition, credentials, reload).examine(FlinkSettings::check, cluster));
   }
 
   private static Map<String, String> secrets(String credentials) {

@@ -214,6 +214,25 @@ public sealed interface Node {
   }
 
   /**
+   * Stands for all inputs of a paused table, and gives no row. The table's sink keeps its state.
+   */
+  record Paused(String source, String name, Schema schema) implements Scan {
+    public static String id(String table) {
+      return "paused:" + table;
+    }
+
+    @Override
+    public Input origin() {
+      return new FromHudi(name);
+    }
+
+    @Override
+    public List<String> feeds() {
+      return List.of();
+    }
+  }
+
+  /**
    * Any number of select and where.
    *
    * @param prefix goes before the name of each of the input's columns

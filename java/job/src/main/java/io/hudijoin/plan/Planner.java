@@ -20,6 +20,7 @@ import io.hudijoin.plan.Node.Star;
 import io.hudijoin.plan.types.Declared;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.plan.types.TopicColumns;
+import io.hudijoin.row.Schema;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -91,6 +92,11 @@ public final class Planner {
 
   private Plan.Table planTable(Write write) {
     Precedent precedent = precedents.apply(write.name());
+    if (precedent.paused()) {
+      Schema stored = TableInfo.find(write.path()).orElseThrow().schema();
+      Node nothing = new Node.Paused(Node.Paused.id(write.name()), write.path(), stored);
+      return new Plan.Table(write, precedent.generation(), nothing, precedent.choices());
+    }
     Map<Input, Node.Scan> scans = new LinkedHashMap<>();
     for (Input leaf : write.input().leaves().toList()) {
       scans.put(leaf, scan(leaf, precedent.generation()));

@@ -1,9 +1,10 @@
 package io.hudijoin.runtime;
 
+import io.hudijoin.error.Refusal;
+import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /**
  * One wait for a run to catch up. It asks for checkpoints, so that a short wait does not take one
@@ -13,24 +14,39 @@ final class CatchUpWait implements BooleanSupplier {
   private static final long LEAST_PAUSE_NANOS = 100_000_000;
   private static final int PAUSES_PER_WAIT = 5;
 
-  private final CatchUp catchUp;
-  private final Supplier<CompletableFuture<?>> checkpoint;
+  private final Run run;
   private final long startedAt = System.nanoTime();
+  private Plan plan;
+  private CatchUp catchUp;
   private CompletableFuture<Long> askAgainAt = CompletableFuture.completedFuture(startedAt);
 
-  CatchUpWait(CatchUp catchUp, Supplier<CompletableFuture<?>> checkpoint) {
-    this.catchUp = catchUp;
-    this.checkpoint = checkpoint;
+  CatchUpWait(Run run) {
+    this.run = run;
+    aim();
+  }
+
+  /** A new plan has other sources, which must reach where they end by then. */
+  private void aim() {
+    Plan now = run.plan().get();
+    catchUp = run.catchUp().get();
+    plan = now;
   }
 
   @Override
   public boolean getAsBoolean() {
-    if (catchUp.poll()) {
+    try {
+      if (plan != run.plan().get()) {
+        aim();
+      }
+    } catch (Refusal sourceIsAway) {
+      return false;
+    }
+    if (catchUp.poll() && plan == run.plan().get()) {
       return true;
     }
     if (askAgainAt.isDone() && System.nanoTime() - askAgainAt.join() >= 0) {
       // A checkpoint that fails is as good a reason to ask again as one that was too early.
-      askAgainAt = checkpoint.get().handle((path, failure) -> afterAPause());
+      askAgainAt = run.handle().hurry().handle((path, failure) -> afterAPause());
     }
     return false;
   }

@@ -12,9 +12,11 @@ import java.util.function.Supplier;
 /**
  * A run as the process that has submitted it holds it.
  *
+ * @param plan gives another one once the run has planned the job again
  * @param catchUp asks the sources where they end now, and gives the rule for having got there
  */
-public record Run(Summary summary, Plan plan, RunHandle handle, Supplier<CatchUp> catchUp) {
+public record Run(
+    Summary summary, Supplier<Plan> plan, RunHandle handle, Supplier<CatchUp> catchUp) {
   /**
    * What the user is told at its start.
    *
@@ -26,17 +28,17 @@ public record Run(Summary summary, Plan plan, RunHandle handle, Supplier<CatchUp
   /**
    * Waits until every table holds all that the sources hold now.
    *
-   * @param patient whether to go on waiting when the job is stalled
+   * @param patient whether to go on waiting when the job is stalled, and to pass over paused tables
    */
   public RunWait untilCaughtUp(double timeoutSeconds, boolean patient) {
-    CatchUpWait goal = new CatchUpWait(catchUp.get(), handle::hurry);
-    return new RunWait(plan.job().name(), handle, goal, timeoutSeconds, patient);
+    CatchUpWait goal = new CatchUpWait(this);
+    return new RunWait(plan.get().job().name(), handle, goal, timeoutSeconds, patient);
   }
 
   /** Waits for the compactions that are pending now, and not for later ones, which never end. */
   public RunWait untilCompacted(double timeoutSeconds) {
     List<BooleanSupplier> waits = new ArrayList<>();
-    for (Plan.Table table : plan.tables()) {
+    for (Plan.Table table : plan.get().tables()) {
       Compactions compactions = new Compactions(table.forWriting());
       Optional<String> pending = compactions.pending();
       pending.ifPresent(any -> waits.add(() -> !compactions.pending().equals(pending)));
@@ -46,10 +48,10 @@ public record Run(Summary summary, Plan plan, RunHandle handle, Supplier<CatchUp
           waits.removeIf(BooleanSupplier::getAsBoolean);
           return waits.isEmpty();
         };
-    return new RunWait(plan.job().name(), handle, goal, timeoutSeconds, false);
+    return new RunWait(plan.get().job().name(), handle, goal, timeoutSeconds, false);
   }
 
   public RunWait untilStopped() {
-    return new RunWait(plan.job().name(), handle, null, Double.POSITIVE_INFINITY, true);
+    return new RunWait(plan.get().job().name(), handle, null, Double.POSITIVE_INFINITY, true);
   }
 }

@@ -1,7 +1,7 @@
 package io.hudijoin.runtime;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.status.Failure;
+import io.hudijoin.error.Failure;
 
 /** Tells the caller of a wait, a stop or a verify what has become of the run. */
 public final class RunError extends RuntimeException {

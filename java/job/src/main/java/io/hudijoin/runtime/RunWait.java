@@ -1,11 +1,13 @@
 package io.hudijoin.runtime;
 
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failure;
 import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;
 import io.hudijoin.status.Status;
 import java.math.BigDecimal;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -35,6 +37,7 @@ public final class RunWait {
   private Status status;
   private RunState stalledIn;
   private long stalledSince;
+  private long stallBegan;
 
   /** A null {@code goal} waits for the run to be stopped. */
   RunWait(String job, RunHandle run, BooleanSupplier goal, double timeoutSeconds, boolean patient) {
@@ -59,6 +62,7 @@ public final class RunWait {
     status = report.status();
     RunState stalled = status.activity() == Status.Activity.STALLED ? status.state() : null;
     if (stalled != stalledIn) {
+      stallBegan = stalledIn == null ? System.nanoTime() : stallBegan;
       stalledIn = stalled;
       stalledSince = System.nanoTime();
     }
@@ -76,6 +80,7 @@ public final class RunWait {
     long stepBegan = System.nanoTime();
     do {
       if (goal != null && status.state() == RunState.RUNNING && goal.getAsBoolean()) {
+        requireNonePaused();
         return true;
       }
       requireHope();
@@ -84,17 +89,35 @@ public final class RunWait {
     return false;
   }
 
+  /** The others have reached the goal, which a paused table never will. */
+  private void requireNonePaused() {
+    Map<String, Failure> paused =
+        patient || !(goal instanceof CatchUpWait) ? Map.of() : run.report().progress().paused();
+    if (!paused.isEmpty()) {
+      String words = "Job %s has paused %s. ".formatted(job, String.join(", ", paused.keySet()));
+      throw new RunError(paused.values().iterator().next().after(words));
+    }
+  }
+
   private void requireHope() {
-    double toConfirm =
-        stalledIn == RunState.RUNNING
-            ? Math.min(status.stallSeconds(), MOST_SECONDS_TO_CONFIRM_A_STALL)
-            : STALLS_PER_START * status.stallSeconds();
-    if (!patient && stalledIn != null && secondsSince(stalledSince) > toConfirm) {
+    double toConfirm = Math.min(status.stallSeconds(), MOST_SECONDS_TO_CONFIRM_A_STALL);
+    // A job that fails again and again runs for a moment each time, which does not end its stall.
+    boolean confirmed =
+        stalledIn == RunState.RUNNING && secondsSince(stalledSince) > toConfirm
+            || stalledIn != null
+                && secondsSince(stallBegan) > STALLS_PER_START * status.stallSeconds();
+    if (!patient && confirmed) {
       String seconds = String.format(Locale.ROOT, "%,.0f", status.stillSeconds());
       throw RunError.timeout(
           Cause.STALLED,
-          "Job %s is stalled: %s has not moved for %s s."
-              .formatted(job, status.stillPart(), seconds),
+          "Job %s is stalled: %s has not moved for %s s.%s"
+              .formatted(
+                  job,
+                  status.stillPart(),
+                  seconds,
+                  report.failure() == null
+                      ? ""
+                      : " It restarts after: " + report.failure().found()),
           "check its sources, its storage and the log, %s. It is safe to stop or kill the job, and to submit it again."
               .formatted(status.logPath()));
     }

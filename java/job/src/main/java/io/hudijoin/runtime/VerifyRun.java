@@ -1,12 +1,13 @@
 package io.hudijoin.runtime;
 
+import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.PlanSummary;
 import io.hudijoin.deployment.Reload;
 import io.hudijoin.deployment.TableAction;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.status.Failure;
 import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;
 import io.hudijoin.status.Status;
@@ -16,6 +17,7 @@ import io.hudijoin.verify.Verifier;
 import io.hudijoin.verify.VerifyProgress;
 import io.hudijoin.verify.tap.Watch;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -125,11 +127,18 @@ public final class VerifyRun {
     }
   }
 
+  /** Leaves the paused tables paused, and loads none again. */
+  public static Reload asDeployed(String record) {
+    return Reload.NONE.with(Map.of(), Deployment.read(new Location(record)).paused());
+  }
+
   /** Only as it is: a backfill or a rebuild is for its author to start. */
   private Run resume(List<String> differing) throws Exception {
     try {
-      for (PlanSummary.Table table : PlanSummary.of(job, Reload.NONE).tables().values()) {
-        if (table.action() != TableAction.Action.RESUME) {
+      for (PlanSummary.Table table :
+          PlanSummary.of(job, asDeployed(job.state())).tables().values()) {
+        if (table.action() != TableAction.Action.RESUME
+            && table.action() != TableAction.Action.PAUSE) {
           String reason = Objects.requireNonNullElse(table.reason(), "");
           throw Cause.JOB_CHANGED
               .refusal(

@@ -58,7 +58,8 @@ public final class Sources implements AutoCloseable {
       JobDefinition definition, Credentials credentials, Findings findings) {
     JobDescription job = definition.job();
     for (SourceKind kind : KINDS) {
-      job = kind.discover(new JobDefinition(job, definition.logins()), credentials, findings);
+      job =
+          kind.discover(new JobDefinition(job, definition.logins(), false), credentials, findings);
     }
     return job;
   }

@@ -23,6 +23,7 @@ import org.apache.flink.runtime.checkpoint.OperatorState;
 /** Watches a run: it asks the sources where they end, and reads how far each part has come. */
 public final class JobMonitor {
   private final Plan plan;
+  private final Deployment deployment;
   private final ProgressStore store;
   private final Sources sources;
   private final SavedStates states;
@@ -34,11 +35,13 @@ public final class JobMonitor {
   private final List<String> sweeps;
   private final Map<String, String> partNames = new HashMap<>();
   private long completed;
+  private boolean retired;
   private Set<Location> seen = Set.of();
   private Collection<OperatorState> operators = List.of();
 
   public JobMonitor(JobRecord record) {
     plan = record.plan();
+    deployment = record.deployment();
     store = record.store();
     sources = record.sources();
     states = record.states();
@@ -75,10 +78,12 @@ public final class JobMonitor {
         state,
         sources.all().stream().flatMap(each -> each.snapshots().stream()).toList(),
         sources.all().stream().flatMap(each -> each.records().stream()).toList(),
-        tables());
+        tables(),
+        deployment.paused(),
+        deployment.history());
   }
 
-  public List<Progress.Table> tables() {
+  private List<Progress.Table> tables() {
     return plan.tables().stream()
         .map(table -> Progress.Table.of(table, store, stateBytes(table)))
         .toList();
@@ -93,8 +98,19 @@ public final class JobMonitor {
 
   /** Notes the last reading in the record, for the tasks and for the next run. */
   public void save() {
-    lag.save();
-    coverage.ifPresent(Lag::save);
+    synchronized (lag) {
+      if (!retired) {
+        lag.save();
+        coverage.ifPresent(Lag::save);
+      }
+    }
+  }
+
+  /** It notes nothing from now on, since the record is about to get another plan. */
+  public void retire() {
+    synchronized (lag) {
+      retired = true;
+    }
   }
 
   /** How much of the newest checkpoint the joins of a table take. */

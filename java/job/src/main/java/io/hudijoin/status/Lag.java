@@ -128,7 +128,8 @@ public final class Lag {
       trail(source).pass(store.read(source));
       covered = Math.min(covered, trail(source).reachedBy(checkpoint));
     }
-    if (covered != UNKNOWN) {
+    // A paused table has no sources, and holds all of none.
+    if (covered != UNKNOWN && !stage.sources().isEmpty()) {
       asOf.put(stage.table(), covered);
       for (String reader : stage.readers()) {
         trail(reader).expect(committed.position(), covered);

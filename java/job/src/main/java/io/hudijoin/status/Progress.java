@@ -1,5 +1,7 @@
 package io.hudijoin.status;
 
+import io.hudijoin.deployment.JobEvent;
+import io.hudijoin.error.Failure;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
@@ -7,13 +9,26 @@ import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.SourceHandle;
 import java.util.List;
+import java.util.Map;
 
-/** How far each part of a run has come, by the names that the job's author uses. */
+/**
+ * How far each part of a run has come, by the names that the job's author uses.
+ *
+ * @param paused why each paused table is
+ */
 public record Progress(
     RunState state,
     List<SourceHandle.Snapshot> sources,
     List<SourceHandle.Records> topics,
-    List<Table> tables) {
+    List<Table> tables,
+    Map<String, Failure> paused,
+    List<JobEvent> history) {
+  /** A status before format 3 has neither of the last two. */
+  public Progress {
+    paused = paused == null ? Map.of() : paused;
+    history = history == null ? List.of() : history;
+  }
+
   /** A written table, with the counts of its joins. */
   public record Table(
       String name,

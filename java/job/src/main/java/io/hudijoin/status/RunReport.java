@@ -3,6 +3,7 @@ package io.hudijoin.status;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.hudijoin.error.Failure;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.status.Status.Activity;
 import java.util.Comparator;
@@ -42,7 +43,7 @@ public record RunReport(
 
   /** For a record that has no report in it. */
   public static RunReport blank(RunState state) {
-    Progress none = new Progress(state, List.of(), List.of(), List.of());
+    Progress none = new Progress(state, List.of(), List.of(), List.of(), null, null);
     return new RunReport(FORMAT, none, null, null, 0, null, null, null, null);
   }
 
@@ -52,7 +53,14 @@ public record RunReport(
 
   /** The same progress in another state. {@code failure} may be null. */
   public RunReport in(RunState state, Failure failure) {
-    Progress same = new Progress(state, progress.sources(), progress.topics(), progress.tables());
+    Progress same =
+        new Progress(
+            state,
+            progress.sources(),
+            progress.topics(),
+            progress.tables(),
+            progress.paused(),
+            progress.history());
     return new RunReport(
         format, same, pace, failure, commitEveryMillis, webUrl, webFile, logPath, stallMillis);
   }
@@ -84,7 +92,8 @@ public record RunReport(
         logPath,
         now,
         stallSeconds(),
-        webFile);
+        webFile,
+        progress.history());
   }
 
   private Activity activity(long now) {
@@ -104,11 +113,13 @@ public record RunReport(
   private Status.Table table(Progress.Table counts, long now) {
     Lag.Table times = pace.tables().get(counts.name());
     boolean loading = times.asOf() < 0;
+    Failure pause = progress.paused().get(counts.name());
     return new Status.Table(
         counts,
         loading ? null : secondsSince(times.asOf(), now),
         times.committedAt() < 0 ? null : times.committedAt(),
-        loading ? "loading" : "following");
+        pause != null ? "paused" : loading ? "loading" : "following",
+        pause == null ? null : pause.message());
   }
 
   private double stallSeconds() {

@@ -2,7 +2,9 @@ package io.hudijoin.status;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.hudijoin.deployment.JobEvent;
 import io.hudijoin.source.SourceHandle;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -27,7 +29,8 @@ public record Status(
     String logPath,
     long at,
     double stallSeconds,
-    String webFile) {
+    String webFile,
+    List<JobEvent> history) {
 
   /** What a run that has not ended is doing. */
   public enum Activity {
@@ -52,5 +55,9 @@ public record Status(
 
   /** A written table. {@code lastCommit} is in milliseconds since 1970. */
   public record Table(
-      @JsonUnwrapped Progress.Table counts, Double lagSeconds, Long lastCommit, String phase) {}
+      @JsonUnwrapped Progress.Table counts,
+      Double lagSeconds,
+      Long lastCommit,
+      String phase,
+      String paused) {}
 }

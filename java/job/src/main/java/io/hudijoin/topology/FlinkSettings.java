@@ -59,7 +59,7 @@ public final class FlinkSettings {
           Map.entry("restart-strategy.exponential-delay.backoff-multiplier", "2"),
           Map.entry("restart-strategy.exponential-delay.max-backoff", "30s"),
           Map.entry("restart-strategy.exponential-delay.reset-backoff-threshold", "10min"),
-          Map.entry("restart-strategy.exponential-delay.attempts-before-reset-backoff", "8"),
+
           // Flink would end the whole process for a task that is slow to cancel.
           Map.entry("task.cancellation.timeout", "0"),
           // Both sides are in one process, so a missed heartbeat can only be a long pause.

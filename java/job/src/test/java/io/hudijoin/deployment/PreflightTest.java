@@ -62,10 +62,9 @@ class PreflightTest {
             new Shop(warehouse).write("orders", Shop.mysql("orders")).describe("job"),
             List.of(
                 new MySqlLogin(
-                    "mysql-1", "127.0.0.1", 0, "cdc", "verify_ca", tlsCa, List.of(orders))));
-    return new Preflight(definition, credentials)
-        .examine(Reload.NONE, any -> {}, any -> {}).result().problems().stream()
-            .map(Finding::found)
-            .toList();
+                    "mysql-1", "127.0.0.1", 0, "cdc", "verify_ca", tlsCa, List.of(orders))),
+            false);
+    return new Preflight(definition, credentials, Reload.NONE)
+        .examine(any -> {}, any -> {}).result().problems().stream().map(Finding::found).toList();
   }
 }

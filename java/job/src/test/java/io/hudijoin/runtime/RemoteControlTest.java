@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.JobRecord.ControlFiles;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.status.Failure;
 import io.hudijoin.status.Progress;
 import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;
@@ -82,8 +82,8 @@ class RemoteControlTest {
       assertThat(status.topics().get("people").rejected()).isEqualTo(3);
       assertThat(status.tables().values())
           .containsExactly(
-              new Status.Table(counts("wide"), 2.5, 1_000_000L, "following"),
-              new Status.Table(counts("new"), null, null, "loading"));
+              new Status.Table(counts("wide"), 2.5, 1_000_000L, "following", null),
+              new Status.Table(counts("new"), null, null, "loading", null));
 
       assertThat(control.report().statusAt(1_120_100).activity()).isEqualTo(Activity.STALLED);
       RunReport impatient = new RemoteControl("job", record, 2000L).report();

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
-import io.hudijoin.status.Failure;
+import io.hudijoin.error.Failure;
 import io.hudijoin.status.Lag;
 import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;

@@ -5,6 +5,7 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.status.JobMonitor;
 import io.hudijoin.status.Lag;
 import io.hudijoin.status.Progress;
+import io.hudijoin.status.RunState;
 import io.prometheus.client.Collector;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.GaugeMetricFamily;
@@ -12,6 +13,7 @@ import io.prometheus.client.exporter.HTTPServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.metrics.prometheus.AbstractPrometheusReporter;
 import org.apache.flink.util.function.CheckedSupplier;
@@ -42,17 +44,18 @@ public final class Metrics extends AbstractPrometheusReporter {
     return url;
   }
 
-  void add(String job, JobMonitor monitor) {
+  void add(String job, Supplier<JobMonitor> monitors) {
     new Collector() {
       @Override
       public List<MetricFamilySamples> collect() {
-        return figures(job, monitor.tables(), monitor.pace());
+        JobMonitor monitor = monitors.get();
+        return figures(job, monitor.progress(RunState.RUNNING), monitor.pace());
       }
     }.register(served);
   }
 
   private static List<Collector.MetricFamilySamples> figures(
-      String job, List<Progress.Table> tables, Lag.Reading reading) {
+      String job, Progress progress, Lag.Reading reading) {
     long now = System.currentTimeMillis();
     List<String> labels = List.of("job_name", "table");
     GaugeMetricFamily lag =
@@ -61,18 +64,21 @@ public final class Metrics extends AbstractPrometheusReporter {
         new GaugeMetricFamily("hudijoin_commits", "Commits since the table was created", labels);
     GaugeMetricFamily stale =
         new GaugeMetricFamily("hudijoin_stale_rows", "Retired rows that may be stale", labels);
-    for (Progress.Table table : tables) {
+    GaugeMetricFamily paused =
+        new GaugeMetricFamily("hudijoin_paused", "1 while the table is paused", labels);
+    for (Progress.Table table : progress.tables()) {
       List<String> names = List.of(job, table.name());
       long asOf = reading.tables().get(table.name()).asOf();
       lag.addMetric(names, asOf == Lag.UNKNOWN ? Double.NaN : (now - asOf) / 1000.0);
       commits.addMetric(names, table.commits());
       stale.addMetric(names, table.stale());
+      paused.addMetric(names, progress.paused().containsKey(table.name()) ? 1 : 0);
     }
     GaugeMetricFamily still =
         new GaugeMetricFamily(
                 "hudijoin_still_seconds", "Time since all parts last moved", List.of("job_name"))
             .addMetric(List.of(job), (now - reading.movedAt()) / 1000.0);
-    return List.of(lag, commits, stale, still);
+    return List.of(lag, commits, stale, paused, still);
   }
 
   @Override

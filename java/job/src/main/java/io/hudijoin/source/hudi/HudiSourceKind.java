@@ -5,6 +5,7 @@ import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.read.SnapshotReader;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Reliance;
@@ -14,6 +15,7 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.source.Copies;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.SourceKind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +42,10 @@ public final class HudiSourceKind implements SourceKind {
 
   @Override
   public List<? extends SourceHandle> open(Context job) {
-    return job.plan().nodes(HudiScan.class).stream().map(scan -> new Handle(scan, job)).toList();
+    List<SourceHandle> all = new ArrayList<>();
+    job.plan().nodes(HudiScan.class).forEach(scan -> all.add(new Handle(scan, job)));
+    job.plan().nodes(Node.Paused.class).forEach(scan -> all.add(new PausedSource.Handle(scan)));
+    return all;
   }
 
   /** The job may be running, so the figure that must be the lower is read first. */

@@ -1,6 +1,8 @@
 package io.hudijoin.source.mysql;
 
 import io.debezium.relational.TableId;
+import io.hudijoin.error.Failures;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.source.ForwardingReader;
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
 import io.hudijoin.source.mysql.server.ServerErrors;
@@ -9,6 +11,7 @@ import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
@@ -44,7 +47,12 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
       }
       return status;
     } catch (RuntimeException e) {
-      throw ServerErrors.explain(e, watch.unread.values());
+      // What is about no table in particular is about all that come through this binlog.
+      Optional<Refusal> general =
+          Failures.find(e, Refusal.class).filter(it -> it.tables().isEmpty());
+      throw general.isPresent()
+          ? general.get().about(source.spec().names())
+          : ServerErrors.explain(e, watch.unread.values());
     }
   }
 

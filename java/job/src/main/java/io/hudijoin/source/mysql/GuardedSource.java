@@ -78,7 +78,7 @@ record GuardedSource(
   }
 
   void requireAvailable(BinlogOffset offset) {
-    ResumePoint.of(serverUuid, offset).requireAvailable(login, password.reveal());
+    ResumePoint.of(serverUuid, offset).requireAvailable(login, password.reveal(), spec.names());
   }
 
   void post(BinlogOffset offset) {

@@ -80,8 +80,10 @@ public final class MySqlSourceHandle implements SourceHandle {
     findings.passes(() -> MySqlReader.requireDistinctKeys(server, password, resumes));
     if (resumes) {
       // A run asks again as it starts.
+      Login login = Login.of(server);
       Json.read(ResumePoint.bookmark(progress, id()), ResumePoint.class)
-          .ifPresent(at -> findings.passes(() -> at.requireAvailable(Login.of(server), password)));
+          .ifPresent(
+              at -> findings.passes(() -> at.requireAvailable(login, password, spec().names())));
     }
   }
 

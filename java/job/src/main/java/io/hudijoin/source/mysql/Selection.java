@@ -45,6 +45,10 @@ public record Selection(Spec spec, CascadeGraph snapshotGraph, List<Predicate<Ta
       this(tables, caseless, spared, Json.print(CascadeGraph.NONE));
     }
 
+    List<String> names() {
+      return tables.stream().map(CapturedTable::name).toList();
+    }
+
     Spec with(CascadeGraph graph) {
       return new Spec(tables, caseless, spared, Json.print(graph));
     }

@@ -127,6 +127,8 @@ public final class Settings {
       switch (key) {
         case "pipeline.name" ->
             job.put("name", script.check(line, "folder_name", value, "job name"));
+        case "hudijoin.refill" ->
+            job.put("refill", options.choice(List.of("auto", "manual"), "", key));
         case "hudijoin.state" -> job.put("state", script.check(line, "folder", value, "state"));
         case "execution.checkpointing.interval" -> {
           String interval = Literals.millis(value, key, line) + "ms";

@@ -6,6 +6,7 @@ import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.storage.Location;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
@@ -21,7 +22,7 @@ public record ResumePoint(String serverUuid, String file, long offset, String gt
   }
 
   /** Refuses a place that the server does not have, which no restart would mend. */
-  public void requireAvailable(Login login, String password) {
+  public void requireAvailable(Login login, String password, List<String> tables) {
     try (ServerLookups server = new ServerLookups(login, password)) {
       if (!server.uuid().equals(serverUuid)) {
         throw replaced(login, "is another server than the one that the job has read");
@@ -46,9 +47,11 @@ public record ResumePoint(String serverUuid, String file, long offset, String gt
       if (foreign) {
         throw replaced(login, "lacks changes that the job has read, as after a reset or a restore");
       } else if (purged) {
-        throw Cause.HISTORY_LOST.refusal(
-            found(login, "has purged binlog that the job has not read"),
-            Refusal.REFILL_ALL + " Keep the binlog for longer than the job may be down.");
+        throw Cause.HISTORY_LOST
+            .refusal(
+                found(login, "has purged binlog that the job has not read"),
+                Refusal.REFILL_ALL + " Keep the binlog for longer than the job may be down.")
+            .about(tables);
       }
     }
   }

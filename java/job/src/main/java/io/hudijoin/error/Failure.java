@@ -1,13 +1,10 @@
-package io.hudijoin.status;
+package io.hudijoin.error;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
-import io.hudijoin.error.Cause;
-import io.hudijoin.error.Failures;
-import io.hudijoin.error.Refusal;
 import java.util.List;
 
 /**
- * What has gone wrong, in the form in which it is stored in a status and shown to the user.
+ * What has gone wrong, in the form in which it is stored and shown to the user.
  *
  * @param message what was found, then the fix
  * @param cause that of the {@link Refusal} behind it, or null if it was not foreseen
@@ -29,6 +26,15 @@ public record Failure(String message, Cause cause, List<String> tables) {
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Failure unforeseen(String message) {
     return new Failure(message, null, List.of());
+  }
+
+  /** The message without its fix. */
+  public String found() {
+    return message.split("\nFix: ")[0];
+  }
+
+  public String fix() {
+    return message.substring(found().length()).replaceFirst("\nFix: ", "");
   }
 
   /** With words in front that say what it has led to. */
