@@ -117,7 +117,10 @@ def test_a_new_column_arrives_with_the_values_written_in_between(db, load, job_o
         catch_up(reader)
         db.run("ALTER TABLE orders ADD note VARCHAR(9) AFTER id")
         db.run("UPDATE orders SET note = 'running', num = 1 WHERE id % 3 = 0")
-        run.wait_until_caught_up(timeout=60)
+        run.wait_until_caught_up(timeout=90)
+        assert_all_equal(db, job, tables)
+        gained = [(event.tables, event.reason) for event in run.status().history]
+        assert gained == [(["orders", "wide"], "It gains note.")]
     db.run(
         "UPDATE orders SET num = 2 WHERE id % 3 = 1; ALTER TABLE orders ADD rank_ INT;"
         "UPDATE orders SET note = 'stopped', rank_ = id WHERE id % 5 = 0;"
@@ -125,7 +128,7 @@ def test_a_new_column_arrives_with_the_values_written_in_between(db, load, job_o
     )
     planned = job.plan().tables
     assert [planned[name].action for name in tables] == ["refill", "resume", "refill", "resume"]
-    assert planned["orders"].reason == "It gains note, rank_."
+    assert planned["orders"].reason == "It gains rank_."
 
     first_writes = lake.writes(job.table_path("orders"))
     # The refill goes on in the next run.

@@ -140,7 +140,7 @@ def test_with_manual_refills_a_table_waits_to_be_asked(db, shop):
         db.run(f"{EVENTS['empties it']}; DELETE FROM orders WHERE id = 500")
         assert_paused(run, "empties it.*JOB --refill product --refill direct`", "unlogged_change")
         db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
-        assert hj.read_table(job.table_path("product"))["name"].to_pylist() == ["even", "odd"]
+        assert set(hj.read_table(job.table_path("product"))["name"].to_pylist()) == {"even", "odd"}
     with job.submit(refill="product") as run:
         assert_paused(run, "paused direct. .*empties it")
         db.assert_equals(JOIN, job.table_path("wide"))

@@ -118,7 +118,7 @@ def test_text_and_byte_keys_with_writes_and_ddl_during_the_snapshot(db, new_job)
         "bytes": ("VARBINARY(16)", "UNHEX(MD5(n))"),
         "altered": ("CHAR(32)", "MD5(n)"),
     }
-    job = new_job(parallelism=2, commit_every="200ms")
+    job = new_job(parallelism=2, commit_every="200ms", refill="manual")
     for name, (kind, value) in keys.items():
         db.run(f"CREATE TABLE {name} (k {kind} PRIMARY KEY, n INT, v INT, INDEX (n))")
         db.fill_in_chunks(name, 4000, f"{value}, n, 0", rows=250)

@@ -331,7 +331,7 @@ def test_columns_that_a_star_does_not_show_and_definitions_of_mysql_8(db, part):
         "DELETE FROM t WHERE a = 9"
     )
     yield CAUGHT_UP
-    part.assert_equals("SELECT my_row_id, a, secret, twice, thrice, tags, spot FROM t", "t")
+    part.assert_equals("SELECT my_row_id, a, secret, twice, thrice, tags, spot, later FROM t", "t")
     assert isinstance(hj.read_table(part.path("t"))["my_row_id"][0].as_py(), Decimal)
 
 

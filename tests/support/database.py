@@ -1,5 +1,6 @@
 """A database of one test, which is also the oracle for its joins."""
 
+import copy
 from collections import Counter
 from contextlib import contextmanager
 
@@ -26,6 +27,13 @@ class Database:
         self.query(f"CREATE USER {name} IDENTIFIED BY %s", PASSWORD)
         self.run(f"GRANT SELECT ON {name}.* TO {name}")
         self.run(f"GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO {name}")
+
+    def on(self, replica):
+        """The same database on another server."""
+        twin = copy.copy(self)
+        twin.server = replica
+        twin._connection = twin.connect()
+        return twin
 
     def __enter__(self):
         return self

@@ -81,11 +81,11 @@ class TableStatus:
 
 @dataclass(frozen=True)
 class Event:
-    """A refill or a pause that the job has begun.
+    """A refill or a pause that the job has begun, or a failover that it has followed.
 
     Attributes:
         at: When.
-        action: "refill" or "pause".
+        action: "refill", "pause", or "resume" for a failover.
         tables: By their names in the job.
         reason: Why.
     """
@@ -112,7 +112,7 @@ class Status:
         log_path: The JVM's log.
         topics: By name.
         still_part: The part that has stood still the longest, as in "the compaction of table t".
-        history: The last 20 refills and pauses, over all runs and oldest first.
+        history: The last 20 events, over all runs and oldest first.
     """
 
     state: str

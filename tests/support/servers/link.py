@@ -1,4 +1,4 @@
-"""A network link to a server on loopback, which a test can slow down."""
+"""A network link to a server on loopback, which a test can slow down or point elsewhere."""
 
 import socket
 import socketserver
@@ -18,7 +18,7 @@ class Link(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), None)
         self.port = self.server_address[1]
         self.bytes_a_second = float("inf")
-        self._target = ("127.0.0.1", port)
+        self.target_port = port
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -29,7 +29,7 @@ class Link(socketserver.ThreadingTCPServer):
         self.server_close()
 
     def finish_request(self, request, client_address):
-        with socket.create_connection(self._target) as server:
+        with socket.create_connection(("127.0.0.1", self.target_port)) as server:
             threading.Thread(target=self._carry, args=(request, server), daemon=True).start()
             self._carry(server, request)
 

@@ -177,7 +177,7 @@ class Trial:
         until(lambda: self._has_given_up() or is_past_the_fault(), "it has recovered", _PATIENCE)
 
     def _has_given_up(self):
-        """A job may, after many restarts. If it cannot be resumed, the next start shows that."""
+        """A full disk can end the process. If it cannot be resumed, the next start shows that."""
         return self._submit.process.poll() is not None
 
     def _assert_no_key_twice(self):

@@ -1,7 +1,9 @@
 package io.hudijoin.deployment;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.deployment.TableAction.Action;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
@@ -11,12 +13,15 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
 import io.hudijoin.plan.Precedent;
 import io.hudijoin.storage.Location;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -34,7 +39,7 @@ public record Deployment(
     Map<String, Table> tables,
     Cleanup cleanup,
     JobDescription description,
-    List<JobEvent> history) {
+    List<Event> history) {
   static final int FORMAT = 2;
 
   /** A job record of format 1 has no history. */
@@ -100,6 +105,25 @@ public record Deployment(
     }
   }
 
+  /**
+   * A refill or a pause that a run has begun, or a failover that it has followed.
+   *
+   * @param at in milliseconds since 1970
+   */
+  public record Event(long at, Action action, List<String> tables, String reason) {
+    private static final int MOST_KEPT = 20;
+
+    /** With one more for each reason among the actions. */
+    static List<Event> after(List<Event> earlier, Map<String, TableAction> begun, long now) {
+      Map<TableAction, List<String>> tables = new LinkedHashMap<>();
+      begun.forEach(
+          (name, action) -> tables.computeIfAbsent(action, any -> new ArrayList<>()).add(name));
+      List<Event> all = new ArrayList<>(earlier);
+      tables.forEach((each, names) -> all.add(new Event(now, each.action(), names, each.reason())));
+      return List.copyOf(all.subList(Math.max(0, all.size() - MOST_KEPT), all.size()));
+    }
+  }
+
   public static boolean isOf(String part, String id) {
     return id.equals(part) || id.startsWith(part + ":") || id.startsWith(part + "/");
   }
@@ -144,6 +168,23 @@ public record Deployment(
       }
     }
     return choices;
+  }
+
+  boolean knowsServersOf(Plan.Table table) {
+    List<String> known = description.servers().stream().map(Server::uuid).toList();
+    return table.nodes(Node.MySqlScan.class).stream()
+        .allMatch(scan -> known.contains(scan.serverUuid()));
+  }
+
+  boolean isOnPrimaryOf(Server now) {
+    return description.servers().stream().anyMatch(was -> was.primary().equals(now.primary()));
+  }
+
+  /** The ids of the sources that have saved state. */
+  Set<String> sources() {
+    Set<String> ids = new TreeSet<>();
+    tables.values().forEach(table -> ids.addAll(table.scans.values()));
+    return ids;
   }
 
   /** How a job describes one of its tables. */

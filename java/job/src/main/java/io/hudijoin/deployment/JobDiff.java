@@ -154,10 +154,14 @@ final class JobDiff {
         anew.add(name);
       } else if (!resumes(name) && (pause == null || !pause.equals(before.paused().get(name)))) {
         begun.put(name, verdict);
+      } else if (!binlogs(table).map(plan.servers()::get).allMatch(before::isOnPrimaryOf)) {
+        begun.put(
+            name, Action.RESUME.because("Another MySQL server has taken over, and is followed."));
       }
     }
     Deployment.Cleanup cleanup = new Deployment.Cleanup(droppedParts(), anew);
-    List<JobEvent> history = JobEvent.after(before.history(), begun, System.currentTimeMillis());
+    List<Deployment.Event> history =
+        Deployment.Event.after(before.history(), begun, System.currentTimeMillis());
     return new Deployment(
         Deployment.FORMAT, before.id(), generation, tables, cleanup, job, history);
   }
@@ -288,6 +292,12 @@ final class JobDiff {
       return refill(table, "It gains " + String.join(", ", gained) + ".");
     } else if (fits && edited && !now.swapsSourceOf(was) && table.canRefill()) {
       return Action.REFILL.because("Its query has changed.");
+    } else if (!edited && now.swapsSourceOf(was) && !before.knowsServersOf(table)) {
+      String found =
+          "Table %s was read from another MySQL server. GTIDs do not show that this one has all"
+              + " that the job has read, so it may be an empty replica.";
+      return TableAction.refused(
+          Cause.SOURCE_REPLACED, found.formatted(table.name()), fits && table.canRefill());
     }
     Choices chosen = choices.get(table.name());
     if (describedAlike && chosen != null && !chosen.pairs().containsAll(table.choices().pairs())) {
@@ -356,8 +366,7 @@ final class JobDiff {
   }
 
   private Set<String> droppedParts() {
-    Set<String> parts = new TreeSet<>();
-    before.tables().values().forEach(table -> parts.addAll(table.scans().values()));
+    Set<String> parts = before.sources();
     for (String name : verdicts.keySet()) {
       if (resumes(name)) {
         parts.removeAll(before.tables().get(name).scans().values());

@@ -15,6 +15,7 @@ import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node.Scan;
 import io.hudijoin.source.SourceHandle;
+import io.hudijoin.source.SourceKind;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
@@ -57,7 +58,24 @@ public final class Preflight {
 
     findings.passes(() -> requireWritable(definition.job().state()));
     definition.job().writes().forEach(each -> findings.passes(() -> requireWritable(each.path())));
-    job = Sources.discover(definition.sparing(reload.paused().keySet()), credentials, findings);
+    job =
+        continuing(
+            Sources.discover(definition.sparing(reload.paused().keySet()), credentials, findings));
+  }
+
+  private JobDescription continuing(JobDescription found) {
+    Deployment before;
+    try {
+      before = Deployment.read(new Location(found.state()));
+    } catch (Refusal | UncheckedIOException forThePlanToReport) {
+      return found;
+    }
+    JobDescription continued = found;
+    for (SourceKind kind : before.description() == null ? List.<SourceKind>of() : Sources.KINDS) {
+      continued =
+          kind.continuing(continued, before.description(), before.sources(), credentials.secrets());
+    }
+    return continued;
   }
 
   /**
@@ -98,6 +116,10 @@ public final class Preflight {
 
   public Reload reload() {
     return reload;
+  }
+
+  public boolean refills() {
+    return verdicts.values().stream().anyMatch(each -> each.action() == TableAction.Action.REFILL);
   }
 
   /** What keeps tables from running, each table's action by itself. */

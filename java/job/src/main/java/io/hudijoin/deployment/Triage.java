@@ -53,9 +53,10 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
 
   private static final Duration REFILLS_WITHIN = Duration.ofMinutes(10);
 
-  /** Whether a job that has met a refusal can go on once some tables are refilled or paused. */
+  /** Whether a job that has met a refusal can go on with a new plan. */
   public boolean cures(Refusal met, Deployment deployed) {
-    return CURABLE.contains(met.cause()) && !deployed.paused().keySet().containsAll(concerned(met));
+    return met.cause() == Cause.FAILOVER
+        || CURABLE.contains(met.cause()) && !deployed.paused().keySet().containsAll(concerned(met));
   }
 
   /**
@@ -74,10 +75,10 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
     return settle(asked, before, due, Set.copyOf(due.keySet()));
   }
 
-  /** For a run. {@code met} is null if it only looks whether its paused tables can go on. */
+  /** For a run. {@code met} is null if it only looks whether its sources have changed. */
   public Preflight inRun(Deployment deployed, Refusal met) {
     Map<String, Failure> due = deployed.paused();
-    if (met != null) {
+    if (met != null && met.cause() != Cause.FAILOVER) {
       concerned(met).forEach(table -> due.putIfAbsent(table, Failure.of(met)));
     }
     return settle(Reload.NONE, deployed, due, deployed.tables().keySet());
@@ -108,7 +109,7 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
 
   private boolean mayRefill(String table, Deployment before) {
     long since = System.currentTimeMillis() - REFILLS_WITHIN.toMillis();
-    Predicate<JobEvent> recent =
+    Predicate<Deployment.Event> recent =
         event ->
             event.at() > since
                 && event.action() == TableAction.Action.REFILL

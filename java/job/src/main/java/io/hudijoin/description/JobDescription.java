@@ -56,15 +56,33 @@ public record JobDescription(
     return estimatedRows.getOrDefault(server + "/" + table, 0L);
   }
 
-  /** A MySQL server and the tables that the job reads from it. */
+  /**
+   * A MySQL server and the tables that the job reads from it.
+   *
+   * @param uuid that of the server which the job first read. It stays through failovers
+   */
   public record Server(
       String id,
       String uuid,
+      Primary primary,
       String host,
       int port,
       String user,
       Access access,
-      List<SourceTable> tables) {}
+      List<SourceTable> tables) {
+    /** A job record of format 1 has followed no failover. */
+    public Server {
+      primary = primary == null ? new Primary(uuid, 0) : primary;
+    }
+  }
+
+  /**
+   * The server that is read now.
+   *
+   * @param base is added to its binlog positions, so that they rise through a failover. It is 0
+   *     before the first
+   */
+  public record Primary(String uuid, long base) implements Serializable {}
 
   /**
    * How a server is read.

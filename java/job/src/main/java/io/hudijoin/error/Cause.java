@@ -24,6 +24,8 @@ public enum Cause {
   UNLOGGED_CHANGE,
   /** Changes that the job had not read yet were purged, compacted or cleaned. */
   HISTORY_LOST,
+  /** Another MySQL server answers at the address. A new plan tells whether it can be followed. */
+  FAILOVER,
   /** The server, topic or table is not the one that the saved position belongs to. */
   SOURCE_REPLACED,
   /** One row cannot be decoded, computed, joined or written. */
@@ -47,6 +49,7 @@ public enum Cause {
             SOURCE_SETTING,
             TABLE_MISSING,
             COLUMN_MISSING,
+            FAILOVER,
             RUN_STATE,
             STALLED)
         .contains(this);

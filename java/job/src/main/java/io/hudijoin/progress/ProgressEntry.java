@@ -17,6 +17,9 @@ public record ProgressEntry(long checkpoint, long position, Map<String, Long> co
   /** A count that is 1 while a source may owe rows from before its position, and otherwise 0. */
   public static final String OWING = "owing";
 
+  /** Counts the changes to the definitions of its tables that a source has gone on after. */
+  public static final String DEFINITIONS = "table definitions";
+
   /** Starts the name of a count that is a partition's offset. Those rise, and are not added up. */
   static final String MARK = "offset:";
 

@@ -1,5 +1,6 @@
 package io.hudijoin.runtime;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
@@ -22,7 +23,14 @@ final class CatchUpWait implements BooleanSupplier {
 
   CatchUpWait(Run run) {
     this.run = run;
-    aim();
+    try {
+      aim();
+    } catch (Refusal refusal) {
+      // The run will follow a failover, or fail.
+      if (refusal.cause() != Cause.FAILOVER) {
+        throw refusal;
+      }
+    }
   }
 
   /** A new plan has other sources, which must reach where they end by then. */
@@ -41,7 +49,7 @@ final class CatchUpWait implements BooleanSupplier {
     } catch (Refusal sourceIsAway) {
       return false;
     }
-    if (catchUp.poll() && plan == run.plan().get()) {
+    if (catchUp.poll() && run.planned().getAsBoolean() && plan == run.plan().get()) {
       return true;
     }
     if (askAgainAt.isDone() && System.nanoTime() - askAgainAt.join() >= 0) {

@@ -14,9 +14,14 @@ import java.util.function.Supplier;
  *
  * @param plan gives another one once the run has planned the job again
  * @param catchUp asks the sources where they end now, and gives the rule for having got there
+ * @param planned false while the run has yet to look at a source table that has changed
  */
 public record Run(
-    Summary summary, Supplier<Plan> plan, RunHandle handle, Supplier<CatchUp> catchUp) {
+    Summary summary,
+    Supplier<Plan> plan,
+    RunHandle handle,
+    Supplier<CatchUp> catchUp,
+    BooleanSupplier planned) {
   /**
    * What the user is told at its start.
    *

@@ -10,6 +10,7 @@ import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A kind of system that a job reads. It holds no state, and is listed in {@link Sources}. Each
@@ -19,6 +20,19 @@ public interface SourceKind {
   /** Adds what only the system can tell, such as a table's columns and key. */
   default JobDescription discover(JobDefinition job, Credentials credentials, Findings findings) {
     return job.job();
+  }
+
+  /**
+   * Gives what was discovered the identity of the deployed source that it has taken over from.
+   *
+   * @param sources the ids of those that have saved state
+   */
+  default JobDescription continuing(
+      JobDescription found,
+      JobDescription deployed,
+      Set<String> sources,
+      Map<String, String> secrets) {
+    return found;
   }
 
   /** Refuses a source that has been replaced since a bundle's description was made. */

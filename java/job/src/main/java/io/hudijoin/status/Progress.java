@@ -1,6 +1,6 @@
 package io.hudijoin.status;
 
-import io.hudijoin.deployment.JobEvent;
+import io.hudijoin.deployment.Deployment;
 import io.hudijoin.error.Failure;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.plan.Node;
@@ -22,7 +22,7 @@ public record Progress(
     List<SourceHandle.Records> topics,
     List<Table> tables,
     Map<String, Failure> paused,
-    List<JobEvent> history) {
+    List<Deployment.Event> history) {
   /** A status before format 3 has neither of the last two. */
   public Progress {
     paused = paused == null ? Map.of() : paused;

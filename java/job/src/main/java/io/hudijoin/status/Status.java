@@ -2,7 +2,7 @@ package io.hudijoin.status;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.hudijoin.deployment.JobEvent;
+import io.hudijoin.deployment.Deployment;
 import io.hudijoin.source.SourceHandle;
 import java.util.List;
 import java.util.Locale;
@@ -30,7 +30,7 @@ public record Status(
     long at,
     double stallSeconds,
     String webFile,
-    List<JobEvent> history) {
+    List<Deployment.Event> history) {
 
   /** What a run that has not ended is doing. */
   public enum Activity {

@@ -122,7 +122,9 @@ class RemoteControlTest {
     JsonNode file = Json.parse(text, JsonNode.class);
     assertThat(file.at("/format").isInt()).isTrue();
     assertThat(file.at("/status/error").textValue()).isEqualTo("It is gone.");
-    String times = ", \"lagSeconds\": 2.0, \"lastCommit\": 1000000, \"phase\": \"following\"}";
+    String times =
+        ", \"lagSeconds\": 2.0, \"lastCommit\": 1000000, \"phase\": \"following\", \"paused\":"
+            + " null}";
     assertThat(file.at("/status/tables/wide"))
         .isEqualTo(Json.parse(TABLE.formatted("wide").replace("}", times), JsonNode.class));
   }

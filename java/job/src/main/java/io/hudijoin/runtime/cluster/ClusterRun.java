@@ -63,7 +63,7 @@ public final class ClusterRun {
       }
       Run.Summary summary =
           new Run.Summary(FlinkSettings.resumes(settings), cluster.url(), null, notices);
-      return new Run(summary, record::plan, control, () -> catchUp(spec));
+      return new Run(summary, record::plan, control, () -> catchUp(spec), () -> true);
     }
   }
 

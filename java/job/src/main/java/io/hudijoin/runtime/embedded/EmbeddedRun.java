@@ -107,7 +107,13 @@ public final class EmbeddedRun implements JobHost {
             metrics.map(Metrics::url).orElse(null),
             record.plan().notices());
     Supplier<JobRecord> deployed = () -> healer.phase().record();
-    run = new Run(summary, () -> deployed.get().plan(), control, () -> Goals.now(deployed.get()));
+    run =
+        new Run(
+            summary,
+            () -> deployed.get().plan(),
+            control,
+            () -> Goals.now(deployed.get()),
+            healer::hasSeenDefinitions);
   }
 
   @Override

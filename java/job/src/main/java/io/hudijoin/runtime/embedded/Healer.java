@@ -8,10 +8,13 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.status.JobMonitor;
 import io.hudijoin.status.RunState;
 import io.hudijoin.topology.FlinkSettings;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +29,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps an embedded run going past the refusals that a {@link Triage} cures. It plans the job
  * again, and starts another Flink job from the last checkpoint. It does the same when a paused
- * table can go on. The run holds its record throughout, and shows as restarting meanwhile.
+ * table can go on, or a table gains a column. The run holds its record throughout, and shows as
+ * restarting meanwhile.
  */
 final class Healer {
   private static final Logger LOG = LoggerFactory.getLogger(Healer.class);
@@ -53,6 +57,9 @@ final class Healer {
   private final CountDownLatch ending = new CountDownLatch(1);
   private volatile Phase phase;
 
+  /** By source, the changes to tables' definitions that came before the last preflight. */
+  private volatile Map<String, Long> examined;
+
   Healer(
       JobRecord held,
       JobMonitor monitor,
@@ -63,6 +70,7 @@ final class Healer {
     this.triage = triage;
     this.secrets = secrets;
     phase = new Phase(held.current(), monitor, job, null, false);
+    examined = definitions();
   }
 
   void start() {
@@ -93,6 +101,21 @@ final class Healer {
         : curable(now).<Throwable>map(Healer::underWay).orElseGet(now.job::failure);
   }
 
+  boolean hasSeenDefinitions() {
+    return triage.definition().manualRefill()
+        || examined.entrySet().containsAll(definitions().entrySet());
+  }
+
+  private Map<String, Long> definitions() {
+    JobRecord record = phase.record;
+    Map<String, Long> counts = new HashMap<>();
+    for (String source : record.plan().servers().keySet()) {
+      counts.put(source, record.store().read(source).count(ProgressEntry.DEFINITIONS));
+    }
+    counts.values().removeIf(count -> count == 0);
+    return counts;
+  }
+
   /** Gives the run's last job, once a change that is under way has been made. */
   CompletableFuture<FlinkJob> end() {
     ending.countDown();
@@ -117,27 +140,42 @@ final class Healer {
         pause = LEAST_PAUSE_MILLIS;
         due = System.nanoTime() + (down ? 0 : TimeUnit.MILLISECONDS.toNanos(pause));
       }
-      boolean waits =
-          !triage.definition().manualRefill()
-              && !now.job.result().isDone()
-              && !now.record.deployment().paused().isEmpty();
-      if ((down || waits) && System.nanoTime() - due >= 0) {
-        attempt(now, down);
+      if (System.nanoTime() - due >= 0) {
+        boolean tries = down || hasCauseToLook(now);
+        if (tries) {
+          attempt(now, down);
+        }
         wasDown &= phase.job == now.job;
-        pause = phase.job == now.job ? Math.min(2 * pause, MOST_PAUSE_MILLIS) : LEAST_PAUSE_MILLIS;
+        pause =
+            tries && phase.job == now.job
+                ? Math.min(2 * pause, MOST_PAUSE_MILLIS)
+                : LEAST_PAUSE_MILLIS;
         due = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(pause);
       }
     }
   }
 
+  private boolean hasCauseToLook(Phase now) {
+    try {
+      return !triage.definition().manualRefill()
+          && !now.job.result().isDone()
+          && (!now.record.deployment().paused().isEmpty() || !hasSeenDefinitions());
+    } catch (UncheckedIOException storageIsAway) {
+      return false;
+    }
+  }
+
   private void attempt(Phase now, boolean down) {
     Refusal met = curable(now).orElse(null);
+    Map<String, Long> before = examined;
     try {
+      before = definitions();
       Preflight next = triage.inRun(held.deployment(), met);
       JobDescription job = next.admit();
-      if (down || !next.reload().paused().equals(held.deployment().paused())) {
+      if (down || next.refills() || !next.reload().paused().equals(held.deployment().paused())) {
         redeploy(job, next.reload(), met);
       }
+      examined = before;
     } catch (IOException | RuntimeException e) {
       Optional<Refusal> lasting =
           Failures.find(e, Refusal.class).filter(it -> it.cause() != Cause.UNREACHABLE);
@@ -145,6 +183,7 @@ final class Healer {
           "Job {} cannot be planned again: {}",
           held.plan().job().name(),
           lasting.<Object>map(Refusal::cause).orElse(e.getClass().getName()));
+      examined = lasting.isPresent() ? before : examined;
       if (down || phase.trouble != null) {
         phase =
             phase.troubled(
@@ -158,8 +197,7 @@ final class Healer {
     if (ending.getCount() == 0) {
       return;
     }
-    Refusal why =
-        met != null ? met : Cause.RUN_STATE.refusal("A paused table's source has changed.", "");
+    Refusal why = met != null ? met : Cause.RUN_STATE.refusal("A source table has changed.", "");
     phase = phase.troubled(underWay(why), false);
     phase.job.cancel().join();
     phase.monitor.retire();
@@ -177,7 +215,7 @@ final class Healer {
 
   private static Refusal underWay(Refusal met) {
     return met.cause()
-        .refusal(met.found(), "none is needed yet. The job refills or pauses the tables concerned.")
+        .refusal(met.found(), "none is needed yet. The job is being planned again.")
         .about(met.tables());
   }
 

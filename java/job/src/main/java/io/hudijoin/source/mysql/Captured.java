@@ -8,7 +8,7 @@ import java.util.Arrays;
 /**
  * What a server's source puts out: a change of one of its tables, or a heartbeat.
  *
- * @param table the number of a stream, or {@link #FOR_CASCADES}
+ * @param table the number of a stream, {@link #FOR_CASCADES} or {@link #DEFINED}
  * @param row null for a heartbeat
  * @param position where in the binlog; for a row of the snapshot, {@code ProgressEntry.IN_SNAPSHOT}
  */
@@ -17,6 +17,9 @@ public record Captured(int table, byte[] row, long position) {
 
   /** In place of a row there is a {@code Message} for the cascades. */
   static final int FOR_CASCADES = -1;
+
+  /** There is no row, since the definition of a table has changed. */
+  static final int DEFINED = -2;
 
   /** The key of all that one task must see. Saved state lies under it. */
   public static final int IN_ORDER = 0;

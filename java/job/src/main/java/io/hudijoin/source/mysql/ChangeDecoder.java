@@ -47,6 +47,7 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
       return;
     }
     if (RecordUtils.isSchemaChangeEvent(event)) {
+      out.collect(new Captured(Captured.DEFINED, null, ProgressEntry.IN_SNAPSHOT));
       return;
     }
     // A change of the primary key comes as a delete and then a create.

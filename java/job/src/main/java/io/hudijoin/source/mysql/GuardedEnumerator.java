@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
+import io.hudijoin.source.mysql.binlog.Failover;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -31,6 +32,8 @@ import org.apache.flink.util.ExceptionUtils;
 final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnumerator.State> {
   /** {@code origin} is null once a reader has it. */
   record State(MySqlBinlogSplit origin, PendingSplitsState chunks) {}
+
+  private static final long ADDRESS_CHECK_MILLIS = 15_000;
 
   private final GuardedSource source;
   private final SplitEnumeratorContext<MySqlSplit> context;
@@ -86,6 +89,15 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
       }
     }
     enumerator.start();
+    context.callAsync(
+        source::answeringUuid, this::requireSameServer, ADDRESS_CHECK_MILLIS, ADDRESS_CHECK_MILLIS);
+  }
+
+  /** When a name moves to a new primary, a connection to the old one may stay open and silent. */
+  private void requireSameServer(String uuid, Throwable none) {
+    if (uuid != null) {
+      Failover.requireNone(source.login(), source.spec().primary(), uuid);
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.hudijoin.codec.Json;
 import io.hudijoin.description.Secret;
 import io.hudijoin.source.mysql.binlog.ResumePoint;
 import io.hudijoin.source.mysql.server.Login;
+import io.hudijoin.source.mysql.server.ServerLookups;
 import io.hudijoin.source.mysql.server.Tls;
 import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
@@ -78,7 +79,16 @@ record GuardedSource(
   }
 
   void requireAvailable(BinlogOffset offset) {
-    ResumePoint.of(serverUuid, offset).requireAvailable(login, password.reveal(), spec.names());
+    ResumePoint.of(serverUuid, offset).requireAvailable(login, password.reveal(), spec);
+  }
+
+  /** Null while it does not answer. */
+  String answeringUuid() {
+    try (ServerLookups server = new ServerLookups(login, password.reveal())) {
+      return server.uuid();
+    } catch (RuntimeException away) {
+      return null;
+    }
   }
 
   void post(BinlogOffset offset) {

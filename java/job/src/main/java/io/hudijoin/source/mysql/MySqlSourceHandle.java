@@ -1,6 +1,5 @@
 package io.hudijoin.source.mysql;
 
-import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.Secret;
 import io.hudijoin.error.Findings;
@@ -60,7 +59,7 @@ public final class MySqlSourceHandle implements SourceHandle {
     server =
         job.described().servers().stream().filter(each -> each.id().equals(login)).findAny().get();
     password = job.secrets().get(login);
-    end = new BinlogEnd(server, password);
+    end = new BinlogEnd(Login.of(server), planned.primary(), password);
   }
 
   @Override
@@ -81,9 +80,8 @@ public final class MySqlSourceHandle implements SourceHandle {
     if (resumes) {
       // A run asks again as it starts.
       Login login = Login.of(server);
-      Json.read(ResumePoint.bookmark(progress, id()), ResumePoint.class)
-          .ifPresent(
-              at -> findings.passes(() -> at.requireAvailable(login, password, spec().names())));
+      ResumePoint.saved(progress, id())
+          .ifPresent(at -> findings.passes(() -> at.requireAvailable(login, password, spec())));
     }
   }
 
@@ -130,7 +128,8 @@ public final class MySqlSourceHandle implements SourceHandle {
 
   private Selection.Spec spec() {
     List<CapturedTable> tables = scans.stream().map(scan -> CapturedTable.of(scan, plan)).toList();
-    return new Selection.Spec(tables, planned.access().caseless(), planned.access().spared());
+    return new Selection.Spec(
+        tables, planned.primary(), planned.access().caseless(), planned.access().spared());
   }
 
   /** Refuses cascades that pass through a table which the source cannot follow. */

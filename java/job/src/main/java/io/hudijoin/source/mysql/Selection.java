@@ -3,6 +3,7 @@ package io.hudijoin.source.mysql;
 import io.debezium.config.Configuration;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Cascades;
+import io.hudijoin.description.JobDescription.Primary;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Reliance.Heir;
@@ -34,23 +35,27 @@ public record Selection(Spec spec, CascadeGraph snapshotGraph, List<Predicate<Ta
       Collections.synchronizedMap(new WeakHashMap<>());
 
   /**
-   * {@code caseless} and {@code spared} are as in the description.
+   * {@code primary}, {@code caseless} and {@code spared} are as in the description.
    *
    * @param snapshotGraph the cascades for which the snapshot reads more columns, as JSON
    */
   public record Spec(
-      List<CapturedTable> tables, boolean caseless, Cascades spared, String snapshotGraph)
+      List<CapturedTable> tables,
+      Primary primary,
+      boolean caseless,
+      Cascades spared,
+      String snapshotGraph)
       implements Serializable {
-    Spec(List<CapturedTable> tables, boolean caseless, Cascades spared) {
-      this(tables, caseless, spared, Json.print(CascadeGraph.NONE));
+    Spec(List<CapturedTable> tables, Primary primary, boolean caseless, Cascades spared) {
+      this(tables, primary, caseless, spared, Json.print(CascadeGraph.NONE));
     }
 
-    List<String> names() {
+    public List<String> names() {
       return tables.stream().map(CapturedTable::name).toList();
     }
 
     Spec with(CascadeGraph graph) {
-      return new Spec(tables, caseless, spared, Json.print(graph));
+      return new Spec(tables, primary, caseless, spared, Json.print(graph));
     }
   }
 

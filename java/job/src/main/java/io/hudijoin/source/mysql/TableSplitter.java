@@ -78,6 +78,8 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
     }
     if (change.table() == Captured.FOR_CASCADES) {
       cascades.take(change.row());
+    } else if (change.table() == Captured.DEFINED) {
+      emit(new CounterUpdate(ProgressEntry.IN_SNAPSHOT, Map.of(ProgressEntry.DEFINITIONS, 1L)));
     } else if (change.row() != null) {
       put(change.row(), change.table());
     }

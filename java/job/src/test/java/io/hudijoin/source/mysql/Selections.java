@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.description.JobDescription.Cascades;
+import io.hudijoin.description.JobDescription.Primary;
 import io.hudijoin.plan.Reliance;
 import io.hudijoin.plan.Reliance.LookUp;
 import io.hudijoin.plan.types.MySqlTypes;
@@ -47,6 +48,6 @@ public final class Selections {
             List.of("copy"),
             new Reliance(lookUps, List.of()));
     Cascades spared = new Cascades(false, List.of(), cascades ? List.of() : List.of(watch.tables));
-    return new Selection(new Selection.Spec(List.of(stream), caseless, spared));
+    return new Selection(new Selection.Spec(List.of(stream), new Primary("", 0), caseless, spared));
   }
 }

@@ -3,6 +3,7 @@ package io.hudijoin.source.mysql.binlog;
 import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import io.debezium.connector.mysql.GtidUtils;
+import io.hudijoin.description.JobDescription.Primary;
 import io.hudijoin.error.Cause;
 import io.hudijoin.source.mysql.binlog.Event.File;
 import io.hudijoin.source.mysql.server.ServerLookups;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,7 +21,8 @@ import org.slf4j.LoggerFactory;
  * again, which is harmless to upserts.
  *
  * <p>A resume goes by file and offset, which holds in every gtid_mode. Going by GTID would pass in
- * silence over files of transactions that have none, so it serves only where the offset cannot.
+ * silence over files of transactions that have none, so it serves only where the offset cannot, as
+ * after a failover.
  */
 public final class BinlogCursor {
   private static final Logger LOG = LoggerFactory.getLogger(BinlogCursor.class);
@@ -29,6 +32,12 @@ public final class BinlogCursor {
 
   /** Format 1 put out an XA transaction's rows at its prepare. This says up to where it did. */
   private static final String UNCOMMITTED_BEFORE = "uncommitted_before";
+
+  /** What MySQL had executed when rows were last read ahead of the cursor, as by a snapshot. */
+  private static final String AHEAD = "gtids_ahead";
+
+  /** The transaction that is under way, of which some rows may be out. */
+  private static final String OPEN = "gtid_open";
 
   private static final String GTIDS = BinlogOffset.GTID_SET_KEY;
   private static final long LARGEST_OFFSET = 0xffffffffL;
@@ -43,6 +52,13 @@ public final class BinlogCursor {
 
   private String openGtid;
   private boolean exact;
+
+  /** That of the server which is read. The offset has it from that server's first event on. */
+  private long base;
+
+  /** A replica may have logged what the job has read in another order, but not past this place. */
+  private long inOrderFrom;
+
   private Map<String, ?> view;
 
   public BinlogCursor(BinlogOffset saved) {
@@ -57,6 +73,31 @@ public final class BinlogCursor {
             ? UNCOMMITTED_BEFORE
             : BinlogOffset.EVENTS_TO_SKIP_OFFSET_KEY;
     extras.put(known, keys.getOrDefault(known, "0"));
+    Stream.of(AHEAD, BinlogPosition.BASE)
+        .filter(keys::containsKey)
+        .forEach(key -> extras.put(key, keys.get(key)));
+    base = BinlogPosition.base(keys);
+  }
+
+  /** Null if rows may have been read that are newer than any transaction which the offset names. */
+  static String ahead(Map<String, String> keys) {
+    return keys.containsKey(AHEAD) ? withOpen(keys.get(AHEAD), keys) : null;
+  }
+
+  private static String withOpen(String set, Map<String, String> keys) {
+    return keys.containsKey(OPEN) ? set + "," + keys.get(OPEN) : set;
+  }
+
+  /** The same place, on a primary with that base. */
+  static BinlogOffset on(Primary primary, BinlogOffset place) {
+    Map<String, String> keys = new HashMap<>(place.getOffset());
+    keys.put(BinlogPosition.BASE, "" + primary.base());
+    return new BinlogOffset(keys);
+  }
+
+  /** The saved place's file, or nothing if that is one of an earlier primary. */
+  String savedFile() {
+    return base == BinlogPosition.base(saved.getOffset()) ? saved.getFilename() : "";
   }
 
   /** A place to start from. {@code gtids} is null unless every transaction has one. */
@@ -69,11 +110,19 @@ public final class BinlogCursor {
   }
 
   /** Connects at the saved place. */
-  BinlogReader resume(Binlog binlog) throws IOException {
+  BinlogReader resume(Binlog binlog, Primary primary) throws IOException {
     ServerLookups server = binlog.server();
+    Map<String, String> keys = saved.getOffset();
+    if (gtids != null && (keys.containsKey(OPEN) || !keys.containsKey(AHEAD))) {
+      extras.put(AHEAD, withOpen(server.global("gtid_executed"), keys));
+    }
+    boolean failedOver = base != primary.base();
+    base = primary.base();
     boolean byOffset =
         gtids == null
-            || file.created() != 0 && server.binlogFiles().getOrDefault(file.name(), 0L) >= offset
+            || !failedOver
+                && file.created() != 0
+                && server.binlogFiles().getOrDefault(file.name(), 0L) >= offset
             || !server.hasGtids();
     String at = binlog.config().hostname() + ":" + binlog.config().port();
     String by = byOffset ? "that position" : "the GTIDs " + gtids;
@@ -83,7 +132,13 @@ public final class BinlogCursor {
       return binlog.follow(file.name(), offset);
     }
     gtids = withEarlier(server);
-    readToFirstUnread(binlog);
+    inOrderFrom = base == 0 ? 0 : server.binlogEnd();
+    if (failedOver) {
+      extras.remove(BinlogOffset.EVENTS_TO_SKIP_OFFSET_KEY);
+      extras.put(UNCOMMITTED_BEFORE, "0");
+    } else {
+      readToFirstUnread(binlog);
+    }
     return binlog.follow(gtids);
   }
 
@@ -118,7 +173,7 @@ public final class BinlogCursor {
 
   /** At the first event of a transaction. */
   void begin(Event first) {
-    if (!exact) {
+    if (!exact && first.position() >= inOrderFrom) {
       becomeExact(first.file().name(), first.start(), first.end());
     }
     moveTo(first.file(), first.start());
@@ -160,6 +215,9 @@ public final class BinlogCursor {
       if (gtids != null) {
         keys.put(GTIDS, gtids.toString());
       }
+      if (gtids != null && openGtid != null) {
+        keys.put(OPEN, openGtid);
+      }
       view = keys;
     }
     return view;
@@ -173,6 +231,9 @@ public final class BinlogCursor {
   private boolean moveTo(File to, long place) {
     if (place > LARGEST_OFFSET) {
       return false;
+    }
+    if (base != 0) {
+      extras.put(BinlogPosition.BASE, "" + base);
     }
     file = to;
     offset = place;

@@ -58,7 +58,7 @@ public record BinlogSplits(Selection selection) {
               start.getFilename(),
               start.getPosition(),
               end.getPosition());
-          return split(start, layouts);
+          return split(BinlogCursor.on(selection.spec().primary(), start), layouts);
         }
       }
     }

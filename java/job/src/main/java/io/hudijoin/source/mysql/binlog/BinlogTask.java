@@ -15,6 +15,7 @@ import io.debezium.relational.TableId;
 import io.debezium.schema.SchemaChangeEvent;
 import io.debezium.schema.SchemaChangeEvent.SchemaChangeEventType;
 import io.debezium.util.Clock;
+import io.hudijoin.description.JobDescription.Primary;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.cascade.flink.CascadeFeed;
 import io.hudijoin.source.mysql.history.TableDefinitions;
@@ -49,6 +50,7 @@ public class BinlogTask {
   private final TableDefinitions layouts;
   private final BinlogOffset origin;
   private final BinlogCursor cursor;
+  private final Primary primary;
 
   protected BinlogTask(
       MySqlConnectorConfig config,
@@ -67,6 +69,7 @@ public class BinlogTask {
         new TableDefinitions(DebeziumTableStub.layouts(split.getTableSchemas()), selection, server);
     origin = split.getStartingOffset();
     cursor = new BinlogCursor(origin);
+    primary = selection.spec().primary();
   }
 
   /** Flink CDC calls it on a thread of its own. */
@@ -75,7 +78,7 @@ public class BinlogTask {
     Binlog binlog = new Binlog(config, server, context::isRunning);
     Output output = new Output(context, partition, saved);
     BinlogFollower follower = new BinlogFollower(binlog, layouts, cursor, output);
-    try (BinlogReader reader = cursor.resume(binlog)) {
+    try (BinlogReader reader = cursor.resume(binlog, primary)) {
       output.start();
       for (Event event = reader.next(); event != null; event = reader.next()) {
         follower.accept(event);
@@ -112,7 +115,7 @@ public class BinlogTask {
 
     void start() throws IOException {
       task.getSchema().refresh(CascadeFeed.STUB);
-      List<Table> added = layouts.start(origin.getFilename(), origin.getPosition());
+      List<Table> added = layouts.start(cursor.savedFile(), origin.getPosition());
       if (!added.isEmpty()) {
         announce(added);
       }

@@ -37,16 +37,23 @@ public final class Cascades {
    * What a checkpoint holds beside the spaces.
    *
    * @param horizon the binlog position from which on no row in the state is newer than the binlog
+   * @param ahead whether a table has been read, and the binlog has yet to pass that moment
    */
   public record Saved(
       CascadeGraph graph,
       List<Backfill.Child> children,
       int nextSpace,
       long horizon,
+      boolean ahead,
       int dueSpace,
       List<TableName> reached) {
     public static final Saved NONE =
-        new Saved(CascadeGraph.NONE, List.of(), FIRST_CHILD_SPACE, 0, 0, List.of());
+        new Saved(CascadeGraph.NONE, List.of(), FIRST_CHILD_SPACE, 0, false, 0, List.of());
+
+    /** For another primary, whose binlog may repeat some of what the state holds. */
+    public Saved withoutHorizon() {
+      return new Saved(graph, children, nextSpace, UNKNOWN, ahead, dueSpace, reached);
+    }
   }
 
   private final Database database;
@@ -56,6 +63,7 @@ public final class Cascades {
   private List<TableState> members;
   private boolean exact;
   private long horizon;
+  private boolean ahead;
   private long position = ProgressEntry.IN_SNAPSHOT;
   private long lastChange = ProgressEntry.IN_SNAPSHOT;
   private long complete = ProgressEntry.IN_SNAPSHOT;
@@ -72,6 +80,7 @@ public final class Cascades {
     this.downstream = downstream;
     backfill = new Backfill(saved, spaces, database, downstream);
     horizon = saved.horizon;
+    ahead = saved.ahead;
     dueSpace = saved.dueSpace;
     due = new Doubts(spaces.apply(dueSpace), saved.reached);
     undecided = new Doubts(spaces.apply(1 - dueSpace), List.of());
@@ -83,7 +92,14 @@ public final class Cascades {
     // A restore may read the last transaction again.
     long exactFrom = hasChildren() ? Math.max(horizon, Math.max(position, lastChange + 1)) : 0;
     List<TableName> reached = List.copyOf(due.reached());
-    return new Saved(graph, backfill.children(), backfill.nextSpace, exactFrom, dueSpace, reached);
+    return new Saved(
+        graph,
+        backfill.children(),
+        backfill.nextSpace,
+        exactFrom,
+        ahead && hasChildren(),
+        dueSpace,
+        reached);
   }
 
   public boolean hasChildren() {
@@ -139,6 +155,7 @@ public final class Cascades {
     closeView();
     if (backfill.fit(members, unread, outdated)) {
       exact = false;
+      ahead = true;
       horizon = UNKNOWN;
     }
   }
@@ -195,6 +212,7 @@ public final class Cascades {
       if (!exact && position >= horizon) {
         due.clear();
         exact = true;
+        ahead = false;
       }
     }
   }

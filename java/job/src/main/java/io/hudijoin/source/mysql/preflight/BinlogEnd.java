@@ -1,8 +1,9 @@
 package io.hudijoin.source.mysql.preflight;
 
-import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.description.JobDescription.Primary;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.binlog.BinlogPosition;
+import io.hudijoin.source.mysql.binlog.Failover;
 import io.hudijoin.source.mysql.server.Login;
 import java.time.Duration;
 import java.util.Objects;
@@ -18,20 +19,30 @@ public final class BinlogEnd implements AutoCloseable {
   private static final Duration RETRY = Duration.ofSeconds(5);
 
   private final Login login;
+  private final Primary primary;
   private final String password;
   private volatile Catalog kept;
   private long retryAtNanos = System.nanoTime();
 
-  public BinlogEnd(Server server, String password) {
-    login = Login.of(server);
+  public BinlogEnd(Login login, Primary primary, String password) {
+    this.login = login;
+    this.primary = primary;
     this.password = password;
   }
 
-  /** Refuses a server that does not answer. It connects anew, so it waits for no other call. */
+  /**
+   * Refuses a server that does not answer, or is another. It connects anew, so it waits for no
+   * other call.
+   */
   public long now() {
     try (Catalog server = Connections.open(login, password)) {
-      return server.requireBinlog().end();
+      return end(server);
     }
+  }
+
+  private long end(Catalog server) {
+    Failover.requireNone(login, primary, server.uuid());
+    return primary.base() + server.requireBinlog().end();
   }
 
   /** Empty while the server does not answer. The connection is kept for the next call. */
@@ -42,7 +53,7 @@ public final class BinlogEnd implements AutoCloseable {
     try {
       Catalog server = Objects.requireNonNullElseGet(kept, () -> Connections.open(login, password));
       kept = server;
-      return Optional.of(server.requireBinlog().end());
+      return Optional.of(end(server));
     } catch (Refusal away) {
       close();
       retryAtNanos = System.nanoTime() + RETRY.toNanos();

@@ -57,7 +57,8 @@ public record MySqlDiscovery(Credentials credentials, Findings findings) {
     Access access = new Access(settled.tls(), settled.authorities(), server.caseless(), spared);
     String uuid = server.uuid();
     List<SourceTable> tables = found.stream().map(Found::table).toList();
-    return new Server(login.id(), uuid, login.host(), login.port(), login.user(), access, tables);
+    return new Server(
+        login.id(), uuid, null, login.host(), login.port(), login.user(), access, tables);
   }
 
   private static Cascades spared(List<MySqlTable> tables, boolean logged) {

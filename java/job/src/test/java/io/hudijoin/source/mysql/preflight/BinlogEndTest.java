@@ -3,16 +3,15 @@ package io.hudijoin.source.mysql.preflight;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.hudijoin.description.JobDescription.Access;
-import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.description.JobDescription.Primary;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.source.mysql.server.Login;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -32,10 +31,11 @@ class BinlogEndTest {
   void listen() throws IOException {
     port = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"));
     new Thread(this::turnAway).start();
-    Access access = new Access("required", null, false, null);
+
     end =
         new BinlogEnd(
-            new Server("mysql-1", "", "127.0.0.1", port.getLocalPort(), "cdc", access, List.of()),
+            new Login("127.0.0.1", port.getLocalPort(), "cdc", "required", null),
+            new Primary("", 0),
             "password");
   }
 

@@ -2,6 +2,8 @@ package io.hudijoin.source.mysql.cascade.flink;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.Secret;
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Repairs;
@@ -59,9 +61,10 @@ public final class CascadeHost implements Downstream, AutoCloseable {
    *
    * @param owing the sum of all that {@link #save} has returned
    * @param repairs counts those of each stream that the state has been read again for
+   * @param base that of the primary whose positions it holds
    */
   private record Saved(
-      boolean inBinlog, int owing, Map<String, Long> repairs, Cascades.Saved cascades) {}
+      boolean inBinlog, long base, int owing, Map<String, Long> repairs, Cascades.Saved cascades) {}
 
   private final KeyedStateBackend<Integer> backend;
   private final ValueState<String> saved;
@@ -86,7 +89,7 @@ public final class CascadeHost implements Downstream, AutoCloseable {
     this.streams = streams;
     selection = new Selection(setup.spec);
     this.setup = setup;
-    database = new ChildReader(setup.login, setup.password);
+    database = new ChildReader(setup.login, setup.password, base());
     spaces = new StateSpaces(backend);
     backend.setCurrentKey(Captured.IN_ORDER);
     saved =
@@ -97,9 +100,9 @@ public final class CascadeHost implements Downstream, AutoCloseable {
     String json = saved.value();
     Saved before =
         json == null
-            ? new Saved(false, 0, postedRepairs(), Cascades.Saved.NONE)
+            ? new Saved(false, base(), 0, postedRepairs(), Cascades.Saved.NONE)
             : Json.parse(json, Saved.class);
-    cascades = new Cascades(before.cascades, spaces, database, this);
+    cascades = new Cascades(onThisPrimary(before), spaces, database, this);
     repairs = before.repairs;
     owing = before.owing;
     inBinlog = before.inBinlog;
@@ -108,6 +111,23 @@ public final class CascadeHost implements Downstream, AutoCloseable {
       Stream<TableName> read = graph.tables().stream().filter(Table::read).map(Table::name);
       cascades.define(graph, json == null && setup.isNew ? Set.copyOf(read.toList()) : Set.of());
     }
+  }
+
+  private long base() {
+    return setup.spec.primary().base();
+  }
+
+  private Cascades.Saved onThisPrimary(Saved before) {
+    if (before.base == base()) {
+      return before.cascades;
+    } else if (before.cascades.ahead()) {
+      String found =
+          "MySQL at %s has taken over, and may lack rows that the job read for a cascade.";
+      throw Cause.HISTORY_LOST
+          .refusal(found.formatted(setup.login), Refusal.REFILL_ALL)
+          .about(setup.spec.names());
+    }
+    return before.cascades.withoutHorizon();
   }
 
   public static boolean belongsIn(TaskInfo task) {
@@ -153,7 +173,7 @@ public final class CascadeHost implements Downstream, AutoCloseable {
     spaces.flush();
     int before = owing;
     owing = cascades.isLoaded() ? 0 : 1;
-    String now = Json.print(new Saved(inBinlog, owing, repairs, cascades.save()));
+    String now = Json.print(new Saved(inBinlog, base(), owing, repairs, cascades.save()));
     // Without cascades it stays the same, and RocksDB has nothing to flush.
     if (!now.equals(saved.value())) {
       saved.update(now);

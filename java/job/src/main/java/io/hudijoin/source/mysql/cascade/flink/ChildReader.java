@@ -29,15 +29,17 @@ import org.apache.flink.util.function.SupplierWithException;
 final class ChildReader implements Database, AutoCloseable {
   private final SupplierWithException<Connection, SQLException> connect;
   private final ServerLookups server;
+  private final long base;
 
-  ChildReader(Login login, Secret password) {
+  ChildReader(Login login, Secret password, long base) {
+    this.base = base;
     connect = () -> login.connect(password.reveal());
     server = new ServerLookups(connect);
   }
 
   @Override
   public long binlogEnd() {
-    return server.binlogEnd();
+    return base + server.binlogEnd();
   }
 
   @Override
@@ -65,13 +67,13 @@ final class ChildReader implements Database, AutoCloseable {
     try {
       own = connect.get();
       own.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-      long from = server.binlogEnd();
+      long from = binlogEnd();
       if (!new PendingCommits(server).await()) {
         own.close();
         return null;
       }
       own.createStatement().execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-      return new Transaction(own, from, server.binlogEnd());
+      return new Transaction(own, from, binlogEnd());
     } catch (SQLException | IllegalStateException e) {
       IOUtils.closeQuietly(own);
       throw failure(e, List.of());

@@ -1,0 +1,250 @@
+"""Leaves a job alone through a seeded series of migrations, failovers and kills, under writes.
+
+The supervisor only starts a process again that it has killed, and never gives a flag.
+"""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import pymysql
+
+import hudijoin as hj
+from support.command import ROOT, Commands
+from support.database import assert_verified, run_all
+from support.servers.replicas import pair
+
+# Events are spread over them, since a table that is refilled too often waits.
+_SHOPS = range(4)
+
+# No event removes these orders, so each table must have them at all times.
+_LASTING = set(range(1, 100))
+_ORDERS = 3000
+_PARTITIONS = (
+    "(PARTITION early VALUES LESS THAN (100), PARTITION late VALUES LESS THAN (1000),"
+    " PARTITION rest VALUES LESS THAN MAXVALUE)"
+)
+_PRODUCT = "CREATE TABLE product{0} (id INT PRIMARY KEY, name VARCHAR(20))"
+
+
+def make_job(source, folder):
+    job = hj.Job("job", Path(folder, "lake"), "shop", commit_every="500ms")
+    for shop in _SHOPS:
+        orders, product = source[f"orders{shop}"], source[f"product{shop}"]
+        job.write(orders, f"orders{shop}", buckets=1)
+        if shop % 2:
+            job.write(product, f"product{shop}", buckets=1)
+            orders, product = job.read(f"orders{shop}"), job.read(f"product{shop}")
+        wide = orders.join(product, on={"product_id": "id"}, how="left", take=["name"])
+        job.write(wide, f"wide{shop}", buckets=1)
+    return job
+
+
+class Trial:
+    """Its methods up to `settle` are the events. Each is given one of the shops."""
+
+    def __init__(self, servers, cli, seed):
+        self._servers, self._cli = servers, cli
+        self._random = random.Random(seed)
+        self._job = make_job(servers.source, cli.folder)
+        self._columns = 0
+        self._submit = cli.start("submit", "job.py").until_following()
+
+    def truncate(self, shop):
+        self._run(f"TRUNCATE product{shop}")
+
+    def truncate_partition(self, shop):
+        self._run(f"ALTER TABLE orders{shop} TRUNCATE PARTITION late")
+
+    def write_as_statement(self, shop):
+        self._run(f"SET binlog_format = STATEMENT; UPDATE orders{shop} SET num = num + 1")
+
+    def add_column(self, shop):
+        self._run(f"ALTER TABLE orders{shop} {self._new_column()}")
+
+    def swap_as_gh_ost(self, shop):
+        name = f"orders{shop}"
+        self._run(
+            f"CREATE TABLE _{name}_gho LIKE {name}; INSERT _{name}_gho SELECT * FROM {name};"
+            f"RENAME TABLE {name} TO _{name}_del, _{name}_gho TO {name}; DROP TABLE _{name}_del"
+        )
+
+    def pt_online_schema_change(self, shop):
+        server = self._servers.primary.server
+        table = f"h=127.0.0.1,P={server.port},u=root,D=shop,t=orders{shop}"
+        command = ["pt-online-schema-change", "--execute", "--alter", self._new_column(), table]
+        command += ["--recursion-method=none", "--no-version-check"]
+        environment = os.environ | {"MYSQL_PWD": server.password}
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def drop_and_create(self, shop):
+        self._run(f"DROP TABLE product{shop}")
+        self._until_paused(shop)
+        self._run(_PRODUCT.format(shop))
+
+    def rename_column_and_back(self, shop):
+        self._run(f"ALTER TABLE product{shop} RENAME COLUMN name TO title")
+        self._until_paused(shop)
+        self._run(f"ALTER TABLE product{shop} RENAME COLUMN title TO name")
+
+    def purge_while_down(self, shop):
+        self._submit.kill_jvm()
+        self._run(f"DELETE FROM orders{shop} WHERE id > 2900; FLUSH LOCAL BINARY LOGS")
+        self._servers.sync()
+        self._servers.primary.purge_binlog()
+        self._restart()
+
+    def fail_over(self, _):
+        self._servers.promote()
+        self._drop_connections(self._servers.replica)
+
+    def drop_connections(self, _):
+        self._drop_connections(self._servers.primary)
+
+    def kill_jvm(self, _):
+        self._submit.kill_jvm()
+        self._restart()
+
+    def settle(self, *, wholly):
+        """Waits for the tables to be current, or else lets the next event meet the job at work."""
+        began, moment = time.time(), self._random.uniform(0, 2)
+
+        def is_settled():
+            self._assert_lasting_rows()
+            status = self._job.status()
+            lags = [table.lag_seconds for table in status.tables.values()]
+            waited = time.time() - began
+            return None not in lags and max(lags) < waited - 1 if wholly else waited > moment
+
+        self._submit.until(is_settled, "the job has settled")
+
+    def finish(self):
+        self.settle(wholly=True)
+        assert_verified(self._job)
+        db = self._servers.primary
+        for shop in _SHOPS:
+            db.assert_equals(f"SELECT * FROM orders{shop}", self._job.table_path(f"orders{shop}"))
+            db.assert_equals(
+                f"SELECT o.*, name FROM orders{shop} o"
+                f" LEFT JOIN product{shop} p ON p.id = product_id",
+                self._job.table_path(f"wide{shop}"),
+            )
+        connections = len(db.binlog_connections())
+        self._job.stop()
+        self._submit.ends_with(0)
+        return connections
+
+    def _restart(self):
+        self._submit = self._cli.start("submit", "job.py")
+        self._submit.until(lambda: "web UI" in self._submit.err, "the job has started")
+
+    def _run(self, statements):
+        self._servers.primary.run_apart(statements)
+
+    def _new_column(self):
+        self._columns += 1
+        return f"ADD c{self._columns} INT DEFAULT {self._columns}"
+
+    def _until_paused(self, shop):
+        def is_paused():
+            self._assert_lasting_rows()
+            tables = self._job.status().tables.values()
+            return any(table.paused and table.name.endswith(str(shop)) for table in tables)
+
+        self._submit.until(is_paused, "a table is paused")
+
+    def _drop_connections(self, db):
+        for row in db.query("SELECT id FROM information_schema.PROCESSLIST WHERE user = 'shop'"):
+            with suppress(pymysql.OperationalError):
+                db.run(f"KILL {row['id']}")
+
+    def _assert_lasting_rows(self):
+        name = f"{self._random.choice(['orders', 'wide'])}{self._random.choice(_SHOPS)}"
+        keys = hj.read_table(self._job.table_path(name))["id"].to_pylist()
+        assert len(set(keys)) == len(keys), f"{name} holds a key twice"
+        assert set(keys) >= _LASTING, f"{name} lacks rows that MySQL has had all along"
+
+
+EVENTS = [name for name in vars(Trial) if not name.startswith("_")][:-2]
+
+
+@contextmanager
+def _steady_writes(servers, seed):
+    stop, chance, made = threading.Event(), random.Random(seed), Counter()
+
+    def statement():
+        shop, order, product = (chance.randrange(n) for n in (len(_SHOPS), _ORDERS, 50))
+        return chance.choice(
+            [
+                f"REPLACE orders{shop} (id, product_id, num) VALUES ({order}, {product}, 0)",
+                f"UPDATE orders{shop} SET product_id = {product} WHERE id = {order}",
+                f"DELETE FROM orders{shop} WHERE id = {order + 100}",
+                f"REPLACE product{shop} VALUES ({product}, 'name {order}')",
+                f"DELETE FROM product{shop} WHERE id = {product}",
+            ]
+        )
+
+    def write():
+        while not stop.wait(0.02):
+            # A table may be gone, or the server no longer the primary.
+            with suppress(pymysql.MySQLError), servers.primary.connect() as connection:
+                while not stop.wait(0.02):
+                    run_all(connection, statement())
+                    made["writes"] += 1
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    try:
+        yield made
+        assert writer.is_alive()
+    finally:
+        stop.set()
+        writer.join()
+
+
+def run(seed, count, folder):
+    chance = random.Random(seed)
+    events = [EVENTS[number % len(EVENTS)] for number in range(count)]
+    chance.shuffle(events)
+    with ExitStack() as stack:
+        # pt-online-schema-change 3.2 uses statements that MySQL 8.4 has dropped.
+        servers, cli = stack.enter_context(pair("8.0")), stack.enter_context(Commands(folder))
+        db = servers.primary
+        for shop in _SHOPS:
+            db.run(
+                f"CREATE TABLE orders{shop} (id INT PRIMARY KEY, product_id INT, num INT)"
+                f" PARTITION BY RANGE (id) {_PARTITIONS}; {_PRODUCT.format(shop)}"
+            )
+            db.fill(f"orders{shop}", _ORDERS, "n, n % 50, 0")
+            db.fill(f"product{shop}", 50, "n, 'first'")
+        cli.job_file(db, f"from {__spec__.name} import make_job\nmake_job(shop, {str(folder)!r})")
+        cli.environment["SHOP_URL"] = servers.url
+        cli.environment["PYTHONPATH"] = os.pathsep.join([str(ROOT / "python"), str(ROOT / "tests")])
+        trial = Trial(servers, cli, seed)
+        with _steady_writes(servers, seed) as made:
+            for number, event in enumerate(events, 1):
+                # Only a job with a checkpoint of its sources can tell a successor.
+                trial.settle(wholly=event == "fail_over" or chance.random() < 0.5)
+                shop = chance.choice(_SHOPS)
+                print(f"{time.strftime('%T')} {number}: {event}, in shop {shop}", flush=True)
+                getattr(trial, event)(shop)
+        connections = trial.finish()
+    print(f"Equal to MySQL after {made['writes']:,} writes and {dict(Counter(events))}.")
+    print(f"The job ended with {connections} binlog connections.")
+
+
+if __name__ == "__main__":
+    seed, count = map(int, sys.argv[1:3])
+    folder = Path(tempfile.mkdtemp(prefix="hudijoin-healing-"))
+    print(f"Seed {seed}. If this fails, the commands' output stays in {folder}.")
+    run(seed, count, folder)
+    shutil.rmtree(folder)
