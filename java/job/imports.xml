@@ -36,7 +36,7 @@
     <allow pkg="io.hudijoin.(codec|storage|progress)" regex="true"/>
   </subpackage>
   <subpackage name="operator">
-    <allow pkg="io.hudijoin.(codec|progress|operator)" regex="true"/>
+    <allow pkg="io.hudijoin.(codec|progress|row|operator)" regex="true"/>
     <subpackage name="rules"><disallow pkg="org.apache.flink"/></subpackage>
   </subpackage>
   <subpackage name="join">

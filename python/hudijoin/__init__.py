@@ -11,7 +11,7 @@ from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.results.bundle import Bundle
 from hudijoin.results.check import Check, Finding
 from hudijoin.results.plan import JoinPlan, Plan, TablePlan
-from hudijoin.results.status import Event, SourceStatus, Status, TableStatus, TopicStatus
+from hudijoin.results.status import Event, HeldRow, SourceStatus, Status, TableStatus, TopicStatus
 from hudijoin.results.verification import Difference, TableComparison, Verification
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Error",
     "Event",
     "Finding",
+    "HeldRow",
     "Job",
     "JoinPlan",
     "Kafka",

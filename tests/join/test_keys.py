@@ -6,7 +6,7 @@ import pytest
 
 import hudijoin as hj
 from support.database import Database, assert_same_rows, assert_verified
-from support.stops import assert_stops_once
+from support.stops import assert_paused, assert_stops_once
 
 pytestmark = pytest.mark.slow
 
@@ -275,7 +275,7 @@ def test_the_second_code_comes_under_a_running_job(
         db.run(
             f"BEGIN; INSERT t VALUES ({DAY}, x'61{other}', 5); DELETE FROM t WHERE v = 5; COMMIT"
         )
-        assert_stops_once(run, rf"the key \(2024-01-01, a{shown}\) in two different codes")
+        assert_paused(run, rf"the key \(2024-01-01, a{shown}\) in two different codes")
     db.run(f"INSERT t VALUES ({DAY}, x'61{other}', 5)")
     fresh = new_job("fresh")
     fresh.write(db["t"], "copy")

@@ -6,7 +6,7 @@ import pytest
 
 import hudijoin as hj
 from support.shared_job import CAUGHT_UP, SharedJob
-from support.stops import assert_stops_once
+from support.stops import assert_held
 
 shared = SharedJob()
 
@@ -29,9 +29,7 @@ def test_a_row_near_the_limit_arrives_and_one_past_it_is_named(db_on, new_job):
         insert(2, 63)
         run.wait_until_caught_up(timeout=60)
         insert(3, 65)
-        assert_stops_once(
-            run, r"row \(id=3\) of .*\.t has 68,\d+,\d+ bytes, .* limit is 64 MiB", "bad_row"
-        )
+        assert_held(run, r"row \(id=3\) of .*\.t has 68,\d+,\d+ bytes, .* limit is 64 MiB")
     rows = hj.read_table(job.table_path("t")).sort_by("id").to_pylist()
     assert [
         {part: hashlib.md5(row[part]).hexdigest() for part in "ab"} for row in rows

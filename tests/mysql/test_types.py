@@ -16,7 +16,7 @@ from support import lake
 from support.polling import catch_up
 from support.servers import spark
 from support.shared_job import ALONE, CAUGHT_UP, SharedJob
-from support.stops import assert_stops_once
+from support.stops import assert_held, assert_stops_once
 
 pytestmark = pytest.mark.slow
 shared = SharedJob()
@@ -346,5 +346,5 @@ def test_a_date_that_does_not_exist_is_named_if_the_job_reads_it(db, part):
     part.assert_equals("SELECT id, day FROM t", "t")
     run = yield ALONE
     db.run("UPDATE t SET day = unread WHERE id = 7")
-    stop = assert_stops_once(run, r"day of .*\.t is 2026-00-10 in the row \(id=7\)", "bad_row")
-    assert list(stop.tables) == [f"{db.name}.t"]
+    held = assert_held(run, r"day of .*\.t is 2026-00-10 in the row \(id=7\)")
+    assert list(held.tables) == [part.name("t")]

@@ -26,3 +26,12 @@ def assert_paused(run, words, cause=None):
     assert "\nFix: " in str(pause.value)
     assert cause in (None, pause.value.cause)
     return pause.value
+
+
+def assert_held(run, words):
+    """The run catches up but for some rows, which it holds back with these words and a fix."""
+    with pytest.raises(hj.Error, match=f"(?s)holds back the last change.*{words}") as held:
+        run.wait_until_caught_up(timeout=60)
+    assert (run.status().state, held.value.cause) == ("running", "bad_row")
+    assert "\nFix: " in str(held.value)
+    return held.value

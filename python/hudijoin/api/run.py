@@ -72,7 +72,7 @@ class Run:
             timeout: Seconds, or a duration such as "5m". Past it, `CatchUpTimeout` is raised.
             watch: Is given the status a few times a second.
             patient: Goes on waiting when the job is stalled, which raises `CatchUpTimeout` too.
-                It also passes over paused tables, which raise `Error` once the rest is there.
+                It also passes over paused tables and held rows, which otherwise raise `Error`.
         """
         _follow(self._submitted.call("untilCaughtUp", _seconds(timeout), bool(patient)), watch)
 

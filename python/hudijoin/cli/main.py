@@ -91,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     bundle = verb("bundle", "Write what a cluster needs to run the job without Python.")
     bundle.add_argument("--to", type=Path, metavar="FOLDER", help="by default ./NAME-bundle")
 
-    status = verb("status", "Tell how a job is doing. Exits 1 if it has failed, stalled or paused.")
+    status = verb("status", "Tell how a job is doing. Exits 1 if it needs you.")
     status.add_argument("--watch", action="store_true", help="go on until the job ends")
     for each in (submit, status):
         each.add_argument("--stall-after", metavar="DURATION", help="2m, or 3 commit intervals")

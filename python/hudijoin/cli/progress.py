@@ -39,6 +39,9 @@ class Progress:
                 self._say(f"pause {table.name}", f"  {table.name} is PAUSED. {table.paused}")
             elif f"pause {table.name}" in self._said:
                 self._say(f"pause {table.name}", f"  {table.name} goes on, and is refilled.")
+            if table.held or f"held {table.name}" in self._said:
+                line = f"  {table.name}: rows held back: {len(table.held):,}. `status` lists them."
+                self._say(f"held {table.name}", line)
             if final or table.stale or table.contested:
                 self._say(f"table {table.name}", _table(table, final=final))
 

@@ -19,6 +19,7 @@ from hudijoin.errors import Error
 from hudijoin.results.status import ENDED, Status
 
 _WATCH_SECONDS = 1
+_HELD_ROWS_SHOWN = 10
 _JOIN_COUNTS = ("waiting", "retired", "stale", "repaired", "rewriting", "contested")
 
 
@@ -40,6 +41,11 @@ def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> 
         raise Error(f"Job {job.name} has failed. {last.error}")
     if paused := [table for table in last.tables.values() if table.paused]:
         raise Error("\n".join(f"Table {table.name} is paused. {table.paused}" for table in paused))
+    if holding := [table for table in last.tables.values() if table.held]:
+        counts = ", ".join(f"{len(table.held):,} in {table.name}" for table in holding)
+        raise Error(
+            f"Job {job.name} holds rows back: {counts}. --json lists all.", holding[0].held[0].fix
+        )
     if last.activity == "stalled":
         raise Error(
             f"Job {job.name} is stalled: {last.still_part} has not moved for "
@@ -109,7 +115,12 @@ def _page(name: str, status: Status) -> RenderableType:
         }
         for each in status.history
     ]
-    grids = (_grid(rows) for rows in (sources, topics, tables, joins, history) if rows)
+    held = [
+        {"held back from": each.name, "key": row.key, "cause": row.cause}
+        for each in status.tables.values()
+        for row in each.held[:_HELD_ROWS_SHOWN]
+    ]
+    grids = (_grid(rows) for rows in (sources, topics, tables, joins, held, history) if rows)
     return Group(*map(Text, lines), *grids)
 
 

@@ -43,6 +43,21 @@ class TopicStatus:
 
 
 @dataclass(frozen=True)
+class HeldRow:
+    """A row whose last change cannot be decoded, computed or written.
+
+    Attributes:
+        key: The values of its primary key, as text.
+        cause: What is wrong with it.
+        fix: What you can do. The row's next good change clears it.
+    """
+
+    key: str
+    cause: str
+    fix: str
+
+
+@dataclass(frozen=True)
 class TableStatus:
     """A written table, as of the last checkpoint.
 
@@ -62,6 +77,7 @@ class TableStatus:
         phase: "loading" until its first snapshot or its refill is committed, then "following",
             or "paused".
         paused: Why it is paused, and the fix. Otherwise None.
+        held: The rows of it, or of its inputs, that it has only in their last good version.
     """
 
     name: str
@@ -77,6 +93,7 @@ class TableStatus:
     state_bytes: int = 0
     phase: str = "loading"
     paused: str | None = None
+    held: list[HeldRow] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

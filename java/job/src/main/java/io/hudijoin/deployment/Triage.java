@@ -36,7 +36,8 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
           Cause.HISTORY_LOST,
           Cause.TABLE_MISSING,
           Cause.COLUMN_MISSING,
-          Cause.DEFINITION_CHANGED);
+          Cause.DEFINITION_CHANGED,
+          Cause.BAD_ROW);
 
   /** What a change to a source table can make the preflight say of a job that has not changed. */
   private static final Set<Cause> PAUSING =
@@ -46,7 +47,8 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
           Cause.DEFINITION_CHANGED,
           Cause.ACCESS_DENIED,
           Cause.SOURCE_SETTING,
-          Cause.INVALID_JOB);
+          Cause.INVALID_JOB,
+          Cause.BAD_ROW);
 
   /** Each refill restarts the job, so a table that needs more than these within that time waits. */
   private static final int MOST_REFILLS = 10;
@@ -87,7 +89,10 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
   private Preflight settle(
       Reload asked, Deployment before, Map<String, Failure> due, Set<String> pausable) {
     Map<String, Failure> paused = new HashMap<>(due);
-    paused.keySet().removeIf(table -> mayRefill(table, before));
+    // A refill would meet the same bad rows, and no preflight can tell when they are gone.
+    paused
+        .keySet()
+        .removeIf(table -> due.get(table).cause() != Cause.BAD_ROW && mayRefill(table, before));
     while (true) {
       Preflight found = preflight.apply(asked.with(due, paused));
       int decided = due.size() + paused.size();

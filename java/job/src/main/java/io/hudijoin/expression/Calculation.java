@@ -1,7 +1,7 @@
 package io.hudijoin.expression;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
+import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import java.io.Serializable;
@@ -40,7 +40,7 @@ public final class Calculation implements Serializable {
             .toArray(int[][]::new);
     this.picked = picked.stream().mapToInt(names::indexOf).toArray();
     read =
-        Stream.concat(Stream.of(this.picked, input.positions(input.key())), Stream.of(arguments))
+        Stream.concat(Stream.<int[]>of(this.picked), Stream.of(arguments))
             .flatMapToInt(IntStream::of)
             .filter(position -> position < input.columns().size())
             .distinct()
@@ -61,25 +61,25 @@ public final class Calculation implements Serializable {
     }
     boolean gone = Rows.isDelete(row);
     for (int step = 0; step < steps.size() && !gone; step++) {
-      values[width + step] = evaluate(step, values);
+      values[width + step] = evaluate(step, values, row);
       gone = steps.get(step).filters() && !Boolean.TRUE.equals(values[width + step]);
     }
     return outputRows.row(Rows.pick(values, picked), gone);
   }
 
-  private Object evaluate(int step, Object[] values) {
+  private Object evaluate(int step, Object[] values, RowData row) {
     Expression expression = steps.get(step).expression();
     try {
       return expression.formula().apply(Rows.pick(values, arguments[step]));
     } catch (Exception e) {
-      String key = Arrays.deepToString(Rows.pick(values, input.positions(input.key())));
+      String key = new KeyOf(input).shown(row);
       String found =
-          "The expression \"%s\" fails on the row with the key %s: %s"
+          "The expression \"%s\" fails on the row with the key [%s]: %s"
               .formatted(expression.text(), key, e instanceof Overflow ? e.getMessage() + "." : e);
       String widen = "CAST its numbers to a wider type, such as BIGINT or DECIMAL(38, 0), or ";
-      String guard = "guard it with TRY_CAST, NULLIF, CASE or an earlier where(), then ";
-      String fix = (e instanceof Overflow ? widen : "") + guard + Refusal.START_OVER;
-      throw Cause.BAD_ROW.refusal(found, fix);
+      String guard =
+          "guard it with TRY_CAST, NULLIF, CASE or an earlier where(), or correct the row.";
+      throw Cause.BAD_ROW.refusal(found, (e instanceof Overflow ? widen : "") + guard);
     }
   }
 }

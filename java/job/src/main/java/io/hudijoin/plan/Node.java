@@ -119,7 +119,11 @@ public sealed interface Node {
 
     @Override
     public String id() {
-      return source + "/" + name();
+      return id(source, name());
+    }
+
+    public static String id(String source, String name) {
+      return source + "/" + name;
     }
 
     @Override

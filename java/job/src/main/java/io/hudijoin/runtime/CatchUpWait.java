@@ -4,6 +4,10 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.status.HeldByTable;
+import io.hudijoin.storage.Location;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
@@ -57,6 +61,16 @@ final class CatchUpWait implements BooleanSupplier {
       askAgainAt = run.handle().hurry().handle((path, failure) -> afterAPause());
     }
     return false;
+  }
+
+  /** It reads what the tasks have posted, since a published status can be older than the goal. */
+  void requireNoneHeld() {
+    HeldByTable held = HeldByTable.read(ProgressStore.of(new Location(plan.job().state())));
+    Optional<Refusal> first =
+        plan.tables().stream().flatMap(table -> held.refusal(table).stream()).findFirst();
+    if (first.isPresent()) {
+      throw first.get();
+    }
   }
 
   private long afterAPause() {

@@ -34,6 +34,7 @@ public record Run(
    * Waits until every table holds all that the sources hold now.
    *
    * @param patient whether to go on waiting when the job is stalled, and to pass over paused tables
+   *     and held rows
    */
   public RunWait untilCaughtUp(double timeoutSeconds, boolean patient) {
     CatchUpWait goal = new CatchUpWait(this);

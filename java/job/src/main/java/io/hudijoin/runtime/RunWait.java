@@ -80,7 +80,10 @@ public final class RunWait {
     long stepBegan = System.nanoTime();
     do {
       if (goal != null && status.state() == RunState.RUNNING && goal.getAsBoolean()) {
-        requireNonePaused();
+        if (!patient && goal instanceof CatchUpWait caughtUp) {
+          requireNonePaused();
+          caughtUp.requireNoneHeld();
+        }
         return true;
       }
       requireHope();
@@ -91,8 +94,7 @@ public final class RunWait {
 
   /** The others have reached the goal, which a paused table never will. */
   private void requireNonePaused() {
-    Map<String, Failure> paused =
-        patient || !(goal instanceof CatchUpWait) ? Map.of() : run.report().progress().paused();
+    Map<String, Failure> paused = run.report().progress().paused();
     if (!paused.isEmpty()) {
       String words = "Job %s has paused %s. ".formatted(job, String.join(", ", paused.keySet()));
       throw new RunError(paused.values().iterator().next().after(words));

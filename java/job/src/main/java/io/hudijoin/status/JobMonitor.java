@@ -84,8 +84,9 @@ public final class JobMonitor {
   }
 
   private List<Progress.Table> tables() {
+    HeldByTable held = HeldByTable.read(store);
     return plan.tables().stream()
-        .map(table -> Progress.Table.of(table, store, stateBytes(table)))
+        .map(table -> Progress.Table.of(table, store, stateBytes(table), held.of(table)))
         .toList();
   }
 

@@ -5,6 +5,7 @@ import io.hudijoin.error.Failure;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.HeldRow;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.SourceHandle;
@@ -39,9 +40,14 @@ public record Progress(
       long repaired,
       long rewriting,
       long contested,
-      long stateBytes) {
+      long stateBytes,
+      List<HeldRow> held) {
+    /** A status before format 3 has no held rows. */
+    public Table {
+      held = held == null ? List.of() : held;
+    }
 
-    static Table of(Plan.Table table, ProgressStore store, long stateBytes) {
+    static Table of(Plan.Table table, ProgressStore store, long stateBytes, List<HeldRow> held) {
       List<ProgressEntry> joins =
           table.nodes(Node.Joined.class).stream().map(join -> store.read(join.id())).toList();
       return new Table(
@@ -53,7 +59,8 @@ public record Progress(
           sum(joins, Count.REPAIRED),
           sum(joins, Count.REWRITING),
           sum(joins, Count.CONTESTED),
-          stateBytes);
+          stateBytes,
+          held);
     }
 
     private static long sum(List<ProgressEntry> joins, Count count) {

@@ -50,12 +50,20 @@ public final class Composer {
             Tap.on(rows, home, Tap.Site.of((Node.Scan) scan), Rows::bytes, (row, place) -> row));
     Function<Node.Scan, Mirror<RowData>> mirrors = scan -> HudiMirror.of(plan, scan, store);
     CatchUp firstLoad = Goals.firstLoad(record);
-    Joins joins =
-        new Joins(streams, store, firstLoad, record.stale(), mirrors, FanOuts.Pace.DEFAULT);
+
     List<SingleOutputStreamOperator<?>> taps = new ArrayList<>();
     Tap.Wrap<BucketedChange> bucketed = (row, place) -> new BucketedChange(place, Rows.bytes(row));
     for (Plan.Table table : plan.tables()) {
       TableSpec spec = table.forWriting();
+      Joins joins =
+          new Joins(
+              table.name(),
+              streams,
+              store,
+              firstLoad,
+              record.stale(),
+              mirrors,
+              FanOuts.Pace.DEFAULT);
       Optional<UnseenRowDeleter> deleter =
           Optional.ofNullable(record.refills().get(table.name()))
               .map(since -> new UnseenRowDeleter(spec, since, Goals.loaded(table, store), store));

@@ -12,6 +12,7 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.source.Copies;
 import io.hudijoin.source.SourceHandle;
+import io.hudijoin.status.HeldByTable;
 import io.hudijoin.storage.Location;
 import io.hudijoin.verify.batch.Copy;
 import io.hudijoin.verify.batch.Packer;
@@ -122,8 +123,10 @@ final class Pass implements Copies, AutoCloseable {
 
   List<Finding> compare(int mostListed) throws IOException {
     List<Finding> found = new ArrayList<>();
+    HeldByTable held = HeldByTable.read(job.store());
     for (Plan.Table table : job.plan().tables()) {
-      Limit limit = limit(table);
+      Limit limit =
+          held.refusal(table).map(why -> new Limit(false, why.found())).orElse(limit(table));
       if (!limit.compares) {
         found.add(Finding.notCompared(table.name(), limit.remark));
         continue;

@@ -124,7 +124,7 @@ class RemoteControlTest {
     assertThat(file.at("/status/error").textValue()).isEqualTo("It is gone.");
     String times =
         ", \"lagSeconds\": 2.0, \"lastCommit\": 1000000, \"phase\": \"following\", \"paused\":"
-            + " null}";
+            + " null, \"held\": []}";
     assertThat(file.at("/status/tables/wide"))
         .isEqualTo(Json.parse(TABLE.formatted("wide").replace("}", times), JsonNode.class));
   }
@@ -202,7 +202,7 @@ class RemoteControlTest {
   }
 
   private static Progress.Table counts(String name) {
-    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8);
+    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8, List.of());
   }
 
   private static String format2(String state) {

@@ -163,7 +163,7 @@ public final class ExternalReader {
             Cause.BAD_ROW,
             "The table %s has a row whose key column %s is NULL."
                 .formatted(table.path(), schema.names().get(position)),
-            "delete that row, and " + Refusal.START_OVER);
+            "delete that row, and " + TableReader.REFILL_READERS);
       }
     }
     return row;

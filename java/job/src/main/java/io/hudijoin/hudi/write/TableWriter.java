@@ -122,11 +122,12 @@ public final class TableWriter {
     try {
       return avro.toAvro(row);
     } catch (AvroRuntimeException e) {
-      throw table.refusal(
-          Cause.BAD_ROW,
-          "The row with the key %s cannot be written to table %s: %s."
-              .formatted(recordKey, table.name(), e.getMessage()),
-          "correct the row at its source, and " + Refusal.START_OVER);
+      throw Cause.BAD_ROW
+          .refusal(
+              "The row with the key %s cannot be written to table %s: %s."
+                  .formatted(recordKey, table.name(), e.getMessage()),
+              "correct the row at its source, and " + Refusal.refill(List.of(table.name())))
+          .about(table.name());
     }
   }
 }

@@ -5,6 +5,7 @@ import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.symmetric.SymmetricJoin;
 import io.hudijoin.join.ttl.Mirror;
+import io.hudijoin.operator.HoldBack;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Pair;
@@ -21,7 +22,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 
 /**
- * Adds to a job all that lies between its sources and its sinks.
+ * Adds to a job all that lies between its sources and one table's sink.
  *
  * @param scans the stream of each source table
  * @param firstLoad tells when the TTL's clock may start
@@ -29,6 +30,7 @@ import org.apache.flink.table.data.RowData;
  * @param mirrors gives the Hudi table from which a scan's rows can be read again
  */
 public record Joins(
+    String table,
     Map<Node, DataStream<RowData>> scans,
     ProgressStore store,
     CatchUp firstLoad,
@@ -54,6 +56,11 @@ public record Joins(
   public DataStream<RowData> calc(Calc calc) {
     DataStream<RowData> rows = rows(calc.input());
     Calculation calculation = calc.calculation();
+    if (calc.steps().stream().anyMatch(step -> !step.expression().merges())) {
+      HoldBack.Owner owner = new HoldBack.Owner(table, store);
+      return HoldBack.on(
+          rows, calc.id(), owner, calc.input().schema(), calculation::apply, calc.schema());
+    }
     return calculation.changesNothing()
         ? rows
         : rows.map(calculation::apply, calc.schema().rowType()).name(calc.id()).uid(calc.id());

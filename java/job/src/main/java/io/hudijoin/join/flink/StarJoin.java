@@ -1,5 +1,6 @@
 package io.hudijoin.join.flink;
 
+import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Calculation;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
@@ -172,7 +173,12 @@ final class StarJoin {
     return new Replay<>(
         around.mirrors().apply((Node.Scan) calc.input()),
         stored -> {
-          RowData row = calculation.apply(stored);
+          RowData row;
+          try {
+            row = calculation.apply(stored);
+          } catch (Refusal heldBackInTheStreamToo) {
+            return null;
+          }
           return Rows.isDelete(row) ? null : message.apply(row);
         });
   }

@@ -66,19 +66,22 @@ public final class Metrics extends AbstractPrometheusReporter {
         new GaugeMetricFamily("hudijoin_stale_rows", "Retired rows that may be stale", labels);
     GaugeMetricFamily paused =
         new GaugeMetricFamily("hudijoin_paused", "1 while the table is paused", labels);
+    GaugeMetricFamily held =
+        new GaugeMetricFamily("hudijoin_held_rows", "Rows whose last change is held back", labels);
     for (Progress.Table table : progress.tables()) {
       List<String> names = List.of(job, table.name());
       long asOf = reading.tables().get(table.name()).asOf();
       lag.addMetric(names, asOf == Lag.UNKNOWN ? Double.NaN : (now - asOf) / 1000.0);
       commits.addMetric(names, table.commits());
       stale.addMetric(names, table.stale());
+      held.addMetric(names, table.held().size());
       paused.addMetric(names, progress.paused().containsKey(table.name()) ? 1 : 0);
     }
     GaugeMetricFamily still =
         new GaugeMetricFamily(
                 "hudijoin_still_seconds", "Time since all parts last moved", List.of("job_name"))
             .addMetric(List.of(job), (now - reading.movedAt()) / 1000.0);
-    return List.of(lag, commits, stale, paused, still);
+    return List.of(lag, commits, stale, paused, held, still);
   }
 
   @Override

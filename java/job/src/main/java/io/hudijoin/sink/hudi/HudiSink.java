@@ -2,10 +2,14 @@ package io.hudijoin.sink.hudi;
 
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.operator.CoordinatedOperator;
+import io.hudijoin.operator.HoldBack;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -40,7 +44,7 @@ public final class HudiSink {
     RecordKeys keys = new RecordKeys(table.info());
     CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
     DataStream<BucketedChange> bucketed =
-        changes
+        withFolders(changes, table, store)
             .map(row -> new BucketedChange(keys.place(row), Rows.bytes(row)), type)
             .name(id + " place")
             .uid(id + ":place");
@@ -79,6 +83,27 @@ public final class HudiSink {
         .name(id + " finisher")
         .uid(id + ":finisher")
         .forceNonParallel();
+  }
+
+  /** Holds back the rows whose partition cannot have a folder. Only text can be too long. */
+  private static DataStream<RowData> withFolders(
+      DataStream<RowData> changes, TableSpec table, ProgressStore store) {
+    Schema schema = table.info().schema();
+    if (table.info().layout().partitionBy().stream()
+        .noneMatch(name -> schema.column(name).kind() == Kind.STRING)) {
+      return changes;
+    }
+    Partitions partitions = new Partitions(table.info());
+    HoldBack.Step check =
+        row -> {
+          if (!Rows.isDelete(row)) {
+            partitions.of(row);
+          }
+          return row;
+        };
+    // Under this id its state ends with that of the query, while the sink's outlasts a refill.
+    String id = "select:" + table.name() + ":folders";
+    return HoldBack.on(changes, id, new HoldBack.Owner(table.name(), store), schema, check, schema);
   }
 
   /**

@@ -8,7 +8,7 @@ import java.util.Arrays;
 /**
  * What a server's source puts out: a change of one of its tables, or a heartbeat.
  *
- * @param table the number of a stream, {@link #FOR_CASCADES} or {@link #DEFINED}
+ * @param table the number of a stream, {@link #FOR_CASCADES}, {@link #DEFINED} or {@link #HELD}
  * @param row null for a heartbeat
  * @param position where in the binlog; for a row of the snapshot, {@code ProgressEntry.IN_SNAPSHOT}
  */
@@ -21,12 +21,15 @@ public record Captured(int table, byte[] row, long position) {
   /** There is no row, since the definition of a table has changed. */
   static final int DEFINED = -2;
 
+  /** In place of a row there is a {@link StreamRows.Held}. */
+  static final int HELD = -3;
+
   /** The key of all that one task must see. Saved state lies under it. */
   public static final int IN_ORDER = 0;
 
   /** Other rows of the snapshot may go to any task, and are spread by their contents. */
   Integer key() {
-    return position == ProgressEntry.IN_SNAPSHOT && table != FOR_CASCADES && row != null
+    return position == ProgressEntry.IN_SNAPSHOT && table >= 0 && row != null
         ? Arrays.hashCode(row)
         : IN_ORDER;
   }

@@ -84,7 +84,7 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
       out.collect(new Captured(Captured.FOR_CASCADES, Message.read(target.child, row), position));
     } else {
       for (StreamRows stream : target.streams) {
-        out.collect(new Captured(stream.number(), stream.pack(values, delete), position));
+        stream.put(values, delete, (row, table) -> out.collect(new Captured(table, row, position)));
       }
     }
   }

@@ -1,9 +1,12 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.operator.OneInputOperator;
+import io.hudijoin.plan.Node;
 import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.progress.Effort;
+import io.hudijoin.progress.HeldRows;
 import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
 import io.hudijoin.source.mysql.cascade.flink.CascadeHost;
 import java.io.IOException;
@@ -11,7 +14,10 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamUtils;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
@@ -31,6 +37,9 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
   private final CascadeHost.Setup setup;
   private transient List<OutputTag<RowData>> tags;
   private transient List<Rows> rows;
+  private transient List<KeyOf> keys;
+  private transient List<String> scans;
+  private transient HeldRows held;
   private transient long[] loaded;
   private transient boolean inBinlog;
 
@@ -53,8 +62,24 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
     return new OutputTag<>(table.name(), table.schema().rowType());
   }
 
+  /** Held rows come to the task of the binlog, which sees all their later changes. */
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    scans = tables.stream().map(table -> Node.MySqlScan.id(setup.source(), table.name())).toList();
+    Predicate<HeldRows.Entry> isOwn =
+        entry -> CascadeHost.belongsIn(task()) && scans.contains(entry.part());
+    held =
+        new HeldRows(setup.store(), setup.source(), task(), context.getOperatorStateStore(), isOwn);
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    held.save();
+  }
+
   @Override
   public void open() throws Exception {
+    keys = tables.stream().map(table -> new KeyOf(table.schema())).toList();
     tags = tables.stream().map(TableSplitter::tag).toList();
     rows = tables.stream().map(table -> new Rows(table.schema().columns())).toList();
     loaded = new long[tables.size()];
@@ -95,8 +120,25 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
   }
 
   private void put(byte[] row, int table) {
-    emit(tags.get(table), rows.get(table).view(row));
+    if (table == Captured.HELD) {
+      hold(StreamRows.Held.of(row));
+      return;
+    }
+    RowData change = rows.get(table).view(row);
+    if (held.holdsAny(scans.get(table))) {
+      held.release(scans.get(table), keys.get(table).hex(change));
+    }
+    emit(tags.get(table), change);
     loaded[table] += inBinlog ? 0 : 1;
+  }
+
+  private void hold(StreamRows.Held bad) {
+    String scan = scans.get(bad.stream());
+    if (bad.row() == null) {
+      held.release(scan, bad.id());
+    } else {
+      held.hold(new HeldRows.Entry(scan, bad.id(), bad.row()), tables.get(bad.stream()).name());
+    }
   }
 
   private void tick() {

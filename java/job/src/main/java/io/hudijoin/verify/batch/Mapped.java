@@ -58,7 +58,7 @@ record Mapped(BatchRelation input, Heading heading, boolean filters, UnaryOperat
   }
 
   /**
-   * An expression that fails gives NULL. The job stops at such a row unless it has no use for the
+   * An expression that fails gives NULL. The job holds such a row back unless it has no use for the
    * value, and then the NULL does not show either.
    */
   static Function<Object[], Object> bind(Expression expression, int[] arguments) {

@@ -89,7 +89,8 @@ final class Simulation {
     topology =
         new Topology(
             wide,
-            scans -> new Joins(scans, store, firstLoad, Location.of(folder), Lake::new, pace));
+            scans ->
+                new Joins(WIDE, scans, store, firstLoad, Location.of(folder), Lake::new, pace));
     World.TABLES.forEach(table -> positions.put(table, 0));
     completed = new Checkpoint(0, positions);
     restore();

@@ -1,5 +1,6 @@
 package io.hudijoin.join.flink;
 
+import io.hudijoin.operator.HoldBack;
 import io.hudijoin.operator.RulesOperator;
 import io.hudijoin.operator.rules.Rules;
 import io.hudijoin.plan.Node;
@@ -84,7 +85,9 @@ final class Topology {
 
   @SuppressWarnings("unchecked")
   private static Steps steps(Object operator) {
-    if (operator instanceof StreamFilter<?> filter) {
+    if (operator instanceof HoldBack hold) {
+      return value -> hold.step().apply((RowData) value);
+    } else if (operator instanceof StreamFilter<?> filter) {
       return value ->
           ((StreamFilter<Object>) filter).getUserFunction().filter(value) ? value : null;
     }

@@ -1,17 +1,19 @@
 package io.hudijoin.source.mysql;
 
-import static io.hudijoin.source.mysql.binlog.ScriptedBinlog.assertRefused;
 import static io.hudijoin.source.mysql.server.FakeServer.name;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudijoin.error.Cause;
 import io.hudijoin.row.Column;
+import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
 import io.hudijoin.row.ZeroDate;
 import io.hudijoin.source.mysql.Selections.Watch;
 import io.hudijoin.source.mysql.server.FakeServer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.table.data.RowData;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -65,17 +67,39 @@ class StreamRowsTest {
           DECIMAL(2,1) | id | 99.5 | which is no DECIMAL
           DATE | id, v | 0000-00-00 | (id=7, v=0000-00-00), which a key cannot hold
           """)
-  void aValueThatTheStreamCannotHoldIsABadRow(
+  void aValueThatTheStreamCannotHoldIsHeldBack(
       String type, String key, String printed, String words) {
-    assertRefused(() -> convert(type, key, printed), Cause.BAD_ROW, words, "shop.t");
+    StreamRows.Held held = StreamRows.Held.of(put(type, key, printed, false, Captured.HELD));
+    assertThat(held.row().cause()).contains(words);
+    assertThat(held.row().key()).startsWith("7");
+
+    // Its delete must clear it.
+    if (key.equals("id")) {
+      Schema schema = selection(type, key).spec().tables().get(0).schema();
+      RowData delete = new Rows(schema.columns()).view(put(type, key, printed, true, 0));
+      assertThat(Rows.isDelete(delete)).isTrue();
+      assertThat(new KeyOf(schema).hex(delete)).isEqualTo(held.id());
+    } else {
+      assertThat(StreamRows.Held.of(put(type, key, printed, true, Captured.HELD)))
+          .isEqualTo(new StreamRows.Held(0, held.id(), null));
+    }
+  }
+
+  private static byte[] put(String type, String key, String printed, boolean delete, int stream) {
+    Map<Integer, byte[]> out = new HashMap<>();
+    StreamRows.of(name("t"), selection(type, key))
+        .get(0)
+        .put(
+            Map.<String, Object>of("id", 7L, "v", printed)::get,
+            delete,
+            (row, to) -> out.put(to, row));
+    assertThat(out).containsOnlyKeys(stream);
+    return out.get(stream);
   }
 
   private static Object convert(String type, String key, String printed) {
     Selection selection = selection(type, key);
-    byte[] packed =
-        StreamRows.of(name("t"), selection)
-            .get(0)
-            .pack(Map.<String, Object>of("id", 7L, "v", printed)::get, false);
+    byte[] packed = put(type, key, printed, false, 0);
     Rows rows = new Rows(selection.spec().tables().get(0).schema().columns());
     return rows.get(rows.view(packed), new int[] {1})[0];
   }

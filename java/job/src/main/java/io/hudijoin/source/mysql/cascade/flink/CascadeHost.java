@@ -81,7 +81,7 @@ public final class CascadeHost implements Downstream, AutoCloseable {
   private long barrier;
   private long steps;
 
-  /** {@code streams} takes a row and the number of its stream. */
+  /** {@code streams} takes what {@link StreamRows#put} puts out. */
   public CascadeHost(
       Setup setup, KeyedStateBackend<Integer> backend, ObjIntConsumer<byte[]> streams)
       throws Exception {
@@ -207,7 +207,7 @@ public final class CascadeHost implements Downstream, AutoCloseable {
   public void emit(Table table, Object[] row, boolean delete) {
     Targets to = targets.computeIfAbsent(table, this::targets);
     for (StreamRows stream : to.streams) {
-      streams.accept(stream.pack(name -> row[to.positions.get(name)], delete), stream.number());
+      stream.put(name -> row[to.positions.get(name)], delete, streams);
     }
   }
 
