@@ -53,7 +53,7 @@ def refill_under_writes(db, job):
 def assert_joined(db, job, how, condition):
     join = f"SELECT o.*, name FROM orders o {how} JOIN product p ON p.id = product_id"
     db.assert_equals(f"SELECT * FROM orders WHERE {condition}", job.table_path("orders"))
-    db.assert_equals(f"{join} WHERE {condition}", job.table_path("wide"))
+    db.assert_equals(f"SELECT * FROM ({join}) j WHERE {condition}", job.table_path("wide"))
     db.assert_equals(join, job.table_path("direct"))
 
 

@@ -85,7 +85,7 @@ def test_architecture_names_every_top_level_java_package():
 
 
 def test_the_python_page_lists_every_cause():
-    causes = re.findall(r"^  ([A-Z_]+)\(", (MAIN / "error/Cause.java").read_text(), re.MULTILINE)
+    causes = re.findall(r"^  ([A-Z_]+)[,;]", (MAIN / "error/Cause.java").read_text(), re.MULTILINE)
     errors = prose(ROOT / "docs/python.md").partition("## Errors")[2]
     listed = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", errors, re.MULTILINE)))
     assert set(listed) - {"cause"} == {cause.lower() for cause in causes}

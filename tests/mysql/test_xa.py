@@ -116,7 +116,7 @@ def test_a_purged_prepare_needs_a_refill_only_at_a_commit(db, new_job):
         decide(db, "COMMIT", "'done'")
         run.wait_until_caught_up(timeout=60)
         assert re.search("X'646f6e65'.*has purged the binlog", run.status().history[0].reason)
-    db.assert_equals("SELECT id, num FROM orders", job.table_path("orders"))
+    db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
 
 
 def test_the_rollback_of_rows_that_format_1_took_at_their_prepare_needs_a_refill(kafka):

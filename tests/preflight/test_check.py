@@ -243,7 +243,7 @@ def test_another_server_is_taken_only_with_a_refill(db, server_5_7, mirror):
     catch_up(mirror(db, "t"))
     with Database(server_5_7, db.name) as other:
         other.run("CREATE TABLE t (id INT PRIMARY KEY)")
-        assert_findings(mirror(other, "t").check().problems, r"\(server .*--refill t`")
+        assert_findings(mirror(other, "t").check().problems, "another MySQL server.*--refill t`")
         other.run("INSERT t VALUES (2)")
         job = mirror(other, "t")
         catch_up(job, refill="t")

@@ -299,6 +299,13 @@ final class JobDiff {
       return TableAction.refused(
           Cause.SOURCE_REPLACED, found.formatted(table.name()), fits && table.canRefill());
     }
+    List<String> lost =
+        old.names().stream().filter(Predicate.not(schema.names()::contains)).toList();
+    if (describedAlike && !lost.isEmpty() && old.key().equals(schema.key())) {
+      String found = "Table %s holds %s, which its source no longer has.";
+      return TableAction.refused(
+          Cause.COLUMN_MISSING, found.formatted(table.name(), String.join(", ", lost)));
+    }
     Choices chosen = choices.get(table.name());
     if (describedAlike && chosen != null && !chosen.pairs().containsAll(table.choices().pairs())) {
       return TableAction.refused(
