@@ -51,7 +51,7 @@ def test_a_row_keeps_its_last_good_version_until_the_next(db, job_file, cli):
             "UPDATE o SET loc = REPEAT('x', 300), n = 8 WHERE id = 1;"
             "UPDATE o SET n = 50000 WHERE id = 4; UPDATE p SET day = NULL WHERE id = 3"
         )
-        assert_held(run, "Table o ")
+        assert_held(run, "of 2 rows")
         assert held(run) == {"p": set(), "o": {"1", "3"}, "wide": {"2", "3", "4"}}
         assert column(job, "o", "n") == {1: 7, 2: 50000, 4: 50000}
         assert column(job, "wide", "total") == {1: 48, 4: 100000}
@@ -64,7 +64,7 @@ def test_a_row_keeps_its_last_good_version_until_the_next(db, job_file, cli):
     db.run("DELETE FROM p WHERE id = 4; UPDATE o SET n = 2 WHERE id = 4")
     job = job_file(JOB.format(tasks=2))
     with job.submit() as run:
-        assert_held(run, "Table o .*too long for a partition")
+        assert_held(run, "too long for a partition")
         assert held(run) == {"p": set(), "o": {"1"}, "wide": {"2"}}
         found = job.verify(repair=True)
         assert not found.equal

@@ -27,8 +27,9 @@ public abstract class OneInputOperator<I, O> extends AbstractStreamOperator<O>
   }
 
   @Override
-  public final void close() {
+  public final void close() throws Exception {
     IOUtils.closeAllQuietly(owned);
+    super.close();
   }
 
   /** It is closed with the operator. */

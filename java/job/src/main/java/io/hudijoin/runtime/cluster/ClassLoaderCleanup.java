@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import org.apache.flink.util.FlinkUserCodeClassLoaders.SafetyNetWrapperClassLoader;
 import org.apache.flink.util.IOUtils;
 
 /**
@@ -91,7 +92,7 @@ final class ClassLoaderCleanup {
       } else if (isOurs(thread) || isOurs(task)) {
         thread.interrupt();
       }
-      if (thread.getContextClassLoader() == OURS) {
+      if (unwrapped(thread.getContextClassLoader()) == OURS) {
         thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
       }
       // The JDK starts this one for its first caller, and would remember that caller's classes.
@@ -99,6 +100,16 @@ final class ClassLoaderCleanup {
         field(Thread.class, "inheritedAccessControlContext").set(thread, null);
       }
     }
+  }
+
+  /**
+   * Flink gives threads a wrapper, and empties it when the job ends. Yet the JVM keeps our loader
+   * for as long as that wrapper lives, by a reference that no heap dump shows.
+   */
+  private static Object unwrapped(ClassLoader loader) throws ReflectiveOperationException {
+    return loader instanceof SafetyNetWrapperClassLoader
+        ? field(SafetyNetWrapperClassLoader.class, "inner").get(loader)
+        : loader;
   }
 
   private static void clearThreadLocals() throws ReflectiveOperationException {
