@@ -126,7 +126,7 @@ def test_runs_that_stop_or_fail_leave_no_class_loaders(cluster, db, new_job):
     job.write(job.read("orders").join(db["product"], on="id").where("num > 0"), "wide")
     before = {jvm: flink.job_class_loaders(jvm) for jvm in (cluster.job_manager, *living(cluster))}
     hosted = Counter()
-    # A JVM can keep up to three, which no object on its heap refers to. A leak would keep more.
+    # Flink lets go of the last runs' loaders late. A leak would keep one for each run.
     while max(hosted.values(), default=0) < 4:
         number = hosted.total() + 1
         db.run(f"UPDATE orders SET num = {number}")

@@ -1,6 +1,7 @@
 import pytest
 
 import hudijoin as hj
+from support.polling import until
 
 
 def assert_stops_once(run, words, cause=None):
@@ -22,7 +23,7 @@ def assert_paused(run, words, cause=None):
     """The run catches up but for some tables, which it has paused with these words and a fix."""
     with pytest.raises(hj.Error, match=f"(?s)Job .* has (?=paused).*{words}") as pause:
         run.wait_until_caught_up(timeout=60)
-    assert run.status().state == "running"
+    until(lambda: run.status().state == "running", "the run goes on")
     assert "\nFix: " in str(pause.value)
     assert cause in (None, pause.value.cause)
     return pause.value

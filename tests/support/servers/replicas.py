@@ -49,12 +49,15 @@ def _replicate(connection, source):
 
 @contextmanager
 def pair(version="8.4"):
-    """The replica has a GTID of its own, as most have: that of its first password."""
+    """The replica has a GTID of its own, as many have."""
     with ExitStack() as stack:
         first = stack.enter_context(throwaway(version))
         second = stack.enter_context(throwaway(version, (*WITH_BINLOG, "--server-id=2")))
         primary = stack.enter_context(Database(first, "shop"))
         with second.connect() as connection, connection.cursor() as cursor:
+            # Or its first password would reach the other server after a promotion.
+            cursor.execute("RESET MASTER" if version == "8.0" else "RESET BINARY LOGS AND GTIDS")
+            cursor.execute("CREATE DATABASE own")
             _replicate(connection, first)
             until(lambda: cursor.execute("SHOW DATABASES LIKE 'shop'"), "the replica follows")
         replica = stack.enter_context(primary.on(replace(second, password=first.password)))

@@ -103,6 +103,15 @@ class Trial:
         self._servers.primary.purge_binlog()
         self._restart()
 
+    def write_bad_row(self, shop):
+        def is_held():
+            return self._job.status().tables[f"orders{shop}"].held
+
+        row = "(5000, '2026-00-10')"
+        self._run(f"SET sql_mode = ''; REPLACE orders{shop} (id, due) VALUES {row}")
+        self._submit.until(is_held, "the row is held back")
+        self._run(f"UPDATE orders{shop} SET due = '2026-01-10' WHERE id = 5000")
+
     def fail_over(self, _):
         self._servers.promote()
         self._drop_connections(self._servers.replica)
@@ -123,7 +132,8 @@ class Trial:
             status = self._job.status()
             lags = [table.lag_seconds for table in status.tables.values()]
             waited = time.time() - began
-            return None not in lags and max(lags) < waited - 1 if wholly else waited > moment
+            current = lags and None not in lags and max(lags) < waited - 1
+            return current if wholly else waited > moment
 
         self._submit.until(is_settled, "the job has settled")
 
@@ -221,10 +231,10 @@ def run(seed, count, folder):
         db = servers.primary
         for shop in _SHOPS:
             db.run(
-                f"CREATE TABLE orders{shop} (id INT PRIMARY KEY, product_id INT, num INT)"
+                f"CREATE TABLE orders{shop} (id INT PRIMARY KEY, product_id INT, num INT, due DATE)"
                 f" PARTITION BY RANGE (id) {_PARTITIONS}; {_PRODUCT.format(shop)}"
             )
-            db.fill(f"orders{shop}", _ORDERS, "n, n % 50, 0")
+            db.fill(f"orders{shop}", _ORDERS, "n, n % 50, 0, NULL")
             db.fill(f"product{shop}", 50, "n, 'first'")
         cli.job_file(db, f"from {__spec__.name} import make_job\nmake_job(shop, {str(folder)!r})")
         cli.environment["SHOP_URL"] = servers.url
