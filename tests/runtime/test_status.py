@@ -110,9 +110,9 @@ def test_status_and_stop_in_the_process_that_runs_the_job(db, new_job, cli):
 
     with job.submit() as run:
         db.run("ALTER TABLE orders DROP up")
-        with pytest.raises(hj.Error, match=r"has paused.* orders holds up, ") as failure:
+        with pytest.raises(hj.Error, match="Job job has paused wide") as failure:
             run.wait_until_caught_up(timeout=60)
-    assert (failure.value.cause, failure.value.tables) == ("column_missing", ("orders",))
+    assert (failure.value.cause, failure.value.tables) == ("column_missing", ("wide",))
 
 
 def without_ages(status):

@@ -8,6 +8,7 @@ import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
 import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.SchemaChange;
 import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.Timeline;
@@ -24,7 +25,6 @@ import io.hudijoin.source.SourceHandle.Resumption;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -274,22 +274,21 @@ final class JobDiff {
     if (alike && table.hasShape(was.shape()) && !refills && due == null) {
       return Action.RESUME.because(null);
     }
-    List<String> gained = new ArrayList<>(schema.names());
-    gained.removeAll(old.names());
-    boolean gains =
-        !gained.isEmpty()
-            && old.key().equals(schema.key())
-            && schema.columns().containsAll(old.columns());
-    boolean fits = alike || gains;
+    Choices chosen = choices.get(table.name());
+    SchemaChange change = new SchemaChange(info, schema);
+    boolean fits = change.isReadable() && (chosen == null || table.keepsPairKeys(chosen));
     JobDescription.Input deployed = Deployment.write(before.description(), table.name()).input();
     boolean edited = !Deployment.write(job, table.name()).input().equals(deployed);
     boolean describedAlike = was.scans().equals(now.scans()) && !edited;
+    boolean seesOtherColumns =
+        chosen != null && !chosen.columns().equals(table.choices().columns())
+            || reads(table, Action.REFILL).isPresent();
     if (fits && refills) {
       return refill(table, "A refill was asked for.");
     } else if (fits && due != null && !now.swapsSourceOf(was)) {
       return refill(table, was.paused() == null ? due.found() : "It was paused, and can go on.");
-    } else if (gains && describedAlike) {
-      return refill(table, "It gains " + String.join(", ", gained) + ".");
+    } else if (fits && describedAlike && (!alike || seesOtherColumns)) {
+      return refill(table, change.reason());
     } else if (fits && edited && !now.swapsSourceOf(was) && table.canRefill()) {
       return Action.REFILL.because("Its query has changed.");
     } else if (!edited && now.swapsSourceOf(was) && !before.knowsServersOf(table)) {
@@ -299,14 +298,6 @@ final class JobDiff {
       return TableAction.refused(
           Cause.SOURCE_REPLACED, found.formatted(table.name()), fits && table.canRefill());
     }
-    List<String> lost =
-        old.names().stream().filter(Predicate.not(schema.names()::contains)).toList();
-    if (describedAlike && !lost.isEmpty() && old.key().equals(schema.key())) {
-      String found = "Table %s holds %s, which its source no longer has.";
-      return TableAction.refused(
-          Cause.COLUMN_MISSING, found.formatted(table.name(), String.join(", ", lost)));
-    }
-    Choices chosen = choices.get(table.name());
     if (describedAlike && chosen != null && !chosen.pairs().containsAll(table.choices().pairs())) {
       return TableAction.refused(
           Cause.DEFINITION_CHANGED,

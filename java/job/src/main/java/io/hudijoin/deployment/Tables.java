@@ -102,6 +102,7 @@ public final class Tables {
             Buckets.of(plan, table),
             table.input().schema(),
             layout(write),
+            null,
             null));
   }
 

@@ -29,7 +29,7 @@ public final class TableCreator {
       if (!stored.schema().storesAs(info.schema())) {
         replaceSchema(properties, AvroRows.schema(info.schema()).toString());
       }
-      stored.with(info.schema()).save(path);
+      new SchemaChange(stored, info.schema()).applied().save(path);
       return;
     }
     FloatDigits.settled(path, info).save(path);

@@ -6,9 +6,11 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.read.ExternalTable;
 import io.hudijoin.hudi.rows.FloatDigits;
+import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import io.hudijoin.storage.Location;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -17,6 +19,7 @@ import java.util.Optional;
  * @param id tells this table from an earlier one in the same folder
  * @param ownerId the only job that may write it; null if another tool does
  * @param floatDigits null unless the key has a FLOAT or DOUBLE, and in a table that has yet to say
+ * @param dropped the columns that it has lost, which its older files still hold
  */
 public record TableInfo(
     int format,
@@ -28,9 +31,14 @@ public record TableInfo(
     int buckets,
     Schema schema,
     TableLayout layout,
-    @JsonInclude(JsonInclude.Include.NON_NULL) FloatDigits floatDigits)
+    @JsonInclude(JsonInclude.Include.NON_NULL) FloatDigits floatDigits,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Column> dropped)
     implements Serializable {
   public static final int FORMAT = 1;
+
+  public TableInfo {
+    dropped = dropped == null ? List.of() : dropped;
+  }
 
   /** Empty if hudijoin has made no table there. */
   public static Optional<TableInfo> find(String table) {

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A job with every column and key resolved.
@@ -40,6 +41,15 @@ public record Plan(
     /** Whether it can be loaded again from its sources with no row lost. */
     public boolean canRefill() {
       return nodes(Node.Scan.class).stream().allMatch(Node.Scan::canReadAgain);
+    }
+
+    /** A pair's key is made of the bytes of its sources' keys, and so depends on their types. */
+    public boolean keepsPairKeys(Choices before) {
+      Predicate<Node.Scan> keepsKey =
+          scan ->
+              scan.tableId().map(before.columns()::get).stream()
+                  .allMatch(seen -> seen.containsAll(scan.schema().keeping(List.of()).columns()));
+      return nodes(Node.Pair.class).isEmpty() || nodes(Node.Scan.class).stream().allMatch(keepsKey);
     }
 
     public <T extends Node> List<T> nodes(Class<T> type) {

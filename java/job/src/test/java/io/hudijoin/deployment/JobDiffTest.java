@@ -150,12 +150,50 @@ class JobDiffTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          id int, tag varchar, mail varchar unique                  | It loses name.
+          id int, title varchar, tag varchar, mail varchar unique   | It gains title, and loses name.
+          """)
+  void aMirrorAndItsReadersFollowAColumn(String customer, String reason) throws IOException {
+    shop.write("customer", mysql("customer"));
+    shop.write("wide", join(mysql("orders"), shop.read("customer"), "cid", "id"));
+    submit();
+    shop.define("customer", customer);
+    JobDiff diff = submit();
+    assertThat(tables(diff, Action.REFILL)).containsExactly("customer", "wide");
+    assertThat(diff.verdicts.get("customer").reason()).isEqualTo(reason);
+    assertSettled(diff);
+  }
+
+  @Test
+  void aDroppedColumnComesBackOnlyInTheTypeThatOldFilesHave() throws IOException {
+    shop.write("orders", mysql("orders"));
+    submit();
+    shop.define("orders", ORDERS.replace(", spare int", ""));
+    submit();
+    shop.define("orders", ORDERS.replace("spare int", "spare date"));
+    assertThat(tables(revise(), Action.NEEDS_REBUILD)).containsExactly("orders");
+    shop.define("orders", ORDERS);
+    assertThat(tables(submit(), Action.REFILL)).containsExactly("orders");
+  }
+
+  @Test
+  void aPairWouldGetOtherKeysFromAWiderOne() throws IOException {
+    shop.write("pair", join(mysql("orders"), mysql("customer"), "code", "tag", "name"));
+    submit();
+    shop.define("customer", CUSTOMER.replace("id int", "id bigint"));
+    assertThat(tables(revise(), Action.NEEDS_REBUILD)).containsExactly("pair");
+  }
+
+  @ParameterizedTest
   @CsvSource({
-    "'id int, tag varchar, mail varchar unique, more int'",
     "'id int, name int, tag varchar, mail varchar unique, more int'",
     "'id bigint, name varchar, tag varchar, mail varchar unique'"
   })
-  void aUsedColumnMayNot(String customer) throws IOException {
+  void aUsedColumnMayNotGetAnotherType(String customer) throws IOException {
     shop.write("customer", mysql("customer"));
     shop.write("wide", join(mysql("orders"), mysql("customer"), "cid", "id"));
     submit();

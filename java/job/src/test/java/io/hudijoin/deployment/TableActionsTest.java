@@ -62,7 +62,7 @@ class TableActionsTest {
   }
 
   @Test
-  void aChangedQueryRefillsItsTableWhileTheColumnsAndTheKeyHold() throws IOException {
+  void aChangedQueryRefillsItsTableWhileTheTypesAndTheKeyHold() throws IOException {
     shop.write("orders", ORDERS).write("copy", shop.read("orders"));
     submit();
     endFirstSnapshot();
@@ -75,7 +75,10 @@ class TableActionsTest {
     shop.write("orders", join(ORDERS, CUSTOMER, "cid", "id", "tag"));
     assertThat(submit()).isEqualTo("customer RESUME, orders REFILL, copy REFILL");
 
-    shop.drop("copy").write("orders", ORDERS);
+    shop.write("orders", ORDERS);
+    assertThat(submit()).isEqualTo("customer RESUME, orders REFILL, copy REFILL");
+
+    shop.drop("copy").write("orders", select(ORDERS, "id", "cid=cid > 0"));
     assertThat(assertRefused(Cause.JOB_CHANGED, "does not fit", "orders"))
         .endsWith("JOB --rebuild orders`.");
     assertThatThrownBy(() -> refill("orders")).hasMessageEndingWith("JOB --rebuild orders`.");
@@ -97,7 +100,7 @@ class TableActionsTest {
     shop.write("orders", ORDERS);
     submit();
     shop.define("staging", "id int, tag text").write("customer", mysql("staging"));
-    shop.write("orders", select(ORDERS, "id"));
+    shop.write("orders", select(ORDERS, "id", "cid=cid > 0"));
 
     assertThatThrownBy(this::submit)
         .hasMessageEndingWith("`submit JOB --refill customer --rebuild orders`.");
@@ -108,7 +111,7 @@ class TableActionsTest {
   @Test
   void whatSavedStateDoesNotAllow() throws IOException {
     submit();
-    shop.write("customer", select(CUSTOMER, "id"));
+    shop.write("customer", select(CUSTOMER, "id", "tag=id"));
     assertRefused(Cause.JOB_CHANGED, "does not fit its table customer", "customer");
     shop.write("customer", CUSTOMER).define("customer", "id int, tag int");
     assertRefused(Cause.DEFINITION_CHANGED, "does not fit its table customer", "customer");

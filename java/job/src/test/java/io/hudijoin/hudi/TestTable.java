@@ -54,6 +54,7 @@ public final class TestTable {
             BUCKETS,
             SCHEMA,
             layout,
+            null,
             null);
     try {
       TableCreator.create(folder.toString(), info);

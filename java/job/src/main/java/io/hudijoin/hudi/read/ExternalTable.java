@@ -97,6 +97,7 @@ public final class ExternalTable {
             1,
             new Schema(columns, names.containsAll(key) ? key : List.of()),
             new TableLayout(config.getTableType() == HoodieTableType.COPY_ON_WRITE, List.of()),
+            null,
             null));
   }
 

@@ -1,7 +1,9 @@
 package io.hudijoin.source.hudi;
 
+import io.hudijoin.error.Cause;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.ReaderMarks;
+import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.read.TableReader;
@@ -63,10 +65,22 @@ record HudiSource(
     return new Enumerator(context, unassigned);
   }
 
+  /** Another job notes new columns before it commits a row that has them. */
+  private void follow(TableInfo now) {
+    if (!now.schema().columns().containsAll(table.info().schema().columns())) {
+      throw table.refusal(
+          Cause.DEFINITION_CHANGED,
+          "The table %s, which the job reads, has lost or changed a column."
+              .formatted(table.path()),
+          "submit the job again.");
+    }
+    reliance.follow(now);
+  }
+
   /** It always moves the bucket that is furthest behind, by one commit. */
   @Override
   public SourceReader<RowData, BucketSplit> createReader(SourceReaderContext context) {
-    TableReader files = new TableReader(table, reliance::follow);
+    TableReader files = new TableReader(table, this::follow);
     return new StepReader<>(PAUSE_MILLIS) {
       @Override
       Step<BucketSplit> next(Collection<BucketSplit> splits) throws IOException {

@@ -30,7 +30,7 @@ class FloatDigitsTest {
   private static final Schema SCHEMA =
       new Schema(List.of(Column.of("id", Kind.DOUBLE)), List.of("id"));
   private static final TableInfo UNSTATED =
-      new TableInfo(1, "t", "j", "j", "db", "t", 1, SCHEMA, TestTable.PLAIN, null);
+      new TableInfo(1, "t", "j", "j", "db", "t", 1, SCHEMA, TestTable.PLAIN, null, null);
 
   private String path;
 

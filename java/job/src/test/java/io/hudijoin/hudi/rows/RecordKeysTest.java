@@ -35,7 +35,7 @@ class RecordKeysTest {
 
   private static RecordKeys keys(Schema schema) {
     return new RecordKeys(
-        new TableInfo(1, "t", "j", "j", "db", "t", 7, schema, TestTable.PLAIN, null));
+        new TableInfo(1, "t", "j", "j", "db", "t", 7, schema, TestTable.PLAIN, null, null));
   }
 
   private static Schema text(String... names) {

@@ -38,7 +38,17 @@ class TableWriterTest {
             List.of("id"));
     TableInfo info =
         new TableInfo(
-            TableInfo.FORMAT, "table", "job", "job", "db", "t", 1, schema, TestTable.PLAIN, null);
+            TableInfo.FORMAT,
+            "table",
+            "job",
+            "job",
+            "db",
+            "t",
+            1,
+            schema,
+            TestTable.PLAIN,
+            null,
+            null);
     TableCreator.create(folder.toString(), info);
     TableSpec spec = TableSpec.forReading(folder.toString(), info);
     Timeline timeline = new Timeline(spec);
