@@ -68,3 +68,20 @@ def test_renamed_and_dropped_columns(db, new_job):
         run.wait_until_caught_up(timeout=60, patient=True)
         until(lambda: len(lake.compactions(job.table_path("merged"))) > before, "it is compacted")
     assert_equal(job)
+
+
+def test_the_status_names_a_new_column_that_clashes(db, new_job):
+    db.run(
+        "CREATE TABLE o (id INT PRIMARY KEY, cid INT, note TEXT); INSERT o VALUES (1, 2, 'mine');"
+        "CREATE TABLE c (id INT PRIMARY KEY, name TEXT); INSERT c VALUES (2, 'ann')"
+    )
+    job = new_job(commit_every="300ms")
+    job.write(db["o"].join(db["c"], on={"cid": "id"}), "wide", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run("ALTER TABLE c ADD note INT DEFAULT 5; UPDATE c SET name = 'bob'")
+        run.wait_until_caught_up(timeout=60)
+        (notice,) = run.status().notices
+        assert notice.startswith(f"Table wide leaves out the new column note of {db.name}.c.")
+        assert not run.status().history
+    db.assert_equals("SELECT o.*, name FROM o JOIN c ON c.id = cid", job.table_path("wide"))

@@ -74,6 +74,7 @@ def _page(name: str, status: Status) -> RenderableType:
         lines.append(f"After: {status.error}")
     if status.web_url:
         lines.append(f"Flink's web UI: {status.web_url}")
+    lines += status.notices
     sources = [
         {
             "source": each.name,

@@ -130,6 +130,7 @@ class Status:
         topics: By name.
         still_part: The part that has stood still the longest, as in "the compaction of table t".
         history: The last 20 events, over all runs and oldest first.
+        notices: What you should know of its plan, such as a new column that a table leaves out.
     """
 
     state: str
@@ -143,3 +144,4 @@ class Status:
     topics: dict[str, TopicStatus] = field(default_factory=dict)
     still_part: str | None = None
     history: list[Event] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)

@@ -47,6 +47,7 @@ public final class Preflight {
   private final Set<List<?>> asked = new HashSet<>();
 
   private final Set<Input> planned = new HashSet<>();
+  private final Set<String> notices = new HashSet<>();
 
   /** It lacks the servers and tables with which a problem was met. */
   private final JobDescription job;
@@ -118,8 +119,11 @@ public final class Preflight {
     return reload;
   }
 
-  public boolean refills() {
-    return verdicts.values().stream().anyMatch(each -> each.action() == TableAction.Action.REFILL);
+  /** Whether it refills a table, pauses others or has more to tell than a job that is running. */
+  public boolean departsFrom(JobRecord running) {
+    return verdicts.values().stream().anyMatch(each -> each.action() == TableAction.Action.REFILL)
+        || !reload.paused().equals(running.deployment().paused())
+        || !running.plan().notices().containsAll(notices);
   }
 
   /** What keeps tables from running, each table's action by itself. */
@@ -163,6 +167,7 @@ public final class Preflight {
 
   private void check(JobDiff diff) {
     verdicts.putAll(diff.verdicts);
+    notices.addAll(diff.plan.notices());
     passes(() -> new UnmarkedZeroDates(diff, credentials.secrets()));
     diff.plan.nodes(Scan.class).forEach(scan -> planned.add(scan.origin()));
     try (Sources sources = new Sources(diff.plan, credentials.secrets())) {

@@ -80,7 +80,8 @@ public final class JobMonitor {
         sources.all().stream().flatMap(each -> each.records().stream()).toList(),
         tables(),
         deployment.paused(),
-        deployment.history());
+        deployment.history(),
+        plan.notices());
   }
 
   private List<Progress.Table> tables() {

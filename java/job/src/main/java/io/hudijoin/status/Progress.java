@@ -23,11 +23,13 @@ public record Progress(
     List<SourceHandle.Records> topics,
     List<Table> tables,
     Map<String, Failure> paused,
-    List<Deployment.Event> history) {
-  /** A status before format 3 has neither of the last two. */
+    List<Deployment.Event> history,
+    List<String> notices) {
+  /** A status before format 3 has none of the last three. */
   public Progress {
     paused = paused == null ? Map.of() : paused;
     history = history == null ? List.of() : history;
+    notices = notices == null ? List.of() : notices;
   }
 
   /** A written table, with the counts of its joins. */

@@ -43,7 +43,7 @@ public record RunReport(
 
   /** For a record that has no report in it. */
   public static RunReport blank(RunState state) {
-    Progress none = new Progress(state, List.of(), List.of(), List.of(), null, null);
+    Progress none = new Progress(state, List.of(), List.of(), List.of(), null, null, null);
     return new RunReport(FORMAT, none, null, null, 0, null, null, null, null);
   }
 
@@ -60,7 +60,8 @@ public record RunReport(
             progress.topics(),
             progress.tables(),
             progress.paused(),
-            progress.history());
+            progress.history(),
+            progress.notices());
     return new RunReport(
         format, same, pace, failure, commitEveryMillis, webUrl, webFile, logPath, stallMillis);
   }
@@ -93,7 +94,8 @@ public record RunReport(
         now,
         stallSeconds(),
         webFile,
-        progress.history());
+        progress.history(),
+        progress.notices());
   }
 
   private Activity activity(long now) {

@@ -30,7 +30,8 @@ public record Status(
     long at,
     double stallSeconds,
     String webFile,
-    List<Deployment.Event> history) {
+    List<Deployment.Event> history,
+    List<String> notices) {
 
   /** What a run that has not ended is doing. */
   public enum Activity {

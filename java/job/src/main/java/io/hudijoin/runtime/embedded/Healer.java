@@ -172,7 +172,7 @@ final class Healer {
       before = definitions();
       Preflight next = triage.inRun(held.deployment(), met);
       JobDescription job = next.admit();
-      if (down || next.refills() || !next.reload().paused().equals(held.deployment().paused())) {
+      if (down || next.departsFrom(held)) {
         redeploy(job, next.reload(), met);
       }
       examined = before;
