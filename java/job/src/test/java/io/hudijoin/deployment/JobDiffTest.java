@@ -190,15 +190,17 @@ class JobDiffTest {
 
   @ParameterizedTest
   @CsvSource({
-    "'id int, name int, tag varchar, mail varchar unique, more int'",
-    "'id bigint, name varchar, tag varchar, mail varchar unique'"
+    "'id int, name int, tag varchar, mail varchar unique, more int', NEEDS_REBUILD",
+    "'id bigint, name varchar, tag varchar, mail varchar unique', REFILL"
   })
-  void aUsedColumnMayNotGetAnotherType(String customer) throws IOException {
+  void aColumnThatATableHoldsMayNotGetAnotherType(String customer, Action wide) throws IOException {
     shop.write("customer", mysql("customer"));
     shop.write("wide", join(mysql("orders"), mysql("customer"), "cid", "id"));
     submit();
     shop.define("customer", customer);
-    assertThat(tables(revise(), Action.NEEDS_REBUILD)).containsExactly("customer", "wide");
+    assertThat(revise().verdicts.values())
+        .extracting(TableAction::action)
+        .containsExactly(Action.NEEDS_REBUILD, wide);
   }
 
   @Test
