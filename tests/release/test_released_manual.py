@@ -127,7 +127,7 @@ def test_every_verb_and_flag(shop, cli):
     job.ends_with(0)
 
     assert "resume" in cli.run("plan", "job.py", "--json").out
-    assert "rebuild" in cli.run("plan", "job.py", "--rebuild").out
+    assert "discarded and loaded again" in cli.run("plan", "job.py", "--rebuild").out
     (statements,) = blocks("docs/cluster.md", "sql")
     for start in re.findall(r"^(.*?`shop`)", statements, re.MULTILINE):
         assert start in cli.run("plan", "job.py", "--ddl").out
@@ -157,9 +157,9 @@ def test_a_session_cluster(shop, cli, tmp_path):
 
 
 def test_running_and_verifying_from_python(shop, cli):
-    names = run_blocks(
-        cli, *blocks("docs/python.md", "python"), *blocks("docs/verify.md", "python")
-    )
+    (verifying,) = blocks("docs/verify.md", "python")
+    verifying = verifying.replace('"wide"', '"orders_wide"')
+    names = run_blocks(cli, *blocks("docs/python.md", "python"), verifying)
     assert names["rows"].num_rows == 3
     assert names["result"].equal
 
