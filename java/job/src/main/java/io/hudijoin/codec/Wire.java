@@ -62,6 +62,21 @@ public final class Wire {
     return bytes;
   }
 
+  public static void writeAll(byte[][] values, DataOutput out) throws IOException {
+    writeCount(values.length, out);
+    for (byte[] value : values) {
+      writeBytes(value, out);
+    }
+  }
+
+  public static byte[][] readAll(DataInput in) throws IOException {
+    byte[][] values = new byte[(int) readCount(in)][];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = readBytes(in);
+    }
+    return values;
+  }
+
   public static void writeText(String text, DataOutput out) throws IOException {
     writeBytes(text == null ? null : text.getBytes(StandardCharsets.UTF_8), out);
   }

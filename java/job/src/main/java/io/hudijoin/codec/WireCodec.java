@@ -21,6 +21,8 @@ import org.apache.flink.util.function.CheckedSupplier;
  * ordinal, and an array or a list its length and then its elements. So in a type that is stored,
  * neither components nor constants may move. Only bytes, text, and a record that wraps one of those
  * may be null.
+ *
+ * <p>It costs more than a codec that is written out, so the joins have their own.
  */
 public abstract class WireCodec<T> implements Codec<T> {
   private interface Writer {

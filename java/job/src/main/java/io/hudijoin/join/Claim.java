@@ -1,7 +1,11 @@
 package io.hudijoin.join;
 
-import io.hudijoin.codec.WireCodec;
+import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.Wire;
 import io.hudijoin.operator.rules.Key;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 
 /**
  * The row with the primary key {@code owner} has the join key {@code target}.
@@ -16,5 +20,18 @@ public record Claim(Key target, Key owner, byte[] columns, long covers) {
   }
 
   /** The form on the network. */
-  public static final class Format extends WireCodec<Claim> {}
+  public static final class Format implements Codec<Claim> {
+    @Override
+    public void write(Claim claim, DataOutput out) throws IOException {
+      Key.write(claim.target, out);
+      Key.write(claim.owner, out);
+      Wire.writeBytes(claim.columns, out);
+      Wire.writeCount(claim.covers, out);
+    }
+
+    @Override
+    public Claim read(DataInput in) throws IOException {
+      return new Claim(Key.read(in), Key.read(in), Wire.readBytes(in), Wire.readCount(in));
+    }
+  }
 }

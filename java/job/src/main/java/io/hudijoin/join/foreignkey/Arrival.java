@@ -1,7 +1,11 @@
 package io.hudijoin.join.foreignkey;
 
-import io.hudijoin.codec.WireCodec;
+import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.Wire;
 import io.hudijoin.operator.rules.Key;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 
 /**
  * To the router: a change of a driving row.
@@ -10,6 +14,7 @@ import io.hudijoin.operator.rules.Key;
  * @param targets its foreign key in each slot; null where that is NULL or the key is shared
  */
 public record Arrival(Action action, Key key, byte[] row, Key[] targets) {
+  private static final Action[] ACTIONS = Action.values();
 
   /** What happened to the row. */
   public enum Action {
@@ -20,5 +25,18 @@ public record Arrival(Action action, Key key, byte[] row, Key[] targets) {
   }
 
   /** The form on the network. */
-  public static final class Format extends WireCodec<Arrival> {}
+  public static final class Format implements Codec<Arrival> {
+    @Override
+    public void write(Arrival change, DataOutput out) throws IOException {
+      out.writeByte(change.action.ordinal());
+      Key.write(change.key, out);
+      Wire.writeBytes(change.row, out);
+      Key.writeAll(change.targets, out);
+    }
+
+    @Override
+    public Arrival read(DataInput in) throws IOException {
+      return new Arrival(ACTIONS[in.readByte()], Key.read(in), Wire.readBytes(in), Key.readAll(in));
+    }
+  }
 }

@@ -1,9 +1,13 @@
 package io.hudijoin.join.foreignkey;
 
-import io.hudijoin.codec.WireCodec;
+import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.Wire;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.ttl.Age;
 import io.hudijoin.operator.rules.Key;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,6 +20,8 @@ import java.util.List;
  */
 public record LookupEntry(List<Holder> holders, Knowledge knowledge, long retired, Age age) {
   static final LookupEntry ABSENT = new LookupEntry(List.of(), Knowledge.SURE, 0, Age.NONE);
+
+  private static final Knowledge[] KNOWLEDGE = Knowledge.values();
 
   /** A looked-up row. */
   record Holder(Key owner, byte[] columns) {}
@@ -55,5 +61,26 @@ public record LookupEntry(List<Holder> holders, Knowledge knowledge, long retire
   }
 
   /** The stored form. */
-  public static final class Format extends WireCodec<LookupEntry> {}
+  public static final class Format implements Codec<LookupEntry> {
+    @Override
+    public void write(LookupEntry target, DataOutput out) throws IOException {
+      Wire.writeCount(target.holders.size(), out);
+      for (Holder holder : target.holders) {
+        Key.write(holder.owner, out);
+        Wire.writeBytes(holder.columns, out);
+      }
+      out.writeByte(target.knowledge.ordinal());
+      Wire.writeCount(target.retired, out);
+      target.age.write(out);
+    }
+
+    @Override
+    public LookupEntry read(DataInput in) throws IOException {
+      List<Holder> holders = new ArrayList<>(1);
+      for (long left = Wire.readCount(in); left > 0; left--) {
+        holders.add(new Holder(Key.read(in), Wire.readBytes(in)));
+      }
+      return new LookupEntry(holders, KNOWLEDGE[in.readByte()], Wire.readCount(in), Age.read(in));
+    }
+  }
 }
