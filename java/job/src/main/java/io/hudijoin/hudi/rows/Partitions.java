@@ -48,13 +48,12 @@ public final class Partitions implements Serializable {
       String folder = column.name() + "=" + spell(rows.get(row, position), column);
       if (folder.getBytes(StandardCharsets.UTF_8).length > MOST_BYTES) {
         String key = new RecordKeys(table).place(row).recordKey();
-        throw Cause.BAD_ROW
-            .refusal(
-                "The %s of the row with the key %s is too long for a partition of table %s. A folder's name has at most %d bytes."
-                    .formatted(column.name(), key, table.name(), MOST_BYTES),
-                "shorten the value, or partition by another and "
-                    + Refusal.rebuild(List.of(table.name())))
-            .about(table.name());
+        throw table.refusal(
+            Cause.BAD_ROW,
+            "The %s of the row with the key %s is too long for a partition of table %s. A folder's name has at most %d bytes."
+                .formatted(column.name(), key, table.name(), MOST_BYTES),
+            "shorten the value, or partition by another and "
+                + Refusal.rebuild(List.of(table.name())));
       }
       path.add(folder);
     }

@@ -122,12 +122,11 @@ public final class TableWriter {
     try {
       return avro.toAvro(row);
     } catch (AvroRuntimeException e) {
-      throw Cause.BAD_ROW
-          .refusal(
-              "The row with the key %s cannot be written to table %s: %s."
-                  .formatted(recordKey, table.name(), e.getMessage()),
-              "correct the row at its source, and " + Refusal.refill(List.of(table.name())))
-          .about(table.name());
+      throw table.refusal(
+          Cause.BAD_ROW,
+          "The row with the key %s cannot be written to table %s: %s."
+              .formatted(recordKey, table.name(), e.getMessage()),
+          "correct the row at its source, and " + Refusal.refill(List.of(table.name())));
     }
   }
 }
