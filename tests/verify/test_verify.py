@@ -2,7 +2,6 @@
 
 import json
 import random
-import threading
 from collections import Counter
 from contextlib import contextmanager
 
@@ -15,6 +14,7 @@ from hudijoin.cli.main import main
 from support import lake
 from support.database import run_all
 from support.polling import catch_up, until
+from support.threads import in_background
 from support.values import KEYS, VALUES
 
 pytestmark = pytest.mark.slow
@@ -263,9 +263,9 @@ def test_rows_planted_in_the_files_of_a_stopped_job(db, job, cli, capsys):
 @contextmanager
 def nonstop_writes(db):
     """Orders from 100 to 119 and their three customers flip among a few values, and come and go."""
-    stop, made = threading.Event(), []
+    made = []
 
-    def write():
+    def write(stop):
         dice = random.Random(11)
         with db.connect() as connection:
             while not stop.wait(0.002):
@@ -282,14 +282,8 @@ def nonstop_writes(db):
                 run_all(connection, statement)
                 made.append(statement)
 
-    writer = threading.Thread(target=write)
-    writer.start()
-    try:
+    with in_background(write):
         yield made
-        assert writer.is_alive()
-    finally:
-        stop.set()
-        writer.join()
 
 
 def test_nonstop_writes_raise_no_alarm_and_hide_no_fault(db, new_job):

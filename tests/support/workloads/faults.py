@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
@@ -23,6 +22,7 @@ from support import lake
 from support.command import ROOT, Commands
 from support.database import Database, assert_same_rows, run_all
 from support.polling import until
+from support.threads import in_background
 from support.workloads import shop
 
 ORACLES = {
@@ -198,12 +198,11 @@ class Trial:
 
 @contextmanager
 def _steady_writes(db, load, seed, cold_orders):
-    stop = threading.Event()
     cold = range(_HOT_ORDERS + 1, _HOT_ORDERS + cold_orders + 1)
     victims = itertools.cycle(random.Random(seed).sample(cold, len(cold)))
     fresh = itertools.count(cold.stop)
 
-    def write():
+    def write(stop):
         while not stop.wait(0.1):
             with suppress(pymysql.OperationalError), db.connect() as connection:
                 while not stop.wait(0.1):
@@ -215,14 +214,8 @@ def _steady_writes(db, load, seed, cold_orders):
                         f"DELETE FROM orders WHERE id = {next(victims)}",
                     )
 
-    writer = threading.Thread(target=write)
-    writer.start()
-    try:
+    with in_background(write):
         yield
-        assert writer.is_alive()
-    finally:
-        stop.set()
-        writer.join()
 
 
 def run(faults, seed, cold_orders, folder, tables=None):

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
@@ -21,6 +20,7 @@ import hudijoin as hj
 from support.command import ROOT, Commands
 from support.database import assert_verified, run_all
 from support.servers.replicas import pair
+from support.threads import in_background
 
 # Events are spread over them, since a table that is refilled too often waits.
 _SHOPS = range(4)
@@ -189,7 +189,7 @@ EVENTS = [name for name in vars(Trial) if not name.startswith("_")][:-2]
 
 @contextmanager
 def _steady_writes(servers, seed):
-    stop, chance, made = threading.Event(), random.Random(seed), Counter()
+    chance, made = random.Random(seed), Counter()
 
     def statement():
         shop, order, product = (chance.randrange(n) for n in (len(_SHOPS), _ORDERS, 50))
@@ -203,7 +203,7 @@ def _steady_writes(servers, seed):
             ]
         )
 
-    def write():
+    def write(stop):
         while not stop.wait(0.02):
             # A table may be gone, or the server no longer the primary.
             with suppress(pymysql.MySQLError), servers.primary.connect() as connection:
@@ -211,14 +211,8 @@ def _steady_writes(servers, seed):
                     run_all(connection, statement())
                     made["writes"] += 1
 
-    writer = threading.Thread(target=write)
-    writer.start()
-    try:
+    with in_background(write):
         yield made
-        assert writer.is_alive()
-    finally:
-        stop.set()
-        writer.join()
 
 
 def run(seed, count, folder):

@@ -1,10 +1,10 @@
 """A seeded shop under random changes, and its joins in our terms and in MySQL's."""
 
 import random
-import threading
 from contextlib import contextmanager
 
 from support.database import run_all
+from support.threads import in_background
 
 TABLES = ("orders", "product", "payment", "store", "brand")
 
@@ -71,22 +71,15 @@ class Shop:
     @contextmanager
     def busy(self):
         """Writes without a pause for the length of the block."""
-        stop = threading.Event()
 
-        def write():
+        def write(stop):
             with self._db.connect() as connection:
                 while not stop.is_set():
                     self._transaction(connection, 3)
                     run_all(connection, "DO SLEEP(0.002)")
 
-        writer = threading.Thread(target=write)
-        writer.start()
-        try:
+        with in_background(write):
             yield
-            assert writer.is_alive()
-        finally:
-            stop.set()
-            writer.join()
 
     def _transaction(self, connection, size):
         statements = ["BEGIN", *(self._statement() for _ in range(size)), "COMMIT"]
