@@ -98,6 +98,7 @@ _RULES: dict[str, Callable[..., object]] = {
     "folder": folder,
     "folder_name": arguments.folder_name,
     "parallelism": arguments.parallelism,
+    "refill_rate": arguments.refill_rate,
     "placed": _require_placed,
     "refuse": _refuse,
     "text": require_text,

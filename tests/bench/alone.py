@@ -63,7 +63,7 @@ class Programs:
     def _run(self, program, shop, pipeline, request, java_options):
         with tempfile.TemporaryDirectory(prefix="hudijoin-bench-") as folder:
             job = ours.job(shop.source, pipeline, Path(folder, "lake"))._definition()
-            described = gateway.call("bundle", define(job), credentials(job), "[]")["job"]
+            described = gateway.call("bundle", define(job), credentials(job), "[]")["found"]
             jvm, *options, path, _ = java.command(folder)
             command = [jvm, *java_options, *options, f"{path}{os.pathsep}{self._classes}"]
             printed = subprocess.check_output(

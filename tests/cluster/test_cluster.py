@@ -119,6 +119,27 @@ def test_a_star_outlives_frozen_and_killed_task_managers(cluster, db, cli, tmp_p
     assert set(completions.values()) == {1}
 
 
+def test_a_job_heals_with_nobody_connected(cluster, db, new_job):
+    db.run(SET_UP)
+    job = new_job(commit_every="500ms")
+    job.write(db["orders"], "orders", buckets=1)
+    job.write(job.read("orders").join(db["product"], on="id").where("num > 0"), "wide", buckets=1)
+    with job.submit(cluster.url) as run:
+        run.wait_until_caught_up(timeout=120)
+        db.run("TRUNCATE product; INSERT product VALUES (1, 'door'); UPDATE orders SET num = 7")
+        until(lambda: rows(job.table_path("wide")) == [(1, "door", 7)], "it is refilled", pause=0.5)
+        until(lambda: job.status().state == "running", "the new job reports")
+        until(lambda: len(cluster.jobs("CANCELED")) >= 2, "the sources are merged", pause=0.5)
+
+        db.run("ALTER TABLE orders ADD note INT DEFAULT 5")
+        run.wait_until_caught_up(timeout=120)
+        db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
+        assert [event.tables for event in job.status().history] == [["wide"], ["orders", "wide"]]
+        assert job.verify().equal
+    until(lambda: cluster.get("overview")["jobs-running"] == 0, "no job is left")
+    assert job.status().state == "stopped"
+
+
 def test_runs_that_stop_or_fail_leave_no_class_loaders(cluster, db, new_job):
     db.run(SET_UP)
     job = new_job(commit_every="1s")
@@ -143,10 +164,15 @@ def test_runs_that_stop_or_fail_leave_no_class_loaders(cluster, db, new_job):
 
     run = job.submit(cluster.url)
     assert run.resumed
-    db.run("ALTER TABLE orders DROP COLUMN num")
-    with pytest.raises(hj.Error, match=r"(?s)has failed.*num.*Fix: ") as failure:
+    run.wait_until_caught_up(timeout=60)
+    foreign = (
+        job.table_path("orders") / ".hoodie/timeline/99990101000000000.replacecommit.requested"
+    )
+    foreign.touch()
+    db.run("UPDATE orders SET num = 100")
+    with pytest.raises(hj.Error, match=r"(?s)has failed.*Another tool.*Fix: ") as failure:
         run.wait()
-    assert failure.value.cause == "column_missing"
+    assert failure.value.cause == "storage"
     assert not job.stop()
 
     for jvm, count in before.items():
@@ -212,10 +238,13 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
         job = hj.Job("Scenario A", warehouse=warehouse, database="shop")
         job.write(db["orders"], "orders")
 
-        def run_until(folder, expected):
+        def run_until(folder, expected, then=None):
             application.start_application("--job-classname", main, folder / "job.json")
             until(application.is_running_a_job, "the job runs", timeout=180)
             until(lambda: rows(f"{warehouse}/shop/wide") == expected, "the rows are joined")
+            if then:
+                db.run(then)
+                until(lambda: rows(f"{warehouse}/shop/wide") == [], "it is refilled", pause=0.5)
             assert job.status().state == "running"
             assert job.stop()
             assert application.job_manager.wait(timeout=60) == 0
@@ -223,7 +252,7 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
         run_until(bundle, [PHONE])
         db.run(";".join(statements for statements, _ in STEPS))
         del application.environment["SHOP_PASSWORD"]
-        run_until(shipped, [PHONE, DOOR, SCREEN])
+        run_until(shipped, [PHONE, DOOR, SCREEN], then="TRUNCATE product")
         log = (application.home / "job-manager.log").read_text()
         assert "from savepoint" in log
         assert "s3cret" not in log

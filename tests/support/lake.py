@@ -21,6 +21,10 @@ def open_writes(table):
     return sorted(set(instants(table, "*.deltacommit.requested")) - set(writes(table)))
 
 
+def replacements(table):
+    return instants(table, "*.replacecommit")
+
+
 def compactions(table):
     return instants(table, "*.commit")
 

@@ -22,6 +22,7 @@ _MILLIS = {
     for spelling in spellings.split()
 }
 _LONGEST_MILLIS = 36_500 * _MILLIS["d"]
+_MOST_ROWS_A_SECOND = 1_000_000_000
 _MOST_TASKS = 720
 
 
@@ -55,6 +56,10 @@ def commit_every(value: Duration) -> int:
 
 def parallelism(value: int) -> int:
     return count(value, "parallelism", _MOST_TASKS)
+
+
+def refill_rate(value: int) -> int:
+    return count(value, "refill_rate", _MOST_ROWS_A_SECOND)
 
 
 def flag(value: bool, argument: str) -> bool:

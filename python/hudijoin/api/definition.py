@@ -33,6 +33,7 @@ class Definition:
     options: dict[str, str]
     writes: tuple[Write, ...]
     manual_refill: bool
+    refill_rate: int | None
 
     def mysql_tables(self) -> dict[Login, list[MySQLTable]]:
         servers: dict[Login, list[MySQLTable]] = {}

@@ -30,6 +30,7 @@ def define(job: Definition) -> str:
         "servers": [],
         "writes": [_write(write, job.database, ids) for write in job.writes],
         "estimatedRows": {},
+        "refillRate": job.refill_rate,
     }
     logins = [_login(ids[login], login, tables) for login, tables in job.mysql_tables().items()]
     return json.dumps({"job": described, "logins": logins, "manualRefill": job.manual_refill})

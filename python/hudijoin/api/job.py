@@ -59,6 +59,7 @@ class Job:
         options: Raw Flink options.
         refill: With "auto", a table that has missed changes is read again by itself. With
             "manual" it is paused until a submit asks for that.
+        refill_rate: The most rows a second that a refill or a backfill reads from a MySQL server.
     """
 
     def __init__(
@@ -72,10 +73,12 @@ class Job:
         options: Mapping[str, object] | None = None,
         *,
         refill: str = "auto",
+        refill_rate: int | None = None,
     ) -> None:
         if refill not in ("auto", "manual"):
             raise Error(f"refill={refill!r} is unknown.", 'use "auto" or "manual".')
         self._manual_refill = refill == "manual"
+        self._refill_rate = None if refill_rate is None else arguments.refill_rate(refill_rate)
         self.name = arguments.folder_name(name, "job name")
         self._warehouse = None if warehouse is None else folders.folder(warehouse, "warehouse")
         self._database = arguments.folder_name(database, "database")
@@ -323,6 +326,7 @@ class Job:
             options=self._options,
             writes=writes,
             manual_refill=self._manual_refill,
+            refill_rate=self._refill_rate,
         )
 
 

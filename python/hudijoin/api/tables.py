@@ -75,7 +75,8 @@ class _Native:
         timeline = self._table.get_timeline()
         writes = timeline.get_completed_deltacommits(desc=True)
         writes = writes or timeline.get_completed_commits(desc=True)
-        return writes[0].timestamp if writes else None
+        writes = writes[:1] + timeline.get_completed_replacecommits(desc=True)[:1]
+        return max((write.timestamp for write in writes), default=None)
 
     def rows(self) -> pyarrow.Table:
         import pyarrow

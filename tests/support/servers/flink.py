@@ -78,12 +78,14 @@ class Cluster(ExitStack):
     def get(self, page):
         return web.get(f"{self.url}/{page}")
 
+    def jobs(self, status):
+        return [each["id"] for each in self.get("jobs")["jobs"] if each["status"] == status]
+
     def hosts(self, operator):
         """The task managers that run the tasks of an operator, or none unless all are running."""
-        jobs = [each["id"] for each in self.get("jobs")["jobs"] if each["status"] == "RUNNING"]
         tasks = [
             task
-            for job in jobs
+            for job in self.jobs("RUNNING")
             for vertex in self.get(f"jobs/{job}")["vertices"]
             if operator in vertex["name"]
             for task in self.get(f"jobs/{job}/vertices/{vertex['id']}")["subtasks"]

@@ -23,7 +23,8 @@ public final class SourceAlone {
 
   /** The arguments are the job's description and a folder. The request is on standard input. */
   public static void main(String[] arguments) {
-    BenchCluster.report(() -> measure(JobDescription.parse(arguments[0]), Path.of(arguments[1])));
+    BenchCluster.report(
+        () -> measure(Json.parse(arguments[0], JobDescription.class), Path.of(arguments[1])));
   }
 
   private static Object measure(JobDescription job, Path folder) throws Exception {

@@ -12,6 +12,7 @@ import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
 import io.hudijoin.plan.Precedent;
+import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.storage.Location;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The file job.json: what the job's saved state was made by.
@@ -53,7 +55,7 @@ public record Deployment(
    * @param shape all that its saved state depends on
    * @param scans the id of the source of each table that it is made from, by that table's shape
    * @param reads the folders of the Hudi tables among those
-   * @param refilledSince null unless rows that are no newer than this time are still to be swept
+   * @param refilledSince null unless a {@link Refill} is under way
    * @param choices null in the record of a release that stored none
    * @param paused why it is, or null. A paused table has no state but its sink's, and the other
    *     fields say what it was last made from
@@ -80,7 +82,19 @@ public record Deployment(
     }
 
     Table pausedBy(Failure why) {
-      return new Table(generation, shape, scans, List.of(), null, choices, why);
+      return new Table(generation, shape, scans, reads, null, choices, why);
+    }
+
+    Precedent precedent(Precedent.Mode mode, Choices kept) {
+      return new Precedent(mode, generation, kept, scans.values(), reads);
+    }
+
+    /** Once one source reads for it in place of another. */
+    Table moved(String from, String to) {
+      Map<String, String> now = new TreeMap<>();
+      scans.forEach((scan, id) -> now.put(Plan.moved(scan, from, to), id.equals(from) ? to : id));
+      return new Table(
+          generation, Plan.moved(shape, from, to), now, reads, refilledSince, choices, paused);
     }
 
     /** Then the new source may be the wrong one, such as an empty replica or a test's database. */
@@ -142,7 +156,10 @@ public record Deployment(
 
   public Plan plan(Expression.Compiler compiler) {
     Function<Table, Precedent> precedent =
-        table -> new Precedent(table.generation, table.choices, false, table.paused != null);
+        table ->
+            table.precedent(
+                table.paused == null ? Precedent.Mode.AS_DEPLOYED : Precedent.Mode.PAUSED,
+                table.choices);
     return Planner.plan(description, compiler, precedent.compose(tables::get));
   }
 
@@ -187,6 +204,16 @@ public record Deployment(
     return ids;
   }
 
+  /** The ids of a table's sources, and then of those of the job's tables that it reads. */
+  Stream<String> sourcesBehind(String table) {
+    Stream<String> read =
+        description.writes().stream()
+            .filter(write -> tables.get(table).reads.contains(write.path()))
+            .map(JobDescription.Write::name);
+    return Stream.concat(Stream.of(table), read)
+        .flatMap(name -> tables.get(name).scans.values().stream());
+  }
+
   /** How a job describes one of its tables. */
   static JobDescription.Write write(JobDescription description, String table) {
     return description.writes().stream()
@@ -197,6 +224,21 @@ public record Deployment(
 
   void save(Location record) {
     Json.writeSynced(file(record), this);
+  }
+
+  /** The tables of one source go on from another, and its own state is to go. */
+  Deployment merged(String from, String into) {
+    Map<String, Table> moved = new TreeMap<>(tables);
+    moved.replaceAll((name, table) -> table.moved(from, into));
+    Set<String> parts = new TreeSet<>(cleanup.parts);
+    parts.add(from);
+    Cleanup more = new Cleanup(parts, cleanup.tables);
+    return new Deployment(format, id, generation, moved, more, description, history);
+  }
+
+  /** False while a run is bringing the record in line with it. */
+  public boolean hasNoCleanup() {
+    return cleanup.equals(Cleanup.NONE);
   }
 
   Deployment cleaned() {

@@ -8,7 +8,7 @@ import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
 import io.hudijoin.hudi.Commit;
-import io.hudijoin.hudi.SchemaChange;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.Timeline;
@@ -17,10 +17,11 @@ import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
 import io.hudijoin.plan.Precedent;
+import io.hudijoin.plan.Precedent.Mode;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
-import io.hudijoin.row.Schema;
-import io.hudijoin.sink.hudi.UnseenRowDeleter;
+import io.hudijoin.sink.hudi.HudiSink;
+import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.source.SourceHandle.Resumption;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
@@ -47,7 +48,7 @@ import org.slf4j.LoggerFactory;
  * does it. It changes nothing.
  *
  * <p>The tables that one run starts to load are a generation, and share sources with no other. So a
- * source that has saved state can lose tables, and never gains one.
+ * source that has saved state gains tables only by a merge.
  */
 final class JobDiff {
   private static final Logger LOG = LoggerFactory.getLogger(JobDiff.class);
@@ -85,12 +86,11 @@ final class JobDiff {
             : new ColumnOrder(before.description(), goesOn).restore(described);
     choices = before.choices(compiler);
     Function<String, Precedent> deployed =
-        name ->
-            new Precedent(
-                deployed(name).map(Deployment.Table::generation).orElse(0),
-                goesOn.test(name) ? choices.get(name) : null,
-                true,
-                reload.paused().containsKey(name));
+        name -> {
+          Mode mode = reload.paused().containsKey(name) ? Mode.PAUSED : Mode.FOLLOWING;
+          Choices kept = goesOn.test(name) ? choices.get(name) : null;
+          return deployed(name).map(was -> was.precedent(mode, kept)).orElse(Precedent.NONE);
+        };
     Plan asDeployed = Planner.plan(job, compiler, deployed);
     for (Plan.Table table : asDeployed.tables()) {
       verdicts.put(table.name(), judge(table));
@@ -114,7 +114,26 @@ final class JobDiff {
   }
 
   Resumption resumption() {
-    return new Resumption(this::keepsSource, retries);
+    return new Resumption(this::keepsSource, retries, this::forerunner);
+  }
+
+  /** The tables that are to be refilled beside their old rows. */
+  List<Plan.Table> replaced() {
+    return refilled().filter(TableChange::needsReplacement).toList();
+  }
+
+  private Stream<Plan.Table> refilled() {
+    return plan.tables().stream()
+        .filter(table -> verdicts.get(table.name()).action() == Action.REFILL);
+  }
+
+  /** Where the tables that a source refills got its rows from before, if only through a mirror. */
+  private Optional<String> forerunner(String source) {
+    return refilled()
+        .filter(table -> Deployment.Table.of(table, null).scans().containsValue(source))
+        .flatMap(table -> before.sourcesBehind(table.name()))
+        .filter(id -> Plan.withoutGeneration(id).equals(Plan.withoutGeneration(source)))
+        .findFirst();
   }
 
   /** Whether a source goes on from its saved position. */
@@ -129,7 +148,7 @@ final class JobDiff {
     return this;
   }
 
-  /** What job.json is to hold. It notes the time of a refill, so no other run may be writing. */
+  /** What job.json is to hold, once the replacements have begun. No other run may be writing. */
   Deployment next() {
     Map<String, Deployment.Table> tables = new TreeMap<>();
     Set<String> anew = new TreeSet<>();
@@ -174,10 +193,17 @@ final class JobDiff {
   }
 
   private Precedent asJudged(String table, Precedent deployed) {
-    boolean anew = verdicts.get(table).action() == Action.REBUILD;
-    return resumes(table) || deployed.paused()
-        ? deployed
-        : new Precedent(generation, anew ? null : deployed.choices(), true, false);
+    Action action = verdicts.get(table).action();
+    if (action == Action.RESUME || action == Action.PAUSE) {
+      return deployed;
+    }
+    List<String> mirrors =
+        job.writes().stream()
+            .filter(write -> action == Action.REFILL && resumes(write.name()))
+            .map(JobDescription.Write::path)
+            .toList();
+    Choices kept = action == Action.REBUILD ? null : deployed.choices();
+    return new Precedent(Mode.LOADING, generation, kept, List.of(), mirrors);
   }
 
   private TableAction judge(Plan.Table table) throws IOException {
@@ -206,11 +232,7 @@ final class JobDiff {
         .or(() -> reads(table, Action.NEEDS_REBUILD))
         .map(reason -> TableAction.refused(Cause.JOB_CHANGED, reason))
         .or(() -> was.flatMap(any -> breach(table, refills || due(name) != null)))
-        .orElseGet(
-            () ->
-                was.isEmpty()
-                    ? withoutState(table)
-                    : compare(table, was.get(), found.get(), refills));
+        .orElseGet(() -> was.isEmpty() ? withoutState(table) : compare(table, was.get(), refills));
   }
 
   private Optional<String> reads(Plan.Table table, Action action) {
@@ -239,7 +261,7 @@ final class JobDiff {
       }
       return Optional.empty();
     } catch (Refusal refusal) {
-      boolean refillWouldDo = refusal.cause() == Cause.HISTORY_LOST && table.canRefill();
+      boolean refillWouldDo = refusal.cause() == Cause.HISTORY_LOST && TableChange.canRefill(table);
       return Optional.of(TableAction.refused(refusal.cause(), refusal.found(), refillWouldDo));
     }
   }
@@ -264,51 +286,11 @@ final class JobDiff {
         : Action.CREATE.because(null);
   }
 
-  private TableAction compare(
-      Plan.Table table, Deployment.Table was, TableInfo info, boolean refills) {
-    Deployment.Table now = Deployment.Table.of(table, null);
-    Schema old = info.schema();
-    Schema schema = table.input().schema();
-    boolean alike = old.storesAs(schema);
-    Failure due = due(table.name());
-    if (alike && table.hasShape(was.shape()) && !refills && due == null) {
-      return Action.RESUME.because(null);
-    }
-    Choices chosen = choices.get(table.name());
-    SchemaChange change = new SchemaChange(info, schema);
-    boolean fits = change.isReadable() && (chosen == null || table.keepsPairKeys(chosen));
+  private TableAction compare(Plan.Table table, Deployment.Table was, boolean refills) {
     JobDescription.Input deployed = Deployment.write(before.description(), table.name()).input();
     boolean edited = !Deployment.write(job, table.name()).input().equals(deployed);
-    boolean describedAlike = was.scans().equals(now.scans()) && !edited;
-    boolean seesOtherColumns =
-        chosen != null && !chosen.columns().equals(table.choices().columns())
-            || reads(table, Action.REFILL).isPresent();
-    if (fits && refills) {
-      return refill(table, "A refill was asked for.");
-    } else if (fits && due != null && !now.swapsSourceOf(was)) {
-      return refill(table, was.paused() == null ? due.found() : "It was paused, and can go on.");
-    } else if (fits && describedAlike && (!alike || seesOtherColumns)) {
-      return refill(table, change.reason());
-    } else if (fits && edited && !now.swapsSourceOf(was) && table.canRefill()) {
-      return Action.REFILL.because("Its query has changed.");
-    } else if (!edited && now.swapsSourceOf(was) && !before.knowsServersOf(table)) {
-      String found =
-          "Table %s was read from another MySQL server. GTIDs do not show that this one has all"
-              + " that the job has read, so it may be an empty replica.";
-      return TableAction.refused(
-          Cause.SOURCE_REPLACED, found.formatted(table.name()), fits && table.canRefill());
-    }
-    if (describedAlike && chosen != null && !chosen.pairs().containsAll(table.choices().pairs())) {
-      return TableAction.refused(
-          Cause.DEFINITION_CHANGED,
-          "Table %s looks rows up by a unique index that is gone. A row can now have several partners, so the table needs another key."
-              .formatted(table.name()));
-    }
-    return TableAction.refused(
-        describedAlike ? Cause.DEFINITION_CHANGED : Cause.JOB_CHANGED,
-        "The job's saved state does not fit its table %s any more.\n  was: %s\n  now: %s"
-            .formatted(table.name(), alike ? was.shape() : old, alike ? now.shape() : schema),
-        fits && table.canRefill());
+    return new TableChange(table, was, edited, due(table.name()))
+        .verdict(refills, before.knowsServersOf(table));
   }
 
   /** A snapshot that loses one of its tables would wait for that table's chunks for ever. */
@@ -327,7 +309,7 @@ final class JobDiff {
     for (Plan.Table table : resuming) {
       if (broken.contains(table.generation()) && binlogs(table).findAny().isPresent()) {
         String reason = "Its unfinished snapshot was shared with a table that leaves.";
-        verdicts.put(table.name(), refill(table, reason));
+        verdicts.put(table.name(), Action.REFILL.because(reason));
       }
     }
   }
@@ -343,20 +325,14 @@ final class JobDiff {
     return store.read(source).position() == ProgressEntry.IN_SNAPSHOT;
   }
 
-  /** A topic may no longer hold all the rows that it gave. */
-  private static TableAction refill(Plan.Table table, String reason) {
-    return table.canRefill()
-        ? Action.REFILL.because(reason)
-        : TableAction.refused(
-            Cause.JOB_CHANGED,
-            "Table %s must be loaded again, and reads a topic. %s".formatted(table.name(), reason));
-  }
-
   private String refilledSince(Plan.Table table) {
     return switch (verdicts.get(table.name()).action()) {
-      case REFILL -> new Timeline(table.forWriting()).latestTime();
+      case REFILL ->
+          Replacement.isUnderWay(table.write().path())
+              ? table.forWriting().info().since()
+              : new Timeline(table.forWriting()).latestTime();
       case RESUME ->
-          UnseenRowDeleter.isDone(store, table.name())
+          Refill.isDone(store, table.name())
               ? null
               : before.tables().get(table.name()).refilledSince();
       default -> null;
@@ -370,14 +346,24 @@ final class JobDiff {
         parts.removeAll(before.tables().get(name).scans().values());
       } else {
         Collections.addAll(parts, "join:" + name, "select:" + name, Node.Paused.id(name));
-        Collections.addAll(parts, UnseenRowDeleter.id(name), ProgressStore.asOf(name));
+        Collections.addAll(parts, Refill.id(name), ProgressStore.asOf(name));
       }
       if (!verdicts.get(name).action().keepsRows()) {
         parts.add(ProgressStore.table(name));
       }
     }
+    replaced().forEach(table -> parts.add(HudiSink.partitioner(table.name())));
     parts.addAll(before.cleanup().parts());
     return parts;
+  }
+
+  /** Whether every table goes on as it was, running or paused. */
+  boolean changesNothing() {
+    return verdicts.keySet().stream()
+        .allMatch(
+            name ->
+                resumes(name)
+                    || reload.paused().containsKey(name) && before.paused().containsKey(name));
   }
 
   boolean resumes(String table) {

@@ -5,8 +5,12 @@ import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.ReaderMarks;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.sink.hudi.Refill;
+import io.hudijoin.source.Merge;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
@@ -28,15 +32,20 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The folder from which a job resumes: its identity, its saved state and its progress. */
 public final class JobRecord implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(JobRecord.class);
+  private static final String EXAMINED = "examined";
+
   private final Location folder;
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
   private Deployment deployment;
   private Plan plan;
   private Sources sources;
-  private JobLock lock;
+  private Lease lease;
   private Path scratch;
 
   /**
@@ -92,15 +101,16 @@ public final class JobRecord implements AutoCloseable {
     // Once before anything is written, and again under the locks, where the answer holds.
     JobDiff first = new JobDiff(job, launch.reload()).requireAllowed();
     UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(first, secrets);
-    lock = JobLock.acquire(folder, onCluster, "Job " + job.name() + " is running already");
+    JobLock lock = JobLock.acquire(folder, onCluster, "Job " + job.name() + " is running already");
     held.push(lock);
+    lease = lock.lease().orElse(null);
     for (Plan.Table table : first.plan.tables()) {
       held.push(Tables.lock(table, folder));
     }
     if (!onCluster) {
-      lease().ifPresent(lease -> held.push(Fence.raise(lease.term(), written(job))));
+      lease().ifPresent(own -> held.push(Fence.raise(own.term(), written(job))));
     }
-    JobDiff diff = new JobDiff(job, launch.reload()).requireAllowed();
+    JobDiff diff = merged(job, launch.reload(), secrets);
     held.push(() -> sources.close());
     settle(diff, secrets);
     ControlFiles ofTheLastRun = new ControlFiles(folder);
@@ -109,6 +119,7 @@ public final class JobRecord implements AutoCloseable {
     scratch = folder.resolve("scratch").scratch();
     prepare(diff);
     zeroDates.post();
+    noteExamined(definitions());
     held.push(() -> sources.stopped());
   }
 
@@ -116,15 +127,59 @@ public final class JobRecord implements AutoCloseable {
    * Brings the record in line again, for a run whose Flink job has ended. It writes the same
    * tables.
    */
-  public void redeploy(JobDescription job, Reload reload, Map<String, String> secrets)
+  public void redeploy(
+      JobDescription job, Reload reload, Map<String, String> secrets, boolean mayMerge)
       throws IOException {
-    JobDiff diff = new JobDiff(job, reload).requireAllowed();
+    JobDiff diff =
+        mayMerge ? merged(job, reload, secrets) : new JobDiff(job, reload).requireAllowed();
     UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(diff, secrets);
     sources.stopped();
     sources.close();
     settle(diff, secrets);
     prepare(diff);
     zeroDates.post();
+  }
+
+  /** If nothing else changes, and some sources were saved close enough, one goes on for all. */
+  private JobDiff merged(JobDescription job, Reload reload, Map<String, String> secrets)
+      throws IOException {
+    JobDiff diff = new JobDiff(job, reload).requireAllowed();
+    try (Sources saved = new Sources(diff.plan, secrets)) {
+      List<Merge> merges = diff.changesNothing() ? saved.merges() : List.of();
+      Merge merge = merges.stream().filter(Merge::isAligned).findFirst().orElse(null);
+      if (merge == null) {
+        return diff;
+      }
+      LOG.info("Source {} takes over the tables of {}", merge.into(), merge.from());
+      merge.handOver();
+      Deployment fewer = diff.before;
+      for (String source : merge.from()) {
+        fewer = fewer.merged(source, merge.into());
+      }
+      fewer.save(folder);
+    }
+    return new JobDiff(job, reload).requireAllowed();
+  }
+
+  /** By source, how many changes to its tables' definitions it has gone on after, if any. */
+  public Map<String, Long> definitions() {
+    Map<String, Long> counts = new HashMap<>();
+    for (String source : plan.servers().keySet()) {
+      counts.put(source, store().read(source).count(ProgressEntry.DEFINITIONS));
+    }
+    counts.values().removeIf(count -> count == 0);
+    return counts;
+  }
+
+  /** Notes that a preflight has come after so many of the {@link #definitions}. */
+  public void noteExamined(Map<String, Long> definitions) {
+    store().post(EXAMINED, new ProgressEntry(0, 0, definitions));
+  }
+
+  public boolean isExamined() {
+    Map<String, Long> passed = definitions();
+    return passed.isEmpty()
+        || store().read(EXAMINED).counts().entrySet().containsAll(passed.entrySet());
   }
 
   private void settle(JobDiff diff, Map<String, String> secrets) {
@@ -147,9 +202,22 @@ public final class JobRecord implements AutoCloseable {
     return record;
   }
 
+  /** The same, for a run that has been handed the lease, and so may deploy the job again. */
+  public JobRecord under(Lease handed) {
+    lease = handed;
+    return this;
+  }
+
   /** The cleanup is noted first and every step can be repeated, so a kill may come anywhere. */
   private void prepare(JobDiff diff) throws IOException {
     plan = diff.plan;
+    for (Plan.Table table : diff.replaced()) {
+      Replacement.begin(table.write().path(), table.input().schema());
+    }
+    if (diff.keepsState()) {
+      // From the next line on, a new source counts as one that resumes.
+      sources.all().forEach(SourceHandle::save);
+    }
     deployment = diff.next();
     deployment.save(folder);
     Deployment.Cleanup cleanup = deployment.cleanup();
@@ -188,6 +256,7 @@ public final class JobRecord implements AutoCloseable {
     for (Deployment.Table was : before.tables().values()) {
       for (String path : was.reads()) {
         if (deployment.tables().values().stream()
+            .filter(now -> now.paused() == null)
             .noneMatch(now -> now.generation() == was.generation() && now.reads().contains(path))) {
           ReaderMarks.release(path, Plan.inGeneration(id(), was.generation()));
         }
@@ -205,7 +274,7 @@ public final class JobRecord implements AutoCloseable {
   }
 
   public Optional<Lease> lease() {
-    return lock.lease();
+    return Optional.ofNullable(lease);
   }
 
   public Deployment deployment() {
@@ -224,7 +293,7 @@ public final class JobRecord implements AutoCloseable {
     return deployment.id();
   }
 
-  /** For each table with a refill under way, the latest time on its timeline before that. */
+  /** For each table with a refill under way, its {@link Refill#since}. */
   public Map<String, String> refills() {
     Map<String, String> refills = new HashMap<>();
     deployment.tables().forEach((name, table) -> refills.put(name, table.refilledSince()));

@@ -126,6 +126,12 @@ public final class Preflight {
         || !running.plan().notices().containsAll(notices);
   }
 
+  /** Whether it has met a refusal that another try would meet too. */
+  public boolean isRefusedForGood() {
+    return !result().ok()
+        && findings.refusals().stream().noneMatch(each -> each.cause() == Cause.UNREACHABLE);
+  }
+
   /** What keeps tables from running, each table's action by itself. */
   List<Refusal> refusals() {
     return refusals;

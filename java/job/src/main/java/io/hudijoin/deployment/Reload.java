@@ -42,6 +42,6 @@ public record Reload(
   }
 
   boolean refills(Plan.Table table) {
-    return refill.contains(table.name()) || refillAll && table.canRefill();
+    return refill.contains(table.name()) || refillAll && table.canReadAgain();
   }
 }

@@ -31,6 +31,9 @@ public record SavedStates(Location record) {
    */
   public static final String CONTROL_UID = "keeper";
 
+  /** Saved state is laid out by this number. */
+  public static final int KEY_GROUPS = 720;
+
   /** Flink gives a state this file, by a rename, when it is complete. */
   private static final String METADATA = "_metadata";
 
@@ -95,8 +98,9 @@ public record SavedStates(Location record) {
     List<OperatorState> kept =
         all.getOperatorStates().stream()
             .filter(state -> state.getOperatorUid().filter(uids).isEmpty())
+            .map(SavedStates::chainable)
             .toList();
-    if (kept.size() < all.getOperatorStates().size()) {
+    if (!kept.equals(List.copyOf(all.getOperatorStates()))) {
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
       Checkpoints.storeCheckpointMetadata(
           new CheckpointMetadata(
@@ -104,6 +108,22 @@ public record SavedStates(Location record) {
           bytes);
       folder.resolve(METADATA).write(bytes.toByteArray(), true);
     }
+  }
+
+  /**
+   * Format 1 gave a committer and a finisher one key group. They have no keyed state, and can share
+   * a task only with operators that have as many groups as they do.
+   */
+  private static OperatorState chainable(OperatorState state) {
+    String uid = state.getOperatorUid().orElse("");
+    if (state.getMaxParallelism() > 1 || !uid.matches("(?s)write:.*:(committer|finisher)")) {
+      return state;
+    }
+    OperatorState wider =
+        new OperatorState(
+            state.getOperatorName().orElse(null), uid, state.getOperatorID(), 1, KEY_GROUPS);
+    state.getSubtaskStates().forEach(wider::putState);
+    return wider;
   }
 
   /** Returns the newest complete state, and deletes what a kill kept Flink from deleting. */

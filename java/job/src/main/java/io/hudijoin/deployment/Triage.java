@@ -1,8 +1,9 @@
 package io.hudijoin.deployment;
 
+import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription.FromHudi;
-import io.hudijoin.description.JobDescription.FromMySql;
+import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
@@ -55,10 +56,25 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
 
   private static final Duration REFILLS_WITHIN = Duration.ofMinutes(10);
 
+  /**
+   * A job that looks after itself. Its options and its cluster were checked when it was submitted.
+   */
+  public static Triage unattended(JobDefinition definition, Map<String, String> secrets) {
+    Credentials credentials = new Credentials(secrets, Map.of());
+    return new Triage(
+        definition,
+        reload -> new Preflight(definition, credentials, reload).examine(any -> {}, any -> {}));
+  }
+
   /** Whether a job that has met a refusal can go on with a new plan. */
   public boolean cures(Refusal met, Deployment deployed) {
+    List<String> tables = concerned(met);
+    Predicate<String> goesOn =
+        table -> mayPause(table) || met.cause() != Cause.BAD_ROW && mayRefill(table, deployed);
     return met.cause() == Cause.FAILOVER
-        || CURABLE.contains(met.cause()) && !deployed.paused().keySet().containsAll(concerned(met));
+        || CURABLE.contains(met.cause())
+            && !deployed.paused().keySet().containsAll(tables)
+            && tables.stream().allMatch(goesOn);
   }
 
   /**
@@ -101,7 +117,9 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
         for (String table : concerned(refusal)) {
           if (lost && mayRefill(table, before)) {
             due.putIfAbsent(table, Failure.of(refusal));
-          } else if ((lost || PAUSING.contains(refusal.cause())) && pausable.contains(table)) {
+          } else if ((lost || PAUSING.contains(refusal.cause()))
+              && pausable.contains(table)
+              && mayPause(table)) {
             paused.putIfAbsent(table, Failure.of(refusal));
           }
         }
@@ -123,20 +141,28 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
         && before.history().stream().filter(recent).count() < MOST_REFILLS;
   }
 
+  /** A pause drops a table's state, which may be all that is left of a topic's older records. */
+  private boolean mayPause(String table) {
+    return definition.job().canReadAgain(Deployment.write(definition.job(), table));
+  }
+
   /**
-   * The written tables that a refusal is about. None if one reads a topic, and so must keep its
-   * state.
+   * The written tables that a refusal is about. None if it is about a topic, which nothing cures.
    */
   private List<String> concerned(Refusal refusal) {
-    List<Write> writes =
-        definition.job().writes().stream()
-            .filter(write -> refusal.tables().stream().anyMatch(name -> concerns(name, write)))
-            .toList();
-    return writes.stream()
+    List<Write> writes = definition.job().writes();
+    boolean ofTopic =
+        writes.stream()
             .flatMap(write -> write.input().leaves())
-            .allMatch(leaf -> leaf instanceof FromMySql || leaf instanceof FromHudi)
-        ? writes.stream().map(Write::name).toList()
-        : List.of();
+            .anyMatch(
+                leaf ->
+                    leaf instanceof FromKafka from
+                        && refusal.tables().equals(List.of(from.topic())));
+    return writes.stream()
+        .filter(
+            write -> !ofTopic && refusal.tables().stream().anyMatch(name -> concerns(name, write)))
+        .map(Write::name)
+        .toList();
   }
 
   private boolean concerns(String name, Write write) {

@@ -1,17 +1,19 @@
 package io.hudijoin.description;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.description.JobDescription.Access;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.Write;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * A job as its author wrote it, with nothing looked up yet and no secret. Asking MySQL turns it
- * into a whole {@link JobDescription}.
+ * into a whole {@link JobDescription}. A bundle holds it.
  *
  * @param job has no servers and no estimates. Its MySQL inputs name a login's id as their server
  * @param manualRefill whether a table that must be read again waits for its author
@@ -21,6 +23,30 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean
     JobDefinition definition = Json.parse(json, JobDefinition.class);
     definition.job.requireKnownVersion();
     return definition;
+  }
+
+  /** For another machine: each login has the certificates that were found, and names no file. */
+  public JobDefinition portable(JobDescription found) {
+    List<MySqlLogin> settled = new ArrayList<>();
+    for (MySqlLogin login : logins) {
+      Access access =
+          found.servers().stream()
+              .filter(each -> each.id().equals(login.id))
+              .findAny()
+              .orElseThrow()
+              .access();
+      settled.add(
+          new MySqlLogin(
+              login.id,
+              login.host,
+              login.port,
+              login.user,
+              login.tls,
+              null,
+              access.authorities(),
+              login.tables));
+    }
+    return new JobDefinition(job, settled, manualRefill);
   }
 
   /** The MySQL tables that a write is made from. */
@@ -51,7 +77,8 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean
    *
    * @param id names its password among the {@link Credentials}, and its source in saved state
    * @param tls a mode of MySQL's clients, which may still be "preferred"
-   * @param tlsCa the path of a PEM file with the authorities to trust, or null for the system's
+   * @param tlsCa the path of a PEM file with the authorities to trust, or null
+   * @param authorities the same as text. With neither, the system's are trusted
    */
   public record MySqlLogin(
       String id,
@@ -60,12 +87,13 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean
       String user,
       String tls,
       String tlsCa,
+      String authorities,
       List<MySqlTable> tables) {
     private MySqlLogin keeping(List<MySqlTable> needed) {
       // By identity, since two servers can have tables of one name.
       List<MySqlTable> kept =
           tables.stream().filter(each -> needed.stream().anyMatch(it -> it == each)).toList();
-      return new MySqlLogin(id, host, port, user, tls, tlsCa, kept);
+      return new MySqlLogin(id, host, port, user, tls, tlsCa, authorities, kept);
     }
   }
 

@@ -1,23 +1,26 @@
 package io.hudijoin.description;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import java.io.Serializable;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * A job as its author described it, with the columns that were found in MySQL. It is stored in the
- * job's record and in a bundle, and holds no secret: passwords travel beside it, by server id.
+ * job's record, and holds no secret: passwords travel beside it, by server id.
  *
  * @param state the folder of the job's record
  * @param options Flink options
  * @param estimatedRows MySQL's guess for each table, as "server id/database.table"
+ * @param refillRate the most rows a second that a refill or a backfill reads from a server, or null
  */
 public record JobDescription(
     int version,
@@ -28,27 +31,56 @@ public record JobDescription(
     Map<String, String> options,
     List<Server> servers,
     List<Write> writes,
-    Map<String, Long> estimatedRows) {
-
+    Map<String, Long> estimatedRows,
+    @JsonInclude(JsonInclude.Include.NON_NULL) Integer refillRate) {
   private static final int VERSION = 1;
 
-  public static JobDescription parse(String json) {
-    return Json.parse(json, JobDescription.class).requireKnownVersion();
-  }
-
-  JobDescription requireKnownVersion() {
+  void requireKnownVersion() {
     if (version != VERSION) {
       throw Cause.LATER_FORMAT.refusal(
           "The job description has version " + version + ", and this jar reads " + VERSION + ".",
           "install hudijoin again, so that its Python package and its jar match.");
     }
-    return this;
   }
 
   /** The same job, on these servers. */
   public JobDescription with(List<Server> found, Map<String, Long> rows) {
     return new JobDescription(
-        version, name, state, commitEveryMillis, parallelism, options, found, writes, rows);
+        version,
+        name,
+        state,
+        commitEveryMillis,
+        parallelism,
+        options,
+        found,
+        writes,
+        rows,
+        refillRate);
+  }
+
+  /**
+   * The table that holds a topic as it is, and so keeps what Kafka deletes, unless it is the
+   * reader.
+   */
+  public Optional<Write> mirrorOf(Input topic, Write reader) {
+    return writes.stream()
+        .filter(write -> write.input().equals(topic) && write.declared() == null)
+        .filter(write -> !reader.input().equals(topic))
+        .min(Comparator.comparing(Write::name));
+  }
+
+  /**
+   * Whether all rows that a table is made from are kept elsewhere too, for as long as they exist.
+   */
+  public boolean canReadAgain(Write write) {
+    return write
+        .input()
+        .leaves()
+        .allMatch(
+            leaf ->
+                leaf instanceof FromKafka
+                    ? mirrorOf(leaf, write).isPresent()
+                    : !(leaf instanceof RejectedRecords));
   }
 
   /** {@code table} is qualified by its database. */

@@ -4,14 +4,12 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.flink.runtime.throwable.ThrowableAnnotation;
-import org.apache.flink.runtime.throwable.ThrowableType;
 
 /**
  * A foreseen fault, as data: its cause, what was found, the fix, and the tables concerned. The
- * message is shown as it is. Flink does not restart a job that meets one.
+ * message is shown as it is. A job that meets one is not restarted as it is: it gets another plan,
+ * or ends.
  */
-@ThrowableAnnotation(ThrowableType.NonRecoverableError)
 public final class Refusal extends RuntimeException {
   /** The fix when the saved state cannot be continued. */
   public static final String START_OVER =
@@ -20,7 +18,7 @@ public final class Refusal extends RuntimeException {
   /** The fix when all that a server feeds may have missed changes. */
   public static final String REFILL_ALL =
       "write the tables again in place with `submit JOB --refill`. One that also reads a topic"
-          + " needs `--rebuild TABLE`.";
+          + " needs `--refill TABLE`.";
 
   private final Cause cause;
   private final String found;
@@ -48,7 +46,7 @@ public final class Refusal extends RuntimeException {
     return reload(List.of(), tables);
   }
 
-  /** The fix when some tables have missed changes, and their columns and keys still hold. */
+  /** The fix when some tables have missed changes. */
   public static String refill(Collection<String> tables) {
     return reload(tables, List.of());
   }

@@ -2,7 +2,6 @@ package io.hudijoin.gateway;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.Launch;
-import io.hudijoin.deployment.MetastoreDdl;
 import io.hudijoin.deployment.PlanSummary;
 import io.hudijoin.deployment.Preflight;
 import io.hudijoin.deployment.Reload;
@@ -87,13 +86,24 @@ public record Gateway(String log) {
     return Json.print(MetastoreDdl.statements(JobDefinition.parse(definition).job()));
   }
 
-  /** Checks the job, and gives the text of its job.json and the {@link ClusterNeeds}. */
+  /**
+   * Checks the job, and gives the text of its job.json, its description, and the {@link
+   * ClusterNeeds}.
+   */
   public String bundle(String definition, String credentials, String jars) {
     JobDescription job =
         triage(definition, credentials, EMBEDDED).preflight().apply(Reload.NONE).admit();
     ClusterNeeds needs = ClusterNeeds.of(job, List.of(Json.parse(jars, String[].class)));
     return Json.print(
-        Map.of("job", Json.print(job), "jars", needs.jars(), "notices", needs.notices()));
+        Map.of(
+            "job",
+            Json.print(JobDefinition.parse(definition).portable(job)),
+            "found",
+            Json.print(job),
+            "jars",
+            needs.jars(),
+            "notices",
+            needs.notices()));
   }
 
   /** Checks the job, and starts it in this process or on a cluster. */
@@ -161,8 +171,10 @@ public record Gateway(String log) {
     Launch settled = new Launch(preflight.reload(), launch.metrics(), launch.cluster());
     Run run =
         launch.onCluster()
-            ? ClusterRun.submit(job, secrets(credentials), settled, stallMillis)
-            : EmbeddedRun.start(job, secrets(credentials), settled, triage, stallMillis, log);
+            ? ClusterRun.submit(
+                job, secrets(credentials), settled, triage.definition(), stallMillis)
+            : EmbeddedRun.start(
+                job, secrets(credentials), settled, triage.definition(), stallMillis, log);
     return new Submitted(
         run, preflight.result().warnings().stream().map(Object::toString).toList());
   }

@@ -36,4 +36,9 @@ public record Commit(long sequence, String instant, long checkpoint) implements 
     String fix = "put the newer " + older + " back, or " + Refusal.rebuild(List.of(table));
     return Cause.STORAGE.refusal(found, fix).about(table);
   }
+
+  /** Whether a table that ends at this commit still lacks the file groups of those details. */
+  public boolean precedes(TableInfo table) {
+    return table.since() != null && instant.compareTo(table.since()) < 0;
+  }
 }

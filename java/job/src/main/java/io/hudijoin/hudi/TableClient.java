@@ -17,6 +17,7 @@ import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.HoodieTableVersion;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.JsonUtils;
@@ -101,8 +102,15 @@ public final class TableClient {
 
   /** The completed writes among some instants. A compaction is none. */
   public HoodieTimeline writes(HoodieTimeline instants) {
-    return instants.filter(
-        each -> each.isCompleted() && each.getAction().equals(meta.getCommitActionType()));
+    return instants.filter(each -> each.isCompleted() && isWrite(each));
+  }
+
+  boolean isWrite(HoodieInstant instant) {
+    return instant.getAction().equals(meta.getCommitActionType()) || replaces(instant);
+  }
+
+  public static boolean replaces(HoodieInstant instant) {
+    return instant.getAction().equals(HoodieTimeline.REPLACE_COMMIT_ACTION);
   }
 
   public List<String> partitions() {

@@ -25,11 +25,12 @@ public final class TableCreator {
   public static void create(String path, TableInfo info) throws IOException {
     Location properties = properties(path);
     if (isWhole(path)) {
-      TableInfo stored = FloatDigits.settled(path, TableInfo.find(path).orElseThrow());
+      Replacement.settle(path);
+      TableInfo stored = FloatDigits.settled(path, TableInfo.planned(path));
       if (!stored.schema().storesAs(info.schema())) {
-        replaceSchema(properties, AvroRows.schema(info.schema()).toString());
+        describe(path, stored.with(info.schema()));
       }
-      new SchemaChange(stored, info.schema()).applied().save(path);
+      stored.with(info.schema()).save(path);
       return;
     }
     FloatDigits.settled(path, info).save(path);
@@ -89,14 +90,18 @@ public final class TableCreator {
   }
 
   /**
-   * Readers take the columns from here until a commit has them. Hudi's own update deletes the file
-   * for a moment, which would pass for a table that is half made.
+   * Gives a whole table other columns or another key. Readers take the columns from here until a
+   * commit has them. Hudi's own update deletes the file for a moment, which would pass for a table
+   * that is half made.
    */
-  private static void replaceSchema(Location properties, String schema) throws IOException {
+  static void describe(String path, TableInfo info) throws IOException {
     Properties all = new Properties();
-    all.load(new ByteArrayInputStream(properties.read().orElseThrow()));
-    all.setProperty(HoodieTableConfig.CREATE_SCHEMA.key(), schema);
-    store(all, properties);
+    all.load(new ByteArrayInputStream(properties(path).read().orElseThrow()));
+    all.put(HoodieTableConfig.CREATE_SCHEMA.key(), AvroRows.schema(info.schema()).toString());
+    all.put(HoodieTableConfig.RECORDKEY_FIELDS.key(), String.join(",", info.schema().key()));
+    all.put(HoodieTableConfig.KEY_GENERATOR_TYPE.key(), keyGenerator(info).name());
+    store(all, properties(path));
+    writeCatalogEntry(path, info);
   }
 
   private static HoodieTableType type(TableInfo info) {

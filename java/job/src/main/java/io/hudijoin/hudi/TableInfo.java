@@ -6,12 +6,11 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.read.ExternalTable;
 import io.hudijoin.hudi.rows.FloatDigits;
-import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import io.hudijoin.storage.Location;
 import java.io.Serializable;
-import java.util.List;
 import java.util.Optional;
+import org.apache.hudi.index.bucket.BucketIdentifier;
 
 /**
  * What hudijoin stores with a table when it creates it, and Hudi has no place for.
@@ -19,7 +18,7 @@ import java.util.Optional;
  * @param id tells this table from an earlier one in the same folder
  * @param ownerId the only job that may write it; null if another tool does
  * @param floatDigits null unless the key has a FLOAT or DOUBLE, and in a table that has yet to say
- * @param dropped the columns that it has lost, which its older files still hold
+ * @param since the instant of the {@link Replacement} that began its file groups, or null
  */
 public record TableInfo(
     int format,
@@ -32,17 +31,24 @@ public record TableInfo(
     Schema schema,
     TableLayout layout,
     @JsonInclude(JsonInclude.Include.NON_NULL) FloatDigits floatDigits,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Column> dropped)
+    @JsonInclude(JsonInclude.Include.NON_NULL) String since)
     implements Serializable {
   public static final int FORMAT = 1;
 
-  public TableInfo {
-    dropped = dropped == null ? List.of() : dropped;
+  /** The table as it is read now. Empty if hudijoin has made none there. */
+  public static Optional<TableInfo> find(String table) {
+    return read(nextFile(table), table)
+        .filter(next -> Replacement.isComplete(table, next))
+        .or(() -> read(file(table), table));
   }
 
-  /** Empty if hudijoin has made no table there. */
-  public static Optional<TableInfo> find(String table) {
-    Optional<TableInfo> info = Json.read(file(table), TableInfo.class);
+  /** The table as it is written, which differs while a {@link Replacement} is being loaded. */
+  public static TableInfo planned(String table) {
+    return read(nextFile(table), table).or(() -> read(file(table), table)).orElseThrow();
+  }
+
+  private static Optional<TableInfo> read(Location file, String table) {
+    Optional<TableInfo> info = Json.read(file, TableInfo.class);
     if (info.isPresent() && info.get().format > FORMAT) {
       throw Refusal.laterFormat("The table " + table).about(table);
     }
@@ -64,15 +70,29 @@ public record TableInfo(
   }
 
   public TableInfo with(Schema newSchema) {
-    return Json.with(this, "schema", newSchema);
+    return with(newSchema, floatDigits, since);
   }
 
   public TableInfo with(FloatDigits digits) {
-    return Json.with(this, "floatDigits", digits);
+    return with(schema, digits, since);
   }
 
+  TableInfo with(Schema columns, FloatDigits digits, String begun) {
+    return new TableInfo(
+        format, id, ownerId, ownerName, database, name, buckets, columns, layout, digits, begun);
+  }
+
+  /** It depends on no write, so no crash can give a bucket a second one. */
+  public String fileId(int bucket) {
+    return since == null
+        ? BucketIdentifier.newBucketFileIdForNBCC(bucket)
+        : BucketIdentifier.bucketIdStr(bucket)
+            + since.replaceFirst("(.)(.{4})(.*)", "-0000-000$1-$2-$3-0");
+  }
+
+  /** Takes the place of what {@link #planned} gives. */
   public void save(String table) {
-    Json.writeSynced(file(table), this);
+    Json.writeSynced(nextFile(table).exists() ? nextFile(table) : file(table), this);
   }
 
   /** The folder of all that hudijoin keeps with a table. */
@@ -82,5 +102,9 @@ public record TableInfo(
 
   static Location file(String table) {
     return folder(table).resolve("table.json");
+  }
+
+  static Location nextFile(String table) {
+    return folder(table).resolve("next.json");
   }
 }

@@ -17,9 +17,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieDeltaWriteStat;
 import org.apache.hudi.common.model.HoodieWriteStat;
@@ -35,13 +37,14 @@ public final class Timeline {
   /** Later than any instant. */
   public static final String END = "99991231235959999";
 
+  /** A replace commit has the columns of the record key under this name. */
+  public static final String KEY = "hudijoin.key";
+
   private static final String SEQUENCE = "hudijoin.sequence";
   private static final String CHECKPOINT = "hudijoin.checkpoint";
+  private static final String REPLACE = HoodieTimeline.REPLACE_COMMIT_ACTION;
   private static final Set<String> FOREIGN =
-      Set.of(
-          HoodieTimeline.REPLACE_COMMIT_ACTION,
-          HoodieTimeline.CLUSTERING_ACTION,
-          HoodieTimeline.RESTORE_ACTION);
+      Set.of(REPLACE, HoodieTimeline.CLUSTERING_ACTION, HoodieTimeline.RESTORE_ACTION);
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS").withZone(ZoneOffset.UTC);
 
@@ -83,12 +86,12 @@ public final class Timeline {
         return;
       }
     }
-    TableInfo table = connection.spec().info();
-    throw table.refusal(
-        Cause.ENVIRONMENT,
-        "Table %s was last written at %s, but this machine's clock says %s (UTC)."
-            .formatted(table.name(), latest, time(now)),
-        "set the clock right and submit again. If it is right, " + Refusal.START_OVER);
+    throw table()
+        .refusal(
+            Cause.ENVIRONMENT,
+            "Table %s was last written at %s, but this machine's clock says %s (UTC)."
+                .formatted(table().name(), latest, time(now)),
+            "set the clock right and submit again. If it is right, " + Refusal.START_OVER);
   }
 
   /** The latest time at which anything was requested or completed, or "" if nothing was. */
@@ -104,9 +107,14 @@ public final class Timeline {
 
   /** Must come before the first file of the instant, so that readers pass over its files. */
   public void open(String instant) {
+    HoodieActiveTimeline timeline = connection.meta().getActiveTimeline();
+    if (instant.equals(table().since())) {
+      timeline.transitionReplaceRequestedToInflight(
+          timeline.createRequestedCommitWithReplaceMetadata(instant, REPLACE), Option.empty());
+      return;
+    }
     HoodieInstant requested =
         connection.meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant);
-    HoodieActiveTimeline timeline = connection.meta().getActiveTimeline();
     timeline.createNewInstant(requested);
     timeline.transitionRequestedToInflight(requested, Option.empty());
   }
@@ -119,15 +127,25 @@ public final class Timeline {
   /** As {@link #last()}, but spares reading the commit if it is the one that the caller knows. */
   public Commit last(Commit known) {
     HoodieActiveTimeline all = connection.reload();
-    Option<HoodieInstant> replaced = all.getTimelineOfActions(FOREIGN).firstInstant();
-    if (replaced.isPresent()) {
-      throw foreign(connection.spec().info(), replaced.get());
+    Option<HoodieInstant> replaced = all.getTimelineOfActions(FOREIGN).lastInstant();
+    if (replaced.isPresent()
+        && !isBegunBy(replaced.get(), table())
+        && !isBegunBy(replaced.get(), TableInfo.planned(connection.spec().path()))) {
+      throw foreign(table(), replaced.get());
     }
     HoodieTimeline writes = connection.writes(all);
     return writes
         .lastInstant()
         .map(last -> last.requestedTime().equals(known.instant()) ? known : commit(writes, last))
         .orElse(Commit.NONE);
+  }
+
+  private static boolean isBegunBy(HoodieInstant instant, TableInfo table) {
+    return table.since() != null && instant.requestedTime().compareTo(table.since()) <= 0;
+  }
+
+  private TableInfo table() {
+    return connection.spec().info();
   }
 
   /** The oldest write that has not been archived, or {@link Commit#NONE}. */
@@ -155,7 +173,7 @@ public final class Timeline {
   public List<String> pending() {
     return connection
         .reload()
-        .getTimelineOfActions(Set.of(action))
+        .filter(connection::isWrite)
         .filterInflightsAndRequested()
         .getInstantsAsStream()
         .map(HoodieInstant::requestedTime)
@@ -169,9 +187,26 @@ public final class Timeline {
     extra.put(SEQUENCE, Long.toString(commit.sequence()));
     extra.put(CHECKPOINT, Long.toString(commit.checkpoint()));
     try (HoodieJavaWriteClient<Object> client = connection.client()) {
-      client.setOperationType(WriteOperationType.UPSERT);
-      client.commitStats(commit.instant(), files(stats), Option.of(extra), action);
+      if (commit.instant().equals(table().since())) {
+        extra.put(KEY, String.join(",", table().schema().key()));
+        client.setOperationType(WriteOperationType.INSERT_OVERWRITE_TABLE);
+        client.commitStats(
+            commit.instant(), files(stats), Option.of(extra), REPLACE, groups(), Option.empty());
+      } else {
+        client.setOperationType(WriteOperationType.UPSERT);
+        client.commitStats(commit.instant(), files(stats), Option.of(extra), action);
+      }
     }
+  }
+
+  /** By partition, the ids of the file groups that readers see now. */
+  private Map<String, List<String>> groups() {
+    connection.reload();
+    return connection.latestSlices().stream()
+        .collect(
+            Collectors.groupingBy(
+                FileSlice::getPartitionPath,
+                Collectors.mapping(FileSlice::getFileId, Collectors.toList())));
   }
 
   /** Deletes the instant and its files. */
@@ -197,7 +232,7 @@ public final class Timeline {
 
   /** A base file takes the place of its group's earlier ones, which the commit then deletes. */
   private List<HoodieWriteStat> files(List<String> stats) {
-    if (!connection.spec().info().layout().copyOnWrite()) {
+    if (!table().layout().copyOnWrite()) {
       return TableClient.parseStats(stats, HoodieDeltaWriteStat.class);
     }
     Map<List<String>, HoodieWriteStat> last = new LinkedHashMap<>();
@@ -223,7 +258,7 @@ public final class Timeline {
   }
 
   private Commit commit(HoodieTimeline writes, HoodieInstant instant) {
-    return commit(connection.spec().info(), instant, metadata(writes, instant));
+    return commit(table(), instant, metadata(writes, instant));
   }
 
   public static Commit commit(

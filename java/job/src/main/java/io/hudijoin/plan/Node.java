@@ -184,6 +184,11 @@ public sealed interface Node {
     public Input origin() {
       return new RejectedRecords(name);
     }
+
+    @Override
+    public boolean canReadAgain() {
+      return false;
+    }
   }
 
   /**
@@ -193,7 +198,9 @@ public sealed interface Node {
    */
   record HudiScan(String source, String path, String writer, Schema schema) implements Scan {
     public TableSpec forReading() {
-      return TableSpec.forReading(path, TableInfo.findAny(path).orElseThrow().with(schema));
+      TableInfo info =
+          writer == null ? TableInfo.findAny(path).orElseThrow() : TableInfo.planned(path);
+      return TableSpec.forReading(path, info.with(schema));
     }
 
     @Override

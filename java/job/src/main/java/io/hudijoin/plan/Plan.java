@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /**
  * A job with every column and key resolved.
@@ -22,7 +21,9 @@ public record Plan(
     List<Table> tables,
     Map<String, JobDescription.Server> servers,
     List<String> notices) {
-  /** A table that the job writes. It shares sources with the tables of its generation alone. */
+  /**
+   * A table that the job writes. It starts on sources that only the tables of its generation share.
+   */
   public record Table(Write write, int generation, Node input, Choices choices) {
     public String name() {
       return write.name();
@@ -32,24 +33,27 @@ public record Plan(
     public TableSpec forWriting() {
       return new TableSpec(
           write.path(),
-          TableInfo.find(write.path()).orElseThrow(),
+          TableInfo.planned(write.path()),
           write.compaction() && !write.copyOnWrite(),
           write.retainMillis(),
           write.options());
     }
 
-    /** Whether it can be loaded again from its sources with no row lost. */
-    public boolean canRefill() {
+    /** Whether its own sources can give all its rows again, whatever time has passed. */
+    public boolean canReadAgain() {
       return nodes(Node.Scan.class).stream().allMatch(Node.Scan::canReadAgain);
     }
 
-    /** A pair's key is made of the bytes of its sources' keys, and so depends on their types. */
-    public boolean keepsPairKeys(Choices before) {
-      Predicate<Node.Scan> keepsKey =
-          scan ->
-              scan.tableId().map(before.columns()::get).stream()
-                  .allMatch(seen -> seen.containsAll(scan.schema().keeping(List.of()).columns()));
-      return nodes(Node.Pair.class).isEmpty() || nodes(Node.Scan.class).stream().allMatch(keepsKey);
+    /**
+     * Whether a load puts out rows that are taken back later: those of an outer join that await
+     * their partners, and the past versions in a topic. A pair's keys may not be those that it had,
+     * either.
+     */
+    public boolean loadsInSteps() {
+      return !canReadAgain()
+          || !nodes(Node.Pair.class).isEmpty()
+          || nodes(Node.Star.class).stream()
+              .anyMatch(star -> !star.arms().stream().allMatch(Node.Arm::required));
     }
 
     public <T extends Node> List<T> nodes(Class<T> type) {
@@ -80,6 +84,15 @@ public record Plan(
   /** A source's id, made distinct for a generation. No table's name has the sign. */
   public static String inGeneration(String id, int generation) {
     return generation == 0 ? id : id + "@" + generation;
+  }
+
+  public static String withoutGeneration(String id) {
+    return id.replaceFirst("@\\d+$", "");
+  }
+
+  /** A shape once one MySQL source has taken over from another. */
+  public static String moved(String shape, String from, String to) {
+    return shape.replace(Shapes.ofSource(from), Shapes.ofSource(to));
   }
 
   /**

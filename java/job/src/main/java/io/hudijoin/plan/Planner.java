@@ -13,6 +13,7 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.plan.Node.HudiScan;
 import io.hudijoin.plan.Node.MySqlScan;
@@ -26,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -92,19 +94,33 @@ public final class Planner {
 
   private Plan.Table planTable(Write write) {
     Precedent precedent = precedents.apply(write.name());
-    if (precedent.paused()) {
-      Schema stored = TableInfo.find(write.path()).orElseThrow().schema();
+    if (precedent.mode() == Precedent.Mode.PAUSED) {
+      Schema stored = TableInfo.planned(write.path()).schema();
       Node nothing = new Node.Paused(Node.Paused.id(write.name()), write.path(), stored);
       return new Plan.Table(write, precedent.generation(), nothing, precedent.choices());
     }
     Map<Input, Node.Scan> scans = new LinkedHashMap<>();
     for (Input leaf : write.input().leaves().toList()) {
-      scans.put(leaf, scan(leaf, precedent.generation()));
+      scans.put(leaf, scan(read(leaf, write), precedent));
     }
-    return new TablePlanner(write, precedent, scans, compiler).plan(notices);
+    boolean reloads = precedent.mode() == Precedent.Mode.LOADING || job.canReadAgain(write);
+    return new TablePlanner(write, precedent, reloads, scans, compiler).plan(notices);
   }
 
-  private Node.Scan scan(Input input, int generation) {
+  /** What a table reads for one of its inputs. A refill has put a topic's mirror in its place. */
+  private Input read(Input leaf, Write write) {
+    return Optional.of(leaf)
+        .filter(FromKafka.class::isInstance)
+        .flatMap(topic -> job.mirrorOf(topic, write))
+        .map(Write::path)
+        .filter(precedents.apply(write.name()).standIns()::contains)
+        .<Input>map(FromHudi::new)
+        .filter(mirror -> write.input().leaves().noneMatch(mirror::equals))
+        .orElse(leaf);
+  }
+
+  private Node.Scan scan(Input input, Precedent precedent) {
+    int generation = precedent.generation();
     if (input instanceof FromKafka topic) {
       return topicScans.computeIfAbsent(
           sourceId(topic, generation), source -> TopicColumns.scan(source, topic, compiler));
@@ -112,17 +128,17 @@ public final class Planner {
       return scan(rejects);
     }
     return input instanceof FromMySql from
-        ? scan(from, generation)
+        ? scan(from, precedent)
         : scan((FromHudi) input, generation);
   }
 
-  private MySqlScan scan(FromMySql from, int generation) {
+  private MySqlScan scan(FromMySql from, Precedent precedent) {
     Server server = one(job.servers(), each -> each.id().equals(from.server()));
     SourceTable table =
         one(
             server.tables(),
             each -> each.database().equals(from.database()) && each.name().equals(from.table()));
-    String source = Plan.inGeneration(sourceId(server), generation);
+    String source = precedent.source(sourceId(server));
     servers.put(source, server);
     return new MySqlScan(source, from, server.uuid(), table, MySqlTypes.schema(table));
   }
@@ -158,10 +174,11 @@ public final class Planner {
   private Node.Rejects scan(RejectedRecords rejects) {
     Set<String> feeds = new TreeSet<>();
     for (Write write : job.writes()) {
+      Precedent precedent = precedents.apply(write.name());
       topics(write)
           .filter(topic -> rejects.table().equals(topic.rejects()))
-          .forEach(
-              topic -> feeds.add(sourceId(topic, precedents.apply(write.name()).generation())));
+          .filter(topic -> precedent.mode() != Precedent.Mode.PAUSED && read(topic, write) == topic)
+          .forEach(topic -> feeds.add(sourceId(topic, precedent.generation())));
     }
     return new Node.Rejects("rejects:" + rejects.table(), rejects.table(), List.copyOf(feeds));
   }
@@ -174,6 +191,10 @@ public final class Planner {
     String path = from.path();
     for (Write write : job.writes()) {
       if (write.path().equals(path)) {
+        if (table(write).input() instanceof Node.Paused && Replacement.isUnderWay(path)) {
+          String found = "Table %s was paused while its rows were being replaced.";
+          throw Cause.DEFINITION_CHANGED.refusal(found.formatted(write.name()), "let it go on.");
+        }
         String source = Plan.inGeneration("read:" + write.name(), generation);
         return new HudiScan(source, path, write.name(), table(write).input().schema());
       }

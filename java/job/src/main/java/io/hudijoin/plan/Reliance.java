@@ -54,9 +54,7 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
               "Table %s of the job %s has lost the unique index on %s that a look-up rests on."
                   .formatted(
                       source.name(), source.ownerName(), String.join(", ", broken.get(0).columns)),
-              "add the index in MySQL, submit that job again, and then this one. Or, to join all"
-                  + " rows that match, "
-                  + Refusal.rebuild(tables))
+              "add the index again. Or, to join all rows that match, " + Refusal.refill(tables))
           .about(tables);
     }
     tell(heirs, heir -> lost.test(heir.columns));
@@ -65,7 +63,7 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
   /** Stores with each table whether it is still unique, or is so again. */
   public static synchronized void tell(List<Heir> heirs, Predicate<Heir> lost) {
     for (String path : heirs.stream().map(Heir::path).distinct().toList()) {
-      TableInfo table = TableInfo.find(path).orElseThrow();
+      TableInfo table = TableInfo.planned(path);
       Schema schema = table.schema();
       List<List<String>> uniques = new ArrayList<>(schema.uniques());
       for (Heir heir : heirs.stream().filter(each -> each.path.equals(path)).toList()) {

@@ -19,8 +19,12 @@ final class Shapes implements Node.Visitor<String> {
   public String scan(Node.Scan scan) {
     if (scan instanceof Node.MySqlScan mysql) {
       SourceTable table = mysql.table();
-      return "%s.%s of %s (server %s)"
-          .formatted(table.database(), table.name(), scan.source(), mysql.serverUuid());
+      return table.database()
+          + "."
+          + table.name()
+          + ofSource(scan.source())
+          + mysql.serverUuid()
+          + ")";
     } else if (scan instanceof Node.KafkaScan kafka) {
       return "%s as %s".formatted(scan.source(), schema(scan.schema()))
           + optional(" by ", kafka.topic().orderBy())
@@ -49,6 +53,10 @@ final class Shapes implements Node.Visitor<String> {
   @Override
   public String pair(Node.Pair pair) {
     return pair.id() + " pairs " + list(pair.sides(), this::side) + result(pair);
+  }
+
+  static String ofSource(String id) {
+    return " of " + id + " (server ";
   }
 
   private String arm(Node.Arm arm) {

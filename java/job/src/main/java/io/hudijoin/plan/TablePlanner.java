@@ -26,11 +26,13 @@ import java.util.stream.Stream;
  * Plans one table. One that is deployed keeps its {@link Choices} while they fit its sources, and
  * takes each new column that it can. Where they do not fit, it is planned as a new table would be.
  *
+ * @param reloads whether it can be loaded again with no row lost
  * @param scans that of each table and topic in the write's input, from left to right
  */
 record TablePlanner(
     Write described,
     Precedent precedent,
+    boolean reloads,
     Map<Input, Node.Scan> scans,
     Expression.Compiler compiler) {
   private static final int MOST_COLUMNS = 2_000;
@@ -50,11 +52,23 @@ record TablePlanner(
       }
       draft = draft(null);
     }
-    if (precedent.gainsColumns()) {
-      draft = withNewColumns(draft, notices);
+    if (precedent.mode() != Precedent.Mode.AS_DEPLOYED) {
+      draft = withNewColumns(reloads ? withLookUps(draft) : draft, notices);
     }
     notices.addAll(draft.notices);
     return draft.table;
+  }
+
+  /** A pair whose join columns have become unique is a look-up, unless the query needs its key. */
+  private Draft withLookUps(Draft before) {
+    Choices kept = before.table.choices();
+    try {
+      return kept.pairs().isEmpty()
+          ? before
+          : draft(new Choices(kept.columns(), Set.of(), kept.uncast()));
+    } catch (Refusal needsThePair) {
+      return before;
+    }
   }
 
   /** From left to right, so that of two new columns with one name the left one is taken. */
@@ -85,11 +99,10 @@ record TablePlanner(
     String id = scan.tableId().orElseThrow();
     columns.merge(id, more, (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
     Draft draft = draft(new Choices(columns, choices.pairs(), choices.uncast()));
-    if (!draft.table.canRefill()
-        && !draft.table.input().schema().storesAs(before.table.input().schema())) {
+    if (!reloads && !draft.table.input().schema().storesAs(before.table.input().schema())) {
       throw Cause.DEFINITION_CHANGED.refusal(
-          "To gain it the table needs a rebuild, which reads only what its topic still holds.",
-          Refusal.rebuild(List.of(described.name())));
+          "To gain it the table must read its topic again, which has no mirror.",
+          Refusal.refill(List.of(described.name())));
     }
     return draft;
   }
@@ -120,7 +133,8 @@ record TablePlanner(
     } else if (input instanceof Join join) {
       return join.between(asSeen(join.left(), choices), asSeen(join.right(), choices));
     }
-    return SourceView.of(scans.get(input), choices).described(input);
+    Node.Scan scan = scans.get(input);
+    return SourceView.of(scan, choices).described(scan.origin());
   }
 
   private static void requireStorable(Write write, Schema schema) {

@@ -1,11 +1,12 @@
 package io.hudijoin.progress;
 
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.metrics.TimerGauge;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,18 +21,27 @@ public final class Effort implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Effort.class);
 
+  /** One thread for all tasks, which ends with the last of them. */
+  private static final ScheduledThreadPoolExecutor TIMER =
+      new ScheduledThreadPoolExecutor(1, new ExecutorThreadFactory("hudijoin-effort"));
+
+  static {
+    TIMER.setRemoveOnCancelPolicy(true);
+    TIMER.setKeepAliveTime(2, TimeUnit.SECONDS);
+    TIMER.allowCoreThreadTimeOut(true);
+  }
+
   private final ProgressStore store;
   private final TimerGauge idle;
   private final Pulse pulse = new Pulse();
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "hudijoin-effort"));
+  private final Future<?> looks;
   private long idleMillis = -1;
   private volatile boolean waiting;
 
   Effort(TimerGauge idle, ProgressStore store) {
     this.store = store;
     this.idle = idle;
-    timer.scheduleWithFixedDelay(this::look, 0, 1, TimeUnit.SECONDS);
+    looks = TIMER.scheduleWithFixedDelay(this::look, 0, 1, TimeUnit.SECONDS);
   }
 
   /** To be called on the task's own thread. */
@@ -50,15 +60,14 @@ public final class Effort implements AutoCloseable {
   }
 
   @Override
-  public void close() throws InterruptedException {
-    timer.shutdown();
-    timer.awaitTermination(1, TimeUnit.SECONDS);
+  public void close() {
+    looks.cancel(false);
   }
 
   private void look() {
     long before = idleMillis;
     idleMillis = waiting || idle.isMeasuring() ? -1 : idle.getAccumulatedCount();
-    if (pulse.stillMillis() == 0 && idleMillis >= 0 && idleMillis == before) {
+    if (idleMillis >= 0 && pulse.stillMillis() == 0 && idleMillis == before) {
       try {
         store.post(ID, new ProgressEntry(0, System.nanoTime(), Map.of()));
       } catch (RuntimeException e) {

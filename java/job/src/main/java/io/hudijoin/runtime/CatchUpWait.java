@@ -1,12 +1,12 @@
 package io.hudijoin.runtime;
 
+import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
-import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
-import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.source.Sources;
+import io.hudijoin.status.Goals;
 import io.hudijoin.status.HeldByTable;
-import io.hudijoin.storage.Location;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -21,7 +21,7 @@ final class CatchUpWait implements BooleanSupplier {
 
   private final Run run;
   private final long startedAt = System.nanoTime();
-  private Plan plan;
+  private JobRecord record;
   private CatchUp catchUp;
   private CompletableFuture<Long> askAgainAt = CompletableFuture.completedFuture(startedAt);
 
@@ -39,21 +39,25 @@ final class CatchUpWait implements BooleanSupplier {
 
   /** A new plan has other sources, which must reach where they end by then. */
   private void aim() {
-    Plan now = run.plan().get();
-    catchUp = run.catchUp().get();
-    plan = now;
+    JobRecord now = run.record().get();
+    try (Sources sources = now.sources().again()) {
+      catchUp = Goals.now(now, sources.ends());
+    }
+    record = now;
   }
 
   @Override
   public boolean getAsBoolean() {
     try {
-      if (plan != run.plan().get()) {
+      if (record != run.record().get()) {
         aim();
       }
     } catch (Refusal sourceIsAway) {
       return false;
     }
-    if (catchUp.poll() && run.planned().getAsBoolean() && plan == run.plan().get()) {
+    if (catchUp.poll()
+        && (run.manualRefill() || record.isExamined())
+        && record == run.record().get()) {
       return true;
     }
     if (askAgainAt.isDone() && System.nanoTime() - askAgainAt.join() >= 0) {
@@ -65,9 +69,9 @@ final class CatchUpWait implements BooleanSupplier {
 
   /** It reads what the tasks have posted, since a published status can be older than the goal. */
   void requireNoneHeld() {
-    HeldByTable held = HeldByTable.read(ProgressStore.of(new Location(plan.job().state())));
+    HeldByTable held = HeldByTable.read(record.store());
     Optional<Refusal> first =
-        plan.tables().stream().flatMap(table -> held.refusal(table).stream()).findFirst();
+        record.plan().tables().stream().flatMap(table -> held.refusal(table).stream()).findFirst();
     if (first.isPresent()) {
       throw first.get();
     }

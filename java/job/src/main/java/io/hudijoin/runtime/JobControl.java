@@ -159,6 +159,14 @@ public final class JobControl implements RunHandle {
     }
   }
 
+  /** Ends without a last report, since the run goes on under another control. */
+  public void leave() {
+    threads.shutdown();
+    synchronized (publishing) {
+      closed = true;
+    }
+  }
+
   /** A job that is not running keeps its last checkpoint. Returns false if it does not end. */
   private boolean saveAndEnd() {
     RunReport last = latest;

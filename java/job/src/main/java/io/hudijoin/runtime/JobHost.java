@@ -5,7 +5,7 @@ import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
 import java.util.concurrent.CompletableFuture;
 
-/** The Flink that runs a job. This is all in which embedded and cluster runs differ. */
+/** What the control plane asks of a run. Each kind of run has it as a {@link Healer}. */
 public interface JobHost {
   RunState state();
 

@@ -1,8 +1,8 @@
 package io.hudijoin.runtime;
 
+import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.plan.Plan;
-import io.hudijoin.progress.CatchUp;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,16 +12,11 @@ import java.util.function.Supplier;
 /**
  * A run as the process that has submitted it holds it.
  *
- * @param plan gives another one once the run has planned the job again
- * @param catchUp asks the sources where they end now, and gives the rule for having got there
- * @param planned false while the run has yet to look at a source table that has changed
+ * @param record gives another one once the run has planned the job again
+ * @param manualRefill whether its plan stays when a source table changes
  */
 public record Run(
-    Summary summary,
-    Supplier<Plan> plan,
-    RunHandle handle,
-    Supplier<CatchUp> catchUp,
-    BooleanSupplier planned) {
+    Summary summary, Supplier<JobRecord> record, RunHandle handle, boolean manualRefill) {
   /**
    * What the user is told at its start.
    *
@@ -38,13 +33,13 @@ public record Run(
    */
   public RunWait untilCaughtUp(double timeoutSeconds, boolean patient) {
     CatchUpWait goal = new CatchUpWait(this);
-    return new RunWait(plan.get().job().name(), handle, goal, timeoutSeconds, patient);
+    return new RunWait(record.get().plan().job().name(), handle, goal, timeoutSeconds, patient);
   }
 
   /** Waits for the compactions that are pending now, and not for later ones, which never end. */
   public RunWait untilCompacted(double timeoutSeconds) {
     List<BooleanSupplier> waits = new ArrayList<>();
-    for (Plan.Table table : plan.get().tables()) {
+    for (Plan.Table table : record.get().plan().tables()) {
       Compactions compactions = new Compactions(table.forWriting());
       Optional<String> pending = compactions.pending();
       pending.ifPresent(any -> waits.add(() -> !compactions.pending().equals(pending)));
@@ -54,10 +49,11 @@ public record Run(
           waits.removeIf(BooleanSupplier::getAsBoolean);
           return waits.isEmpty();
         };
-    return new RunWait(plan.get().job().name(), handle, goal, timeoutSeconds, false);
+    return new RunWait(record.get().plan().job().name(), handle, goal, timeoutSeconds, false);
   }
 
   public RunWait untilStopped() {
-    return new RunWait(plan.get().job().name(), handle, null, Double.POSITIVE_INFINITY, true);
+    return new RunWait(
+        record.get().plan().job().name(), handle, null, Double.POSITIVE_INFINITY, true);
   }
 }

@@ -46,6 +46,7 @@ public final class VerifyRun {
 
   private volatile String waitingFor = "Starting";
   private volatile boolean cancelled;
+  private volatile Deployment compared;
   private long renewAt = System.nanoTime();
   private long waitingSince = System.nanoTime();
   private long askedAt = System.nanoTime();
@@ -80,6 +81,9 @@ public final class VerifyRun {
     VerifyProgress.Reading reading = comparison.read();
     if (reading.waiting()) {
       requireAlive();
+      if (isPlannedAgain()) {
+        comparison.cancel();
+      }
       // A long wait asks ever less often.
       if (now - askedAt >= (now - waitingSince) / ASKS_PER_WAIT) {
         control.hurry();
@@ -156,7 +160,24 @@ public final class VerifyRun {
     }
   }
 
+  /** A job that heals meanwhile has other sources, so the comparison starts over. */
   private Verifier.Result compare(boolean live) throws Exception {
+    while (true) {
+      try {
+        return compareOnce(live);
+      } catch (CancellationException | Refusal e) {
+        if (cancelled || !isPlannedAgain()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private boolean isPlannedAgain() {
+    return !Deployment.read(new Location(job.state())).equals(compared);
+  }
+
+  private Verifier.Result compareOnce(boolean live) throws Exception {
     while (live && !cancelled && requireAlive() != RunState.RUNNING) {
       waitingFor = "Waiting for the job to run";
       LockSupport.parkNanos(POLL_NANOS);
@@ -164,6 +185,8 @@ public final class VerifyRun {
     if (cancelled) {
       throw new CancellationException();
     }
+    compared = Deployment.read(new Location(job.state()));
+
     VerifyProgress comparison = new VerifyProgress();
     progress = comparison;
     try {

@@ -6,6 +6,7 @@ import io.hudijoin.plan.Plan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -26,8 +27,10 @@ public interface SourceHandle extends AutoCloseable {
    * @param resumes by its id, whether a source goes on from its saved position
    * @param retries there is no saved state, and no rebuild was asked for. An earlier run may have
    *     been cut off before its first checkpoint
+   * @param forerunner for a source that refills tables, the one that they have read so far
    */
-  record Resumption(Predicate<String> resumes, boolean retries) {}
+  record Resumption(
+      Predicate<String> resumes, boolean retries, Function<String, Optional<String>> forerunner) {}
 
   /** For status: a table whose first snapshot is read. */
   record Snapshot(String name, boolean inSnapshot, long snapshotRows, long estimatedRows) {}
@@ -66,6 +69,11 @@ public interface SourceHandle extends AutoCloseable {
   /** The same for measuring lag, which asks every second. It may be a moment old, or none. */
   default Optional<End> recentEnd() {
     return end();
+  }
+
+  /** Where a refill has read all that its tables held, if leaving a snapshot does not tell. */
+  default Optional<End> loadedAt() {
+    return Optional.empty();
   }
 
   default List<Snapshot> snapshots() {

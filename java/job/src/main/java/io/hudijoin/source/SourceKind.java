@@ -35,9 +35,6 @@ public interface SourceKind {
     return found;
   }
 
-  /** Refuses a source that has been replaced since a bundle's description was made. */
-  default void requireAsDescribed(JobDescription job, Map<String, String> secrets) {}
-
   /** Refuses settings that are wrong or missing, without connecting. */
   default void requireValid(Plan plan) {}
 
@@ -46,6 +43,11 @@ public interface SourceKind {
 
   /** Refuses a table that can no longer go on from its saved position, without connecting. */
   default void requireContinuous(Plan.Table table, ProgressStore progress) {}
+
+  /** The ways in which the job could do with fewer sources, the best first. */
+  default List<Merge> merges(Context job) {
+    return List.of();
+  }
 
   /** One for each of the plan's sources of this kind. None has connected to anything yet. */
   List<? extends SourceHandle> open(Context job);

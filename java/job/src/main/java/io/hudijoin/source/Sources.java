@@ -40,6 +40,7 @@ public final class Sources implements AutoCloseable {
           new SynchronousQueue<>(),
           new ExecutorThreadFactory("hudijoin-sources"));
 
+  private final SourceKind.Context context;
   private final List<SourceHandle> all = new ArrayList<>();
   private final Map<String, CompletableFuture<?>> lastAsked = new ConcurrentHashMap<>();
 
@@ -50,7 +51,8 @@ public final class Sources implements AutoCloseable {
 
   /** For a deployed plan, whose servers are now reached as {@code described} says. */
   public Sources(Plan plan, JobDescription described, Map<String, String> secrets) {
-    KINDS.forEach(kind -> all.addAll(kind.open(new SourceKind.Context(plan, described, secrets))));
+    context = new SourceKind.Context(plan, described, secrets);
+    KINDS.forEach(kind -> all.addAll(kind.open(context)));
   }
 
   /** What fails is noted, and left out of the description. */
@@ -66,6 +68,15 @@ public final class Sources implements AutoCloseable {
 
   public List<SourceHandle> all() {
     return all;
+  }
+
+  /** The same sources, with connections of their own. */
+  public Sources again() {
+    return new Sources(context.plan(), context.described(), context.secrets());
+  }
+
+  public List<Merge> merges() {
+    return KINDS.stream().flatMap(kind -> kind.merges(context).stream()).toList();
   }
 
   /** By source, what it must reach to have read all that is there now. */

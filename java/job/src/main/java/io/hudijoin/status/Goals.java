@@ -6,7 +6,7 @@ import io.hudijoin.plan.Node.Scan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
-import io.hudijoin.sink.hudi.UnseenRowDeleter;
+import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.source.SourceHandle;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,23 +31,28 @@ public final class Goals {
   }
 
   /** The table holds the first snapshots of its own sources. */
-  public static CatchUp loaded(Plan.Table table, ProgressStore store) {
+  public static CatchUp loaded(Plan.Table table, JobRecord record) {
     CatchUp.Stage alone = new CatchUp.Stage(table.name(), sources(table), joins(table), List.of());
-    return waitFor(store, List.of(alone), Map.of());
+    Map<String, SourceHandle.End> ends = new HashMap<>();
+    record
+        .sources()
+        .all()
+        .forEach(each -> each.loadedAt().ifPresent(end -> ends.put(each.id(), end)));
+    return waitFor(record.store(), List.of(alone), ends);
   }
 
-  /** All that the sources hold now has reached the last table. It asks each where it ends. */
-  public static CatchUp now(JobRecord record) {
-    return waitFor(record.store(), stages(record), record.sources().ends());
+  /** All that the sources hold up to their ends has reached the last table. */
+  public static CatchUp now(JobRecord record, Map<String, SourceHandle.End> ends) {
+    return waitFor(record.store(), stages(record), ends);
   }
 
-  /** The sweep of a refill counts as one more source of its table. */
+  /** The end of a refill counts as one more source of its table. */
   static List<CatchUp.Stage> stages(JobRecord record) {
     List<CatchUp.Stage> stages = new ArrayList<>();
     for (Plan.Table table : record.plan().tables()) {
       List<String> sources = new ArrayList<>(sources(table));
       if (record.refills().containsKey(table.name())) {
-        sources.add(UnseenRowDeleter.id(table.name()));
+        sources.add(Refill.id(table.name()));
       }
       stages.add(
           new CatchUp.Stage(table.name(), sources, joins(table), record.plan().readers(table)));

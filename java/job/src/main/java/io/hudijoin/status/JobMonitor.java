@@ -6,7 +6,7 @@ import io.hudijoin.deployment.SavedStates;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
-import io.hudijoin.sink.hudi.UnseenRowDeleter;
+import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
@@ -45,7 +45,7 @@ public final class JobMonitor {
     store = record.store();
     sources = record.sources();
     states = record.states();
-    sweeps = record.refills().keySet().stream().map(UnseenRowDeleter::id).toList();
+    sweeps = record.refills().keySet().stream().map(Refill::id).toList();
     sources.all().forEach(each -> each.label().ifPresent(name -> partNames.put(each.id(), name)));
     List<CatchUp.Stage> stages = Goals.stages(record);
     lag = new Lag(store, stages, List.copyOf(partNames.keySet()), ProgressStore::asOf);

@@ -42,6 +42,7 @@ public final class Lag {
   private final List<String> servers;
   private final Map<String, Trail> trails = new HashMap<>();
   private final Map<String, Long> asOf = new HashMap<>();
+  private final Map<String, Long> saved = new HashMap<>();
   private final UnaryOperator<String> ids;
   private final Stillness stillness;
 
@@ -72,7 +73,12 @@ public final class Lag {
 
   synchronized void save() {
     asOf.forEach(
-        (table, millis) -> store.post(ids.apply(table), new ProgressEntry(0, millis, Map.of())));
+        (table, millis) -> {
+          if (!millis.equals(saved.get(table))) {
+            store.post(ids.apply(table), new ProgressEntry(0, millis, Map.of()));
+            saved.put(table, millis);
+          }
+        });
   }
 
   synchronized Reading read(long now) {

@@ -12,7 +12,7 @@ import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
 import io.hudijoin.sink.hudi.BucketedChange;
 import io.hudijoin.sink.hudi.HudiSink;
-import io.hudijoin.sink.hudi.UnseenRowDeleter;
+import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.status.Goals;
 import io.hudijoin.storage.Location;
@@ -32,6 +32,8 @@ import org.apache.flink.table.data.RowData;
 
 /** Builds the Flink job of a plan. */
 public final class Composer {
+  private static final int MANY_TABLES = 16;
+
   private Composer() {}
 
   /** The whole topology: sources, then joins, then sinks. Returns an operator of each sink. */
@@ -64,16 +66,17 @@ public final class Composer {
               record.stale(),
               mirrors,
               FanOuts.Pace.DEFAULT);
-      Optional<UnseenRowDeleter> deleter =
+      Optional<Refill> refill =
           Optional.ofNullable(record.refills().get(table.name()))
-              .map(since -> new UnseenRowDeleter(spec, since, Goals.loaded(table, store), store));
+              .map(since -> new Refill(spec, since, Goals.loaded(table, record), store));
       UnaryOperator<DataStream<BucketedChange>> tapped =
           changes -> {
             var tap = Tap.on(changes, home, Tap.Site.of(table), BucketedChange::row, bucketed);
             taps.add(tap);
             return tap;
           };
-      HudiSink.write(joins.rows(table.input()), spec, deleter, tapped, store);
+      boolean fewTasks = plan.tables().size() > MANY_TABLES;
+      HudiSink.write(joins.rows(table.input()), spec, refill, tapped, store, fewTasks);
     }
     return taps;
   }

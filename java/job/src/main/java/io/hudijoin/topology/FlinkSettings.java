@@ -1,6 +1,7 @@
 package io.hudijoin.topology;
 
 import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.deployment.SavedStates;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
 import io.hudijoin.storage.Location;
@@ -84,8 +85,7 @@ public final class FlinkSettings {
           Map.entry("jobmanager.scheduler", "Default"),
           Map.entry("jobmanager.execution.failover-strategy", "full"),
           Map.entry("state.backend.type", "rocksdb"),
-          // Saved state is laid out by this number.
-          Map.entry("pipeline.max-parallelism", "720"),
+          Map.entry("pipeline.max-parallelism", Integer.toString(SavedStates.KEY_GROUPS)),
           Map.entry("pipeline.generic-types", "false"),
           Map.entry("pipeline.auto-generate-uids", "false"),
           // No operator changes a record that it has passed on.

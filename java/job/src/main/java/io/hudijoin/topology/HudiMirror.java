@@ -2,7 +2,8 @@ package io.hudijoin.topology;
 
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.hudi.read.SnapshotReader;
+import io.hudijoin.hudi.read.ParallelRows;
+import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
@@ -10,11 +11,14 @@ import io.hudijoin.progress.ProgressStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.shaded.guava31.com.google.common.collect.Streams;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A Hudi table as the mirror that a join repairs from.
@@ -26,6 +30,8 @@ import org.apache.flink.util.IOUtils;
  */
 public record HudiMirror(TableSpec table, ProgressStore progress, String name, boolean shared)
     implements Mirror<RowData> {
+  private static final Logger LOG = LoggerFactory.getLogger(HudiMirror.class);
+
   /** The table that a scan reads, or else the plan's mirror of the scan. */
   static HudiMirror of(Plan plan, Node.Scan scan, ProgressStore progress) {
     Optional<TableSpec> read = scan.hudiTable();
@@ -60,8 +66,21 @@ public record HudiMirror(TableSpec table, ProgressStore progress, String name, b
   }
 
   @Override
-  public Stream<RowData> scan() {
-    CloseableIterator<RowData> rows = SnapshotReader.rows(table);
+  public Stream<RowData> scan(List<RowData> keys) {
+    List<Integer> buckets =
+        keys == null || table.info().foreign()
+            ? IntStream.range(0, table.info().buckets()).boxed().toList()
+            : keys.stream()
+                .map(new RecordKeys(table.info())::place)
+                .map(RecordKeys.Place::bucket)
+                .distinct()
+                .toList();
+    LOG.info(
+        "A TTL repair reads {} of the {} buckets of {}",
+        buckets.size(),
+        table.info().buckets(),
+        table.path());
+    CloseableIterator<RowData> rows = new ParallelRows(table, buckets);
     return Streams.stream(rows).onClose(() -> IOUtils.closeQuietly(rows));
   }
 }

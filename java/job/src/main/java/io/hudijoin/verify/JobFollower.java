@@ -56,7 +56,7 @@ final class JobFollower {
     // A commit that was read may be ahead of its table's note, and a patch is ahead of both.
     long logged = lines.stream().mapToLong(Line::logged).max().orElse(0);
     awaitCommit(Math.max(logged, committed().max().orElseThrow() + 1));
-    progress.await(Goals.now(job)::poll);
+    progress.await(Goals.now(job, job.sources().ends())::poll);
     floor = committed().max().orElseThrow();
   }
 

@@ -75,6 +75,10 @@ public record Verifier(JobDescription job, Map<String, String> secrets, boolean 
     }
   }
 
+  public static boolean isUnderWay(Location state) {
+    return JobLock.isHeld(Watch.home(state).parent());
+  }
+
   private JobLock lock(Location state) throws IOException {
     try {
       return JobLock.acquire(Watch.home(state).parent(), false, "");
@@ -105,7 +109,7 @@ public record Verifier(JobDescription job, Map<String, String> secrets, boolean 
   private static void requireThere(Plan.Table table) {
     String path = table.write().path();
     if (TableInfo.find(path)
-        .filter(info -> info.schema().storesAs(table.input().schema()))
+        .filter(any -> TableInfo.planned(path).schema().storesAs(table.input().schema()))
         .isEmpty()) {
       String found = "The table %s is gone, or is not the one that the job made.".formatted(path);
       String fix = "load it again with `submit JOB --rebuild " + table.name() + "`.";

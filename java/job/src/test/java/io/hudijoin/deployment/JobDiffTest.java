@@ -12,6 +12,7 @@ import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.expression.FlinkSql;
 import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.read.TableReader;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
@@ -53,7 +54,7 @@ class JobDiffTest {
           """
           orders   | spare int, id int, at datetime, code varchar, cid int            |
           customer | mail varchar unique, tag text, name text, id int                 |
-          customer | id int, name varchar unique, tag varchar unique, mail varchar unique |
+          customer | id int, name varchar unique, tag varchar, mail varchar unique    |
           customer | id int, at datetime, name varchar, tag varchar, mail varchar unique  | customer
           customer | id int, AT date, name varchar, tag varchar, mail varchar unique      | customer
           customer | id int, NAME varchar, Tag varchar, Mail varchar unique           |
@@ -98,7 +99,7 @@ class JobDiffTest {
         columns.add(added + " int");
       }
       Collections.shuffle(columns, random);
-      if (!columns.get(0).startsWith("mail")) {
+      if (!columns.get(0).matches("(mail|tag) .*")) {
         columns.set(0, (columns.get(0) + " unique").replace(" unique unique", ""));
       }
       shop.define(table, String.join(", ", columns));
@@ -168,52 +169,55 @@ class JobDiffTest {
     assertSettled(diff);
   }
 
-  @Test
-  void aDroppedColumnComesBackOnlyInTheTypeThatOldFilesHave() throws IOException {
-    shop.write("orders", mysql("orders"));
-    submit();
-    shop.define("orders", ORDERS.replace(", spare int", ""));
-    submit();
-    shop.define("orders", ORDERS.replace("spare int", "spare date"));
-    assertThat(tables(revise(), Action.NEEDS_REBUILD)).containsExactly("orders");
-    shop.define("orders", ORDERS);
-    assertThat(tables(submit(), Action.REFILL)).containsExactly("orders");
-  }
-
-  @Test
-  void aPairWouldGetOtherKeysFromAWiderOne() throws IOException {
-    shop.write("pair", join(mysql("orders"), mysql("customer"), "code", "tag", "name"));
-    submit();
-    shop.define("customer", CUSTOMER.replace("id int", "id bigint"));
-    assertThat(tables(revise(), Action.NEEDS_REBUILD)).containsExactly("pair");
-  }
-
   @ParameterizedTest
-  @CsvSource({
-    "'id int, name int, tag varchar, mail varchar unique, more int', NEEDS_REBUILD",
-    "'id bigint, name varchar, tag varchar, mail varchar unique', REFILL"
-  })
-  void aColumnThatATableHoldsMayNotGetAnotherType(String customer, Action wide) throws IOException {
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          id int, name varchar, tag varchar, mail varchar unique, more int | false | It gains more.
+          id int, name varchar, mail varchar unique                        | true  | It loses tag.
+          id int, name int, tag varchar, mail varchar unique               | true  | It now has name INT.
+          id bigint, name varchar, tag varchar, mail varchar unique        | true  | It now has id BIGINT.
+          """)
+  void onlyNewColumnsAreAddedInPlace(String customer, boolean beside, String reason)
+      throws IOException {
     shop.write("customer", mysql("customer"));
-    shop.write("wide", join(mysql("orders"), mysql("customer"), "cid", "id"));
     submit();
+
     shop.define("customer", customer);
-    assertThat(revise().verdicts.values())
-        .extracting(TableAction::action)
-        .containsExactly(Action.NEEDS_REBUILD, wide);
+    JobDiff diff = submit();
+    assertThat(diff.verdicts.get("customer").reason()).isEqualTo(reason);
+    assertThat(Replacement.isUnderWay(folder.resolve("customer").toString())).isEqualTo(beside);
+    assertSettled(diff);
   }
 
   @Test
-  void aLookUpWhoseIndexIsGoneNeedsARebuildWhichMakesItAPair() throws IOException {
+  void aReplacementThatTheRecordDoesNotKnowIsBegunAgain() throws IOException {
+    shop.write("customer", mysql("customer"));
+    Plan.Table table = table(submit().plan, "customer");
+    Replacement.begin(table.write().path(), table.input().schema());
+
+    JobDiff diff = submit();
+    assertThat(tables(diff, Action.REFILL)).containsExactly("customer");
+    assertSettled(diff);
+  }
+
+  @Test
+  void aLookUpIsAPairWhileItsIndexIsGone() throws IOException {
     shop.write("customer", mysql("customer"));
     shop.write("direct", join(mysql("orders"), mysql("customer"), "code", "mail", "name"));
     shop.write("mirrored", join(mysql("orders"), shop.read("customer"), "code", "mail", "name"));
     submit();
-    shop.define("customer", CUSTOMER.replace(" unique", ""));
-    assertThatThrownBy(this::submit)
-        .hasMessageContaining("Table direct looks rows up by a unique index that is gone")
-        .hasMessageEndingWith("`submit JOB --rebuild direct --rebuild mirrored`.");
-    assertThat(keys(submit("direct", "mirrored").plan)).containsEntry("direct", List.of("_key"));
+
+    for (String key : List.of("_key", "id")) {
+      shop.define("customer", key.equals("id") ? CUSTOMER : CUSTOMER.replace(" unique", ""));
+      JobDiff diff = submit();
+      assertThat(tables(diff, Action.REFILL)).contains("direct", "mirrored");
+      assertThat(keys(diff.plan))
+          .containsEntry("direct", List.of(key))
+          .containsEntry("mirrored", List.of(key));
+      assertSettled(diff);
+    }
   }
 
   @Test
@@ -253,7 +257,7 @@ class JobDiffTest {
     reader.write("copy", select(reader.read("customer"), "id", "name", "tag", "mail"));
     Shop.submit(mirrors.describe("mirrors"));
     Shop.submit(reader.describe("reader"));
-    mirrors.define("customer", "at date, id int, tag varchar unique, name text, mail text");
+    mirrors.define("customer", "at date, id int, tag varchar, name text, mail text");
     Shop.submit(mirrors.describe("mirrors"));
     assertThat(tables(Shop.submit(reader.describe("reader")), Action.RESUME)).hasSize(3);
   }
@@ -278,8 +282,8 @@ class JobDiffTest {
     openSources(readers.get(0));
     assertThatThrownBy(() -> openSources(readers.get(1)))
         .hasMessageContaining("Table copy of the job middle has lost the unique index on address")
-        .hasMessageEndingWith("`submit JOB --rebuild wide`.");
-    assertThat(tables(new JobDiff(last.describe("last"), Reload.NONE), Action.NEEDS_REBUILD))
+        .hasMessageEndingWith("`submit JOB --refill wide`.");
+    assertThat(tables(new JobDiff(last.describe("last"), Reload.NONE), Action.REFILL))
         .containsExactly("wide");
 
     Reliance.tell(heirs, any -> false);

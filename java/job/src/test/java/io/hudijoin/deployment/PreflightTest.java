@@ -62,7 +62,7 @@ class PreflightTest {
             new Shop(warehouse).write("orders", Shop.mysql("orders")).describe("job"),
             List.of(
                 new MySqlLogin(
-                    "mysql-1", "127.0.0.1", 0, "cdc", "verify_ca", tlsCa, List.of(orders))),
+                    "mysql-1", "127.0.0.1", 0, "cdc", "verify_ca", tlsCa, null, List.of(orders))),
             false);
     return new Preflight(definition, credentials, Reload.NONE)
         .examine(any -> {}, any -> {}).result().problems().stream().map(Finding::found).toList();

@@ -133,7 +133,7 @@ public final class Shop {
             "servers", List.of(server),
             "writes", writes.keySet().stream().map(this::written).toList(),
             "estimatedRows", Map.of());
-    return JobDescription.parse(Json.print(description));
+    return Json.parse(Json.print(description), JobDescription.class);
   }
 
   private Map<String, Object> table(String name) {

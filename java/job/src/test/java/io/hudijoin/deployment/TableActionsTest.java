@@ -100,7 +100,7 @@ class TableActionsTest {
     shop.write("orders", ORDERS);
     submit();
     shop.define("staging", "id int, tag text").write("customer", mysql("staging"));
-    shop.write("orders", select(ORDERS, "id", "cid=cid > 0"));
+    shop.with("orders", "buckets", 2);
 
     assertThatThrownBy(this::submit)
         .hasMessageEndingWith("`submit JOB --refill customer --rebuild orders`.");
@@ -111,11 +111,7 @@ class TableActionsTest {
   @Test
   void whatSavedStateDoesNotAllow() throws IOException {
     submit();
-    shop.write("customer", select(CUSTOMER, "id", "tag=id"));
-    assertRefused(Cause.JOB_CHANGED, "does not fit its table customer", "customer");
-    shop.write("customer", CUSTOMER).define("customer", "id int, tag int");
-    assertRefused(Cause.DEFINITION_CHANGED, "does not fit its table customer", "customer");
-    shop.define("customer", "id int, tag text").with("customer", "buckets", 8);
+    shop.with("customer", "buckets", 8);
     assertRefused(Cause.JOB_CHANGED, "asks for 8 buckets, but was created with 1", "customer");
     shop.with("customer", "buckets", 1).with("customer", "copyOnWrite", true);
     assertRefused(Cause.JOB_CHANGED, "asks to be", "customer");

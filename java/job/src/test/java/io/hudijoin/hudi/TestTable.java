@@ -77,6 +77,21 @@ public final class TestTable {
     timeline = new Timeline(spec);
   }
 
+  private TestTable(TableSpec spec) {
+    this.spec = spec;
+    timeline = new Timeline(spec);
+  }
+
+  /**
+   * The same table as it is written once a replacement has begun, with these columns as its key.
+   */
+  public TestTable replacement(String... key) throws IOException {
+    Replacement.begin(spec.path(), new Schema(SCHEMA.columns(), List.of(key)));
+    TableInfo next = TableInfo.planned(spec.path());
+    return new TestTable(
+        new TableSpec(spec.path(), next, true, spec.retainMillis(), spec.options()));
+  }
+
   public TableSpec spec() {
     return spec;
   }
@@ -126,7 +141,7 @@ public final class TestTable {
     Compactions compactions = new Compactions(spec);
     compactions
         .pending()
-        .or(compactions::plan)
+        .or(() -> compactions.plan(false))
         .ifPresent(
             instant -> {
               List<String> stats = new ArrayList<>();

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,12 +32,15 @@ import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.schema.HoodieSchemaField;
 import org.apache.hudi.common.schema.HoodieSchemaUtils;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.CleanerUtils;
+import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.MappingIterator;
+import org.apache.hudi.index.bucket.BucketIdentifier;
 
 /**
  * Reads one bucket at a time, across all partitions: its rows as of a commit, or what one commit
@@ -63,7 +67,8 @@ public final class TableReader {
   private final Consumer<TableInfo> watcher;
   private HoodieTimeline writes;
   private long listedAt;
-  private long announced;
+  private Commit announced = Commit.NONE;
+  private boolean replaced;
   private long askAt = System.nanoTime();
   private Loaded loaded;
 
@@ -96,7 +101,8 @@ public final class TableReader {
         next.isPresent()
             // A listing that runs beside two commits can hold the second alone.
             ? next.get().sequence() != after.sequence() + 1
-            : announced() > after.sequence() || System.nanoTime() - listedAt > RELIST_NANOS;
+            : announced().sequence() > after.sequence()
+                || System.nanoTime() - listedAt > RELIST_NANOS;
     if (listAgain) {
       list();
       next = listedAfter(after);
@@ -109,9 +115,10 @@ public final class TableReader {
     return next;
   }
 
-  private long announced() {
+  /** A commit that is complete, and is the last or nearly so. It is cheap to ask often. */
+  public Commit announced() {
     if (System.nanoTime() - askAt >= 0) {
-      announced = Timeline.announced(table).sequence();
+      announced = Timeline.announced(table);
       boolean local = new Location(table.path()).isLocal();
       askAt = System.nanoTime() + (local ? 0 : REMOTE_PAUSE_NANOS);
     }
@@ -120,18 +127,35 @@ public final class TableReader {
 
   /** The upserts and deletes of a commit that {@link #next} gave. */
   public CloseableIterator<RowData> changes(int bucket, Commit commit) throws IOException {
+    if (TableClient.replaces(find(commit))) {
+      return folded(new FileGroupDiff(before(bucket, commit), snapshot(bucket, commit), keys));
+    }
+    requireReadable(commit);
     Map<String, List<HoodieWriteStat>> byPartition =
         load(find(commit)).metadata.getWriteStats().stream()
-            .filter(stat -> stat.getFileId().equals(RecordKeys.fileId(bucket)))
+            .filter(stat -> BucketIdentifier.bucketIdFromFileId(stat.getFileId()) == bucket)
             .collect(Collectors.groupingBy(HoodieWriteStat::getPartitionPath));
     CloseableIterator<RowData> changes =
         new ConcatenatedRows<>(
             byPartition.values(),
             files ->
                 layout.copyOnWrite() ? rewritten(files.get(0), commit) : logged(files, commit));
-    if (byPartition.size() < (layout.copyOnWrite() ? 1 : 2)) {
-      return changes;
+    return byPartition.size() < (layout.copyOnWrite() ? 1 : 2) ? changes : folded(changes);
+  }
+
+  /** The rows that a replace commit has taken away. */
+  private CloseableIterator<RowData> before(int bucket, Commit commit) throws IOException {
+    if (commit.sequence() == 1) {
+      return CloseableIterator.empty();
     }
+    Option<HoodieInstant> last = writes.findInstantsBefore(commit.instant()).lastInstant();
+    if (last.isEmpty()) {
+      throw missed("commit " + (commit.sequence() - 1) + " has been archived");
+    }
+    return snapshot(bucket, load(last.get()).commit);
+  }
+
+  private CloseableIterator<RowData> folded(CloseableIterator<RowData> changes) throws IOException {
     CloseableIterator<RowData> folded =
         PartitionMoves.fold(changes, table, PartitionMoves.MEMORY_BYTES);
     return CloseableIterator.adapterForIterator(new MappingIterator<>(folded, Rows::plain), folded);
@@ -212,16 +236,42 @@ public final class TableReader {
     // completed after a compaction was planned would be left out.
     HoodieInstant instant = find(commit);
     String cut = layout.copyOnWrite() ? instant.requestedTime() : instant.getCompletionTime();
-    String time = newest ? Timeline.END : cut;
+    requireReadable(commit);
+    HoodieTimeline later = writes.findInstantsAfter(commit.instant());
+    String time = newest && later.filter(TableClient::replaces).empty() ? Timeline.END : cut;
     List<Slice> found = new ArrayList<>();
     try (HoodieTableFileSystemView view = connection.files()) {
       for (String partition : connection.partitions()) {
-        view.getLatestMergedFileSliceBeforeOrOn(partition, time, RecordKeys.fileId(bucket))
-            .ifPresent(slice -> found.add(Slice.of(slice, commit.instant())));
+        view.getLatestMergedFileSlicesBeforeOrOn(partition, time)
+            .filter(slice -> BucketIdentifier.bucketIdFromFileId(slice.getFileId()) == bucket)
+            .forEach(slice -> found.add(Slice.of(slice, commit.instant())));
       }
     }
     requireUncleaned(commit);
     return new ConcatenatedRows<>(found, slice -> slices.rows(slice, commit.instant(), convert));
+  }
+
+  /** On the other side of a replace commit, a column can have another type, or the key differ. */
+  private void requireReadable(Commit commit) {
+    if (!replaced) {
+      return;
+    }
+    HoodieCommitMetadata metadata = load(find(commit)).metadata;
+    String key = metadata.getMetadata(Timeline.KEY);
+    boolean fits = key == null || key.equals(String.join(",", table.info().schema().key()));
+    HoodieSchema stored = HoodieSchema.parse(metadata.getMetadata(HoodieCommitMetadata.SCHEMA_KEY));
+    for (HoodieSchemaField field : slices.schema().getFields()) {
+      HoodieSchema type = field.schema().getNonNullType();
+      fits &=
+          stored
+              .getField(field.name())
+              .map(it -> it.schema().getNonNullType().equals(type))
+              .orElse(true);
+    }
+    if (!fits) {
+      String found = "The table %s, which the job reads, has got another key or type of a column.";
+      throw table.refusal(Cause.DEFINITION_CHANGED, found.formatted(table.path()), REFILL_READERS);
+    }
   }
 
   /** A cleaned slice looks like an empty bucket, so the cleaner's own record is asked. */
@@ -246,7 +296,10 @@ public final class TableReader {
           "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
           REFILL_READERS);
     }
-    watcher.accept(now.get());
+    TableInfo planned = TableInfo.planned(table.path());
+    replaced = planned.since() != null;
+    // The job that loads a replacement reads the table as it will be.
+    watcher.accept(Objects.equals(planned.since(), table.info().since()) ? planned : now.get());
     listedAt = System.nanoTime();
   }
 

@@ -83,11 +83,6 @@ public final class RecordKeys implements Serializable {
     return rows.row(values, true);
   }
 
-  /** The file id depends on the bucket alone, so no crash can give a bucket a second one. */
-  public static String fileId(int bucket) {
-    return BucketIdentifier.newBucketFileIdForNBCC(bucket);
-  }
-
   static String spell(Object value, Column column, FloatDigits digits) {
     return switch (column.kind()) {
       case BOOLEAN, INT, BIGINT, STRING, TIME -> value.toString();

@@ -33,6 +33,13 @@ final class BaseFiles implements GroupFiles {
   BaseFiles(TableClient connection) {
     this.connection = connection;
     table = connection.table();
+    // Several attempts write under the instant of a replacement.
+    round = connection.spec().info().since() == null ? 0 : System.currentTimeMillis();
+  }
+
+  @Override
+  public void continueFrom(FileGroup group, String file) {
+    newest.put(group, file);
   }
 
   @Override

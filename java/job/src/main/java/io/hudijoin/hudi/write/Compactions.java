@@ -1,10 +1,12 @@
 package io.hudijoin.hudi.write;
 
+import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableSpec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Properties;
 import org.apache.hudi.avro.model.HoodieCompactionOperation;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.transaction.TransactionManager;
@@ -16,6 +18,8 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.CompactionUtils;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieCompactionConfig;
+import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.HoodieJavaTable;
 import org.apache.hudi.table.action.compact.CompactHelpers;
 import org.apache.hudi.table.action.compact.HoodieJavaMergeOnReadTableCompactor;
@@ -42,11 +46,26 @@ public final class Compactions {
     return pendingInstant().map(HoodieInstant::requestedTime);
   }
 
-  /** Plans one if Hudi finds it due. Must not run during a commit. */
-  public Optional<String> plan() {
-    try (HoodieJavaWriteClient<Object> client = connection.client()) {
+  /**
+   * Plans one if Hudi finds it due. Must not run during a commit.
+   *
+   * @param now whether any log file makes it due
+   */
+  public Optional<String> plan(boolean now) {
+    Properties options = HudiOptions.resolve(connection.spec().options());
+    if (now) {
+      options.put(HoodieCompactionConfig.INLINE_COMPACT_TRIGGER_STRATEGY.key(), "NUM_COMMITS");
+      options.put(HoodieCompactionConfig.INLINE_COMPACT_NUM_DELTA_COMMITS.key(), "0");
+    }
+    HoodieWriteConfig config = now ? connection.config(options) : connection.config();
+    try (var client = new HoodieJavaWriteClient<>(connection.engine(), config)) {
       return client.scheduleCompaction(Option.empty()).toJavaOptional();
     }
+  }
+
+  /** Takes the pending compaction off the timeline, if there is one. */
+  public void discard() {
+    pendingInstant().map(this::reset).ifPresent(connection.reload()::deleteCompactionRequested);
   }
 
   /**
@@ -55,21 +74,8 @@ public final class Compactions {
    * @return the number of its operations
    */
   public int start() {
-    HoodieInstant instant = pendingInstant().orElseThrow();
-    String time = instant.requestedTime();
-    if (instant.isInflight()) {
-      LOG.info("Table {} rolls back the unfinished compaction {}, to run it again", name, time);
-      try (HoodieJavaWriteClient<Object> client = connection.client();
-          TransactionManager lock =
-              new TransactionManager(connection.config(), meta.getStorage())) {
-        HoodieJavaTable<Object> table = connection.table();
-        table.rollbackInflightCompaction(
-            instant,
-            each -> client.getTableServiceClient().getPendingRollbackInfo(meta, each, false),
-            lock);
-      }
-    }
-    HoodieInstant requested = meta.getInstantGenerator().getCompactionRequestedInstant(time);
+    HoodieInstant requested = reset(pendingInstant().orElseThrow());
+    String time = requested.requestedTime();
     connection.reload().transitionCompactionRequestedToInflight(requested);
     int groups = operations(time).size();
     LOG.info("Table {} starts the compaction {} of {} file groups", name, time, groups);
@@ -106,6 +112,24 @@ public final class Compactions {
     WriteMarkersFactory.get(connection.config().getMarkersType(), table, instant)
         .quietDeleteMarkerDir(connection.engine(), 1);
     LOG.info("Table {} has completed the compaction {}", name, instant);
+  }
+
+  /** Deletes what has been written for it, and gives it as it was planned. */
+  private HoodieInstant reset(HoodieInstant instant) {
+    String time = instant.requestedTime();
+    if (instant.isInflight()) {
+      LOG.info("Table {} rolls back the unfinished compaction {}", name, time);
+      try (HoodieJavaWriteClient<Object> client = connection.client();
+          TransactionManager lock =
+              new TransactionManager(connection.config(), meta.getStorage())) {
+        HoodieJavaTable<Object> table = connection.table();
+        table.rollbackInflightCompaction(
+            instant,
+            each -> client.getTableServiceClient().getPendingRollbackInfo(meta, each, false),
+            lock);
+      }
+    }
+    return meta.getInstantGenerator().getCompactionRequestedInstant(time);
   }
 
   private Optional<HoodieInstant> pendingInstant() {

@@ -16,9 +16,11 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.ZeroDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
@@ -28,6 +30,7 @@ import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
 import org.apache.hudi.common.model.HoodieEmptyRecord;
 import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieWriteStat;
 
 /**
  * Folds changes to the last one per key, and writes a file for each file group that has any. The
@@ -47,12 +50,15 @@ public final class TableWriter {
   private final int[] dates;
   private final long maxBytes;
   private final Map<FileGroup, Map<String, byte[]>> groups = new LinkedHashMap<>();
+  private final List<String> fileIds;
+  private final Map<FileGroup, String> staged = new HashMap<>();
   private long bytes;
 
   public TableWriter(TableSpec spec) {
     TableClient connection = new TableClient(spec);
     table = spec.info();
     FloatDigits.requireWritable(table);
+    fileIds = IntStream.range(0, table.buckets()).mapToObj(table::fileId).toList();
     boolean copyOnWrite = table.layout().copyOnWrite();
     files = copyOnWrite ? new BaseFiles(connection) : new LogFiles(connection.table());
     folders = new FolderCase(spec);
@@ -67,7 +73,8 @@ public final class TableWriter {
   public void add(String partition, RecordKeys.Place place, byte[] row) {
     byte[] old =
         groups
-            .computeIfAbsent(new FileGroup(partition, place.bucket()), any -> new LinkedHashMap<>())
+            .computeIfAbsent(
+                new FileGroup(partition, fileIds.get(place.bucket())), any -> new LinkedHashMap<>())
             .put(place.recordKey(), row);
     bytes += row.length + (old == null ? BYTES_PER_ENTRY : -old.length);
   }
@@ -89,7 +96,11 @@ public final class TableWriter {
           Stream<HoodieRecord<Object>> records =
               changes.entrySet().stream().map(change -> record(change, group.partition()));
           folders.requireOwn(group.partition());
-          stats.addAll(TableClient.printStats(files.write(instant, group, records)));
+          List<String> written = TableClient.printStats(files.write(instant, group, records));
+          stats.addAll(written);
+          if (table.layout().copyOnWrite() && instant.equals(table.since())) {
+            written.forEach(stat -> staged.put(group, stat));
+          }
           // Another writer may have made the folder meanwhile.
           folders.requireOwn(group.partition());
         });
@@ -97,6 +108,23 @@ public final class TableWriter {
     groups.clear();
     bytes = 0;
     return stats;
+  }
+
+  /** The write stats of the newest base files of a replacement, which no commit names yet. */
+  public List<String> staged() {
+    return List.copyOf(staged.values());
+  }
+
+  /** Goes on from what {@link #staged} gave, for those buckets that it writes now. */
+  public void restage(List<String> stats, IntPredicate buckets) {
+    for (String json : stats) {
+      HoodieWriteStat stat = TableClient.parseStats(List.of(json), HoodieWriteStat.class).get(0);
+      if (buckets.test(fileIds.indexOf(stat.getFileId()))) {
+        FileGroup group = new FileGroup(stat.getPartitionPath(), stat.getFileId());
+        staged.put(group, json);
+        files.continueFrom(group, stat.getPath());
+      }
+    }
   }
 
   private void markDates(RowData row, String instant) {

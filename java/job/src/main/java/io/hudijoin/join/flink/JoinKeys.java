@@ -10,6 +10,7 @@ import io.hudijoin.row.collation.Collation;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -115,6 +116,19 @@ final class JoinKeys implements Serializable {
     for (int i = length - 1; i >= 0; i--) {
       buffer[size++] = (byte) (value >> (i * Byte.SIZE));
     }
+  }
+
+  /** Reads what {@link #putNumber} wrote. Null for a number that no long holds. */
+  static Long takeNumber(ByteBuffer key) {
+    int first = key.get() & 0xFF;
+    if (first == OTHER_NUMBER) {
+      return null;
+    }
+    long value = first < ZERO ? -1 : 0;
+    for (int left = first < ZERO ? ZERO - 1 - first : first - ZERO; left > 0; left--) {
+      value = value << Byte.SIZE | key.get() & 0xFF;
+    }
+    return value;
   }
 
   private void putDecimal(BigDecimal number) {

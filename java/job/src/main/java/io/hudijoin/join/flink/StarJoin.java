@@ -16,6 +16,7 @@ import io.hudijoin.join.foreignkey.Subscription;
 import io.hudijoin.join.ttl.Repairer;
 import io.hudijoin.join.ttl.Repairer.Replay;
 import io.hudijoin.join.ttl.StaleLog;
+import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.Rules;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Arm;
@@ -153,13 +154,16 @@ final class StarJoin {
 
   private Rules.Factory<Rules.One<Arrival>> repairer() {
     Map<Integer, Replay<?, Claim>> partners = new HashMap<>();
+    Map<Integer, List<Term>> from = new HashMap<>();
     for (int slot = 0; slot < arms.size(); slot++) {
       Arm arm = star.arms().get(slot);
       if (arm.ttlMillis() > 0) {
-        partners.put(slot, replay(arm.input(), arms.get(slot)::claim));
+        partners.put(slot, replay(arm.input(), arms.get(slot)::claim, Map.of(slot, arm.to())));
       }
+      from.put(slot, arm.from());
     }
-    Replay<?, Arrival> driving = shape.retires() ? replay(star.driver(), driver::arrival) : null;
+    Replay<?, Arrival> driving =
+        shape.retires() ? replay(star.driver(), driver::arrival, from) : null;
     Repairer.Mirrors mirrors = new Repairer.Mirrors(driving, partners);
     StaleLog log = shape.log();
     int turn = around.pace().turn();
@@ -167,9 +171,12 @@ final class StarJoin {
   }
 
   /** The planner has made sure that the input is a table, with at most select and where. */
-  private <T> Replay<RowData, T> replay(Node input, Replay.Steps<RowData, T> message) {
+  private <T> Replay<RowData, T> replay(
+      Node input, Replay.Steps<RowData, T> message, Map<Integer, List<Term>> terms) {
     Calc calc = (Calc) input;
     Calculation calculation = calc.calculation();
+    Map<Integer, Replay.Steps<Key, RowData>> owners = new HashMap<>();
+    terms.forEach((slot, on) -> KeyOwner.of(calc, on).ifPresent(owner -> owners.put(slot, owner)));
     return new Replay<>(
         around.mirrors().apply((Node.Scan) calc.input()),
         stored -> {
@@ -180,6 +187,7 @@ final class StarJoin {
             return null;
           }
           return Rows.isDelete(row) ? null : message.apply(row);
-        });
+        },
+        owners);
   }
 }

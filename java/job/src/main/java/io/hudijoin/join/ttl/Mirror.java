@@ -1,6 +1,7 @@
 package io.hudijoin.join.ttl;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** A table from which retired rows can be read back. */
@@ -13,8 +14,11 @@ public interface Mirror<T> extends Serializable {
   long covers(long completed);
 
   /**
-   * Reads every row, and starts when the first is asked for. It may give changes that the join has
-   * not had yet.
+   * Reads rows, and starts when the first is asked for. It may give changes that the join has not
+   * had yet.
+   *
+   * @param keys rows that have only a primary key. It gives at least those with these keys, and
+   *     with null it gives all
    */
-  Stream<T> scan();
+  Stream<T> scan(List<T> keys);
 }

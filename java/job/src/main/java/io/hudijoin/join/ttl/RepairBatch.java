@@ -34,18 +34,25 @@ final class RepairBatch {
   }
 
   void add(StaleLog.Entry entry) {
-    int slot = entry.slot();
-    boolean partner = entry.need() == StaleLog.Need.PARTNER;
-    if (partner && !asked.containsKey(slot)) {
-      scan(mirrors.partners().get(slot), row -> refill(slot, row), () -> denyRest(slot));
-    } else if (!partner && changed.isEmpty()) {
-      scan(mirrors.driver(), this::revive, () -> {});
-    }
-    Map<Integer, Set<Key>> wanted = partner ? asked : changed;
-    if (wanted.computeIfAbsent(slot, any -> new HashSet<>()).add(entry.target())) {
+    Map<Integer, Set<Key>> wanted = entry.need() == StaleLog.Need.PARTNER ? asked : changed;
+    if (wanted.computeIfAbsent(entry.slot(), any -> new HashSet<>()).add(entry.target())) {
       keys++;
     }
     staleRows += entry.rows();
+  }
+
+  /** Once all entries are added. */
+  void start() {
+    asked.forEach(
+        (slot, targets) ->
+            scan(
+                mirrors.partners().get(slot),
+                Map.of(slot, targets),
+                row -> refill(slot, row),
+                () -> denyRest(slot)));
+    if (!changed.isEmpty()) {
+      scan(mirrors.driver(), changed, this::revive, () -> {});
+    }
   }
 
   /** Reads some rows, and returns false once all have been read. */
@@ -62,8 +69,12 @@ final class RepairBatch {
     passes.forEach(pass -> pass.scan.close());
   }
 
-  private <R, T> void scan(Repairer.Replay<R, T> mirror, Consumer<T> each, Runnable atEnd) {
-    Stream<R> rows = mirror.table().scan();
+  private <R, T> void scan(
+      Repairer.Replay<R, T> mirror,
+      Map<Integer, Set<Key>> targets,
+      Consumer<T> each,
+      Runnable atEnd) {
+    Stream<R> rows = mirror.scan(targets);
     Consumer<R> replayed = row -> Optional.ofNullable(mirror.steps().apply(row)).ifPresent(each);
     passes.add(new Pass<>(rows, rows.spliterator(), replayed, atEnd));
   }

@@ -5,12 +5,15 @@ import io.hudijoin.join.Claim;
 import io.hudijoin.join.foreignkey.Arrival;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.operator.rules.Host;
+import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.Rules;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -28,9 +31,26 @@ public final class Repairer implements Rules.One<Arrival> {
   private static final int KEYS_PER_BATCH = 1_000_000;
   private static final long WAIT_FOR_MIRROR_MILLIS = 50;
 
-  /** A mirror, and the steps that the stream's rows take on their way to the join. */
-  public record Replay<R, T>(Mirror<R> table, Steps<R, T> steps) implements Serializable {
-    /** Gives the join's message for a row, or null if a filter leaves the row out. */
+  /**
+   * A mirror, and the steps that the stream's rows take on their way to the join.
+   *
+   * @param owners by slot, the primary key that a join key stands for, where that can be told
+   */
+  public record Replay<R, T>(Mirror<R> table, Steps<R, T> steps, Map<Integer, Steps<Key, R>> owners)
+      implements Serializable {
+    /** At least the rows that have these join keys, which are given by slot. */
+    Stream<R> scan(Map<Integer, Set<Key>> targets) {
+      if (!owners.keySet().containsAll(targets.keySet())) {
+        return table.scan(null);
+      }
+      List<R> keys = new ArrayList<>();
+      targets.forEach(
+          (slot, all) ->
+              all.stream().map(owners.get(slot)).filter(Objects::nonNull).forEach(keys::add));
+      return table.scan(keys);
+    }
+
+    /** Gives null where there is nothing, as for a row that a filter leaves out. */
     public interface Steps<R, T> extends Function<R, T>, Serializable {}
   }
 
@@ -130,6 +150,7 @@ public final class Repairer implements Rules.One<Arrival> {
     }
     if (!batchFiles.isEmpty()) {
       batch = next;
+      batch.start();
       LOG.info(
           "The TTL repair from {} scans the mirrors for {} keys and {} stale rows",
           log.folder(),

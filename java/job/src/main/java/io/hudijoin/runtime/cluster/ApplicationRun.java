@@ -2,12 +2,14 @@ package io.hudijoin.runtime.cluster;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.Launch;
+import io.hudijoin.deployment.Preflight;
 import io.hudijoin.deployment.Reload;
+import io.hudijoin.deployment.Triage;
+import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
-import io.hudijoin.source.Sources;
+import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
-import io.hudijoin.topology.Composer;
 import io.hudijoin.topology.FlinkSettings;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -24,6 +26,9 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 public final class ApplicationRun {
   private static final long POLL_MILLIS = 100;
 
+  /** Starts the name of a system property, since each job of a run has classes of its own. */
+  private static final String STATE = "hudijoin.state.";
+
   private ApplicationRun() {}
 
   /** {@code path} is that of job.json, or its URL, and secrets.json lies beside it. */
@@ -35,25 +40,49 @@ public final class ApplicationRun {
     requireFit(Configuration.fromMap(env.getConfiguration().toMap()));
     Location file = new Location(path);
     file = file.isLocal() ? Location.of(Path.of(path).toAbsolutePath()) : file;
-    JobDescription job = JobDescription.parse(text(file));
+    JobDefinition definition = JobDefinition.parse(text(file));
     Map<String, String> variables = new HashMap<>(System.getenv());
     variables.putAll(Secrets.shipped(file.parent()));
     Map<String, String> secrets =
         Secrets.reveal(text(file.parent().resolve("secrets.json")), variables);
-    FlinkSettings.check(job.options());
-    Sources.KINDS.forEach(kind -> kind.requireAsDescribed(job, secrets));
-    Launch launch = new Launch(Reload.NONE, null, new Launch.Cluster(null, List.of()));
+    FlinkSettings.check(definition.job().options());
+    Preflight preflight = Triage.unattended(definition, secrets).atSubmit(Reload.NONE);
+    JobDescription job = preflight.admit();
+    JobControlSpec spec;
+    JobClient client;
+    Launch launch = new Launch(preflight.reload(), null, new Launch.Cluster(null, List.of()));
     try (JobRecord record = JobRecord.open(job, launch, secrets)) {
       record.plan().notices().forEach(System.out::println);
       env.configure(TaskEntry.settings(record));
-      JobControlOperator.attach(
-          Composer.compose(env, record, true), JobControlSpec.of(record, secrets, null, null));
-      JobClient client = env.executeAsync(job.name());
+      spec = JobControlSpec.of(record, definition, secrets, null, null);
+      spec.compose(env, record);
+      System.setProperty(STATE + spec.run(), RunState.RUNNING.name());
+      client = env.executeAsync(job.name());
       // The lease is this process's to renew until the coordinator has it.
       while (client.getJobStatus().get() == JobStatus.INITIALIZING) {
         Thread.sleep(POLL_MILLIS);
       }
     }
+    await(spec.run(), client);
+  }
+
+  /** Once the main method has returned, the cluster would end with the run's first job. */
+  private static void await(String run, JobClient first) throws Exception {
+    while (first.getJobStatus().get() != JobStatus.FAILED) {
+      RunState state = RunState.valueOf(System.getProperty(STATE + run));
+      if (state == RunState.STOPPED) {
+        return;
+      } else if (state == RunState.FAILED) {
+        throw Cause.RUN_STATE.refusal("The job has failed.", "`hudijoin status` says why.");
+      }
+      Thread.sleep(POLL_MILLIS * 10);
+    }
+  }
+
+  /** Tells the main method, if the run has one in this JVM. */
+  static void ended(String run, RunState state) {
+    System.getProperties()
+        .replace(STATE + run, (state == RunState.FAILED ? state : RunState.STOPPED).name());
   }
 
   private static void requireFit(Configuration cluster) {

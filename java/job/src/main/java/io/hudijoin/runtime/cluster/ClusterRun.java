@@ -1,27 +1,29 @@
 package io.hudijoin.runtime.cluster;
 
+import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.Launch;
+import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Failures;
-import io.hudijoin.progress.CatchUp;
+import io.hudijoin.expression.FlinkSql;
+import io.hudijoin.plan.Plan;
 import io.hudijoin.runtime.RemoteControl;
 import io.hudijoin.runtime.Run;
-import io.hudijoin.status.Goals;
+import io.hudijoin.source.Sources;
 import io.hudijoin.status.RunState;
-import io.hudijoin.topology.Composer;
 import io.hudijoin.topology.FlinkSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.ClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.IOUtils;
 
 /** Submits a run to a session cluster, where it goes on without this process. */
@@ -37,7 +39,11 @@ public final class ClusterRun {
    * @param stallMillis null for the default
    */
   public static Run submit(
-      JobDescription job, Map<String, String> secrets, Launch launch, Long stallMillis)
+      JobDescription job,
+      Map<String, String> secrets,
+      Launch launch,
+      JobDefinition definition,
+      Long stallMillis)
       throws Exception {
     SessionCluster cluster = new SessionCluster(launch.cluster().url());
     ClusterNeeds needs = ClusterNeeds.of(job, launch.cluster().jars());
@@ -47,10 +53,9 @@ public final class ClusterRun {
       notices.addAll(cluster.notices(job));
       notices.addAll(needs.notices());
       Configuration settings = TaskEntry.settings(record);
-      JobControlSpec spec = JobControlSpec.of(record, secrets, cluster.url(), stallMillis);
-      StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
-      JobControlOperator.attach(Composer.compose(env, record, true), spec);
-      JobGraph graph = env.getStreamGraph().getJobGraph();
+      JobControlSpec spec =
+          JobControlSpec.of(record, definition.portable(job), secrets, cluster.url(), stallMillis);
+      JobGraph graph = spec.graph(record, settings);
       needs.jars().forEach(jar -> graph.addJar(new Path("file", null, jar)));
       RemoteControl control = new RemoteControl(job.name(), record.folder(), null);
       Throwable failure = awaitFirstReport(client, client.submitJob(graph).get(), control);
@@ -63,16 +68,28 @@ public final class ClusterRun {
       }
       Run.Summary summary =
           new Run.Summary(FlinkSettings.resumes(settings), cluster.url(), null, notices);
-      return new Run(summary, record::plan, control, () -> catchUp(spec), () -> true);
+      return new Run(summary, new Deployed(spec), control, definition.manualRefill());
     }
   }
 
-  private static CatchUp catchUp(JobControlSpec spec) {
-    JobRecord record = spec.look();
-    try {
-      return Goals.now(record);
-    } finally {
-      record.sources().close();
+  /** The record as the job manager has last deployed it. */
+  private static final class Deployed implements Supplier<JobRecord> {
+    private final Map<String, String> secrets;
+    private JobRecord record;
+
+    Deployed(JobControlSpec spec) {
+      secrets = spec.secrets();
+      record = spec.look();
+    }
+
+    @Override
+    public synchronized JobRecord get() {
+      Deployment now = Deployment.read(record.folder());
+      if (now.hasNoCleanup() && !now.equals(record.deployment())) {
+        Plan plan = now.plan(new FlinkSql());
+        record = JobRecord.looking(record.folder(), now, plan, new Sources(plan, secrets));
+      }
+      return record;
     }
   }
 

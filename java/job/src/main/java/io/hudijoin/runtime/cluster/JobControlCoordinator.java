@@ -1,25 +1,21 @@
 package io.hudijoin.runtime.cluster;
 
 import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.description.JobDefinition;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.runtime.Healer;
 import io.hudijoin.runtime.JobControl;
-import io.hudijoin.runtime.JobHost;
-import io.hudijoin.status.JobMonitor;
 import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.JobLock;
 import io.hudijoin.storage.fencing.Lease;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import org.apache.commons.lang3.reflect.FieldUtils;
-import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.core.execution.SavepointFormatType;
-import org.apache.flink.runtime.checkpoint.CheckpointCoordinator;
-import org.apache.flink.runtime.executiongraph.ExecutionGraph;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.apache.flink.runtime.operators.coordination.OperatorEvent;
 import org.apache.flink.util.IOUtils;
@@ -33,22 +29,22 @@ import org.slf4j.LoggerFactory;
  * <p>Flink calls it on the job manager's main thread, which also answers heartbeats, so no method
  * of {@link OperatorCoordinator} touches a file. The constructor is called on an I/O thread.
  */
-final class JobControlCoordinator implements OperatorCoordinator, JobHost {
+final class JobControlCoordinator implements OperatorCoordinator {
   private static final Logger LOG = LoggerFactory.getLogger(JobControlCoordinator.class);
 
   private final JobControlSpec spec;
   private final Context context;
   private final Location leaseFolder;
-  private final JobControl control;
+
   private final ExecutorService io =
-      Executors.newSingleThreadExecutor(task -> new Thread(task, "hudijoin-coordinator"));
+      Executors.newSingleThreadExecutor(JobControlCoordinator::thread);
+  private JobRecord record;
   private Lease.Term firstTerm;
   private Throwable unfit;
-  private CheckpointCoordinator checkpoints;
-  private ExecutionGraph graph;
   private Lease lease;
-  private JobRecord record;
-  private JobMonitor monitor;
+  private ClusterJob job;
+  private volatile Host host;
+  private volatile boolean succeeded;
 
   /** The new term for the next attempt. Null until the present attempt fails. */
   private CompletableFuture<?> nextTerm;
@@ -60,8 +56,9 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
     this.spec = spec;
     this.context = context;
     leaseFolder = JobLock.leaseFolder(spec.settings().record());
-    control = new JobControl(spec.settings(), this);
+
     try {
+      record = spec.look();
       firstTerm = Lease.currentOf(leaseFolder, spec.run()).next();
     } catch (RuntimeException | LinkageError e) {
       unfit = e;
@@ -72,22 +69,42 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
   @Override
   public void start() {
     try {
-      checkpoints = context.getCheckpointCoordinator();
-      graph = graphOf(checkpoints);
-    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      job = new ClusterJob(spec, context.getCheckpointCoordinator(), this::fence, this::leave);
+    } catch (RuntimeException | LinkageError e) {
       unfit = e;
     }
     if (unfit == null) {
       lease = new Lease(firstTerm);
-      control.start();
+      io.execute(this::host);
       return;
     }
-    context.failJob(
+    giveUp(unfit);
+  }
+
+  /** Threads that it starts inherit the class loader, through which Flink SQL finds its planner. */
+  private static Thread thread(Runnable task) {
+    Thread thread = new Thread(task, "hudijoin-coordinator");
+    thread.setContextClassLoader(JobControlCoordinator.class.getClassLoader());
+    return thread;
+  }
+
+  private void host() {
+    try {
+      host = new Host();
+      host.control.start();
+    } catch (RuntimeException | LinkageError e) {
+      giveUp(e);
+    }
+  }
+
+  private void giveUp(Throwable cause) {
+    Refusal why =
         Cause.STORAGE.refusal(
             "The job manager cannot take up the record %s: %s"
-                .formatted(spec.settings().record(), Failures.root(unfit)),
+                .formatted(spec.settings().record(), Failures.root(cause)),
             "unless another run has taken the job over, check that each machine of the cluster"
-                + " reaches that folder, and may write to it."));
+                + " reaches that folder, and may write to it.");
+    context.failJob(new SuppressRestartsException(why));
   }
 
   /** A job manager that has been replaced must not complete a checkpoint in the record. */
@@ -96,7 +113,7 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
     io.execute(
         () -> {
           try {
-            requireRecord();
+            Lease.currentOf(leaseFolder, spec.run());
             result.complete(new byte[0]);
           } catch (RuntimeException e) {
             context.failJob(e);
@@ -107,7 +124,7 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
   /** Flink gives the attempt's tasks up, but those of a frozen process may yet go on. */
   @Override
   public void executionAttemptFailed(int subtask, int attempt, Throwable reason) {
-    if (lease != null && nextTerm == null) {
+    if (lease != null && nextTerm == null && !job.isHalted()) {
       nextTerm = CompletableFuture.runAsync(lease::turn, io);
     }
   }
@@ -130,9 +147,7 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
    */
   @Override
   public void close() throws InterruptedException {
-    if (lease != null) {
-      io.execute(() -> IOUtils.closeAllQuietly(control::close, this::closeSources, lease));
-    }
+    io.execute(() -> IOUtils.closeAllQuietly(this::closeHost, lease, this::tellApplication));
     io.execute(ClassLoaderCleanup::tidy);
     io.shutdown();
     io.awaitTermination(JobControl.GRACE_MILLIS, TimeUnit.MILLISECONDS);
@@ -147,68 +162,6 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
   @Override
   public void executionAttemptReady(int subtask, int attempt, SubtaskGateway gateway) {}
 
-  @Override
-  public RunState state() {
-    return RunState.of(graph);
-  }
-
-  @Override
-  public Throwable failure() {
-    return graph.getState() == JobStatus.SUSPENDED
-        ? Cause.RUN_STATE.refusal(
-            "Its job manager has shut down.",
-            "submit the job again; it resumes from its last checkpoint.")
-        : RunState.failure(graph);
-  }
-
-  /** Opened at its first use, which is on one of the control's threads. */
-  @Override
-  public synchronized JobMonitor monitor() {
-    if (monitor == null) {
-      record = record == null ? spec.look() : record;
-      monitor = new JobMonitor(record);
-    }
-    return monitor;
-  }
-
-  @Override
-  public CompletableFuture<?> checkpoint() {
-    return checkpoints.triggerCheckpoint(false);
-  }
-
-  @Override
-  public long checkpointTimeoutMillis() {
-    return checkpoints.getCheckpointTimeout();
-  }
-
-  @Override
-  public CompletableFuture<?> stopWithSavepoint(Location folder) {
-    SavepointFormatType format = SavepointFormatType.NATIVE;
-    return CompletableFuture.runAsync(
-            checkpoints::stopCheckpointScheduler, graph.getJobMasterMainThreadExecutor())
-        .thenCompose(quiet -> checkpoints.triggerSynchronousSavepoint(false, folder.url(), format))
-        .thenCompose(saved -> graph.getTerminationFuture());
-  }
-
-  @Override
-  public CompletableFuture<?> cancel() {
-    graph.getJobMasterMainThreadExecutor().execute(graph::cancel);
-    return graph.getTerminationFuture();
-  }
-
-  /** Flink then closes this coordinator. */
-  @Override
-  public void dispose(boolean hung) {
-    if (!graph.getState().isTerminalState()) {
-      cancel();
-    }
-  }
-
-  @Override
-  public void requireRecord() {
-    Lease.currentOf(leaseFolder, spec.run());
-  }
-
   /**
    * No task may start before the last attempt is fenced off. If the record is too slow for that,
    * this throws rather than waits, and Flink tries the restart again after its backoff.
@@ -217,10 +170,11 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
     if (lease == null) {
       return;
     }
-    if (control.isStopping()) {
+    job.requireWanted();
+    if (host != null && host.control.isStopping()) {
       // The tables may hold the savepoint, and a restart would go back to a checkpoint before it.
-      control.noteUnsaved(RunState.failure(graph));
-      cancel();
+      host.control.noteUnsaved(job.failure());
+      job.cancel();
       return;
     }
     executionAttemptFailed(0, 0, null);
@@ -234,19 +188,56 @@ final class JobControlCoordinator implements OperatorCoordinator, JobHost {
         "Job {} restarts in term {} of its lease", spec.settings().job(), lease.term().number());
   }
 
-  private synchronized void closeSources() {
-    if (monitor != null) {
-      IOUtils.closeAllQuietly(record.sources()::stopped, record.sources());
+  /** After any term that a failure has begun. */
+  private void fence() {
+    CompletableFuture.runAsync(lease::turn, io).join();
+  }
+
+  private void leave() {
+    succeeded = true;
+    host.control.leave();
+  }
+
+  private void closeHost() {
+    if (host != null) {
+      host.end().join();
+      if (!succeeded) {
+        IOUtils.closeAllQuietly(host.control::close, record.sources()::stopped);
+      }
+      record.sources().close();
     }
   }
 
-  /** Flink tells a coordinator of its own operator's failures alone, and not of the job's end. */
-  private static ExecutionGraph graphOf(CheckpointCoordinator checkpoints)
-      throws ReflectiveOperationException {
-    Object holder = checkpoints;
-    for (String name : List.of("checkpointPlanCalculator", "context", "executionGraph")) {
-      holder = FieldUtils.readField(holder, name, true);
+  private void tellApplication() {
+    if (!succeeded) {
+      ApplicationRun.ended(
+          spec.run(), host == null ? RunState.FAILED : host.control.report().state());
     }
-    return (ExecutionGraph) holder;
+  }
+
+  /** The run, for as long as it has this job. */
+  private final class Host extends Healer {
+    private final JobControl control = new JobControl(spec.settings(), this);
+
+    Host() {
+      super(record.under(lease), JobDefinition.parse(spec.definition()), spec.secrets());
+      watch(job);
+    }
+
+    @Override
+    public long checkpointTimeoutMillis() {
+      return job.checkpointTimeoutMillis();
+    }
+
+    /** Flink then closes this coordinator. */
+    @Override
+    public void dispose(boolean hung) {
+      job.cancel();
+    }
+
+    @Override
+    public void requireRecord() {
+      Lease.currentOf(leaseFolder, spec.run());
+    }
   }
 }

@@ -2,15 +2,11 @@ package io.hudijoin.runtime.embedded;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.Launch;
-import io.hudijoin.deployment.Triage;
+import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
+import io.hudijoin.runtime.Healer;
 import io.hudijoin.runtime.JobControl;
-import io.hudijoin.runtime.JobHost;
 import io.hudijoin.runtime.Run;
-import io.hudijoin.status.Goals;
-import io.hudijoin.status.JobMonitor;
-import io.hudijoin.status.RunState;
-import io.hudijoin.storage.Location;
 import io.hudijoin.topology.FlinkSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,18 +14,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.util.IOUtils;
 
 /** Hosts a run on a Flink cluster inside this process. */
-public final class EmbeddedRun implements JobHost {
+public final class EmbeddedRun extends Healer {
   private final JobRecord record;
   private final Configuration settings;
   private final LocalCluster cluster;
-  private final Healer healer;
+
   private final Path webFile;
   private final JobControl control;
   private final Run run;
@@ -44,7 +39,7 @@ public final class EmbeddedRun implements JobHost {
       JobDescription job,
       Map<String, String> secrets,
       Launch launch,
-      Triage triage,
+      JobDefinition definition,
       Long stallMillis,
       String log)
       throws Exception {
@@ -53,9 +48,9 @@ public final class EmbeddedRun implements JobHost {
     JobRecord record = null;
     try {
       record = JobRecord.open(job, launch, secrets);
-      EmbeddedRun host = new EmbeddedRun(record, secrets, triage, metrics, stallMillis, log);
+      EmbeddedRun host = new EmbeddedRun(record, secrets, definition, metrics, stallMillis, log);
       host.control.start();
-      host.healer.start();
+
       return host.run;
     } catch (Exception e) {
       metrics.ifPresent(Metrics::close);
@@ -67,14 +62,15 @@ public final class EmbeddedRun implements JobHost {
   private EmbeddedRun(
       JobRecord record,
       Map<String, String> secrets,
-      Triage triage,
+      JobDefinition definition,
       Optional<Metrics> metrics,
       Long stallMillis,
       String log)
       throws Exception {
+    super(record, definition, secrets);
     JobDescription described = record.plan().job();
     this.record = record;
-    JobMonitor monitor = new JobMonitor(record);
+
     settings = FlinkSettings.embedded(record);
     JobGraph graph = FlinkJob.graph(record, settings);
     cluster = new LocalCluster(settings, described.parallelism(), metrics);
@@ -82,7 +78,7 @@ public final class EmbeddedRun implements JobHost {
       cluster.start();
       // Only this user can read such a file. The job's record may be open to all.
       webFile = Files.writeString(Files.createTempFile("hudijoin-", ".url"), cluster.webUrl());
-      healer = new Healer(record, monitor, FlinkJob.submit(cluster, graph), triage, secrets);
+      watch(new FlinkJob(cluster, graph));
     } catch (Exception e) {
       cluster.close();
       throw e;
@@ -106,34 +102,7 @@ public final class EmbeddedRun implements JobHost {
             cluster.webUrl(),
             metrics.map(Metrics::url).orElse(null),
             record.plan().notices());
-    Supplier<JobRecord> deployed = () -> healer.phase().record();
-    run =
-        new Run(
-            summary,
-            () -> deployed.get().plan(),
-            control,
-            () -> Goals.now(deployed.get()),
-            healer::hasSeenDefinitions);
-  }
-
-  @Override
-  public RunState state() {
-    return healer.state();
-  }
-
-  @Override
-  public Throwable failure() {
-    return healer.failure();
-  }
-
-  @Override
-  public JobMonitor monitor() {
-    return healer.phase().monitor();
-  }
-
-  @Override
-  public CompletableFuture<?> checkpoint() {
-    return cluster.triggerCheckpoint(healer.phase().job().id());
+    run = new Run(summary, this::record, control, definition.manualRefill());
   }
 
   @Override
@@ -141,25 +110,11 @@ public final class EmbeddedRun implements JobHost {
     return settings.get(CheckpointingOptions.CHECKPOINTING_TIMEOUT).toMillis();
   }
 
-  /** A job that the healer has started meanwhile has nothing to save yet. */
-  @Override
-  public CompletableFuture<?> stopWithSavepoint(Location folder) {
-    return healer
-        .end()
-        .thenCompose(
-            job -> job.state() == RunState.RUNNING ? job.stopWithSavepoint(folder) : job.cancel());
-  }
-
-  @Override
-  public CompletableFuture<?> cancel() {
-    return healer.end().thenCompose(FlinkJob::cancel);
-  }
-
   /** The next run may start as soon as neither a task nor the healer can write any more. */
   @Override
   public void dispose(boolean hung) {
     CompletableFuture<Void> ended =
-        CompletableFuture.allOf(healer.end(), cluster.closeAsync()).exceptionally(failure -> null);
+        CompletableFuture.allOf(end(), cluster.closeAsync()).exceptionally(failure -> null);
     long patience = hung ? 0 : JobControl.GRACE_MILLIS;
     ended.copy().completeOnTimeout(null, patience, TimeUnit.MILLISECONDS).join();
     control.close();

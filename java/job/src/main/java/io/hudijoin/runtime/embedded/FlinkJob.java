@@ -3,12 +3,17 @@ package io.hudijoin.runtime.embedded;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.runtime.HostedJob;
 import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
 import io.hudijoin.topology.Composer;
+import io.hudijoin.topology.FlinkSettings;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
@@ -16,21 +21,31 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** One Flink job of an embedded run, which has another each time that it plans again. */
-record FlinkJob(LocalCluster cluster, JobID id, CompletableFuture<JobResult> result) {
+/** One Flink job of an embedded run. */
+final class FlinkJob implements HostedJob {
+  private final LocalCluster cluster;
+  private final JobID id;
+  private final CompletableFuture<JobResult> result;
+  private volatile Refusal met;
+
+  FlinkJob(LocalCluster cluster, JobGraph graph) {
+    this.cluster = cluster;
+    id = graph.getJobID();
+    cluster.submitJob(graph).join();
+    result = cluster.requestJobResult(id);
+  }
+
   static JobGraph graph(JobRecord record, Configuration settings) {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
     Composer.compose(env, record, false);
     return env.getStreamGraph().getJobGraph();
   }
 
-  static FlinkJob submit(LocalCluster cluster, JobGraph graph) {
-    cluster.submitJob(graph).join();
-    return new FlinkJob(cluster, graph.getJobID(), cluster.requestJobResult(graph.getJobID()));
-  }
-
-  RunState state() {
-    RunState state = execution().map(RunState::of).orElse(null);
+  @Override
+  public RunState state() {
+    Optional<AccessExecutionGraph> execution = execution();
+    RunState state = execution.map(RunState::of).orElse(null);
+    execution.map(RunState::failure).ifPresent(this::note);
     if (state == RunState.FAILED) {
       // The result, which holds the cause, comes as soon as the tasks have ended.
       result.handle((ended, closedFirst) -> null).join();
@@ -40,35 +55,71 @@ record FlinkJob(LocalCluster cluster, JobID id, CompletableFuture<JobResult> res
     return failure() == null ? RunState.STOPPED : RunState.FAILED;
   }
 
-  /** Why it has failed or last restarted, or null. */
-  Throwable failure() {
+  @Override
+  public Throwable failure() {
     if (result.isDone() && !result.isCompletedExceptionally()) {
       return RunState.failure(result.join()).orElse(null);
     }
     return execution().map(RunState::failure).orElse(null);
   }
 
-  /** The refusal that has ended it, if one has. */
-  Optional<Refusal> refusal() {
-    return result.isDone() ? Failures.find(failure(), Refusal.class) : Optional.empty();
+  /** A restart that is over too soon for this is seen with the next {@link #state}. */
+  @Override
+  public Optional<Refusal> refusal() {
+    if (met == null && ask(cluster::getJobStatus).filter(JobStatus.RUNNING::equals).isEmpty()) {
+      note(failure());
+    }
+    return Optional.ofNullable(met);
   }
 
-  CompletableFuture<JobResult> stopWithSavepoint(Location folder) {
+  @Override
+  public CompletableFuture<?> checkpoint() {
+    return cluster.triggerCheckpoint(id);
+  }
+
+  @Override
+  public CompletableFuture<JobResult> stopWithSavepoint(Location folder) {
     return cluster
         .stopWithSavepoint(id, folder.url(), false, SavepointFormatType.NATIVE)
         .thenCompose(saved -> result);
   }
 
-  CompletableFuture<JobResult> cancel() {
+  @Override
+  public CompletableFuture<JobResult> cancel() {
     return result.isDone()
         ? result
         : cluster.cancelJob(id).exceptionally(endedMeanwhile -> null).thenCompose(any -> result);
   }
 
-  /** Empty once the job or the cluster has ended. */
+  @Override
+  public void fail(Throwable cause) {
+    if (cluster.isRunning()) {
+      cancel();
+    }
+  }
+
+  @Override
+  public void halt() {
+    cancel().join();
+  }
+
+  @Override
+  public Optional<HostedJob> next(JobRecord record) throws IOException {
+    return Optional.of(new FlinkJob(cluster, graph(record, FlinkSettings.embedded(record))));
+  }
+
+  private synchronized void note(Throwable failure) {
+    met = met != null ? met : Failures.find(failure, Refusal.class).orElse(null);
+  }
+
   private Optional<AccessExecutionGraph> execution() {
+    return ask(cluster::getExecutionGraph);
+  }
+
+  /** Empty once the job or the cluster has ended. */
+  private <T> Optional<T> ask(Function<JobID, CompletableFuture<? extends T>> question) {
     try {
-      return result.isDone() ? Optional.empty() : Optional.of(cluster.getExecutionGraph(id).join());
+      return result.isDone() ? Optional.empty() : Optional.of(question.apply(id).join());
     } catch (RuntimeException e) {
       if (!cluster.isRunning()) {
         return Optional.empty();

@@ -8,9 +8,11 @@ import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.LongPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +22,9 @@ import org.slf4j.LoggerFactory;
  * <p>Files are held, and saved with each checkpoint, until a checkpoint that covers them is
  * complete. Then they are committed, oldest instant first. A restore commits again what was saved
  * and the table lacks. Any older instant that is still open belongs to an attempt that died.
+ *
+ * <p>While a replacement is loaded, all files have its instant, and are held until it is closed.
+ * What was saved for the old file groups is given up.
  */
 final class CommitProtocol {
   private static final Logger LOG = LoggerFactory.getLogger(CommitProtocol.class);
@@ -28,6 +33,7 @@ final class CommitProtocol {
   private final String name;
   private final Timeline timeline;
   private final List<Committable> held = new ArrayList<>();
+  private final LongPredicate closed;
   private Commit last;
   private Optional<Long> committedAt;
 
@@ -37,8 +43,15 @@ final class CommitProtocol {
    * @param checkpoint the one restored, or 0
    * @param saved what {@link #held} gave for it
    * @param commits how many the table had by then
+   * @param closed whether a checkpoint covers all the files of a replacement
    */
-  CommitProtocol(TableSpec table, long checkpoint, Iterable<Committable> saved, long commits) {
+  CommitProtocol(
+      TableSpec table,
+      long checkpoint,
+      Iterable<Committable> saved,
+      long commits,
+      LongPredicate closed) {
+    this.closed = closed;
     this.table = table.info();
     name = table.name();
     timeline = new Timeline(table);
@@ -47,7 +60,8 @@ final class CommitProtocol {
     timeline.keepTimeRising(System.currentTimeMillis());
     committedAt = timeline.lastCompletion();
     for (Committable files : saved) {
-      if (files.instant().compareTo(last.instant()) > 0) {
+      if (files.instant().compareTo(last.instant()) > 0
+          && files.instant().compareTo(Objects.toString(this.table.since(), "")) >= 0) {
         held.add(files);
       }
     }
@@ -83,6 +97,12 @@ final class CommitProtocol {
   /** Commits what this checkpoint covers, with whatever earlier ones left. */
   void completed(long checkpoint) {
     SortedMap<String, List<String>> due = new TreeMap<>();
+    if (last.precedes(table)) {
+      if (!closed.test(checkpoint)) {
+        return;
+      }
+      due.put(table.since(), new ArrayList<>());
+    }
     for (Committable files : held) {
       if (files.after() < checkpoint) {
         due.computeIfAbsent(files.instant(), instant -> new ArrayList<>()).addAll(files.stats());

@@ -1,5 +1,6 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
@@ -9,6 +10,7 @@ import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
@@ -26,13 +28,18 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
   private final TableSpec table;
   private final ProgressStore store;
   private final String id;
+
+  /** Null unless a replace commit is still to end a refill. */
+  private Refill replacement;
+
   private transient ListState<Committable> saved;
   private transient ListState<CommitCount> savedCount;
   private transient CommitProtocol protocol;
   private transient Compactions compactions;
   private transient TableCleaner cleaner;
 
-  CommitterOperator(TableSpec table, ProgressStore store) {
+  CommitterOperator(TableSpec table, Refill replacement, ProgressStore store) {
+    this.replacement = replacement;
     this.table = table;
     this.store = store;
     id = ProgressStore.table(table.name());
@@ -46,7 +53,9 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
     savedCount = states.getListState(new ListStateDescriptor<>("standing", CommitCount.TYPE));
     long commits = Iterables.getLast(savedCount.get(), new CommitCount(0)).commits();
     long restored = context.getRestoredCheckpointId().orElse(0);
-    protocol = new CommitProtocol(table, restored, saved.get(), commits);
+    replacement = replacement == null || replacement.isDone() ? null : replacement;
+    LongPredicate closed = checkpoint -> replacement != null && replacement.isClosedBy(checkpoint);
+    protocol = new CommitProtocol(table, restored, saved.get(), commits, closed);
     long posted = store.read(id).checkpoint();
     if (posted > 0 && posted < restored) {
       // The last attempt died between that checkpoint and its note.
@@ -78,8 +87,18 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
     long before = protocol.last().sequence();
     protocol.completed(checkpoint);
     long after = protocol.last().sequence();
-    if (after > before && table.compaction() && compactions.pending().isEmpty()) {
-      compactions.plan().ifPresent(this::handOnSoon);
+    boolean replaced = replacement != null && !protocol.last().precedes(table.info());
+    if (replaced) {
+      Replacement.settle(table.path());
+      compactions = new Compactions(table);
+    }
+    if ((replaced || after > before) && table.compaction() && compactions.pending().isEmpty()) {
+      // Engines that read Parquet alone find no rows in the new file groups until then.
+      compactions.plan(replaced).ifPresent(this::handOnSoon);
+    }
+    if (replaced) {
+      replacement.finish(checkpoint);
+      replacement = null;
     }
     post(checkpoint);
     if (after / COMMITS_PER_CLEANING > before / COMMITS_PER_CLEANING) {

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -31,58 +32,82 @@ public final class HudiSink {
   /**
    * Adds the operators of one table.
    *
-   * @param deleter is there while the table is refilled
    * @param aheadOfWriters adds to the changes once their buckets are dealt out
+   * @param fewTasks for a job of many tables, whose threads would otherwise be too many. The table
+   *     is then compacted where it is committed
    */
   public static void write(
       DataStream<RowData> changes,
       TableSpec table,
-      Optional<UnseenRowDeleter> deleter,
+      Optional<Refill> refill,
       UnaryOperator<DataStream<BucketedChange>> aheadOfWriters,
-      ProgressStore store) {
+      ProgressStore store,
+      boolean fewTasks) {
     String id = ProgressStore.table(table.name());
     RecordKeys keys = new RecordKeys(table.info());
     CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
-    DataStream<BucketedChange> bucketed =
-        withFolders(changes, table, store)
-            .map(row -> new BucketedChange(keys.place(row), Rows.bytes(row)), type)
-            .name(id + " place")
-            .uid(id + ":place");
-    if (deleter.isPresent()) {
-      bucketed =
-          bucketed
-              .global()
-              .transform(id + " sweeper", type, deleter.get())
-              .uid(UnseenRowDeleter.id(table.name()))
-              .forceNonParallel();
+    // Nothing shows before a barrier, which flushes the buffers, so no thread needs to.
+    DataStream<BucketedChange> dealtOut =
+        byBucket(
+            withFolders(changes, table, store)
+                .map(row -> new BucketedChange(keys.place(row), Rows.bytes(row)), type)
+                .name(id + " place")
+                .uid(id + ":place")
+                .setBufferTimeout(-1));
+    Refill replacement = refill.filter(Refill::replaces).orElse(null);
+    if (refill.isPresent() && replacement == null) {
+      dealtOut =
+          dealtOut
+              .transform(id + " sweeper", type, new UnseenRowDeleter(refill.get()))
+              .uid(Refill.id(table.name()) + ":buckets");
     }
-    DataStream<BucketedChange> dealtOut = aheadOfWriters.apply(byBucket(bucketed));
+    dealtOut = aheadOfWriters.apply(dealtOut);
     if (table.info().layout().partitioned()) {
       dealtOut =
           byBucket(
               dealtOut
                   .keyBy(change -> change.place().recordKey(), Types.STRING)
                   .transform(id + " partitioner", type, new Partitioner(table.info()))
-                  .uid(id + ":partitioner"));
+                  .uid(partitioner(table.name())));
     }
     CoordinatedOperator<BucketedChange, Committable> writer =
         new CoordinatedOperator<>(
-            new WriterOperator(table, store), context -> new InstantCoordinator(table, context));
-    dealtOut
-        .transform(id + " writer", Committable.TYPE, writer)
-        .uid(id + ":writer")
-        .global()
-        .transform(id + " committer", CompactionPart.TYPE, new CommitterOperator(table, store))
-        .uid(id + ":committer")
-        .forceNonParallel()
-        .rebalance()
-        .transform(id + " compactor", CompactionPart.TYPE, new CompactorOperator(table, store))
-        .uid(id + ":compactor")
-        .global()
+            new WriterOperator(table, store),
+            context -> new InstantCoordinator(table, replacement, context));
+    DataStream<Committable> files =
+        dealtOut
+            .transform(id + " writer", Committable.TYPE, writer)
+            .uid(id + ":writer")
+            .setBufferTimeout(-1);
+    commit(files, table, new CommitterOperator(table, replacement, store), store, fewTasks);
+  }
+
+  /** The uid of the operator whose state is about the table's file groups. */
+  public static String partitioner(String table) {
+    return ProgressStore.table(table) + ":partitioner";
+  }
+
+  private static void commit(
+      DataStream<Committable> files,
+      TableSpec table,
+      CommitterOperator committer,
+      ProgressStore store,
+      boolean fewTasks) {
+    String id = ProgressStore.table(table.name());
+    DataStream<CompactionPart> plans =
+        (fewTasks && files.getParallelism() == 1 ? files : files.global())
+            .transform(id + " committer", CompactionPart.TYPE, committer)
+            .uid(id + ":committer")
+            .setParallelism(1);
+    SingleOutputStreamOperator<CompactionPart> parts =
+        (fewTasks ? plans : plans.rebalance())
+            .transform(id + " compactor", CompactionPart.TYPE, new CompactorOperator(table, store))
+            .uid(id + ":compactor");
+    (fewTasks ? parts.setParallelism(1) : parts.global())
         .process(new CompactorOperator.Finisher(table), Types.VOID)
         .name(id + " finisher")
         .uid(id + ":finisher")
-        .forceNonParallel();
+        .setParallelism(1);
   }
 
   /** Holds back the rows whose partition cannot have a folder. Only text can be too long. */

@@ -25,6 +25,12 @@ final class InstantBook {
     reserve(Long.MIN_VALUE);
   }
 
+  /** Gives an instant that is open already, until the next is reserved. */
+  void startWith(String instant) {
+    reserved.put(Long.MIN_VALUE, instant);
+    opened.add(instant);
+  }
+
   void reserve(long checkpoint) {
     reserved.put(checkpoint, timeline.newInstant());
   }

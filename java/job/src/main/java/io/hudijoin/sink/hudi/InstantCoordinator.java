@@ -1,5 +1,6 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import java.time.Duration;
@@ -23,9 +24,16 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   private final TableSpec table;
   private final Context context;
   private final StorageThread thread = new StorageThread("hudijoin-instants");
+  private final Refill replacement;
   private InstantBook book;
+  private long restored;
 
-  InstantCoordinator(TableSpec table, Context context) {
+  /** Whether the writers stay on the instant of the replace commit. */
+  private boolean loading;
+
+  /** {@code replacement} is null unless the table is loaded beside its old rows. */
+  InstantCoordinator(TableSpec table, Refill replacement, Context context) {
+    this.replacement = replacement;
     this.table = table;
     this.context = context;
   }
@@ -48,7 +56,14 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   public void checkpointCoordinator(long checkpoint, CompletableFuture<byte[]> result) {
     run(
         () -> {
-          book().reserve(checkpoint);
+          InstantBook instants = book();
+          if (loading && replacement.loaded().poll()) {
+            replacement.close(checkpoint);
+            loading = false;
+          }
+          if (!loading) {
+            instants.reserve(checkpoint);
+          }
           result.complete(new byte[0]);
         });
   }
@@ -60,7 +75,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
 
   @Override
   public void resetToCheckpoint(long checkpoint, byte[] state) {
-    run(() -> book = null);
+    reset(checkpoint);
   }
 
   /**
@@ -68,7 +83,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
    */
   @Override
   public void subtaskReset(int subtask, long checkpoint) {
-    run(() -> book = null);
+    reset(checkpoint);
   }
 
   /** An instant that is left half open is rolled back by the next run's first commit. */
@@ -89,9 +104,26 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   @Override
   public void executionAttemptReady(int subtask, int attempt, SubtaskGateway gateway) {}
 
+  private void reset(long checkpoint) {
+    run(
+        () -> {
+          book = null;
+          restored = checkpoint;
+        });
+  }
+
   private InstantBook book() {
     if (book == null) {
-      book = new InstantBook(new Timeline(table));
+      InstantBook fresh = new InstantBook(new Timeline(table));
+      loading =
+          replacement != null
+              && !replacement.isClosedBy(restored)
+              && Replacement.isUnderWay(table.path());
+      if (loading) {
+        replacement.reopen();
+        fresh.startWith(replacement.since());
+      }
+      book = fresh;
     }
     return book;
   }

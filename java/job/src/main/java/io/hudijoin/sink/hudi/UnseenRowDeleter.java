@@ -6,14 +6,11 @@ import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.read.TableReader;
 import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.operator.OneInputOperator;
-import io.hudijoin.progress.CatchUp;
-import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.slf4j.Logger;
@@ -23,11 +20,12 @@ import org.slf4j.LoggerFactory;
  * Deletes the rows of a table that a refill has not written again. Those were deleted at the source
  * after the table's former stream had ended, so no change tells of them.
  *
- * <p>Once the new stream is loaded, this one task notes a checkpoint and every key that passes it
- * from then on. When the table holds that checkpoint, a row that is older than the refill and not
- * among those keys is deleted. It saves nothing, since sweeping twice is harmless.
+ * <p>Once the new stream is loaded, each task sweeps its own buckets in turn. A bucket is read as
+ * of the last commit, and a row there is deleted if it is older than the refill and its key has not
+ * passed the task since. So keys are kept only until a commit holds them. It saves nothing, since
+ * sweeping twice is harmless.
  */
-public final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedChange> {
+final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedChange> {
   private static final Logger LOG = LoggerFactory.getLogger(UnseenRowDeleter.class);
   private static final int ROWS_PER_SLICE = 5000;
   private static final long PAUSE_MILLIS = 2;
@@ -41,60 +39,49 @@ public final class UnseenRowDeleter extends OneInputOperator<BucketedChange, Buc
     DONE
   }
 
+  private final Refill refill;
   private final TableSpec table;
-  private final String since;
-  private final CatchUp loaded;
-  private final ProgressStore store;
   private transient Phase phase;
   private transient long awaited;
-  private transient Set<String> passed;
-  private transient int nextBucket;
+  private transient int bucket;
   private transient CloseableIterator<Optional<RowData>> deletes;
 
   /**
-   * Makes the operator for one refill.
-   *
-   * @param since the latest time on the table's timeline before the refill
+   * Of the buckets that are still to be swept: each key, with the last barrier before it passed.
    */
-  public UnseenRowDeleter(TableSpec table, String since, CatchUp loaded, ProgressStore store) {
-    this.table = table;
-    this.since = since;
-    this.loaded = loaded;
-    this.store = store;
-  }
+  private transient Map<String, Long> passed;
 
-  /** The id under which it posts position 0, with the checkpoint that holds its last delete. */
-  public static String id(String table) {
-    return "sweep:" + table;
-  }
+  private transient long barrier;
 
-  public static boolean isDone(ProgressStore store, String table) {
-    return !store.read(id(table)).equals(ProgressEntry.NONE);
+  UnseenRowDeleter(Refill refill) {
+    this.refill = refill;
+    table = refill.table();
   }
 
   @Override
   public void open() {
-    phase = isDone(store, table.name()) ? Phase.DONE : Phase.LOADING;
+    phase = refill.isDone() ? Phase.DONE : Phase.LOADING;
+    bucket = task().getIndexOfThisSubtask() - task().getNumberOfParallelSubtasks();
     deletes = CloseableIterator.empty();
     own(() -> deletes.close());
   }
 
   @Override
   protected void process(BucketedChange change) {
-    if (passed != null) {
-      passed.add(change.place().recordKey());
+    if (passed != null && change.place().bucket() >= bucket) {
+      passed.put(change.place().recordKey(), barrier);
     }
     emit(change);
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    if (phase == Phase.LOADING && loaded.poll()) {
+    barrier = checkpoint;
+    if (phase == Phase.LOADING && refill.loaded().poll()) {
       phase = Phase.COMMITTING;
       awaited = checkpoint;
-      passed = new HashSet<>();
-    } else if (phase == Phase.COMMITTING
-        && store.read(ProgressStore.table(table.name())).checkpoint() >= awaited) {
+      passed = new HashMap<>();
+    } else if (phase == Phase.COMMITTING && committed() >= awaited) {
       LOG.info("Table {} deletes the rows that its refill has not written", table.name());
       phase = Phase.SWEEPING;
       later(PAUSE_MILLIS, this::sweep);
@@ -109,8 +96,13 @@ public final class UnseenRowDeleter extends OneInputOperator<BucketedChange, Buc
     super.notifyCheckpointComplete(checkpoint);
     if (phase == Phase.SAVING && checkpoint >= awaited) {
       phase = Phase.DONE;
-      store.post(id(table.name()), new ProgressEntry(checkpoint, 0, Map.of()));
+      refill.swept(
+          task().getIndexOfThisSubtask(), task().getNumberOfParallelSubtasks(), checkpoint);
     }
+  }
+
+  private long committed() {
+    return refill.store().read(ProgressStore.table(table.name())).checkpoint();
   }
 
   /** A slice at a time, so that changes and barriers pass. */
@@ -120,19 +112,22 @@ public final class UnseenRowDeleter extends OneInputOperator<BucketedChange, Buc
       deletes
           .next()
           .map(delete -> new BucketedChange(keys.place(delete), Rows.bytes(delete)))
-          .filter(delete -> !passed.contains(delete.place().recordKey()))
+          .filter(delete -> !passed.containsKey(delete.place().recordKey()))
           .ifPresent(this::emit);
     }
     if (!deletes.hasNext()) {
       deletes.close();
       deletes = CloseableIterator.empty();
+      bucket += task().getNumberOfParallelSubtasks();
+      long committed = committed();
+      passed.values().removeIf(after -> after < committed);
       Commit newest = new Timeline(table).last();
-      if (nextBucket == table.info().buckets() || newest.equals(Commit.NONE)) {
+      if (bucket >= table.info().buckets() || newest.equals(Commit.NONE)) {
         phase = Phase.SWEPT;
         passed = null;
         return;
       }
-      deletes = new TableReader(table).unwrittenSince(since, nextBucket++, newest);
+      deletes = new TableReader(table).unwrittenSince(refill.since(), bucket, newest);
     }
     later(PAUSE_MILLIS, this::sweep);
   }

@@ -8,6 +8,7 @@ import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressStore;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
@@ -47,14 +48,29 @@ final class WriterOperator extends OneInputOperator<BucketedChange, Committable>
   }
 
   @Override
-  public void open() {
+  public void open() throws Exception {
     writer = new TableWriter(table);
+    // No commit is to come for an instant up to that of a replacement, or its files are known.
+    mayWrite |= lastInstant.compareTo(Objects.toString(table.info().since(), "")) <= 0;
+    if (isStaging()) {
+      int tasks = task().getNumberOfParallelSubtasks();
+      for (Committable files : lastInstants.get()) {
+        if (files.instant().equals(lastInstant)) {
+          writer.restage(files.stats(), bucket -> bucket % tasks == task().getIndexOfThisSubtask());
+        }
+      }
+    }
     effort = own(Effort.watch(getContainingTask().getEnvironment(), store));
   }
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    lastInstants.update(List.of(new Committable(lastCheckpoint, lastInstant, List.of())));
+    List<String> staged = isStaging() ? writer.staged() : List.of();
+    lastInstants.update(List.of(new Committable(lastCheckpoint, lastInstant, staged)));
+  }
+
+  private boolean isStaging() {
+    return lastInstant.equals(table.info().since());
   }
 
   @Override

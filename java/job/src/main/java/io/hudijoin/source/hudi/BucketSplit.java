@@ -16,6 +16,13 @@ record BucketSplit(int bucket, Commit commit, boolean loaded) implements SourceS
   static final Comparator<BucketSplit> SLOWEST_FIRST =
       Comparator.comparingLong(BucketSplit::position).thenComparingInt(BucketSplit::bucket);
 
+  /**
+   * Its first rows are those of a replace commit that was open, of which it has only the instant.
+   */
+  boolean awaitsReplacement() {
+    return !loaded && commit.sequence() == 0;
+  }
+
   long position() {
     return loaded ? commit.sequence() : ProgressEntry.IN_SNAPSHOT;
   }

@@ -49,7 +49,8 @@ record HudiSource(
     return new Enumerator(context, new BucketSplit[0]) {
       @Override
       public void start() {
-        Commit start = new Timeline(table).last();
+        Commit last = new Timeline(table).last();
+        Commit start = last.precedes(table.info()) ? new Commit(0, table.info().since(), 0) : last;
         LOG.info("Source {} loads {} as of its commit {}", id, table.path(), start.sequence());
         ReaderMarks.leave(table, reader, start);
         for (int bucket = 0; bucket < table.info().buckets(); bucket++) {
@@ -86,6 +87,10 @@ record HudiSource(
       Step<BucketSplit> next(Collection<BucketSplit> splits) throws IOException {
         BucketSplit split = Collections.min(splits, BucketSplit.SLOWEST_FIRST);
         Commit next = split.loaded() ? files.next(split.commit()).orElse(null) : split.commit();
+        if (split.awaitsReplacement()) {
+          next =
+              files.announced().instant().compareTo(next.instant()) < 0 ? null : files.announced();
+        }
         if (next == null) {
           return null;
         }

@@ -60,8 +60,7 @@ record PausedSource(String id, TableSpec table) implements TableSource<BucketSpl
     @Override
     public Map<Node.Paused, DataStream<RowData>> stream(
         StreamExecutionEnvironment env, String jobId, boolean onCluster) {
-      TableSpec table =
-          TableSpec.forReading(scan.name(), TableInfo.find(scan.name()).orElseThrow());
+      TableSpec table = TableSpec.forReading(scan.name(), TableInfo.planned(scan.name()));
       return Map.of(scan, new PausedSource(id(), table).changes(env));
     }
 

@@ -76,7 +76,7 @@ public final class TopicClient implements AutoCloseable {
     TopicDescription found = describe();
     Map<TopicPartition, Long> offsets = asking(() -> startOffsets(partitions(found)));
     return new TopicStart(
-        TopicStart.FORMAT, topic.start(), found.topicId().toString(), byNumber(offsets));
+        TopicStart.FORMAT, topic.start(), found.topicId().toString(), byNumber(offsets), null);
   }
 
   /** Refuses a topic that has lost records which a source, now at {@code read}, still needs. */
@@ -117,6 +117,12 @@ public final class TopicClient implements AutoCloseable {
     var leader = describe().partitions().get(partition).leader();
     Batches batches = new Batches(leader, partition(partition), (int) PATIENCE.toMillis());
     return asking(() -> batches.firstMissing(properties, from, to));
+  }
+
+  /** Whether Kafka has cut no partition off past a start. Compaction does not count. */
+  boolean beginsBy(TopicStart start) {
+    return beginnings().entrySet().stream()
+        .allMatch(first -> first.getValue() <= start.of(first.getKey()));
   }
 
   /** The first offset that each partition still holds. */

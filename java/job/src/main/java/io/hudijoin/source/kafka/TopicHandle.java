@@ -1,7 +1,10 @@
 package io.hudijoin.source.kafka;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Findings;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.KafkaScan;
@@ -28,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -45,7 +49,7 @@ final class TopicHandle implements SourceHandle {
   private final Plan plan;
   private final KafkaScan scan;
   private final ProgressStore progress;
-  private final Location startFile;
+  private final Location starts;
   private final String properties;
   private TopicStart start;
   private TopicClient client;
@@ -59,9 +63,8 @@ final class TopicHandle implements SourceHandle {
     plan = job.plan();
     progress = job.progress();
     properties = job.secrets().get(scan.topic().login());
-    String name = URLEncoder.encode(scan.source(), StandardCharsets.UTF_8) + ".json";
-    startFile = job.folder().resolve("topics").resolve(name);
-    start = Json.read(startFile, TopicStart.class).orElse(null);
+    starts = job.folder().resolve("topics");
+    start = Json.read(startFile(scan.source()), TopicStart.class).orElse(null);
   }
 
   @Override
@@ -86,7 +89,11 @@ final class TopicHandle implements SourceHandle {
   @Override
   public void settle(Resumption run) {
     boolean resumes = run.resumes().test(id());
-    if (start == null
+    Optional<TopicStart> earlier =
+        run.forerunner().apply(id()).flatMap(id -> Json.read(startFile(id), TopicStart.class));
+    if (earlier.isPresent()) {
+      start = again(earlier.get());
+    } else if (start == null
         || !resumes && !(run.retries() && start.asked().equals(scan.topic().start()))) {
       start = client().start();
     }
@@ -98,9 +105,50 @@ final class TopicHandle implements SourceHandle {
             : Compaction.since(System.currentTimeMillis(), start.offsets(), retention);
   }
 
+  /** Refuses a refill unless the topic still has every record that decided on a row. */
+  private TopicStart again(TopicStart first) {
+    Map<Integer, Long> ends = client().ends(first);
+    // Compaction keeps a key's last record, which need not be its newest, nor a whole or a good
+    // one.
+    boolean needsAll = scan.topic().orderBy() != null || scan.topic().rejects() != null;
+    boolean thinned = needsAll && client().tombstoneMillis() != Compaction.FOREVER;
+    if (!client().beginsBy(first)
+        || thinned
+            && ends.keySet().stream()
+                .anyMatch(
+                    each ->
+                        client().firstMissing(each, first.of(each), ends.get(each))
+                            < ends.get(each))) {
+      List<String> tables = readers().map(Plan.Table::name).toList();
+      String found =
+          "A refill of %s must read the topic %s again. Kafka has deleted records of it, and no"
+              + " other table is its mirror.";
+      throw Cause.JOB_CHANGED
+          .refusal(
+              found.formatted(String.join(", ", tables), scan.name()),
+              "undo the change. Or, to keep only what the topic still holds, "
+                  + Refusal.rebuild(tables))
+          .about(tables);
+    }
+    return new TopicStart(first.format(), first.asked(), first.topicId(), first.offsets(), ends);
+  }
+
+  private Location startFile(String source) {
+    return starts.resolve(URLEncoder.encode(source, StandardCharsets.UTF_8) + ".json");
+  }
+
+  private Stream<Plan.Table> readers() {
+    return plan.tables().stream().filter(table -> table.nodes(KafkaScan.class).contains(scan));
+  }
+
+  @Override
+  public Optional<End> loadedAt() {
+    return Optional.ofNullable(start.loadedAt()).map(offsets -> new End(0, offsets));
+  }
+
   @Override
   public void save() {
-    Json.write(startFile, start);
+    Json.write(startFile(id()), start);
     settled.post(progress, id());
     Map<Integer, Long> read = progress.read(id()).offsets();
     LOG.info("Source {} has the start offsets {}, and has read to {}", id(), start.offsets(), read);
@@ -207,8 +255,7 @@ final class TopicHandle implements SourceHandle {
 
   /** When a table last held all of the topic. */
   private long lastCaughtUp() {
-    return plan.tables().stream()
-        .filter(table -> table.nodes(KafkaScan.class).contains(scan))
+    return readers()
         .mapToLong(table -> progress.read(ProgressStore.asOf(table.name())).position())
         .reduce(0, Math::max);
   }
@@ -220,7 +267,7 @@ final class TopicHandle implements SourceHandle {
       while (rows instanceof Node.Calc calc && calc.calculation().changesNothing()) {
         rows = calc.input();
       }
-      if (rows.equals(scan)) {
+      if (rows.equals(scan) && !Replacement.isUnderWay(table.write().path())) {
         return table.forWriting();
       }
     }

@@ -33,11 +33,8 @@ record TopicReplay(Plan plan, KafkaScan scan, TopicClient client, TopicStart sta
 
   void run() throws Exception {
     copies.begin("Reading " + scan.topic().topic() + " from Kafka");
-    boolean whole =
-        client.beginnings().entrySet().stream()
-            .allMatch(first -> first.getValue() <= start.of(first.getKey()));
     // A compacted topic keeps its first offset, so it shows its losses only as it is read.
-    if (!whole || !read(false)) {
+    if (!client.beginsBy(start) || !read(false)) {
       read(true);
       limit(scan);
       rejectTables().forEach(this::limit);

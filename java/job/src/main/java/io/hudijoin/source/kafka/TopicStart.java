@@ -1,5 +1,6 @@
 package io.hudijoin.source.kafka;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
@@ -15,8 +16,14 @@ import org.apache.flink.kafka.shaded.org.apache.kafka.common.TopicPartition;
  * @param asked as the author gave it
  * @param topicId tells the topic from a later one of the same name
  * @param offsets by partition. One that is added later is read from its beginning.
+ * @param loadedAt where the partitions ended when a refill began, or null
  */
-public record TopicStart(int format, String asked, String topicId, Map<Integer, Long> offsets)
+public record TopicStart(
+    int format,
+    String asked,
+    String topicId,
+    Map<Integer, Long> offsets,
+    @JsonInclude(JsonInclude.Include.NON_NULL) Map<Integer, Long> loadedAt)
     implements Serializable {
   static final int FORMAT = 1;
 

@@ -5,6 +5,7 @@ import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.ForwardingReader;
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
+import io.hudijoin.source.mysql.binlog.Handover;
 import io.hudijoin.source.mysql.server.ServerErrors;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
@@ -12,23 +13,33 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.core.io.InputStatus;
 
 /**
  * Flink CDC's reader, except that its splits are fitted to what the job reads now, and that no
- * checkpoint falls inside a snapshot chunk. So a resume reads no row twice.
+ * checkpoint falls inside a snapshot chunk. So a resume reads no row twice. It rests between chunks
+ * to keep to a rate, and in the binlog for a {@link BinlogMerge}.
  */
 final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
+  private static final int CHECKPOINTS_TO_WAIT = 4;
+  private static final long REST_MILLIS = 20;
+
   private final GuardedSource source;
   private final Selection selection;
   private final ChunkWatch<Captured> watch = new ChunkWatch<>();
+  private Handover.Offer offered;
+  private int checkpointsToWait;
+  private long restsUntil = System.nanoTime();
 
   GuardedReader(SourceReader<Captured, MySqlSplit> reader, GuardedSource source) {
     super(reader);
@@ -38,6 +49,9 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
 
   @Override
   public InputStatus pollNext(ReaderOutput<Captured> output) throws Exception {
+    if (rests()) {
+      return InputStatus.NOTHING_AVAILABLE;
+    }
     watch.output = output;
     try {
       InputStatus status = reader.pollNext(watch);
@@ -45,6 +59,11 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
         reader.isAvailable().get();
         status = reader.pollNext(watch);
       }
+      if (watch.rows > 0 && source.rate() != null) {
+        long nanos = TimeUnit.SECONDS.toNanos(watch.rows * source.readers()) / source.rate();
+        restsUntil = Math.max(restsUntil, watch.begunAt) + nanos;
+      }
+      watch.rows = 0;
       return status;
     } catch (RuntimeException e) {
       // What is about no table in particular is about all that come through this binlog.
@@ -56,6 +75,17 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     }
   }
 
+  private boolean rests() {
+    return checkpointsToWait > 0 || source.rate() != null && System.nanoTime() - restsUntil < 0;
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return rests()
+        ? new CompletableFuture<Void>().completeOnTimeout(null, REST_MILLIS, TimeUnit.MILLISECONDS)
+        : reader.isAvailable();
+  }
+
   @Override
   public void addSplits(List<MySqlSplit> splits) {
     reader.addSplits(splits.stream().map(this::fitted).toList());
@@ -63,8 +93,10 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
 
   private MySqlSplit fitted(MySqlSplit split) {
     if (split.isBinlogSplit()) {
-      source.requireAvailable(split.asBinlogSplit().getStartingOffset());
-      return new BinlogSplits(selection).renewed(split.asBinlogSplit());
+      MySqlBinlogSplit renewed =
+          new BinlogSplits(selection).renewed(split.asBinlogSplit(), source.handover());
+      source.requireAvailable(renewed.getStartingOffset());
+      return renewed;
     }
     MySqlSnapshotSplit chunk = split.asSnapshotSplit();
     TableId id = chunk.getTableId();
@@ -87,16 +119,27 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
   @Override
   public List<MySqlSplit> snapshotState(long checkpoint) {
     List<MySqlSplit> splits = reader.snapshotState(checkpoint);
-    splits.stream()
-        .filter(MySqlSplit::isBinlogSplit)
-        .forEach(split -> source.post(split.asBinlogSplit().getStartingOffset()));
+    splits.stream().filter(MySqlSplit::isBinlogSplit).forEach(split -> note(split.asBinlogSplit()));
     return splits;
+  }
+
+  private void note(MySqlBinlogSplit split) {
+    source.post(split.getStartingOffset());
+    if (source.apart()) {
+      offered = source.handover().offer(split, offered);
+      checkpointsToWait =
+          source.handover().isAskedToWait()
+              ? CHECKPOINTS_TO_WAIT
+              : Math.max(0, checkpointsToWait - 1);
+    }
   }
 
   /** The reader takes an output as it starts on a split, and gives it back when that is done. */
   private static final class ChunkWatch<T> implements ReaderOutput<T> {
     private ReaderOutput<T> output;
     private boolean inChunk;
+    private long begunAt;
+    private long rows;
 
     /** The table of each chunk that is still to be read to its end. */
     private final Map<String, TableName> unread = new HashMap<>();
@@ -104,7 +147,8 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     @Override
     public SourceOutput<T> createOutputForSplit(String split) {
       inChunk = !MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID.equals(split);
-      return output;
+      begunAt = System.nanoTime();
+      return inChunk ? this : output;
     }
 
     @Override
@@ -115,6 +159,7 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
 
     @Override
     public void collect(T record) {
+      rows += inChunk ? 1 : 0;
       output.collect(record);
     }
 

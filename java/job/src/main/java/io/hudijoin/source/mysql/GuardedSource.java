@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.Secret;
+import io.hudijoin.source.mysql.binlog.Handover;
 import io.hudijoin.source.mysql.binlog.ResumePoint;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.ServerLookups;
@@ -30,6 +31,8 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * GuardedReader}.
  *
  * @param identity tells this source's binlog connections from those of any other
+ * @param apart whether the job has another source for the same server
+ * @param rate the most rows that its snapshot reads in a second, or null
  */
 record GuardedSource(
     String identity,
@@ -38,7 +41,9 @@ record GuardedSource(
     int readers,
     Selection.Spec spec,
     String serverUuid,
-    Location bookmark)
+    Handover handover,
+    boolean apart,
+    Integer rate)
     implements Source<Captured, MySqlSplit, GuardedEnumerator.State> {
 
   private static final int LOWEST_SERVER_ID = 1_000_000;
@@ -92,6 +97,7 @@ record GuardedSource(
   }
 
   void post(BinlogOffset offset) {
+    Location bookmark = ResumePoint.bookmark(handover.store(), handover.source());
     Json.write(bookmark, ResumePoint.of(serverUuid, offset));
   }
 
@@ -109,7 +115,7 @@ record GuardedSource(
                 DebeziumTableStub.ALIAS_DATABASE + "\\.t\\w+"))
         .serverId(firstId + "-" + (firstId + readers))
         .serverTimeZone("UTC")
-        .splitSize(Chunks.ROWS)
+        .splitSize(rate == null ? Chunks.ROWS : Math.max(2, Math.min(Chunks.ROWS, rate / readers)))
         .distributionFactorUpper(MOST_KEYS_A_ROW)
         .assignUnboundedChunkFirst(true)
         // The backfill misplaces text keys and can hang. Without it changes repeat, which is

@@ -2,10 +2,13 @@ package io.hudijoin.source.mysql;
 
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.Secret;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Findings;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CounterUpdate;
+import io.hudijoin.progress.HeldRows;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Repairs;
@@ -14,6 +17,7 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.source.Copies;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.SourceKind;
+import io.hudijoin.source.mysql.binlog.Handover;
 import io.hudijoin.source.mysql.binlog.ResumePoint;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.flink.CascadeHost;
@@ -22,7 +26,7 @@ import io.hudijoin.source.mysql.history.CurrentDefinitions;
 import io.hudijoin.source.mysql.preflight.BinlogEnd;
 import io.hudijoin.source.mysql.server.Login;
 import io.hudijoin.source.mysql.server.MySqlReader;
-import io.hudijoin.storage.Location;
+import io.hudijoin.source.mysql.table.TableName;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -30,6 +34,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -96,7 +102,7 @@ public final class MySqlSourceHandle implements SourceHandle {
       StreamExecutionEnvironment env, String jobId, boolean onCluster) {
     String id = id();
     Selection.Spec spec = spec();
-    ProgressEntry last = progress.read(id);
+    ProgressEntry last = posted();
     if (last.position() == ProgressEntry.IN_SNAPSHOT) {
       spec = spec.with(cascades(spec));
     } else {
@@ -105,10 +111,18 @@ public final class MySqlSourceHandle implements SourceHandle {
     }
     Login login = Login.of(planned);
     Secret secret = new Secret(jobId + id, password, onCluster);
-    Location bookmark = ResumePoint.bookmark(progress, id);
+    Integer rate = id.equals(Plan.withoutGeneration(id)) ? null : plan.job().refillRate();
     GuardedSource source =
         new GuardedSource(
-            jobId + id, login, secret, env.getParallelism(), spec, planned.uuid(), bookmark);
+            jobId + id,
+            login,
+            secret,
+            env.getParallelism(),
+            spec,
+            planned.uuid(),
+            handover(),
+            isApart(),
+            rate);
     DataStream<Captured> captured =
         env.fromSource(source, WatermarkStrategy.noWatermarks(), id, Captured.TYPE).uid(id);
     KeyMirrors mirrors = KeyMirrors.of(scans, plan, progress);
@@ -124,6 +138,58 @@ public final class MySqlSourceHandle implements SourceHandle {
       changes.put(scans.get(i), split.getSideOutput(TableSplitter.tag(spec.tables().get(i))));
     }
     return changes;
+  }
+
+  /** Whether the job has another source for the same server. */
+  boolean isApart() {
+    return plan.servers().values().stream().filter(each -> each.id().equals(planned.id())).count()
+        > 1;
+  }
+
+  Handover handover() {
+    return new Handover(progress, id());
+  }
+
+  ProgressEntry posted() {
+    return progress.read(id());
+  }
+
+  /** Empty until it has taken a checkpoint on the present primary. */
+  Optional<Long> bookmark() {
+    return ResumePoint.saved(progress, id())
+        .filter(at -> at.base() == planned.primary().base())
+        .map(ResumePoint::position);
+  }
+
+  /**
+   * About how many rows it keeps so as to follow cascades, counting each such table as one more.
+   */
+  long rowsInCascades() {
+    Selection selection = new Selection(spec());
+    return children(selection)
+        .flatMap(table -> selection.captured(table).stream())
+        .mapToLong(table -> 1 + plan.job().rowsOf(server.id(), table.name()))
+        .sum();
+  }
+
+  /**
+   * Its state goes with it. So it must hold no row back, and while the other source reads a child
+   * of a cascade again, a mirror must tell which of its rows a cascade takes.
+   */
+  boolean canLeaveTo(MySqlSourceHandle other) {
+    Selection own = new Selection(spec());
+    Selection theirs = new Selection(other.spec());
+    KeyMirrors mirrors = KeyMirrors.of(scans, plan, progress);
+    Set<String> parts = scans.stream().map(MySqlScan::id).collect(Collectors.toSet());
+    return HeldRows.posted(progress).stream().noneMatch(row -> parts.contains(row.part()))
+        && children(own).allMatch(table -> theirs.captures(table) || mirrors.cover(table, own));
+  }
+
+  private Stream<TableName> children(Selection selection) {
+    return handover().offered().orElseThrow().layouts().stream()
+        .filter(each -> each.layout().cascadingParents().findAny().isPresent())
+        .map(Handover.Layout::table)
+        .filter(table -> selection.captures(table) && !selection.sparesCascadesTo(table));
   }
 
   private Selection.Spec spec() {
@@ -174,6 +240,11 @@ public final class MySqlSourceHandle implements SourceHandle {
               scan.table().keeping(used),
               scan.schema(),
               row -> twins.forEach(twin -> copies.apply(twin, rows.pack(row, false))));
+        } catch (Refusal refusal) {
+          if (refusal.cause() != Cause.BAD_ROW) {
+            throw refusal;
+          }
+          twins.forEach(twin -> copies.limit(twin, false, refusal.found()));
         }
       }
     }

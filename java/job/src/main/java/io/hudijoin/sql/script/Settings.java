@@ -129,6 +129,8 @@ public final class Settings {
             job.put("name", script.check(line, "folder_name", value, "job name"));
         case "hudijoin.refill" ->
             job.put("refill", options.choice(List.of("auto", "manual"), "", key));
+        case "hudijoin.refill.rate" ->
+            job.put("refill_rate", script.check(line, "refill_rate", options.number(key)));
         case "hudijoin.state" -> job.put("state", script.check(line, "folder", value, "state"));
         case "execution.checkpointing.interval" -> {
           String interval = Literals.millis(value, key, line) + "ms";

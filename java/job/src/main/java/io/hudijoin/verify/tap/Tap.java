@@ -56,7 +56,7 @@ public final class Tap<T> extends OneInputOperator<T, T> {
     }
 
     public static Site of(Plan.Table table) {
-      TableInfo info = TableInfo.find(table.write().path()).orElseThrow();
+      TableInfo info = TableInfo.planned(table.write().path());
       return new Site(ProgressStore.table(table.name()), info.schema(), false, info);
     }
   }
@@ -69,6 +69,7 @@ public final class Tap<T> extends OneInputOperator<T, T> {
   private final RecordKeys keys;
   private final KeyOf key;
   private transient boolean readsBinlog;
+  private transient Watch.Lookout lookout;
   private transient Watch watch;
   private transient Recorder recorder;
 
@@ -121,12 +122,13 @@ public final class Tap<T> extends OneInputOperator<T, T> {
 
   @Override
   public void open() {
+    lookout = new Watch.Lookout();
     own(() -> IOUtils.closeQuietly(recorder));
   }
 
   private List<byte[]> record(long checkpoint) {
     try {
-      Watch current = Watch.current(home).orElse(null);
+      Watch current = lookout.current(home, System.nanoTime()).orElse(null);
       if (current == null || !current.equals(watch)) {
         IOUtils.closeQuietly(recorder);
         recorder = null;

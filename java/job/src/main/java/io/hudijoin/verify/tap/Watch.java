@@ -47,15 +47,27 @@ public record Watch(Location folder) {
     request(home).delete();
   }
 
-  static Optional<Watch> current(Location home) {
-    return Json.read(request(home), Request.class)
-        .filter(request -> request.format == FORMAT && isAlive(home))
-        .map(request -> new Watch(home.resolve(request.id)));
-  }
+  /**
+   * One task's look for a watch. It reads no clock but its own, since the verifier's may differ.
+   */
+  static final class Lookout {
+    private Long sign;
+    private long changedAt;
 
-  private static boolean isAlive(Location home) {
-    return System.currentTimeMillis() - Json.read(sign(home), Long.class).orElse(0L)
-        <= LEASE.toMillis();
+    Optional<Watch> current(Location home, long nanos) {
+      return Json.read(request(home), Request.class)
+          .filter(request -> request.format == FORMAT && isAlive(home, nanos))
+          .map(request -> new Watch(home.resolve(request.id)));
+    }
+
+    private boolean isAlive(Location home, long nanos) {
+      Long now = Json.read(sign(home), Long.class).orElse(0L);
+      if (!now.equals(sign)) {
+        sign = now;
+        changedAt = nanos;
+      }
+      return nanos - changedAt <= LEASE.toNanos();
+    }
   }
 
   /** Outside the folder, which the verifier clears while it is alive. */

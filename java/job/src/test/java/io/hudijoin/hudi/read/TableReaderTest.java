@@ -38,7 +38,7 @@ class TableReaderTest {
     TestTable table = new TestTable(folder, 0);
     table.commit(1, 10);
     Commit both = table.commit(3, 30);
-    assertThat(new Compactions(table.spec()).plan()).isPresent();
+    assertThat(new Compactions(table.spec()).plan(false)).isPresent();
     table.commit(1, null);
     assertThat(table.snapshot()).isEqualTo(Map.of(3, 30));
 
@@ -101,7 +101,7 @@ class TableReaderTest {
     for (int id = 0; id < 12; id++) {
       table.commit(id, 0);
       if (id == 5) {
-        assertThat(new Compactions(table.spec()).plan()).isPresent();
+        assertThat(new Compactions(table.spec()).plan(false)).isPresent();
       }
     }
     new TableCleaner(table.spec()).run(System.currentTimeMillis() + 1);

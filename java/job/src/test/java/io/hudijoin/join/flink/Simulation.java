@@ -9,6 +9,7 @@ import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.flink.Network.Checkpoint;
 import io.hudijoin.join.ttl.Mirror;
+import io.hudijoin.operator.rules.Key;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Planner;
@@ -17,6 +18,7 @@ import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
 import io.hudijoin.storage.Location;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -28,10 +30,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.Spliterator;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -75,7 +79,8 @@ final class Simulation {
     World.TABLES.forEach(table -> writes.add(write(table, new FromMySql("db", "shop", table))));
     writes.add(write(WIDE, query.input()));
     JobDescription job =
-        new JobDescription(1, "job", "", 1, 1, Map.of(), List.of(world.server()), writes, Map.of());
+        new JobDescription(
+            1, "job", "", 1, 1, Map.of(), List.of(world.server()), writes, Map.of(), null);
     Plan plan = Planner.plan(job, Query::compile, any -> Precedent.NONE);
     plan.tables().forEach(t -> packers.put(t.name(), new Rows(t.input().schema().columns())));
     wide = plan.tables().get(World.TABLES.size());
@@ -224,8 +229,10 @@ final class Simulation {
     private static final long serialVersionUID = 1L;
 
     private final String table;
+    private final Schema schema;
 
     Lake(Node.Scan scan) {
+      schema = scan.schema();
       table = ((Node.MySqlScan) scan).table().name();
     }
 
@@ -235,13 +242,20 @@ final class Simulation {
     }
 
     @Override
-    public Stream<RowData> scan() {
+    public Stream<RowData> scan(List<RowData> keys) {
       Supplier<Spliterator<List<Object>>> rows =
           () ->
               world
                   .rows(table, direct ? mirrored.positions.get(table) : world.log(table).size())
                   .spliterator();
-      return StreamSupport.stream(rows, 0, false).map(each -> row(table, each, false));
+      Stream<RowData> all =
+          StreamSupport.stream(rows, 0, false).map(each -> row(table, each, false));
+      if (keys == null) {
+        return all;
+      }
+      Set<Key> wanted =
+          keys.stream().map(JoinKeys.identity(schema)::of).collect(Collectors.toSet());
+      return all.filter(row -> wanted.contains(JoinKeys.identity(schema).of(row)));
     }
   }
 }

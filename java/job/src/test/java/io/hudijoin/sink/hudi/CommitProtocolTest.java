@@ -124,7 +124,7 @@ class CommitProtocolTest {
   void checkpointsWithoutChangesMakeNoInstants() throws Exception {
     TestTable table = new TestTable(folder, 0);
     InstantBook book = new InstantBook(new Timeline(table.spec()));
-    CommitProtocol protocol = new CommitProtocol(table.spec(), 0, List.of(), 0);
+    CommitProtocol protocol = new CommitProtocol(table.spec(), 0, List.of(), 0, any -> false);
     for (long checkpoint = 1; checkpoint <= 100; checkpoint++) {
       book.reserve(checkpoint);
       book.completed(checkpoint);
@@ -140,10 +140,10 @@ class CommitProtocolTest {
     sink.runThrough(Step.COMMIT);
     TableSpec table = sink.table.spec();
 
-    assertThatThrownBy(() -> new CommitProtocol(table, 1, List.of(), 0))
+    assertThatThrownBy(() -> new CommitProtocol(table, 1, List.of(), 0, any -> false))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("holds checkpoint 2, but the job's saved state ends at 1");
-    assertThatThrownBy(() -> new CommitProtocol(table, 4, List.of(), 3))
+    assertThatThrownBy(() -> new CommitProtocol(table, 4, List.of(), 3, any -> false))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("ends at commit 2, but the job's saved state has seen commit 3");
   }
@@ -245,7 +245,7 @@ class CommitProtocolTest {
 
     void crashAndRecover() throws Exception {
       book = new InstantBook(new Timeline(table.spec()));
-      protocol = new CommitProtocol(table.spec(), completed, saved, commits);
+      protocol = new CommitProtocol(table.spec(), completed, saved, commits, any -> false);
       Arrays.setAll(writers, i -> new TableWriter(table.spec()));
       Arrays.fill(passed, completed);
       next = completed;
@@ -297,7 +297,8 @@ class CommitProtocolTest {
           protocol.completed(completed);
           committed = checkpointed;
         }
-        case PLAN_COMPACTION -> assertThat(compactions.pending().or(compactions::plan)).isPresent();
+        case PLAN_COMPACTION ->
+            assertThat(compactions.pending().or(() -> compactions.plan(false))).isPresent();
         case RUN_ONE_PART -> {
           compactions.start();
           Uncheck.apply(compactions::run, compactions.pending().orElseThrow(), 0);

@@ -16,6 +16,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,10 +84,13 @@ class RecorderTest {
   }
 
   @Test
-  void aWatchEndsWithItsVerifier() {
-    assertThat(Watch.current(home)).contains(watch);
-    Json.write(home.parent().resolve("alive.json"), 1000);
-    assertThat(Watch.current(home)).isEmpty();
+  void aWatchEndsWithItsVerifierWhateverThatOnesClockSays() {
+    Watch.Lookout lookout = new Watch.Lookout();
+    for (int minutes = 0; minutes <= 12; minutes += 6) {
+      Json.write(home.parent().resolve("alive.json"), minutes);
+      assertThat(lookout.current(home, TimeUnit.MINUTES.toNanos(minutes))).contains(watch);
+    }
+    assertThat(lookout.current(home, TimeUnit.MINUTES.toNanos(18))).isEmpty();
   }
 
   private List<String> barrier(long checkpoint) throws IOException {

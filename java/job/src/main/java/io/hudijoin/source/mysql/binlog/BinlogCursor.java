@@ -95,6 +95,13 @@ public final class BinlogCursor {
     return new BinlogOffset(keys);
   }
 
+  /** The same place, for a source whose tables may hold later rows than it has put out itself. */
+  static BinlogOffset behindItsRows(BinlogOffset place) {
+    Map<String, String> keys = new HashMap<>(place.getOffset());
+    keys.remove(AHEAD);
+    return new BinlogOffset(keys);
+  }
+
   /** The saved place's file, or nothing if that is one of an earlier primary. */
   String savedFile() {
     return base == BinlogPosition.base(saved.getOffset()) ? saved.getFilename() : "";

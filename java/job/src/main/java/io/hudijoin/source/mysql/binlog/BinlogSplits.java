@@ -65,8 +65,11 @@ public record BinlogSplits(Selection selection) {
   }
 
   /** A saved split, for the tables and columns that the job reads now. */
-  public MySqlBinlogSplit renewed(MySqlBinlogSplit saved) {
+  public MySqlBinlogSplit renewed(MySqlBinlogSplit saved, Handover handover) {
     Map<TableName, ColumnLayout> layouts = DebeziumTableStub.layouts(saved.getTableSchemas());
+    BinlogOffset offset = saved.getStartingOffset();
+    List<Handover.Layout> adopted = handover.adopted(offset);
+    adopted.forEach(each -> layouts.putIfAbsent(each.table(), each.layout()));
     Function<TableName, ColumnLayout> layout =
         table -> layouts.getOrDefault(table, ColumnLayout.NONE);
     Set<TableName> kept =
@@ -76,7 +79,7 @@ public record BinlogSplits(Selection selection) {
     layouts
         .keySet()
         .removeIf(table -> !kept.contains(table) && !selection.follows(table, layouts.get(table)));
-    return split(saved.getStartingOffset(), layouts);
+    return split(adopted.isEmpty() ? offset : BinlogCursor.behindItsRows(offset), layouts);
   }
 
   /**

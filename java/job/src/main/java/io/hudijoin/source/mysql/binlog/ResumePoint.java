@@ -87,7 +87,7 @@ public record ResumePoint(
     return !gtids.isBlank() && server.hasGtids() && hasExecuted(server, gtids);
   }
 
-  long position() {
+  public long position() {
     return base + (file.isEmpty() ? 0 : BinlogPosition.of(file, offset));
   }
 

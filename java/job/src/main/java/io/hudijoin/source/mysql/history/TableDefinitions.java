@@ -243,8 +243,8 @@ public final class TableDefinitions {
           .refusal(
               "MySQL table %s is left without the unique index on %s that a look-up rests on%s"
                   .formatted(table, String.join(", ", broken.get(0).columns()), ending),
-              "add the index and submit again. Or, to join all rows that match, "
-                  + Refusal.rebuild(broken.stream().map(LookUp::table).distinct().toList()))
+              "add the index again. Or, to join all rows that match, "
+                  + Refusal.refill(broken.stream().map(LookUp::table).distinct().toList()))
           .about(table.toString());
     }
   }

@@ -34,7 +34,8 @@ public record Login(String host, int port, String user, String tls, String autho
 
   /** Refuses a file of authorities that has none. The mode may still be "preferred". */
   public static Login of(MySqlLogin login) {
-    String authorities = login.tlsCa() == null ? null : Tls.readAuthorities(login.tlsCa());
+    String authorities =
+        login.tlsCa() == null ? login.authorities() : Tls.readAuthorities(login.tlsCa());
     return new Login(login.host(), login.port(), login.user(), login.tls(), authorities);
   }
 

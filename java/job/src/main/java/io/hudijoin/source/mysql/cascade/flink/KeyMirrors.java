@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
 import io.hudijoin.expression.Step;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.read.SnapshotReader;
@@ -51,7 +52,11 @@ public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore store) imple
   private static List<Mirror> mirrors(MySqlScan scan, Plan plan) {
     List<Plan.Table> readers =
         plan.tables().stream().filter(each -> each.nodes(MySqlScan.class).contains(scan)).toList();
-    List<Plan.Table> plain = readers.stream().filter(each -> key(each.input()) != null).toList();
+    List<Plan.Table> plain =
+        readers.stream()
+            .filter(
+                each -> key(each.input()) != null && !Replacement.isUnderWay(each.write().path()))
+            .toList();
     Predicate<Node.Calc> filters = calc -> calc.steps().stream().anyMatch(Step::filters);
     Predicate<Plan.Table> whole = table -> table.nodes(Node.Calc.class).stream().noneMatch(filters);
     List<Plan.Table> all = plain.size() == readers.size() ? plain : List.of();
@@ -76,7 +81,7 @@ public record KeyMirrors(List<List<Mirror>> byStream, ProgressStore store) imple
         : places.stream().map(calc.schema().names()::get).toList();
   }
 
-  boolean cover(TableName table, Selection selection) {
+  public boolean cover(TableName table, Selection selection) {
     return selection.streams(table).noneMatch(stream -> byStream.get(stream).isEmpty());
   }
 

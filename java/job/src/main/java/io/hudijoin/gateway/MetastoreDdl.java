@@ -1,4 +1,4 @@
-package io.hudijoin.deployment;
+package io.hudijoin.gateway;
 
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Write;

@@ -1,8 +1,9 @@
-package io.hudijoin.deployment;
+package io.hudijoin.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hudijoin.deployment.Shop;
 import io.hudijoin.error.Refusal;
 import java.nio.file.Path;
 import java.util.List;

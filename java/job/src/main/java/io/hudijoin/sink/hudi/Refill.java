@@ -1,0 +1,78 @@
+package io.hudijoin.sink.hudi;
+
+import io.hudijoin.codec.Json;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.storage.Location;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A table's refill, with the notes in which its operators tell how far it is. In place, it ends
+ * when the {@link UnseenRowDeleter} is done. Beside the old rows, it ends with the replace commit.
+ *
+ * @param since the instant of that commit, or else the latest time on the timeline before the
+ *     refill
+ * @param loaded tells when the table's new sources have given all their rows
+ */
+public record Refill(TableSpec table, String since, CatchUp loaded, ProgressStore store)
+    implements Serializable {
+  /** The id under which position 0 is posted, with the checkpoint at which the refill is done. */
+  public static String id(String table) {
+    return "sweep:" + table;
+  }
+
+  public static boolean isDone(ProgressStore store, String table) {
+    return !store.read(id(table)).equals(ProgressEntry.NONE);
+  }
+
+  boolean isDone() {
+    return isDone(store, table.name());
+  }
+
+  boolean replaces() {
+    return since.equals(table.info().since());
+  }
+
+  void finish(long checkpoint) {
+    store.post(id(table.name()), new ProgressEntry(checkpoint, 0, Map.of()));
+  }
+
+  /** Notes that one of some tasks has swept its buckets. The last to do so ends the refill. */
+  void swept(int task, int tasks, long checkpoint) {
+    Json.write(note(task + "-of-" + tasks), checkpoint);
+    List<Long> all =
+        IntStream.range(0, tasks)
+            .boxed()
+            .flatMap(each -> Json.read(note(each + "-of-" + tasks), Long.class).stream())
+            .toList();
+    if (all.size() == tasks) {
+      finish(Collections.max(all));
+    }
+  }
+
+  /**
+   * Nothing is written under the replace commit after this checkpoint, whose barrier is to come.
+   */
+  void close(long checkpoint) {
+    Json.writeSynced(note("closed"), checkpoint);
+  }
+
+  boolean isClosedBy(long checkpoint) {
+    return Json.read(note("closed"), Long.class).filter(at -> at <= checkpoint).isPresent();
+  }
+
+  /** For an attempt that goes on from an earlier checkpoint. */
+  void reopen() {
+    note("closed").delete();
+  }
+
+  private Location note(String name) {
+    return store.file(id(table.name()) + ":" + name);
+  }
+}

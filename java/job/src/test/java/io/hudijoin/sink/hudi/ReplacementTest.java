@@ -1,0 +1,116 @@
+package io.hudijoin.sink.hudi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.Replacement;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableLayout;
+import io.hudijoin.hudi.TestTable;
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.hudi.write.Compactions;
+import io.hudijoin.hudi.write.TableCleaner;
+import io.hudijoin.hudi.write.TableWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A table's rows are loaded beside the old ones, and swapped in. */
+class ReplacementTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void readersSeeTheOldRowsAndThenExactlyThoseThatWereCheckpointed(boolean copyOnWrite)
+      throws Exception {
+    TestTable old = new TestTable(folder, 3_600_000, new TableLayout(copyOnWrite, List.of()));
+    old.commit(1, 1);
+    old.commit(2, 2);
+    Map<Integer, Integer> copy = new TreeMap<>();
+    Commit read = old.follow(Commit.NONE, copy);
+    List<Committable> saved =
+        new ArrayList<>(List.of(write(old, new TableWriter(old.spec()), old.begin(), 7, 7)));
+
+    TestTable next = old.replacement("id");
+    String since = next.spec().info().since();
+    TableWriter first = new TableWriter(next.spec());
+    saved.add(write(next, first, since, 2, 20));
+    saved.add(write(next, first, since, 4, 40));
+    List<String> staged = first.staged();
+    // After the last checkpoint of an attempt that dies.
+    write(next, first, since, 6, 60);
+    write(next, first, since, 2, null);
+
+    CommitProtocol protocol =
+        new CommitProtocol(next.spec(), 1, saved, 2, checkpoint -> checkpoint >= 3);
+    TableWriter second = new TableWriter(next.spec());
+    second.restage(staged, any -> true);
+    protocol.hold(write(next, second, since, 8, 80));
+    protocol.completed(2);
+    assertThat(old.snapshot()).isEqualTo(Map.of(1, 1, 2, 2));
+    assertThat(TableInfo.find(folder.toString())).contains(old.spec().info());
+
+    protocol.completed(3);
+    Map<Integer, Integer> expected = Map.of(2, 20, 4, 40, 8, 80);
+    assertThat(TableInfo.find(folder.toString())).contains(next.spec().info());
+    assertThat(next.snapshot()).isEqualTo(expected);
+    assertThat(new Timeline(next.spec()).pending()).isEmpty();
+    old.follow(read, copy);
+    assertThat(copy).isEqualTo(expected);
+    assertThat(old.snapshot(read)).isEqualTo(Map.of(1, 1, 2, 2));
+  }
+
+  @Test
+  void aLaterOneSupersedesAnUnfinishedOneAndAPlannedCompaction() throws Exception {
+    TestTable old = new TestTable(folder, 0);
+    old.commit(1, 1);
+    assertThat(new Compactions(old.spec()).plan(false)).isPresent();
+    TestTable given = old.replacement("id");
+    Committable lost =
+        write(given, new TableWriter(given.spec()), given.spec().info().since(), 2, 2);
+
+    TestTable next = given.replacement("id");
+    CommitProtocol protocol =
+        new CommitProtocol(next.spec(), 1, List.of(lost), 1, checkpoint -> checkpoint >= 2);
+    protocol.hold(write(next, new TableWriter(next.spec()), next.spec().info().since(), 3, 3));
+    protocol.completed(2);
+    Replacement.settle(folder.toString());
+    assertThat(new Compactions(next.spec()).pending()).isEmpty();
+    assertThat(new Compactions(next.spec()).plan(true)).isPresent();
+    next.compact();
+    for (int value = 0; value < 6; value++) {
+      next.commit(3, value);
+      next.compact();
+      new TableCleaner(next.spec()).run(System.currentTimeMillis() + 1000);
+    }
+    assertThat(next.snapshot()).isEqualTo(Map.of(3, 5));
+    assertThat(Stream.of(folder.toFile().list()).filter(name -> name.matches("\\.?0.*")))
+        .allMatch(name -> name.contains(next.spec().info().fileId(0).substring(8)));
+  }
+
+  @Test
+  void aReaderOfTheOldKeyIsRefusedAtTheSwap() throws Exception {
+    TestTable old = new TestTable(folder, 0);
+    Commit read = old.commit(1, 1);
+    TestTable next = old.replacement("id", "value");
+    new CommitProtocol(next.spec(), 1, List.of(), 1, any -> true);
+
+    assertThat(next.snapshot()).isEmpty();
+    assertThatThrownBy(() -> old.follow(read, new TreeMap<>()))
+        .hasMessageContaining("has got another key");
+  }
+
+  private static Committable write(
+      TestTable table, TableWriter writer, String instant, int id, Integer value) {
+    table.add(writer, id, value);
+    return new Committable(0, instant, writer.flush(instant));
+  }
+}
