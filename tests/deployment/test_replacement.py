@@ -51,9 +51,9 @@ def test_a_wider_column_and_then_another_key(db, cli, job_file):
 
     def read_again():
         watch()
-        source = job.status().sources.get(f"{db.name}.t")
-        loading = source and source.phase == "snapshot"
-        return source.snapshot_rows if loading else 0
+        status = job.status()
+        source = status.sources[f"{db.name}.t"]
+        return source.snapshot_rows if status.history and source.phase == "snapshot" else 0
 
     # It is killed in the middle of the load, and goes on with another number of tasks.
     submit = cli.start("submit", "job.py").until_following()

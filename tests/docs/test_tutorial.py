@@ -16,9 +16,9 @@ from pathlib import Path
 import pytest
 
 from hudijoin.demo import install
-from hudijoin.demo.server import free_port
 from support.command import ROOT
 from support.polling import until
+from support.ports import free_port
 
 pytestmark = pytest.mark.slow
 

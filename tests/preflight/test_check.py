@@ -7,10 +7,10 @@ import pytest
 
 import hudijoin as hj
 from hudijoin.cli.check import check
-from hudijoin.demo.server import free_port
 from support import servers
 from support.database import Database
 from support.polling import catch_up
+from support.ports import free_port
 
 SLOW = pytest.mark.slow
 

@@ -22,10 +22,10 @@ from confluent_kafka.admin import (
 )
 
 import hudijoin as hj
-from hudijoin.demo.server import free_port
 from hudijoin.gateway import java
 from support.command import SHORT_LIVED
 from support.polling import until
+from support.ports import free_port
 from support.servers import maven
 
 PASSWORD = 's3cret "\\ kafka'

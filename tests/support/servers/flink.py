@@ -8,11 +8,11 @@ from pathlib import Path
 
 import yaml
 
-from hudijoin.demo.server import free_port
 from hudijoin.gateway import java
 from support import web
 from support.command import SHORT_LIVED
 from support.polling import until
+from support.ports import free_port
 from support.processes import running
 from support.servers import jdk, maven, peer
 

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hudijoin.demo.server import free_port
 from hudijoin.gateway import java
 from support import web
 from support.command import SHORT_LIVED
 from support.polling import until
+from support.ports import free_port
 from support.processes import running
 from support.servers import maven
 

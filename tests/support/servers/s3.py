@@ -13,8 +13,8 @@ from pyarrow.fs import S3FileSystem
 
 import hudi
 from hudijoin.demo import install
-from hudijoin.demo.server import free_port
 from support.polling import until
+from support.ports import free_port
 from support.processes import running
 
 BUCKET = "lake"

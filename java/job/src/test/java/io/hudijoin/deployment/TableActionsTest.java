@@ -62,7 +62,7 @@ class TableActionsTest {
   }
 
   @Test
-  void aChangedQueryRefillsItsTableWhileTheTypesAndTheKeyHold() throws IOException {
+  void aChangedQueryRefillsItsTable() throws IOException {
     shop.write("orders", ORDERS).write("copy", shop.read("orders"));
     submit();
     endFirstSnapshot();
@@ -79,9 +79,7 @@ class TableActionsTest {
     assertThat(submit()).isEqualTo("customer RESUME, orders REFILL, copy REFILL");
 
     shop.drop("copy").write("orders", select(ORDERS, "id", "cid=cid > 0"));
-    assertThat(assertRefused(Cause.JOB_CHANGED, "does not fit", "orders"))
-        .endsWith("JOB --rebuild orders`.");
-    assertThatThrownBy(() -> refill("orders")).hasMessageEndingWith("JOB --rebuild orders`.");
+    assertThat(submit()).isEqualTo("customer RESUME, orders REFILL, copy LEAVE");
   }
 
   @Test

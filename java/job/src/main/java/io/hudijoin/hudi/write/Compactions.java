@@ -96,7 +96,9 @@ public final class Compactions {
             instant,
             connection.engine().getReaderContextFactory(meta).getContext(),
             table,
-            compactor.getMaxInstantTime(meta),
+            // Hudi's own bound passes over replace commits, and so over the rows of their log
+            // files.
+            connection.writes(meta.getActiveTimeline()).lastInstant().get().requestedTime(),
             table.getTaskContextSupplier()));
   }
 

@@ -86,12 +86,14 @@ class ReplacementTest {
     assertThat(new Compactions(next.spec()).pending()).isEmpty();
     assertThat(new Compactions(next.spec()).plan(true)).isPresent();
     next.compact();
+    next.commit(5, 5);
+    assertThat(next.snapshot()).isEqualTo(Map.of(3, 3, 5, 5));
     for (int value = 0; value < 6; value++) {
       next.commit(3, value);
       next.compact();
       new TableCleaner(next.spec()).run(System.currentTimeMillis() + 1000);
     }
-    assertThat(next.snapshot()).isEqualTo(Map.of(3, 5));
+    assertThat(next.snapshot()).isEqualTo(Map.of(3, 5, 5, 5));
     assertThat(Stream.of(folder.toFile().list()).filter(name -> name.matches("\\.?0.*")))
         .allMatch(name -> name.contains(next.spec().info().fileId(0).substring(8)));
   }
