@@ -14,6 +14,7 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pymysql
 
 import hudijoin as hj
@@ -32,10 +33,11 @@ _PARTITIONS = (
     "(PARTITION early VALUES LESS THAN (100), PARTITION late VALUES LESS THAN (1000),"
     " PARTITION rest VALUES LESS THAN MAXVALUE)"
 )
-_PRODUCT = "CREATE TABLE product{0} (id INT PRIMARY KEY, name VARCHAR(20))"
+_PRODUCT = "CREATE TABLE product{0} (id INT PRIMARY KEY, name VARCHAR(20), code INT UNIQUE)"
 
 
-def make_job(source, folder):
+def make_job(source, folder, least):
+    """Each wide table has the orders from `least` on. The odd shops join through their mirrors."""
     job = hj.Job("job", Path(folder, "lake"), "shop", commit_every="500ms")
     for shop in _SHOPS:
         orders, product = source[f"orders{shop}"], source[f"product{shop}"]
@@ -43,7 +45,9 @@ def make_job(source, folder):
         if shop % 2:
             job.write(product, f"product{shop}", buckets=1)
             orders, product = job.read(f"orders{shop}"), job.read(f"product{shop}")
-        wide = orders.join(product, on={"product_id": "id"}, how="left", take=["name"])
+        how = "left" if shop < 2 else "inner"
+        wide = orders.where(f"id < 100 OR id >= {least}")
+        wide = wide.join(product, on={"product_id": "code"}, how=how, take=["name"])
         job.write(wide, f"wide{shop}", buckets=1)
     return job
 
@@ -54,11 +58,13 @@ class Trial:
     def __init__(self, servers, cli, seed):
         self._servers, self._cli = servers, cli
         self._random = random.Random(seed)
-        self._job = make_job(servers.source, cli.folder)
         self._columns = 0
+        self._edit()
         self._submit = cli.start("submit", "job.py").until_following()
 
     def truncate(self, shop):
+        # The lasting orders refer to a product that goes too, so only an outer join keeps them.
+        shop %= 2
         self._run(f"TRUNCATE product{shop}")
 
     def truncate_partition(self, shop):
@@ -86,7 +92,33 @@ class Trial:
         done = subprocess.run(command, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
+    def drop_column(self, shop):
+        for name in [name for name in self._types(shop) if name.startswith("c")][:1]:
+            self._run(f"ALTER TABLE orders{shop} DROP {name}")
+
+    def change_type(self, shop):
+        other = "INT" if self._types(shop)["num"] == "bigint" else "BIGINT"
+        self._run(f"ALTER TABLE orders{shop} MODIFY num {other}")
+
+    def change_key(self, shop):
+        parts = self._servers.primary.query(f"SHOW KEYS FROM orders{shop}")
+        key = "id, region" if len(parts) == 1 else "id"
+        self._run(f"ALTER TABLE orders{shop} DROP PRIMARY KEY, ADD PRIMARY KEY ({key})")
+
+    def toggle_unique_key(self, shop):
+        keys = self._servers.primary.query(f"SHOW KEYS FROM product{shop}")
+        self._run(
+            f"ALTER TABLE product{shop} {'DROP KEY code' if keys[1:] else 'ADD UNIQUE (code)'}"
+        )
+
+    def change_query(self, _):
+        self._job.stop()
+        self._submit.ends_with(0)
+        self._edit()
+        self._restart()
+
     def drop_and_create(self, shop):
+        shop %= 2
         self._run(f"DROP TABLE product{shop}")
         self._until_paused(shop)
         self._run(_PRODUCT.format(shop))
@@ -119,6 +151,20 @@ class Trial:
     def drop_connections(self, _):
         self._drop_connections(self._servers.primary)
 
+    def shut_mysql_out(self, _):
+        self._run("ALTER USER shop ACCOUNT LOCK")
+        self._drop_connections(self._servers.primary)
+        self._submit.until(lambda: self._job.status().state == "restarting", "it is noticed")
+        self._run("ALTER USER shop ACCOUNT UNLOCK")
+
+    def refuse_writes(self, _):
+        """As a full disk: a write past a few bytes of a file fails."""
+        jvm = psutil.Process(self._submit.jvm())
+        usual, end = jvm.rlimit(psutil.RLIMIT_FSIZE), time.monotonic() + 3
+        jvm.rlimit(psutil.RLIMIT_FSIZE, (self._random.choice([0, 500, 3000, 9000]), usual[1]))
+        self._submit.until(lambda: time.monotonic() > end, "some writes have failed")
+        jvm.rlimit(psutil.RLIMIT_FSIZE, usual)
+
     def kill_jvm(self, _):
         self._submit.kill_jvm()
         self._restart()
@@ -138,20 +184,38 @@ class Trial:
         self._submit.until(is_settled, "the job has settled")
 
     def finish(self):
+        db = self._servers.primary
+        self.settle(wholly=True)
+        self._submit.until(self._has_one_connection, "the sources are merged")
         self.settle(wholly=True)
         assert_verified(self._job)
-        db = self._servers.primary
         for shop in _SHOPS:
             db.assert_equals(f"SELECT * FROM orders{shop}", self._job.table_path(f"orders{shop}"))
+            wide = self._job.table_path(f"wide{shop}")
             db.assert_equals(
-                f"SELECT o.*, name FROM orders{shop} o"
-                f" LEFT JOIN product{shop} p ON p.id = product_id",
-                self._job.table_path(f"wide{shop}"),
+                f"SELECT o.*, name FROM orders{shop} o {'LEFT' if shop < 2 else ''}"
+                f" JOIN product{shop} ON code = product_id WHERE o.id < 100 OR o.id >= {self._least}",
+                wide,
+                without={"_key"} & set(hj.read_table(wide).column_names),
             )
-        connections = len(db.binlog_connections())
         self._job.stop()
         self._submit.ends_with(0)
-        return connections
+
+    def _has_one_connection(self):
+        connections = self._servers.primary.binlog_connections()
+        return len(connections) == 1 and self._job.status().state == "running"
+
+    def _edit(self):
+        self._least = self._random.randrange(100, 2000)
+        folder = self._cli.folder
+        self._job = make_job(self._servers.source, folder, self._least)
+        call = f"make_job(shop, {str(folder)!r}, {self._least})"
+        self._cli.job_file(self._servers.primary, f"from {__spec__.name} import make_job\n{call}")
+        self._cli.environment["SHOP_URL"] = self._servers.url
+
+    def _types(self, shop):
+        columns = self._servers.primary.query(f"SHOW COLUMNS FROM orders{shop}")
+        return {column["Field"]: column["Type"] for column in columns}
 
     def _restart(self):
         self._submit = self._cli.start("submit", "job.py")
@@ -195,11 +259,13 @@ def _steady_writes(servers, seed):
         shop, order, product = (chance.randrange(n) for n in (len(_SHOPS), _ORDERS, 50))
         return chance.choice(
             [
-                f"REPLACE orders{shop} (id, product_id, num) VALUES ({order}, {product}, 0)",
-                f"UPDATE orders{shop} SET product_id = {product} WHERE id = {order}",
+                f"REPLACE orders{shop} (id, product_id, num) VALUES ({order + 100}, {product}, 0)",
+                f"UPDATE orders{shop} SET product_id = {product} WHERE id = {order + 100}",
+                f"UPDATE orders{shop} SET num = {product} WHERE id = {order}",
                 f"DELETE FROM orders{shop} WHERE id = {order + 100}",
-                f"REPLACE product{shop} VALUES ({product}, 'name {order}')",
-                f"DELETE FROM product{shop} WHERE id = {product}",
+                f"INSERT product{shop} VALUES ({product}, '', {product})"
+                f" ON DUPLICATE KEY UPDATE name = 'name {order}'",
+                f"DELETE FROM product{shop} WHERE id = {product + 2}",
             ]
         )
 
@@ -215,9 +281,9 @@ def _steady_writes(servers, seed):
         yield made
 
 
-def run(seed, count, folder):
+def run(seed, count, folder, kinds=EVENTS):
     chance = random.Random(seed)
-    events = [EVENTS[number % len(EVENTS)] for number in range(count)]
+    events = [kinds[number % len(kinds)] for number in range(count)]
     chance.shuffle(events)
     with ExitStack() as stack:
         # pt-online-schema-change 3.2 uses statements that MySQL 8.4 has dropped.
@@ -225,13 +291,11 @@ def run(seed, count, folder):
         db = servers.primary
         for shop in _SHOPS:
             db.run(
-                f"CREATE TABLE orders{shop} (id INT PRIMARY KEY, product_id INT, num INT, due DATE)"
-                f" PARTITION BY RANGE (id) {_PARTITIONS}; {_PRODUCT.format(shop)}"
+                f"CREATE TABLE orders{shop} (id INT PRIMARY KEY, product_id INT, num INT, due DATE,"
+                f" region INT NOT NULL DEFAULT 0) PARTITION BY RANGE (id) {_PARTITIONS}; {_PRODUCT.format(shop)}"
             )
-            db.fill(f"orders{shop}", _ORDERS, "n, n % 50, 0, NULL")
-            db.fill(f"product{shop}", 50, "n, 'first'")
-        cli.job_file(db, f"from {__spec__.name} import make_job\nmake_job(shop, {str(folder)!r})")
-        cli.environment["SHOP_URL"] = servers.url
+            db.fill(f"orders{shop}", _ORDERS, "n, IF(n < 100, 1, n % 50), 0, NULL, 0")
+            db.fill(f"product{shop}", 50, "n, 'first', n")
         cli.environment["PYTHONPATH"] = os.pathsep.join([str(ROOT / "python"), str(ROOT / "tests")])
         trial = Trial(servers, cli, seed)
         with _steady_writes(servers, seed) as made:
@@ -241,9 +305,8 @@ def run(seed, count, folder):
                 shop = chance.choice(_SHOPS)
                 print(f"{time.strftime('%T')} {number}: {event}, in shop {shop}", flush=True)
                 getattr(trial, event)(shop)
-        connections = trial.finish()
+        trial.finish()
     print(f"Equal to MySQL after {made['writes']:,} writes and {dict(Counter(events))}.")
-    print(f"The job ended with {connections} binlog connections.")
 
 
 if __name__ == "__main__":

@@ -125,26 +125,36 @@ def repeated(db, cli, refills=20, tables=4):
     assert trial.job.verify().equal
 
 
+def one(db, cli):
+    """What `many` is held against."""
+    _print_idle(Trial(db, cli, _MANY, 1, 100))
+
+
+def _print_idle(trial):
+    # By then the JVM has compiled what an idle job runs.
+    trial.cores(60)
+    print(
+        f"Idle, with {len(trial.job.status().tables)} tables: {trial.cores(60):.1%} of a core,"
+        f" {trial.threads()} threads, {trial.heap_megabytes():.0f} MB of heap"
+    )
+
+
 def many(db, cli, tables=200):
     began = time.time()
     trial = Trial(db, cli, _MANY, tables, 100)
     print(f"{tables} tables are loaded {time.time() - began:.0f} s after their creation began")
     print(f"One is refilled in {trial.refill('t7'):.0f} s", flush=True)
-    trial.cores(30)
-    print(
-        f"Idle: {trial.cores(60):.1%} of a core, {trial.threads()} threads,"
-        f" {trial.heap_megabytes():.0f} MB of heap, {len(db.binlog_connections())} connection"
-    )
+    _print_idle(trial)
     for number in range(tables):
         db.assert_equals(f"SELECT * FROM t{number}", trial.job.table_path(f"t{number}"))
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("repeated", "many"):
+    for name in sys.argv[1:] or ("repeated", "one", "many"):
         with (
             servers.mysql("8.4") as server,
             Database(server, "shop") as db,
             tempfile.TemporaryDirectory(prefix="hudijoin-refills-") as folder,
             Commands(Path(folder)) as cli,
         ):
-            {"repeated": repeated, "many": many}[name](db, cli)
+            {"repeated": repeated, "one": one, "many": many}[name](db, cli)

@@ -65,6 +65,7 @@ final class JobDiff {
   /** Of the plan's tables in its order, and then of those that the job has given up. */
   final Map<String, TableAction> verdicts = new LinkedHashMap<>();
 
+  private Long saved;
   private final int generation;
   final Plan plan;
 
@@ -255,7 +256,10 @@ final class JobDiff {
     try {
       long commits = store.read(ProgressStore.table(table.name())).position();
       Commit last = new Timeline(table.forWriting()).last();
-      last.requireInStep(table.name(), newestCheckpoint(), commits);
+      if (saved == null || saved < last.checkpoint()) {
+        saved = newestCheckpoint();
+      }
+      last.requireInStep(table.name(), saved, commits);
       if (!refills) {
         Sources.KINDS.forEach(kind -> kind.requireContinuous(table, store));
       }

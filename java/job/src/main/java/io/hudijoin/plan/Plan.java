@@ -57,7 +57,9 @@ public record Plan(
     }
 
     public <T extends Node> List<T> nodes(Class<T> type) {
-      return input.walk().filter(type::isInstance).map(type::cast).distinct().toList();
+      List<T> found = input.walk().filter(type::isInstance).map(type::cast).toList();
+      // Hashing a node takes long, and this is asked of each table for each other.
+      return found.size() < 2 ? found : found.stream().distinct().toList();
     }
 
     /**

@@ -99,6 +99,12 @@ public final class JobControl implements RunHandle {
     return tooEarly ? latest : remember(read(state));
   }
 
+  @Override
+  public RunReport recentReport() {
+    RunReport last = latest;
+    return last.state() == RunState.RUNNING && !stopping.get() ? last : report();
+  }
+
   /** It asks for none while the last one that it asked for is under way. */
   @Override
   public synchronized CompletableFuture<?> hurry() {

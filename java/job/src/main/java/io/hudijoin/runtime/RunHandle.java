@@ -10,6 +10,11 @@ import java.util.concurrent.CompletableFuture;
 public interface RunHandle {
   RunReport report();
 
+  /** The same, but its figures may be a second old. */
+  default RunReport recentReport() {
+    return report();
+  }
+
   /** Asks for a checkpoint ahead of its time. */
   CompletableFuture<?> hurry();
 

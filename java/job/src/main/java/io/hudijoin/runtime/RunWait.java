@@ -20,6 +20,7 @@ import java.util.function.BooleanSupplier;
 public final class RunWait {
   private static final long POLL_NANOS = 50_000_000;
   private static final long STEP_NANOS = 250_000_000;
+  private static final long QUIET_STEP_NANOS = 1_000_000_000;
 
   /** After a restore or a pause of the machine, all parts look still until the next checkpoint. */
   private static final double MOST_SECONDS_TO_CONFIRM_A_STALL = 15;
@@ -58,7 +59,7 @@ public final class RunWait {
     if (status != null && reachesGoal()) {
       return Optional.empty();
     }
-    report = run.report();
+    report = goal == null ? run.recentReport() : run.report();
     status = report.status();
     RunState stalled = status.activity() == Status.Activity.STALLED ? status.state() : null;
     if (stalled != stalledIn) {
@@ -88,8 +89,12 @@ public final class RunWait {
       }
       requireHope();
       LockSupport.parkNanos(POLL_NANOS);
-    } while (System.nanoTime() - stepBegan < STEP_NANOS);
+    } while (System.nanoTime() - stepBegan < (isQuiet() ? QUIET_STEP_NANOS : STEP_NANOS));
     return false;
+  }
+
+  private boolean isQuiet() {
+    return goal == null && status.activity() == Status.Activity.IDLE;
   }
 
   /** The others have reached the goal, which a paused table never will. */

@@ -45,7 +45,7 @@ public interface SourceKind {
   default void requireContinuous(Plan.Table table, ProgressStore progress) {}
 
   /** The ways in which the job could do with fewer sources, the best first. */
-  default List<Merge> merges(Context job) {
+  default List<Merge> merges(List<SourceHandle> all) {
     return List.of();
   }
 

@@ -76,7 +76,7 @@ public final class Sources implements AutoCloseable {
   }
 
   public List<Merge> merges() {
-    return KINDS.stream().flatMap(kind -> kind.merges(context).stream()).toList();
+    return KINDS.stream().flatMap(kind -> kind.merges(all).stream()).toList();
   }
 
   /** By source, what it must reach to have read all that is there now. */

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 
@@ -34,6 +33,7 @@ public final class JobMonitor {
 
   private final List<String> sweeps;
   private final Map<String, String> partNames = new HashMap<>();
+  private final Map<String, Long> stateBytes = new HashMap<>();
   private long completed;
   private boolean retired;
   private Set<Location> seen = Set.of();
@@ -117,16 +117,22 @@ public final class JobMonitor {
 
   /** How much of the newest checkpoint the joins of a table take. */
   private synchronized long stateBytes(Plan.Table table) {
+    if (table.input().walk().noneMatch(Node.Joined.class::isInstance)) {
+      return 0;
+    }
     Set<Location> complete = states.complete();
     if (!complete.equals(seen)) {
       Optional<SavedStates.Saved> newest = Uncheck.get(states::newest);
       operators = newest.map(each -> each.metadata().getOperatorStates()).orElse(List.of());
       seen = complete;
+      stateBytes.clear();
     }
-    Predicate<String> ofJoin = uid -> Deployment.isOf("join:" + table.name(), uid);
-    return operators.stream()
-        .filter(state -> state.getOperatorUid().filter(ofJoin).isPresent())
-        .mapToLong(OperatorState::getStateSize)
-        .sum();
+    return stateBytes.computeIfAbsent(
+        "join:" + table.name(),
+        join ->
+            operators.stream()
+                .filter(state -> Deployment.isOf(join, state.getOperatorUid().orElse("")))
+                .mapToLong(OperatorState::getStateSize)
+                .sum());
   }
 }

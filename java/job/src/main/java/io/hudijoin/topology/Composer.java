@@ -32,7 +32,6 @@ import org.apache.flink.table.data.RowData;
 
 /** Builds the Flink job of a plan. */
 public final class Composer {
-  private static final int MANY_TABLES = 16;
 
   private Composer() {}
 
@@ -75,7 +74,7 @@ public final class Composer {
             taps.add(tap);
             return tap;
           };
-      boolean fewTasks = plan.tables().size() > MANY_TABLES;
+      boolean fewTasks = FlinkSettings.hasManyTables(plan.job());
       HudiSink.write(joins.rows(table.input()), spec, refill, tapped, store, fewTasks);
     }
     return taps;

@@ -40,6 +40,7 @@ public final class FlinkSettings {
   public static final String VERSION = "2.2";
 
   private static final Logger LOG = LoggerFactory.getLogger(FlinkSettings.class);
+  private static final int MANY_TABLES = 16;
   private static final String LOOPBACK = "127.0.0.1";
 
   private static final Map<String, String> DEFAULTS =
@@ -133,6 +134,11 @@ public final class FlinkSettings {
     return options.keySet().stream().filter(OF_THE_CLUSTER.asMatchPredicate()).sorted().toList();
   }
 
+  /** Such a job spends fewer threads on each. */
+  static boolean hasManyTables(JobDescription job) {
+    return job.writes().size() > MANY_TABLES;
+  }
+
   public static boolean resumes(Configuration settings) {
     return settings.contains(StateRecoveryOptions.SAVEPOINT_PATH);
   }
@@ -157,6 +163,8 @@ public final class FlinkSettings {
     // Merging by size can leave retired rows in the oldest file long after they are gone.
     boolean retires = job.writes().stream().anyMatch(write -> write.input().retires());
     all.put("state.backend.rocksdb.compaction.style", retires ? "LEVEL" : "UNIVERSAL");
+    // Flushing them by time takes a thread for each edge.
+    all.put("execution.buffer-timeout.enabled", Boolean.toString(!hasManyTables(job)));
     all.putAll(job.options());
     all.putAll(FIXED);
     all.put("pipeline.name", job.name());

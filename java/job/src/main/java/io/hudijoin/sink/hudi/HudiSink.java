@@ -46,14 +46,13 @@ public final class HudiSink {
     String id = ProgressStore.table(table.name());
     RecordKeys keys = new RecordKeys(table.info());
     CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
-    // Nothing shows before a barrier, which flushes the buffers, so no thread needs to.
+
     DataStream<BucketedChange> dealtOut =
         byBucket(
             withFolders(changes, table, store)
                 .map(row -> new BucketedChange(keys.place(row), Rows.bytes(row)), type)
                 .name(id + " place")
-                .uid(id + ":place")
-                .setBufferTimeout(-1));
+                .uid(id + ":place"));
     Refill replacement = refill.filter(Refill::replaces).orElse(null);
     if (refill.isPresent() && replacement == null) {
       dealtOut =
@@ -75,10 +74,7 @@ public final class HudiSink {
             new WriterOperator(table, store),
             context -> new InstantCoordinator(table, replacement, context));
     DataStream<Committable> files =
-        dealtOut
-            .transform(id + " writer", Committable.TYPE, writer)
-            .uid(id + ":writer")
-            .setBufferTimeout(-1);
+        dealtOut.transform(id + " writer", Committable.TYPE, writer).uid(id + ":writer");
     commit(files, table, new CommitterOperator(table, replacement, store), store, fewTasks);
   }
 

@@ -4,19 +4,30 @@ import io.hudijoin.storage.fencing.Fence;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.shaded.guava31.com.google.common.util.concurrent.Uninterruptibles;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /** A thread for calls to storage, which may hang, so that no thread of Flink's waits for them. */
 final class StorageThread implements Executor {
+  private static final long IDLE_SECONDS = 2;
+
   private final ExecutorService pool;
   private volatile Thread thread;
 
   StorageThread(String name) {
     ThreadFactory daemons = new ExecutorThreadFactory(name);
-    pool = Executors.newSingleThreadExecutor(task -> thread = daemons.newThread(task));
+    pool =
+        new ThreadPoolExecutor(
+            0,
+            1,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            task -> thread = daemons.newThread(task));
   }
 
   @Override

@@ -64,7 +64,7 @@ public record CapturedTable(
     if (plan.tables().stream().anyMatch(table -> table.input().equals(scan))) {
       used.addAll(scan.schema().names());
     }
-    for (Node node : plan.nodes(Node.class)) {
+    for (Node node : plan.tables().stream().flatMap(table -> table.input().walk()).toList()) {
       if (node instanceof Node.Calc calc && calc.input().equals(scan)) {
         used.addAll(calc.reads());
       } else if (node.inputs().contains(scan)) {
@@ -76,7 +76,8 @@ public record CapturedTable(
 
   /** The job's tables that are made from a MySQL table, without a Hudi table in between. */
   private static List<String> readers(MySqlScan scan, Plan plan) {
-    Predicate<MySqlScan> same = other -> other.tableId().equals(scan.tableId());
+    Predicate<MySqlScan> same =
+        other -> other.name().equals(scan.name()) && other.serverUuid().equals(scan.serverUuid());
     return plan.tables().stream()
         .filter(table -> table.nodes(MySqlScan.class).stream().anyMatch(same))
         .map(Plan.Table::name)

@@ -44,6 +44,9 @@ import org.apache.flink.table.data.RowData;
 
 /** One Flink CDC source for all tables of a server: their snapshots, then the binlog. */
 public final class MySqlSourceHandle implements SourceHandle {
+  /** How soon the counts of a snapshot show, also in a job whose buffers wait for a barrier. */
+  private static final long COUNTS_MILLIS = 500;
+
   private final Plan plan;
   private final ProgressStore progress;
   private final List<MySqlScan> scans;
@@ -55,6 +58,7 @@ public final class MySqlSourceHandle implements SourceHandle {
   private final String password;
   private final BinlogEnd end;
   private boolean resumes;
+  private Selection.Spec spec;
 
   public MySqlSourceHandle(SourceKind.Context job, String id) {
     plan = job.plan();
@@ -81,7 +85,7 @@ public final class MySqlSourceHandle implements SourceHandle {
   @Override
   public void check(Resumption run, Findings findings) {
     settle(run);
-    findings.passes(() -> cascades(spec()));
+    findings.passes(() -> cascades());
     findings.passes(() -> MySqlReader.requireDistinctKeys(server, password, resumes));
     if (resumes) {
       // A run asks again as it starts.
@@ -101,10 +105,10 @@ public final class MySqlSourceHandle implements SourceHandle {
   public Map<MySqlScan, DataStream<RowData>> stream(
       StreamExecutionEnvironment env, String jobId, boolean onCluster) {
     String id = id();
-    Selection.Spec spec = spec();
+    Selection.Spec read = spec();
     ProgressEntry last = posted();
     if (last.position() == ProgressEntry.IN_SNAPSHOT) {
-      spec = spec.with(cascades(spec));
+      read = read.with(cascades());
     } else {
       // Only this run can tell whether it follows more foreign keys than the last.
       progress.post(id, last.owing());
@@ -118,7 +122,7 @@ public final class MySqlSourceHandle implements SourceHandle {
             login,
             secret,
             env.getParallelism(),
-            spec,
+            read,
             planned.uuid(),
             handover(),
             isApart(),
@@ -127,15 +131,16 @@ public final class MySqlSourceHandle implements SourceHandle {
         env.fromSource(source, WatermarkStrategy.noWatermarks(), id, Captured.TYPE).uid(id);
     KeyMirrors mirrors = KeyMirrors.of(scans, plan, progress);
     CascadeHost.Setup cascades =
-        new CascadeHost.Setup(spec, login, secret, mirrors, progress, id, !resumes);
+        new CascadeHost.Setup(read, login, secret, mirrors, progress, id, !resumes);
     SingleOutputStreamOperator<CounterUpdate> split =
         TableSplitter.keyed(captured)
             .transform("tables", CounterUpdate.TYPE, new TableSplitter(cascades))
-            .uid(id + ":tables");
+            .uid(id + ":tables")
+            .setBufferTimeout(COUNTS_MILLIS);
     Reporter.report(split, progress, id);
     Map<MySqlScan, DataStream<RowData>> changes = new HashMap<>();
     for (int i = 0; i < scans.size(); i++) {
-      changes.put(scans.get(i), split.getSideOutput(TableSplitter.tag(spec.tables().get(i))));
+      changes.put(scans.get(i), split.getSideOutput(TableSplitter.tag(read.tables().get(i))));
     }
     return changes;
   }
@@ -192,15 +197,20 @@ public final class MySqlSourceHandle implements SourceHandle {
         .filter(table -> selection.captures(table) && !selection.sparesCascadesTo(table));
   }
 
-  private Selection.Spec spec() {
-    List<CapturedTable> tables = scans.stream().map(scan -> CapturedTable.of(scan, plan)).toList();
-    return new Selection.Spec(
-        tables, planned.primary(), planned.access().caseless(), planned.access().spared());
+  private synchronized Selection.Spec spec() {
+    if (spec == null) {
+      List<CapturedTable> tables =
+          scans.stream().map(scan -> CapturedTable.of(scan, plan)).toList();
+      spec =
+          new Selection.Spec(
+              tables, planned.primary(), planned.access().caseless(), planned.access().spared());
+    }
+    return spec;
   }
 
   /** Refuses cascades that pass through a table which the source cannot follow. */
-  private CascadeGraph cascades(Selection.Spec spec) {
-    return CurrentDefinitions.graph(new Selection(spec), Login.of(planned), password);
+  private CascadeGraph cascades() {
+    return CurrentDefinitions.graph(new Selection(spec()), Login.of(planned), password);
   }
 
   @Override

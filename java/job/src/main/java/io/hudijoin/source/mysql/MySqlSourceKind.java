@@ -5,12 +5,14 @@ import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Findings;
 import io.hudijoin.source.Merge;
+import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.SourceKind;
 import io.hudijoin.source.mysql.binlog.Failover;
 import io.hudijoin.source.mysql.preflight.MySqlDiscovery;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** MySQL, with one source for all tables of a server. */
 public final class MySqlSourceKind implements SourceKind {
@@ -29,8 +31,10 @@ public final class MySqlSourceKind implements SourceKind {
   }
 
   @Override
-  public List<Merge> merges(Context job) {
-    return BinlogMerge.find(open(job).stream().filter(MySqlSourceHandle::isApart).toList());
+  public List<Merge> merges(List<SourceHandle> all) {
+    Stream<SourceHandle> own = all.stream().filter(MySqlSourceHandle.class::isInstance);
+    return BinlogMerge.find(
+        own.map(MySqlSourceHandle.class::cast).filter(MySqlSourceHandle::isApart).toList());
   }
 
   @Override
