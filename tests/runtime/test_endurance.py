@@ -1,8 +1,8 @@
-"""The short forms of scripts/fault-run and scripts/long-run."""
+"""The short forms of scripts/fault-run, scripts/heal-run and scripts/long-run."""
 
 import pytest
 
-from support.workloads import faults, long_run
+from support.workloads import faults, healing, long_run
 
 pytestmark = pytest.mark.slow
 
@@ -15,6 +15,11 @@ def test_one_fault_of_each_kind_under_steady_writes(tmp_path):
         ("kill_jvm", "checkpoint"),
     ]
     assert faults.run(series, seed=1, cold_orders=40_000, folder=tmp_path) >= 1
+
+
+def test_migrations_and_faults_that_meet_each_other(tmp_path):
+    kinds = ["change_key", "truncate", "fail_over", "shut_mysql_out", "change_type", "kill_jvm"]
+    healing.run(seed=1, count=len(kinds), folder=tmp_path, kinds=kinds)
 
 
 def test_files_and_heap_stay_level_with_a_short_retain(db, cli):

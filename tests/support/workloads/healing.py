@@ -194,7 +194,8 @@ class Trial:
             wide = self._job.table_path(f"wide{shop}")
             db.assert_equals(
                 f"SELECT o.*, name FROM orders{shop} o {'LEFT' if shop < 2 else ''}"
-                f" JOIN product{shop} ON code = product_id WHERE o.id < 100 OR o.id >= {self._least}",
+                f" JOIN product{shop} ON code = product_id"
+                f" WHERE o.id < 100 OR o.id >= {self._least}",
                 wide,
                 without={"_key"} & set(hj.read_table(wide).column_names),
             )
@@ -292,7 +293,8 @@ def run(seed, count, folder, kinds=EVENTS):
         for shop in _SHOPS:
             db.run(
                 f"CREATE TABLE orders{shop} (id INT PRIMARY KEY, product_id INT, num INT, due DATE,"
-                f" region INT NOT NULL DEFAULT 0) PARTITION BY RANGE (id) {_PARTITIONS}; {_PRODUCT.format(shop)}"
+                f" region INT NOT NULL DEFAULT 0) PARTITION BY RANGE (id) {_PARTITIONS};"
+                f"{_PRODUCT.format(shop)}"
             )
             db.fill(f"orders{shop}", _ORDERS, "n, IF(n < 100, 1, n % 50), 0, NULL, 0")
             db.fill(f"product{shop}", 50, "n, 'first', n")

@@ -10,6 +10,7 @@ import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
+import io.hudijoin.error.Failures;
 import io.hudijoin.error.Finding;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
@@ -48,6 +49,7 @@ public final class Preflight {
 
   private final Set<Input> planned = new HashSet<>();
   private final Set<String> notices = new HashSet<>();
+  private boolean storageFailed;
 
   /** It lacks the servers and tables with which a problem was met. */
   private final JobDescription job;
@@ -126,10 +128,10 @@ public final class Preflight {
         || !running.plan().notices().containsAll(notices);
   }
 
-  /** Whether it has met a refusal that another try would meet too. */
-  public boolean isRefusedForGood() {
-    return !result().ok()
-        && findings.refusals().stream().noneMatch(each -> each.cause() == Cause.UNREACHABLE);
+  /** Whether a server or the storage could not be asked, so that the rest is of no worth. */
+  public boolean isIncomplete() {
+    return storageFailed
+        || findings.refusals().stream().anyMatch(each -> Failures.lasting(each).isEmpty());
   }
 
   /** What keeps tables from running, each table's action by itself. */
@@ -221,6 +223,7 @@ public final class Preflight {
     } catch (Refusal refusal) {
       findings.note(refusal);
     } catch (IOException | UncheckedIOException e) {
+      storageFailed = true;
       findings.note(JobRecord.unusable(e));
     }
     return false;

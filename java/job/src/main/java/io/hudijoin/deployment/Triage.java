@@ -38,6 +38,7 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
           Cause.TABLE_MISSING,
           Cause.COLUMN_MISSING,
           Cause.DEFINITION_CHANGED,
+          Cause.ACCESS_DENIED,
           Cause.BAD_ROW);
 
   /** What a change to a source table can make the preflight say of a job that has not changed. */

@@ -19,6 +19,13 @@ public final class Failures {
     return Optional.empty();
   }
 
+  /** The refusal among its causes, unless a server is only away or turns all logins down. */
+  public static Optional<Refusal> lasting(Throwable failure) {
+    return find(failure, Refusal.class)
+        .filter(it -> it.cause() != Cause.UNREACHABLE)
+        .filter(it -> it.cause() != Cause.ACCESS_DENIED || !it.tables().isEmpty());
+  }
+
   /** Its root cause, in a line. */
   public static String root(Throwable failure) {
     return ExceptionUtils.getRootCause(failure).toString().lines().findFirst().orElseThrow();

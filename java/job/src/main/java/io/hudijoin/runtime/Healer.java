@@ -183,6 +183,7 @@ public abstract class Healer implements JobHost {
       phase = now.troubled(met, true);
       return true;
     }
+    boolean mayPass = false;
     try {
       Optional<Merge> merge = down ? Optional.empty() : dueMerge(now);
       boolean looks =
@@ -193,7 +194,8 @@ public abstract class Healer implements JobHost {
       }
       Map<String, Long> definitions = held.definitions();
       Preflight next = triage.inRun(held.deployment(), met);
-      if (!down && next.isRefusedForGood()) {
+      mayPass = next.isIncomplete();
+      if (!down && !mayPass && !next.result().ok()) {
         held.noteExamined(definitions);
       }
       JobDescription job = next.admit();
@@ -203,18 +205,18 @@ public abstract class Healer implements JobHost {
         held.noteExamined(definitions);
       }
     } catch (IOException | RuntimeException e) {
-      giveWay(e, met, down);
+      giveWay(e, mayPass ? Optional.empty() : Failures.lasting(e), met, down);
     }
     return true;
   }
 
-  private void giveWay(Exception failure, Refusal met, boolean down) {
-    Optional<Refusal> lasting =
-        Failures.find(failure, Refusal.class).filter(it -> it.cause() != Cause.UNREACHABLE);
+  private void giveWay(Exception failure, Optional<Refusal> lasting, Refusal met, boolean down) {
     LOG.warn(
         "Job {} cannot be planned again: {}",
         held.plan().job().name(),
-        lasting.<Object>map(Refusal::cause).orElse(failure.getClass().getName()));
+        Failures.find(failure, Refusal.class)
+            .<Object>map(Refusal::cause)
+            .orElse(failure.getClass().getName()));
     if (down || phase.trouble != null) {
       phase =
           phase.troubled(

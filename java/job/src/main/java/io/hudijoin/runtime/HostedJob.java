@@ -15,7 +15,7 @@ public interface HostedJob {
   /** Why it has failed or last restarted, or null. */
   Throwable failure();
 
-  /** The first that it has met. It is cheap to ask often. */
+  /** The first that it has met and no restart gets past. It is cheap to ask often. */
   Optional<Refusal> refusal();
 
   CompletableFuture<?> checkpoint();

@@ -3,6 +3,7 @@ package io.hudijoin.status;
 import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.SavedStates;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;

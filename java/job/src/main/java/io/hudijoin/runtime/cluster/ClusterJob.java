@@ -103,7 +103,7 @@ final class ClusterJob implements HostedJob {
 
   @Override
   public synchronized Optional<Refusal> refusal() {
-    met = met != null ? met : Failures.find(RunState.failure(graph), Refusal.class).orElse(null);
+    met = met != null ? met : Failures.lasting(RunState.failure(graph)).orElse(null);
     return Optional.ofNullable(met);
   }
 

@@ -109,7 +109,7 @@ final class FlinkJob implements HostedJob {
   }
 
   private synchronized void note(Throwable failure) {
-    met = met != null ? met : Failures.find(failure, Refusal.class).orElse(null);
+    met = met != null ? met : Failures.lasting(failure).orElse(null);
   }
 
   private Optional<AccessExecutionGraph> execution() {
