@@ -27,13 +27,13 @@ public final class ServerErrors {
   }
 
   /**
-   * Refuses the tables that were being read if one of them, or a column, has gone. Otherwise it
-   * returns the failure, which a restart may get past.
+   * Refuses the tables that were being read if one of them, a column or a grant has gone. Otherwise
+   * it returns the failure, which a restart may get past.
    */
   public static <E extends Exception> E explain(E failure, Collection<TableName> tables) {
     SQLException error = ExceptionUtils.findThrowable(failure, SQLException.class).orElse(null);
     Cause cause = cause(error == null ? 0 : error.getErrorCode());
-    if (cause == Cause.TABLE_MISSING || cause == Cause.COLUMN_MISSING) {
+    if (cause != Cause.UNREACHABLE && (cause != Cause.ACCESS_DENIED || !tables.isEmpty())) {
       String found = "A MySQL table was changed while the job read it: " + error.getMessage();
       throw cause.refusal(found, Refusal.START_OVER).about(TableName.spelt(tables));
     }
