@@ -7,6 +7,7 @@ from pyarrow.fs import FileSelector
 
 import hudijoin as hj
 from support import servers
+from support.command import Commands
 from support.database import Database
 from support.scenario_a import DOOR, PHONE, SCREEN, SET_UP, STEPS, play
 from support.servers.s3 import BUCKET
@@ -53,7 +54,7 @@ def test_scenario_a_on_mysql_5_7_and_hdfs(hdfs, cli):
         hj.read_table(f"{hdfs.url}/nothing")
 
 
-def test_scenario_a_on_s3_through_a_kill(s3, db, cli):
+def test_scenario_a_on_s3_through_a_kill(s3, db, cli, tmp_path_factory):
     db.run(SET_UP)
     cli.job_file(db, JOB.format(f"s3a://{BUCKET}/warehouse"))
     cli.environment |= s3.environment
@@ -86,7 +87,12 @@ def test_scenario_a_on_s3_through_a_kill(s3, db, cli):
 
     submit.until(compacted, "the wide table is compacted")
     db.run("UPDATE orders SET num = 33 WHERE id = 3")
-    assert "wide: 3 rows, equal" in cli.run("verify", "job.py").out
+    # As from another machine, which shares nothing with the job but the servers.
+    away = tmp_path_factory.mktemp("elsewhere")
+    with Commands(away) as other:
+        other.job_file(db, JOB.format(f"s3a://{BUCKET}/warehouse"))
+        other.environment |= s3.environment | {"HOME": str(away), "TMPDIR": str(away)}
+        assert "wide: 3 rows, equal" in other.run("verify", "job.py").out
     assert cli.run("stop", "job.py").err == "Saved and stopped.\n"
     submit.ends_with(0)
     assert shown(cli) == wide() == [PHONE, DOOR, SCREEN]

@@ -133,6 +133,19 @@ def test_only_the_tables_that_need_what_is_gone_wait_for_it(db, shop, cli):
         assert run.status().history[-1].reason == "It was paused, and can go on."
 
 
+def test_a_table_that_cannot_be_read_again_is_paused_until_it_can(db, shop):
+    job = shop()
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run(f"GRANT SELECT ON orders TO {db.name}; REVOKE SELECT ON {db.name}.* FROM {db.name}")
+        db.run(f"{EVENTS['empties it']}; DELETE FROM orders WHERE id = 500")
+        assert_paused(run, "paused direct, product. .*product")
+        db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
+        db.run(f"GRANT SELECT ON {db.name}.* TO {db.name}")
+        until(lambda: not paused(run.status()), "the tables go on")
+        catch_up_under_writes(db, job, run, itertools.count(201))
+
+
 def test_with_manual_refills_a_table_waits_to_be_asked(db, shop):
     job = shop("manual")
     with job.submit() as run:

@@ -1,11 +1,13 @@
 """Tables that are written again in place, while MySQL is written to and a reader looks on."""
 
 import itertools
+import time
 
 import pytest
 
 import hudijoin as hj
-from support.polling import catch_up
+from support.polling import catch_up, until
+from support.stops import assert_held
 
 pytestmark = pytest.mark.slow
 
@@ -70,3 +72,39 @@ def test_a_changed_query_is_refilled_in_place(db, job_of):
     assert actions(job) == dict.fromkeys(TABLES, "refill") | {"product": "resume"}
     refill_under_writes(db, job)
     assert_joined(db, job, *query)
+
+
+def test_a_capped_refill_holds_up_no_other_table_and_keeps_a_held_row(db, new_job):
+    db.run("CREATE TABLE t (id INT PRIMARY KEY, due DATE); CREATE TABLE other (id INT PRIMARY KEY)")
+    db.fill("t", 3000, "n, '2026-01-01'")
+    job = new_job(commit_every="300ms", parallelism=2, refill_rate=500)
+    job.write(db["t"], "t", buckets=3)
+    job.write(db["t"].select("due", twice="id * 2"), "computed", buckets=1)
+    job.write(db["other"], "other", buckets=1)
+
+    def rows(table):
+        return {row.pop("id"): row for row in hj.read_table(job.table_path(table)).to_pylist()}
+
+    def read_again():
+        status = run.status()
+        source = status.sources[f"{db.name}.t"]
+        return source.snapshot_rows if status.history and source.phase == "snapshot" else 0
+
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        before, began = rows("t")[1], time.monotonic()
+        db.run_apart(
+            "SET sql_mode = ''; UPDATE t SET due = '2026-00-10' WHERE id = 1;"
+            "SET binlog_format = STATEMENT; DELETE FROM t WHERE id > 2990"
+        )
+        until(read_again, "the refill reads")
+        db.run("INSERT other VALUES (7)")
+        until(lambda: 7 in rows("other"), "the other table has its row")
+        assert 0 < read_again() < 2990
+        run.wait_until_caught_up(timeout=60, patient=True)
+        assert time.monotonic() - began > 2500 / 500
+        assert_held(run, "2026-00-10")
+        assert [len(rows(table)) for table in ("t", "computed")] == [2990, 2990]
+        assert rows("t")[1] == before
+        found = job.verify().tables
+        assert [name for name in found if found[name].equal] == ["other"]

@@ -39,7 +39,7 @@ def reading_throughout(db, job, tables, statement):
 def test_a_wider_column_and_then_another_key(db, cli, job_file):
     db.run("CREATE TABLE t (id INT PRIMARY KEY, n INT, part INT NOT NULL)")
     db.fill("t", 3000, "n, n, n % 2")
-    job = job_file(TYPES.format(tasks=2, rate=500))
+    job = job_file(TYPES.format(tasks=2, rate=150))
     tables = ("merged", "copied", "second")
     watch = reading_throughout(db, job, (*tables, "unconcerned"), "DELETE FROM t WHERE id = {}")
 
@@ -58,7 +58,7 @@ def test_a_wider_column_and_then_another_key(db, cli, job_file):
     # It is killed in the middle of the load, and goes on with another number of tasks.
     submit = cli.start("submit", "job.py").until_following()
     db.run("ALTER TABLE t MODIFY n BIGINT; UPDATE t SET n = n << 40")
-    submit.until(lambda: read_again() > 1000, "a part is loaded")
+    submit.until(lambda: read_again() > 400, "a part is loaded")
     submit.kill_jvm()
     assert str(hj.read_table(job.table_path("merged")).schema.field("n").type) == "int32"
     assert [lake.replacements(job.table_path(table)) for table in tables] == [[], [], []]

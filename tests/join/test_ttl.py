@@ -36,7 +36,7 @@ def orders(db):
 def test_late_changes_on_either_side_are_repaired(db, new_job):
     job = new_job(commit_every="300ms")
     for name in ("orders", "customer", "payment"):
-        job.write(db[name], name, buckets=1)
+        job.write(db[name], name, buckets=8)
     oracles = {}
     direct = db.source.__getitem__
     for name, table, ttl in [
@@ -84,6 +84,10 @@ def test_late_changes_on_either_side_are_repaired(db, new_job):
             values = [float(v) for v in re.findall(rf"operator_{what}\{{.*\}} (\S+)", page)]
             assert len(values) == len(oracles)
             assert what in ("waiting", "stale") or min(values) >= 3
+    # By a foreign key any bucket can have such orders, and by their own key only a few.
+    read = re.findall(r"reads (\d) of the 8 buckets of \S+/(\w+)", run.log_path.read_text())
+    assert {int(count) > 3 for count, table in read if table == "orders"} == {False, True}
+    assert {int(count) > 3 for count, table in read if table != "orders"} == {False}
 
 
 def test_a_join_that_was_added_later_repairs_from_a_mirror_with_another_source(

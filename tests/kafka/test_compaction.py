@@ -73,9 +73,10 @@ def test_a_job_resumes_unless_a_tombstone_can_be_gone(kafka, new_job, tmp_path):
     words = rf"removed offset {lost} of partition 0 .* for 1 ms .*\n.*retention.ms.*--rebuild"
     with pytest.raises(hj.Error, match=words):
         job.submit()
-    # A refill would delete the rows that a topic no longer holds.
+    # A topic is read again only for a table that is named.
     assert {table.action for table in job.plan(refill=True).tables.values()} == {"resume"}
-    assert job.plan(refill="idle").fix.endswith("--rebuild idle`.")
+    catch_up(job, refill="idle")
+    assert "a" not in hj.read_table(job.table_path("idle"))["id"].to_pylist()
 
 
 def test_a_running_job_that_falls_behind_stops_short_of_a_lost_tombstone(kafka, cli):

@@ -76,7 +76,7 @@ def test_by_gtid_a_job_outlives_a_purge_and_a_slow_or_cut_link_beside_another_jo
         job = new_job(refill="manual")
         source = hj.MySQL(db.url.replace(f":{db.server.port}/", f":{link.port}/"), PASSWORD)
         job.write(source["orders"], "job", buckets=1)
-        catch_up(job)
+        logged = len(catch_up(job).log_path.read_text())
         db.run("FLUSH BINARY LOGS")
         db.purge_binlog()
         db.run("CREATE TABLE added (id INT PRIMARY KEY, data LONGBLOB); INSERT added VALUE (1, '')")
@@ -84,6 +84,9 @@ def test_by_gtid_a_job_outlives_a_purge_and_a_slow_or_cut_link_beside_another_jo
         with job.submit() as run:
             run.wait_until_caught_up(timeout=60)
             assert run.resumed
+            until(lambda: "takes over the tables" in run.log_path.read_text()[logged:], "a merge")
+            run.wait_until_caught_up(timeout=60)
+            until(lambda: len(db.binlog_connections()) == 1, "the old connections have closed")
             connections = db.binlog_connections()
 
             # An event that is still arriving is no silence, and another job displaces no reader.

@@ -6,8 +6,6 @@ Which statements drop one is tested in Java.
 import pytest
 
 import hudijoin as hj
-from support.polling import catch_up, until
-from support.stops import assert_paused
 
 pytestmark = pytest.mark.slow
 
@@ -31,8 +29,7 @@ def test_the_unique_index_is_dropped_under_another_jobs_mirror(db, new_job):
             assert hj.read_table(job.table_path("wide"))["name"].to_pylist() == ["b"]
             db.run("DROP INDEX code ON c; INSERT c VALUES (3, 7, 'c')")
             mirroring.wait_until_caught_up(timeout=60)
-            assert_paused(run, "unique index that is gone.*JOB --rebuild wide`")
-        catch_up(job, rebuild=["wide"])
+            run.wait_until_caught_up(timeout=60)
     assert sorted(hj.read_table(job.table_path("wide"))["name"].to_pylist()) == ["b", "c"]
 
 
@@ -46,13 +43,14 @@ def test_the_unique_index_is_dropped_under_the_jobs_own_mirror_and_comes_back(db
     job.write(db["c"].select("name", number="code"), "c", buckets=1)
     wide = db["orders"].join(job.read("c"), on={"code": "number"}, take=["name"])
     job.write(wide, "wide", buckets=1)
+    join = "SELECT o.*, name FROM orders o JOIN c USING (code)"
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
         db.run("DROP INDEX code ON orders; DROP INDEX code ON c; INSERT c VALUES (3, 7, 'c')")
-        assert_paused(run, r"paused wide\. .*JOB --rebuild wide`", "definition_changed")
+        run.wait_until_caught_up(timeout=60)
+        db.assert_equals(join, job.table_path("wide"), without=["_key"])
         db.assert_equals("SELECT id, name, code AS number FROM c", job.table_path("c"))
 
         db.run("UPDATE c SET code = 8 WHERE id = 3; ALTER TABLE c ADD UNIQUE (code)")
-        until(lambda: run.status().tables["wide"].paused is None, "the table goes on")
         run.wait_until_caught_up(timeout=60)
-    db.assert_equals("SELECT o.*, name FROM orders o JOIN c USING (code)", job.table_path("wide"))
+    db.assert_equals(join, job.table_path("wide"))

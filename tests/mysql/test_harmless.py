@@ -116,8 +116,7 @@ def test_each_kind_of_table_resumes_and_only_a_mirror_is_refilled(db, part):
 
     assert set(actions(part.job).values()) == {"resume"}
     for name, (_, sql) in streams.items():
-        # The pair has kept its own key.
-        part.assert_equals(sql, name, without=["_key"] if name == "pair" else [])
+        part.assert_equals(sql, name)
     assert run.status().tables[part.name("retiring")].repaired > 0
     notices = "\n".join(run.notices)
     assert f"{part.name('wide')} leaves out the new column updated_at of {db.name}.c." in notices
@@ -162,7 +161,7 @@ def test_a_script(db, tmp_path, monkeypatch):
 
     assert run.resumed
     for name, (*_, sql) in queries.items():
-        db.assert_equals(sql, job.table_path(name), without=["_key"] if name == "pair" else [])
+        db.assert_equals(sql, job.table_path(name))
     assert any("Column spare of table r has changed" in notice for notice in run.notices)
     db.run("ALTER TABLE r DROP INDEX code")
     assert set(actions(job).values()) == {"resume"}

@@ -74,12 +74,12 @@ class Command:
         assert self.process.wait(timeout=180) == status, self.err
         return self
 
-    def until(self, condition, what):
+    def until(self, condition, what, pause=0.02):
         def alive_and_true():
             assert self.process.poll() is None, self.err
             return condition()
 
-        return until(alive_and_true, what)
+        return until(alive_and_true, what, pause=pause)
 
     def until_following(self):
         self.until(lambda: "following changes" in self.err, "the job has caught up")

@@ -200,8 +200,8 @@ class Job:
 
         Args:
             target: The address of a Flink session cluster, where the job then outlives Python.
-            refill: Writes every row of the named tables again, in place, and deletes the rows
-                that their sources no longer have. True names all that read no topic.
+            refill: Writes every row of the named tables again, and deletes the rows that
+                their sources no longer have. True names all that read no topic.
             rebuild: First discards the named tables, those that read them, and their state.
                 True names them all.
             metrics: Serves Prometheus on this port of loopback, or on "HOST:PORT".

@@ -15,7 +15,7 @@ _INTERRUPTED = 130
 
 # Each may be repeated with a table's name, or stand alone.
 _RELOADS = {
-    "refill": "write that table again in place; with no name, all that read no topic",
+    "refill": "write that table again; with no name, all that read no topic",
     "rebuild": "first discard that table and those that read it; with no name, all",
 }
 

@@ -181,7 +181,7 @@ class Trial:
             current = lags and None not in lags and max(lags) < waited - 1
             return current if wholly else waited > moment
 
-        self._submit.until(is_settled, "the job has settled")
+        self._submit.until(is_settled, "the job has settled", pause=0.2)
 
     def finish(self):
         db = self._servers.primary
@@ -235,7 +235,7 @@ class Trial:
             tables = self._job.status().tables.values()
             return any(table.paused and table.name.endswith(str(shop)) for table in tables)
 
-        self._submit.until(is_paused, "a table is paused")
+        self._submit.until(is_paused, "a table is paused", pause=0.2)
 
     def _drop_connections(self, db):
         for row in db.query("SELECT id FROM information_schema.PROCESSLIST WHERE user = 'shop'"):
@@ -303,7 +303,7 @@ def run(seed, count, folder, kinds=EVENTS):
         with _steady_writes(servers, seed) as made:
             for number, event in enumerate(events, 1):
                 # Only a job with a checkpoint of its sources can tell a successor.
-                trial.settle(wholly=event == "fail_over" or chance.random() < 0.5)
+                trial.settle(wholly=event == "fail_over" or chance.random() < 0.3)
                 shop = chance.choice(_SHOPS)
                 print(f"{time.strftime('%T')} {number}: {event}, in shop {shop}", flush=True)
                 getattr(trial, event)(shop)

@@ -50,11 +50,11 @@ class Trial:
         """Returns the seconds until the table is current, and waits for one binlog connection."""
         began = time.time()
         self.db.run_apart(f"SET binlog_format = STATEMENT; UPDATE {table} SET n = n + 1")
-        self.submit.until(lambda: self._is_current_since(began), "it is refilled")
+        self.submit.until(lambda: self._is_current_since(began), "it is refilled", pause=0.2)
         took = time.time() - began
-        self.submit.until(lambda: self._sources() == 1, "the sources are merged")
+        self.submit.until(lambda: self._sources() == 1, "the sources are merged", pause=0.2)
         merged = time.time()
-        self.submit.until(lambda: self._is_current_since(merged), "it goes on")
+        self.submit.until(lambda: self._is_current_since(merged), "it goes on", pause=0.2)
         return took
 
     def threads(self):

@@ -12,7 +12,7 @@ import java.util.Map;
  * {@link Triage} finds the others.
  *
  * @param rebuild those to discard first
- * @param refill those to write again in place
+ * @param refill those to write again
  * @param refillAll whether that goes for every table whose sources can be read again
  * @param due those that are refilled unless their sources have been swapped, and why
  * @param paused those that keep their rows and read nothing, and why

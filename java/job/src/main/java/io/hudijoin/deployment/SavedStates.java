@@ -100,7 +100,8 @@ public record SavedStates(Location record) {
             .filter(state -> state.getOperatorUid().filter(uids).isEmpty())
             .map(SavedStates::chainable)
             .toList();
-    if (!kept.equals(List.copyOf(all.getOperatorStates()))) {
+    if (kept.size() < all.getOperatorStates().size()
+        || all.getOperatorStates().stream().anyMatch(state -> chainable(state) != state)) {
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
       Checkpoints.storeCheckpointMetadata(
           new CheckpointMetadata(

@@ -17,7 +17,7 @@ public final class Refusal extends RuntimeException {
 
   /** The fix when all that a server feeds may have missed changes. */
   public static final String REFILL_ALL =
-      "write the tables again in place with `submit JOB --refill`. One that also reads a topic"
+      "write the tables again with `submit JOB --refill`. One that also reads a topic"
           + " needs `--refill TABLE`.";
 
   private final Cause cause;
@@ -54,7 +54,7 @@ public final class Refusal extends RuntimeException {
   public static String reload(Collection<String> refill, Collection<String> rebuild) {
     String command = "`submit JOB" + flags("--refill", refill) + flags("--rebuild", rebuild) + "`.";
     if (rebuild.isEmpty()) {
-      return "write again in place with " + command;
+      return "write again with " + command;
     }
     return (refill.isEmpty()
             ? "discard and load again with "

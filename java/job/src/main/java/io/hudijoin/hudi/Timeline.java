@@ -31,6 +31,8 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.exception.HoodieIOException;
+import org.apache.hudi.storage.HoodieStorage;
+import org.apache.hudi.storage.StoragePath;
 
 /** The write instants of a table: opening, completing and rolling them back. Not thread-safe. */
 public final class Timeline {
@@ -188,6 +190,7 @@ public final class Timeline {
     extra.put(CHECKPOINT, Long.toString(commit.checkpoint()));
     try (HoodieJavaWriteClient<Object> client = connection.client()) {
       if (commit.instant().equals(table().since())) {
+        files(stats).forEach(this::requireIntact);
         extra.put(KEY, String.join(",", table().schema().key()));
         client.setOperationType(WriteOperationType.INSERT_OVERWRITE_TABLE);
         client.commitStats(
@@ -196,6 +199,21 @@ public final class Timeline {
         client.setOperationType(WriteOperationType.UPSERT);
         client.commitStats(commit.instant(), files(stats), Option.of(extra), action);
       }
+    }
+  }
+
+  /** The attempts of a replacement share one instant, so one that was given up can take a name. */
+  private void requireIntact(HoodieWriteStat file) {
+    HoodieStorage storage = connection.meta().getStorage();
+    StoragePath path = connection.file(file.getPath());
+    if (!Uncheck.apply(storage::exists, path)
+        || Uncheck.apply(storage::getPathInfo, path).getLength() != file.getFileSizeInBytes()) {
+      throw table()
+          .refusal(
+              Cause.HISTORY_LOST,
+              "Table %s has lost the file %s of its refill."
+                  .formatted(table().name(), file.getPath()),
+              Refusal.refill(List.of(table().name())));
     }
   }
 

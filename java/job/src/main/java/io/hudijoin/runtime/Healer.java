@@ -75,7 +75,18 @@ public abstract class Healer implements JobHost {
   /** Must come before all else. */
   protected final void watch(HostedJob first) {
     phase = new Phase(held.current(), new JobMonitor(held.current()), first, null, false);
-    new ExecutorThreadFactory("hudijoin-healer").newThread(this::watch).start();
+    // Flink's own handler would end the process, which on a cluster has other jobs too.
+    new ExecutorThreadFactory("hudijoin-healer", (thread, error) -> giveUp(error))
+        .newThread(this::watch)
+        .start();
+  }
+
+  /** Once the run is ending, its classes may be gone, and an error means nothing. */
+  private void giveUp(Throwable error) {
+    if (ending.getCount() > 0) {
+      phase = phase.troubled(error, true);
+      phase.job.fail(error);
+    }
   }
 
   /** As it is deployed now. */

@@ -18,9 +18,19 @@ public record HeldByTable(List<HeldRows.Entry> entries) {
     return new HeldByTable(HeldRows.posted(store));
   }
 
-  public List<HeldRow> of(Plan.Table table) {
+  /** The parts whose held rows have the table's key. A join's have those of its several inputs. */
+  public static Set<String> ofOwnKey(Plan.Table table) {
+    return table.nodes(Node.Joined.class).isEmpty() ? parts(table) : Set.of();
+  }
+
+  private static Set<String> parts(Plan.Table table) {
     Set<String> parts = new HashSet<>(List.of(ProgressStore.table(table.name())));
     table.nodes(Node.Scan.class).forEach(scan -> parts.add(scan.id()));
+    return parts;
+  }
+
+  public List<HeldRow> of(Plan.Table table) {
+    Set<String> parts = parts(table);
     return entries.stream()
         .filter(entry -> parts.contains(entry.part()))
         .map(HeldRows.Entry::row)

@@ -15,6 +15,7 @@ import io.hudijoin.sink.hudi.HudiSink;
 import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.status.Goals;
+import io.hudijoin.status.HeldByTable;
 import io.hudijoin.storage.Location;
 import io.hudijoin.verify.tap.Tap;
 import io.hudijoin.verify.tap.Watch;
@@ -67,7 +68,14 @@ public final class Composer {
               FanOuts.Pace.DEFAULT);
       Optional<Refill> refill =
           Optional.ofNullable(record.refills().get(table.name()))
-              .map(since -> new Refill(spec, since, Goals.loaded(table, record), store));
+              .map(
+                  since ->
+                      new Refill(
+                          spec,
+                          since,
+                          Goals.loaded(table, record),
+                          HeldByTable.ofOwnKey(table),
+                          store));
       UnaryOperator<DataStream<BucketedChange>> tapped =
           changes -> {
             var tap = Tap.on(changes, home, Tap.Site.of(table), BucketedChange::row, bucketed);

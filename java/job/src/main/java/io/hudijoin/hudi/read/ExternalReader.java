@@ -127,7 +127,7 @@ public final class ExternalReader {
     }
     Set<String> named = new HashSet<>();
     for (HoodieInstant write :
-        connection.writes(writes).findInstantsAfter(from.asOf()).getInstants()) {
+        writes.getDeltaCommitTimeline().findInstantsAfter(from.asOf()).getInstants()) {
       Timeline.metadata(writes, write).getWriteStats().forEach(stat -> named.add(stat.getFileId()));
     }
     return slice -> named.contains(slice.fileId());

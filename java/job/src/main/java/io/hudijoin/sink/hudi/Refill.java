@@ -3,13 +3,17 @@ package io.hudijoin.sink.hudi;
 import io.hudijoin.codec.Json;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.HeldRows;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.row.KeyOf;
 import io.hudijoin.storage.Location;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -19,8 +23,10 @@ import java.util.stream.IntStream;
  * @param since the instant of that commit, or else the latest time on the timeline before the
  *     refill
  * @param loaded tells when the table's new sources have given all their rows
+ * @param holders the parts that hold rows back by the table's own key
  */
-public record Refill(TableSpec table, String since, CatchUp loaded, ProgressStore store)
+public record Refill(
+    TableSpec table, String since, CatchUp loaded, Set<String> holders, ProgressStore store)
     implements Serializable {
   /** The id under which position 0 is posted, with the checkpoint at which the refill is done. */
   public static String id(String table) {
@@ -33,6 +39,14 @@ public record Refill(TableSpec table, String since, CatchUp loaded, ProgressStor
 
   boolean isDone() {
     return isDone(store, table.name());
+  }
+
+  /** As {@link KeyOf#hex} gives them. The refill has not written them, and they are not gone. */
+  Set<String> heldKeys() {
+    return HeldRows.posted(store).stream()
+        .filter(row -> holders.contains(row.part()))
+        .map(HeldRows.Entry::id)
+        .collect(Collectors.toSet());
   }
 
   boolean replaces() {

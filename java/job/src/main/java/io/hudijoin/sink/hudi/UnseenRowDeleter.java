@@ -7,10 +7,12 @@ import io.hudijoin.hudi.read.TableReader;
 import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.slf4j.Logger;
@@ -51,6 +53,7 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
    */
   private transient Map<String, Long> passed;
 
+  private transient Set<String> held;
   private transient long barrier;
 
   UnseenRowDeleter(Refill refill) {
@@ -108,9 +111,11 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
   /** A slice at a time, so that changes and barriers pass. */
   private void sweep() throws Exception {
     RecordKeys keys = new RecordKeys(table.info());
+    KeyOf key = new KeyOf(table.info().schema());
     for (int rows = 0; rows < ROWS_PER_SLICE && deletes.hasNext(); rows++) {
       deletes
           .next()
+          .filter(delete -> held.isEmpty() || !held.contains(key.hex(delete)))
           .map(delete -> new BucketedChange(keys.place(delete), Rows.bytes(delete)))
           .filter(delete -> !passed.containsKey(delete.place().recordKey()))
           .ifPresent(this::emit);
@@ -119,6 +124,7 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
       deletes.close();
       deletes = CloseableIterator.empty();
       bucket += task().getNumberOfParallelSubtasks();
+      held = refill.heldKeys();
       long committed = committed();
       passed.values().removeIf(after -> after < committed);
       Commit newest = new Timeline(table).last();

@@ -85,7 +85,8 @@ public final class FencedFiles extends FilterFileSystem {
       }
     }
     // The rollback of its instant may be over, and once that is archived the file would pass for
-    // committed. No other attempt writes to that instant, so the file can only be this one.
+    // committed. Only in a replacement does another attempt write to that instant, and its commit
+    // checks its files.
     if (path.getName().contains(".log.")) {
       checkOr(path, () -> fs.delete(path, false));
     }

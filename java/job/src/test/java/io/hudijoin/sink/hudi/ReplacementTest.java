@@ -12,6 +12,7 @@ import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.write.TableWriter;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,6 +97,20 @@ class ReplacementTest {
     assertThat(next.snapshot()).isEqualTo(Map.of(3, 5, 5, 5));
     assertThat(Stream.of(folder.toFile().list()).filter(name -> name.matches("\\.?0.*")))
         .allMatch(name -> name.contains(next.spec().info().fileId(0).substring(8)));
+  }
+
+  @Test
+  void aFileThatIsGoneKeepsTheOldRowsInPlace() throws Exception {
+    TestTable old = new TestTable(folder, 0);
+    old.commit(1, 1);
+    TestTable next = old.replacement("id");
+    String since = next.spec().info().since();
+    List<Committable> saved = List.of(write(next, new TableWriter(next.spec()), since, 2, 2));
+    Stream.of(folder.toFile().listFiles((any, name) -> name.contains(since))).forEach(File::delete);
+
+    assertThatThrownBy(() -> new CommitProtocol(next.spec(), 1, saved, 1, any -> true))
+        .hasMessageContaining("has lost the file");
+    assertThat(old.snapshot()).isEqualTo(Map.of(1, 1));
   }
 
   @Test

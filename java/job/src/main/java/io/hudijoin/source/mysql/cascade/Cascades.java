@@ -133,7 +133,7 @@ public final class Cascades {
     for (TableName table : List.copyOf(due.reached())) {
       if (next.hasChild(table)) {
         byName.get(table).withDescendants().forEach(below -> due.reached().add(below.name()));
-      } else if (graph.table(table).read()) {
+      } else if (graph.table(table).read() && !downstream.affected(table).readers().isEmpty()) {
         String found =
             "The job was to read rows of %s again for a cascade, and its foreign key has gone.";
         throw downstream.affected(table).refusal(Cause.UNLOGGED_CHANGE, found.formatted(table), "");

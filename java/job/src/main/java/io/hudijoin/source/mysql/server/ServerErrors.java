@@ -35,7 +35,7 @@ public final class ServerErrors {
     Cause cause = cause(error == null ? 0 : error.getErrorCode());
     if (cause != Cause.UNREACHABLE && (cause != Cause.ACCESS_DENIED || !tables.isEmpty())) {
       String found = "A MySQL table was changed while the job read it: " + error.getMessage();
-      throw cause.refusal(found, Refusal.START_OVER).about(TableName.spelt(tables));
+      throw cause.refusal(found, Refusal.REFILL_ALL).about(TableName.spelt(tables));
     }
     return failure;
   }

@@ -3,7 +3,6 @@ package io.hudijoin.source.mysql.table;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.util.List;
-import java.util.Set;
 
 /**
  * The captured tables that a fault concerns. The job's other tables keep their state.
@@ -17,9 +16,8 @@ public record AffectedTables(List<TableName> tables, List<String> readers) {
   }
 
   public Refusal refusal(Cause cause, String found, String firstStep, String otherFix) {
-    boolean rowsOnly =
-        Set.of(Cause.UNLOGGED_CHANGE, Cause.TABLE_MISSING, Cause.BAD_ROW).contains(cause);
-    String cure = rowsOnly ? Refusal.refill(readers) : Refusal.rebuild(readers);
-    return cause.refusal(found, firstStep + cure + otherFix).about(TableName.spelt(tables));
+    return cause
+        .refusal(found, firstStep + Refusal.refill(readers) + otherFix)
+        .about(TableName.spelt(tables));
   }
 }

@@ -222,7 +222,7 @@ class DdlTest {
     if (stops) {
       Refusal stop =
           binlog.assertStops(statements, Cause.DEFINITION_CHANGED, "without the unique index on v");
-      assertThat(stop.fix()).endsWith("--rebuild wide`.");
+      assertThat(stop.fix()).endsWith("--refill wide`.");
     } else {
       assertThat(binlog.run(statements).layout("t").uniqueOn(List.of("v"))).isTrue();
     }

@@ -14,14 +14,19 @@ class ServerErrorsTest {
   private static final List<TableName> READ = List.of(new TableName("shop", "t"));
 
   @ParameterizedTest
-  @CsvSource({"1049, TABLE_MISSING", "1146, TABLE_MISSING", "1054, COLUMN_MISSING"})
+  @CsvSource({
+    "1049, TABLE_MISSING",
+    "1146, TABLE_MISSING",
+    "1054, COLUMN_MISSING",
+    "1142, ACCESS_DENIED"
+  })
   void whatGoesDuringASnapshotIsRefused(int error, Cause cause) {
     assertRefused(
         () -> ServerErrors.explain(failure(error), READ), cause, "its own words", "shop.t");
   }
 
   @ParameterizedTest
-  @CsvSource({"0", "1142", "1205"})
+  @CsvSource({"0", "1205"})
   void anotherFailureIsLeftToARestart(int error) {
     Exception failure = failure(error);
     assertThat(ServerErrors.explain(failure, READ)).isSameAs(failure);
