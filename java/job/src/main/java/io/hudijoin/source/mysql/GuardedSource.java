@@ -115,7 +115,7 @@ record GuardedSource(
                 DebeziumTableStub.ALIAS_DATABASE + "\\.t\\w+"))
         .serverId(firstId + "-" + (firstId + readers))
         .serverTimeZone("UTC")
-        .splitSize(rate == null ? Chunks.ROWS : Math.max(2, Math.min(Chunks.ROWS, rate / readers)))
+        .splitSize(chunkRows())
         .distributionFactorUpper(MOST_KEYS_A_ROW)
         .assignUnboundedChunkFirst(true)
         // The backfill misplaces text keys and can hang. Without it changes repeat, which is
@@ -127,6 +127,11 @@ record GuardedSource(
         .debeziumProperties(debeziumProperties())
         .deserializer(new ChangeDecoder(spec))
         .build();
+  }
+
+  /** Under a rate, each reader takes at most a second's worth at once. */
+  private int chunkRows() {
+    return rate == null ? Chunks.ROWS : Math.max(2, Math.min(Chunks.ROWS, rate / readers));
   }
 
   /** Debezium splits its lists at commas, and matches without regard to case unless told. */
@@ -148,6 +153,7 @@ record GuardedSource(
   private Properties debeziumProperties() {
     Properties debezium = Tls.forBinlog(login);
     debezium.setProperty(Selection.SETTING, Json.print(spec));
+    debezium.setProperty("database." + Chunks.SETTING, Integer.toString(chunkRows()));
     // The default of 500 ms is spent waiting at the end of each chunk.
     debezium.setProperty("poll.interval.ms", "10");
     return debezium;

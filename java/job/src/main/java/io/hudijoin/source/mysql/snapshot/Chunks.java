@@ -28,6 +28,10 @@ import org.apache.flink.util.function.FunctionWithException;
  */
 public final class Chunks {
   public static final int ROWS = 16_384;
+
+  /** Debezium's setting that holds a lower number of rows for a chunk. */
+  public static final String SETTING = "hudijoin.chunk.rows";
+
   private static final long BYTES = 32L << 20;
 
   /** Flink CDC compares bounds with the last as text, and all others start with a parenthesis. */
@@ -40,6 +44,7 @@ public final class Chunks {
   private final List<UsedColumn> columns;
   private final List<UsedColumn> key;
   private final String keyList;
+  private int mostRows = ROWS;
 
   public Chunks(
       ServerLookups server, TableName table, List<UsedColumn> columns, List<String> keyNames) {
@@ -54,7 +59,10 @@ public final class Chunks {
     TableName table = DebeziumTableStub.name(id);
     Selection selection = Selection.of(jdbc.config());
     ServerLookups server = new ServerLookups(jdbc::connection);
-    return new Chunks(server, table, selection.inSnapshot(table), selection.key(table));
+    Chunks chunks = new Chunks(server, table, selection.inSnapshot(table), selection.key(table));
+    chunks.mostRows =
+        jdbc.config().getInteger(SETTING, jdbc.config().getInteger("database." + SETTING, ROWS));
+    return chunks;
   }
 
   public boolean hasNumberBounds() {
@@ -83,7 +91,7 @@ public final class Chunks {
 
   /** With 0, Flink CDC asks for each bound, as it must for rows too wide for a full chunk. */
   public long estimatedRows() {
-    return rowsPerChunk() < ROWS ? 0 : statistic("TABLE_ROWS");
+    return rowsPerChunk() < mostRows ? 0 : statistic("TABLE_ROWS");
   }
 
   /** The bound that lies a chunk further on, or null if the table ends before. */
@@ -177,7 +185,7 @@ public final class Chunks {
   }
 
   private long rowsPerChunk() {
-    return Math.max(1, Math.min(ROWS, BYTES / Math.max(1, statistic("AVG_ROW_LENGTH"))));
+    return Math.max(1, Math.min(mostRows, BYTES / Math.max(1, statistic("AVG_ROW_LENGTH"))));
   }
 
   private long statistic(String name) {

@@ -96,8 +96,7 @@ class DdlTest {
   void aHarmfulStatementIsRefusedWithItsCause(String statement, Cause cause, String words) {
     Refusal refusal = ScriptedBinlog.of(PLAIN).assertStops(statement, cause, words);
     assertThat(refusal.found()).startsWith("MySQL table shop.t met").endsWith(statement);
-    boolean keepsColumns = cause != Cause.COLUMN_MISSING && cause != Cause.DEFINITION_CHANGED;
-    assertThat(refusal.fix()).endsWith(keepsColumns ? "--refill copy`." : "--rebuild copy`.");
+    assertThat(refusal.fix()).endsWith("--refill copy`.");
   }
 
   @ParameterizedTest
