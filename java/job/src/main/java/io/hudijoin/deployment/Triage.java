@@ -67,6 +67,11 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
         reload -> new Preflight(definition, credentials, reload).examine(any -> {}, any -> {}));
   }
 
+  /** Whether another plan may get past a refusal of its kind. */
+  public static boolean isCurable(Refusal met) {
+    return met.cause() == Cause.FAILOVER || CURABLE.contains(met.cause());
+  }
+
   /** Whether a job that has met a refusal can go on with a new plan. */
   public boolean cures(Refusal met, Deployment deployed) {
     List<String> tables = concerned(met);

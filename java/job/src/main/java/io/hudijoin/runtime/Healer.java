@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.flink.shaded.guava31.com.google.common.util.concurrent.Uninterruptibles;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.slf4j.Logger;
@@ -194,7 +195,7 @@ public abstract class Healer implements JobHost {
       phase = now.troubled(met, true);
       return true;
     }
-    boolean mayPass = false;
+    Predicate<Refusal> mayPass = any -> false;
     try {
       Optional<Merge> merge = down ? Optional.empty() : dueMerge(now);
       boolean looks =
@@ -205,8 +206,9 @@ public abstract class Healer implements JobHost {
       }
       Map<String, Long> definitions = held.definitions();
       Preflight next = triage.inRun(held.deployment(), met);
-      mayPass = next.isIncomplete();
-      if (!down && !mayPass && !next.result().ok()) {
+      // A source can change again after a preflight that has passed. The next one will see that.
+      mayPass = next.result().ok() ? Triage::isCurable : any -> next.isIncomplete();
+      if (!down && !next.isIncomplete() && !next.result().ok()) {
         held.noteExamined(definitions);
       }
       JobDescription job = next.admit();
@@ -216,7 +218,7 @@ public abstract class Healer implements JobHost {
         held.noteExamined(definitions);
       }
     } catch (IOException | RuntimeException e) {
-      giveWay(e, mayPass ? Optional.empty() : Failures.lasting(e), met, down);
+      giveWay(e, Failures.lasting(e).filter(mayPass.negate()), met, down);
     }
     return true;
   }
