@@ -5,7 +5,6 @@ import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.row.Schema;
 import java.io.IOException;
-import org.apache.hudi.common.table.timeline.HoodieTimeline;
 
 /**
  * New file groups that are loaded beside a table's old ones, and take their place in one replace
@@ -43,7 +42,11 @@ public final class Replacement {
   }
 
   static boolean isComplete(String path, TableInfo next) {
-    HoodieTimeline done = TableClient.meta(path).getActiveTimeline().filterCompletedInstants();
-    return done.containsInstant(next.since());
+    // A kill may have left the table half discarded.
+    return TableCreator.isWhole(path)
+        && TableClient.meta(path)
+            .getActiveTimeline()
+            .filterCompletedInstants()
+            .containsInstant(next.since());
   }
 }

@@ -68,14 +68,15 @@ public final class ApplicationRun {
 
   /** Once the main method has returned, the cluster would end with the run's first job. */
   private static void await(String run, JobClient first) throws Exception {
-    while (first.getJobStatus().get() != JobStatus.FAILED) {
-      RunState state = RunState.valueOf(System.getProperty(STATE + run));
-      if (state == RunState.STOPPED) {
-        return;
-      } else if (state == RunState.FAILED) {
-        throw Cause.RUN_STATE.refusal("The job has failed.", "`hudijoin status` says why.");
-      }
-      Thread.sleep(POLL_MILLIS * 10);
+    boolean started = first.getJobStatus().get() != JobStatus.FAILED;
+    while (started && RunState.RUNNING.name().equals(System.getProperty(STATE + run))) {
+      Thread.sleep(POLL_MILLIS);
+    }
+    // Flink forgets a job some time after its end, and reports a failure of the first by itself.
+    JobStatus status = first.getJobStatus().exceptionally(forgotten -> JobStatus.CANCELED).get();
+    if (status == JobStatus.CANCELED
+        && RunState.FAILED.name().equals(System.getProperty(STATE + run))) {
+      throw Cause.RUN_STATE.refusal("The job has failed.", "`hudijoin status` says why.");
     }
   }
 

@@ -13,6 +13,7 @@ import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.write.TableWriter;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,6 +112,14 @@ class ReplacementTest {
     assertThatThrownBy(() -> new CommitProtocol(next.spec(), 1, saved, 1, any -> true))
         .hasMessageContaining("has lost the file");
     assertThat(old.snapshot()).isEqualTo(Map.of(1, 1));
+  }
+
+  @Test
+  void aTableThatWasHalfDiscardedIsStillKnown() throws Exception {
+    TestTable old = new TestTable(folder, 0);
+    old.replacement("id");
+    Files.delete(folder.resolve(".hoodie/hoodie.properties"));
+    assertThat(TableInfo.find(folder.toString())).contains(old.spec().info());
   }
 
   @Test
