@@ -457,6 +457,7 @@ def test_the_checks_of_a_job_in_python_name_the_line_of_their_table():
         ("SET 'hudijoin.state' = 'gs://bucket/a'", "state is on gs://"),
         ("SET 'execution.checkpointing.interval' = '5'", "commit_every='5ms' is out of range"),
         ("SET 'parallelism.default' = '721'", "1 to 720"),
+        ("SET 'hudijoin.refill.rate' = '0'", "refill_rate"),
         (f"SET 'hudijoin.collate' = ''; {JOIN.format('')[:-1]}", "collate was given ''"),
         ("CREATE CATALOG h WITH ('type' = 'hudi', 'catalog.path' = 's3a://b/')", "is the root"),
         (

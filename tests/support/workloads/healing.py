@@ -38,17 +38,17 @@ _PRODUCT = "CREATE TABLE product{0} (id INT PRIMARY KEY, name VARCHAR(20), code 
 
 def make_job(source, folder, least):
     """Each wide table has the orders from `least` on. The odd shops join through their mirrors."""
-    job = hj.Job("job", Path(folder, "lake"), "shop", commit_every="500ms")
+    job = hj.Job("job", Path(folder, "lake"), "shop", commit_every="1s")
     for shop in _SHOPS:
         orders, product = source[f"orders{shop}"], source[f"product{shop}"]
-        job.write(orders, f"orders{shop}", buckets=1)
+        job.write(orders, f"orders{shop}", buckets=1, retain="20s")
         if shop % 2:
-            job.write(product, f"product{shop}", buckets=1)
+            job.write(product, f"product{shop}", buckets=1, retain="20s")
             orders, product = job.read(f"orders{shop}"), job.read(f"product{shop}")
         how = "left" if shop < 2 else "inner"
         wide = orders.where(f"id < 100 OR id >= {least}")
         wide = wide.join(product, on={"product_id": "code"}, how=how, take=["name"])
-        job.write(wide, f"wide{shop}", buckets=1)
+        job.write(wide, f"wide{shop}", buckets=1, retain="20s")
     return job
 
 
@@ -303,7 +303,7 @@ def run(seed, count, folder, kinds=EVENTS):
         with _steady_writes(servers, seed) as made:
             for number, event in enumerate(events, 1):
                 # Only a job with a checkpoint of its sources can tell a successor.
-                trial.settle(wholly=event == "fail_over" or chance.random() < 0.3)
+                trial.settle(wholly=event == "fail_over" or chance.random() < 0.2)
                 shop = chance.choice(_SHOPS)
                 print(f"{time.strftime('%T')} {number}: {event}, in shop {shop}", flush=True)
                 getattr(trial, event)(shop)

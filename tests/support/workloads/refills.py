@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from hudijoin.cli.job_file import load
 from support import servers, web
 from support.command import Commands
@@ -19,9 +21,9 @@ from support.threads import in_background
 _SHOP = """
 job = hj.Job("job", {lake!r}, "shop", commit_every="1s")
 for number in range({tables}):
-    job.write(shop[f"t{{number}}"], f"t{{number}}")
+    job.write(shop[f"t{{number}}"], f"t{{number}}", buckets=1, retain="5s")
     wide = shop[f"t{{number}}"].join(shop["kind"], on={{"kind": "id"}}, take=["name"])
-    job.write(wide, f"wide{{number}}")
+    job.write(wide, f"wide{{number}}", buckets=1, retain="5s")
 """
 _MANY = """
 job = hj.Job("job", {lake!r}, "shop")
@@ -58,7 +60,7 @@ class Trial:
         return took
 
     def threads(self):
-        return len(list(Path(f"/proc/{self.pid}/task").iterdir()))
+        return psutil.Process(self.pid).num_threads()
 
     def heap_megabytes(self):
         jdk.jcmd(self.pid, "GC.run")
@@ -68,15 +70,12 @@ class Trial:
     def cores(self, seconds):
         """The share of a core that the JVM takes over a time."""
 
-        def ticks():
-            return sum(map(int, Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]))
-
-        before, end = ticks(), time.monotonic() + seconds
-        self.submit.until(lambda: time.monotonic() > end, "the time is up")
-        return (ticks() - before) / 100 / seconds
+        before, end = self._cpu_seconds(), time.monotonic() + seconds
+        self.submit.until(lambda: time.monotonic() > end, "the time is up", pause=0.2)
+        return (self._cpu_seconds() - before) / seconds
 
     def checkpoints(self):
-        """The median milliseconds and kilobytes of the next ten."""
+        """For each of the next 30: the JVM's CPU time in milliseconds, and the kilobytes."""
         url = re.search(r"http://\S+", self.submit.err)[0]
 
         def history():
@@ -85,11 +84,14 @@ class Trial:
             listed = web.get(f"{url}/jobs/{job}/checkpoints")
             return listed["counts"]["completed"], listed["history"]
 
-        first = history()[0]
-        self.submit.until(lambda: history()[0] >= first + 10, "ten more are complete")
+        first, before = history()[0], self._cpu_seconds()
+        self.submit.until(lambda: history()[0] >= first + 30, "30 more are complete", pause=0.2)
+        millis = (self._cpu_seconds() - before) * 1000 / 30
         done = [each for each in history()[1] if each["status"] == "COMPLETED"]
-        millis = statistics.median(each["end_to_end_duration"] for each in done)
         return millis, statistics.median(each["state_size"] for each in done) / 1024
+
+    def _cpu_seconds(self):
+        return sum(psutil.Process(self.pid).cpu_times()[:2])
 
     def _sources(self):
         record = json.loads(self._record.read_text())
@@ -102,7 +104,7 @@ class Trial:
         return status.state == "running" and None not in lags and max(lags) < waited - 1
 
 
-def repeated(db, cli, refills=20, tables=4):
+def repeated(db, cli, refills=20, tables=2):
     trial = Trial(db, cli, _SHOP, tables, 5000)
 
     def write(stop):
@@ -119,7 +121,7 @@ def repeated(db, cli, refills=20, tables=4):
                 print(
                     f"After refill {number}: {len(db.binlog_connections())} binlog connection,"
                     f" {kilobytes:,.0f} KB of state, {trial.heap_megabytes():.0f} MB of heap,"
-                    f" {trial.threads()} threads, {millis:.0f} ms a checkpoint",
+                    f" {trial.threads()} threads, {millis:.0f} ms of CPU a commit",
                     flush=True,
                 )
     assert trial.job.verify().equal
