@@ -1,12 +1,15 @@
 package io.hudijoin.runtime.embedded;
 
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.configuration.BlobServerOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.blob.BlobServer;
+import org.apache.flink.runtime.dispatcher.MemoryExecutionGraphInfoStore;
 import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponent;
+import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponentFactory;
 import org.apache.flink.runtime.heartbeat.HeartbeatServices;
 import org.apache.flink.runtime.metrics.MetricRegistry;
 import org.apache.flink.runtime.metrics.MetricRegistryConfiguration;
@@ -28,6 +31,8 @@ import org.apache.flink.util.Reference;
 public final class LocalCluster extends MiniCluster {
   /** Flink would unpack it, and load its 1,900 classes again, for each run of a process. */
   private static final RpcSystem RPC = RpcSystem.load();
+
+  private static final int ENDED_JOBS_KEPT = 2;
 
   private final Optional<Metrics> metrics;
   private String secret;
@@ -68,6 +73,41 @@ public final class LocalCluster extends MiniCluster {
     secret = WebGuard.install(guarded);
     return super.createDispatcherResourceManagerComponents(
         guarded, rpc, blobs, heartbeats, tokens, registry, queries, fatal);
+  }
+
+  /** Flink would remember each job that has ended, and a run has another at each refill. */
+  @Override
+  protected DispatcherResourceManagerComponentFactory
+      createDispatcherResourceManagerComponentFactory() {
+    var usual = super.createDispatcherResourceManagerComponentFactory();
+    var last = new MemoryExecutionGraphInfoStore(Duration.ZERO, ENDED_JOBS_KEPT, null, null);
+    return (settings,
+        id,
+        io,
+        rpc,
+        leaders,
+        blobs,
+        heartbeats,
+        tokens,
+        registry,
+        all,
+        queries,
+        enrichers,
+        fatal) ->
+        usual.create(
+            settings,
+            id,
+            io,
+            rpc,
+            leaders,
+            blobs,
+            heartbeats,
+            tokens,
+            registry,
+            last,
+            queries,
+            enrichers,
+            fatal);
   }
 
   @Override
