@@ -171,17 +171,12 @@ def test_a_server_that_is_away_is_tried_for_ever_though_a_wait_gives_up(db, new_
     job.write(db["product"], "product", buckets=1)
     with job.submit(stall_after="500ms") as run:
         run.wait_until_caught_up(timeout=60, patient=True)
-        locked = iter([f"ALTER USER {db.name} ACCOUNT LOCK"])
-
-        def lock(_):
-            for statement in locked:
-                db.run(statement)
-                db.drop_binlog_connections()
-
-        db.run("UPDATE product SET name = 'kept'")
         began = refused_logins()
+        db.run(f"ALTER USER {db.name} ACCOUNT LOCK")
+        db.drop_binlog_connections()
+        db.run("UPDATE product SET name = 'kept'")
         with pytest.raises(hj.CatchUpTimeout, match="is stalled"):
-            run.wait_until_caught_up(timeout=60, watch=lock)
+            run.wait_until_caught_up(timeout=60)
         until(lambda: refused_logins() > began + 40, "the job has tried many times")
         assert run.status().state != "failed"
         db.run(f"ALTER USER {db.name} ACCOUNT UNLOCK")

@@ -2,6 +2,7 @@ package io.hudijoin.runtime;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.source.Sources;
@@ -30,8 +31,9 @@ final class CatchUpWait implements BooleanSupplier {
     try {
       aim();
     } catch (Refusal refusal) {
-      // The run will follow a failover, or fail.
-      if (refusal.cause() != Cause.FAILOVER) {
+      // The run will follow a failover, or fail. It waits for a source that is away, and so does
+      // this.
+      if (refusal.cause() != Cause.FAILOVER && Failures.lasting(refusal).isPresent()) {
         throw refusal;
       }
     }
