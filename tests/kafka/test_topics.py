@@ -98,7 +98,7 @@ def test_a_dead_broker_is_a_stall_that_holds_up_no_wait_and_no_stop(new_job):
     with run:
         stalled = ("stalled", f"the source of topic {topic.name}")
         until(lambda: ((now := run.status()).activity, now.still_part) == stalled, "it stalls", 30)
-        with pytest.raises(hj.Error, match=f"Kafka at {own.address} gave no answer"):
+        with pytest.raises(hj.CatchUpTimeout, match=f"stalled: the source of topic {topic.name}"):
             run.wait_until_caught_up()
         asked = time.monotonic()
     assert time.monotonic() - asked < 20
