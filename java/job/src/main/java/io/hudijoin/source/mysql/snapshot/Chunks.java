@@ -89,9 +89,12 @@ public final class Chunks {
         row -> new Object[] {row.getBigDecimal(1), row.getBigDecimal(2)});
   }
 
-  /** With 0, Flink CDC asks for each bound, as it must for rows too wide for a full chunk. */
+  /**
+   * With 0, Flink CDC asks for each bound. It must where a chunk has to be small, for wide rows or
+   * for a rate, since an estimate that is too low makes chunks several times as large.
+   */
   public long estimatedRows() {
-    return rowsPerChunk() < mostRows ? 0 : statistic("TABLE_ROWS");
+    return rowsPerChunk() < ROWS ? 0 : statistic("TABLE_ROWS");
   }
 
   /** The bound that lies a chunk further on, or null if the table ends before. */
