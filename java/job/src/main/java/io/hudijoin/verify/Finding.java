@@ -49,7 +49,7 @@ public record Finding(
         case DECIMAL -> ((DecimalData) value).toBigDecimal().toPlainString();
         case BYTES -> "0x" + HexFormat.of().formatHex((byte[]) value);
         case DATE -> LocalDate.ofEpochDay((Integer) value).toString();
-        case STRING, DATETIME, TIMESTAMP -> value.toString();
+        default -> value.toString();
       };
     }
   }

@@ -93,6 +93,7 @@ final class KeySpelling {
       case STRING -> StringData.fromBytes(readBytes(in));
       case BYTES -> readBytes(in);
       case DATETIME, TIMESTAMP -> Rows.timestamp(readWhole(in));
+      default -> throw new IllegalArgumentException("No key holds " + column);
     };
   }
 
