@@ -41,6 +41,7 @@ record MySqlValue(SourceColumn source, Column column, int position) {
       case FLOAT, DOUBLE -> name + " * 1e0";
       case DATE, DATETIME, TIMESTAMP, TIME -> "CAST(" + name + " AS CHAR)";
       case DECIMAL, STRING, BYTES -> name;
+      default -> throw new IllegalStateException("MySQL has no " + column.kind());
     };
   }
 
@@ -67,6 +68,7 @@ record MySqlValue(SourceColumn source, Column column, int position) {
       case BYTES -> bytes;
       case DATE, DATETIME, TIMESTAMP -> moment(ascii(bytes));
       case TIME -> micros(ascii(bytes));
+      default -> throw new IllegalStateException("MySQL has no " + column.kind());
     };
   }
 

@@ -179,6 +179,7 @@ public final class Chunks {
           case FLOAT, DOUBLE -> "# * 1e0 AS #";
           case STRING, BYTES -> column.type().equals("decimal") ? "CAST(# + 0 AS CHAR) AS #" : "#";
           case DECIMAL, DATE, DATETIME, TIMESTAMP, TIME -> "CAST(# AS CHAR) AS #";
+          default -> throw new IllegalStateException("MySQL has no " + column.kind());
         };
     return template.replace("#", name(column));
   }

@@ -55,6 +55,7 @@ public final class Values {
       case BYTES -> (byte[]) value;
       case TIME -> micros((String) value, 0);
       case DATE, DATETIME, TIMESTAMP -> moment((String) value, column);
+      default -> throw new IllegalStateException("MySQL has no " + column.kind());
     };
   }
 
@@ -105,6 +106,7 @@ public final class Values {
             time.toSecondsPart(),
             time.toNanosPart() / 1000);
       }
+      default -> throw new IllegalStateException("MySQL has no " + kind);
     };
   }
 
