@@ -91,6 +91,7 @@ public final class RecordKeys implements Serializable {
       case BYTES -> HexFormat.of().formatHex((byte[]) value);
       case DATE -> LocalDate.ofEpochDay((Integer) value).toString();
       case DATETIME, TIMESTAMP -> Long.toString(Rows.micros((TimestampData) value));
+      default -> throw new IllegalStateException("No key holds " + column);
     };
   }
 
@@ -107,6 +108,7 @@ public final class RecordKeys implements Serializable {
       case BYTES -> HexFormat.of().parseHex(text);
       case DATE -> (int) LocalDate.parse(text).toEpochDay();
       case DATETIME, TIMESTAMP -> Rows.timestamp(Long.parseLong(text));
+      default -> throw new IllegalStateException("No key holds " + column);
     };
   }
 }
