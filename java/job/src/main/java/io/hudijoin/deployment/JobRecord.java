@@ -25,10 +25,12 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
@@ -42,6 +44,7 @@ public final class JobRecord implements AutoCloseable {
 
   private final Location folder;
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
+  private final Set<String> locked = new HashSet<>();
   private Deployment deployment;
   private Plan plan;
   private Sources sources;
@@ -104,12 +107,7 @@ public final class JobRecord implements AutoCloseable {
     JobLock lock = JobLock.acquire(folder, onCluster, "Job " + job.name() + " is running already");
     held.push(lock);
     lease = lock.lease().orElse(null);
-    for (Plan.Table table : first.plan.tables()) {
-      held.push(Tables.lock(table, folder));
-    }
-    if (!onCluster) {
-      lease().ifPresent(own -> held.push(Fence.raise(own.term(), written(job))));
-    }
+    lock(first.plan, !onCluster);
     JobDiff diff = merged(job, launch.reload(), secrets);
     held.push(() -> sources.close());
     settle(diff, secrets);
@@ -124,7 +122,7 @@ public final class JobRecord implements AutoCloseable {
   }
 
   /**
-   * Brings the record in line again, for a run whose Flink job has ended. It writes the same
+   * Brings the record in line again, for a run whose Flink job has ended. It may have gained
    * tables.
    */
   public void redeploy(
@@ -132,12 +130,30 @@ public final class JobRecord implements AutoCloseable {
       throws IOException {
     JobDiff diff =
         mayMerge ? merged(job, reload, secrets) : new JobDiff(job, reload).requireAllowed();
+    // A job manager has only been handed the lease, and its tasks raise their own fences.
+    if (!held.isEmpty()) {
+      lock(diff.plan, true);
+    }
     UnmarkedZeroDates zeroDates = new UnmarkedZeroDates(diff, secrets);
     sources.stopped();
     sources.close();
     settle(diff, secrets);
     prepare(diff);
     zeroDates.post();
+  }
+
+  /** Takes the tables that this run does not hold yet. */
+  private void lock(Plan next, boolean fences) throws IOException {
+    int before = locked.size();
+    for (Plan.Table table : next.tables()) {
+      if (!locked.contains(table.name())) {
+        held.push(Tables.lock(table, folder));
+        locked.add(table.name());
+      }
+    }
+    if (fences && locked.size() > before) {
+      lease().ifPresent(own -> held.push(Fence.raise(own.term(), written(next.job()))));
+    }
   }
 
   /** If nothing else changes, and some sources were saved close enough, one goes on for all. */
