@@ -228,7 +228,7 @@ public final class TableReader {
     return row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString();
   }
 
-  private <T> CloseableIterator<T> snapshot(
+  <T> CloseableIterator<T> snapshot(
       int bucket, Commit commit, boolean newest, Function<IndexedRecord, T> convert)
       throws IOException {
     list();
