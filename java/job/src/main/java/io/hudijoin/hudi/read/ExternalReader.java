@@ -29,6 +29,7 @@ import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.collection.FilterIterator;
 import org.apache.hudi.common.util.collection.MappingIterator;
 
@@ -75,11 +76,11 @@ public final class ExternalReader {
     ExternalTable.reload(meta);
     requireKept(from);
     requireKept(to);
-    SliceReader reader = new SliceReader(connection, schema(), this::cleaned);
     AvroRows avro = new AvroRows(table.info().schema());
     if (from.slices().isEmpty()) {
-      return new ConcatenatedRows<>(to.slices(), slice -> rows(reader, avro, slice, to));
+      return rows(to, avro);
     }
+    SliceReader reader = new SliceReader(connection, schema(), this::cleaned);
     Map<String, Slice> before = byGroup(from);
     Map<String, Slice> after = byGroup(to);
     Predicate<Slice> appended = appendedTo(from);
@@ -108,6 +109,29 @@ public final class ExternalReader {
     List<Slice> slices =
         connection.latestSlices().stream().map(slice -> Slice.of(slice, Timeline.END)).toList();
     return new FileSnapshot(position, asOf, slices);
+  }
+
+  /** Just after a write that may not be the last. It has no position. */
+  FileSnapshot view(HoodieInstant write) {
+    ExternalTable.reload(meta);
+    String asOf = write.requestedTime();
+    // From version 8 on, slices of log files are cut by completion time.
+    boolean byRequest = table.info().layout().copyOnWrite() || connection.sharesLogFiles();
+    String cut = byRequest ? asOf : write.getCompletionTime();
+    try (HoodieTableFileSystemView files = connection.files()) {
+      List<Slice> slices =
+          connection.partitions().stream()
+              .flatMap(partition -> files.getLatestMergedFileSlicesBeforeOrOn(partition, cut))
+              .map(slice -> Slice.of(slice, asOf))
+              .toList();
+      return new FileSnapshot(0, asOf, slices);
+    }
+  }
+
+  /** {@code avro} may add columns after those of the table. */
+  CloseableIterator<RowData> rows(FileSnapshot view, AvroRows avro) {
+    SliceReader reader = new SliceReader(connection, schema(), this::cleaned);
+    return new ConcatenatedRows<>(view.slices(), slice -> rows(reader, avro, slice, view));
   }
 
   /** In shared log files, a write that completes after a later one would change an old view. */
