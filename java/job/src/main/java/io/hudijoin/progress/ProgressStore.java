@@ -40,6 +40,11 @@ public record ProgressStore(String folder) implements Serializable {
     return new ProgressStore(new Location(folder).resolve("still").toString());
   }
 
+  /** The entries of each {@link RowMeter}. */
+  public ProgressStore meters() {
+    return new ProgressStore(new Location(folder).resolve("meters").toString());
+  }
+
   public List<String> ids() {
     return new Location(folder)
         .names().stream()

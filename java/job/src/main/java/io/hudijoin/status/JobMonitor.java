@@ -3,10 +3,13 @@ package io.hudijoin.status;
 import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.SavedStates;
+import io.hudijoin.description.JobDescription.FromMySql;
+import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.progress.RowMeter;
 import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.Sources;
@@ -59,6 +62,7 @@ public final class JobMonitor {
       partNames.put(Stillness.COMPACTION + table.name(), "the compaction of table " + table.name());
     }
     new Location(store.still().folder()).delete();
+    new Location(store.meters().folder()).delete();
   }
 
   /** Notes where the sources that answer end now. It blocks, and is for one thread to call. */
@@ -87,9 +91,29 @@ public final class JobMonitor {
 
   private List<Progress.Table> tables() {
     HeldByTable held = HeldByTable.read(store);
+    boolean loading = plan.tables().stream().map(Plan.Table::name).anyMatch(lag::isLoading);
+    Map<String, Long> read = loading ? RowMeter.read(store) : Map.of();
     return plan.tables().stream()
-        .map(table -> Progress.Table.of(table, store, stateBytes(table), held.of(table)))
+        .map(it -> Progress.Table.of(it, store, stateBytes(it), held.of(it), backfill(it, read)))
         .toList();
+  }
+
+  /** {@code read} has the rows of each source. */
+  private Progress.Backfill backfill(Plan.Table table, Map<String, Long> read) {
+    List<Node.HudiScan> scans = table.nodes(Node.HudiScan.class).stream().distinct().toList();
+    long rows = scans.stream().mapToLong(scan -> read.getOrDefault(scan.source(), 0L)).sum();
+    if (rows == 0 || !lag.isLoading(table.name())) {
+      return null;
+    }
+    long estimate = 0;
+    for (Node.HudiScan scan : scans) {
+      Input copied = plan.writer(scan).map(writer -> writer.write().input()).orElse(null);
+      if (!(copied instanceof FromMySql from)) {
+        return new Progress.Backfill(rows, 0);
+      }
+      estimate += plan.job().rowsOf(from.server(), from.database() + "." + from.table());
+    }
+    return new Progress.Backfill(rows, estimate);
   }
 
   /** Its part is named as the job's author knows it. */

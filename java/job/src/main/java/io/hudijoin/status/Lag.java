@@ -71,6 +71,11 @@ public final class Lag {
     }
   }
 
+  /** Whether the table had yet to commit its first snapshot or its refill, at the last reading. */
+  synchronized boolean isLoading(String table) {
+    return asOf.get(table) == UNKNOWN;
+  }
+
   synchronized void save() {
     asOf.forEach(
         (table, millis) -> {

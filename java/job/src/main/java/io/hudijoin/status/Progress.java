@@ -32,7 +32,18 @@ public record Progress(
     notices = notices == null ? List.of() : notices;
   }
 
-  /** A written table, with the counts of its joins. */
+  /**
+   * How far a table that is loading has read the Hudi tables that it is made from.
+   *
+   * @param estimatedRows 0 unless all of them are mirrors of MySQL tables
+   */
+  public record Backfill(long rows, long estimatedRows) {}
+
+  /**
+   * A written table, with the counts of its joins.
+   *
+   * @param backfill null unless it is loading, and has read rows of a Hudi table
+   */
   public record Table(
       String name,
       long commits,
@@ -43,13 +54,44 @@ public record Progress(
       long rewriting,
       long contested,
       long stateBytes,
-      List<HeldRow> held) {
+      List<HeldRow> held,
+      Backfill backfill) {
     /** A status before format 3 has no held rows. */
     public Table {
       held = held == null ? List.of() : held;
     }
 
-    static Table of(Plan.Table table, ProgressStore store, long stateBytes, List<HeldRow> held) {
+    public Table(
+        String name,
+        long commits,
+        long waiting,
+        long retired,
+        long stale,
+        long repaired,
+        long rewriting,
+        long contested,
+        long stateBytes,
+        List<HeldRow> held) {
+      this(
+          name,
+          commits,
+          waiting,
+          retired,
+          stale,
+          repaired,
+          rewriting,
+          contested,
+          stateBytes,
+          held,
+          null);
+    }
+
+    static Table of(
+        Plan.Table table,
+        ProgressStore store,
+        long stateBytes,
+        List<HeldRow> held,
+        Backfill backfill) {
       List<ProgressEntry> joins =
           table.nodes(Node.Joined.class).stream().map(join -> store.read(join.id())).toList();
       return new Table(
@@ -62,7 +104,8 @@ public record Progress(
           sum(joins, Count.REWRITING),
           sum(joins, Count.CONTESTED),
           stateBytes,
-          held);
+          held,
+          backfill);
     }
 
     private static long sum(List<ProgressEntry> joins, Count count) {
