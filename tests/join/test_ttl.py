@@ -79,7 +79,7 @@ def test_late_changes_on_either_side_are_repaired(db, new_job):
         change("INSERT INTO orders VALUES (15, 9, 'new'); DELETE FROM orders WHERE id = 13")
         change("UPDATE orders SET cid = 3, note = 'moved' WHERE id = 10")
 
-        page = web.text(run.metrics_url)
+        page = web.text(f"{run.metrics_url}/flink")
         for what in ("waiting", "retired", "stale", "repaired"):
             values = [float(v) for v in re.findall(rf"operator_{what}\{{.*\}} (\S+)", page)]
             assert len(values) == len(oracles)

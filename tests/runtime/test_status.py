@@ -90,7 +90,9 @@ def test_status_and_stop_in_the_process_that_runs_the_job(db, new_job, cli):
         assert (orders.phase, orders.commits, orders.state_bytes) == ("following", 1, 0)
         assert (wide.phase, wide.waiting, wide.last_commit) == ("following", 1, None)
         assert wide.state_bytes > 0
-        assert 'hudijoin_commits{job_name="job",table="orders",} 1.0' in web.text(run.metrics_url)
+        metrics = web.text(run.metrics_url)
+        assert 'hudijoin_commits{job_name="job",table="orders",} 1.0' in metrics
+        assert 'hudijoin_waiting_rows{job_name="job",table="wide",} 1.0' in metrics
 
         # The record's word, which needs no JVM, is the run's own.
         assert without_ages(job.status()) == without_ages(run.status())
@@ -157,7 +159,8 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
         metrics = web.text(url)
         lag = re.search(r'hudijoin_lag_seconds\{job_name="job",table="wide",?\} (\S+)', metrics)
         assert float(lag[1]) >= asked - changed
-        assert "flink_jobmanager_job_numberOfCompletedCheckpoints" in metrics
+        assert "flink_" not in metrics
+        assert "flink_jobmanager_job_numberOfCompletedCheckpoints" in web.text(f"{url}/flink")
         jvm = submit.jvm()
         assert listening(jvm) == {"127.0.0.1"}
 
