@@ -20,7 +20,7 @@ from hudijoin.api.launch import Tables, launch
 from hudijoin.api.references import References
 from hudijoin.api.run import Run, status_of
 from hudijoin.api.stream import HudiTable, Stream, inputs, require_stream, require_within_limits
-from hudijoin.deploy import bundle, manifests, record
+from hudijoin.deploy import record
 from hudijoin.errors import Error
 from hudijoin.gateway import java, jvm
 from hudijoin.gateway.decoding import decode
@@ -234,14 +234,11 @@ class Job:
         >>> job.bundle("orders-bundle").variables
         """
         job, path = self._definition(), folders.local_path(folder, "The bundle's folder")
-        bundle.require_free(path)
         made = _call("bundle", job, json.dumps([str(jar) for jar in java.jars()]))
         secrets = References()
-        files = {"secrets.json": secrets.template(job), "job.json": made["job"]}
-        files |= manifests.files(
-            job.name, str(job.state), job.parallelism, job.options, list(secrets.variables)
-        )
-        bundle.write(path, files, made["jars"])
+        contents = {"folder": str(path), "job": made["job"], "secrets": secrets.template(job)}
+        contents |= {"variables": list(secrets.variables), "jars": made["jars"]}
+        jvm.call("writeBundle", json.dumps(contents))
         return Bundle(str(path), secrets.variables, made["notices"])
 
     def ddl(self) -> list[str]:

@@ -136,9 +136,14 @@ public record Gateway(String log) {
     return new Verifying(new VerifyRun(verifier, resume));
   }
 
-  /** Writes the rows of any table to a Parquet file. */
-  public void export(String path, String file) throws Exception {
-    SnapshotReader.toParquet(Tables.forReading(path), Path.of(file));
+  /** Writes the rows of any table to a Parquet file. {@code asOf} is an instant, or null. */
+  public void export(String path, String file, String asOf, boolean meta) throws Exception {
+    SnapshotReader.toParquet(Tables.forReading(path), Path.of(file), asOf, meta);
+  }
+
+  /** Writes a bundle's folder. {@code contents} is a {@link BundleWriter} as JSON. */
+  public void writeBundle(String contents) {
+    Json.parse(contents, BundleWriter.class).write();
   }
 
   /** A table's key columns. */

@@ -202,7 +202,7 @@ class RemoteControlTest {
   }
 
   private static Progress.Table counts(String name) {
-    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8, List.of());
+    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8, List.of(), null);
   }
 
   private static String format2(String state) {
