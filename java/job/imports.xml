@@ -39,8 +39,12 @@
     <allow pkg="io.hudijoin.(codec|progress|row|operator)" regex="true"/>
     <subpackage name="rules"><disallow pkg="org.apache.flink"/></subpackage>
   </subpackage>
+  <subpackage name="aggregate">
+    <allow pkg="io.hudijoin.(codec|operator.rules|aggregate)" regex="true"/>
+    <disallow pkg="org.apache.flink"/>
+  </subpackage>
   <subpackage name="join">
-    <allow pkg="io.hudijoin.(codec|expression|operator|plan|progress|row|storage|join)" regex="true"/>
+    <allow pkg="io.hudijoin.(aggregate|codec|expression|operator|plan|progress|row|storage|join)" regex="true"/>
     <!-- The rules of the join know nothing of Flink. -->
     <disallow pkg="org.apache.flink"/>
     <subpackage name="flink"><allow pkg="org.apache.flink"/></subpackage>
@@ -83,7 +87,7 @@
   <subpackage name="verify">
     <allow class="io.hudijoin.operator.OneInputOperator"/>
     <!-- It shares no code with the streaming rules, so that it can find their faults. -->
-    <disallow pkg="io.hudijoin.(topology|runtime|gateway|run|join|operator|sink)" regex="true"/>
+    <disallow pkg="io.hudijoin.(topology|runtime|gateway|run|join|aggregate|operator|sink)" regex="true"/>
     <disallow pkg="io.hudijoin.source.[a-z]+" regex="true"/>
     <allow pkg="io.hudijoin"/>
   </subpackage>

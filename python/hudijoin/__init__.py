@@ -5,7 +5,7 @@ from hudijoin.api.kafka import Kafka
 from hudijoin.api.mysql import MySQL
 from hudijoin.api.run import Run
 from hudijoin.api.secret import Env, env
-from hudijoin.api.stream import Stream
+from hudijoin.api.stream import Stream, union
 from hudijoin.api.tables import read_table
 from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.results.bundle import Bundle
@@ -40,4 +40,5 @@ __all__ = [
     "Verification",
     "env",
     "read_table",
+    "union",
 ]

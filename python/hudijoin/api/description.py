@@ -8,7 +8,7 @@ from typing import Any
 from hudijoin.api.definition import Definition, Write
 from hudijoin.api.kafka import Kafka, Rejects
 from hudijoin.api.mysql import Login, MySQLTable
-from hudijoin.api.stream import HudiTable, Join, Select, Stream, Where
+from hudijoin.api.stream import Group, HudiTable, Join, Operation, Select, Stream, Union
 from hudijoin.errors import Error
 from hudijoin.results.check import Finding
 
@@ -95,27 +95,28 @@ def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
             return {"kind": "rejects", "table": table}
         case HudiTable(path):
             return {"kind": "hudi", "path": str(path)}
-        case Join():
-            return {
-                "kind": "join",
-                **_fields(stream),
-                "left": _stream(stream.left, ids),
-                "right": _stream(stream.right, ids),
-                "on": dict(stream.on),
-                "take": None if stream.take is None else dict(stream.take),
+        case Operation():
+            described = {
+                name: _stream(value, ids) if isinstance(value, Stream) else value
+                for name, value in _fields(stream).items()
             }
-        case Select(source, columns):
-            return {
-                "kind": "select",
-                "input": _stream(source, ids),
-                "columns": [{"name": name, "expression": text} for name, text in columns],
-            }
-        case Where(source, condition):
-            return {"kind": "where", "input": _stream(source, ids), "condition": condition}
+            return {"kind": type(stream).__name__.lower(), **described, **_pairs(stream, ids)}
     raise TypeError(f"Unknown stream {stream!r}")
 
 
-def _fields(value: Write | Kafka | Join) -> dict[str, Any]:
+def _pairs(stream: Operation, ids: _Ids) -> dict[str, Any]:
+    """Its fields that hold pairs, which are objects in JSON."""
+    match stream:
+        case Join(on=on, take=take):
+            return {"on": dict(on), "take": None if take is None else dict(take)}
+        case Select(columns=columns) | Group(columns=columns):
+            return {"columns": [{"name": name, "expression": text} for name, text in columns]}
+        case Union(branches=branches):
+            return {"branches": {name: _stream(branch, ids) for name, branch in branches}}
+    return {}
+
+
+def _fields(value: Any) -> dict[str, Any]:
     """Its public fields, under their names in Java. A topic's properties are not among them."""
     return {
         re.sub(r"_(\w)", lambda match: match[1].upper(), field.name): getattr(value, field.name)

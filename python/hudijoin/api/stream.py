@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -36,6 +36,7 @@ class Stream:
         on_stale: str = "repair",
         *,
         collate: str | None = None,
+        prefix: str | None = None,
     ) -> Stream:
         """Joins this stream to `right`, as MySQL would.
 
@@ -55,6 +56,7 @@ class Stream:
             on_stale: "repair" needs a mirror of what retires. "report" accepts stale rows.
             collate: The collation under which text is compared, or "binary" for byte equality.
                 By default, the one that MySQL would use.
+            prefix: Goes before the name of each column that is taken.
         """
         require_stream(right, "The right side of a join")
         kind = " ".join(str(how).lower().replace("_", " ").split())
@@ -72,10 +74,11 @@ class Stream:
             on=pairs,
             how=_KINDS[kind],
             take=None if take is None else arguments.column_pairs(take, "take"),
-            collate=None if collate is None else require_text(collate, "collate").lower(),
+            collate=_collation(collate),
             ttl_millis=ttls.get("left", 0),
             right_ttl_millis=ttls.get("right", 0),
             on_stale=on_stale,
+            prefix=None if prefix in (None, "") else require_text(prefix, "prefix"),
         )
 
     def select(self, /, *columns: str, **expressions: str) -> Stream:
@@ -85,7 +88,8 @@ class Stream:
 
         Args:
             columns: Names, or "*" for all.
-            expressions: Each new name, with a column or a Flink SQL expression.
+            expressions: Each new name, with a column or a Flink SQL expression. One that "*" has
+                too is replaced.
         """
         items = [(None, name) for name in columns] + list(expressions.items())
         if not items:
@@ -99,14 +103,82 @@ class Stream:
         """
         return Where(self, require_text(condition, "where()"))
 
+    def drop(self, *columns: str) -> Stream:
+        """Leaves some columns out, and keeps those that are added later."""
+        return Drop(self, _names(columns, "drop()"))
+
+    def group_by(self, *columns: str, collate: str | None = None) -> Groups:
+        """Groups the rows that agree in some columns, as MySQL would. `collate` is as in `join`.
+
+        >>> lines.group_by("order_id").agg(items="count(*)", total="sum(price * num)")
+        """
+        return Groups(self, _names(columns, "group_by()"), _collation(collate))
+
+    def latest(
+        self,
+        by: Columns,
+        order_by: Columns,
+        descending: bool | Sequence[bool] = True,
+        *,
+        collate: str | None = None,
+    ) -> Stream:
+        """Keeps one row for each value of `by`: the greatest by `order_by`, and then by key.
+
+        >>> events.latest(by="order_id", order_by="at")
+
+        Args:
+            descending: False keeps the least. A list has one for each column of `order_by`.
+        """
+        order = _names(order_by, "order_by")
+        flags = (
+            tuple(descending) if isinstance(descending, Sequence) else (descending,) * len(order)
+        )
+        if [type(flag) for flag in flags] != [bool] * len(order):
+            fix = "give True, False, or a list with one of them for each column."
+            raise Error(f"descending={descending!r} does not fit order_by={order_by!r}.", fix)
+        return Latest(self, _names(by, "by"), order, flags, _collation(collate))
+
+
+@dataclass(frozen=True)
+class Groups:
+    """What `group_by` gives. It is no stream until `agg` is called."""
+
+    _input: Stream
+    _by: tuple[str, ...]
+    _collate: str | None
+
+    def agg(self, /, **expressions: str) -> Stream:
+        """One row for each group, whose columns are its key. Each expression adds a column."""
+        items = tuple((name, require_text(text, "agg()")) for name, text in expressions.items())
+        return Group(self._input, self._by, items, self._collate)
+
+
+def union(**branches: Stream) -> Stream:
+    """The rows of streams with the same columns. The key starts with `_shard`, which has the name.
+
+    >>> hj.union(eu=eu["orders"], us=us["orders"])
+    """
+    if not branches:
+        raise Error("union() has no streams.", "name each, as in union(eu=..., us=...).")
+    for name, branch in branches.items():
+        require_stream(branch, f"The branch {name} of a union")
+    return Union("_shard", tuple(branches.items()))
+
 
 @dataclass(frozen=True)
 class HudiTable(Stream):
     path: Folder
 
 
+class Operation(Stream):
+    """A stream that is made of others. Its name and fields are those of its record in Java."""
+
+    def inputs(self) -> list[Stream]:
+        return [value for value in vars(self).values() if isinstance(value, Stream)]
+
+
 @dataclass(frozen=True)
-class Join(Stream):
+class Join(Operation):
     left: Stream
     right: Stream
     on: tuple[tuple[str, str], ...]
@@ -116,23 +188,56 @@ class Join(Stream):
     ttl_millis: int
     right_ttl_millis: int
     on_stale: str
+    prefix: str | None
 
 
 @dataclass(frozen=True)
-class Select(Stream):
-    source: Stream
+class Select(Operation):
+    input: Stream
     columns: tuple[tuple[str | None, str], ...]
 
 
 @dataclass(frozen=True)
-class Where(Stream):
-    source: Stream
+class Where(Operation):
+    input: Stream
     condition: str
+
+
+@dataclass(frozen=True)
+class Drop(Operation):
+    input: Stream
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Group(Operation):
+    input: Stream
+    by: tuple[str, ...]
+    columns: tuple[tuple[str, str], ...]
+    collate: str | None
+
+
+@dataclass(frozen=True)
+class Latest(Operation):
+    input: Stream
+    by: tuple[str, ...]
+    order_by: tuple[str, ...]
+    descending: tuple[bool, ...]
+    collate: str | None
+
+
+@dataclass(frozen=True)
+class Union(Operation):
+    column: str
+    branches: tuple[tuple[str, Stream], ...]
+
+    def inputs(self) -> list[Stream]:
+        return [branch for _, branch in self.branches]
 
 
 def inputs(stream: Stream) -> Iterator[Stream]:
     """The tables that a stream is made from, from left to right."""
-    return (part for part in _parts(stream) if not isinstance(part, Join | Select | Where))
+    return (part for part in _parts(stream) if not isinstance(part, Operation))
 
 
 def _parts(stream: Stream) -> Iterator[Stream]:
@@ -140,13 +245,24 @@ def _parts(stream: Stream) -> Iterator[Stream]:
     waiting = [stream]
     while waiting:
         yield (part := waiting.pop())
-        if isinstance(part, Join):
-            waiting += [part.right, part.left]
-        elif isinstance(part, Select | Where):
-            waiting.append(part.source)
+        if isinstance(part, Operation):
+            waiting += reversed(part.inputs())
+
+
+def _names(columns: Columns, argument: str) -> tuple[str, ...]:
+    names = arguments.column_names(columns, argument)
+    if not names:
+        raise Error(f"{argument} names no column.", 'name at least one, as in "id".')
+    return tuple(names)
+
+
+def _collation(collate: str | None) -> str | None:
+    return None if collate is None else require_text(collate, "collate").lower()
 
 
 def require_stream(value: object, role: str) -> None:
+    if isinstance(value, Groups):
+        raise Error(f"{role} is a group_by() with no agg().", 'add one, as in .agg(n="count(*)").')
     if not isinstance(value, Stream):
         raise Error(
             f"{role} is a {type(value).__name__}, not a stream.",
@@ -156,11 +272,11 @@ def require_stream(value: object, role: str) -> None:
 
 def require_within_limits(written: Stream, name: str) -> None:
     parts = list(islice(_parts(written), _MOST_JOINED_TABLES + _MOST_STEPS + 1))
-    steps = sum(isinstance(part, Join | Select | Where) for part in parts)
+    steps = sum(isinstance(part, Operation) for part in parts)
     if len(parts) - steps > _MOST_JOINED_TABLES or steps > _MOST_STEPS:
         raise Error(
             f"Table {name} joins more than {_MOST_JOINED_TABLES} tables, or has more "
-            f"than {_MOST_STEPS} calls of join(), select() and where().",
+            f"than {_MOST_STEPS} calls of join(), select() and the like.",
             "write a part of it to a table of its own, and go on from job.read() of that.",
         )
 

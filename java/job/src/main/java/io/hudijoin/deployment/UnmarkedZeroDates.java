@@ -7,9 +7,11 @@ import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Step;
 import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.join.flink.ZeroDateWatch;
+import io.hudijoin.plan.Grouping;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.plan.Term;
+import io.hudijoin.plan.UnionAll;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.ZeroDate;
 import io.hudijoin.source.mysql.server.MySqlReader;
@@ -61,8 +63,8 @@ final class UnmarkedZeroDates {
         Node.Arm arm = star.arms().get(slot);
         any |= examine(table, join, slot, arm.from(), arm.to());
       }
-    } else {
-      List<Node.Pair.Side> sides = ((Node.Pair) join).sides();
+    } else if (join instanceof Node.Pair pair) {
+      List<Node.Pair.Side> sides = pair.sides();
       any = examine(table, join, 0, sides.get(0).on(), sides.get(1).on());
     }
     if (any) {
@@ -161,6 +163,19 @@ final class UnmarkedZeroDates {
     @Override
     public Stream<Origin> pair(Node.Pair pair) {
       return ofInputs(pair);
+    }
+
+    /** A group's columns and its aggregates have none, and its first row has them in the others. */
+    @Override
+    public Stream<Origin> grouping(Grouping grouping) {
+      return grouping.schema().key().contains(column) ? Stream.empty() : ofInputs(grouping);
+    }
+
+    @Override
+    public Stream<Origin> union(UnionAll union) {
+      return union.branches().stream()
+          .filter(branch -> branch.columns().containsKey(column))
+          .flatMap(it -> it.input().accept(new Origins(it.columns().get(column), unmarked)));
     }
 
     private Stream<Origin> ofInputs(Node.Joined join) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -206,9 +207,24 @@ public record JobDescription(
     @JsonSubTypes.Type(value = FromHudi.class, name = "hudi"),
     @JsonSubTypes.Type(value = Join.class, name = "join"),
     @JsonSubTypes.Type(value = Select.class, name = "select"),
-    @JsonSubTypes.Type(value = Where.class, name = "where")
+    @JsonSubTypes.Type(value = Where.class, name = "where"),
+    @JsonSubTypes.Type(value = Drop.class, name = "drop"),
+    @JsonSubTypes.Type(value = Group.class, name = "group"),
+    @JsonSubTypes.Type(value = Latest.class, name = "latest"),
+    @JsonSubTypes.Type(value = Union.class, name = "union")
   })
-  public sealed interface Input {
+  public sealed interface Input
+      permits FromKafka,
+          RejectedRecords,
+          FromMySql,
+          FromHudi,
+          Join,
+          Select,
+          Where,
+          Drop,
+          Group,
+          Latest,
+          Union {
     /** All that feed it, and then itself. */
     default Stream<Input> walk() {
       return Stream.concat(inputs().stream().flatMap(Input::walk), Stream.of(this));
@@ -225,13 +241,14 @@ public record JobDescription(
           .anyMatch(it -> it instanceof Join join && join.ttlMillis + join.rightTtlMillis > 0);
     }
 
-    private List<Input> inputs() {
-      if (this instanceof Join join) {
-        return List.of(join.left, join.right);
-      } else if (this instanceof Select select) {
-        return List.of(select.input);
-      }
-      return this instanceof Where where ? List.of(where.input) : List.of();
+    /** From left to right. */
+    default List<Input> inputs() {
+      return List.of();
+    }
+
+    /** The same operation, on what each of its inputs is changed into. */
+    default Input over(UnaryOperator<Input> change) {
+      return this;
     }
   }
 
@@ -276,6 +293,7 @@ public record JobDescription(
    * @param take new name to right column, or null for the default
    * @param collate the collation for text, or null for the one that MySQL would choose
    * @param ttlMillis of the left side's rows; 0 for none
+   * @param prefix goes before the name of each column that is taken, or is null
    */
   public record Join(
       Input left,
@@ -286,19 +304,69 @@ public record JobDescription(
       String collate,
       long ttlMillis,
       long rightTtlMillis,
-      String onStale)
+      String onStale,
+      @JsonInclude(JsonInclude.Include.NON_NULL) String prefix)
       implements Input {
-    public Join between(Input one, Input other) {
-      return new Join(one, other, how, on, take, collate, ttlMillis, rightTtlMillis, onStale);
+    public Join(
+        Input left,
+        Input right,
+        String how,
+        Map<String, String> on,
+        Map<String, String> take,
+        String collate,
+        long ttlMillis,
+        long rightTtlMillis,
+        String onStale) {
+      this(left, right, how, on, take, collate, ttlMillis, rightTtlMillis, onStale, null);
+    }
+
+    @Override
+    public List<Input> inputs() {
+      return List.of(left, right);
+    }
+
+    @Override
+    public Input over(UnaryOperator<Input> change) {
+      return new Join(
+          change.apply(left),
+          change.apply(right),
+          how,
+          on,
+          take,
+          collate,
+          ttlMillis,
+          rightTtlMillis,
+          onStale,
+          prefix);
     }
   }
 
-  /** Some columns of a stream, and new ones. */
+  /** Some columns of a stream, and new ones. A named one takes the place of the same in "*". */
   public record Select(Input input, List<Item> columns) implements Input {
     /** A column, "*" or a Flink SQL expression. Only the last needs a name. */
     public record Item(String name, String expression) {}
+
+    @Override
+    public List<Input> inputs() {
+      return List.of(input);
+    }
+
+    @Override
+    public Input over(UnaryOperator<Input> change) {
+      return new Select(change.apply(input), columns);
+    }
   }
 
   /** The rows of a stream for which a Flink SQL expression is TRUE. */
-  public record Where(Input input, String condition) implements Input {}
+  public record Where(Input input, String condition) implements Input {
+    @Override
+    public List<Input> inputs() {
+      return List.of(input);
+    }
+
+    @Override
+    public Input over(UnaryOperator<Input> change) {
+      return new Where(change.apply(input), condition);
+    }
+  }
 }

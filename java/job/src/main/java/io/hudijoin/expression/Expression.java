@@ -4,7 +4,9 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.DecimalData;
 
 /**
@@ -35,12 +37,24 @@ public record Expression(String text, List<Column> reads, Column result, Formula
     return new Expression(MERGE, List.of(first, second), result, either);
   }
 
+  /** The same where a column is TRUE. Elsewhere it is NULL, and cannot fail. */
+  public Expression onlyIf(Column condition) {
+    Formula guarded =
+        values ->
+            Boolean.TRUE.equals(values[reads.size()])
+                ? formula.apply(Arrays.copyOf(values, reads.size()))
+                : null;
+    return new Expression(
+        text, Stream.concat(reads.stream(), Stream.of(condition)).toList(), result, guarded);
+  }
+
   /** Whether it is a {@link #coalesce}, which passes values on as they are. */
   public boolean merges() {
     return text.equals(MERGE);
   }
 
-  private static Object widen(Object value, Column to) {
+  /** An exact number in a type that holds it. Other values stay as they are. */
+  public static Object widen(Object value, Column to) {
     if (to.kind() == Kind.DECIMAL && value != null) {
       BigDecimal number =
           value instanceof DecimalData decimal

@@ -122,7 +122,8 @@ public final class FlinkSql implements Expression.Compiler {
       throw Cause.INVALID_JOB.refusal(
           "The expression \"%s\" has the type %s, which a table cannot hold."
               .formatted(text, type.asSummaryString()),
-          "CAST it to a number, a STRING, BYTES, a DATE or a TIMESTAMP of up to 6 digits.");
+          "CAST it to a number, a STRING, BYTES, a DATE, a TIMESTAMP of up to 6 digits, or an ARRAY"
+              + " of one of those.");
     }
     // As in MySQL, text that is made of other text compares as that does.
     List<String> collations =

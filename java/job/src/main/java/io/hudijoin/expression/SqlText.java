@@ -49,7 +49,7 @@ public final class SqlText {
   }
 
   /** True for every column that the expression reads, and perhaps for a keyword. */
-  boolean mentions(String name) {
+  public boolean mentions(String name) {
     return names.contains(name);
   }
 

@@ -11,6 +11,7 @@ import io.hudijoin.expression.Step;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.types.TopicColumns;
+import io.hudijoin.plan.visitors.Shapes;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
@@ -28,7 +29,7 @@ import org.apache.flink.table.types.logical.RowType;
  * A stream of keyed changes whose columns and key are known. Between a table's scans and its last
  * node no two columns have one name, so a join's schema also says what it takes from each input.
  */
-public sealed interface Node {
+public sealed interface Node permits Node.Scan, Node.Joined, Node.Calc, UnionAll {
   Schema schema();
 
   <R> R accept(Visitor<R> visitor);
@@ -56,6 +57,10 @@ public sealed interface Node {
     R star(Star star);
 
     R pair(Pair pair);
+
+    R grouping(Grouping grouping);
+
+    R union(UnionAll union);
   }
 
   /** A node that reads from outside. Its source reports progress under that id. */
@@ -104,7 +109,7 @@ public sealed interface Node {
   }
 
   /** A node with state. It reports its counts under that id. */
-  sealed interface Joined extends Node {
+  sealed interface Joined extends Node permits Star, Pair, Grouping {
     String id();
   }
 

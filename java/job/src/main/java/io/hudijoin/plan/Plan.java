@@ -4,6 +4,7 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.plan.visitors.Shapes;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -46,12 +47,13 @@ public record Plan(
 
     /**
      * Whether a load puts out rows that are taken back later: those of an outer join that await
-     * their partners, and the past versions in a topic. A pair's keys may not be those that it had,
-     * either.
+     * their partners, those of groups that are not whole yet, and the past versions in a topic. A
+     * pair's keys may not be those that it had, either.
      */
     public boolean loadsInSteps() {
       return !canReadAgain()
           || !nodes(Node.Pair.class).isEmpty()
+          || !nodes(Grouping.class).isEmpty()
           || nodes(Node.Star.class).stream()
               .anyMatch(star -> !star.arms().stream().allMatch(Node.Arm::required));
     }

@@ -2,6 +2,7 @@ package io.hudijoin.plan;
 
 import io.hudijoin.expression.Step;
 import io.hudijoin.plan.Node.Calc;
+import io.hudijoin.plan.visitors.Pruning;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import java.util.List;
@@ -29,8 +30,14 @@ public record Relation(Node base, String prefix, List<Step> steps, Map<String, S
     return schema().column(visible.get(visibleName));
   }
 
+  /** The author's name for the column that some text is, with or without backticks, or null. */
+  public String named(String text) {
+    String name = text.strip().replaceFirst("^`([^`]+)`$", "$1");
+    return visible.containsKey(name) ? name : null;
+  }
+
   /** The columns as the author knows them. */
-  List<Column> columns() {
+  public List<Column> columns() {
     Schema all = schema();
     return visible.entrySet().stream()
         .map(name -> all.column(name.getValue()).named(name.getKey()))
@@ -38,20 +45,25 @@ public record Relation(Node base, String prefix, List<Step> steps, Map<String, S
   }
 
   /** The first name that the author has for a column, or null. */
-  String nameOf(String uniqueName) {
+  public String nameOf(String uniqueName) {
     return visible.keySet().stream()
         .filter(name -> visible.get(name).equals(uniqueName))
         .findFirst()
         .orElse(null);
   }
 
-  Relation with(Step step) {
+  public Relation with(Step step) {
     return new Relation(
         base, prefix, Stream.concat(steps.stream(), Stream.of(step)).toList(), visible);
   }
 
-  Relation showing(Map<String, String> names) {
+  public Relation showing(Map<String, String> names) {
     return new Relation(base, prefix, steps, names);
+  }
+
+  /** Whether a name is that of a pair's key, which means nothing once there is another. */
+  public boolean isPairKey(String name) {
+    return name.equals(Node.Pair.KEY) && schema().key().equals(List.of(visible.get(name)));
   }
 
   public Node node(String id) {

@@ -118,5 +118,15 @@ public record Reliance(List<LookUp> lookUps, List<Heir> heirs) implements Serial
     public List<String> pair(Node.Pair pair) {
       return List.of();
     }
+
+    @Override
+    public List<String> grouping(Grouping grouping) {
+      return List.of();
+    }
+
+    @Override
+    public List<String> union(UnionAll union) {
+      return List.of();
+    }
   }
 }

@@ -38,6 +38,13 @@ public record SourceView(Node.Scan scan, List<Column> seen) {
     }
   }
 
+  /** Refuses a column that is a stand-in, by its unique name. */
+  static void requireNoStandIn(String column) {
+    if (column.startsWith(STAND_IN)) {
+      throw changed();
+    }
+  }
+
   /** The source's columns whose names the table has not seen. */
   List<Column> unseen() {
     List<String> names = seen.stream().map(Column::name).toList();

@@ -1,19 +1,27 @@
 package io.hudijoin.plan;
 
+import io.hudijoin.description.Drop;
+import io.hudijoin.description.Group;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.description.Latest;
+import io.hudijoin.description.Union;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.Step;
+import io.hudijoin.plan.group.GroupPlanner;
 import io.hudijoin.plan.join.JoinPlanner;
+import io.hudijoin.plan.join.UnionPlanner;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** Plans the stream that one table is written from. */
@@ -26,6 +34,8 @@ public final class StreamPlanner {
   private int tables;
   private int joins;
   private int values;
+  private int groupings;
+  private int unions;
 
   /** {@code kept} is null for a table that is planned anew. */
   public StreamPlanner(
@@ -54,6 +64,17 @@ public final class StreamPlanner {
       return where(relation(where.input()), where.condition());
     } else if (input instanceof Join join) {
       return join(join);
+    } else if (input instanceof Drop drop) {
+      return drop(relation(drop.input()), drop.columns());
+    } else if (input instanceof Group group) {
+      return grouping(group.input(), "group_by()", group.collate()).group(group);
+    } else if (input instanceof Latest latest) {
+      return grouping(latest.input(), "latest()", latest.collate()).latest(latest);
+    } else if (input instanceof Union union) {
+      String id = "select:" + table + "/union" + ++unions;
+      List<Relation> branches = union.inputs().stream().map(this::relation).toList();
+      return new UnionPlanner(new Faults("A union for table " + table), id, union, branches)
+          .plan(this::newName);
     }
     return SourceView.of(scans.apply(input), kept).relation(prefix(++tables));
   }
@@ -78,6 +99,29 @@ public final class StreamPlanner {
     return joined;
   }
 
+  private GroupPlanner grouping(Input input, String call, String collate) {
+    String id = "join:" + table + "/group" + ++groupings;
+    Faults faults = new Faults("A " + call + " for table " + table);
+    return new GroupPlanner(faults, id, relation(input), collate, this::compile, this::newName);
+  }
+
+  private Relation drop(Relation input, List<String> columns) {
+    Faults faults = new Faults("A drop() for table " + table);
+    faults.requireColumns(input, columns, "input");
+    // It may have been renamed, and would then come back as a new column.
+    columns.forEach(name -> SourceView.requireNoStandIn(input.visible().get(name)));
+    Map<String, String> visible = new LinkedHashMap<>(input.visible());
+    visible.keySet().removeAll(columns);
+    for (String key : input.schema().key()) {
+      if (!visible.containsValue(key)) {
+        throw faults.of(
+            "names " + input.nameOf(key) + ", which is part of the key.",
+            "keep it. Rows are told apart by their key.");
+      }
+    }
+    return input.showing(visible);
+  }
+
   private Relation where(Relation input, String condition) {
     Expression expression = compile(input, condition);
     if (expression.result().kind() != Kind.BOOLEAN) {
@@ -95,20 +139,27 @@ public final class StreamPlanner {
     String rename = "give one of them another name.";
     Relation result = input;
     Map<String, String> picked = new LinkedHashMap<>();
+    Set<String> replaceable = new HashSet<>();
     for (Select.Item item : items) {
-      String column = item.expression().strip().replaceFirst("^`([^`]+)`$", "$1");
-      if (item.name() == null && column.equals("*")) {
-        input.visible().forEach((name, unique) -> faults.add(picked, name, unique, rename));
-      } else if (input.visible().containsKey(column)) {
+      // A column that has a name of its own takes the place of that in an earlier "*".
+      BiConsumer<String, String> add =
+          item.name() != null && replaceable.remove(item.name())
+              ? picked::put
+              : (name, unique) -> faults.add(picked, name, unique, rename);
+      String column = input.named(item.expression());
+      if (item.name() == null && item.expression().strip().equals("*")) {
+        input.visible().forEach(add);
+        replaceable.addAll(input.visible().keySet());
+      } else if (column != null) {
         String name = item.name() == null ? column : item.name();
-        faults.add(picked, name, input.visible().get(column), rename);
+        add.accept(name, input.visible().get(column));
       } else if (item.name() == null) {
         String hint = " An expression needs a name, as in select(total=\"price * num\").";
-        throw faults.noColumn(input, column, "input", hint);
+        throw faults.noColumn(input, item.expression(), "input", hint);
       } else {
         Expression expression = compile(input, item.expression());
         result = result.with(new Step(expression, false));
-        faults.add(picked, item.name(), expression.result().name(), rename);
+        add.accept(item.name(), expression.result().name());
       }
     }
     Map<String, String> visible = new LinkedHashMap<>();

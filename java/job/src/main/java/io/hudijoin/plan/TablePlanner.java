@@ -2,9 +2,6 @@ package io.hudijoin.plan;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Input;
-import io.hudijoin.description.JobDescription.Join;
-import io.hudijoin.description.JobDescription.Select;
-import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
@@ -126,12 +123,8 @@ record TablePlanner(
   }
 
   private Input asSeen(Input input, Choices choices) {
-    if (input instanceof Select select) {
-      return new Select(asSeen(select.input(), choices), select.columns());
-    } else if (input instanceof Where where) {
-      return new Where(asSeen(where.input(), choices), where.condition());
-    } else if (input instanceof Join join) {
-      return join.between(asSeen(join.left(), choices), asSeen(join.right(), choices));
+    if (!input.inputs().isEmpty()) {
+      return input.over(each -> asSeen(each, choices));
     }
     Node.Scan scan = scans.get(input);
     return SourceView.of(scan, choices).described(scan.origin());

@@ -5,6 +5,7 @@ import java.io.Serializable;
 import java.util.Objects;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -16,6 +17,8 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * @param collation MySQL's name for how its text compares, or null
  * @param content null for plain text and bytes, and for other kinds. It has no part in how a column
  *     is stored, so neither in {@link #equals}
+ * @param element what an array holds, otherwise null
+ * @param nullable whether it may hold NULL even as part of a key, as the columns of a group do
  */
 public record Column(
     String name,
@@ -23,12 +26,25 @@ public record Column(
     int precision,
     int scale,
     String collation,
-    @JsonInclude(JsonInclude.Include.NON_NULL) Content content)
+    @JsonInclude(JsonInclude.Include.NON_NULL) Content content,
+    @JsonInclude(JsonInclude.Include.NON_NULL) Column element,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean nullable)
     implements Serializable {
   public static final int MICROS = 6;
 
   public Column(String name, Kind kind, int precision, int scale, String collation) {
     this(name, kind, precision, scale, collation, null);
+  }
+
+  public Column(
+      String name, Kind kind, int precision, int scale, String collation, Content content) {
+    this(name, kind, precision, scale, collation, content, null, false);
+  }
+
+  /** An array that has the name of its element. */
+  public static Column arrayOf(Column element) {
+    Column bare = element.named("").nullable(false);
+    return new Column(element.name, Kind.ARRAY, 0, 0, null, null, bare, false);
   }
 
   public static Column of(String name, Kind kind) {
@@ -37,6 +53,10 @@ public record Column(
 
   /** The column for values of a Flink type, or null if a table cannot hold them. */
   public static Column holding(String name, LogicalType type) {
+    if (type instanceof ArrayType array) {
+      Column element = holding(name, array.getElementType());
+      return element == null || element.kind == Kind.ARRAY ? null : arrayOf(element);
+    }
     Kind kind =
         switch (type.getTypeRoot()) {
           case BOOLEAN -> Kind.BOOLEAN;
@@ -62,15 +82,19 @@ public record Column(
   }
 
   public Column collated(String newCollation) {
-    return new Column(name, kind, precision, scale, newCollation, content);
+    return new Column(name, kind, precision, scale, newCollation, content, element, nullable);
   }
 
   public Column named(String newName) {
-    return new Column(newName, kind, precision, scale, collation, content);
+    return new Column(newName, kind, precision, scale, collation, content, element, nullable);
   }
 
   public Column containing(Content newContent) {
-    return new Column(name, kind, precision, scale, collation, newContent);
+    return new Column(name, kind, precision, scale, collation, newContent, element, nullable);
+  }
+
+  public Column nullable(boolean mayBeNull) {
+    return new Column(name, kind, precision, scale, collation, content, element, mayBeNull);
   }
 
   public boolean contains(Content.Type type) {
@@ -91,6 +115,7 @@ public record Column(
           case DATE -> DataTypes.DATE();
           case DATETIME -> DataTypes.TIMESTAMP(MICROS);
           case TIMESTAMP -> DataTypes.TIMESTAMP_LTZ(MICROS);
+          case ARRAY -> DataTypes.ARRAY(DataTypes.of(element.logicalType()));
         };
     return type.getLogicalType();
   }
@@ -102,7 +127,9 @@ public record Column(
         && kind == that.kind
         && precision == that.precision
         && scale == that.scale
-        && Objects.equals(collation, that.collation);
+        && Objects.equals(collation, that.collation)
+        && Objects.equals(element, that.element)
+        && nullable == that.nullable;
   }
 
   @Override
@@ -112,6 +139,9 @@ public record Column(
 
   @Override
   public String toString() {
+    if (kind == Kind.ARRAY) {
+      return name + " ARRAY<" + element.toString().strip() + ">";
+    }
     String digits = kind == Kind.DECIMAL ? "(" + precision + "," + scale + ")" : "";
     return name + " " + kind + digits + (collation == null ? "" : " COLLATE " + collation);
   }

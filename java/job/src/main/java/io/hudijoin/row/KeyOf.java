@@ -46,7 +46,7 @@ public final class KeyOf implements KeySelector<RowData, RowData> {
     StringJoiner values = new StringJoiner(", ");
     for (int i = 0; i < positions.length; i++) {
       Object value = rows.get(row, positions[i]);
-      boolean isDay = key.columns().get(i).kind() == Kind.DATE;
+      boolean isDay = value != null && key.columns().get(i).kind() == Kind.DATE;
       values.add(shown(isDay ? LocalDate.ofEpochDay((Integer) value) : value));
     }
     return values.toString();

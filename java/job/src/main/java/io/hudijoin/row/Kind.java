@@ -16,5 +16,7 @@ public enum Kind {
   /** An instant. */
   TIMESTAMP,
   /** Microseconds, since MySQL's TIME can be negative or longer than a day. */
-  TIME
+  TIME,
+  /** Of any other kind. */
+  ARRAY
 }

@@ -4,12 +4,15 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.writer.BinaryRowWriter;
+import org.apache.flink.table.runtime.typeutils.ArrayDataSerializer;
 import org.apache.flink.types.RowKind;
 
 /**
@@ -116,7 +119,21 @@ public final class Rows implements Serializable {
       case STRING -> writer.writeString(i, (StringData) value);
       case BYTES -> writer.writeBinary(i, (byte[]) value);
       case DATETIME, TIMESTAMP -> writer.writeTimestamp(i, (TimestampData) value, Column.MICROS);
+      case ARRAY -> {
+        Column element = columns[i].element();
+        // Taken apart, so that equal arrays give equal bytes whoever made them.
+        ArrayData array = new GenericArrayData(elements((ArrayData) value, element));
+        writer.writeArray(i, array, new ArrayDataSerializer(element.logicalType()));
+      }
     }
+  }
+
+  /** Flink's internal values, or null. */
+  public static Object[] elements(ArrayData array, Column element) {
+    ArrayData.ElementGetter getter = ArrayData.createElementGetter(element.logicalType());
+    Object[] values = new Object[array.size()];
+    Arrays.setAll(values, i -> getter.getElementOrNull(array, i));
+    return values;
   }
 
   public static long micros(TimestampData time) {

@@ -35,10 +35,11 @@ class JsonTest {
 
   @Test
   void soIsALaterKindConstantOrTypeAtAnyDepth() {
-    assertRefused("{\"input\":{\"kind\":\"union\"}}", JobDescription.Write.class, "the kind union");
+    assertRefused(
+        "{\"input\":{\"kind\":\"window\"}}", JobDescription.Write.class, "the kind window");
     assertRefused(
         "{\"input\":{\"kind\":\"hudi\",\"asOf\":1}}", JobDescription.Write.class, "the field asOf");
-    assertRefused("{\"columns\":[{\"kind\":\"ARRAY\"}]}", Schema.class, "value of columns.0.kind");
+    assertRefused("{\"columns\":[{\"kind\":\"MAP\"}]}", Schema.class, "value of columns.0.kind");
     assertRefused("{\"sequence\":[1]}", Commit.class, "a value of sequence");
   }
 

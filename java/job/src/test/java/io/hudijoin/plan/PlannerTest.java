@@ -72,7 +72,7 @@ class PlannerTest {
         arguments(select(ORDERS, "id=cid + 1"), "The key is always kept"),
         arguments(select(ORDERS, "top=MAX(cid)"), "MAX.*\n.*without aggregates"),
         arguments(select(ORDERS, "seen=now()"), "uses NOW"),
-        arguments(select(ORDERS, "both=ARRAY[id, cid]"), "a table cannot hold"),
+        arguments(select(ORDERS, "both=MAP[id, cid]"), "a table cannot hold"),
         arguments(new Where(ORDERS, "cid + 1"), "is INT, not BOOLEAN"),
         arguments(new Where(ORDERS, "code = \"a\""), "in single quotes"),
         arguments(new Where(ORDERS, "id = 1; DROP TABLE orders"), "does not accept"),

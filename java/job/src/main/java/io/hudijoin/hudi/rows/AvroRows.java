@@ -7,6 +7,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.avro.Conversions;
 import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalTypes;
@@ -15,7 +16,9 @@ import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.util.Utf8;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
@@ -48,19 +51,22 @@ public final class AvroRows {
   public static Schema schema(io.hudijoin.row.Schema schema) {
     List<Schema.Field> fields = new ArrayList<>();
     for (Column column : schema.columns()) {
-      Schema type = type(column);
-      if (schema.key().contains(column.name())) {
+      Schema type = type(column, column.name());
+      if (schema.key().contains(column.name()) && !column.nullable()) {
         fields.add(new Schema.Field(column.name(), type));
       } else {
-        Schema nullable = Schema.createUnion(Schema.create(Schema.Type.NULL), type);
-        fields.add(new Schema.Field(column.name(), nullable, null, JsonProperties.NULL_VALUE));
+        fields.add(new Schema.Field(column.name(), orNull(type), null, JsonProperties.NULL_VALUE));
       }
     }
     // A fixed name: hudi-rs cannot read one that is not ASCII, as a table's may be.
     return Schema.createRecord("row", null, "hudijoin", false, fields);
   }
 
-  private static Schema type(Column column) {
+  private static Schema orNull(Schema type) {
+    return Schema.createUnion(Schema.create(Schema.Type.NULL), type);
+  }
+
+  private static Schema type(Column column, String name) {
     return switch (column.kind()) {
       case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);
       case INT -> Schema.create(Schema.Type.INT);
@@ -69,7 +75,7 @@ public final class AvroRows {
       case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
       case DECIMAL -> {
         int bytes = BigInteger.TEN.pow(column.precision()).bitLength() / Byte.SIZE + 1;
-        Schema fixed = Schema.createFixed("fixed", null, "hudijoin.row." + column.name(), bytes);
+        Schema fixed = Schema.createFixed("fixed", null, "hudijoin.row." + name, bytes);
         yield LogicalTypes.decimal(column.precision(), column.scale()).addToSchema(fixed);
       }
       case STRING -> Schema.create(Schema.Type.STRING);
@@ -78,6 +84,7 @@ public final class AvroRows {
       // hudi-rs cannot read local-timestamp, so a DATETIME is stored as if it were in UTC.
       case DATETIME, TIMESTAMP ->
           LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+      case ARRAY -> Schema.createArray(orNull(type(column.element(), name)));
     };
   }
 
@@ -85,21 +92,30 @@ public final class AvroRows {
     GenericData.Record record = new GenericData.Record(avro);
     for (int i = 0; i < columns.size(); i++) {
       Object value = ZeroDate.toNull(rows.get(row, i), columns.get(i));
-      record.put(i, value == null ? null : toAvro(value, i));
+      record.put(i, toAvro(value, columns.get(i), avro.getFields().get(i).schema()));
     }
     return record;
   }
 
-  private Object toAvro(Object value, int column) {
-    return switch (columns.get(column).kind()) {
+  private static Object toAvro(Object value, Column column, Schema type) {
+    if (value == null) {
+      return null;
+    }
+    return switch (column.kind()) {
       case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, DATE, TIME -> value;
       case DECIMAL -> {
-        Schema fixed = required(avro.getFields().get(column).schema());
+        Schema fixed = required(type);
         yield DECIMALS.toFixed(((DecimalData) value).toBigDecimal(), fixed, fixed.getLogicalType());
       }
       case STRING -> new Utf8(((StringData) value).toBytes());
       case BYTES -> ByteBuffer.wrap((byte[]) value);
       case DATETIME, TIMESTAMP -> Rows.micros((TimestampData) value);
+      case ARRAY -> {
+        Schema element = required(type).getElementType();
+        yield Stream.of(Rows.elements((ArrayData) value, column.element()))
+            .map(each -> toAvro(each, column.element(), element))
+            .toList();
+      }
     };
   }
 
@@ -121,7 +137,8 @@ public final class AvroRows {
       Column column = columns.get(i);
       Schema.Field field = fields.get(i);
       Object value = record.get(field.pos());
-      values[i] = value == null ? behindNull(record, column) : fromAvro(value, column, field);
+      values[i] =
+          value == null ? behindNull(record, column) : fromAvro(value, column, field.schema());
     }
     return rows.row(values, false);
   }
@@ -133,7 +150,7 @@ public final class AvroRows {
             column, record.get(HoodieRecord.COMMIT_TIME_METADATA_FIELD_ORD).toString());
   }
 
-  private static Object fromAvro(Object value, Column column, Schema.Field field) {
+  private static Object fromAvro(Object value, Column column, Schema field) {
     return switch (column.kind()) {
       case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, DATE -> value;
       case DECIMAL ->
@@ -145,12 +162,20 @@ public final class AvroRows {
       case BYTES -> bytes(value);
       case TIME -> micros(value, field);
       case DATETIME, TIMESTAMP -> Rows.timestamp(micros(value, field));
+      case ARRAY -> {
+        Schema element = required(field).getElementType();
+        yield new GenericArrayData(
+            ((List<?>) value)
+                .stream()
+                    .map(each -> each == null ? null : fromAvro(each, column.element(), element))
+                    .toArray());
+      }
     };
   }
 
   /** Other tools also store milliseconds. */
-  private static long micros(Object value, Schema.Field field) {
-    Schema type = required(field.schema());
+  private static long micros(Object value, Schema field) {
+    Schema type = required(field);
     boolean millis =
         type.getLogicalType() != null && type.getLogicalType().getName().endsWith("millis");
     return ((Number) value).longValue() * (millis ? 1000 : 1);

@@ -69,24 +69,30 @@ final class InputProjection implements Serializable {
   }
 
   Claim claim(RowData row) {
-    if (Rows.isDelete(row)) {
-      return new Claim(moves ? null : joinKeys[0].of(row), identity.of(row), null);
-    }
-    return new Claim(joinKeys[0].of(row), identity.of(row), project(row));
+    return claim(row, SymmetricJoin.LEFT, false);
   }
 
   /** A row of a pair's outer side, which is in the result even if its join key is NULL. */
   Claim outerClaim(RowData row, int side) {
-    Claim claim = claim(row);
-    return claim.target() == null && claim.columns() != null
-        ? new Claim(SymmetricJoin.alone(side, claim.owner()), claim.owner(), claim.columns())
-        : claim;
+    return claim(row, side, true);
   }
 
-  /** A looked-up row that shares the driving row's key. */
+  private Claim claim(RowData row, int side, boolean outer) {
+    Key owner = identity.of(row);
+    boolean gone = Rows.isDelete(row);
+    Key target = gone && moves ? null : joinKeys[0].of(row);
+    if (target != null || moves && (gone || !outer)) {
+      return new Claim(target, owner, gone ? null : project(row));
+    }
+    // Without a tracker every claim needs a key, also that of a group whose own key has a NULL.
+    return new Claim(SymmetricJoin.alone(side, owner), owner, gone || !outer ? null : project(row));
+  }
+
+  /** A looked-up row that shares the driving row's key. With a NULL in that, it is no partner. */
   Reply partner(RowData row, int slot) {
     Key key = joinKeys[0].of(row);
-    return new Reply(key, slot, DrivingChange.NO_TICKET, Rows.isDelete(row) ? null : project(row));
+    byte[] columns = key == null || Rows.isDelete(row) ? null : project(row);
+    return new Reply(key == null ? identity.of(row) : key, slot, DrivingChange.NO_TICKET, columns);
   }
 
   private byte[] project(RowData row) {

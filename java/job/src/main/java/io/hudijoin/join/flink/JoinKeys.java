@@ -27,6 +27,7 @@ import org.apache.flink.table.data.TimestampData;
  * change. Not thread-safe.
  */
 final class JoinKeys implements Serializable {
+  private static final int NULL = 0x00;
   private static final int ZERO = 0x80;
   private static final int OTHER_NUMBER = 0xFF;
 
@@ -37,12 +38,18 @@ final class JoinKeys implements Serializable {
   private final int[] positions;
   private final transient Collation[] collations;
   private final ZeroDateWatch watch;
+  private final boolean isIdentity;
   private final List<Set<ZeroDate>> zerosMet;
   private byte[] buffer = new byte[64];
   private int size;
 
   /** Keys that are equal where MySQL finds the columns equal. {@code watch} may be null. */
   JoinKeys(Schema schema, List<Term> terms, ZeroDateWatch watch) {
+    this(schema, terms, watch, false);
+  }
+
+  private JoinKeys(Schema schema, List<Term> terms, ZeroDateWatch watch, boolean isIdentity) {
+    this.isIdentity = isIdentity;
     this.schema = schema;
     this.terms = terms;
     this.watch = watch;
@@ -58,21 +65,27 @@ final class JoinKeys implements Serializable {
   }
 
   private Object readResolve() {
-    return new JoinKeys(schema, terms, watch);
+    return new JoinKeys(schema, terms, watch, isIdentity);
   }
 
   /** Keys that differ for any two rows that differ in their primary key. */
   static JoinKeys identity(Schema schema) {
     return new JoinKeys(
-        schema, schema.key().stream().map(name -> new Term(name, null, false)).toList(), null);
+        schema,
+        schema.key().stream().map(name -> new Term(name, null, false)).toList(),
+        null,
+        true);
   }
 
-  /** Null if any column is NULL, which equals nothing. */
+  /** Null if a join column is NULL, which equals nothing. In a primary key it is a value. */
   Key of(RowData row) {
     size = 0;
     for (int i = 0; i < positions.length; i++) {
       Object value = rows.get(row, positions[i]);
-      if (value == null || isInDoubt(value, i)) {
+      if (value == null && isIdentity) {
+        reserve(1);
+        buffer[size++] = NULL;
+      } else if (value == null || isInDoubt(value, i)) {
         return null;
       } else if (terms.get(i).asNumber()) {
         putDecimal(

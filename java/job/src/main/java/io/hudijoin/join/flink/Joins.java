@@ -1,15 +1,23 @@
 package io.hudijoin.join.flink;
 
+import io.hudijoin.aggregate.Adjustment;
+import io.hudijoin.aggregate.Aggregate;
+import io.hudijoin.aggregate.Aggregator;
+import io.hudijoin.aggregate.Contribution;
+import io.hudijoin.aggregate.GroupChange;
+import io.hudijoin.aggregate.Retractor;
 import io.hudijoin.expression.Calculation;
 import io.hudijoin.join.Claim;
 import io.hudijoin.join.FanOuts;
 import io.hudijoin.join.symmetric.SymmetricJoin;
 import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.operator.HoldBack;
+import io.hudijoin.plan.Grouping;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Pair;
 import io.hudijoin.plan.Node.Star;
+import io.hudijoin.plan.UnionAll;
 import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
@@ -50,6 +58,47 @@ public record Joins(
   @Override
   public DataStream<RowData> star(Star star) {
     return new StarJoin(star, this).rows();
+  }
+
+  /** rows -by their key-> retractor -by their group-> aggregator -> a row for each group */
+  @Override
+  public DataStream<RowData> grouping(Grouping grouping) {
+    Wiring wiring = new Wiring(grouping.id());
+    GroupProjection intake = new GroupProjection(grouping);
+    List<Aggregate> aggregates = intake.aggregates();
+    DataStream<Contribution> given =
+        wiring.messages("intake", rows(grouping.input()), intake::contribution, Contribution.PORT);
+    DataStream<Adjustment> adjustments =
+        wiring.keyed("retractor", given, Contribution::owner, Retractor::new).of(Adjustment.PORT);
+    Wiring.Outputs groups =
+        wiring.keyed(
+            "aggregator", adjustments, Adjustment::group, host -> new Aggregator(host, aggregates));
+    GroupRowBuilder layout = new GroupRowBuilder(grouping);
+    DataStream<RowData> rows =
+        wiring.finish(groups.of(GroupChange.PORT), layout::row, layout.built, store);
+    return layout.built == grouping.schema()
+        ? rows
+        : HoldBack.on(
+            rows,
+            grouping.id() + ":limits",
+            new HoldBack.Owner(table, store),
+            layout.built,
+            layout::checked,
+            grouping.schema());
+  }
+
+  @Override
+  public DataStream<RowData> union(UnionAll union) {
+    List<DataStream<RowData>> branches = new ArrayList<>();
+    for (UnionAll.Branch branch : union.branches()) {
+      String id = union.id() + ":branch-" + branches.size();
+      branches.add(
+          rows(branch.input())
+              .map(new BranchRows(branch, union.schema())::row, union.schema().rowType())
+              .name(id)
+              .uid(id));
+    }
+    return Wiring.union(branches);
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.hudijoin.operator.rules.Rules;
 import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Reporter;
+import io.hudijoin.row.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -83,9 +84,14 @@ final class Wiring {
 
   /** Ends the join: lays its rows out, and has its counts posted. */
   DataStream<RowData> finish(Outputs last, JoinedRowBuilder layout, ProgressStore store) {
+    return finish(last.of(Ports.WIDE), layout::row, layout.schema(), store);
+  }
+
+  <T> DataStream<RowData> finish(
+      DataStream<T> changes, MapFunction<T, RowData> layout, Schema schema, ProgressStore store) {
     String[] counts = Stream.of(Count.values()).map(Count::label).toArray(String[]::new);
     Reporter.report(union(tallies), store, id, counts);
-    return named("layout", last.of(Ports.WIDE).map(layout::row, layout.schema().rowType()));
+    return named("layout", changes.map(layout, schema.rowType()));
   }
 
   @SuppressWarnings("unchecked")

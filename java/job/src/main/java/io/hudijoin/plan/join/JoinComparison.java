@@ -9,6 +9,7 @@ import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.collation.Collation;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.flink.table.types.logical.DecimalType;
 
 /** How MySQL compares two join columns, or why we cannot do the same. */
@@ -56,16 +57,26 @@ final class JoinComparison {
       Content content = Objects.equals(left.content(), right.content()) ? left.content() : null;
       return new Column(name, kind, 0, 0, same ? left.collation() : collation, content);
     }
-    int scale = Math.max(left.scale(), right.scale());
-    int precision = Math.max(MySqlTypes.wholeDigits(left), MySqlTypes.wholeDigits(right)) + scale;
-    if (precision > DecimalType.MAX_PRECISION) {
-      throw refusal("and no decimal holds both.", APART);
-    }
-    return new Column(name, Kind.DECIMAL, precision, scale, null);
+    return decimalFor(left, right)
+        .orElseThrow(() -> refusal("and no decimal holds both.", APART))
+        .named(name);
+  }
+
+  /** A decimal that holds two exact numbers, if there is one. */
+  static Optional<Column> decimalFor(Column one, Column other) {
+    int scale = Math.max(one.scale(), other.scale());
+    int precision = Math.max(MySqlTypes.wholeDigits(one), MySqlTypes.wholeDigits(other)) + scale;
+    return Optional.of(new Column(one.name(), Kind.DECIMAL, precision, scale, null))
+        .filter(any -> precision <= DecimalType.MAX_PRECISION);
   }
 
   private void requireOneType(String asked) {
-    if (left.kind() != right.kind() || left.kind() == Kind.FLOAT || left.kind() == Kind.DOUBLE) {
+    if (left.kind() == Kind.ARRAY || right.kind() == Kind.ARRAY) {
+      throw refusal(
+          "and arrays cannot be joined.", "take a value out in select(), as in \"a[1]\".");
+    } else if (left.kind() != right.kind()
+        || left.kind() == Kind.FLOAT
+        || left.kind() == Kind.DOUBLE) {
       throw refusal(
           "which cannot be done exactly as MySQL does it.",
           "join columns of the same type, and not floating point ones. Integers, decimals and bits"

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -124,7 +125,7 @@ public final class JoinPlanner {
     Map<String, String> visible = new LinkedHashMap<>(Map.of(Pair.KEY, key.name()));
     List<Step> steps = new ArrayList<>();
     for (String name : left.visible().keySet()) {
-      if (!isPairKey(left, name)) {
+      if (!left.isPairKey(name)) {
         String unique = merges(name) ? merged(name, steps) : left.visible().get(name);
         faults.add(visible, name, unique, "rename it with select().");
       }
@@ -154,23 +155,21 @@ public final class JoinPlanner {
     if (take == null) {
       take = new LinkedHashMap<>();
       for (String name : right.visible().keySet()) {
-        if (!join.on().containsValue(name) && !isPairKey(right, name)) {
+        if (!join.on().containsValue(name) && !right.isPairKey(name)) {
           take.put(name, name);
         }
       }
     }
     faults.requireColumns(right, take.values(), "right side");
-    String fix = "rename or leave out the right side's, as in take={\"other_%s\": \"%s\"}.";
-    for (String name : take.keySet()) {
-      String source = take.get(name);
+    String fix =
+        "give the right side's columns a prefix=, or rename or leave out this one, as in"
+            + " take={\"other_%s\": \"%s\"}.";
+    for (Map.Entry<String, String> taken : take.entrySet()) {
+      String name = Objects.toString(join.prefix(), "") + taken.getKey();
+      String source = taken.getValue();
       if (!(name.equals(source) && merges(name))) {
         faults.add(visible, name, right.visible().get(source), fix.formatted(name, source));
       }
     }
-  }
-
-  /** The key of an earlier pair means nothing in the next. */
-  private static boolean isPairKey(Relation side, String name) {
-    return name.equals(Pair.KEY) && side.schema().key().equals(List.of(side.visible().get(name)));
   }
 }

@@ -84,7 +84,7 @@ public final class TopicColumns {
     Column column = Column.holding(field.getName(), field.getType());
     if (field.getType().is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)) {
       return Column.of(field.getName(), Kind.TIME);
-    } else if (column == null) {
+    } else if (column == null || column.kind() == Kind.ARRAY) {
       throw faults.of(
           "has the column %s of type %s, which a table cannot hold."
               .formatted(field.getName(), field.getType().asSummaryString()),

@@ -87,7 +87,7 @@ public final class Collation {
         : new Collation(new Weigher(mySqlName, weights, name.padsWithSpaces())::weigh);
   }
 
-  private static Weights unicodeWeights(CollationName name) {
+  static Weights unicodeWeights(CollationName name) {
     return switch (name.rules()) {
       case "0900_ai_ci" -> new UcaWeights(UcaVersion.V900, Level.LETTERS);
       case "0900_as_ci" -> new UcaWeights(UcaVersion.V900, Level.ACCENTS);

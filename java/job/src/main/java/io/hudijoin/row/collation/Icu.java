@@ -5,11 +5,14 @@ import com.ibm.icu.text.CollationElementIterator;
 import com.ibm.icu.text.Collator;
 import com.ibm.icu.text.Normalizer2;
 import com.ibm.icu.text.RuleBasedCollator;
+import com.ibm.icu.text.UnicodeSet;
 import com.ibm.icu.util.ULocale;
 import com.ibm.icu.util.VersionInfo;
 import io.hudijoin.error.Cause;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Facts about characters, from ICU 58. It has Unicode 9, as MySQL's 0900 collations do, whereas the
@@ -46,6 +49,26 @@ final class Icu {
   int[] parts(int codePoint) {
     String parts = normalizer.getRawDecomposition(codePoint);
     return parts == null ? new int[0] : parts.codePoints().toArray();
+  }
+
+  /** The ideograph that has a primary weight, or null. */
+  Integer ideograph(int primary) {
+    return Integer.compareUnsigned(primary, elements('一').get(0).primary) < 0
+        ? null
+        : Ideographs.BY_PRIMARY.get(primary);
+  }
+
+  /** Loaded only once a text has one. */
+  private static final class Ideographs {
+    static final Map<Integer, Integer> BY_PRIMARY = new HashMap<>();
+
+    static {
+      Icu icu = new Icu();
+      for (String each : new UnicodeSet("[:Unified_Ideograph:]")) {
+        int codePoint = each.codePointAt(0);
+        BY_PRIMARY.put(icu.elements(codePoint).get(0).primary, codePoint);
+      }
+    }
   }
 
   /** The elements of a character on its own, in the root collation. */

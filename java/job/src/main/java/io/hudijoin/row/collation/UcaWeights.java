@@ -2,6 +2,8 @@ package io.hudijoin.row.collation;
 
 import io.hudijoin.row.collation.Icu.Element;
 import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.function.BiConsumer;
 
 /**
  * The collations that follow the Unicode Collation Algorithm. MySQL leaves out its normalization
@@ -29,6 +31,11 @@ final class UcaWeights implements Weights {
   private static final int UNUSUAL = 0x01;
   private static final int GROUP = 0xFF;
 
+  // These come after the primary weights of all other letters.
+  private static final int COMMON = 0xFB;
+  private static final int RARE = 0xFC;
+  private static final int FIRST_COMMON = 0x4E00;
+
   private final Icu icu = new Icu();
   private final UcaVersion version;
   private final Level level;
@@ -40,6 +47,37 @@ final class UcaWeights implements Weights {
 
   @Override
   public byte[] of(int codePoint) {
+    return of(codePoint, this::write);
+  }
+
+  /** Weights that sort: those of the letters, and then of each finer level that counts. */
+  List<Weights> levels() {
+    Weights letters = codePoint -> of(codePoint, this::writeLetter);
+    Weights accents = codePoint -> of(codePoint, (it, out) -> writeUnlessZero(it.secondary(), out));
+    Weights forms = codePoint -> of(codePoint, (it, out) -> writeUnlessZero(it.tertiary(), out));
+    return List.of(letters, accents, forms).subList(0, level.ordinal() + 1);
+  }
+
+  /**
+   * ICU sorts ideographs by their radicals, and MySQL by their codes, with the common ones first.
+   */
+  private void writeLetter(Element element, ByteArrayOutputStream out) {
+    Integer ideograph = icu.ideograph(element.primary());
+    if (ideograph == null) {
+      writePrimary(element, out);
+    } else {
+      out.write(ideograph >= FIRST_COMMON && ideograph <= Character.MAX_VALUE ? COMMON : RARE);
+      out.writeBytes(ofGroup(ideograph));
+    }
+  }
+
+  private static void writeUnlessZero(int weight, ByteArrayOutputStream out) {
+    if (weight != 0) {
+      writeShort(weight, out);
+    }
+  }
+
+  private byte[] of(int codePoint, BiConsumer<Element, ByteArrayOutputStream> writer) {
     Integer group = version.group(codePoint, icu.parts(codePoint), level == Level.CASE);
     String spelling = version.spelling(codePoint);
     if (group != null) {
@@ -50,7 +88,9 @@ final class UcaWeights implements Weights {
     }
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     for (int each : spelling == null ? new int[] {codePoint} : spelling.codePoints().toArray()) {
-      icu.elements(each).stream().limit(MOST_ELEMENTS).forEach(element -> write(element, out));
+      icu.elements(each).stream()
+          .limit(MOST_ELEMENTS)
+          .forEach(element -> writer.accept(element, out));
     }
     return out.toByteArray();
   }
@@ -59,10 +99,14 @@ final class UcaWeights implements Weights {
     return new byte[] {(byte) GROUP, (byte) (number >> 16), (byte) (number >> 8), (byte) number};
   }
 
-  private void write(Element element, ByteArrayOutputStream out) {
+  private static void writePrimary(Element element, ByteArrayOutputStream out) {
     for (int rest = element.primary(); rest != 0; rest <<= Byte.SIZE) {
       out.write(rest >>> 24);
     }
+  }
+
+  private void write(Element element, ByteArrayOutputStream out) {
+    writePrimary(element, out);
     boolean usual =
         element.secondary() == USUAL && (level != Level.CASE || element.tertiary() == USUAL);
     if (level == Level.LETTERS || usual) {

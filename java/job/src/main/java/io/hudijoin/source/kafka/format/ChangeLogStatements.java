@@ -161,6 +161,7 @@ record ChangeLogStatements(
       case DATETIME, TIMESTAMP, TIME ->
           now.is("datetime", "timestamp", "time")
               && now.size(0, 0) >= TopicColumns.precision(scan, column);
+      case ARRAY -> throw new IllegalStateException("No topic has the column " + column);
     };
   }
 

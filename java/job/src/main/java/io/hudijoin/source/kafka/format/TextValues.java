@@ -97,6 +97,7 @@ final class TextValues {
       case DATE -> days(LocalDate.parse(text));
       case DATETIME, TIMESTAMP -> time(instant(text, ZoneOffset.UTC));
       case TIME -> LocalTime.parse(text).toNanoOfDay() / 1000;
+      case ARRAY -> throw new IllegalStateException("No topic has the column " + column);
     };
   }
 

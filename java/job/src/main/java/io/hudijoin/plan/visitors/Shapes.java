@@ -1,8 +1,13 @@
-package io.hudijoin.plan;
+package io.hudijoin.plan.visitors;
 
 import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.expression.AggregateCall.Order;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.Step;
+import io.hudijoin.plan.Grouping;
+import io.hudijoin.plan.Node;
+import io.hudijoin.plan.Term;
+import io.hudijoin.plan.UnionAll;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
@@ -14,7 +19,7 @@ import java.util.stream.Collectors;
  * Writes {@link Node#shape}. Jobs store this text and resume only while it stays the same, so every
  * character of it is written here, and none by another class's {@code toString}.
  */
-final class Shapes implements Node.Visitor<String> {
+public final class Shapes implements Node.Visitor<String> {
   @Override
   public String scan(Node.Scan scan) {
     if (scan instanceof Node.MySqlScan mysql) {
@@ -55,7 +60,45 @@ final class Shapes implements Node.Visitor<String> {
     return pair.id() + " pairs " + list(pair.sides(), this::side) + result(pair);
   }
 
-  static String ofSource(String id) {
+  @Override
+  public String grouping(Grouping grouping) {
+    return "%s groups (%s) by %s over %s"
+            .formatted(
+                grouping.id(),
+                grouping.input().accept(this),
+                list(grouping.by()),
+                list(grouping.reads(), Shapes::column))
+        + " with %s first by %s as %s"
+            .formatted(
+                list(grouping.calls(), Shapes::call),
+                list(grouping.firstBy(), Shapes::order),
+                list(grouping.schema().names()));
+  }
+
+  @Override
+  public String union(UnionAll union) {
+    Function<UnionAll.Branch, String> branch =
+        it ->
+            "%s: (%s) %s"
+                .formatted(
+                    it.name(), it.input().accept(this), list(List.copyOf(it.columns().values())));
+    return "%s unites %s as %s"
+        .formatted(union.id(), list(union.branches(), branch), schema(union.schema()));
+  }
+
+  private static String call(Grouping.Call call) {
+    return call.written().text()
+        + optional(" of ", call.argument())
+        + optional(" if ", call.filter())
+        + " by "
+        + list(call.order(), Shapes::order);
+  }
+
+  private static String order(Order order) {
+    return order.expression() + (order.descending() ? " DESC" : "");
+  }
+
+  public static String ofSource(String id) {
     return " of " + id + " (server ";
   }
 
@@ -96,6 +139,7 @@ final class Shapes implements Node.Visitor<String> {
     String digits = "(" + column.precision() + "," + column.scale() + ")";
     return "%s %s".formatted(column.name(), column.kind().name())
         + (column.kind() == Kind.DECIMAL ? digits : "")
+        + (column.kind() == Kind.ARRAY ? " OF" + column(column.element()) : "")
         + optional(" COLLATE ", column.collation());
   }
 

@@ -1,15 +1,23 @@
-package io.hudijoin.plan;
+package io.hudijoin.plan.visitors;
 
 import io.hudijoin.expression.Step;
+import io.hudijoin.plan.Grouping;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.Calc;
 import io.hudijoin.plan.Node.Pair;
 import io.hudijoin.plan.Node.Star;
+import io.hudijoin.plan.Term;
+import io.hudijoin.plan.UnionAll;
+import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -17,7 +25,7 @@ import java.util.Set;
  *
  * @param wanted may also name columns of other nodes
  */
-record Pruning(List<String> wanted) implements Node.Visitor<Node> {
+public record Pruning(List<String> wanted) implements Node.Visitor<Node> {
   @Override
   public Node scan(Node.Scan scan) {
     return scan;
@@ -58,6 +66,34 @@ record Pruning(List<String> wanted) implements Node.Visitor<Node> {
             .map(side -> new Pair.Side(input(side.input(), side.on()), side.on(), side.outer()))
             .toList();
     return new Pair(pair.id(), sides, pair.schema().keeping(wanted));
+  }
+
+  @Override
+  public Node grouping(Grouping grouping) {
+    Schema schema = inOwnOrder(grouping.schema());
+    List<Grouping.Call> calls =
+        grouping.calls().stream().filter(call -> wanted.contains(call.result().name())).toList();
+    List<Column> reads = grouping.with(grouping.input(), calls, schema).reads();
+    Pruning below = new Pruning(reads.stream().map(Column::name).toList());
+    return grouping.with(below.input(grouping.input(), List.of()), calls, schema);
+  }
+
+  @Override
+  public Node union(UnionAll union) {
+    Schema schema = inOwnOrder(union.schema());
+    List<UnionAll.Branch> branches = new ArrayList<>();
+    for (UnionAll.Branch branch : union.branches()) {
+      Map<String, String> columns = new LinkedHashMap<>(branch.columns());
+      columns.keySet().retainAll(schema.names());
+      Node input = new Pruning(List.copyOf(columns.values())).input(branch.input(), List.of());
+      branches.add(new UnionAll.Branch(branch.name(), input, columns));
+    }
+    return new UnionAll(union.id(), branches, schema);
+  }
+
+  private Schema inOwnOrder(Schema schema) {
+    return schema.keeping(
+        schema.names().stream().filter(schema.keeping(wanted).names()::contains).toList());
   }
 
   /** In the input's own order, so that a table of which all is used needs no copying. */
