@@ -47,6 +47,7 @@ public final class VerifyRun {
   private volatile String waitingFor = "Starting";
   private volatile boolean cancelled;
   private volatile Deployment compared;
+  private boolean isTheDeployedJob;
   private long renewAt = System.nanoTime();
   private long waitingSince = System.nanoTime();
   private long askedAt = System.nanoTime();
@@ -186,6 +187,11 @@ public final class VerifyRun {
       throw new CancellationException();
     }
     compared = Deployment.read(new Location(job.state()));
+    // Only at first, since a running job can gain tables by itself.
+    if (!isTheDeployedJob) {
+      verifier.requireSame(compared.description());
+      isTheDeployedJob = true;
+    }
 
     VerifyProgress comparison = new VerifyProgress();
     progress = comparison;

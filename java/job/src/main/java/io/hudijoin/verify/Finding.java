@@ -2,7 +2,6 @@ package io.hudijoin.verify;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Schema;
-import io.hudijoin.verify.batch.Copy;
 import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -26,14 +25,13 @@ public record Finding(
   /** One key. */
   public record Difference(String kind, Map<String, Object> key, List<String> columns) {
     /** Either row may be null. */
-    static Difference of(String kind, Copy table, byte[] expected, byte[] actual) {
-      Schema schema = table.schema();
-      Object[] one = table.packer().shown(expected == null ? actual : expected);
-      Object[] other = actual == null ? one : table.packer().shown(actual);
+    static Difference of(String kind, Schema schema, Object[] expected, Object[] actual) {
+      Object[] one = expected == null ? actual : expected;
+      Object[] other = actual == null ? one : actual;
       Map<String, Object> key = new LinkedHashMap<>();
       for (int position : schema.positions(schema.key())) {
         Column column = schema.columns().get(position);
-        key.put(column.name(), spell(one[position], column));
+        key.put(column.name(), one[position] == null ? null : spell(one[position], column));
       }
       List<String> columns =
           IntStream.range(0, one.length)

@@ -14,10 +14,10 @@ import io.hudijoin.source.Copies;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.status.HeldByTable;
 import io.hudijoin.storage.Location;
-import io.hudijoin.verify.batch.Copy;
-import io.hudijoin.verify.batch.Packer;
 import io.hudijoin.verify.batch.Query;
-import io.hudijoin.verify.batch.Scratch;
+import io.hudijoin.verify.copy.Copy;
+import io.hudijoin.verify.copy.Packer;
+import io.hudijoin.verify.copy.Scratch;
 import io.hudijoin.verify.tap.Line;
 import io.hudijoin.verify.tap.Tap;
 import io.hudijoin.verify.tap.Watch;
@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
@@ -45,6 +46,10 @@ import org.apache.flink.util.IOUtils;
 final class Pass implements Copies, AutoCloseable {
   /** What a source has lost, as {@link Copies#limit} tells it. */
   private record Limit(boolean compares, String remark) {}
+
+  private static final String UNDECIDABLE =
+      "It cannot be compared, since op_ts decides which rows it has, and MySQL keeps no op_ts."
+          + " Write the source to a table, and read that.";
 
   final VerifyProgress progress;
   final Map<Copy, Line> lines = new IdentityHashMap<>();
@@ -87,9 +92,10 @@ final class Pass implements Copies, AutoCloseable {
     Watch watch = live ? Watch.start(home) : null;
     for (Plan.Table table : job.plan().tables()) {
       for (Node.Scan scan : table.nodes(Node.Scan.class)) {
-        read.computeIfAbsent(scan, any -> copy(Tap.Site.of(scan), watch, hidesLosses(scan)));
+        read.computeIfAbsent(
+            scan, any -> copy(Tap.Site.of(scan), watch, hidesLosses(scan), timeColumns(scan)));
       }
-      written.put(table.name(), copy(Tap.Site.of(table), watch, false));
+      written.put(table.name(), copy(Tap.Site.of(table), watch, false, List.of()));
     }
     if (live) {
       follower.follow(List.copyOf(lines.values()));
@@ -133,6 +139,8 @@ final class Pass implements Copies, AutoCloseable {
       }
       try (TableComparison comparison = new TableComparison(this, table)) {
         found.add(comparison.finding(mostListed, limit.remark));
+      } catch (Query.Undecidable byTime) {
+        found.add(Finding.notCompared(table.name(), UNDECIDABLE));
       }
     }
     return found;
@@ -153,6 +161,15 @@ final class Pass implements Copies, AutoCloseable {
 
   Copy copy(Plan.Table table) {
     return written.get(table.name());
+  }
+
+  /** The copy of a table that holds a source's rows as they are. */
+  Optional<Copy> mirror(Copy source) {
+    return read.keySet().stream()
+        .filter(scan -> read.get(scan) == source)
+        .findAny()
+        .flatMap(this::mirror)
+        .map(this::copy);
   }
 
   /** Brings a table and its inputs up to a checkpoint. {@code changed} hears the table's keys. */
@@ -185,8 +202,8 @@ final class Pass implements Copies, AutoCloseable {
     return compiled.computeIfAbsent(List.of(text, columns), any -> compiler.compile(text, columns));
   }
 
-  private Copy copy(Tap.Site site, Watch watch, boolean hidesLosses) {
-    Copy copy = new Copy(site.schema(), new Packer(site.schema()), space(), hidesLosses);
+  private Copy copy(Tap.Site site, Watch watch, boolean hidesLosses, List<String> unknown) {
+    Copy copy = new Copy(site.schema(), new Packer(site.schema()), space(), hidesLosses, unknown);
     if (watch != null) {
       lines.put(copy, new Line(watch, site.id(), job.plan().job().parallelism()));
     }
@@ -194,8 +211,15 @@ final class Pass implements Copies, AutoCloseable {
   }
 
   private boolean hidesLosses(Node.Scan scan) {
-    return scan.isFromBinlog()
-        && job.plan().tables().stream().noneMatch(table -> table.input().equals(scan));
+    return scan.isFromBinlog() && mirror(scan).isEmpty();
+  }
+
+  private Optional<Plan.Table> mirror(Node.Scan scan) {
+    return job.plan().tables().stream().filter(table -> table.input().equals(scan)).findAny();
+  }
+
+  private static List<String> timeColumns(Node.Scan scan) {
+    return List.of();
   }
 
   /** Fills the copy of a table that the job writes, and of each scan that reads it back. */

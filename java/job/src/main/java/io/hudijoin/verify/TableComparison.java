@@ -2,9 +2,9 @@ package io.hudijoin.verify;
 
 import io.hudijoin.plan.Plan;
 import io.hudijoin.verify.Finding.Difference;
-import io.hudijoin.verify.batch.Copy;
 import io.hudijoin.verify.batch.Query;
-import io.hudijoin.verify.batch.Scratch.Space;
+import io.hudijoin.verify.copy.Copy;
+import io.hudijoin.verify.copy.Scratch.Space;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,6 +39,7 @@ final class TableComparison implements AutoCloseable {
   private final Copy actual;
   private Space suspects;
   private long rows;
+  private List<String> unknown;
 
   TableComparison(Pass pass, Plan.Table table) throws IOException {
     this.pass = pass;
@@ -66,14 +67,18 @@ final class TableComparison implements AutoCloseable {
         (wanted, held) -> {
           String kind = held == null ? "missing" : wanted == null ? "extra" : "different";
           if (++counts[KINDS.indexOf(kind)] <= limit) {
-            listed.add(Difference.of(kind, actual, wanted, held));
+            listed.add(Difference.of(kind, actual.schema(), shown(wanted), shown(held)));
           }
         };
     forEachKey(key -> note.accept(expected.get(key), actual.rows().get(key)));
     long unsettled = suspects.size() - Arrays.stream(counts).sum();
     long all = rows + pass.strays.get(table.name()).forEach((key, row) -> note.accept(null, row));
+    String passedOver =
+        "Not compared, since MySQL keeps no op_ts: " + String.join(", ", unknown) + ".";
+    String remarks =
+        unknown.isEmpty() ? remark : remark == null ? passedOver : remark + " " + passedOver;
     return new Finding(
-        table.name(), all, counts[0], counts[1], counts[2], unsettled, listed, true, remark);
+        table.name(), all, counts[0], counts[1], counts[2], unsettled, listed, true, remarks);
   }
 
   @Override
@@ -95,6 +100,7 @@ final class TableComparison implements AutoCloseable {
     }
     pass.progress.begin("Comparing " + table.name());
     query = pass.query(table);
+    unknown = query.unknown();
     expected = query.rows(actual.schema());
     suspects = pass.space();
     expected.forEach(
@@ -132,8 +138,10 @@ final class TableComparison implements AutoCloseable {
   }
 
   private boolean isSame(byte[] row, byte[] other) {
-    return Arrays.equals(row, other)
-        || other != null
-            && Arrays.deepEquals(actual.packer().shown(row), actual.packer().shown(other));
+    return Arrays.equals(row, other) || Arrays.deepEquals(shown(row), shown(other));
+  }
+
+  private Object[] shown(byte[] row) {
+    return actual.shown(row, unknown);
   }
 }

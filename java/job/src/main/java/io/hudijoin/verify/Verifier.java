@@ -38,7 +38,7 @@ public record Verifier(JobDescription job, Map<String, String> secrets, boolean 
   public Result compare(boolean live, VerifyProgress progress) throws Exception {
     Location state = new Location(job.state());
     Deployment deployed = Deployment.read(state);
-    requireSame(deployed.description());
+
     try (JobLock lock = lock(state)) {
       FlinkSql formulas = new FlinkSql();
       Plan plan = deployed.plan(formulas);
@@ -88,8 +88,11 @@ public record Verifier(JobDescription job, Map<String, String> secrets, boolean 
     }
   }
 
-  /** The columns may differ, since those that the job was deployed with are compared. */
-  private void requireSame(JobDescription deployed) {
+  /**
+   * Refuses a job that is not the deployed one. The columns may differ, since those that the job
+   * was deployed with are compared.
+   */
+  public void requireSame(JobDescription deployed) {
     if (deployed == null || !outline(job).equals(outline(deployed))) {
       throw Cause.JOB_CHANGED.refusal(
           "Job %s has other tables, joins or servers than when it was last submitted."

@@ -16,7 +16,6 @@ import java.util.function.Function;
 
 /** The columns of a join's result, and how each is filled. */
 final class JoinColumns {
-  private static final String KEY = "_key";
 
   final Heading heading;
 
@@ -37,7 +36,7 @@ final class JoinColumns {
         addEither(name);
       } else if (merges(name) && join.how().equals("right")) {
         addRight(name, name);
-      } else if (!(paired && isPairKey(left, name))) {
+      } else if (!(paired && left.isPairKey(name))) {
         int position = left.position(name);
         fields.add(field);
         values.add((one, other) -> at(one, position));
@@ -46,23 +45,18 @@ final class JoinColumns {
     if (join.take() == null) {
       right.fields().stream()
           .map(Field::name)
-          .filter(name -> !join.on().containsValue(name) && !isPairKey(right, name))
-          .forEach(name -> addRight(name, name));
+          .filter(name -> !join.on().containsValue(name) && !right.isPairKey(name))
+          .forEach(name -> take(name, name));
     } else {
-      for (String name : join.take().keySet()) {
-        String source = join.take().get(name);
-        if (!(name.equals(source) && merges(name))) {
-          addRight(name, source);
-        }
-      }
+      join.take().forEach(this::take);
     }
-    boolean hidesLosses = left.hidesLosses() || right.hidesLosses();
+    List<Heading> sides = List.of(left, right);
     if (paired) {
-      Field key = Field.fresh(new Column(KEY, Kind.STRING, 0, 0, "binary"));
+      Field key = Field.of(new Column(Heading.PAIR_KEY, Kind.STRING, 0, 0, "binary"), List.of());
       fields.add(key);
-      heading = new Heading(fields, List.of(key.origin()), List.of(), hidesLosses);
+      heading = Heading.of(fields, List.of(key), sides);
     } else {
-      heading = new Heading(fields, left.key(), left.uniques(), hidesLosses);
+      heading = new Heading(fields, left.key(), left.uniques(), Heading.unmirrored(sides));
     }
   }
 
@@ -91,6 +85,13 @@ final class JoinColumns {
     return name.equals(join.on().get(name));
   }
 
+  private void take(String as, String source) {
+    String name = Objects.toString(join.prefix(), "") + as;
+    if (!(name.equals(source) && merges(name))) {
+      addRight(name, source);
+    }
+  }
+
   private void addRight(String name, String source) {
     int position = right.position(source);
     fields.add(right.field(source).named(name));
@@ -105,7 +106,7 @@ final class JoinColumns {
         Mapped.bind(Expression.coalesce(first, second, both), new int[] {0, 1});
     int leftAt = left.position(name);
     int rightAt = right.position(name);
-    fields.add(Field.fresh(both));
+    fields.add(Field.of(both, List.of()));
     values.add((one, other) -> either.apply(new Object[] {at(one, leftAt), at(other, rightAt)}));
   }
 
@@ -115,9 +116,7 @@ final class JoinColumns {
 
   private Column holdingBoth(Column one, Column other) {
     if (one.kind() == Kind.DECIMAL || other.kind() == Kind.DECIMAL) {
-      int scale = Math.max(one.scale(), other.scale());
-      int digits = Math.max(MySqlTypes.wholeDigits(one), MySqlTypes.wholeDigits(other));
-      return new Column(one.name(), Kind.DECIMAL, digits + scale, scale, null);
+      return decimalFor(one, other);
     }
     boolean alike = Objects.equals(one.collation(), other.collation());
     return new Column(
@@ -129,7 +128,10 @@ final class JoinColumns {
         Objects.equals(one.content(), other.content()) ? one.content() : null);
   }
 
-  private static boolean isPairKey(Heading side, String name) {
-    return name.equals(KEY) && side.key().equals(List.of(side.field(name).origin()));
+  /** The decimal that holds two exact numbers. */
+  static Column decimalFor(Column one, Column other) {
+    int scale = Math.max(one.scale(), other.scale());
+    int digits = Math.max(MySqlTypes.wholeDigits(one), MySqlTypes.wholeDigits(other));
+    return new Column(one.name(), Kind.DECIMAL, digits + scale, scale, null);
   }
 }

@@ -1,7 +1,7 @@
 package io.hudijoin.verify.tap;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.verify.batch.Scratch.Space;
+import io.hudijoin.verify.copy.Scratch.Space;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

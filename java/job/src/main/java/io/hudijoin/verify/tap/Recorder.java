@@ -1,7 +1,7 @@
 package io.hudijoin.verify.tap;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.verify.batch.Packer;
+import io.hudijoin.verify.copy.Packer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;

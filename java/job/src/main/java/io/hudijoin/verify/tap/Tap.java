@@ -11,7 +11,7 @@ import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import io.hudijoin.storage.Location;
-import io.hudijoin.verify.batch.Packer;
+import io.hudijoin.verify.copy.Packer;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -1,4 +1,4 @@
-package io.hudijoin.verify.batch;
+package io.hudijoin.verify.copy;
 
 import io.hudijoin.error.Cause;
 import io.hudijoin.source.Copies;

@@ -1,4 +1,4 @@
-package io.hudijoin.verify.batch;
+package io.hudijoin.verify.copy;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
@@ -16,26 +16,26 @@ import org.apache.flink.table.data.TimestampData;
  * of another with as many values. The spelling is the one that the column {@code _key} is stored
  * in.
  */
-final class KeySpelling {
+public final class KeySpelling {
+  private static final int NULL = 0;
   private static final int ZERO = 0x80;
   private static final int DECIMAL_TEXT = 0xFF;
 
   private KeySpelling() {}
 
-  /** Null if a value is NULL. Text counts byte for byte. */
-  static byte[] of(Object[] values) {
+  /** Text counts byte for byte, and NULL is a value like any other. */
+  public static byte[] of(Object[] values) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     for (Object value : values) {
-      if (value == null) {
-        return null;
-      }
       write(value, out);
     }
     return out.toByteArray();
   }
 
   private static void write(Object value, ByteArrayOutputStream out) {
-    if (value instanceof Float || value instanceof Double) {
+    if (value == null) {
+      out.write(NULL);
+    } else if (value instanceof Float || value instanceof Double) {
       writeWhole(Double.doubleToLongBits(((Number) value).doubleValue()), out);
     } else if (value instanceof BigDecimal number) {
       writeDecimal(number.stripTrailingZeros(), out);
@@ -82,6 +82,10 @@ final class KeySpelling {
 
   /** Throws if no such value comes next. */
   static Object read(ByteBuffer in, Column column) {
+    if (column.nullable() && in.get(in.position()) == NULL) {
+      in.get();
+      return null;
+    }
     return switch (column.kind()) {
       case BOOLEAN -> readWhole(in) != 0;
       case INT, DATE -> (int) readWhole(in);

@@ -1,4 +1,4 @@
-package io.hudijoin.verify.batch;
+package io.hudijoin.verify.copy;
 
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
@@ -20,7 +20,7 @@ public final class Packer {
     this(schema.columns(), schema.positions(schema.key()));
   }
 
-  Packer(List<Column> columns, int[] key) {
+  public Packer(List<Column> columns, int[] key) {
     this.columns = columns;
     this.key = key;
     all = IntStream.range(0, columns.size()).toArray();
@@ -50,7 +50,7 @@ public final class Packer {
   }
 
   /** A row that holds a key and NULLs. Null if no row can have that key. */
-  Object[] keyRow(byte[] bytes) {
+  public Object[] keyRow(byte[] bytes) {
     Object[] row = new Object[columns.size()];
     ByteBuffer in = ByteBuffer.wrap(bytes);
     try {
