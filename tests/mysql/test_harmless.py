@@ -91,7 +91,7 @@ def test_each_kind_of_table_resumes_and_only_a_mirror_is_refilled(db, part):
     o, c = db["o"], db["c"]
     named = db["r"].select("code", twice="2 * spare").select("code")
     streams = {
-        "o": (o, f"SELECT {ORDER} FROM o"),
+        "o": (o.select("*"), f"SELECT {ORDER} FROM o"),
         "c": (c, "SELECT * FROM c"),
         "named": (c.select("id", "name", "tag"), "SELECT id, name, tag FROM c"),
         "codes": (named, "SELECT id, code FROM r"),

@@ -21,6 +21,19 @@ class Write:
     retain_millis: int
     options: dict[str, str]
     declared: dict[str, object] | None = None
+    soft_delete: str | None = None
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """Each table is read like `table`, and written like `write`, whose path is their folder."""
+
+    include: str | None
+    exclude: str | None
+    prefix: str
+    keys: dict[str, tuple[str, ...]]
+    table: MySQLTable
+    write: Write
 
 
 @dataclass(frozen=True)
@@ -34,12 +47,15 @@ class Definition:
     writes: tuple[Write, ...]
     manual_refill: bool
     refill_rate: int | None
+    mirrors: tuple[Mirror, ...]
 
     def mysql_tables(self) -> dict[Login, list[MySQLTable]]:
         servers: dict[Login, list[MySQLTable]] = {}
         for table in self._sources():
             if isinstance(table, MySQLTable):
                 servers.setdefault(table.login, []).append(table)
+        for mirror in self.mirrors:
+            servers.setdefault(mirror.table.login, [])
         return servers
 
     def logins(self) -> dict[Login, str]:

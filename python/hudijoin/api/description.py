@@ -5,7 +5,7 @@ import re
 from dataclasses import asdict, fields
 from typing import Any
 
-from hudijoin.api.definition import Definition, Write
+from hudijoin.api.definition import Definition, Mirror, Write
 from hudijoin.api.kafka import Kafka, Rejects
 from hudijoin.api.mysql import Login, MySQLTable
 from hudijoin.api.stream import Group, HudiTable, Join, Operation, Select, Stream, Union
@@ -32,7 +32,14 @@ def define(job: Definition) -> str:
         "estimatedRows": {},
         "refillRate": job.refill_rate,
     }
-    logins = [_login(ids[login], login, tables) for login, tables in job.mysql_tables().items()]
+    logins = [
+        login.described(ids[login])
+        | {
+            "tables": list(map(_table, tables)),
+            "mirrors": [_mirror(it, job, ids) for it in job.mirrors if it.table.login == login],
+        }
+        for login, tables in job.mysql_tables().items()
+    ]
     return json.dumps({"job": described, "logins": logins, "manualRefill": job.manual_refill})
 
 
@@ -55,27 +62,21 @@ def _ids(job: Definition) -> _Ids:
     return dict([*job.logins().items(), *job.topics().items()])
 
 
-def _login(id: str, login: Login, tables: list[MySQLTable]) -> dict[str, Any]:
+def _table(table: MySQLTable) -> dict[str, Any]:
+    accepted = table.accepted_cascades
     return {
-        "id": id,
-        "host": login.host,
-        "port": login.port,
-        "user": login.user,
-        "tls": login.tls,
-        "tlsCa": login.tls_ca and str(login.tls_ca),
-        "tables": [
-            {
-                "database": table.database,
-                "name": table.name,
-                "shards": table.shards and asdict(table.shards),
-                "acceptsAllCascades": table.accepted_cascades is True,
-                "acceptedCascades": []
-                if isinstance(table.accepted_cascades, bool)
-                else sorted(table.accepted_cascades),
-            }
-            for table in tables
-        ],
+        "database": table.database,
+        "name": table.name,
+        "shards": table.shards and asdict(table.shards),
+        "acceptsAllCascades": accepted is True,
+        "acceptedCascades": [] if isinstance(accepted, bool) else sorted(accepted),
+        "key": table.key,
     }
+
+
+def _mirror(mirror: Mirror, job: Definition, ids: _Ids) -> dict[str, Any]:
+    write = _write(mirror.write, job.database, ids)
+    return _fields(mirror) | {"table": _table(mirror.table), "write": write}
 
 
 def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
@@ -87,12 +88,13 @@ def _write(write: Write, database: str, ids: _Ids) -> dict[str, Any]:
 def _stream(stream: Stream, ids: _Ids) -> dict[str, Any]:
     match stream:
         case MySQLTable(login, database, name):
-            return {"kind": "mysql", "server": ids[login], "database": database, "table": name}
+            table = {"server": ids[login], "database": database, "table": name}
+            return {"kind": "mysql", **table, "metadata": dict(stream.metadata)}
         case Kafka():
             options = dict(stream.options)
             return {"kind": "kafka", **_fields(stream), "login": ids[stream], "options": options}
-        case Rejects(table):
-            return {"kind": "rejects", "table": table}
+        case Rejects(name):
+            return {"kind": "rejects", "table": name}
         case HudiTable(path):
             return {"kind": "hudi", "path": str(path)}
         case Operation():

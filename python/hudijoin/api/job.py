@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import json
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
@@ -11,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from hudijoin.api import arguments, folders
-from hudijoin.api.arguments import Duration
-from hudijoin.api.definition import Definition, Write
+from hudijoin.api.arguments import Columns, Duration
+from hudijoin.api.definition import Definition, Mirror, Write
 from hudijoin.api.description import credentials, define
 from hudijoin.api.folders import Folder, Location
 from hudijoin.api.kafka import Kafka, Rejects
 from hudijoin.api.launch import Tables, launch
+from hudijoin.api.mysql import MySQL, key_columns, pattern
 from hudijoin.api.references import References
 from hudijoin.api.run import Run, status_of
 from hudijoin.api.stream import HudiTable, Stream, inputs, require_stream, require_within_limits
@@ -87,6 +90,7 @@ class Job:
         self._state = None if state is None else folders.folder(state, "state")
         self._options = arguments.options(options)
         self._writes: dict[str, Write] = {}
+        self._mirrors: list[Mirror] = []
         # What its SQL script skips or ignores.
         self.notices: tuple[str, ...] = ()
         if (jobs := loading.get()) is not None:
@@ -104,6 +108,7 @@ class Job:
         compaction: bool = True,
         retain: Duration = "1h",
         options: Mapping[str, object] | None = None,
+        soft_delete: str | None = None,
     ) -> None:
         """Keeps the Hudi table `name` equal to a stream.
 
@@ -116,11 +121,12 @@ class Job:
             partition_by: Columns of text, whole numbers, dates or booleans. A row moves with them.
             key: The key that you expect. It is derived from the stream, and refused if it differs.
             path: A folder outside the warehouse.
-            buckets: File groups in each partition, fixed when the table is created. The default
-                grows with the size that its sources have then.
+            buckets: File groups in each partition. The default grows with the size that its
+                sources have when the table is created.
             compaction: Whether log files are merged into Parquet as the job runs.
             retain: How long replaced files stay for the queries of other tools.
             options: Raw `hoodie.*` options.
+            soft_delete: A column to add. A deleted row then stays, with true in it.
         """
         require_stream(stream, "The first argument of write()")
         name = arguments.folder_name(name, "table name")
@@ -129,6 +135,10 @@ class Job:
             raise Error(
                 f"Table {name} has the table_type {table_type!r}.",
                 f"give {' or '.join(map(repr, _TABLE_TYPES))}.",
+            )
+        if soft_delete is not None and not isinstance(soft_delete, str):
+            raise Error(
+                f"soft_delete={soft_delete!r} is not a name.", 'name a column, as in "deleted".'
             )
         folder = self.table_path(name) if path is None else folders.folder(path, "path")
         for other in self._writes.values():
@@ -149,10 +159,63 @@ class Job:
             compaction=arguments.flag(compaction, "compaction"),
             retain_millis=arguments.millis(retain, "retain", least=0),
             options=arguments.options(options),
+            soft_delete=soft_delete,
         )
         for topic in inputs(stream):
             if isinstance(topic, Kafka) and topic.rejects is not None:
                 self._write_rejects(topic.rejects, beside=folder)
+
+    def mirror(
+        self,
+        db: MySQL,
+        include: str | None = None,
+        exclude: str | None = None,
+        prefix: str = "",
+        keys: Mapping[str, Columns] | None = None,
+        **write_args: Any,
+    ) -> None:
+        """Writes each table of a database under its own name, those that are created later too.
+
+        A `write` of the same name wins. A table that cannot be mirrored is listed, and skipped.
+
+        >>> job.mirror(shop, exclude=r"tmp_.*")
+
+        Args:
+            db: The database.
+            include: A regular expression for the whole of a table's name. By default, all.
+            exclude: The same, for tables to leave out.
+            prefix: Goes before the name of each Hudi table.
+            keys: For tables with no primary key, columns that are unique and never NULL.
+            **write_args: Those of `write`, but for `key` and `path`. They hold for each table.
+        """
+        if not isinstance(db, MySQL):
+            raise Error("mirror() was given no database.", "give an hj.MySQL(), not one table.")
+        if not isinstance(prefix, str) or not re.fullmatch(r"\w{0,30}", prefix):
+            raise Error(
+                f"prefix={prefix!r} is unfit.", "use up to 30 letters, digits and underscores."
+            )
+        if not isinstance(keys or {}, Mapping) or write_args.keys() & {"key", "path"}:
+            raise Error(
+                "mirror() takes no key= or path=, and its keys= go by table.",
+                'give keys={"table": "column"}, or write() a table by itself.',
+            )
+        if self._warehouse is None:
+            raise Error("mirror() has no folder for its tables.", "give the job a warehouse=.")
+        table, model = db.table("*"), copy.copy(self)
+        model._writes = {}
+        model.write(table, "mirror", **write_args)
+        self._mirrors.append(
+            Mirror(
+                include=None if include is None else pattern(include, "include"),
+                exclude=None if exclude is None else pattern(exclude, "exclude"),
+                prefix=prefix,
+                keys={name: key_columns(key) for name, key in (keys or {}).items()},
+                table=table,
+                write=replace(
+                    model._writes["mirror"], path=(self._warehouse / self._database).resolve()
+                ),
+            )
+        )
 
     def _write_rejects(self, name: str, beside: Folder) -> None:
         if name not in self._writes or self._writes[name].stream != Rejects(name):
@@ -212,7 +275,7 @@ class Job:
             jobs[:] = [self]
             raise SubmittedWhileLoading
         job = self._definition()
-        asked = launch(job, rebuild, refill, metrics, target)
+        asked = launch(rebuild, refill, metrics, target)
         submitted = _call("submit", job, asked, _stall_millis(stall_after))
         return Run(submitted, self.notices, embedded=target is None)
 
@@ -222,7 +285,7 @@ class Job:
         >>> job.check().ok
         """
         job = self._definition()
-        asked = launch(job, target=target)
+        asked = launch(target=target)
         try:
             return decode(Check, _call("check", job, asked))
         except Error as no_jvm:
@@ -247,7 +310,7 @@ class Job:
         >>> for statement in job.ddl():
         ...     spark.sql(statement)
         """
-        return list(jvm.call("metastoreDdl", define(self._definition())))
+        return list(_call("metastoreDdl", self._definition()))
 
     def plan(self, *, refill: Tables = False, rebuild: Tables = False) -> Plan:
         """What `submit` would do with each table. It changes nothing, and the job may be running.
@@ -255,7 +318,7 @@ class Job:
         >>> job.plan().tables["wide"].action
         """
         job = self._definition()
-        return decode(Plan, _call("plan", job, launch(job, rebuild, refill)))
+        return decode(Plan, _call("plan", job, launch(rebuild, refill)))
 
     def status(self, stall_after: Duration | None = None) -> Status:
         """How the job is doing, whichever process runs it, or how its last run ended.
@@ -310,7 +373,7 @@ class Job:
 
     def _definition(self) -> Definition:
         writes = tuple(self._writes.values())
-        if not writes:
+        if not writes and not self._mirrors:
             raise Error(f"Job {self.name} writes no table.", "add a job.write(stream, name).")
         # Beside the warehouse, since Hudi's catalog takes every folder in it for a database.
         beside = self._warehouse or writes[0].path
@@ -324,6 +387,7 @@ class Job:
             writes=writes,
             manual_refill=self._manual_refill,
             refill_rate=self._refill_rate,
+            mirrors=tuple(self._mirrors),
         )
 
 

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Sequence
 
-from hudijoin.api.definition import Definition
 from hudijoin.errors import Error
 from hudijoin.gateway import java
 
@@ -16,7 +15,6 @@ Tables = bool | str | Sequence[str]
 
 
 def launch(
-    job: Definition,
     rebuild: Tables = False,
     refill: Tables = False,
     metrics: int | str | None = None,
@@ -28,9 +26,8 @@ def launch(
             "leave metrics out, and set a reporter up in the cluster's config.yaml.",
         )
     reload = {
-        "rebuild": _tables(job, rebuild, "rebuild"),
-        # Only the planner knows which tables can be refilled.
-        "refill": [] if refill is True else _tables(job, refill, "refill"),
+        "rebuild": None if rebuild is True else _names(rebuild),
+        "refill": _names(refill),
         "refillAll": refill is True,
     }
     address = None if metrics is None else _address(metrics)
@@ -49,18 +46,10 @@ def _url(target: str) -> str:
     return f"{match[1] or 'http'}://{match[2]}:{match[3] or _PORTS[match[1]]}"
 
 
-def _tables(job: Definition, asked: Tables, verb: str) -> list[str]:
-    written = [write.name for write in job.writes]
+def _names(asked: Tables) -> list[str]:
     if isinstance(asked, bool):
-        return written if asked else []
-    names = list(asked) if isinstance(asked, list | tuple | set) else [asked]
-    for name in names:
-        if name not in written:
-            raise Error(
-                f"Job {job.name} has no table {name!r} to {verb}.",
-                f"name one of {', '.join(written)}, or {verb} them all.",
-            )
-    return [name for name in written if name in names]
+        return []
+    return list(map(str, asked if isinstance(asked, list | tuple | set) else [asked]))
 
 
 def _address(metrics: int | str) -> dict[str, str | int]:

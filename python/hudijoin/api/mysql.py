@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from hudijoin.api.arguments import Columns, column_names
 from hudijoin.api.folders import Location, local_path
 from hudijoin.api.secret import Env
 from hudijoin.api.stream import Stream
 from hudijoin.errors import Error
+from hudijoin.gateway import jvm
 
 _TLS_MODES = ("disabled", "preferred", "required", "verify_ca", "verify_identity")
+_METADATA = ("op_ts", "database_name", "table_name")
 # The copies that gh-ost and pt-online-schema-change make of a table.
 _NO_SHADOW = r"(?!_.+_(?:gho|ghc|del|new|old)$)"
 # Java matches the patterns, and reads these otherwise than Python does, or not at all.
@@ -42,6 +47,11 @@ class Login:
     def reveal_password(self) -> str:
         return self.password.reveal() if isinstance(self.password, Env) else self.password
 
+    def described(self, id: str) -> dict[str, Any]:
+        """A MySqlLogin of JobDefinition.java, without its tables."""
+        where = {"id": id, "host": self.host, "port": self.port, "user": self.user}
+        return where | {"tls": self.tls, "tlsCa": self.tls_ca and str(self.tls_ca), "tables": []}
+
 
 @dataclass(frozen=True)
 class Shards:
@@ -61,6 +71,8 @@ class MySQLTable(Stream):
     name: str
     shards: Shards | None = None
     accepted_cascades: bool | frozenset[str] = field(default=False, compare=False)
+    key: tuple[str, ...] | None = None
+    metadata: tuple[tuple[str, str], ...] = ()
 
     def __str__(self) -> str:
         return f"{self.database}.{self.name}"
@@ -117,13 +129,44 @@ class MySQL:
         self._database = unquote(database)
 
     def __getitem__(self, table: str) -> Stream:
-        if not isinstance(table, str):
-            raise Error(
-                f"{table!r} is not a table's name.", 'name one table, as in shop["orders"].'
-            )
-        return MySQLTable(self._login, self._database, table, None, self._accepted)
+        return self.table(table)
 
-    def shards(self, tables: str, databases: str | None = None) -> Stream:
+    def table(
+        self, name: str, key: Columns | None = None, metadata: Mapping[str, str] | None = None
+    ) -> MySQLTable:
+        """`db[name]`, with options.
+
+        >>> log = shop.table("log", key="request_id", metadata={"changed_at": "op_ts"})
+
+        Args:
+            name: The table's name in the URL's database.
+            key: For a table with no primary key, columns that are unique and never NULL.
+            metadata: Columns to add. Each holds "op_ts", "database_name" or "table_name".
+        """
+        if not isinstance(name, str):
+            raise Error(f"{name!r} is not a table's name.", 'name one table, as in shop["orders"].')
+        columns = None if key is None else key_columns(key)
+        return MySQLTable(
+            self._login, self._database, name, None, self._accepted, columns, _metadata(metadata)
+        )
+
+    def tables(self) -> list[str]:
+        """The names of its tables, without views. Unlike describing a job, this connects."""
+        return [table["name"] for table in self._schema()["tables"]]
+
+    def _schema(self) -> Any:
+        """As in DatabaseSchema.java."""
+        login = json.dumps(self._login.described("mysql"))
+        return jvm.call("schema", login, self._login.reveal_password(), self._database)
+
+    def shards(
+        self,
+        tables: str,
+        databases: str | None = None,
+        key: Columns | None = None,
+        metadata: Mapping[str, str] | None = None,
+        column: str = "_shard",
+    ) -> Stream:
         r"""All tables whose names match, as one stream. They must have the same columns and key.
 
         The stream's key starts with a column `_shard`, which holds `database.table`.
@@ -133,13 +176,17 @@ class MySQL:
         Args:
             tables: A regular expression for the whole of a table's name.
             databases: The same for databases. By default, the one in the URL.
+            key: As for `table`.
+            metadata: As for `table`.
+            column: Another name for `_shard`.
         """
         shards = Shards(
-            re.escape(self._database) if databases is None else _pattern(databases, "databases"),
-            f"{_NO_SHADOW}(?:{_pattern(tables, 'tables')})",
+            re.escape(self._database) if databases is None else pattern(databases, "databases"),
+            f"{_NO_SHADOW}(?:{pattern(tables, 'tables')})",
+            column_names([column], "column")[0],
         )
         database = self._database if databases is None else f"/{databases}/"
-        return MySQLTable(self._login, database, f"/{tables}/", shards, self._accepted)
+        return replace(self.table(f"/{tables}/", key, metadata), database=database, shards=shards)
 
     def __repr__(self) -> str:
         return f"MySQL('mysql://{self._login.user}@{self._login}/{self._database}')"
@@ -170,7 +217,26 @@ def _accepted(keys: bool | str | Iterable[str]) -> bool | frozenset[str]:
     return frozenset(names)
 
 
-def _pattern(text: str, argument: str) -> str:
+def key_columns(key: Columns) -> tuple[str, ...]:
+    if not (columns := column_names(key, "key")):
+        raise Error("A key has no columns.", "name those that tell a table's rows apart.")
+    return tuple(columns)
+
+
+def _metadata(columns: Mapping[str, str] | None) -> tuple[tuple[str, str], ...]:
+    if columns is None:
+        return ()
+    if not isinstance(columns, Mapping) or not all(
+        isinstance(name, str) and name and what in _METADATA for name, what in columns.items()
+    ):
+        raise Error(
+            f"metadata={columns!r} is unknown.",
+            f"map each new column's name to one of {', '.join(_METADATA)}.",
+        )
+    return tuple(columns.items())
+
+
+def pattern(text: str, argument: str) -> str:
     fix = r"give a regular expression with groups, classes, \d and \w at most, as in orders_\d+."
     try:
         re.compile(text)

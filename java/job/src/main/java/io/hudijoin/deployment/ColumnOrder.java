@@ -5,7 +5,8 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceColumn;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
+import io.hudijoin.description.SourceTable.Substitute;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,10 +18,10 @@ import java.util.function.UnaryOperator;
 /**
  * Saved rows know their columns by position, and MySQL is read by name. So a MySQL table's columns
  * keep the order and the letter case in which they were deployed, for as long as a table that reads
- * it goes on.
+ * it goes on. So do their spellings, and the unique index that stands in for a primary key.
  */
 final class ColumnOrder {
-  private final Map<List<String>, List<String>> orders = new HashMap<>();
+  private final Map<List<String>, SourceTable> earlier = new HashMap<>();
 
   /** {@code goesOn} is asked the name of each table that {@code deployed} writes. */
   ColumnOrder(JobDescription deployed, Predicate<String> goesOn) {
@@ -28,11 +29,12 @@ final class ColumnOrder {
         deployed.writes().stream()
             .filter(write -> goesOn.test(write.name()))
             .flatMap(write -> write.input().leaves())
+            .map(leaf -> leaf instanceof FromMySql from ? from.plain() : leaf)
             .toList();
     for (Server server : deployed.servers()) {
       for (SourceTable table : server.tables()) {
         if (read.contains(new FromMySql(server.id(), table.database(), table.name()))) {
-          orders.put(id(server, table), table.columns().stream().map(SourceColumn::name).toList());
+          earlier.put(id(server, table), table);
         }
       }
     }
@@ -43,7 +45,7 @@ final class ColumnOrder {
     for (Server server : job.servers()) {
       List<SourceTable> tables =
           server.tables().stream()
-              .map(table -> restore(table, orders.getOrDefault(id(server, table), List.of())))
+              .map(table -> restore(table, earlier.getOrDefault(id(server, table), table)))
               .toList();
       servers.add(Json.with(server, "tables", tables));
     }
@@ -51,7 +53,8 @@ final class ColumnOrder {
   }
 
   /** A new column stays where MySQL has it. */
-  private static SourceTable restore(SourceTable table, List<String> order) {
+  private static SourceTable restore(SourceTable table, SourceTable was) {
+    List<String> order = was.names();
     UnaryOperator<String> spell = name -> respelt(name, order);
     List<SourceColumn> columns = new ArrayList<>(table.columns());
     columns.replaceAll(column -> Json.with(column, "name", spell.apply(column.name())));
@@ -59,13 +62,21 @@ final class ColumnOrder {
     List<SourceColumn> old = new ArrayList<>(columns.stream().filter(isOld).toList());
     old.sort(Comparator.comparing(column -> order.indexOf(column.name())));
     columns.replaceAll(column -> isOld.test(column) ? old.remove(0) : column);
+    UnaryOperator<List<String>> spellAll = names -> names.stream().map(spell).toList();
+    Substitute substitute = table.substitute();
+    boolean keepsKey =
+        substitute != null
+            && substitute.indexes().stream().map(spellAll).anyMatch(was.key()::equals);
     return new SourceTable(
-        table.database(),
-        table.name(),
-        columns,
-        table.key().stream().map(spell).toList(),
-        table.uniques().stream().map(unique -> unique.stream().map(spell).toList()).toList(),
-        table.shards());
+            table.database(),
+            table.name(),
+            columns,
+            keepsKey ? was.key() : spellAll.apply(table.key()),
+            table.uniques().stream().map(spellAll).toList(),
+            table.shards(),
+            substitute,
+            null)
+        .speltAfter(was.spellings());
   }
 
   private static String respelt(String name, List<String> names) {

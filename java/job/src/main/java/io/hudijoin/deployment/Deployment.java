@@ -4,6 +4,7 @@ import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.TableAction.Action;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
@@ -169,6 +170,13 @@ public record Deployment(
     tables.forEach((name, table) -> paused.put(name, table.paused));
     paused.values().removeIf(Objects::isNull);
     return paused;
+  }
+
+  /** The paused tables that are no fault: a mirror() found them, and MySQL no longer has them. */
+  public Set<String> dropped() {
+    Map<String, Failure> paused = paused();
+    paused.values().removeIf(why -> why.cause() != Cause.DROPPED);
+    return paused.keySet();
   }
 
   /**

@@ -40,6 +40,7 @@ public final class Preflight {
 
   private final Findings findings = new Findings();
   private final Map<String, TableAction> verdicts = new LinkedHashMap<>();
+  private final JobDefinition definition;
   private final Credentials credentials;
   private final Reload reload;
   private final List<Refusal> refusals = new ArrayList<>();
@@ -50,15 +51,18 @@ public final class Preflight {
   private final Set<Input> planned = new HashSet<>();
   private final Set<String> notices = new HashSet<>();
   private boolean storageFailed;
+  private boolean knowsTables = true;
 
   /** It lacks the servers and tables with which a problem was met. */
   private final JobDescription job;
 
   /** Looks only at the folders, and at the sources of the tables that are not paused. */
   public Preflight(JobDefinition definition, Credentials credentials, Reload reload) {
+    this.definition = definition;
     this.reload = reload;
     this.credentials = credentials;
 
+    definition.job().skipped().forEach(each -> findings.warn(each.found(), each.fix()));
     findings.passes(() -> requireWritable(definition.job().state()));
     definition.job().writes().forEach(each -> findings.passes(() -> requireWritable(each.path())));
     job =
@@ -107,9 +111,16 @@ public final class Preflight {
     return this;
   }
 
+  /** In place of {@link #examine}, for a job whose tables are not known. */
+  Preflight refusing(List<Refusal> problems) {
+    knowsTables = false;
+    problems.forEach(findings::note);
+    return this;
+  }
+
   private void warnIfUnasked(String table, TableAction verdict) {
-    if (verdict.action() == TableAction.Action.PAUSE) {
-      Failure why = reload.paused().get(table);
+    Failure why = reload.paused().get(table);
+    if (verdict.action() == TableAction.Action.PAUSE && why.cause() != Cause.DROPPED) {
       findings.warn("Table %s stays paused. %s".formatted(table, why.found()), why.fix());
     } else if (verdict.action() == TableAction.Action.REFILL && reload.due().containsKey(table)) {
       findings.warn(
@@ -117,13 +128,24 @@ public final class Preflight {
     }
   }
 
+  /** The job with a write for each table that its mirror() calls stand for, if those are known. */
+  public JobDefinition requireTables() {
+    if (!knowsTables) {
+      findings.requireNone();
+    }
+    return definition;
+  }
+
   public Reload reload() {
     return reload;
   }
 
-  /** Whether it refills a table, pauses others or has more to tell than a job that is running. */
+  /** Whether it adds or refills a table, pauses others or has more to tell than a running job. */
   public boolean departsFrom(JobRecord running) {
     return verdicts.values().stream().anyMatch(each -> each.action() == TableAction.Action.REFILL)
+        || !verdicts.keySet().equals(running.deployment().tables().keySet())
+        || verdicts.values().stream().anyMatch(each -> each.action() == TableAction.Action.LEAVE)
+        || !running.plan().job().skipped().containsAll(job.skipped())
         || !reload.paused().equals(running.deployment().paused())
         || !running.plan().notices().containsAll(notices);
   }

@@ -1,7 +1,10 @@
 package io.hudijoin.deployment;
 
+import io.hudijoin.deployment.mirror.Expansion;
 import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
+import io.hudijoin.description.JobDefinition.MySqlLogin;
+import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.Write;
@@ -9,16 +12,20 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableCreator;
+import io.hudijoin.source.SourceCatalog;
+import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Decides which tables are refilled or paused without anybody asking. It changes nothing.
@@ -27,9 +34,17 @@ import java.util.function.Predicate;
  * it cannot have one, as while its source table is gone, it is paused, and the preflight runs again
  * for the rest.
  *
- * @param preflight examines the job as it would run
+ * <p>A table that a mirror() has just found is skipped where another would be paused.
+ *
+ * @param definition as its author wrote it
+ * @param options refuses unfit Flink options
+ * @param cluster refuses a job that cannot run where it is to run
  */
-public record Triage(JobDefinition definition, Function<Reload, Preflight> preflight) {
+public record Triage(
+    JobDefinition definition,
+    Credentials credentials,
+    Consumer<Map<String, String>> options,
+    Consumer<JobDescription> cluster) {
   /** After these a source still has the right rows, or will have once it is put right. */
   private static final Set<Cause> CURABLE =
       EnumSet.of(
@@ -61,10 +76,7 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
    * A job that looks after itself. Its options and its cluster were checked when it was submitted.
    */
   public static Triage unattended(JobDefinition definition, Map<String, String> secrets) {
-    Credentials credentials = new Credentials(secrets, Map.of());
-    return new Triage(
-        definition,
-        reload -> new Preflight(definition, credentials, reload).examine(any -> {}, any -> {}));
+    return new Triage(definition, new Credentials(secrets, Map.of()), any -> {}, any -> {});
   }
 
   /** Whether another plan may get past a refusal of its kind. */
@@ -74,9 +86,10 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
 
   /** Whether a job that has met a refusal can go on with a new plan. */
   public boolean cures(Refusal met, Deployment deployed) {
-    List<String> tables = concerned(met);
+    JobDefinition job = new Expansion(definition, deployed).definition();
+    List<String> tables = concerned(met, job);
     Predicate<String> goesOn =
-        table -> mayPause(table) || met.cause() != Cause.BAD_ROW && mayRefill(table, deployed);
+        table -> mayPause(table, job) || met.cause() != Cause.BAD_ROW && mayRefill(table, deployed);
     return met.cause() == Cause.FAILOVER
         || CURABLE.contains(met.cause())
             && !deployed.paused().keySet().containsAll(tables)
@@ -84,56 +97,125 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
   }
 
   /**
-   * For a submit. Only a table that is paused already can be so, since its author is there to be
-   * told.
+   * For a submit. Its author is there to be told, so a table is paused only if it is so already, or
+   * has been found by a mirror().
    */
-  public Preflight atSubmit(Reload asked) {
+  public Preflight atSubmit(Reload launched) {
     Deployment before;
     try {
       before = Deployment.read(new Location(definition.job().state()));
     } catch (Refusal | UncheckedIOException forThePreflightToReport) {
-      return preflight.apply(asked);
+      return new Preflight(definition, credentials, Reload.NONE).examine(options, cluster);
     }
+    Expansion tables = new Expansion(definition, before);
+    try {
+      tables.ask(this::catalog);
+    } catch (Refusal unanswered) {
+      return refused(List.of(unanswered));
+    }
+    JobDefinition job = tables.definition();
+    Reload asked = launched.among(job.job());
+    tables.forget(write -> asked.rebuild().contains(write.name()));
     Map<String, Failure> due = before.paused();
-    due.keySet().removeIf(table -> asked.asksFor(table) || !isUnchanged(table, before));
-    return settle(asked, before, due, Set.copyOf(due.keySet()));
+    due.keySet().removeIf(table -> asked.asksFor(table) || !isUnchanged(table, before, job));
+    Set<String> pausable = new HashSet<>(tables.unchanged());
+    pausable.removeIf(asked::asksFor);
+    pausable.addAll(due.keySet());
+    return settle(tables, asked, before, due, pausable);
   }
 
   /** For a run. {@code met} is null if it only looks whether its sources have changed. */
   public Preflight inRun(Deployment deployed, Refusal met) {
+    Expansion tables = new Expansion(definition, deployed);
     Map<String, Failure> due = deployed.paused();
     if (met != null && met.cause() != Cause.FAILOVER) {
-      concerned(met).forEach(table -> due.putIfAbsent(table, Failure.of(met)));
+      concerned(met, tables.definition()).forEach(table -> due.putIfAbsent(table, Failure.of(met)));
     }
-    return settle(Reload.NONE, deployed, due, deployed.tables().keySet());
+    try {
+      if (!definition.manualRefill()) {
+        tables.ask(this::catalog);
+      }
+    } catch (Refusal unanswered) {
+      return refused(List.of(unanswered));
+    }
+    return settle(tables, Reload.NONE, deployed, due, deployed.tables().keySet());
+  }
+
+  /** The MySQL tables that a run has yet to mirror, or to say why it cannot. */
+  public Set<String> unmirrored(Deployment deployed) {
+    return definition.manualRefill()
+        ? Set.of()
+        : new Expansion(definition, deployed).news(this::catalog);
+  }
+
+  private SourceCatalog catalog(MySqlLogin login) {
+    return Sources.catalog(login, credentials);
+  }
+
+  private Preflight refused(List<Refusal> problems) {
+    JobDefinition unasked =
+        new JobDefinition(definition.job(), List.of(), definition.manualRefill());
+    return new Preflight(unasked, credentials, Reload.NONE).refusing(problems);
   }
 
   private Preflight settle(
-      Reload asked, Deployment before, Map<String, Failure> due, Set<String> pausable) {
+      Expansion tables,
+      Reload asked,
+      Deployment before,
+      Map<String, Failure> due,
+      Set<String> pausable) {
+    tables.forget(write -> !TableCreator.isWhole(write.path()));
+    due.replaceAll((table, why) -> why.cause() == Cause.DROPPED ? missed(table) : why);
     Map<String, Failure> paused = new HashMap<>(due);
     // A refill would meet the same bad rows, and no preflight can tell when they are gone.
     paused
         .keySet()
         .removeIf(table -> due.get(table).cause() != Cause.BAD_ROW && mayRefill(table, before));
-    while (true) {
-      Preflight found = preflight.apply(asked.with(due, paused));
+    paused.putAll(tables.dropped());
+    JobDefinition job = tables.definition();
+    paused.keySet().retainAll(job.job().writes().stream().map(Write::name).toList());
+    while (!job.job().writes().isEmpty()) {
+      Preflight found =
+          new Preflight(job, credentials, asked.with(due, paused)).examine(options, cluster);
       int decided = due.size() + paused.size();
       for (Refusal refusal : found.refusals()) {
         boolean lost = refusal.cause() == Cause.HISTORY_LOST;
-        for (String table : concerned(refusal)) {
+        for (String table : concerned(refusal, job)) {
+          if (isOfItsOwn(refusal, before) && tables.skip(table, refusal)) {
+            continue;
+          }
           if (lost && mayRefill(table, before)) {
             due.putIfAbsent(table, Failure.of(refusal));
           } else if ((lost || PAUSING.contains(refusal.cause()))
               && pausable.contains(table)
-              && mayPause(table)) {
+              && mayPause(table, job)) {
             paused.putIfAbsent(table, Failure.of(refusal));
           }
         }
       }
-      if (due.size() + paused.size() == decided) {
+      JobDefinition rest = tables.definition();
+      if (due.size() + paused.size() == decided && rest.equals(job)) {
         return found;
       }
+      job = rest;
     }
+    Stream<Refusal> reasons =
+        job.job().skipped().stream()
+            .map(each -> Cause.TABLE_MISSING.refusal(each.found(), each.fix()));
+    return refused(reasons.toList());
+  }
+
+  /** Without a record, a table in the way is one of all that an earlier job of this name left. */
+  private static boolean isOfItsOwn(Refusal refusal, Deployment before) {
+    return PAUSING.contains(refusal.cause())
+        || refusal.cause() == Cause.STORAGE
+        || refusal.cause() == Cause.JOB_CHANGED && before.description() != null;
+  }
+
+  private static Failure missed(String table) {
+    String found = "Table %s has missed changes, since its MySQL table was dropped or renamed.";
+    return Failure.of(
+        Cause.TABLE_MISSING.refusal(found.formatted(table), Refusal.refill(List.of(table))));
   }
 
   private boolean mayRefill(String table, Deployment before) {
@@ -148,14 +230,14 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
   }
 
   /** A pause drops a table's state, which may be all that is left of a topic's older records. */
-  private boolean mayPause(String table) {
+  private static boolean mayPause(String table, JobDefinition definition) {
     return definition.job().canReadAgain(Deployment.write(definition.job(), table));
   }
 
   /**
    * The written tables that a refusal is about. None if it is about a topic, which nothing cures.
    */
-  private List<String> concerned(Refusal refusal) {
+  private static List<String> concerned(Refusal refusal, JobDefinition definition) {
     List<Write> writes = definition.job().writes();
     boolean ofTopic =
         writes.stream()
@@ -166,18 +248,21 @@ public record Triage(JobDefinition definition, Function<Reload, Preflight> prefl
                         && refusal.tables().equals(List.of(from.topic())));
     return writes.stream()
         .filter(
-            write -> !ofTopic && refusal.tables().stream().anyMatch(name -> concerns(name, write)))
+            write ->
+                !ofTopic
+                    && refusal.tables().stream()
+                        .anyMatch(name -> concerns(name, write, definition)))
         .map(Write::name)
         .toList();
   }
 
-  private boolean concerns(String name, Write write) {
+  private static boolean concerns(String name, Write write, JobDefinition definition) {
     return write.name().equals(name)
         || write.input().leaves().anyMatch(new FromHudi(name)::equals)
         || definition.tablesOf(write).anyMatch(table -> table.isNamed(name));
   }
 
-  private boolean isUnchanged(String table, Deployment before) {
+  private static boolean isUnchanged(String table, Deployment before, JobDefinition definition) {
     Write was = Deployment.write(before.description(), table);
     return definition.job().writes().stream()
             .anyMatch(

@@ -1,14 +1,17 @@
 package io.hudijoin.description;
 
 import io.hudijoin.codec.Json;
-import io.hudijoin.description.JobDescription.Access;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.Write;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -44,14 +47,25 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean
               login.tls,
               null,
               access.authorities(),
-              login.tables));
+              login.tables,
+              login.mirrors));
     }
     return new JobDefinition(job, settled, manualRefill);
   }
 
+  /** Whether its writes are known only once MySQL has been asked. */
+  public boolean hasMirrors() {
+    return logins.stream().anyMatch(login -> !login.mirrors.isEmpty());
+  }
+
   /** The MySQL tables that a write is made from. */
   public Stream<MySqlTable> tablesOf(Write write) {
-    List<Input> leaves = write.input().leaves().toList();
+    List<Input> leaves =
+        write
+            .input()
+            .leaves()
+            .map(leaf -> leaf instanceof FromMySql from ? from.plain() : leaf)
+            .toList();
     return logins.stream()
         .flatMap(
             login ->
@@ -79,6 +93,7 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean
    * @param tls a mode of MySQL's clients, which may still be "preferred"
    * @param tlsCa the path of a PEM file with the authorities to trust, or null
    * @param authorities the same as text. With neither, the system's are trusted
+   * @param tables one may be there several times, with other keys
    */
   public record MySqlLogin(
       String id,
@@ -88,12 +103,34 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean
       String tls,
       String tlsCa,
       String authorities,
-      List<MySqlTable> tables) {
+      List<MySqlTable> tables,
+      List<Mirror> mirrors) {
+    /** A bundle of an earlier release has no mirrors. */
+    public MySqlLogin {
+      mirrors = mirrors == null ? List.of() : mirrors;
+    }
+
+    public MySqlLogin reading(List<MySqlTable> others) {
+      return new MySqlLogin(id, host, port, user, tls, tlsCa, authorities, others, mirrors);
+    }
+
+    /** A key that is declared anywhere in the job holds wherever its table is read. */
+    public List<List<String>> keysOf(MySqlTable table) {
+      Stream<List<String>> own =
+          tables.stream()
+              .filter(each -> each.toString().equals(table.toString()))
+              .map(MySqlTable::key);
+      Stream<List<String>> mirrored =
+          mirrors.stream()
+              .filter(each -> each.database().equals(table.database))
+              .map(each -> each.keys.get(table.name));
+      return Stream.concat(own, mirrored).filter(Objects::nonNull).toList();
+    }
+
     private MySqlLogin keeping(List<MySqlTable> needed) {
       // By identity, since two servers can have tables of one name.
-      List<MySqlTable> kept =
-          tables.stream().filter(each -> needed.stream().anyMatch(it -> it == each)).toList();
-      return new MySqlLogin(id, host, port, user, tls, tlsCa, authorities, kept);
+      return reading(
+          tables.stream().filter(each -> needed.stream().anyMatch(it -> it == each)).toList());
     }
   }
 
@@ -103,13 +140,20 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean
    * @param shards null for one table. Otherwise the database and the name are only for show
    * @param acceptsAllCascades any foreign key's action may change its rows unseen
    * @param acceptedCascades the names of the foreign keys whose actions may
+   * @param key the columns that tell its rows apart if it has no primary key, or null
    */
   public record MySqlTable(
       String database,
       String name,
       Shards shards,
       boolean acceptsAllCascades,
-      List<String> acceptedCascades) {
+      List<String> acceptedCascades,
+      List<String> key) {
+    /** Another table of the same database. */
+    public MySqlTable named(String other) {
+      return new MySqlTable(database, other, null, acceptsAllCascades, acceptedCascades, null);
+    }
+
     /** Whether a refusal's {@code database.table} means it, or one of its shards. */
     public boolean isNamed(String table) {
       return table.equalsIgnoreCase(toString())
@@ -121,6 +165,36 @@ public record JobDefinition(JobDescription job, List<MySqlLogin> logins, boolean
     @Override
     public String toString() {
       return database + "." + name;
+    }
+  }
+
+  /**
+   * Stands for a write of each table of a database whose name matches, whenever it is created.
+   *
+   * @param include a regular expression for whole names, or null for all
+   * @param exclude the same, or null for none
+   * @param keys by table, as in {@link MySqlTable}
+   * @param table what each is read like
+   * @param write what each is written like. Its path is the folder that holds them
+   */
+  public record Mirror(
+      String include,
+      String exclude,
+      String prefix,
+      Map<String, List<String>> keys,
+      MySqlTable table,
+      Write write) {
+    public String database() {
+      return table.database;
+    }
+
+    public Predicate<String> matcher(boolean caseless) {
+      int flags = Pattern.UNICODE_CHARACTER_CLASS | (caseless ? Pattern.CASE_INSENSITIVE : 0);
+      Predicate<String> included =
+          include == null ? any -> true : Pattern.compile(include, flags).asMatchPredicate();
+      return exclude == null
+          ? included
+          : included.and(Pattern.compile(exclude, flags).asMatchPredicate().negate());
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.hudijoin.description;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
@@ -10,8 +9,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +21,7 @@ import java.util.stream.Stream;
  * @param options Flink options
  * @param estimatedRows MySQL's guess for each table, as "server id/database.table"
  * @param refillRate the most rows a second that a refill or a backfill reads from a server, or null
+ * @param skipped the tables that a mirror() matches, and that the job cannot write
  */
 public record JobDescription(
     int version,
@@ -33,8 +33,13 @@ public record JobDescription(
     List<Server> servers,
     List<Write> writes,
     Map<String, Long> estimatedRows,
-    @JsonInclude(JsonInclude.Include.NON_NULL) Integer refillRate) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) Integer refillRate,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Skipped> skipped) {
   private static final int VERSION = 1;
+
+  public JobDescription {
+    skipped = skipped == null ? List.of() : skipped;
+  }
 
   void requireKnownVersion() {
     if (version != VERSION) {
@@ -56,7 +61,24 @@ public record JobDescription(
         found,
         writes,
         rows,
-        refillRate);
+        refillRate,
+        skipped);
+  }
+
+  /** The same job, once its mirror() calls have been turned into writes. */
+  public JobDescription writing(List<Write> all, List<Skipped> leftOut) {
+    return new JobDescription(
+        version,
+        name,
+        state,
+        commitEveryMillis,
+        parallelism,
+        options,
+        servers,
+        all,
+        estimatedRows,
+        refillRate,
+        leftOut);
   }
 
   /**
@@ -110,41 +132,6 @@ public record JobDescription(
   }
 
   /**
-   * The server that is read now.
-   *
-   * @param base is added to its binlog positions, so that they rise through a failover. It is 0
-   *     before the first
-   */
-  public record Primary(String uuid, long base) implements Serializable {}
-
-  /**
-   * How a server is read.
-   *
-   * @param tls disabled, required, verify_ca or verify_identity
-   * @param authorities the certificates to trust, in PEM, or null for the system's
-   * @param caseless whether the server reads the names of tables without regard to case
-   */
-  @JsonIgnoreProperties("acceptsCascades")
-  public record Access(String tls, String authorities, boolean caseless, Cascades spared) {
-    /** A job record of format 1 spares none. */
-    public Access {
-      spared = spared == null ? Cascades.NONE : spared;
-    }
-  }
-
-  /**
-   * The actions of foreign keys that the job need not carry out.
-   *
-   * @param logged all, since the server logs the rows that they change
-   * @param keys those of the keys with these names
-   * @param tables all that reach these tables, which are qualified by their databases
-   */
-  public record Cascades(boolean logged, List<String> keys, List<String> tables)
-      implements Serializable {
-    public static final Cascades NONE = new Cascades(false, List.of(), List.of());
-  }
-
-  /**
    * The tables that are read as one.
    *
    * @param databases a regular expression
@@ -152,25 +139,6 @@ public record JobDescription(
    * @param column holds the name of a row's table. It is among the columns, and first in the key
    */
   public record Shards(String databases, String tables, String column) {}
-
-  /**
-   * A MySQL table.
-   *
-   * @param uniques the columns of each unique index but the primary key
-   * @param shards null for one table. Otherwise the database and the name are only for show
-   */
-  public record SourceTable(
-      String database,
-      String name,
-      List<SourceColumn> columns,
-      List<String> key,
-      List<List<String>> uniques,
-      Shards shards) {
-    public SourceTable keeping(Set<String> names) {
-      List<SourceColumn> kept = columns.stream().filter(each -> names.contains(each.name)).toList();
-      return new SourceTable(database, name, kept, key, uniques, shards);
-    }
-  }
 
   /** A row of information_schema.COLUMNS. */
   public record SourceColumn(
@@ -183,6 +151,7 @@ public record JobDescription(
    * @param buckets null for the default
    * @param options Hudi options
    * @param declared null unless it comes from a SQL script
+   * @param softDelete the column that marks a deleted row, or null if such a row goes
    */
   public record Write(
       String name,
@@ -196,7 +165,8 @@ public record JobDescription(
       boolean compaction,
       long retainMillis,
       Map<String, String> options,
-      Declaration declared) {}
+      Declaration declared,
+      @JsonInclude(JsonInclude.Include.NON_NULL) String softDelete) {}
 
   /** A stream of keyed changes. */
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
@@ -280,8 +250,49 @@ public record JobDescription(
   /** The records that do not parse, of all topics that name this table for them. */
   public record RejectedRecords(String table) implements Input {}
 
-  /** The changes of a MySQL table. */
-  public record FromMySql(String server, String database, String table) implements Input {}
+  /**
+   * The changes of a MySQL table.
+   *
+   * @param metadata the columns to add after the table's own, and what each holds
+   */
+  public record FromMySql(
+      String server,
+      String database,
+      String table,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> metadata)
+      implements Input {
+    /** When the binlog says that a row last changed. It is NULL in a row that a query has read. */
+    public static final String OP_TS = "op_ts";
+
+    public static final String DATABASE_NAME = "database_name";
+    public static final String TABLE_NAME = "table_name";
+
+    public FromMySql {
+      metadata = metadata == null ? Map.of() : metadata;
+    }
+
+    public FromMySql(String server, String database, String table) {
+      this(server, database, table, null);
+    }
+
+    public FromMySql plain() {
+      return new FromMySql(server, database, table);
+    }
+
+    /** The columns whose values MySQL cannot tell again. */
+    public List<String> timeColumns() {
+      return metadata.keySet().stream().filter(name -> metadata.get(name).equals(OP_TS)).toList();
+    }
+
+    /** Ends an id, to tell the streams of one table apart. It is empty without metadata. */
+    public String variant() {
+      String listed =
+          metadata.entrySet().stream()
+              .map(each -> each.getKey() + "=" + each.getValue())
+              .collect(Collectors.joining(","));
+      return listed.isEmpty() ? "" : "+" + Integer.toHexString(listed.hashCode());
+    }
+  }
 
   /** The changes of a Hudi table. */
   public record FromHudi(String path) implements Input {}

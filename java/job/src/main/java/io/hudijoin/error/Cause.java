@@ -16,6 +16,8 @@ public enum Cause {
   SOURCE_SETTING,
   /** A source table or topic is not there. */
   TABLE_MISSING,
+  /** A table that a mirror() found has been dropped or renamed. That is no fault. */
+  DROPPED,
   /** A column that the job uses is not there. */
   COLUMN_MISSING,
   /** A used column's type, a primary key or a unique index that a look-up needs has changed. */

@@ -1,14 +1,19 @@
 package io.hudijoin.gateway;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.Launch;
 import io.hudijoin.deployment.PlanSummary;
 import io.hudijoin.deployment.Preflight;
 import io.hudijoin.deployment.Reload;
 import io.hudijoin.deployment.Tables;
 import io.hudijoin.deployment.Triage;
+import io.hudijoin.deployment.mirror.Expansion;
+import io.hudijoin.deployment.mirror.Survey;
 import io.hudijoin.description.Credentials;
+import io.hudijoin.description.DatabaseSchema;
 import io.hudijoin.description.JobDefinition;
+import io.hudijoin.description.JobDefinition.MySqlLogin;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Failure;
 import io.hudijoin.error.Failures;
@@ -22,6 +27,8 @@ import io.hudijoin.runtime.cluster.ClusterNeeds;
 import io.hudijoin.runtime.cluster.ClusterRun;
 import io.hudijoin.runtime.cluster.SessionCluster;
 import io.hudijoin.runtime.embedded.EmbeddedRun;
+import io.hudijoin.source.SourceCatalog;
+import io.hudijoin.source.Sources;
 import io.hudijoin.sql.ScriptReader;
 import io.hudijoin.sql.script.Environment;
 import io.hudijoin.status.Status;
@@ -68,22 +75,35 @@ public record Gateway(String log) {
   /** What {@link #submit} would do with each table. It changes nothing. */
   public String plan(String definition, String credentials, String launch) throws IOException {
     Reload asked = Json.parse(launch, Launch.class).reload();
-    String record = JobDefinition.parse(definition).job().state();
+    JobDefinition written = JobDefinition.parse(definition);
     PlanSummary plain =
-        VerifyRun.asDeployed(record).paused().isEmpty()
-            ? summary(definition, credentials, asked)
-            : null;
+        written.hasMirrors() || !VerifyRun.asDeployed(written.job().state()).paused().isEmpty()
+            ? null
+            : summary(written, credentials, asked.among(written.job()));
     if (plain != null && plain.needsRebuild().isEmpty()) {
       return Json.print(plain);
     }
-    // Only a whole preflight tells which tables would be refilled or paused unasked.
-    Reload settled = triage(definition, credentials, EMBEDDED).atSubmit(asked).reload();
-    return Json.print(summary(definition, credentials, settled));
+    // Only a whole preflight tells which tables would be skipped, refilled or paused unasked.
+    Preflight settled = triage(definition, credentials, EMBEDDED).atSubmit(asked);
+    return Json.print(summary(settled.requireTables(), credentials, settled.reload()));
+  }
+
+  /** The {@link DatabaseSchema} of a database. {@code login} is a {@link MySqlLogin} as JSON. */
+  public String schema(String login, String password, String database) {
+    MySqlLogin user = Json.parse(login, MySqlLogin.class);
+    Credentials secret = new Credentials(Map.of(user.id(), password), Map.of());
+    try (SourceCatalog catalog = Sources.catalog(user, secret)) {
+      return Json.print(Survey.of(catalog, database));
+    }
   }
 
   /** The Spark SQL that registers the job's tables. */
-  public String metastoreDdl(String definition) {
-    return Json.print(MetastoreDdl.statements(JobDefinition.parse(definition).job()));
+  public String metastoreDdl(String definition, String credentials) {
+    JobDefinition job = JobDefinition.parse(definition);
+    if (job.hasMirrors()) {
+      job = triage(definition, credentials, EMBEDDED).atSubmit(Reload.NONE).requireTables();
+    }
+    return Json.print(MetastoreDdl.statements(job.job()));
   }
 
   /**
@@ -91,8 +111,7 @@ public record Gateway(String log) {
    * ClusterNeeds}.
    */
   public String bundle(String definition, String credentials, String jars) {
-    JobDescription job =
-        triage(definition, credentials, EMBEDDED).preflight().apply(Reload.NONE).admit();
+    JobDescription job = triage(definition, credentials, EMBEDDED).atSubmit(Reload.NONE).admit();
     ClusterNeeds needs = ClusterNeeds.of(job, List.of(Json.parse(jars, String[].class)));
     return Json.print(
         Map.of(
@@ -126,11 +145,14 @@ public record Gateway(String log) {
 
   /** Starts to compare a deployed job's tables with what they should hold. */
   public Verifying verify(String definition, String credentials, boolean repair, int limit) {
-    JobDescription defined = JobDefinition.parse(definition).job();
+    JobDefinition written = JobDefinition.parse(definition);
+    JobDescription defined = written.job();
     // A job that was never submitted is refused as that, whatever is wrong with its servers.
     new RemoteControl(defined.name(), new Location(defined.state()), null).report();
+    JobDefinition deployed =
+        new Expansion(written, Deployment.read(new Location(defined.state()))).definition();
     JobDescription job =
-        discover(definition, credentials, VerifyRun.asDeployed(defined.state())).admit();
+        discover(deployed, credentials, VerifyRun.asDeployed(defined.state())).admit();
     Callable<Run> resume = () -> start(definition, credentials, EMBEDDED, null).run;
     Verifier verifier = new Verifier(job, secrets(credentials), repair, limit);
     return new Verifying(new VerifyRun(verifier, resume));
@@ -180,19 +202,24 @@ public record Gateway(String log) {
                 job, secrets(credentials), settled, triage.definition(), stallMillis)
             : EmbeddedRun.start(
                 job, secrets(credentials), settled, triage.definition(), stallMillis, log);
+    List<String> warnings =
+        preflight.result().warnings().stream()
+            .map(Object::toString)
+            .filter(warning -> !run.summary().notices().contains(warning))
+            .toList();
     return new Submitted(
-        run, preflight.result().warnings().stream().map(Object::toString).toList());
+        run, Triage.unattended(triage.definition(), secrets(credentials)), warnings);
   }
 
-  private static PlanSummary summary(String definition, String credentials, Reload reload)
+  private static PlanSummary summary(JobDefinition definition, String credentials, Reload reload)
       throws IOException {
     JobDescription job = discover(definition, credentials, reload).admit();
     FlinkSettings.check(job.options());
     return PlanSummary.of(job, reload);
   }
 
-  private static Preflight discover(String definition, String credentials, Reload reload) {
-    return new Preflight(JobDefinition.parse(definition), Credentials.parse(credentials), reload);
+  private static Preflight discover(JobDefinition definition, String credentials, Reload reload) {
+    return new Preflight(definition, Credentials.parse(credentials), reload);
   }
 
   private static Triage triage(String definition, String credentials, Launch launch) {
@@ -200,7 +227,9 @@ public record Gateway(String log) {
         launch.onCluster() ? new SessionCluster(launch.cluster().url())::requireFit : any -> {};
     return new Triage(
         JobDefinition.parse(definition),
-        reload -> discover(definition, credentials, reload).examine(FlinkSettings::check, cluster));
+        Credentials.parse(credentials),
+        FlinkSettings::check,
+        cluster);
   }
 
   private static Map<String, String> secrets(String credentials) {
@@ -212,7 +241,7 @@ public record Gateway(String log) {
   }
 
   /** A {@link Run}. Timeouts are in seconds, and may be infinite. */
-  public record Submitted(Run run, List<String> warnings) {
+  public record Submitted(Run run, Triage triage, List<String> warnings) {
     public String summary() {
       return Json.print(Map.of("run", run.summary(), "warnings", warnings));
     }
@@ -222,7 +251,7 @@ public record Gateway(String log) {
     }
 
     public Waiting untilCaughtUp(double timeout, boolean patient) {
-      return new Waiting(run.untilCaughtUp(timeout, patient));
+      return new Waiting(run.untilCaughtUp(triage, timeout, patient));
     }
 
     public Waiting untilCompacted(double timeout) {

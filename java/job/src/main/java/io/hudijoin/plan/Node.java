@@ -5,7 +5,7 @@ import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.RejectedRecords;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.expression.Calculation;
 import io.hudijoin.expression.Step;
 import io.hudijoin.hudi.TableInfo;
@@ -124,16 +124,12 @@ public sealed interface Node permits Node.Scan, Node.Joined, Node.Calc, UnionAll
 
     @Override
     public String id() {
-      return id(source, name());
-    }
-
-    public static String id(String source, String name) {
-      return source + "/" + name;
+      return source + "/" + name() + origin.variant();
     }
 
     @Override
     public Optional<String> tableId() {
-      return Optional.of(name() + " of " + serverUuid);
+      return Optional.of(name() + origin.variant() + " of " + serverUuid);
     }
 
     @Override

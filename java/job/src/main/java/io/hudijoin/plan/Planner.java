@@ -1,15 +1,18 @@
 package io.hudijoin.plan;
 
+import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.RejectedRecords;
+import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.description.JobDescription.SourceTable;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Finding;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
@@ -22,6 +25,7 @@ import io.hudijoin.plan.types.Declared;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.plan.types.TopicColumns;
 import io.hudijoin.row.Schema;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,6 +37,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Resolves a description into a plan. It reads the tables of other jobs, and writes nothing. */
@@ -62,6 +67,8 @@ public final class Planner {
   public static Plan plan(
       JobDescription job, Expression.Compiler compiler, Function<String, Precedent> precedents) {
     Planner planner = new Planner(job, compiler, precedents);
+    job.skipped()
+        .forEach(each -> planner.notices.add(new Finding(each.found(), each.fix()).toString()));
     job.writes().forEach(planner::table);
     List<Plan.Table> tables = List.copyOf(planner.planned.values());
     Plan plan = new Plan(job, tables, planner.servers, List.copyOf(planner.notices));
@@ -104,7 +111,30 @@ public final class Planner {
       scans.put(leaf, scan(read(leaf, write), precedent));
     }
     boolean reloads = precedent.mode() == Precedent.Mode.LOADING || job.canReadAgain(write);
-    return new TablePlanner(write, precedent, reloads, scans, compiler).plan(notices);
+    Write storable =
+        write.declared() == null && scans.get(write.input()) instanceof MySqlScan whole
+            ? respelt(write, whole)
+            : write;
+    return new TablePlanner(storable, precedent, reloads, scans, compiler).plan(notices);
+  }
+
+  /** A mirror has no select() in which its author could have renamed a column. */
+  private Write respelt(Write mirror, MySqlScan scan) {
+    Map<String, String> spellings = scan.table().spellings();
+    if (spellings.isEmpty()) {
+      return mirror;
+    }
+    List<Select.Item> items = new ArrayList<>();
+    for (String name : scan.schema().names()) {
+      String quoted = name.contains("`") ? name : "`" + name + "`";
+      items.add(new Select.Item(spellings.getOrDefault(name, name), quoted));
+    }
+    notices.add(
+        spellings.entrySet().stream()
+            .map(each -> "`%s` as %s".formatted(each.getKey(), each.getValue()))
+            .collect(Collectors.joining(", ", "Table " + mirror.name() + " has the column ", ".")));
+    Map<?, ?> select = Json.parse(Json.print(new Select(mirror.input(), items)), Map.class);
+    return Json.with(mirror, "input", select);
   }
 
   /** What a table reads for one of its inputs. A refill has put a topic's mirror in its place. */
@@ -140,7 +170,8 @@ public final class Planner {
             each -> each.database().equals(from.database()) && each.name().equals(from.table()));
     String source = precedent.source(sourceId(server));
     servers.put(source, server);
-    return new MySqlScan(source, from, server.uuid(), table, MySqlTypes.schema(table));
+    return new MySqlScan(
+        source, from, server.uuid(), table, MySqlTypes.schema(table, from.metadata()));
   }
 
   private static <T> T one(List<T> all, Predicate<T> wanted) {

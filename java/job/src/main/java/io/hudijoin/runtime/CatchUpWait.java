@@ -1,6 +1,8 @@
 package io.hudijoin.runtime;
 
 import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.deployment.Preflight;
+import io.hudijoin.deployment.Triage;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
@@ -8,7 +10,10 @@ import io.hudijoin.progress.CatchUp;
 import io.hudijoin.source.Sources;
 import io.hudijoin.status.Goals;
 import io.hudijoin.status.HeldByTable;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
@@ -20,14 +25,30 @@ final class CatchUpWait implements BooleanSupplier {
   private static final long LEAST_PAUSE_NANOS = 100_000_000;
   private static final int PAUSES_PER_WAIT = 5;
 
+  /** A run that has not taken a new table up by then may be unable to. */
+  private static final Duration ADOPTION = Duration.ofSeconds(30);
+
+  private static final Duration LISTING = Duration.ofMillis(500);
+
   private final Run run;
+  private final Triage triage;
+  private final boolean patient;
   private final long startedAt = System.nanoTime();
   private JobRecord record;
   private CatchUp catchUp;
+
+  /** The tables that the run has yet to mirror. Null until it has caught up with the others. */
+  private Set<String> unmirrored;
+
+  private long listedAt;
+  private long examinedAt;
+
   private CompletableFuture<Long> askAgainAt = CompletableFuture.completedFuture(startedAt);
 
-  CatchUpWait(Run run) {
+  CatchUpWait(Run run, Triage triage, boolean patient) {
     this.run = run;
+    this.triage = triage;
+    this.patient = patient;
     try {
       aim();
     } catch (Refusal refusal) {
@@ -59,6 +80,7 @@ final class CatchUpWait implements BooleanSupplier {
     }
     if (catchUp.poll()
         && (run.manualRefill() || record.isExamined())
+        && mirrorsAll()
         && record == run.record().get()) {
       return true;
     }
@@ -67,6 +89,34 @@ final class CatchUpWait implements BooleanSupplier {
       askAgainAt = run.handle().hurry().handle((path, failure) -> afterAPause());
     }
     return false;
+  }
+
+  /** Tables that come after its first look are not waited for, or a wait might never end. */
+  private boolean mirrorsAll() {
+    long now = System.nanoTime();
+    if (unmirrored != null && (unmirrored.isEmpty() || now - listedAt < LISTING.toNanos())) {
+      return unmirrored.isEmpty();
+    }
+    Set<String> found;
+    try {
+      found = new HashSet<>(triage.unmirrored(record.deployment()));
+    } catch (Refusal sourceIsAway) {
+      return false;
+    }
+    listedAt = now;
+    if (unmirrored == null) {
+      unmirrored = found;
+      examinedAt = now;
+    }
+    unmirrored.retainAll(found);
+    if (!patient && !unmirrored.isEmpty() && now - examinedAt > ADOPTION.toNanos()) {
+      Preflight next = triage.inRun(record.deployment(), null);
+      if (!next.isIncomplete() && record == run.record().get()) {
+        next.admit();
+      }
+      examinedAt = System.nanoTime();
+    }
+    return unmirrored.isEmpty();
   }
 
   /** It reads what the tasks have posted, since a published status can be older than the goal. */

@@ -16,9 +16,11 @@ import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
 import io.hudijoin.verify.Verifier;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -32,8 +34,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps a run going past the refusals that a {@link Triage} cures, and ends it at any other. It
  * plans the job again, and starts another Flink job from the last checkpoint. It does the same when
- * a paused table can go on, a table gains a column, or sources can be merged. The run holds its
- * record throughout, and shows as restarting meanwhile.
+ * a paused table can go on, a table gains a column, a mirrored database gains a table, or sources
+ * can be merged. The run holds its record throughout, and shows as restarting meanwhile.
  */
 public abstract class Healer implements JobHost {
   private static final Logger LOG = LoggerFactory.getLogger(Healer.class);
@@ -43,6 +45,9 @@ public abstract class Healer implements JobHost {
 
   /** Migrations come in bursts, so a merge waits this long for the next refill. */
   private static final Duration QUIET = Duration.ofSeconds(5);
+
+  /** How often a mirrored database is asked for its tables. */
+  private static final Duration LISTING = Duration.ofSeconds(3);
 
   private static final int CHECKPOINTS_TO_ALIGN = 3;
   private static final long ALIGNING_MILLIS = 300;
@@ -66,6 +71,8 @@ public abstract class Healer implements JobHost {
   private final CountDownLatch ending = new CountDownLatch(1);
   private volatile Phase phase;
   private long unmergeableAt = System.nanoTime();
+  private long listedAt = System.nanoTime();
+  private Set<String> unmirrored = Set.of();
 
   protected Healer(JobRecord held, JobDefinition definition, Map<String, String> secrets) {
     this.held = held;
@@ -169,6 +176,10 @@ public abstract class Healer implements JobHost {
         pause = LEAST_PAUSE_MILLIS;
         due = System.nanoTime() + (down ? 0 : TimeUnit.MILLISECONDS.toNanos(pause));
       }
+      if (!down && findsNewTables()) {
+        pause = LEAST_PAUSE_MILLIS;
+        due = System.nanoTime();
+      }
       if (System.nanoTime() - due >= 0) {
         boolean tried = attempt(now, down);
         wasDown &= phase.job == now.job;
@@ -182,6 +193,23 @@ public abstract class Healer implements JobHost {
     if (phase.incurable) {
       phase.job.fail(phase.trouble);
     }
+  }
+
+  /** They wait for a verify, which a restart would have start over. */
+  private boolean findsNewTables() {
+    if (!triage.definition().hasMirrors() || System.nanoTime() - listedAt < LISTING.toNanos()) {
+      return false;
+    }
+    Set<String> before = unmirrored;
+    try {
+      unmirrored = triage.unmirrored(held.deployment());
+      unmirrored =
+          unmirrored.isEmpty() || Verifier.isUnderWay(held.folder()) ? Set.of() : unmirrored;
+    } catch (Refusal | UncheckedIOException away) {
+      unmirrored = before;
+    }
+    listedAt = System.nanoTime();
+    return !before.containsAll(unmirrored);
   }
 
   private boolean endsWithin(long millis) {
@@ -200,7 +228,9 @@ public abstract class Healer implements JobHost {
       Optional<Merge> merge = down ? Optional.empty() : dueMerge(now);
       boolean looks =
           !triage.definition().manualRefill()
-              && (!held.deployment().paused().isEmpty() || !held.isExamined());
+              && (!held.deployment().dropped().containsAll(held.deployment().paused().keySet())
+                  || !held.isExamined()
+                  || !unmirrored.isEmpty());
       if (!down && (!looks && merge.isEmpty() || now.job.state().hasEnded())) {
         return false;
       }
@@ -279,6 +309,7 @@ public abstract class Healer implements JobHost {
     requireRecord();
     // The counts of a source that is merged away would no longer call for a look.
     held.redeploy(job, reload, secrets, held.definitions().equals(examined));
+    unmirrored = Set.of();
     JobRecord record = held.current();
     phase = new Phase(record, new JobMonitor(record), phase.job, phase.trouble, false);
     held.noteExamined(examined);

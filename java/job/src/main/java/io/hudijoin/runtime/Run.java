@@ -1,6 +1,7 @@
 package io.hudijoin.runtime;
 
 import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.deployment.Triage;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.plan.Plan;
 import java.util.ArrayList;
@@ -28,11 +29,12 @@ public record Run(
   /**
    * Waits until every table holds all that the sources hold now.
    *
+   * @param triage that of the run, which tells whether it is about to gain tables
    * @param patient whether to go on waiting when the job is stalled, and to pass over paused tables
    *     and held rows
    */
-  public RunWait untilCaughtUp(double timeoutSeconds, boolean patient) {
-    CatchUpWait goal = new CatchUpWait(this);
+  public RunWait untilCaughtUp(Triage triage, double timeoutSeconds, boolean patient) {
+    CatchUpWait goal = new CatchUpWait(this, triage, patient);
     return new RunWait(record.get().plan().job().name(), handle, goal, timeoutSeconds, patient);
   }
 

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -99,7 +100,8 @@ public final class RunWait {
 
   /** The others have reached the goal, which a paused table never will. */
   private void requireNonePaused() {
-    Map<String, Failure> paused = run.report().progress().paused();
+    Map<String, Failure> paused = new TreeMap<>(run.report().progress().paused());
+    paused.values().removeIf(why -> why.cause() == Cause.DROPPED);
     if (!paused.isEmpty()) {
       String words = "Job %s has paused %s. ".formatted(job, String.join(", ", paused.keySet()));
       throw new RunError(paused.values().iterator().next().after(words));

@@ -2,6 +2,7 @@ package io.hudijoin.source;
 
 import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
+import io.hudijoin.description.JobDefinition.MySqlLogin;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Findings;
 import io.hudijoin.plan.Plan;
@@ -9,6 +10,7 @@ import io.hudijoin.source.SourceHandle.End;
 import io.hudijoin.source.hudi.HudiSourceKind;
 import io.hudijoin.source.kafka.KafkaSourceKind;
 import io.hudijoin.source.mysql.MySqlSourceKind;
+import io.hudijoin.source.mysql.preflight.MySqlCatalog;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,6 +66,11 @@ public final class Sources implements AutoCloseable {
           kind.discover(new JobDefinition(job, definition.logins(), false), credentials, findings);
     }
     return job;
+  }
+
+  /** Connects to a server, to find the tables that a job does not name one by one. */
+  public static SourceCatalog catalog(MySqlLogin login, Credentials credentials) {
+    return new MySqlCatalog(login, credentials.require(login.id()));
   }
 
   public List<SourceHandle> all() {

@@ -56,13 +56,21 @@ class PreflightTest {
   }
 
   private static List<String> problems(Path warehouse, String tlsCa, Credentials credentials) {
-    MySqlTable orders = new MySqlTable("shop", "orders", null, false, List.of());
+    MySqlTable orders = new MySqlTable("shop", "orders", null, false, List.of(), null);
     JobDefinition definition =
         new JobDefinition(
             new Shop(warehouse).write("orders", Shop.mysql("orders")).describe("job"),
             List.of(
                 new MySqlLogin(
-                    "mysql-1", "127.0.0.1", 0, "cdc", "verify_ca", tlsCa, null, List.of(orders))),
+                    "mysql-1",
+                    "127.0.0.1",
+                    0,
+                    "cdc",
+                    "verify_ca",
+                    tlsCa,
+                    null,
+                    List.of(orders),
+                    null)),
             false);
     return new Preflight(definition, credentials, Reload.NONE)
         .examine(any -> {}, any -> {}).result().problems().stream().map(Finding::found).toList();

@@ -124,7 +124,7 @@ class RemoteControlTest {
     assertThat(file.at("/status/error").textValue()).isEqualTo("It is gone.");
     String times =
         ", \"lagSeconds\": 2.0, \"lastCommit\": 1000000, \"phase\": \"following\", \"paused\":"
-            + " null, \"held\": []}";
+            + " null, \"held\": [], \"backfill\": null}";
     assertThat(file.at("/status/tables/wide"))
         .isEqualTo(Json.parse(TABLE.formatted("wide").replace("}", times), JsonNode.class));
   }

@@ -1,12 +1,14 @@
 package io.hudijoin.plan.types;
 
+import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.SourceColumn;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.error.Cause;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,8 +34,21 @@ public final class MySqlTypes {
 
   private MySqlTypes() {}
 
-  public static Schema schema(SourceTable table) {
-    List<Column> columns = table.columns().stream().map(each -> readable(table, each)).toList();
+  /** The columns of {@code metadata}, as in {@link FromMySql}, come last. */
+  public static Schema schema(SourceTable table, Map<String, String> metadata) {
+    List<Column> columns = new ArrayList<>();
+    table.columns().forEach(each -> columns.add(readable(table, each)));
+    for (String column : metadata.keySet()) {
+      if (columns.stream().map(Column::name).anyMatch(column::equalsIgnoreCase)) {
+        String found = "%s.%s has a column %s already, so metadata cannot have that name.";
+        throw Cause.INVALID_JOB.refusal(
+            found.formatted(table.database(), table.name(), column), "choose another.");
+      }
+      columns.add(
+          metadata.get(column).equals(FromMySql.OP_TS)
+              ? Column.of(column, Kind.TIMESTAMP)
+              : Column.of(column, Kind.STRING).collated("utf8mb4_bin"));
+    }
     return new Schema(columns, table.key(), table.uniques());
   }
 

@@ -1,6 +1,6 @@
 package io.hudijoin.plan.visitors;
 
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.expression.AggregateCall.Order;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.Step;

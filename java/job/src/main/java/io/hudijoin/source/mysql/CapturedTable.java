@@ -1,7 +1,7 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.description.JobDescription.Shards;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
@@ -9,29 +9,37 @@ import io.hudijoin.plan.Reliance;
 import io.hudijoin.row.Schema;
 import io.hudijoin.source.mysql.table.UsedColumn;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
 /**
  * A table that a source reads, or all the shards of one.
  *
+ * @param scan the id of the stream. A table that is read with other metadata has several
  * @param databases a regular expression
  * @param tables a regular expression
  * @param shardColumn the column of the stream that names a row's shard, or null
  * @param used the columns to read. The stream's others are NULL
- * @param key the primary key in MySQL
+ * @param key the primary key in MySQL, or what stands in for it
+ * @param declaredKey whether no index need ensure that key
+ * @param metadata as in {@link io.hudijoin.description.JobDescription.FromMySql}
  * @param readers the Hudi tables that are made from it
  */
 public record CapturedTable(
     String name,
+    String scan,
     String databases,
     String tables,
     String shardColumn,
     Schema schema,
     List<UsedColumn> used,
     List<String> key,
+    boolean declaredKey,
+    Map<String, String> metadata,
     List<String> readers,
     Reliance reliance)
     implements Serializable {
@@ -43,6 +51,7 @@ public record CapturedTable(
     Schema schema = scan.schema();
     return new CapturedTable(
         scan.name(),
+        scan.id(),
         shards == null ? literal(read.database()) : shards.databases(),
         shards == null ? literal(read.name()) : shards.tables(),
         shardColumn,
@@ -54,6 +63,8 @@ public record CapturedTable(
                     new UsedColumn(each.name(), each.dataType(), schema.column(each.name()).kind()))
             .toList(),
         read.key().stream().filter(name -> !name.equals(shardColumn)).toList(),
+        read.hasDeclaredKey(),
+        new HashMap<>(scan.origin().metadata()),
         readers(scan, plan),
         Reliance.on(scan, plan));
   }

@@ -84,7 +84,15 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
       out.collect(new Captured(Captured.FOR_CASCADES, Message.read(target.child, row), position));
     } else {
       for (StreamRows stream : target.streams) {
-        stream.put(values, delete, (row, table) -> out.collect(new Captured(table, row, position)));
+        long millis =
+            stream.isTimed() && position != ProgressEntry.IN_SNAPSHOT
+                ? RecordUtils.getMessageTimestamp(event)
+                : StreamRows.UNTIMED;
+        stream.put(
+            values,
+            delete,
+            millis,
+            (row, table) -> out.collect(new Captured(table, row, position)));
       }
     }
   }

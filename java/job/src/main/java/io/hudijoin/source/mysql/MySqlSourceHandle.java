@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql;
 
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.Secret;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
@@ -92,6 +93,18 @@ public final class MySqlSourceHandle implements SourceHandle {
       Login login = Login.of(server);
       ResumePoint.saved(progress, id())
           .ifPresent(at -> findings.passes(() -> at.requireAvailable(login, password, spec())));
+    } else {
+      scans.stream()
+          .map(MySqlScan::table)
+          .filter(SourceTable::hasDeclaredKey)
+          .distinct()
+          .forEach(table -> findings.passes(() -> requireDeclaredKey(table)));
+    }
+  }
+
+  private void requireDeclaredKey(SourceTable table) {
+    try (MySqlReader mysql = new MySqlReader(server, password)) {
+      mysql.requireDeclaredKey(table);
     }
   }
 
@@ -229,7 +242,7 @@ public final class MySqlSourceHandle implements SourceHandle {
     boolean reading = live.position() == ProgressEntry.IN_SNAPSHOT;
     Function<String, Snapshot> ofTable =
         name -> new Snapshot(name, reading, live.count(name), plan.job().rowsOf(server.id(), name));
-    return scans.stream().map(MySqlScan::name).map(ofTable).toList();
+    return scans.stream().map(MySqlScan::name).distinct().map(ofTable).toList();
   }
 
   /** A table that several sources follow is read once, by the first of them. */
@@ -238,7 +251,9 @@ public final class MySqlSourceHandle implements SourceHandle {
     for (MySqlScan scan : scans) {
       List<MySqlScan> twins =
           plan.nodes(MySqlScan.class).stream()
-              .filter(other -> other.origin().equals(scan.origin()))
+              .filter(
+                  other ->
+                      other.origin().equals(scan.origin()) && other.schema().equals(scan.schema()))
               .toList();
       if (twins.get(0).equals(scan)) {
         Set<String> used = new HashSet<>();
@@ -249,6 +264,7 @@ public final class MySqlSourceHandle implements SourceHandle {
           mysql.read(
               scan.table().keeping(used),
               scan.schema(),
+              scan.origin().metadata(),
               row -> twins.forEach(twin -> copies.apply(twin, rows.pack(row, false))));
         } catch (Refusal refusal) {
           if (refusal.cause() != Cause.BAD_ROW) {

@@ -2,8 +2,8 @@ package io.hudijoin.source.mysql;
 
 import io.debezium.config.Configuration;
 import io.hudijoin.codec.Json;
-import io.hudijoin.description.JobDescription.Cascades;
-import io.hudijoin.description.JobDescription.Primary;
+import io.hudijoin.description.Access.Cascades;
+import io.hudijoin.description.Primary;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Reliance.Heir;
@@ -140,10 +140,7 @@ public record Selection(Spec spec, CascadeGraph snapshotGraph, List<Predicate<Ta
   /** Refuses a table that the job's streams cannot hold. */
   public void requireFit(TableName table, ColumnLayout layout) {
     for (CapturedTable stream : captured(table)) {
-      if (!layout.hasKey(stream.key())) {
-        throw misfit(
-            Cause.DEFINITION_CHANGED, table, "the primary key " + layout.key(), stream.key());
-      }
+      requireKey(table, layout, stream);
       for (UsedColumn used : stream.used()) {
         Column planned = stream.schema().column(used.name());
         int position = layout.indexOf(used.name());
@@ -159,6 +156,25 @@ public record Selection(Spec spec, CascadeGraph snapshotGraph, List<Predicate<Ta
         }
       }
     }
+  }
+
+  private void requireKey(TableName table, ColumnLayout layout, CapturedTable stream) {
+    String found = null;
+    if (!layout.key().isEmpty()) {
+      found = layout.hasKey(stream.key()) ? null : "the primary key " + layout.key();
+    } else if (!stream.key().equals(key(table))) {
+      found = "the key %s elsewhere in the job".formatted(key(table));
+    } else if (!stream.declaredKey() && !layout.ensuresKey(stream.key())) {
+      found = "no such key";
+    }
+    if (found != null) {
+      throw misfit(Cause.DEFINITION_CHANGED, table, found, stream.key());
+    }
+  }
+
+  /** A captured table's layout, with the key that the job reads it by. */
+  public ColumnLayout keyed(TableName table, ColumnLayout layout) {
+    return layout.key().isEmpty() && captures(table) ? layout.orKeyedBy(key(table)) : layout;
   }
 
   private static Column spelling(Column column) {

@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.HeldRow;
@@ -13,15 +14,21 @@ import io.hudijoin.source.mysql.table.UsedColumn;
 import io.hudijoin.source.mysql.values.Values;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 
 /** Makes the rows of a stream from those of one MySQL table that feeds it. */
 public final class StreamRows {
+  /** The time of a row that was read by a query. */
+  public static final long UNTIMED = 0;
+
   private static final int MOST_ROW_MEGABYTES = 64;
 
   /**
@@ -48,6 +55,7 @@ public final class StreamRows {
   private final int[] keyPositions;
   private final Rows rows;
   private final Object[] blank;
+  private final int[] timePositions;
 
   private StreamRows(int number, TableName table, Selection selection) {
 
@@ -63,6 +71,21 @@ public final class StreamRows {
       blank[stream.schema().names().indexOf(stream.shardColumn())] =
           StringData.fromString(table.toString());
     }
+    Map<String, String> names =
+        Map.of(FromMySql.DATABASE_NAME, table.database(), FromMySql.TABLE_NAME, table.table());
+    List<String> times = new ArrayList<>();
+    stream
+        .metadata()
+        .forEach(
+            (column, what) -> {
+              if (what.equals(FromMySql.OP_TS)) {
+                times.add(column);
+              } else {
+                blank[stream.schema().names().indexOf(column)] =
+                    StringData.fromString(names.get(what));
+              }
+            });
+    timePositions = stream.schema().positions(times);
   }
 
   /** One for each stream that a table feeds. */
@@ -77,11 +100,13 @@ public final class StreamRows {
    * Puts out a change with the number of its stream, or else a {@link Held} in its place.
    *
    * @param image gives the value of each column in the form of a {@code DebeziumTableStub}
+   * @param millis when the binlog says that it was made, or {@link #UNTIMED}
    */
-  public void put(Function<String, Object> image, boolean delete, ObjIntConsumer<byte[]> out) {
+  public void put(
+      Function<String, Object> image, boolean delete, long millis, ObjIntConsumer<byte[]> out) {
     byte[] row;
     try {
-      row = pack(image, positions, delete);
+      row = pack(image, positions, delete, millis);
     } catch (Refusal why) {
       putBad(image, delete ? null : HeldRow.of(values(image), why), out);
       return;
@@ -93,7 +118,7 @@ public final class StreamRows {
   private void putBad(Function<String, Object> image, HeldRow row, ObjIntConsumer<byte[]> out) {
     byte[] delete;
     try {
-      delete = pack(image, keyPositions, true);
+      delete = pack(image, keyPositions, true, UNTIMED);
     } catch (Refusal ofTheKey) {
       String id = Arrays.deepToString(keyColumns.stream().map(image).toArray());
       out.accept(new Held(number, table + id, row).bytes(), Captured.HELD);
@@ -107,8 +132,11 @@ public final class StreamRows {
     }
   }
 
-  private byte[] pack(Function<String, Object> image, int[] wanted, boolean delete) {
+  private byte[] pack(Function<String, Object> image, int[] wanted, boolean delete, long millis) {
     Object[] values = blank.clone();
+    for (int position : timePositions) {
+      values[position] = millis == UNTIMED ? null : TimestampData.fromEpochMillis(millis);
+    }
     for (int position : wanted) {
       Column column = stream.schema().columns().get(position);
       Object value = image.apply(column.name());
@@ -119,7 +147,8 @@ public final class StreamRows {
       } catch (RuntimeException e) {
         throw unreadable(image, column, "which is no " + column.kind());
       }
-      if (ZeroDate.of(values[position], column) != null && stream.key().contains(column.name())) {
+      if ((value == null ? stream.declaredKey() : ZeroDate.of(values[position], column) != null)
+          && stream.key().contains(column.name())) {
         throw unreadable(image, column, "which a key cannot hold");
       }
     }
@@ -139,6 +168,11 @@ public final class StreamRows {
             .formatted(
                 column.name(), table, KeyOf.shown(image.apply(column.name())), key(image), why),
         "correct it in MySQL, or leave the column out with select().");
+  }
+
+  /** Whether its rows hold the times of their changes. */
+  boolean isTimed() {
+    return timePositions.length > 0;
   }
 
   private String key(Function<String, Object> image) {

@@ -1,7 +1,6 @@
 package io.hudijoin.source.mysql;
 
 import io.hudijoin.operator.OneInputOperator;
-import io.hudijoin.plan.Node;
 import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.HeldRows;
@@ -59,13 +58,13 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
   }
 
   static OutputTag<RowData> tag(CapturedTable table) {
-    return new OutputTag<>(table.name(), table.schema().rowType());
+    return new OutputTag<>(table.scan(), table.schema().rowType());
   }
 
   /** Held rows come to the task of the binlog, which sees all their later changes. */
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    scans = tables.stream().map(table -> Node.MySqlScan.id(setup.source(), table.name())).toList();
+    scans = tables.stream().map(CapturedTable::scan).toList();
     Predicate<HeldRows.Entry> isOwn =
         entry -> CascadeHost.belongsIn(task()) && scans.contains(entry.part());
     held =

@@ -80,7 +80,7 @@ final class Simulation {
     writes.add(write(WIDE, query.input()));
     JobDescription job =
         new JobDescription(
-            1, "job", "", 1, 1, Map.of(), List.of(world.server()), writes, Map.of(), null);
+            1, "job", "", 1, 1, Map.of(), List.of(world.server()), writes, Map.of(), null, null);
     Plan plan = Planner.plan(job, Query::compile, any -> Precedent.NONE);
     plan.tables().forEach(t -> packers.put(t.name(), new Rows(t.input().schema().columns())));
     wide = plan.tables().get(World.TABLES.size());
@@ -181,7 +181,7 @@ final class Simulation {
 
   private static Write write(String name, Input input) {
     return new Write(
-        name, "shop", name, input, null, false, List.of(), null, true, 0, Map.of(), null);
+        name, "shop", name, input, null, false, List.of(), null, true, 0, Map.of(), null, null);
   }
 
   private void read(String table) {

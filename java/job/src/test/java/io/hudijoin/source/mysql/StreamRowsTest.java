@@ -92,6 +92,7 @@ class StreamRowsTest {
         .put(
             Map.<String, Object>of("id", 7L, "v", printed)::get,
             delete,
+            StreamRows.UNTIMED,
             (row, to) -> out.put(to, row));
     assertThat(out).containsOnlyKeys(stream);
     return out.get(stream);

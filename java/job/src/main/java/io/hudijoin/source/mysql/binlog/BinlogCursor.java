@@ -3,7 +3,7 @@ package io.hudijoin.source.mysql.binlog;
 import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import io.debezium.connector.mysql.GtidUtils;
-import io.hudijoin.description.JobDescription.Primary;
+import io.hudijoin.description.Primary;
 import io.hudijoin.error.Cause;
 import io.hudijoin.source.mysql.binlog.Event.File;
 import io.hudijoin.source.mysql.server.ServerLookups;

@@ -15,7 +15,7 @@ import io.debezium.relational.TableId;
 import io.debezium.schema.SchemaChangeEvent;
 import io.debezium.schema.SchemaChangeEvent.SchemaChangeEventType;
 import io.debezium.util.Clock;
-import io.hudijoin.description.JobDescription.Primary;
+import io.hudijoin.description.Primary;
 import io.hudijoin.source.mysql.Selection;
 import io.hudijoin.source.mysql.cascade.flink.CascadeFeed;
 import io.hudijoin.source.mysql.history.TableDefinitions;

@@ -1,8 +1,8 @@
 package io.hudijoin.source.mysql.binlog;
 
 import io.hudijoin.description.JobDescription;
-import io.hudijoin.description.JobDescription.Primary;
 import io.hudijoin.description.JobDescription.Server;
+import io.hudijoin.description.Primary;
 import io.hudijoin.error.Cause;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.source.mysql.server.Login;

@@ -3,6 +3,7 @@ package io.hudijoin.source.mysql.cascade;
 import io.hudijoin.codec.Json;
 import io.hudijoin.source.mysql.table.TableName;
 import java.util.Set;
+import java.util.function.LongConsumer;
 
 /** The calls of {@link Cascades}, as bytes on their way from a source. They are never stored. */
 public final class Message {
@@ -24,16 +25,18 @@ public final class Message {
     return Cells.encode(READ, (long) table, Cells.encode(row));
   }
 
-  public static byte[] logged(int table, Object[] before, Object[] after, boolean checked) {
+  public static byte[] logged(
+      int table, Object[] before, Object[] after, boolean checked, long millis) {
     long kind = checked ? LOGGED : LOGGED_UNCHECKED;
-    return Cells.encode(kind, (long) table, Cells.encode(before), Cells.encode(after));
+    return Cells.encode(kind, (long) table, Cells.encode(before), Cells.encode(after), millis);
   }
 
   public static byte[] unreadable(int table) {
     return Cells.encode(UNREADABLE, (long) table);
   }
 
-  public static void deliver(byte[] message, Cascades to) {
+  /** {@code time} is first told when a logged change was made. */
+  public static void deliver(byte[] message, Cascades to, LongConsumer time) {
     Object[] parts = Cells.decode(message);
     long kind = (Long) parts[0];
     int table = ((Long) parts[1]).intValue();
@@ -45,6 +48,7 @@ public final class Message {
     } else if (kind == UNREADABLE) {
       to.unreadable(table);
     } else {
+      time.accept((Long) parts[4]);
       to.logged(
           table, Cells.decode((byte[]) parts[2]), Cells.decode((byte[]) parts[3]), kind == LOGGED);
     }

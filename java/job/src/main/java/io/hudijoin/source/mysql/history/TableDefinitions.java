@@ -129,7 +129,13 @@ public final class TableDefinitions {
   private RowImages images(TableName table, List<UsedColumn> columns, List<String> old) {
     List<String> names = columns.stream().map(UsedColumn::name).toList();
     return new RowImages(
-        table, layouts.get(table), names, old, affected(List.of(table)), server, text);
+        table,
+        selection.keyed(table, layouts.get(table)),
+        names,
+        old,
+        affected(List.of(table)),
+        server,
+        text);
   }
 
   /**
@@ -316,7 +322,8 @@ public final class TableDefinitions {
    */
   public boolean hasRepeatedTime(TableName table, String column, String zone) {
     return !server.isSteady(zone)
-        && (layouts.get(table).key().stream().anyMatch(column::equalsIgnoreCase)
+        && (selection.keyed(table, layouts.get(table)).key().stream()
+                .anyMatch(column::equalsIgnoreCase)
             || server.find(table).filter(now -> now.indexOf(column) >= 0).isEmpty()
             || server.hasRepeatedTime(table, column, zone));
   }

@@ -1,6 +1,6 @@
 package io.hudijoin.source.mysql.preflight;
 
-import io.hudijoin.description.JobDescription.Primary;
+import io.hudijoin.description.Primary;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.binlog.Failover;

@@ -2,7 +2,7 @@ package io.hudijoin.source.mysql.preflight;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.hudijoin.description.JobDescription.SourceColumn;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.server.Login;
@@ -47,7 +47,7 @@ final class Catalog extends ServerLookups {
 
   /** Whether the names of databases and tables are read without regard to case. */
   boolean caseless() {
-    return !settings().get("lower_case_table_names").equals("0");
+    return !remember("SELECT @@global.lower_case_table_names").equals("0");
   }
 
   /** A name as the server compares it. */
@@ -94,7 +94,29 @@ final class Catalog extends ServerLookups {
     return new Entry(name, row.getString(3), row.getLong(4));
   }
 
-  /** Its key is empty if it has none. */
+  /** The names of a database's tables, without its views. It is cheaper than {@link #entries}. */
+  List<String> names(String database) {
+    String sql =
+        "SELECT TABLE_NAME FROM information_schema.TABLES"
+            + " WHERE TABLE_SCHEMA = ? AND TABLE_TYPE = 'BASE TABLE'";
+    return list(sql, row -> row.getString(1), database);
+  }
+
+  List<String> notNullColumns(TableName table) {
+    String sql =
+        "SELECT COLUMN_NAME FROM information_schema.COLUMNS"
+            + " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND IS_NULLABLE = 'NO'";
+    return list(sql, row -> row.getString(1), table.database(), table.table());
+  }
+
+  boolean hasIndexFrom(TableName table, String column) {
+    String sql =
+        "SELECT 1 FROM information_schema.STATISTICS"
+            + " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND COLUMN_NAME = ? AND SEQ_IN_INDEX = 1";
+    return value(sql, table.database(), table.table(), column) != null;
+  }
+
+  /** Its key is the primary key, or empty. */
   SourceTable table(TableName table) {
     // information_schema would hide the columns that a grant leaves out.
     if (denies(table)) {
@@ -117,7 +139,8 @@ final class Catalog extends ServerLookups {
     // A part that is an expression has no column.
     List<List<String>> uniques =
         indexes.values().stream().filter(parts -> !parts.contains(null)).toList();
-    return new SourceTable(table.database(), table.table(), columns(table), key, uniques, null);
+    return new SourceTable(
+        table.database(), table.table(), columns(table), key, uniques, null, null, null);
   }
 
   /** The statement that lets the user read a table, as a fix says it. */

@@ -1,21 +1,23 @@
 package io.hudijoin.source.mysql.preflight;
 
+import io.hudijoin.description.Access;
+import io.hudijoin.description.Access.Cascades;
 import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
 import io.hudijoin.description.JobDefinition.MySqlLogin;
 import io.hudijoin.description.JobDefinition.MySqlTable;
 import io.hudijoin.description.JobDescription;
-import io.hudijoin.description.JobDescription.Access;
-import io.hudijoin.description.JobDescription.Cascades;
 import io.hudijoin.description.JobDescription.Server;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.error.Findings;
 import io.hudijoin.source.mysql.preflight.TableRules.Found;
 import io.hudijoin.source.mysql.server.Login;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -42,10 +44,12 @@ public record MySqlDiscovery(Credentials credentials, Findings findings) {
     ServerRules serverRules = new ServerRules(server, findings);
     TableRules tableRules = new TableRules(server, findings, new TreeSet<>());
     List<Found> found = new ArrayList<>();
-    for (MySqlTable table : login.tables()) {
+    Set<String> asked = new HashSet<>();
+    for (MySqlTable table :
+        login.tables().stream().filter(each -> asked.add(each.toString())).toList()) {
       findings.passes(
           () -> {
-            Found one = tableRules.examine(table);
+            Found one = tableRules.examine(table, login.keysOf(table));
             found.add(one);
             estimatedRows.put(login.id() + "/" + table, one.estimatedRows());
           });
@@ -65,6 +69,6 @@ public record MySqlDiscovery(Credentials credentials, Findings findings) {
     Stream<String> keys = tables.stream().flatMap(each -> each.acceptedCascades().stream());
     Stream<MySqlTable> whole = tables.stream().filter(MySqlTable::acceptsAllCascades);
     return new Cascades(
-        logged, keys.distinct().sorted().toList(), whole.map(String::valueOf).toList());
+        logged, keys.distinct().sorted().toList(), whole.map(String::valueOf).distinct().toList());
   }
 }

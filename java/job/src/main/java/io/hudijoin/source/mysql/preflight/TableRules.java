@@ -2,7 +2,8 @@ package io.hudijoin.source.mysql.preflight;
 
 import io.hudijoin.description.JobDefinition.MySqlTable;
 import io.hudijoin.description.JobDescription.SourceColumn;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
+import io.hudijoin.description.SourceTable.Substitute;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
@@ -12,6 +13,8 @@ import io.hudijoin.source.mysql.statement.Tokens;
 import io.hudijoin.source.mysql.table.TableName;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -31,15 +34,17 @@ record TableRules(Catalog server, Findings findings, Set<String> databases) {
   /** With these in a name, Flink CDC could not read its own saved state back. */
   private static final Pattern UNSAVED_SIGNS = Pattern.compile("[.`\"]|''");
 
+  private static final long MOST_UNINDEXED_ROWS = 100_000;
+
   /** A table, or all the shards of one. */
   record Found(SourceTable table, long estimatedRows) {}
 
   /** Throws what keeps the table from being described, and notes the rest. */
-  Found examine(MySqlTable table) {
+  Found examine(MySqlTable table, List<List<String>> declaredKeys) {
     List<Entry> entries = table.shards() == null ? List.of(entry(table)) : shards(table);
-    List<SourceTable> found = entries.stream().map(this::examine).toList();
+    List<SourceTable> found = entries.stream().map(each -> examine(each, declaredKeys)).toList();
     return new Found(
-        table.shards() == null ? found.get(0) : asOne(table, found),
+        (table.shards() == null ? found.get(0) : asOne(table, found)).speltAfter(Map.of()),
         entries.stream().mapToLong(Entry::estimatedRows).sum());
   }
 
@@ -93,7 +98,7 @@ record TableRules(Catalog server, Findings findings, Set<String> databases) {
     return Cause.TABLE_MISSING.refusal(found, fix).about(table.toString());
   }
 
-  private SourceTable examine(Entry entry) {
+  private SourceTable examine(Entry entry, List<List<String>> declared) {
     TableName name = entry.name();
     if (entry.engine() == null) {
       String found = name + " is a view, and the binlog holds changes of tables only.";
@@ -102,14 +107,24 @@ record TableRules(Catalog server, Findings findings, Set<String> databases) {
     databases.add(name.database());
     nameAndEngine(name, entry.engine());
     SourceTable found = server.table(name);
-    if (found.key().isEmpty()) {
-      String columns = found.uniques().isEmpty() ? "..." : quoted(found.uniques().get(0));
-      throw unfit(
-          name,
-          name + " has no primary key, which is needed to tell which row has changed.",
-          "run ALTER TABLE %s ADD PRIMARY KEY (%s).".formatted(name.quoted(), columns));
+    if (!found.key().isEmpty()) {
+      if (!declared.stream().allMatch(key -> KeyRules.isSame(key, found.key()))) {
+        findings.warn(
+            "%s has the primary key %s, which is used in place of the key that the job declares."
+                .formatted(name, found.key()),
+            "leave that key out.");
+      }
+      return found;
     }
-    return found;
+    SourceTable keyed = KeyRules.keyed(found, server.notNullColumns(name), declared);
+    if (entry.estimatedRows() > MOST_UNINDEXED_ROWS
+        && !server.hasIndexFrom(name, keyed.key().get(0))) {
+      findings.warn(
+          name
+              + " has no index on its declared key, so each chunk of its snapshot reads all of it.",
+          "run ALTER TABLE %s ADD INDEX (%s).".formatted(name.quoted(), quoted(keyed.key())));
+    }
+    return keyed;
   }
 
   private static String quoted(List<String> columns) {
@@ -140,7 +155,10 @@ record TableRules(Catalog server, Findings findings, Set<String> databases) {
     String shard = table.shards().column();
     if (first.columns().stream().anyMatch(column -> column.name().equalsIgnoreCase(shard))) {
       String found = "The shards %s have a column %s, and the job adds one of that name.";
-      throw unfit(table, found.formatted(table, shard), "rename the column in MySQL.");
+      throw unfit(
+          table,
+          found.formatted(table, shard),
+          "give the job's another name with shards(column=).");
     }
     return new SourceTable(
         table.database(),
@@ -151,7 +169,27 @@ record TableRules(Catalog server, Findings findings, Set<String> databases) {
             .filter(unique -> shards.stream().allMatch(each -> each.uniques().contains(unique)))
             .map(unique -> prepend(shard, unique))
             .toList(),
-        table.shards());
+        table.shards(),
+        substitute(shard, shards),
+        null);
+  }
+
+  /** A key is only as sure as in the shard where it is least so. */
+  private static Substitute substitute(String shard, List<SourceTable> shards) {
+    List<Substitute> all =
+        shards.stream().map(SourceTable::substitute).filter(Objects::nonNull).toList();
+    if (all.isEmpty()) {
+      return null;
+    }
+    return new Substitute(
+        all.stream().anyMatch(Substitute::declared),
+        all.get(0).indexes().stream()
+            .filter(
+                index ->
+                    all.size() == shards.size()
+                        && all.stream().allMatch(each -> each.indexes().contains(index)))
+            .map(index -> prepend(shard, index))
+            .toList());
   }
 
   private static void requireAlike(MySqlTable table, SourceTable first, SourceTable other) {

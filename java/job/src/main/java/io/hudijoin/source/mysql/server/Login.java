@@ -1,8 +1,8 @@
 package io.hudijoin.source.mysql.server;
 
 import com.mysql.cj.jdbc.NonRegisteringDriver;
+import io.hudijoin.description.Access;
 import io.hudijoin.description.JobDefinition.MySqlLogin;
-import io.hudijoin.description.JobDescription.Access;
 import io.hudijoin.description.JobDescription.Server;
 import java.io.Serializable;
 import java.sql.Connection;

@@ -1,9 +1,10 @@
 package io.hudijoin.source.mysql.server;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
+import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.description.JobDescription.SourceColumn;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.row.Schema;
@@ -13,7 +14,9 @@ import io.hudijoin.source.mysql.table.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -52,9 +55,12 @@ public final class MySqlReader implements AutoCloseable {
   }
 
   /**
-   * {@code table} has the columns that the job uses. The schema's others are NULL, as in the job.
+   * {@code table} has the columns that the job uses. The schema's others are NULL, as in the job,
+   * but for the names among the {@code metadata}.
    */
-  public void read(SourceTable table, Schema schema, Consumer<Object[]> rows) {
+  public void read(
+      SourceTable table, Schema schema, Map<String, String> metadata, Consumer<Object[]> rows) {
+    requireDeclaredKey(table);
     requireDistinctKeys(table);
     String label = table.shards() == null ? null : table.shards().column();
     List<MySqlValue> values =
@@ -66,8 +72,16 @@ public final class MySqlReader implements AutoCloseable {
         values.stream().map(MySqlValue::sql).collect(Collectors.joining(", ", "SELECT ", ""));
     for (TableName name : names(table)) {
       Object[] blank = new Object[schema.columns().size()];
+      TableName shard = server.access().caseless() ? name.lowerCase() : name;
+      metadata.forEach(
+          (column, what) ->
+              blank[schema.names().indexOf(column)] =
+                  switch (what) {
+                    case FromMySql.DATABASE_NAME -> StringData.fromString(shard.database());
+                    case FromMySql.TABLE_NAME -> StringData.fromString(shard.table());
+                    default -> null;
+                  });
       if (label != null) {
-        TableName shard = server.access().caseless() ? name.lowerCase() : name;
         blank[schema.names().indexOf(label)] = StringData.fromString(shard.toString());
       }
       try {
@@ -78,6 +92,38 @@ public final class MySqlReader implements AutoCloseable {
         throw refusal.about(name.toString());
       }
     }
+  }
+
+  /** Refuses a key that no index ensures, if it is NULL in a row or the same in two. */
+  public void requireDeclaredKey(SourceTable table) {
+    if (!table.hasDeclaredKey()) {
+      return;
+    }
+    List<String> parts = key(table).stream().map(Tokens::quote).toList();
+    String shown =
+        keyColumns(table)
+            .sorted(Comparator.comparing(column -> table.key().indexOf(column.name())))
+            .map(MySqlReader::shown)
+            .collect(Collectors.joining(", ", "SELECT CONCAT_WS(', ', ", ")"));
+    String groups = "GROUP BY %s HAVING COUNT(*) > 1".formatted(String.join(", ", parts));
+    String nulls = "WHERE " + String.join(" <=> NULL OR ", parts) + " <=> NULL";
+    Optional<String> fault =
+        first(table, "SELECT 1", nulls)
+            .map(any -> "is NULL in a row")
+            .or(() -> first(table, shown, groups).map("is (%s) in several rows"::formatted));
+    if (fault.isPresent()) {
+      String name = table.database() + "." + table.name();
+      throw Cause.BAD_ROW
+          .refusal(
+              "The key %s that is declared for %s %s.".formatted(key(table), name, fault.get()),
+              "declare columns that are unique and never NULL, or correct the rows in MySQL.")
+          .about(name);
+    }
+  }
+
+  private static String shown(SourceColumn column) {
+    boolean bytes = column.dataType().matches(".*(binary|blob)|bit");
+    return (bytes ? "HEX(%s)" : "CONVERT(%s USING utf8mb4)").formatted(Tokens.quote(column.name()));
   }
 
   /** Whether a column of dates holds 0000-00-00, in any shard. */

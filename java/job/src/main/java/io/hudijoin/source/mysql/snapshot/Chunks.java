@@ -100,9 +100,15 @@ public final class Chunks {
   /** The bound that lies a chunk further on, or null if the table ends before. */
   public Object after(Object bound) {
     String literals = key.stream().map(Chunks::literal).collect(Collectors.joining(", "));
+    // A key that is only declared may have a NULL, which would make a bound that no row passes.
+    String known =
+        key.stream()
+            .map(each -> " AND " + name(each) + " IS NOT NULL")
+            .collect(Collectors.joining());
     String sql =
         "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d, 1) bound"
-            .formatted(literals, keyList, table.quoted(), from(bound), keyList, rowsPerChunk());
+            .formatted(
+                literals, keyList, table.quoted(), from(bound) + known, keyList, rowsPerChunk());
     return ask(sql, this::bound);
   }
 

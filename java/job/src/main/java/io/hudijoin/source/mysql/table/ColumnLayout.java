@@ -115,6 +115,19 @@ public record ColumnLayout(
         || uniques.stream().anyMatch(index -> index.columns().stream().allMatch(among));
   }
 
+  /** Whether a unique index keeps these columns apart, and none of them can be NULL. */
+  public boolean ensuresKey(List<String> columns) {
+    return uniqueOn(columns)
+        && columns.stream().allMatch(each -> indexOf(each) >= 0 && !field(each).nullable());
+  }
+
+  /** With these columns as its key, unless it has a primary key. */
+  public ColumnLayout orKeyedBy(List<String> columns) {
+    return key.isEmpty()
+        ? new ColumnLayout(fields, columns, collation, hidden, uniques, foreignKeys, ahead, lists)
+        : this;
+  }
+
   public boolean hasKey(List<String> columns) {
     return String.join("\0", key).equalsIgnoreCase(String.join("\0", columns));
   }

@@ -35,7 +35,9 @@ record KeyTwins(
   }
 
   void requireNone(List<Part> key) {
-    if (key.stream().noneMatch(this::isAmbiguous) || !isStillStored(key)) {
+    if (key.stream().noneMatch(this::isAmbiguous)
+        || key.stream().anyMatch(part -> part.value == null)
+        || !isStillStored(key)) {
       return;
     }
     List<String> alike = new ArrayList<>();

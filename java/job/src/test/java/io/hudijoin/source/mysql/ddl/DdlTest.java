@@ -240,6 +240,30 @@ class DdlTest {
     assertThat(after.uniques()).extracting(UniqueIndex::name).containsExactly("v", "x", "n");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          id | DROP INDEX v |
+          id | DROP INDEX id, ADD UNIQUE again (id) |
+          id | DROP INDEX id | has no such key
+          id | MODIFY id INT NULL | has no such key
+          id | ADD PRIMARY KEY (v) | changes its primary key
+          declared | DROP INDEX id, ADD UNIQUE (declared) |
+          declared | DROP declared | drops the column declared
+          """)
+  void aTableWithoutAPrimaryKeyNeedsWhatStandsInForIt(String key, String clauses, String words) {
+    String table = "(id INT NOT NULL, v INT NOT NULL, declared INT, UNIQUE id (id), UNIQUE v (v))";
+    ScriptedBinlog binlog = new ScriptedBinlog(new FakeServer().with("t", table), "t", key + ",v");
+    if (words == null) {
+      assertThat(binlog.run("ALTER TABLE t " + clauses).layout("t").key()).isEmpty();
+    } else {
+      Cause cause = key.equals("id") ? Cause.DEFINITION_CHANGED : Cause.COLUMN_MISSING;
+      binlog.assertStops("ALTER TABLE t " + clauses, cause, words);
+    }
+  }
+
   private static ScriptedBinlog lookedUp() {
     String table = "(id INT PRIMARY KEY, v INT, x INT, UNIQUE v (v), UNIQUE x (x))";
     return new ScriptedBinlog(new FakeServer().with("t", table), "t", "id,v", "v");

@@ -73,7 +73,7 @@ class TableDefinitionsTest {
       textBlock =
           """
           CREATE TABLE t2 (id BIGINT PRIMARY KEY, v TEXT, w TEXT) | DEFINITION_CHANGED | has the column id
-          CREATE TABLE t2 (id INT, v TEXT, w TEXT) | DEFINITION_CHANGED | has the primary key []
+          CREATE TABLE t2 (id INT, v TEXT, w TEXT) | DEFINITION_CHANGED | has no such key
           CREATE TABLE t2 (id INT PRIMARY KEY, v TEXT) | COLUMN_MISSING | has no column w
           ALTER DATABASE CHARSET latin1; CREATE TABLE t2 (id INT PRIMARY KEY, v TEXT, w TEXT) | DEFINITION_CHANGED | has the column v
           CREATE TABLE t2 (PRIMARY KEY (id)) SELECT * FROM t | UNLOGGED_CHANGE | says SELECT
@@ -147,7 +147,7 @@ class TableDefinitionsTest {
     server.answers.put("CURRENT_USER", "cdc@%");
     assertThatThrownBy(() -> child("FOREIGN KEY (v) REFERENCES p (id) ON DELETE CASCADE"))
         .hasMessageContaining("GRANT SELECT ON `shop`.`top` TO `cdc`@`%`")
-        .hasFieldOrPropertyWithValue("tables", List.of("shop.top"))
+        .hasFieldOrPropertyWithValue("tables", List.of("shop.top", "shop.t"))
         .isInstanceOfSatisfying(
             Refusal.class, stop -> assertThat(stop.cause()).isEqualTo(Cause.ACCESS_DENIED));
   }

@@ -3,7 +3,7 @@ package io.hudijoin.source.mysql.preflight;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.hudijoin.description.JobDescription.Primary;
+import io.hudijoin.description.Primary;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.server.Login;

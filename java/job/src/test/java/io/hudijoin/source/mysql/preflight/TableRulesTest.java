@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hudijoin.description.JobDefinition.MySqlTable;
 import io.hudijoin.description.JobDescription.Shards;
 import io.hudijoin.description.JobDescription.SourceColumn;
-import io.hudijoin.description.JobDescription.SourceTable;
+import io.hudijoin.description.SourceTable;
 import io.hudijoin.error.Refusal;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TableRulesTest {
   private static final MySqlTable ORDERS =
-      new MySqlTable("shop", "/t./", new Shards("shop", "t.", "_shard"), false, List.of());
+      new MySqlTable("shop", "/t./", new Shards("shop", "t.", "_shard"), false, List.of(), null);
 
   @Test
   void shardsAreKeyedByTheirNamesAndKeepTheIndexesThatAllHave() {
@@ -57,6 +57,8 @@ class TableRulesTest {
             .toList(),
         List.of(key),
         Stream.of(uniques).map(List::of).toList(),
+        null,
+        null,
         null);
   }
 }

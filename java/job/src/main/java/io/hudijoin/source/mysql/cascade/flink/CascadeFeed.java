@@ -76,7 +76,8 @@ public final class CascadeFeed {
       Object[] before = Values.canonical(images.key(change.before()), columns);
       Object[] after = Values.canonical(images.whole(change.after()), columns);
       if (child || !Arrays.deepEquals(before, after)) {
-        out.accept(Message.logged(number, before, after, change.foreignKeyChecks()));
+        out.accept(
+            Message.logged(number, before, after, change.foreignKeyChecks(), change.millis()));
       }
     }
     return !child && layouts.captures(table);

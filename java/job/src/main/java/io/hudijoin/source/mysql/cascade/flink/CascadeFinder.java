@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.collation.Collation;
 import io.hudijoin.source.mysql.Selection;
@@ -11,6 +12,7 @@ import io.hudijoin.source.mysql.table.ColumnLayout;
 import io.hudijoin.source.mysql.table.Field;
 import io.hudijoin.source.mysql.table.ForeignKey;
 import io.hudijoin.source.mysql.table.ForeignKey.Action;
+import io.hudijoin.source.mysql.table.Reachable;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.table.UniqueIndex;
 import io.hudijoin.source.mysql.table.UsedColumn;
@@ -24,6 +26,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Follows foreign keys up from the tables that a job reads. It takes a key only if its actions can
@@ -73,10 +76,26 @@ public final class CascadeFinder {
     for (boolean grown = true; grown; ) {
       grown = false;
       for (TableName table : List.copyOf(needs.keySet())) {
-        grown |= takeKeys(table);
+        try {
+          grown |= takeKeys(table);
+        } catch (Refusal refusal) {
+          throw refusal.about(readBelow(table));
+        }
       }
     }
     return graph(decoded);
+  }
+
+  /** The captured tables that a table's changes reach, itself included. */
+  private List<String> readBelow(TableName top) {
+    Function<TableName, Stream<TableName>> children =
+        parent ->
+            needs.keySet().stream()
+                .filter(
+                    child ->
+                        needs.get(child).keys.stream().map(this::parent).anyMatch(parent::equals));
+    return TableName.spelt(
+        Reachable.from(Stream.of(top), children).stream().filter(selection::captures).toList());
   }
 
   private Needs needAll(TableName table) {
@@ -120,7 +139,7 @@ public final class CascadeFinder {
   }
 
   private List<String> rowKey(TableName table, ForeignKey key) {
-    ColumnLayout layout = layouts.apply(table);
+    ColumnLayout layout = selection.keyed(table, layouts.apply(table));
     if (!layout.key().isEmpty() && has(table, layout.key())) {
       return layout.key();
     }

@@ -81,6 +81,9 @@ public final class CascadeHost implements Downstream, AutoCloseable {
   private long barrier;
   private long steps;
 
+  /** That of the logged change which is being carried out, and so of its cascades. */
+  private long millis = StreamRows.UNTIMED;
+
   /** {@code streams} takes what {@link StreamRows#put} puts out. */
   public CascadeHost(
       Setup setup, KeyedStateBackend<Integer> backend, ObjIntConsumer<byte[]> streams)
@@ -144,7 +147,8 @@ public final class CascadeHost implements Downstream, AutoCloseable {
   }
 
   public void take(byte[] message) {
-    Message.deliver(message, cascades);
+    Message.deliver(message, cascades, logged -> millis = logged);
+    millis = StreamRows.UNTIMED;
   }
 
   public long complete() {
@@ -207,7 +211,7 @@ public final class CascadeHost implements Downstream, AutoCloseable {
   public void emit(Table table, Object[] row, boolean delete) {
     Targets to = targets.computeIfAbsent(table, this::targets);
     for (StreamRows stream : to.streams) {
-      stream.put(name -> row[to.positions.get(name)], delete, streams);
+      stream.put(name -> row[to.positions.get(name)], delete, millis, streams);
     }
   }
 
