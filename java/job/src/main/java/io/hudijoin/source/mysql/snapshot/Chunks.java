@@ -76,10 +76,13 @@ public final class Chunks {
         .orElseThrow();
   }
 
-  /** The first and the last bound, or two nulls for a table that is one chunk. */
+  /**
+   * The first and the last bound, which are equal for a table that is one chunk. They are not null,
+   * since Flink CDC asks again after a restore, and then goes on cutting from its saved bound.
+   */
   public Object[] range() {
     if (after(FIRST) == null) {
-      return new Object[2];
+      return new Object[] {LAST, LAST};
     }
     if (!hasNumberBounds()) {
       return new Object[] {FIRST, LAST};
