@@ -1,1 +1,1 @@
-"""Starts a job here or on a cluster, and reaches one that runs."""
+"""Reaches a job that runs, without a JVM."""
