@@ -1,6 +1,7 @@
-"""The verb show, and the loading of job files."""
+"""The verb show, `read_table`, and the loading of job files."""
 
 import json
+from datetime import datetime
 
 import pytest
 
@@ -27,9 +28,14 @@ def job_file(server, tmp_path_factory):
             "INSERT INTO notes VALUES (10, '=1+1', -1, NULL), (-2, NULL, 0, '2026-01-02 03:04:05'),"
             " (3, CONCAT('[red]a,\"b', CHAR(27 USING utf8mb4), '\\n名'), NULL, NULL)"
         )
+        db.run("CREATE TABLE files (id INT PRIMARY KEY, n INT, body MEDIUMBLOB, note TEXT)")
+        db.fill("files", 500, "n, n % 10, IF(n = 1, REPEAT('a', 400000), NULL), REPEAT('b', n)")
         job = hj.Job("job", warehouse=folder / "lake")
         job.write(db["notes"], "notes")
+        job.write(db["files"], "files")
         with job.submit() as run:
+            run.wait_until_caught_up(timeout=60)
+            db.run("DELETE FROM files WHERE id = 2; UPDATE files SET n = -1 WHERE id = 3")
             run.wait_until_caught_up(timeout=60)
     file = folder / "job.py"
     file.write_text(JOB.format(lake=str(folder / "lake")))
@@ -67,6 +73,52 @@ def test_a_table_spells_out_control_characters(show):
     printed = show("--limit", "2")
     assert r'[red]a,"b\x1b\n名' in printed
     assert "=1+1" not in printed
+
+
+@pytest.mark.slow
+def test_only_a_table_cuts_long_values(show):
+    printed = show("--where", "id IN (1, 300)", table="files")
+    assert "0x616161" in printed
+    assert "... (400,000 bytes)" in printed
+    assert "bbb... (300 characters)" in printed
+    assert len(printed) < 2000
+    whole = json.loads(show("--limit", "1", "--format", "json", table="files"))
+    assert whole["body"] == "0x" + "61" * 400_000
+
+
+@pytest.mark.slow
+def test_the_first_rows_by_key_of_some_columns(show, job_file, capsys):
+    flags = ["--columns", "n", "--where", "length(note) > 1", "--limit", "3"]
+    assert show(*flags, "--format", "csv", table="files").split() == ["n", "-1", "4", "5"]
+    assert main(["show", str(job_file), "files", *flags]) == 0
+    assert "3 of 498 rows" in capsys.readouterr().err
+    assert "no column 'nope'" in show("--columns", "id,nope", status=1)
+
+
+@pytest.mark.slow
+def test_read_table_with_each_argument(job_file):
+    path = job_file.parent / "lake/default/files"
+
+    def read(*columns, **more):
+        rows = hj.read_table(path, list(columns), "id < 4", **more).sort_by("id")
+        return [tuple(row.values()) for row in rows.to_pylist()]
+
+    assert read("n", "id") == read("n", "id", as_of=datetime.now()) == [(1, 1), (-1, 3)]
+    (_, loaded), (_, changed) = read("id", "_hoodie_commit_time", meta=True)
+    assert read("id", "n", as_of=loaded) == [(1, 1), (2, 2), (3, 3)]
+    assert read("id", "_hoodie_commit_time", as_of=changed, meta=True)[1] == (3, changed)
+
+    whole = hj.read_table(path)
+    assert whole.column_names == ["id", "n", "body", "note"]
+    assert hj.read_table(path, where="false") == whole.slice(0, 0)
+    assert hj.read_table(path, as_of=changed).sort_by("id") == whole.sort_by("id")
+    for faulty, words in [
+        ({"as_of": "2001-01-01 00:00Z"}, "as of 20010101000000000: it keeps no commit"),
+        ({"as_of": "yesterday"}, "is not a time"),
+        ({"columns": "_hoodie_commit_time"}, "has no column"),
+    ]:
+        with pytest.raises(hj.Error, match=words):
+            hj.read_table(path, **faulty)
 
 
 @pytest.mark.slow

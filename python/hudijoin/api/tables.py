@@ -1,20 +1,25 @@
-"""Reads Hudi tables: our own local ones with hudi-rs, and all others through the JVM."""
+"""Reads Hudi tables: our own local ones with hudi-rs, and all others through the JVM.
+
+Arrow, DuckDB and hudi-rs are imported late, since they take longer than all the rest of hudijoin.
+"""
 
 from __future__ import annotations
 
+import re
 import tempfile
+from collections.abc import Iterator
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from hudijoin.api import folders
+from hudijoin.api import arguments, folders
 from hudijoin.api.folders import Folder, Location
 from hudijoin.errors import Error
 from hudijoin.gateway import jvm
 
 if TYPE_CHECKING:
+    import duckdb
     import pyarrow
-
-    import hudi
 
 
 class Snapshot(Protocol):
@@ -25,26 +30,29 @@ class Snapshot(Protocol):
     def last_write(self) -> str | None:
         """Tells the newest write now from any other. It may be later than the snapshot."""
 
-    def rows(self) -> pyarrow.Table: ...
+    def parts(self, *, meta: bool = False) -> Iterator[pyarrow.Table]:
+        """The rows, some at a time. The first part has none, and tells the columns."""
 
 
-def snapshot(path: Folder) -> Snapshot:
+def snapshot(path: Folder, instant: str | None = None) -> Snapshot:
     # hudi-rs cannot open HDFS, and would reach S3 by other settings than the job does.
     if not isinstance(path, Path):
-        return _Exported(str(path))
+        return _Exported(str(path), instant)
     if not (path / ".hoodie/hoodie.properties").is_file():
         raise Error(
             f"There is no Hudi table at {path}.",
             "check the path, or submit the job that writes the table.",
         )
     # Of other tools' tables, hudi-rs can miss commits or keep deleted rows, without a word.
+    # At an earlier time it passes over the files that have been cleaned since.
     own = (path / ".hoodie/.aux/hudijoin/table.json").is_file()
-    return _Native(path) if own else _Exported(str(path))
+    return _Native(path) if own and instant is None else _Exported(str(path), instant)
 
 
 class _Exported:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, instant: str | None) -> None:
         self._path = path
+        self._instant = instant
 
     def key(self) -> list[str]:
         return list(jvm.call("keyOf", self._path))
@@ -52,43 +60,117 @@ class _Exported:
     def last_write(self) -> str | None:
         return str(jvm.call("position", self._path))
 
-    def rows(self) -> pyarrow.Table:
+    def parts(self, *, meta: bool = False) -> Iterator[pyarrow.Table]:
         import pyarrow.parquet
 
         with tempfile.TemporaryDirectory(prefix="hudijoin-") as folder:
-            file = f"{folder}/rows.parquet"
-            jvm.call("export", self._path, file)
-            return pyarrow.parquet.read_table(file).replace_schema_metadata()
+            jvm.call("export", self._path, f"{folder}/rows.parquet", self._instant, meta)
+            with pyarrow.parquet.ParquetFile(f"{folder}/rows.parquet") as file:
+                yield file.schema_arrow.remove_metadata().empty_table()
+                for group in range(file.num_row_groups):
+                    yield file.read_row_group(group).replace_schema_metadata()
 
 
 class _Native:
     def __init__(self, path: Path) -> None:
-        # Imported here, since it takes longer than all the rest of hudijoin.
         import hudi
 
-        self._table: hudi.HudiTable = hudi.HudiTable(str(path))
+        self._table = hudi.HudiTable(str(path))
 
     def key(self) -> list[str]:
         return self._table.hudi_options()["hoodie.table.recordkey.fields"].split(",")
 
     def last_write(self) -> str | None:
         timeline = self._table.get_timeline()
-        writes = timeline.get_completed_deltacommits(desc=True)
-        writes = writes or timeline.get_completed_commits(desc=True)
+        if self._table.is_mor:
+            writes = timeline.get_completed_deltacommits(desc=True)
+        else:
+            writes = timeline.get_completed_commits(desc=True)
         writes = writes[:1] + timeline.get_completed_replacecommits(desc=True)[:1]
         return max((write.timestamp for write in writes), default=None)
 
-    def rows(self) -> pyarrow.Table:
+    def parts(self, *, meta: bool = False) -> Iterator[pyarrow.Table]:
         import pyarrow
 
         schema = self._table.get_schema()
-        batches = [batch.select(schema.names).cast(schema) for batch in self._table.read()]
-        return pyarrow.Table.from_batches(batches, schema)
+        if meta:
+            whole = self._table.get_schema_with_meta_fields()
+            schema = pyarrow.schema([*schema, *(it for it in whole if it.name not in schema.names)])
+        yield schema.empty_table()
+        for batch in self._table.read_stream():
+            yield pyarrow.table(batch.select(schema.names).cast(schema))
 
 
-def read_table(path: Location) -> pyarrow.Table:
-    """The current rows of a Hudi table, without Hudi's own columns, in no set order.
+def read_table(
+    path: Location,
+    columns: str | list[str] | None = None,
+    where: str | None = None,
+    as_of: datetime | str | None = None,
+    meta: bool = False,
+) -> pyarrow.Table:
+    """The rows of a Hudi table, in no set order. Only what is asked for is kept in memory.
 
-    >>> hj.read_table("lake/shop/wide").to_pylist()
+    >>> hj.read_table("lake/shop/wide", ["id", "name"], where="num > 10").to_pylist()
+
+    Args:
+        path: The table's folder.
+        columns: Those to give, in this order. By default, all.
+        where: A condition in DuckDB's SQL, on any of the table's columns.
+        as_of: Gives the rows as they were at a time, or just after the commit with an instant
+            such as "20260102030405678". A time with no zone is local.
+        meta: Adds Hudi's own columns, such as `_hoodie_commit_time`.
     """
-    return snapshot(folders.folder(path, "path")).rows()
+    import pyarrow
+
+    names = None if columns is None else arguments.column_names(columns, "columns")
+    table = snapshot(folders.folder(path, "path"), None if as_of is None else _instant(as_of))
+    parts = matching(table.parts(meta=arguments.flag(meta, "meta")), where)
+    return pyarrow.concat_tables(chosen(part, names) for part in parts)
+
+
+def sandbox() -> duckdb.DuckDBPyConnection:
+    """A DuckDB that reaches no file and no network."""
+    import duckdb
+
+    return duckdb.connect(config={"enable_external_access": False}).execute("SET TimeZone = 'UTC'")
+
+
+def matching(parts: Iterator[pyarrow.Table], where: str | None) -> Iterator[pyarrow.Table]:
+    if where is None:
+        yield from parts
+        return
+    import duckdb
+
+    with sandbox() as sql:
+        for part in parts:
+            try:
+                yield sql.from_arrow(part).filter(str(where)).to_arrow_table().cast(part.schema)
+            except duckdb.Error as error:
+                raise Error(
+                    f"The condition cannot be used: {str(error).splitlines()[0]}",
+                    f"give a SQL condition on {', '.join(part.column_names)}, "
+                    "with text in single quotes.",
+                ) from None
+
+
+def chosen(rows: pyarrow.Table, columns: list[str] | None) -> pyarrow.Table:
+    if unknown := [name for name in columns or () if name not in rows.column_names]:
+        raise Error(
+            f"The table has no column {unknown[0]!r}.",
+            f"name some of {', '.join(rows.column_names)}.",
+        )
+    return rows if columns is None else rows.select(columns)
+
+
+def _instant(as_of: datetime | str) -> str:
+    """As a timeline spells it."""
+    if isinstance(as_of, str) and re.fullmatch(r"[0-9]{17}", as_of):
+        return as_of
+    try:
+        moment = datetime.fromisoformat(str(as_of).replace("Z", "+00:00")).astimezone(timezone.utc)
+    except (ValueError, OverflowError):
+        raise Error(
+            f"as_of={as_of!r} is not a time.",
+            'give a datetime, text such as "2026-01-02 03:04:05Z", or the 17 digits of an instant.',
+        ) from None
+    return f"{moment.year:04}{moment:%m%d%H%M%S%f}"[:-3]

@@ -5,6 +5,7 @@ import datetime
 import decimal
 import json
 import sys
+from collections.abc import Sized
 
 import pyarrow
 from rich import box
@@ -13,6 +14,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# In the format `table`, a longer value is cut to its start and its size.
+_LONGEST = 80
+_KEPT = 50
 
 
 class Printer:
@@ -47,6 +51,9 @@ def _table(rows: pyarrow.Table, of: int | None) -> None:
 def _printable(value: object) -> str:
     """Control characters are spelt out, so that a value cannot steer the terminal."""
     text = "NULL" if value is None else _text(value)
+    if len(text) > _LONGEST and isinstance(value, Sized):
+        unit = {bytes: "bytes", list: "items"}.get(type(value), "characters")
+        text = f"{text[:_KEPT]}... ({len(value):,} {unit})"
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
@@ -72,6 +79,8 @@ def _json(rows: pyarrow.Table) -> None:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, list):
+        return json.dumps(value, default=_text, ensure_ascii=False)
     if isinstance(value, bytes):
         return "0x" + value.hex()
     if isinstance(value, datetime.datetime):

@@ -2,13 +2,12 @@
 
 import time
 
-import duckdb
 import pyarrow
+import pyarrow.compute
 
 from hudijoin.api.job import Job
-from hudijoin.api.tables import Snapshot, snapshot
+from hudijoin.api.tables import Snapshot, chosen, matching, sandbox, snapshot
 from hudijoin.cli.render import Printer
-from hudijoin.errors import Error
 
 _POLL_SECONDS = 0.25
 _ROWS_IN_A_TABLE = 100
@@ -16,58 +15,72 @@ _CHANGE = "_change"
 
 
 def show(
-    job: Job, name: str, where: str | None, limit: int | None, form: str, *, follow: bool
+    job: Job,
+    name: str,
+    columns: list[str] | None,
+    where: str | None,
+    limit: int | None,
+    form: str,
+    *,
+    follow: bool,
 ) -> None:
     path = job.table_path(name)
-    sql = duckdb.connect(config={"enable_external_access": False})
-    sql.execute("SET TimeZone = 'UTC'")
     printer = Printer(form)
     table = snapshot(path)
-    seen = table.last_write()
-    rows = _matching(sql, snapshot(path), where)
+    seen, key = table.last_write(), table.key()
     if limit is None and form == "table":
         limit = _ROWS_IN_A_TABLE
-    shown = rows.slice(0, limit)
+    # Changes are found by comparing all rows that match.
+    rows, count = _first(snapshot(path), columns, where, None if follow else limit)
+    shown = chosen(rows.slice(0, limit), columns)
     if follow:
         shown = shown.add_column(0, _CHANGE, pyarrow.repeat("current", len(shown)))
-    printer.print(shown, of=len(rows))
+    printer.print(shown, of=count)
     while follow:
         time.sleep(_POLL_SECONDS)
         if (latest := table.last_write()) != seen:
-            seen, before, rows = latest, rows, _matching(sql, snapshot(path), where)
-            if changes := _changes(sql, before, rows, table.key()):
-                printer.print(changes)
+            seen, before, (rows, _) = latest, rows, _first(snapshot(path), columns, where, None)
+            if changes := _changes(before, rows, key):
+                printer.print(chosen(changes, columns and [_CHANGE, *columns]))
 
 
-def _matching(sql: duckdb.DuckDBPyConnection, table: Snapshot, where: str | None) -> pyarrow.Table:
-    rows = sql.from_arrow(table.rows())
-    try:
-        matching = rows if where is None else rows.filter(where)
-        return matching.order(_listed(table.key())).to_arrow_table()
-    except duckdb.Error as error:
-        raise Error(
-            f"--where cannot be used: {str(error).splitlines()[0]}",
-            f"give a SQL condition on {', '.join(rows.columns)}, with text in single quotes.",
-        ) from None
+def _first(
+    table: Snapshot, columns: list[str] | None, where: str | None, limit: int | None
+) -> tuple[pyarrow.Table, int]:
+    """The first matching rows by key, with their keys, and the count of all that match."""
+    key = table.key()
+    needed = columns and list(dict.fromkeys(columns + key))
+    kept, count = [], 0
+    for part in matching(table.parts(), where):
+        kept.append(chosen(part, needed))
+        count += len(part)
+        if limit is not None and sum(map(len, kept)) > 2 * limit:
+            kept = [_sorted(kept, key, limit)]
+    return _sorted(kept, key, limit), count
 
 
-def _changes(
-    sql: duckdb.DuckDBPyConnection, before: pyarrow.Table, after: pyarrow.Table, key: list[str]
-) -> pyarrow.Table:
+def _sorted(parts: list[pyarrow.Table], key: list[str], limit: int | None) -> pyarrow.Table:
+    rows = pyarrow.concat_tables(parts)
+    if not key:
+        return rows.slice(0, limit)
+    order = pyarrow.compute.sort_indices(rows, [(column, "ascending") for column in key])
+    return rows.take(order[:limit])
+
+
+def _changes(before: pyarrow.Table, after: pyarrow.Table, key: list[str]) -> pyarrow.Table:
     """Compares two snapshots, since hudi-rs's incremental read has no deletes."""
-    sql.register("earlier", before)
-    sql.register("later", after)
-    keys = _listed(key)
-    return sql.sql(
-        f"""
-        WITH changed AS (FROM later EXCEPT FROM earlier)
-        SELECT 'insert' AS {_CHANGE}, * FROM changed ANTI JOIN earlier USING ({keys})
-        UNION ALL SELECT 'update', * FROM changed SEMI JOIN earlier USING ({keys})
-        UNION ALL SELECT 'delete', * FROM earlier ANTI JOIN later USING ({keys})
-        ORDER BY {keys}
-        """
-    ).to_arrow_table()
-
-
-def _listed(columns: list[str]) -> str:
-    return ", ".join('"' + column.replace('"', '""') + '"' for column in columns)
+    keys = ['"' + column.replace('"', '""') + '"' for column in key]
+    # The key of a group may be NULL.
+    same = " AND ".join(f"a.{column} IS NOT DISTINCT FROM b.{column}" for column in keys)
+    with sandbox() as sql:
+        sql.register("earlier", before)
+        sql.register("later", after)
+        return sql.sql(
+            f"""
+            WITH changed AS (FROM later EXCEPT FROM earlier)
+            SELECT 'insert' AS {_CHANGE}, * FROM changed a ANTI JOIN earlier b ON {same}
+            UNION ALL SELECT 'update', * FROM changed a SEMI JOIN earlier b ON {same}
+            UNION ALL SELECT 'delete', * FROM earlier a ANTI JOIN later b ON {same}
+            ORDER BY {", ".join(keys)}
+            """
+        ).to_arrow_table()

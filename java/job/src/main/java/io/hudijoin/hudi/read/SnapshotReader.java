@@ -70,10 +70,6 @@ public final class SnapshotReader {
         : new Timeline(table).last().sequence();
   }
 
-  public static void toParquet(TableSpec table, Path file) throws Exception {
-    toParquet(table, file, null, false);
-  }
-
   /**
    * Writes the rows to a new local Parquet file, where hudi-rs cannot be trusted with them.
    *
