@@ -25,8 +25,9 @@ def verify(job: Job, limit: int, *, repair: bool, as_json: bool) -> None:
     if not wrong:
         raise Error(
             f"Job {job.name} has tables that cannot be compared. The others are right.",
-            "see `hudijoin status` for a paused table or held rows. For a table that reads a "
-            "topic, keep its records for longer, or write the topic to a table and read that.",
+            "read what is said of each above, and see `hudijoin status` for a paused table or held "
+            "rows. For a table that reads a topic, keep its records for longer, or write the topic "
+            "to a table and read that.",
         )
     if result.after_repair is None:
         raise Error(

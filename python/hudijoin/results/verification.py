@@ -14,7 +14,7 @@ class Difference:
     """
 
     kind: str
-    key: dict[str, int | float | str]
+    key: dict[str, int | float | str | None]
     columns: list[str]
 
 
