@@ -7,6 +7,7 @@ import pytest
 
 import hudijoin as hj
 from hudijoin.cli.check import check
+from hudijoin.cli.plan import plan
 from support import servers
 from support.database import Database
 from support.polling import catch_up
@@ -44,7 +45,7 @@ def mirror(new_job):
 
 def test_every_problem_in_one_pass(db, new_job, tmp_path):
     db.run(
-        FAMILY.format("ON DELETE CASCADE") + "; CREATE TABLE heap (id INT NOT NULL UNIQUE);"
+        FAMILY.format("ON DELETE CASCADE") + "; CREATE TABLE heap (id INT UNIQUE);"
         "CREATE TABLE old (id INT PRIMARY KEY) ENGINE = MyISAM; CREATE VIEW seen AS SELECT 1 AS id;"
         f"CREATE TABLE `a.b` (id INT PRIMARY KEY); REVOKE REPLICATION SLAVE ON *.* FROM {db.name}"
     )
@@ -139,6 +140,39 @@ def test_what_the_verb_prints(db, mirror, capsys):
     assert re.fullmatch(r"Warning: .*for 2 hours.*\nFix: .*\n\nJob job can run.\n", page)
     assert (result["ok"], len(result["problems"]), len(result["warnings"])) == (False, 1, 1)
     assert result["problems"][0].keys() == {"found", "fix"}
+
+
+def test_like_problems_are_told_once_and_last(db, mirror, capsys):
+    names = [f"old{n}" for n in range(5)]
+    db.run(";".join(f"CREATE TABLE {name} (id INT PRIMARY KEY) ENGINE = MyISAM" for name in names))
+    with db.setting(binlog_expire_logs_seconds=7200), pytest.raises(hj.Error, match="5 problems"):
+        check(mirror(db, *names), None, as_json=False)
+    warning, problem = capsys.readouterr().out.strip().split("\n\n")
+    assert warning.startswith("Warning: ")
+    assert problem.startswith(f"Problem: {db.name}.old0 has the engine MyISAM")
+    assert problem.endswith("The same for 4 more besides old0: old1, old2, old3, old4.")
+
+
+def test_the_plan_of_many_tables_starts_with_what_changes(db, mirror, capsys):
+    names = [f"t{n:02}" for n in range(12)]
+    db.run(";".join(f"CREATE TABLE {name} (id INT PRIMARY KEY, n INT)" for name in names))
+    job = mirror(db, *names)
+    both = hj.union(a=job.read("t00"), b=job.read("t01")).group_by("n").agg(rows="count(*)")
+    job.write(job.read("t02").latest(by="n", order_by="id").join(both, on="n"), "wide")
+
+    plan(job, False, False, as_json=False, ddl=False, every=False)
+    summary, wide, _ = capsys.readouterr().out.split("\n\n")
+    assert summary.splitlines() == [
+        "t00 is created and loaded.",
+        f"The same for 12 more besides t00: {', '.join(names[1:])}, wide.",
+    ]
+    assert wide.splitlines()[5:8] == [
+        "  latest   t02 for each n: the first by id DESC",
+        "  union    a = t00, b = t01, told apart by _shard",
+        "  group    (t00, t01) by n: rows = count(*)",
+    ]
+    plan(job, False, False, as_json=False, ddl=False, every=True)
+    assert capsys.readouterr().out.count("\n  columns  id INT, n INT") == 13
 
 
 @pytest.mark.parametrize(

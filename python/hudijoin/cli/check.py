@@ -5,6 +5,7 @@ import sys
 from dataclasses import asdict
 
 from hudijoin.api.job import Job
+from hudijoin.cli.alike import grouped
 from hudijoin.errors import Error
 
 
@@ -15,8 +16,8 @@ def check(job: Job, target: str | None, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(result), ensure_ascii=False))
     else:
-        for label, findings in (("Problem", result.problems), ("Warning", result.warnings)):
-            for finding in findings:
+        for label, findings in (("Warning", result.warnings), ("Problem", result.problems)):
+            for finding in grouped(map(str, findings)):
                 print(f"{label}: {finding}\n")
         if result.ok:
             print(f"Job {job.name} can run.")

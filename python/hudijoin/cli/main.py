@@ -8,6 +8,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
+from hudijoin.cli.alike import grouped
 from hudijoin.cli.job_file import load
 from hudijoin.errors import Error
 
@@ -23,10 +24,13 @@ _RELOADS = {
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
-        _dispatch(**vars(arguments))
-        sys.stdout.flush()
+        try:
+            _dispatch(**vars(arguments))
+        finally:
+            # Where both streams go to one file, an error must come last.
+            sys.stdout.flush()
     except Error as error:
-        print(f"hudijoin: {error}", file=sys.stderr)
+        print("hudijoin:", "\n\n".join(grouped(str(error).split("\n\n"))), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -79,6 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     form.add_argument(
         "--ddl", action="store_true", help="print Spark SQL that registers the tables"
     )
+    plan.add_argument("--all", dest="every", action="store_true", help="describe every table")
     for each in (submit, plan):
         for flag, meaning in _RELOADS.items():
             each.add_argument(
@@ -108,12 +113,17 @@ def _parser() -> argparse.ArgumentParser:
     show = verb("show", "Print the rows of a table, in the order of its key.")
     show.add_argument("name", metavar="TABLE", help="the table's name in the job")
     show.add_argument("--follow", action="store_true", help="go on to print each change")
+    show.add_argument("--columns", type=_names, metavar="A,B", help="only these, in this order")
     show.add_argument("--where", metavar="SQL", help='a condition, as in "num > 10"')
     show.add_argument("--limit", type=_limit, metavar="N", help="at most N of the current rows")
     show.add_argument("--format", dest="form", choices=["table", "csv", "json"], default="table")
     for takes in (check, form, bundle, status, verify):
         takes.add_argument("--json", dest="as_json", action="store_true", help="an object a line")
     return parser
+
+
+def _names(text: str) -> list[str]:
+    return list(dict.fromkeys(name.strip() for name in text.split(",")))
 
 
 def _limit(text: str) -> int:

@@ -9,26 +9,32 @@ from datetime import timedelta
 
 from hudijoin.api.job import Job
 from hudijoin.api.launch import Tables
+from hudijoin.cli.alike import grouped
 from hudijoin.errors import Error
-from hudijoin.results.plan import JoinPlan, TablePlan
+from hudijoin.results.plan import JoinPlan, Plan, TablePlan
 
-_ACTIONS = {
+# In the order in which they are told.
+_CHANGES = {
+    "needs_rebuild": "MUST BE LOADED AGAIN",
+    "rebuild": "is discarded and loaded again",
+    "pause": "stays paused, with the rows that it has",
+    "refill": "keeps its rows, while all of them are written again",
+    "leave": "is no longer written. Its files stay, and its state goes",
+    "backfill": "is new, and is backfilled",
     "create": "is created and loaded",
     "resume": "resumes",
-    "backfill": "is new, and is backfilled",
-    "refill": "keeps its rows, while all of them are written again",
-    "pause": "stays paused, with the rows that it has",
-    "rebuild": "is discarded and loaded again",
-    "needs_rebuild": "MUST BE LOADED AGAIN",
-    "leave": "is no longer written. Its files stay, and its state goes",
 }
+# In a job with more, only the tables that change and are no mere copies are described.
+_FEW_TABLES = 10
 _STALE = {
     "repair": "is counted as stale, and repaired from the mirror",
     "report": "is counted as stale, and STAYS OUT OF DATE",
 }
 
 
-def plan(job: Job, refill: Tables, rebuild: Tables, *, as_json: bool, ddl: bool) -> None:
+def plan(
+    job: Job, refill: Tables, rebuild: Tables, *, as_json: bool, ddl: bool, every: bool
+) -> None:
     if ddl:
         print("\n".join(f"{statement};" for statement in job.ddl()))
         return
@@ -38,24 +44,39 @@ def plan(job: Job, refill: Tables, rebuild: Tables, *, as_json: bool, ddl: bool)
     if as_json:
         print(json.dumps(dataclasses.asdict(planned)))
     else:
-        print("\n\n".join(_page(table) for table in planned.tables.values()))
+        print("\n".join(_page(planned, every=every)))
     if planned.fix is not None:
         raise Error(f"Job {job.name} cannot go on from its saved state.", planned.fix)
 
 
-def _page(table: TablePlan) -> str:
-    facts = "\n".join(_facts(table))
-    return f"{table.name} {_ACTIONS[table.action]}.\n{textwrap.indent(facts, '  ')}"
+def _page(planned: Plan, *, every: bool) -> Iterator[str]:
+    tables = list(planned.tables.values())
+    changing = [table for table in tables if table.action != "resume" or table.reason]
+    yield from grouped(
+        f"{table.name} {_CHANGES[table.action]}. {table.reason or ''}".rstrip()
+        for table in sorted(changing, key=lambda table: list(_CHANGES).index(table.action))
+    )
+    if resuming := len(tables) - len(changing):
+        others = f"Tables that resume as they are: {resuming}."
+        yield others if changing else "Nothing changes. Every table resumes."
+    yield from grouped(f"Note: {notice}" for notice in planned.notices)
+    described = tables
+    if not every and len(tables) > _FEW_TABLES:
+        described = [table for table in changing if table.joins or table.steps]
+    for table in described:
+        yield f"\n{table.name}\n" + textwrap.indent("\n".join(_facts(table)), "  ")
+    if len(described) < len(tables):
+        yield f"\n--all describes every one of the {len(tables)} tables."
 
 
 def _facts(table: TablePlan) -> Iterator[str]:
-    if table.reason:
-        yield table.reason
     yield f"path     {table.path}"
     if table.action != "leave":
         yield f"from     {', '.join(table.inputs)}"
         yield f"key      {', '.join(table.key)}"
         yield f"columns  {', '.join(f'{name} {kind}' for name, kind in table.columns.items())}"
+    for kind, _, rest in (step.partition(" ") for step in table.steps):
+        yield f"{kind:<8} {rest}"
     for join in table.joins:
         on = " and ".join(f"{left} = {right}" for left, right in join.on.items())
         yield f"join     {_side(join.left)} {join.how} join {_side(join.right)} on {on}"

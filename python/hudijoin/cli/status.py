@@ -14,6 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 from hudijoin.api.job import Job
+from hudijoin.cli.alike import grouped
+from hudijoin.cli.progress import backfill
 from hudijoin.deploy import web_address
 from hudijoin.errors import Error
 from hudijoin.results.status import ENDED, Status
@@ -40,7 +42,7 @@ def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> 
     if last.state == "failed":
         raise Error(f"Job {job.name} has failed. {last.error}")
     if paused := [table for table in last.tables.values() if table.paused]:
-        raise Error("\n".join(f"Table {table.name} is paused. {table.paused}" for table in paused))
+        raise Error("\n".join(grouped(f"Table {it.name} is paused. {it.paused}" for it in paused)))
     if holding := [table for table in last.tables.values() if table.held]:
         counts = ", ".join(f"{len(table.held):,} in {table.name}" for table in holding)
         raise Error(
@@ -74,7 +76,7 @@ def _page(name: str, status: Status) -> RenderableType:
         lines.append(f"After: {status.error}")
     if status.web_url:
         lines.append(f"Flink's web UI: {status.web_url}")
-    lines += status.notices
+    lines += grouped(status.notices)
     sources = [
         {
             "source": each.name,
@@ -87,7 +89,7 @@ def _page(name: str, status: Status) -> RenderableType:
     tables = [
         {
             "table": each.name,
-            "phase": each.phase,
+            "phase": backfill(each.backfill) if each.backfill else each.phase,
             "lag": _span(each.lag_seconds),
             "last commit (UTC)": f"{each.last_commit:%F %T}" if each.last_commit else "-",
             "commits": f"{each.commits:,}",

@@ -8,6 +8,7 @@ from functools import partial
 from hudijoin.api.job import Job
 from hudijoin.api.launch import Tables
 from hudijoin.api.run import Run
+from hudijoin.cli.alike import grouped
 from hudijoin.cli.progress import Progress
 from hudijoin.deploy import web_address
 from hudijoin.errors import Error
@@ -39,7 +40,6 @@ def submit(
         _say("It goes on there. `hudijoin status` and `hudijoin stop` reach it.")
         return
     asked_to_stop = _catch_signals()
-    progress = Progress()
 
     def watch(status: Status) -> None:
         progress.show(status)
@@ -49,6 +49,7 @@ def submit(
     caught_up = False
     with start() as run:
         _greet(job, run)
+        progress = Progress(resumed=run.resumed)
         try:
             run.wait_until_caught_up(watch=watch, patient=not until_caught_up)
             caught_up = True
@@ -74,7 +75,7 @@ def _greet(job: Job, run: Run) -> None:
         _say("Note: Other users can read this output. `hudijoin status` has the UI's secret.")
     if run.metrics_url:
         _say(f"Metrics: {run.metrics_url}")
-    for notice in run.notices:
+    for notice in grouped(run.notices):
         _say(f"Note: {notice}")
 
 

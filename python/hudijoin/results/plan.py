@@ -38,6 +38,7 @@ class TablePlan:
         columns: The type of each.
         inputs: The MySQL tables, as `database.table`, the topics and the Hudi tables that it reads.
         joins: Each after those that feed it.
+        steps: Its groups, latest rows and unions, in words and in the same order.
     """
 
     name: str
@@ -48,6 +49,7 @@ class TablePlan:
     columns: dict[str, str]
     inputs: list[str]
     joins: list[JoinPlan]
+    steps: list[str]
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,10 @@ class Plan:
         tables: By name, each after those that it reads.
         needs_rebuild: The tables for which `submit` would refuse the job.
         fix: The command that refills or rebuilds those, in a sentence. None if there are none.
+        notices: What you should know, such as a table that is not mirrored, or a respelt column.
     """
 
     tables: dict[str, TablePlan]
     needs_rebuild: list[str]
     fix: str | None
+    notices: list[str]

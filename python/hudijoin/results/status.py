@@ -58,6 +58,14 @@ class HeldRow:
 
 
 @dataclass(frozen=True)
+class Backfill:
+    """The rows that a loading table has read from Hudi tables, and a guess at all, or else 0."""
+
+    rows: int
+    estimated_rows: int
+
+
+@dataclass(frozen=True)
 class TableStatus:
     """A written table, as of the last checkpoint.
 
@@ -78,6 +86,7 @@ class TableStatus:
             or "paused".
         paused: Why it is paused, and the fix. Otherwise None.
         held: The rows of it, or of its inputs, that it has only in their last good version.
+        backfill: While it is loading from mirrors or other Hudi tables. Otherwise None.
     """
 
     name: str
@@ -94,6 +103,7 @@ class TableStatus:
     phase: str = "loading"
     paused: str | None = None
     held: list[HeldRow] = field(default_factory=list)
+    backfill: Backfill | None = None
 
 
 @dataclass(frozen=True)

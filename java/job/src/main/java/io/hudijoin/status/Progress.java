@@ -1,5 +1,6 @@
 package io.hudijoin.status;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.hudijoin.deployment.Deployment;
 import io.hudijoin.error.Failure;
 import io.hudijoin.operator.rules.Count;
@@ -55,35 +56,10 @@ public record Progress(
       long contested,
       long stateBytes,
       List<HeldRow> held,
-      Backfill backfill) {
+      @JsonInclude(JsonInclude.Include.NON_NULL) Backfill backfill) {
     /** A status before format 3 has no held rows. */
     public Table {
       held = held == null ? List.of() : held;
-    }
-
-    public Table(
-        String name,
-        long commits,
-        long waiting,
-        long retired,
-        long stale,
-        long repaired,
-        long rewriting,
-        long contested,
-        long stateBytes,
-        List<HeldRow> held) {
-      this(
-          name,
-          commits,
-          waiting,
-          retired,
-          stale,
-          repaired,
-          rewriting,
-          contested,
-          stateBytes,
-          held,
-          null);
     }
 
     static Table of(
