@@ -63,7 +63,7 @@ public record Relation(Node base, String prefix, List<Step> steps, Map<String, S
 
   /** Whether a name is that of a pair's key, which means nothing once there is another. */
   public boolean isPairKey(String name) {
-    return name.equals(Node.Pair.KEY) && schema().key().equals(List.of(visible.get(name)));
+    return name.equals(Node.Pair.KEY) && schema().key().contains(visible.get(name));
   }
 
   public Node node(String id) {

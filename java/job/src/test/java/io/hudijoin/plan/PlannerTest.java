@@ -1,5 +1,12 @@
 package io.hudijoin.plan;
 
+import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.description.Union;
+import io.hudijoin.description.Latest;
+import io.hudijoin.description.Group;
+import io.hudijoin.description.Drop;
+import java.util.TreeMap;
+import java.util.Map;
 import static io.hudijoin.deployment.Shop.mysql;
 import static io.hudijoin.deployment.Shop.select;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -79,8 +86,36 @@ class PlannerTest {
         arguments(mysql("dashed"), "column named 'unit-price'"));
   }
 
+  static Stream<Arguments> groups() {
+    Input numbers = select(ORDERS, "id", "v=cid");
+    return Stream.of(
+        arguments(group("phone", "count(*)", null), "group_by.* column phone, which its input"),
+        arguments(group("cid", "sum(price)", null), "column price, which its input"),
+        arguments(group("cid", "sum(code)", null), "argument is STRING.*\n.*to a number"),
+        arguments(group("cid", "listagg(id)", null), "argument is INT.*\n.*to STRING"),
+        arguments(group("cid", "id + count(*)", null), "id \\+ count\\(\\*\\)\", in which id is neither"),
+        arguments(group("cid", "sum(id) + +", null), "does not accept the expression \"sum\\(id\\)"),
+        arguments(group("cid", "count(*) FILTER (WHERE id)", null), "is INT, not BOOLEAN"),
+        arguments(group("code", "count(*)", "gbk_chinese_ci"), "cannot match.*\n.*\"binary\""),
+        arguments(group("cid", "max(code)", "latin1_general_ci"), "whose order"),
+        arguments(new Latest(ORDERS, List.of("cid"), List.of("at"), List.of(true), null), "latest.* column at"),
+        arguments(new Drop(ORDERS, List.of("id")), "id, which is part of the key"),
+        arguments(new Drop(ORDERS, List.of("phone")), "column phone, which its input"),
+        arguments(union(ORDERS, CUSTOMER), "only one has NOTE, cid, code, name, note"),
+        arguments(union(numbers, select(ORDERS, "id", "v=code")), "v INT in one branch and v STRING"),
+        arguments(union(numbers, select(ORDERS, "v=id", "id=cid")), "keys are \\[id] and \\[v]"));
+  }
+
+  private static Input group(String by, String aggregate, String collate) {
+    return new Group(ORDERS, List.of(by), List.of(new Select.Item("x", aggregate)), collate);
+  }
+
+  private static Input union(Input one, Input other) {
+    return new Union("_shard", new TreeMap<>(Map.of("a", one, "b", other)));
+  }
+
   @ParameterizedTest
-  @MethodSource({"joins", "columns"})
+  @MethodSource({"joins", "columns", "groups"})
   void streams(Input stream, String words) {
     Refusal refusal = refusal(shop.write("out", stream).describe("job"));
     assertThat(refusal.getMessage()).containsPattern(words);

@@ -1,5 +1,6 @@
 package io.hudijoin.join.flink;
 
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.error.Refusal;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Random joins over a handful of keys, through random deliveries, flushes, restores and rescaling,
+ * Random joins and groups over a handful of keys, through random deliveries, flushes, restores and rescaling,
  * against a join from scratch. {@code -Dseeds=} runs more of them.
  */
 class JoinPropertyTest {
@@ -36,7 +37,20 @@ class JoinPropertyTest {
   @ParameterizedTest
   @CsvSource({"true, 0", "false, 0", "true, 1000", "true, 3600000"})
   void aFewSeeds(boolean lookUps, long ttl) {
-    runAll(3, lookUps, ttl);
+    runAll(3, lookUps, ttl, false);
+  }
+
+  @Test
+  void aFewSeedsWithGroups() {
+    runAll(5, true, 0, true);
+  }
+
+  /** Groups, latest rows and unions, below joins and above them. */
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"true", "false"})
+  void manySeedsWithGroups(boolean lookUps) {
+    runAll(SEEDS, lookUps, 0, true);
   }
 
   @Tag("slow")
@@ -48,7 +62,7 @@ class JoinPropertyTest {
     "true, 3600000, RETIRED STALE REPAIRED"
   })
   void manySeedsInWhichSomeCountsAreCommon(boolean lookUps, long ttl, String common) {
-    runAll(SEEDS, lookUps, ttl);
+    runAll(SEEDS, lookUps, ttl, false);
     for (String what : common.split(" ")) {
       assertThat(seen.get(Count.valueOf(what)))
           .as("runs with %s", what)
@@ -56,12 +70,12 @@ class JoinPropertyTest {
     }
   }
 
-  private void runAll(int runs, boolean lookUps, long ttl) {
+  private void runAll(int runs, boolean lookUps, long ttl, boolean groups) {
     Random seeds = new Random(ttl + (lookUps ? 1 : 0));
     for (int run = 0; run < runs; run++) {
       Random random = new Random(seeds.nextLong());
       World world = new World(random.nextInt(3) == 0, 2 + random.nextInt(4));
-      Simulation job = plan(world, random, new RandomQueries(random, lookUps, ttl), run);
+      Simulation job = plan(world, random, new RandomQueries(random, lookUps, ttl, groups), groups ? 1 : 2, run);
       try {
         run(world, job, random, ttl, run);
       } catch (AssertionError | RuntimeException e) {
@@ -71,7 +85,7 @@ class JoinPropertyTest {
   }
 
   /** Only a TTL can get one of these queries refused. */
-  private Simulation plan(World world, Random random, RandomQueries queries, int run) {
+  private Simulation plan(World world, Random random, RandomQueries queries, int leastTables, int run) {
     FanOuts.Pace pace =
         new FanOuts.Pace(
             1 + random.nextInt(2),
@@ -79,7 +93,7 @@ class JoinPropertyTest {
             1 + random.nextInt(2),
             List.of(1, 1000).get(random.nextInt(2)));
     while (true) {
-      Query query = queries.next(2 + random.nextInt(1 + random.nextInt(4)));
+      Query query = queries.next(leastTables + random.nextInt(1 + random.nextInt(4)));
       try {
         return new Simulation(world, query, random, folder.resolve("run-" + run), pace);
       } catch (Refusal refusal) {

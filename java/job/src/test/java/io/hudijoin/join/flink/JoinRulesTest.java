@@ -53,6 +53,16 @@ class JoinRulesTest {
   }
 
   @Test
+  void aGroupIsWrittenOnlyWhenItsRowChanges() {
+    world.replace("t0", 10, 1, null, null, 5);
+    Simulation job = start(Groups.group(orders, List.of("o_a"), Map.of("top_v", Groups.extreme("o_v", true))));
+
+    assertThat(writesFor(job, "t0", 11, 1, null, null, 4)).isZero();
+    assertThat(writesFor(job, "t0", 10, 1, 7, 7, 5)).isZero();
+    assertThat(writesFor(job, "t0", 10, 1, 7, 7, 3)).isOne();
+  }
+
+  @Test
   void theClockStartsAfterTheFirstLoad() {
     world.replace("t0", 10, 1, null, null, 0);
     Simulation job = start(withCustomer(TTL));

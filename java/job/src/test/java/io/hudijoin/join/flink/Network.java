@@ -1,5 +1,7 @@
 package io.hudijoin.join.flink;
 
+import org.apache.flink.table.data.ArrayData;
+import io.hudijoin.aggregate.Aggregator;
 import io.hudijoin.join.foreignkey.Assembler;
 import io.hudijoin.operator.KeyedAccess;
 import io.hudijoin.operator.rules.Count;
@@ -153,7 +155,9 @@ final class Network {
       case 1 -> {
         if (task.rules instanceof Assembler assembler) {
           assembler.flush();
-        }
+ } else if (task.rules instanceof Aggregator aggregator) {
+ aggregator.flush();
+ }
         task.rules.work();
       }
       default -> {
@@ -209,7 +213,12 @@ final class Network {
   private void write(RowData row) {
     Rows rows = new Rows(schema.columns());
     List<Object> values = Arrays.asList(rows.get(row, schema.positions(schema.names())));
-    List<Object> key = List.of(rows.get(row, schema.positions(schema.key())));
+    for (int i = 0; i < values.size(); i++) {
+      if (values.get(i) instanceof ArrayData array) {
+        values.set(i, Arrays.asList(Rows.elements(array, schema.columns().get(i).element())));
+      }
+    }
+    List<Object> key = Arrays.asList(rows.get(row, schema.positions(schema.key())));
     table.compute(key, (same, old) -> Rows.isDelete(row) ? null : values);
     writes++;
   }

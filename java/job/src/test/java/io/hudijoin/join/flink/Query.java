@@ -28,10 +28,10 @@ record Query(Input input, List<String> names, Meaning meaning) {
       extends Function<Function<String, List<List<Object>>>, List<Map<String, Object>>> {}
 
   /** Both give a value for NULL, so it matters on which side of an outer join they run. */
-  private static final Map<String, Function<Object, Object>> FUNCTIONS =
+  static final Map<String, Function<Object, Object>> FUNCTIONS =
       Map.of(
-          "small", value -> value == null || (int) value < 6,
-          "third", value -> value == null ? -1 : (int) value / 3);
+          "small", value -> value == null || ((Number) value).intValue() < 6,
+          "third", value -> value == null ? -1 : ((Number) value).intValue() / 3);
 
   /** Compiles the name of a function, a space and a column. */
   static Expression compile(String text, List<Column> columns) {
@@ -123,7 +123,7 @@ record Query(Input input, List<String> names, Meaning meaning) {
     return rows;
   }
 
-  private static Map<String, Object> merge(Map<String, Object> one, Map<String, Object> other) {
+  static Map<String, Object> merge(Map<String, Object> one, Map<String, Object> other) {
     Map<String, Object> row = new HashMap<>(one);
     row.putAll(other);
     return row;
