@@ -142,7 +142,9 @@ def test_text_sorts_as_in_mysql(db, part):
         ours = rows(part, collation)[0]["words"]
         theirs = [row["w"] for row in db.query(f"SELECT w FROM {collation} ORDER BY w, id")]
         if ours != theirs:
-            wrong[collation] = [pair for pair in zip(ours, theirs, strict=True) if len(set(pair)) > 1][:12]
+            wrong[collation] = [
+                pair for pair in zip(ours, theirs, strict=True) if len(set(pair)) > 1
+            ][:12]
     assert not wrong, json.dumps(wrong, ensure_ascii=False)
 
 
@@ -170,23 +172,24 @@ def test_unions_drops_replacements_and_prefixes(db, part):
 
 
 def test_a_result_that_does_not_fit_is_held_back_until_it_does(db, new_job):
+    big = "REPEAT('x', 9000000)"
     db.run("CREATE TABLE t (id INT PRIMARY KEY, g INT, x BIGINT, s LONGTEXT)")
-    db.run("INSERT t VALUES (1, 1, 9223372036854775807, 'a'), (2, 2, 0, 'b'), (3, 3, 0, 'c')")
+    db.run(f"INSERT t VALUES (1, 1, 9223372036854775807, 'a'), (2, 2, 0, {big}), (3, 3, 0, 'c')")
     job = new_job(commit_every="300ms")
-    job.write(db["t"].group_by("g").agg(total="sum(x)", texts="listagg(s)"), "groups", buckets=1)
-    same = "SELECT g, sum(x) AS total, GROUP_CONCAT(s ORDER BY id) AS texts FROM t {} GROUP BY g"
+    groups = db["t"].group_by("g").agg(total="sum(x)", size="CHAR_LENGTH(listagg(s, ''))")
+    job.write(groups, "groups", buckets=1)
+    same = "SELECT g, sum(x) AS total, sum(LENGTH(s)) AS size FROM t {} GROUP BY g"
 
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
-        big = "REPEAT('x', 9000000)"
-        db.run(f"INSERT t VALUES (4, 1, 1, 'd'), (5, 2, 0, {big}), (6, 2, 0, {big}), (7, 3, 1, 'e')")
+        db.run(f"INSERT t VALUES (4, 1, 1, 'd'), (5, 2, 0, {big}), (6, 3, 1, 'e')")
         with pytest.raises(hj.Error, match="holds back the last change of 2 rows"):
             run.wait_until_caught_up(timeout=60)
         held = {row.key: row.cause for row in run.status().tables["groups"].held}
         assert "out of the range of BIGINT" in held["1"]
         assert "more than 100,000 values or 16 MB" in held["2"]
-        db.assert_equals(same.format("WHERE id NOT IN (4, 5, 6)"), job.table_path("groups"))
+        db.assert_equals(same.format("WHERE id NOT IN (4, 5)"), job.table_path("groups"))
 
-        db.run("DELETE FROM t WHERE id IN (1, 5, 6)")
+        db.run("DELETE FROM t WHERE id IN (1, 2)")
         run.wait_until_caught_up(timeout=60)
         db.assert_equals(same.format(""), job.table_path("groups"))

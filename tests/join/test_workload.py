@@ -8,7 +8,8 @@ import pytest
 import hudijoin as hj
 from support import lake
 from support.polling import catch_up
-from support.workloads import hot_key, shapes, shop
+from support.workloads import shapes, shop
+from support.workloads.costs import hot_key
 
 pytestmark = pytest.mark.slow
 

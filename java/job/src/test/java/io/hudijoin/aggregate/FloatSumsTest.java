@@ -1,10 +1,12 @@
 package io.hudijoin.aggregate;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import java.math.BigDecimal;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.math.BigDecimal;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class FloatSumsTest {
   @ParameterizedTest
   @CsvSource({
@@ -18,12 +20,16 @@ class FloatSumsTest {
     "-5 Infinity -Infinity, , 1, NaN",
     "-5 NaN Infinity, NaN Infinity, 1, -5"
   })
-  void aSumIsThatOfTheTermsThatAreLeft(String added, String takenBack, long divisor, double expected) {
+  void aSumIsThatOfTheTermsThatAreLeft(
+      String added, String takenBack, long divisor, double expected) {
     BigDecimal left = sum(added).subtract(sum(takenBack == null ? "0" : takenBack));
     assertThat((Object) FloatSums.quotient(left, divisor)).isEqualTo(expected);
   }
 
   private static BigDecimal sum(String terms) {
-    return Stream.of(terms.split(" ")).map(Double::valueOf).map(FloatSums::exact).reduce(BigDecimal.ZERO, BigDecimal::add);
+    return Stream.of(terms.split(" "))
+        .map(Double::valueOf)
+        .map(FloatSums::exact)
+        .reduce(BigDecimal.ZERO, BigDecimal::add);
   }
 }

@@ -1,19 +1,21 @@
 package io.hudijoin.aggregate;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import io.hudijoin.operator.rules.KeyedMap;
-import io.hudijoin.operator.rules.Key;
-import java.nio.ByteBuffer;
-import java.util.stream.IntStream;
-import java.util.Random;
-import java.util.Map;
-import java.util.List;
-import java.util.HashMap;
-import java.util.Collections;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudijoin.operator.rules.Key;
+import io.hudijoin.operator.rules.KeyedMap;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class SortedCellsTest {
   private static final Key GROUP = new Key(new byte[] {1});
 
@@ -63,7 +65,11 @@ class SortedCellsTest {
       expected.sort(null);
       int slot = round % 3;
       List<Integer> found = new ArrayList<>();
-      open().scan(slot, new byte[0], entry -> found.addAll(Collections.nCopies((int) entry.number(), number(entry))));
+      open()
+          .scan(
+              slot,
+              new byte[0],
+              entry -> found.addAll(Collections.nCopies((int) entry.number(), number(entry))));
       assertThat(found).isEqualTo(expected.stream().filter(it -> it % 3 == slot).toList());
     }
     assertThat(pages).isEmpty();

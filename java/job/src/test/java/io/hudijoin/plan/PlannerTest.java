@@ -1,12 +1,5 @@
 package io.hudijoin.plan;
 
-import io.hudijoin.description.JobDescription.Select;
-import io.hudijoin.description.Union;
-import io.hudijoin.description.Latest;
-import io.hudijoin.description.Group;
-import io.hudijoin.description.Drop;
-import java.util.TreeMap;
-import java.util.Map;
 import static io.hudijoin.deployment.Shop.mysql;
 import static io.hudijoin.deployment.Shop.select;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,14 +8,21 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.Shop;
+import io.hudijoin.description.Drop;
+import io.hudijoin.description.Group;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Join;
+import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.description.Latest;
+import io.hudijoin.description.Union;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -93,16 +93,21 @@ class PlannerTest {
         arguments(group("cid", "sum(price)", null), "column price, which its input"),
         arguments(group("cid", "sum(code)", null), "argument is STRING.*\n.*to a number"),
         arguments(group("cid", "listagg(id)", null), "argument is INT.*\n.*to STRING"),
-        arguments(group("cid", "id + count(*)", null), "id \\+ count\\(\\*\\)\", in which id is neither"),
-        arguments(group("cid", "sum(id) + +", null), "does not accept the expression \"sum\\(id\\)"),
+        arguments(
+            group("cid", "id + count(*)", null), "id \\+ count\\(\\*\\)\", in which id is neither"),
+        arguments(
+            group("cid", "sum(id) + +", null), "does not accept the expression \"sum\\(id\\)"),
         arguments(group("cid", "count(*) FILTER (WHERE id)", null), "is INT, not BOOLEAN"),
         arguments(group("code", "count(*)", "gbk_chinese_ci"), "cannot match.*\n.*\"binary\""),
         arguments(group("cid", "max(code)", "latin1_general_ci"), "whose order"),
-        arguments(new Latest(ORDERS, List.of("cid"), List.of("at"), List.of(true), null), "latest.* column at"),
+        arguments(
+            new Latest(ORDERS, List.of("cid"), List.of("at"), List.of(true), null),
+            "latest.* column at"),
         arguments(new Drop(ORDERS, List.of("id")), "id, which is part of the key"),
         arguments(new Drop(ORDERS, List.of("phone")), "column phone, which its input"),
         arguments(union(ORDERS, CUSTOMER), "only one has NOTE, cid, code, name, note"),
-        arguments(union(numbers, select(ORDERS, "id", "v=code")), "v INT in one branch and v STRING"),
+        arguments(
+            union(numbers, select(ORDERS, "id", "v=code")), "v INT in one branch and v STRING"),
         arguments(union(numbers, select(ORDERS, "v=id", "id=cid")), "keys are \\[id] and \\[v]"));
   }
 

@@ -1,6 +1,5 @@
 package io.hudijoin.join.flink;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.error.Refusal;
@@ -16,13 +15,14 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Random joins and groups over a handful of keys, through random deliveries, flushes, restores and rescaling,
- * against a join from scratch. {@code -Dseeds=} runs more of them.
+ * Random joins and groups over a handful of keys, through random deliveries, flushes, restores and
+ * rescaling, against a join from scratch. {@code -Dseeds=} runs more of them.
  */
 class JoinPropertyTest {
   private static final int SEEDS = Integer.getInteger("seeds", 80);
@@ -75,7 +75,8 @@ class JoinPropertyTest {
     for (int run = 0; run < runs; run++) {
       Random random = new Random(seeds.nextLong());
       World world = new World(random.nextInt(3) == 0, 2 + random.nextInt(4));
-      Simulation job = plan(world, random, new RandomQueries(random, lookUps, ttl, groups), groups ? 1 : 2, run);
+      Simulation job =
+          plan(world, random, new RandomQueries(random, lookUps, ttl, groups), groups ? 1 : 2, run);
       try {
         run(world, job, random, ttl, run);
       } catch (AssertionError | RuntimeException e) {
@@ -85,7 +86,8 @@ class JoinPropertyTest {
   }
 
   /** Only a TTL can get one of these queries refused. */
-  private Simulation plan(World world, Random random, RandomQueries queries, int leastTables, int run) {
+  private Simulation plan(
+      World world, Random random, RandomQueries queries, int leastTables, int run) {
     FanOuts.Pace pace =
         new FanOuts.Pace(
             1 + random.nextInt(2),

@@ -55,7 +55,8 @@ class JoinRulesTest {
   @Test
   void aGroupIsWrittenOnlyWhenItsRowChanges() {
     world.replace("t0", 10, 1, null, null, 5);
-    Simulation job = start(Groups.group(orders, List.of("o_a"), Map.of("top_v", Groups.extreme("o_v", true))));
+    Simulation job =
+        start(Groups.group(orders, List.of("o_a"), Map.of("top_v", Groups.extreme("o_v", true))));
 
     assertThat(writesFor(job, "t0", 11, 1, null, null, 4)).isZero();
     assertThat(writesFor(job, "t0", 10, 1, 7, 7, 5)).isZero();

@@ -1,6 +1,5 @@
 package io.hudijoin.join.flink;
 
-import org.apache.flink.table.data.ArrayData;
 import io.hudijoin.aggregate.Aggregator;
 import io.hudijoin.join.foreignkey.Assembler;
 import io.hudijoin.operator.KeyedAccess;
@@ -21,6 +20,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -155,9 +155,9 @@ final class Network {
       case 1 -> {
         if (task.rules instanceof Assembler assembler) {
           assembler.flush();
- } else if (task.rules instanceof Aggregator aggregator) {
- aggregator.flush();
- }
+        } else if (task.rules instanceof Aggregator aggregator) {
+          aggregator.flush();
+        }
         task.rules.work();
       }
       default -> {

@@ -1,25 +1,28 @@
 package io.hudijoin.join.flink;
 
-import java.util.stream.Stream;
-import java.util.Collections;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** Stars, snowflakes, self-joins and pairs, nested on either side, with steps anywhere. Those may be groups, latest rows and unions. */
+/**
+ * Stars, snowflakes, self-joins and pairs, nested on either side, with steps anywhere. Those may be
+ * groups, latest rows and unions.
+ */
 final class RandomQueries {
   private final Random random;
   private final long ttl;
   private final boolean lookUps;
   private final boolean groups;
- private int aliases;
+  private int aliases;
 
   /** With {@code lookUps}, nearly every join is an inner or left one on a unique key. */
   RandomQueries(Random random, boolean lookUps, long ttl, boolean groups) {
- this.groups = groups;
- this.random = random;
+    this.groups = groups;
+    this.random = random;
     this.lookUps = lookUps;
     this.ttl = ttl;
   }
@@ -34,7 +37,9 @@ final class RandomQueries {
     Query right = next(onTheRight);
     boolean lookUp = lookUps && random.nextInt(12) > 0;
     Map<String, String> on = new TreeMap<>();
-    on.put(joinColumn(left), lookUp ? driver + pick(List.of("id", "id", "id", "u")) : joinColumn(right));
+    on.put(
+        joinColumn(left),
+        lookUp ? driver + pick(List.of("id", "id", "id", "u")) : joinColumn(right));
     // The first column of a group is in its key.
     on.replaceAll((from, to) -> right.names().contains(to) ? to : joinable(right).get(0));
     if (random.nextInt(6) == 0 && right.names().contains(driver + "a")) {
@@ -52,10 +57,13 @@ final class RandomQueries {
     Query table = Query.table(name, alias);
     return switch (groups ? random.nextInt(8) : -1) {
       case 0 -> {
-        List<String> key = name.equals("t3") ? List.of(alias + "_id", alias + "_a") : List.of(alias + "_id");
+        List<String> key =
+            name.equals("t3") ? List.of(alias + "_id", alias + "_a") : List.of(alias + "_id");
         yield Groups.latest(table, by(table), List.of(alias + "_v"), key, random.nextBoolean());
       }
-      case 1 -> Groups.union(alias + "_shard", table, Query.table(name.equals("t3") ? name : "t0", alias));
+      case 1 ->
+          Groups.union(
+              alias + "_shard", table, Query.table(name.equals("t3") ? name : "t0", alias));
       default -> table;
     };
   }
@@ -69,7 +77,11 @@ final class RandomQueries {
         Collections.shuffle(order, random);
         yield withSteps(Groups.latest(query, by(query), order, List.of(), random.nextBoolean()));
       }
-      case 4 -> Groups.union("union" + aliases++ + "_shard", query, numbers(query).isEmpty() ? query : query.whereSmall(pick(numbers(query))));
+      case 4 ->
+          Groups.union(
+              "union" + aliases++ + "_shard",
+              query,
+              numbers(query).isEmpty() ? query : query.whereSmall(pick(numbers(query))));
       default -> query;
     };
   }
