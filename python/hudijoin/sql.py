@@ -20,9 +20,9 @@ from hudijoin.api import arguments
 from hudijoin.api.folders import Folder, folder
 from hudijoin.api.job import Job
 from hudijoin.api.kafka import Kafka
-from hudijoin.api.mysql import MySQL
+from hudijoin.api.mysql import MySQL, pattern
 from hudijoin.api.secret import Env
-from hudijoin.api.stream import HudiTable, Stream, require_text
+from hudijoin.api.stream import HudiTable, Stream, Union, require_text
 from hudijoin.errors import Error
 from hudijoin.gateway import jvm
 
@@ -99,6 +99,7 @@ _RULES: dict[str, Callable[..., object]] = {
     "folder_name": arguments.folder_name,
     "parallelism": arguments.parallelism,
     "refill_rate": arguments.refill_rate,
+    "pattern": pattern,
     "placed": _require_placed,
     "refuse": _refuse,
     "text": require_text,
@@ -132,32 +133,45 @@ def _stream(file: Path, it: _Json, logins: _Json) -> Stream:
         return left.join(
             right, it["on"], it["how"], it["take"], ttl, it["onStale"], collate=it["collate"]
         )
-    if it["kind"] == "select":
-        named = {item["name"]: item["expression"] for item in it["columns"]}
-        unnamed = [named.pop(None)] if None in named else []
-        return _stream(file, it["input"], logins).select(*unnamed, **named)
-    if it["kind"] == "where":
-        return _stream(file, it["input"], logins).where(it["condition"])
+    if it["kind"] == "union":
+        branches = it["branches"].items()
+        return Union(it["column"], tuple((k, _stream(file, v, logins)) for k, v in branches))
+    if "input" in it:
+        return _step(_stream(file, it["input"], logins), it)
     if it["kind"] == "hudi":
         return HudiTable(folder(it["path"], "path"))
     source, id = (_table, it["server"]) if it["kind"] == "mysql" else (_topic, it["login"])
     with _at(file, logins[id]["line"]):
-        return source(it, logins[id]["properties"], logins[id]["secrets"])
+        return source(it, logins[id])
 
 
-def _table(it: _Json, properties: _Json, secrets: _Json) -> Stream:
+def _step(rows: Stream, it: _Json) -> Stream:
+    if it["kind"] == "where":
+        return rows.where(it["condition"])
+    if it["kind"] == "latest":
+        return rows.latest(it["by"], it["orderBy"], it["descending"], collate=it["collate"])
+    named = {item["name"]: item["expression"] for item in it["columns"]}
+    if it["kind"] == "group":
+        return rows.group_by(*it["by"], collate=it["collate"]).agg(**named)
+    unnamed = [named.pop(None)] if None in named else []
+    return rows.select(*unnamed, **named)
+
+
+def _table(it: _Json, login: _Json) -> Stream:
+    properties, secrets, given = login["properties"], login["secrets"], login["arguments"]
     user, database = (quote(text, safe="") for text in (properties["user"], it["database"]))
-    return MySQL(
+    db = MySQL(
         f"mysql://{user}@{properties['address']}/{database}",
         None if secrets["password"] is None else _secret("password", secrets["password"]),
         tls=properties["tls"],
         tls_ca=properties["tlsCa"],
         accept_cascades=filter(None, properties["cascades"].split(",")),
-    )[it["table"]]
+    )
+    return db.shards(**given) if "tables" in given else db.table(it["table"], **given)
 
 
-def _topic(it: _Json, properties: _Json, secrets: _Json) -> Stream:
-    start = it["start"]
+def _topic(it: _Json, login: _Json) -> Stream:
+    start, properties, secrets = it["start"], login["properties"], login["secrets"]
     return Kafka(
         order_by=it["orderBy"],
         start=_EPOCH + timedelta(milliseconds=int(start)) if start.isdecimal() else start,

@@ -9,7 +9,7 @@ import pytest
 
 import hudijoin as hj
 from hudijoin import sql
-from hudijoin.api.stream import Join, inputs
+from hudijoin.api.stream import Group, Join, Latest, inputs
 from support.command import ROOT
 from support.scripts import CATALOG, KEY, hudi_table, kafka_table, load, mysql_table
 
@@ -21,6 +21,7 @@ CUSTOMERS = mysql_table("c", f"{KEY}, name STRING")
 OUT = hudi_table("t", f"{KEY}, v STRING")
 COPY = "INSERT INTO lake.shop.t SELECT id, note FROM o;"
 JOIN = "INSERT INTO lake.shop.t SELECT {} o.id, name FROM o JOIN c ON o.cid = c.id;"
+NUMBER = "ROW_NUMBER() OVER (PARTITION BY name ORDER BY id DESC)"
 
 
 @pytest.fixture(autouse=True)
@@ -38,10 +39,10 @@ def writes(job):
     return [replace(write, declared=None) for write in job._definition().writes]
 
 
-def first_join(job):
+def first(job, kind):
     stream = writes(job)[0].stream
-    while not isinstance(stream, Join):
-        stream = stream.source
+    while not isinstance(stream, kind):
+        stream = stream.input
     return stream
 
 
@@ -170,11 +171,59 @@ def test_each_use_of_a_view_has_the_fields_that_stored_jobs_know():
         "INSERT INTO lake.shop.t SELECT o.id, a.name || b.name FROM o",
         "JOIN loud a ON a.id = o.id LEFT JOIN loud b ON b.id = cid + 1;",
     )
-    join = first_join(job)
+    join = first(job, Join)
     assert join.on == (("join.left", "c.id#2"),)
     assert join.left.columns == ((None, "*"), ("join.left", "(`o.cid` + 1)"))
     assert join.right.columns == ((None, "*"), ("value.name", "UPPER(`c.name#2`)"))
     assert dict(writes(job)[0].stream.columns)["v"] == "(UPPER(`c.name`) || `value.name`)"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT id, name FROM (SELECT *, {} AS n FROM c) WHERE n = 1",
+        "SELECT id, name FROM (SELECT {} AS n, c.* FROM c) x WHERE 2 > x.n",
+        "WITH x AS (SELECT id, name, {} n FROM c) SELECT id, name FROM x WHERE n <= 1",
+        "SELECT id, name FROM (SELECT *, {} AS n FROM c QUALIFY n = 1)",
+    ],
+)
+def test_spellings_of_the_first_row(query):
+    spelt = shop(f"INSERT INTO lake.shop.t {query.format(NUMBER)}")
+    assert writes(spelt) == writes(
+        shop(f"INSERT INTO lake.shop.t SELECT * FROM c QUALIFY {NUMBER} = 1")
+    )
+    latest = first(spelt, Latest)
+    assert (latest.by, latest.order_by, latest.descending) == (("c.name",), ("c.id",), (True,))
+
+
+@pytest.mark.parametrize(
+    ("rows", "by", "key"),
+    [
+        ("c JOIN o ON cid = c.id", "c.id, name", "c.id"),
+        ("c LEFT JOIN o ON cid = c.id", "UPPER(name), c.id", "c.id"),
+        ("o LEFT JOIN c ON cid = c.id", "cid, name", "o.cid"),
+        ("o JOIN c ON cid = c.id", "o.id, name, note", "o.id"),
+        ("o JOIN c ON cid = c.id", "c.id, note", "c.id, o.note"),
+        ("o JOIN c ON note = name", "note, c.id", "o.note, c.id"),
+        # Orders of any customer that is missing have NULL for its id.
+        ("o LEFT JOIN c ON cid = c.id", "cid, note", "o.cid, o.note"),
+        ("o FULL JOIN c ON cid = c.id", "cid, name", "o.cid, c.name"),
+        ("shards", "id, name", "shards.id, shards.name"),
+    ],
+)
+def test_a_group_is_not_keyed_by_what_depends_on_its_other_columns(rows, by, key):
+    job = shop(
+        mysql_table("shards", f"{KEY}, name STRING", "'table-name' = 'c_.*'"),
+        f"CREATE TABLE lake.shop.u AS SELECT COUNT(*) AS n FROM {rows} GROUP BY {by}",
+    )
+    assert ", ".join(first(job, Group).by) == key
+
+
+def test_a_join_below_a_group_is_driven_by_its_many_side():
+    job = shop(
+        "INSERT INTO lake.shop.t SELECT c.id, MAX(note) FROM c JOIN o ON c.id = cid GROUP BY c.id"
+    )
+    assert first(job, Join).on == (("o.cid", "c.id"),)
 
 
 def test_settings():
@@ -199,11 +248,13 @@ def test_hudi_options():
     options = (
         "'hoodie.bucket.index.num.buckets' = '7', 'compaction.async.enabled' = 'FALSE',"
         " 'clean.retain_hours' = '3', 'compaction.delta_commits' = '9', 'write.tasks' = '4',"
-        " 'hoodie.datasource.write.recordkey.field' = 'id', 'precombine.field' = 'v'"
+        " 'hoodie.datasource.write.recordkey.field' = 'id', 'precombine.field' = 'v',"
+        " 'hudijoin.soft-delete' = 'gone'"
     )
     job = load(CATALOG, ORDERS, hudi_table("t", "id INT, v STRING", options), COPY)
     (write,) = writes(job)
     assert (write.buckets, write.compaction, write.retain_millis) == (7, False, 3 * 3_600_000)
+    assert write.soft_delete == "gone"
     assert write.options == {"hoodie.compact.inline.max.delta.commits": "9"}
     assert [notice[:50] for notice in job.notices] == [
         "job.sql, line 3: Table t ignores 'write.tasks': hu",
@@ -279,7 +330,7 @@ def test_ttls():
     day = 86_400_000
 
     def ttls(*lines):
-        join = first_join(shop(*lines))
+        join = first(shop(*lines), Join)
         return join.ttl_millis, join.right_ttl_millis, join.on_stale
 
     assert ttls(JOIN.format("")) == (0, 0, "repair")
@@ -322,13 +373,33 @@ def assert_refused(line, words, job):
 @pytest.mark.parametrize(
     ("query", "words"),
     [
-        ("SELECT cid, MAX(note) FROM o\nGROUP BY cid", "GROUP BY is not supported"),
-        ("SELECT id,\nLISTAGG(note) FROM o", "The aggregate LISTAGG"),
+        ("SELECT id,\nLISTAGG(note) FROM o", "The aggregate LISTAGG is not in"),
+        ("SELECT cid,\nMAX(MIN(note)) FROM o GROUP BY cid", "The aggregate MIN is not in"),
+        ("SELECT id, note FROM o WHERE\nSUM(cid) > 1 GROUP BY id, note", "The aggregate SUM"),
+        ("SELECT cid,\nLAST_VALUE(note) FROM o GROUP BY cid", "use ROW_NUMBER()"),
+        ("SELECT cid,\nnote FROM o GROUP BY cid", "Column note is neither in the GROUP BY"),
+        ("SELECT\ncid, MAX(note) FROM o GROUP BY 1", "not by its number"),
+        ("SELECT\n* FROM c GROUP BY id", "Column name is neither"),
+        ("SELECT cid, MAX(note) FROM o GROUP BY cid\nHAVING id > 1", "Column id is neither"),
+        ("SELECT * FROM c\nHAVING id > 1", "HAVING needs a GROUP BY"),
+        ("SELECT cid, MAX(note) FROM o GROUP BY\nROLLUP (cid)", "GROUP BY ROLLUP is not"),
+        ("SELECT 1, MAX(note) FROM o GROUP BY\nTUMBLE(id, INTERVAL '1' DAY)", "GROUP BY TUMBLE"),
         ("SELECT id,\nROW_NUMBER() OVER (ORDER BY id) FROM o", "A window is not"),
+        ("SELECT * FROM c QUALIFY\nRANK() OVER (PARTITION BY name ORDER BY id) = 1", "A window"),
+        (f"SELECT id,\n{NUMBER} FROM c", "only where a condition keeps the first row"),
+        (f"SELECT * FROM c QUALIFY\n{NUMBER} <= 2", "only where a condition"),
+        (
+            f"SELECT id, name FROM (SELECT *,\n{NUMBER} n FROM c) WHERE n = 1 OR id = 1",
+            "only where",
+        ),
+        (
+            "SELECT * FROM c QUALIFY\nROW_NUMBER() OVER (PARTITION BY 1 ORDER BY PROCTIME()) = 1",
+            "depend on when they arrive",
+        ),
         ("SELECT * FROM\nTABLE(TUMBLE(TABLE o, DESCRIPTOR(t), INTERVAL '1' DAY))", "A window"),
-        ("\nSELECT DISTINCT id, note FROM o", "DISTINCT is not"),
         ("SELECT id, note FROM o\nORDER BY id LIMIT 3", "ORDER BY or LIMIT"),
-        ("\nSELECT id, note FROM o UNION ALL SELECT * FROM c", "UNION"),
+        ("SELECT * FROM c UNION ALL\nSELECT * FROM o", "gives 3 columns, and the first gives 2"),
+        ("\nSELECT id, note FROM o EXCEPT SELECT * FROM c", "EXCEPT is not"),
         ("\nVALUES (1, 'a')", "VALUES is not"),
         ("SELECT id, note FROM o WHERE cid IN\n(SELECT id FROM c)", "A subquery"),
         ("SELECT id,\nCAST(NOW() AS STRING) FROM o", "The value of NOW"),
@@ -394,7 +465,10 @@ def test_statements_that_are_refused(statement, words):
     ("table", "option", "words"),
     [
         (mysql_table, "'scan.startup.mode' = 'latest-offset'", "read whole"),
-        (mysql_table, "'table-name' = 'orders_.*'", "has a pattern"),
+        (mysql_table, "'table-name' = 'orders_(.*'", "'table-name'='orders_(.*' is not a pattern"),
+        (mysql_table, "'server-time-zone' = 'Asia/Atlantis'", "such as 'Asia/Shanghai'"),
+        (mysql_table, "'debezium.snapshot.mode' = 'schema_only'", "use 'initial'"),
+        (mysql_table, "'jdbc.properties.tinyInt1isBit' = 'true'", "use 'false'"),
         (mysql_table, "'debezium.skipped.operations' = 'd'", "could change the rows"),
         (mysql_table, "'pasword' = 's3cret'", "Did you mean password"),
         (mysql_table, "'password' = 's3cret${'", "does not start a ${NAME}"),
@@ -432,7 +506,7 @@ def test_options_that_are_refused(table, option, words):
         ("id INT, v STRING", "SELECT * FROM k", 4, "no key, and no column named uuid"),
         (f"{KEY}, v STRING", "SELECT id + 1, v FROM k", 5, "declare a PRIMARY KEY on it"),
         (f"{KEY}, ts STRING", "SELECT id, UPPER(v) FROM k", 5, "orders the versions of a key"),
-        (f"{KEY}, v ARRAY<INT>", "SELECT * FROM k", 4, "a table cannot hold"),
+        (f"{KEY}, v MAP<INT, INT>", "SELECT * FROM k", 4, "a table cannot hold"),
         (f"{KEY}, v TINYINT", "SELECT id, id FROM k", 5, "matched by position"),
         (f"{KEY}, v STRING", "SELECT id, v FROM k JOIN c USING (id) WHERE v > name", 5, "a join"),
     ],

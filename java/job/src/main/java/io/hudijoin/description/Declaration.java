@@ -1,5 +1,6 @@
 package io.hudijoin.description;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 
 /**
@@ -14,13 +15,26 @@ public record Declaration(String file, int line, Table sink, List<Table> sources
    *
    * @param key empty if none is declared
    * @param utc whether its server's time zone is declared to be UTC
+   * @param zone any other time zone that is declared for its server, or null
+   * @param shard if it stands for many tables, the METADATA columns that tell them apart, or null
    */
-  public record Table(String name, int line, List<Field> columns, List<String> key, boolean utc) {}
+  public record Table(
+      String name,
+      int line,
+      List<Field> columns,
+      List<String> key,
+      boolean utc,
+      @JsonInclude(JsonInclude.Include.NON_NULL) String zone,
+      @JsonInclude(JsonInclude.Include.NON_NULL) List<String> shard) {
+    public Table(String name, int line, List<Field> columns, List<String> key) {
+      this(name, line, columns, key, false, null, null);
+    }
+  }
 
   /**
    * A column.
    *
-   * @param type in Flink SQL
+   * @param type in Flink SQL. Empty where CREATE TABLE AS leaves it to an expression
    * @param from in a sink, the declared type of the column that fills it; null for an expression
    */
   public record Field(String name, int line, String type, String from) {}

@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.flink.sql.parser.ddl.SqlCreateTableAs;
 import org.apache.flink.sql.parser.ddl.SqlReset;
 import org.apache.flink.sql.parser.ddl.SqlSet;
 import org.apache.flink.sql.parser.dml.RichSqlInsert;
@@ -94,6 +95,8 @@ public final class ScriptReader {
       set.getInserts().forEach(this::insert);
     } else if (statement instanceof RichSqlInsert insert) {
       insert(insert);
+    } else if (statement instanceof SqlCreateTableAs create) {
+      Insert.of(create, script, catalogs, settings.forInsert()).ifPresent(inserts::add);
     } else if (statement instanceof SqlSet set && set.getKey() != null) {
       settings.set(set);
     } else if (statement instanceof SqlReset reset) {

@@ -4,10 +4,12 @@ import static org.apache.flink.table.utils.EncodingUtils.escapeIdentifier;
 
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.Declaration.Field;
+import io.hudijoin.description.Group;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.description.Union;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
@@ -20,13 +22,13 @@ import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
@@ -48,15 +50,22 @@ public final class Declared {
           Map.entry("a job.write()", "an INSERT"),
           Map.entry("job.write()", "an INSERT"),
           Map.entry("job.read() of it", "that"),
+          Map.entry("group_by()", "GROUP BY"),
+          Map.entry("latest()", "ROW_NUMBER()"),
           Map.entry("select()", "SELECT"),
           Map.entry("where()", "WHERE"));
+
+  /** An instant as the clocks of a zone show it. CONVERT_TZ keeps no fraction of a second. */
+  private static final String WALL_CLOCK =
+      "CAST(CONVERT_TZ(SUBSTRING(CAST(%1$s AS STRING), 1, 19), 'UTC', '%2$s')"
+          + " || SUBSTRING(CAST(%1$s AS STRING), 20) AS TIMESTAMP(6))";
 
   private final Write write;
   private final Declaration declared;
   private final Choices kept;
   private final Collection<String> notices;
   private final Set<String> uncast = new TreeSet<>();
-  private final Map<Node.Scan, List<String>> provenKeys = new HashMap<>();
+  private final DeclaredKey keys = new DeclaredKey();
 
   /** {@code kept} is null for a table that is planned anew. */
   public Declared(Write write, Choices kept, Collection<String> notices) {
@@ -71,9 +80,12 @@ public final class Declared {
     if (declared == null) {
       return write.input();
     }
-    Iterator<Declaration.Table> sources = declared.sources().iterator();
-    Function<Input, Node.Scan> checked = from -> check(sources.next(), scans.apply(from));
-    Node rows = new StreamPlanner(write.name(), checked, kept, compiler).plan(write.input());
+    // A branch of a union is planned alone, where its joins have other numbers.
+    Choices inBranch = kept == null ? null : new Choices(kept.columns(), Set.of(), Set.of());
+    Function<Input, Schema> branches =
+        it -> new StreamPlanner(write.name(), scans, inBranch, compiler).plan(it).schema();
+    Input input = conform(write.input(), declared.sources().iterator(), scans, branches);
+    Node rows = new StreamPlanner(write.name(), scans, kept, compiler).plan(input);
     checkKey(rows);
     List<Select.Item> items = new ArrayList<>();
     for (Field field : declared.sink().columns()) {
@@ -82,8 +94,38 @@ public final class Declared {
           new Select.Item(field.name(), needsCast(field, rows.schema()) ? cast : field.name()));
     }
     return items.stream().allMatch(item -> item.name().equals(item.expression()))
-        ? write.input()
-        : new Select(write.input(), items);
+        ? input
+        : new Select(input, items);
+  }
+
+  /** A script selects from each source, and {@code sources} are in the order of those selects. */
+  private Input conform(
+      Input input,
+      Iterator<Declaration.Table> sources,
+      Function<Input, Node.Scan> scans,
+      Function<Input, Schema> branches) {
+    if (input instanceof Select select && select.input().inputs().isEmpty()) {
+      Declaration.Table table = sources.next();
+      Node.Scan scan = scans.apply(select.input());
+      check(table, scan);
+      return new Select(
+          select.input(), select.columns().stream().map(it -> inZone(it, table, scan)).toList());
+    }
+    Input below = input.over(each -> conform(each, sources, scans, branches));
+    return below instanceof Union union ? DeclaredUnions.conform(union, branches) : below;
+  }
+
+  /** Reads a MySQL TIMESTAMP that is declared without a time zone in that of its server. */
+  private static Select.Item inZone(Select.Item item, Declaration.Table table, Node.Scan scan) {
+    String name = item.expression();
+    boolean converts =
+        table.zone() != null
+            && table.columns().stream()
+                .anyMatch(it -> it.name().equals(name) && it.type().startsWith("TIMESTAMP("))
+            && scan.schema().names().contains(name)
+            && scan.schema().column(name).kind() == Kind.TIMESTAMP;
+    String wallClock = WALL_CLOCK.formatted(escapeIdentifier(name), table.zone());
+    return converts ? new Select.Item(item.name(), wallClock) : item;
   }
 
   /** As in {@link Choices}, once the write is conformed. */
@@ -107,7 +149,7 @@ public final class Declared {
     return text.replaceFirst(", as in select\\(.*", " in the CREATE TABLE.");
   }
 
-  private Node.Scan check(Declaration.Table table, Node.Scan scan) {
+  private void check(Declaration.Table table, Node.Scan scan) {
     Schema schema = scan.schema();
     for (Field field : table.columns()) {
       try {
@@ -122,18 +164,24 @@ public final class Declared {
                 .formatted(field.name(), table.name(), write.name()));
       }
     }
+    List<String> key = new ArrayList<>(schema.key());
+    if (scan instanceof Node.MySqlScan mysql && mysql.table().shards() != null) {
+      key.removeIf(name -> name.equals(DeclaredKey.SHARD) && !table.key().contains(name));
+      if (table.shard() != null) {
+        keys.know(scan, Stream.concat(table.shard().stream(), key.stream()).toList());
+      }
+    }
     if (scan instanceof Node.HudiScan hudi && hudi.writer() != null) {
-      provenKeys.put(scan, table.key());
+      keys.know(scan, table.key());
     } else if (!table.key().isEmpty()
-        && !schema.key().equals(List.of(Node.Pair.KEY))
-        && !Set.copyOf(table.key()).equals(Set.copyOf(schema.key()))) {
+        && !key.equals(List.of(Node.Pair.KEY))
+        && !Set.copyOf(table.key()).equals(Set.copyOf(key))) {
       String found =
           "Table %s declares the key %s, but its source has the key %s."
-              .formatted(table.name(), listed(table.key()), listed(schema.key()));
-      String fix = "declare PRIMARY KEY " + listed(schema.key()) + " NOT ENFORCED.";
+              .formatted(table.name(), listed(table.key()), listed(key));
+      String fix = "declare PRIMARY KEY " + listed(key) + " NOT ENFORCED.";
       throw refusal(table.line(), found, fix).about(scan.name());
     }
-    return scan;
   }
 
   /**
@@ -141,7 +189,7 @@ public final class Declared {
    * has become an INT, or has a stand-in in the table's {@link SourceView}.
    */
   private boolean isOutgrown(Field field, Node.Scan scan) {
-    if (kept == null) {
+    if (kept == null || field.type().isEmpty()) {
       return false;
     }
     boolean narrow = NARROW_INTS.contains(DeclaredTypes.parse(field.type()).getTypeRoot());
@@ -158,15 +206,20 @@ public final class Declared {
               .formatted(table.name(), field.name());
       String fix = "use one of " + String.join(", ", scan.schema().names()) + ". Case counts.";
       throw Cause.COLUMN_MISSING.refusal(place(declared, field.line()) + found, fix);
+    } else if (field.type().isEmpty()) {
+      return;
     }
     Column column = scan.schema().column(field.name());
     LogicalType type = DeclaredTypes.parse(field.type());
     String actual = DeclaredTypes.spell(column);
     boolean holds = DeclaredTypes.holds(type, column);
+    // Where clocks are put back, two instants look the same.
+    boolean isKey = scan.schema().key().contains(field.name());
     if (scan instanceof Node.MySqlScan mysql) {
       SourceColumn source =
           mysql.table().columns().get(scan.schema().names().indexOf(field.name()));
-      holds = DeclaredTypes.holds(type, column, source, table.utc());
+      holds =
+          DeclaredTypes.holds(type, column, source, table.utc() || table.zone() != null && !isKey);
       actual = source.dataType() + (source.unsigned() ? " unsigned" : "") + " in MySQL";
     }
     if (!holds) {
@@ -176,17 +229,28 @@ public final class Declared {
           field.line(),
           "Column %s of table %s is declared %s, but is %s. %s"
               .formatted(field.name(), table.name(), field.type(), actual, why),
-          "declare it %s, and CAST it in the SELECT if you need another type."
-              .formatted(DeclaredTypes.spell(column)));
+          "declare it %s, and CAST it in the SELECT if you need another type.%s"
+              .formatted(
+                  DeclaredTypes.spell(column),
+                  zoned && !isKey && scan instanceof Node.MySqlScan
+                      ? " Or give the table a 'server-time-zone'."
+                      : ""));
     }
   }
 
   private boolean needsCast(Field field, Schema schema) {
+    if (field.type().isEmpty()) {
+      return false;
+    }
     Column column = schema.column(field.name());
     LogicalType type = DeclaredTypes.parse(field.type());
     boolean same = DeclaredTypes.same(type, column);
+    boolean isKey = schema.key().contains(field.name());
     boolean cuts = false;
-    if (DeclaredTypes.isTimestamp(type) && DeclaredTypes.isTimestamp(column.logicalType())) {
+    // The digits of an expression are not known, and a key must keep all that it has.
+    if (DeclaredTypes.isTimestamp(type)
+        && DeclaredTypes.isTimestamp(column.logicalType())
+        && !(isKey && field.from() == null)) {
       LogicalType from =
           field.from() == null ? column.logicalType() : DeclaredTypes.parse(field.from());
       cuts = DeclaredTypes.digits(type) < DeclaredTypes.digits(from);
@@ -194,7 +258,6 @@ public final class Declared {
     if (same && !cuts) {
       return false;
     }
-    boolean isKey = schema.key().contains(field.name());
     boolean isUnique =
         kept == null
             ? schema.uniques().stream().anyMatch(each -> each.contains(field.name()))
@@ -208,9 +271,14 @@ public final class Declared {
               .formatted(field.name(), write.name(), actual, field.type()));
       return false;
     }
+    // Flink's SUM and AVG have the type of their argument, and ours a wider one.
+    boolean narrows =
+        field.from() == null
+            && write.input().walk().anyMatch(Group.class::isInstance)
+            && DeclaredTypes.areLikeNumbers(column.logicalType(), type);
     if (isKey
         || column.kind() == Kind.TIME
-        || !LogicalTypeCasts.supportsImplicitCast(column.logicalType(), type)) {
+        || !narrows && !LogicalTypeCasts.supportsImplicitCast(column.logicalType(), type)) {
       throw refusal(
           declared.line(),
           "Column %s of table %s is %s, but the query gives it %s. Columns are matched by position."
@@ -227,42 +295,26 @@ public final class Declared {
     if (Set.copyOf(key).equals(Set.copyOf(derived))) {
       return;
     }
-    boolean pair = derived.equals(List.of(Node.Pair.KEY));
     List<String> columns = declared.sink().columns().stream().map(Field::name).toList();
-    String asked = "Table %s declares the key %s".formatted(write.name(), listed(key));
-    if ((pair || columns.containsAll(derived)) && identifies(key, rows)) {
-      String stored = pair ? "gets a first column _key" : "has " + listed(derived);
+    List<String> added = derived.stream().filter(name -> !columns.contains(name)).toList();
+    boolean storable = Set.of(Node.Pair.KEY, DeclaredKey.SHARD).containsAll(added);
+    String asked =
+        key.isEmpty()
+            ? "Table " + write.name() + " has only the columns " + listed(columns)
+            : "Table %s declares the key %s".formatted(write.name(), listed(key));
+    if (!storable || !key.isEmpty() && !keys.identifies(key, rows)) {
+      DeclaredKey.Fault fault = DeclaredKey.fault(rows);
+      throw refusal(declared.line(), asked + fault.why(), fault.fix());
+    } else if (!key.isEmpty()) {
+      String stored = "has " + listed(derived);
+      if (!added.isEmpty()) {
+        stored =
+            "gets a first column " + added.get(0) + (added.equals(derived) ? "" : " and " + stored);
+      }
       note(
           declared.sink().line(),
           asked + ", and " + stored + " as its record key. The rows are the same.");
-    } else if (pair) {
-      throw refusal(
-          declared.line(),
-          asked
-              + ", which may not tell its rows apart: a join is FULL, or can match many rows on its"
-              + " other side.",
-          "select the primary keys of both sides, and declare them together as the table's key.");
-    } else {
-      throw refusal(
-          declared.line(),
-          asked + ", but its rows are identified by " + listed(derived) + ".",
-          "select that key as it is, with no CAST, and declare it as the table's key.");
     }
-  }
-
-  /** Whether no two rows of the node agree in these columns. */
-  private boolean identifies(List<String> columns, Node node) {
-    if (columns.containsAll(node.schema().key())) {
-      return true;
-    } else if (node instanceof Node.Calc calc) {
-      return identifies(calc.origins(columns), calc.input());
-    } else if (node instanceof Node.Star star) {
-      return identifies(columns, star.driver());
-    } else if (node instanceof Node.Pair) {
-      return node.inputs().stream().allMatch(side -> identifies(columns, side));
-    }
-    List<String> proven = provenKeys.getOrDefault(node, List.of());
-    return !proven.isEmpty() && columns.containsAll(proven);
   }
 
   private static String listed(List<String> columns) {

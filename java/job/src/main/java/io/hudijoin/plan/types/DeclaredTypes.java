@@ -3,6 +3,8 @@ package io.hudijoin.plan.types;
 import io.hudijoin.description.JobDescription.SourceColumn;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -24,6 +26,9 @@ final class DeclaredTypes {
       case TINYINT, SMALLINT -> column.kind() == Kind.INT;
       case TIME_WITHOUT_TIME_ZONE -> column.kind() == Kind.TIME;
       case DECIMAL -> type.equals(column.logicalType());
+      case ARRAY ->
+          column.kind() == Kind.ARRAY
+              && same(((ArrayType) type).getElementType(), column.element());
       default -> column.kind() != Kind.TIME && type.is(column.logicalType().getTypeRoot());
     };
   }
@@ -40,8 +45,8 @@ final class DeclaredTypes {
         || type.is(LogicalTypeRoot.DOUBLE) && column.kind() == Kind.FLOAT;
   }
 
-  /** The same for a column of MySQL, which knows more about it. */
-  static boolean holds(LogicalType type, Column column, SourceColumn source, boolean utc) {
+  /** The same for a column of MySQL, which knows more about it, and perhaps its time zone. */
+  static boolean holds(LogicalType type, Column column, SourceColumn source, boolean zoned) {
     String kind = source.dataType();
     return switch (type.getTypeRoot()) {
       case BOOLEAN -> kind.equals("tinyint") || same(type, column);
@@ -50,9 +55,15 @@ final class DeclaredTypes {
           kind.equals("tinyint")
               || kind.equals("year")
               || kind.equals("smallint") && !source.unsigned();
-      case TIMESTAMP_WITHOUT_TIME_ZONE -> same(type, column) || utc && kind.equals("timestamp");
+      case TIMESTAMP_WITHOUT_TIME_ZONE -> same(type, column) || zoned && kind.equals("timestamp");
       default -> holds(type, column);
     };
+  }
+
+  /** Whether both are exact numbers, or both are floating-point numbers. */
+  static boolean areLikeNumbers(LogicalType one, LogicalType other) {
+    return Stream.of(LogicalTypeFamily.EXACT_NUMERIC, LogicalTypeFamily.APPROXIMATE_NUMERIC)
+        .anyMatch(family -> one.is(family) && other.is(family));
   }
 
   static boolean isTimestamp(LogicalType type) {

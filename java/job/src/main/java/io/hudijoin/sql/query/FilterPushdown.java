@@ -2,7 +2,10 @@ package io.hudijoin.sql.query;
 
 import io.hudijoin.sql.query.Relation.Compute;
 import io.hudijoin.sql.query.Relation.Filter;
+import io.hudijoin.sql.query.Relation.Group;
 import io.hudijoin.sql.query.Relation.Join;
+import io.hudijoin.sql.query.Relation.Ranked;
+import io.hudijoin.sql.query.Relation.Union;
 import io.hudijoin.sql.query.Value.Field;
 import io.hudijoin.sql.script.ScriptError;
 import java.util.ArrayList;
@@ -14,8 +17,13 @@ import java.util.function.Predicate;
 final class FilterPushdown {
   private FilterPushdown() {}
 
-  /** {@code conditions} filter the relation's result. No right join is left afterwards. */
-  static Relation apply(Relation relation, List<Value> conditions) {
+  /** No right join is left afterwards. */
+  static Relation apply(Relation relation) {
+    return apply(relation, List.of());
+  }
+
+  /** {@code conditions} filter the relation's result. */
+  private static Relation apply(Relation relation, List<Value> conditions) {
     List<Value> where = new ArrayList<>(conditions);
     if (relation instanceof Filter filter) {
       where.addAll(0, filter.conditions());
@@ -25,14 +33,43 @@ final class FilterPushdown {
       relation = new Compute(input, compute.values());
     } else if (relation instanceof Join join) {
       relation = intoJoin(join.how().equals("right") ? join.swapped() : join, where);
+    } else if (relation instanceof Group group) {
+      // No condition goes below: it might tell apart two spellings of one key.
+      relation = new Group(group.line(), apply(group.input()), group.key(), group.calls());
+    } else if (relation instanceof Ranked ranked) {
+      relation = first(ranked, where);
+    } else if (relation instanceof Union union) {
+      List<Union.Branch> branches =
+          union.branches().stream()
+              .map(it -> new Union.Branch(apply(it.input()), it.values()))
+              .toList();
+      relation = new Union(union.line(), union.columns(), branches);
     }
-    return where.isEmpty() ? relation : new Filter(relation, where);
+    return Filter.of(relation, where);
+  }
+
+  private static Ranked first(Ranked it, List<Value> where) {
+    if (take(where, condition -> condition.keepsFirst(it.number())).isEmpty()) {
+      throw new ScriptError(
+          it.line(),
+          "ROW_NUMBER() is supported only where a condition keeps the first row of each partition,"
+              + " and no other.",
+          "name it rn and add WHERE rn = 1 to the query around it, or add QUALIFY rn = 1. Give each"
+              + " ROW_NUMBER() a SELECT of its own.");
+    }
+    return new Ranked(it.line(), apply(it.input()), it.key(), it.order(), it.number());
   }
 
   /** Leaves in {@code where} the conditions that must follow the join. */
   private static Join intoJoin(Join join, List<Value> where) {
     Set<Field> left = join.left().fields();
     Set<Field> right = join.right().fields();
+    // No row that lacks a partner passes rn = 1.
+    if (join.how().equals("left")
+        && join.right().all(Ranked.class).stream()
+            .anyMatch(ranked -> where.stream().anyMatch(it -> it.keepsFirst(ranked.number())))) {
+      return intoJoin(join.inner(), where);
+    }
     List<Value> on = new ArrayList<>(join.on());
     List<Value> keys = new ArrayList<>(takeKeys(on, left, right));
     List<Value> toLeft = List.of();

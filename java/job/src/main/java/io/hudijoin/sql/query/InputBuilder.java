@@ -1,79 +1,70 @@
 package io.hudijoin.sql.query;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
-import static org.apache.flink.table.utils.EncodingUtils.escapeIdentifier;
 
-import io.hudijoin.description.Declaration;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Select;
 import io.hudijoin.description.JobDescription.Where;
+import io.hudijoin.description.Latest;
 import io.hudijoin.sql.query.Relation.Compute;
 import io.hudijoin.sql.query.Relation.Filter;
+import io.hudijoin.sql.query.Relation.Group;
 import io.hudijoin.sql.query.Relation.Join;
+import io.hudijoin.sql.query.Relation.Ranked;
 import io.hudijoin.sql.query.Relation.Scan;
+import io.hudijoin.sql.query.Relation.Union;
 import io.hudijoin.sql.query.Value.Field;
 import io.hudijoin.sql.script.Script;
 import io.hudijoin.sql.script.ScriptError;
 import io.hudijoin.sql.script.Settings;
-import io.hudijoin.sql.table.HudiConnector;
 import io.hudijoin.sql.table.KafkaConnector;
-import io.hudijoin.sql.table.MySqlConnector;
-import io.hudijoin.sql.table.Table;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * Describes the relation of one INSERT by joins, selects and wheres, with the table that gives the
+ * Describes the relation of one INSERT by the steps of a stream, with the source that gives the
  * sink its key on the far left. Among fields, null stands for an expression.
  */
 final class InputBuilder {
-  private static final Pattern LITERAL_OR_NAME = Pattern.compile("'[^']*'|(?:`[^`]*`)+");
+  private static final String AS_IN_MYSQL =
+      " as in MySQL, where 'a' may equal 'A'. For Flink's byte equality, SET 'hudijoin.collate' ="
+          + " 'binary'.";
 
   private final Script script;
   private final Settings.ForInsert settings;
   private final QueryResolver resolver;
-  private final List<Field> key;
-  private final Value ordering;
+  private final ScanBuilder scans;
 
-  /** The tables that have been read, from left to right. */
-  final List<Declaration.Table> sources = new ArrayList<>();
+  /** How many groups, windows and unions stand between the sink and what is being built. */
+  private int depth;
 
-  /** Whether the sink's ordering column has been of use. */
-  boolean ordered;
-
-  /**
-   * @param key what fills each column of the sink's key
-   * @param ordering what fills the sink's ordering column, or null if it has none
-   */
   InputBuilder(
-      Script script,
-      Settings.ForInsert settings,
-      QueryResolver resolver,
-      List<Field> key,
-      Value ordering) {
+      Script script, Settings.ForInsert settings, QueryResolver resolver, ScanBuilder scans) {
     this.script = script;
     this.settings = settings;
     this.resolver = resolver;
-    this.key = key;
-    this.ordering = ordering;
+    this.scans = scans;
   }
 
   /**
-   * @param unique the fields on which the result should be unique
+   * @param unique the fields on which the result should be unique, or none if any will do
    * @param drives whether it is on the left of every join above it
    */
   Input build(Relation relation, Set<Field> unique, boolean drives) {
     if (relation instanceof Scan scan) {
       return scan(scan, null);
+    } else if (relation instanceof Group group) {
+      return group(group, unique);
+    } else if (relation instanceof Ranked ranked) {
+      return with(first(ranked), ranked.number(), Value.of("CAST(1 AS BIGINT)"));
+    } else if (relation instanceof Union union) {
+      return union(union, unique);
     } else if (relation instanceof Join join) {
       return join(join, unique, drives);
     } else if (relation instanceof Compute compute) {
@@ -85,10 +76,10 @@ final class InputBuilder {
     }
     Filter filter = (Filter) relation;
     if (filter.input() instanceof Scan scan && KafkaConnector.onlyAppends(scan.table())) {
-      return scan(scan, overColumns(condition(filter), scan));
+      return scan(scan, condition(filter));
     }
     Input input = build(filter.input(), unique, drives);
-    requireRows(filter);
+    scans.requireRows(filter);
     int line = filter.conditions().get(0).line();
     return new Where(input, script.check(line, "text", condition(filter), "where()"));
   }
@@ -135,101 +126,125 @@ final class InputBuilder {
     return new Select(input, List.of(all, item(field.name(), value, value.line())));
   }
 
-  /** {@code only} is a condition on a topic's records, or null. */
   private Input scan(Scan scan, String only) {
-    Table table = scan.table();
-    String connector = table.connector();
-    Input source =
-        switch (connector) {
-          case "mysql-cdc" -> MySqlConnector.read(table, sources);
-          case "hudi" -> new HudiConnector(table).read(sources);
-          case "kafka", "upsert-kafka" ->
-              new KafkaConnector(table).read(topicKey(scan), topicOrdering(scan), only, sources);
-          default ->
-              throw new ScriptError(
-                  scan.line(),
-                  table + " has the connector '" + connector + "', which cannot be read.",
-                  "use 'mysql-cdc', 'kafka', 'upsert-kafka' or 'hudi'.");
-        };
-    if (scan.columns().isEmpty()) {
-      throw new ScriptError(table.line(), table + " has no columns.", "list them.");
-    }
-    List<Select.Item> items = new ArrayList<>();
-    for (Field field : scan.columns().keySet()) {
-      String column = scan.columns().get(field);
-      // MySQL's BOOLEAN is a TINYINT.
-      boolean cast = connector.equals("mysql-cdc") && field.type().equals("BOOLEAN");
-      String text = cast ? "CAST(" + escapeIdentifier(column) + " AS BOOLEAN)" : column;
-      items.add(new Select.Item(field.name(), text));
-    }
-    return new Select(source, items);
-  }
-
-  /** A text with the table's own names for the scan's fields. What is in 'quotes' stays. */
-  private static String overColumns(String text, Scan scan) {
-    Map<String, String> names = new HashMap<>();
+    // METADATA that is declared without a time zone is an instant all the same.
     scan.columns()
-        .forEach((field, it) -> names.put(escapeIdentifier(field.name()), escapeIdentifier(it)));
-    return LITERAL_OR_NAME
-        .matcher(text)
-        .replaceAll(it -> Matcher.quoteReplacement(names.getOrDefault(it.group(), it.group())));
+        .forEach(
+            (field, name) -> {
+              if (!scan.table().storedNames().contains(name)
+                  && field.type().startsWith("TIMESTAMP(")) {
+                requireUtc(scan.line());
+              }
+            });
+    return scans.read(scan, only, depth == 0);
   }
 
-  private List<String> topicKey(Scan scan) {
-    if (!scan.table().key().isEmpty()) {
-      return scan.table().key();
-    } else if (!scan.fields().containsAll(key)) {
-      throw new ScriptError(
-          scan.line(),
-          scan.table()
-              + " has no key, and the key of the table that is written is not made of its columns"
-              + " as they are.",
-          "declare a PRIMARY KEY on it.");
-    }
-    return key.stream().map(scan.columns()::get).toList();
+  private Input below(Relation relation) {
+    depth++;
+    Input input = build(relation, new HashSet<>(), false);
+    depth--;
+    return input;
   }
 
-  private String topicOrdering(Scan scan) {
-    if (ordering == null
-        || ordering.reads().isEmpty()
-        || !scan.fields().containsAll(key)
-        || !scan.fields().containsAll(ordering.reads())) {
-      return null;
-    } else if (ordering.field() == null) {
-      throw new ScriptError(
-          ordering.line(),
-          "The column that orders the versions of a key is computed, and only a column of the topic"
-              + " can.",
-          "name one that is selected as it is in 'precombine.field', or 'no_precombine'.");
-    }
-    ordered = true;
-    return scan.columns().get(ordering.field());
-  }
-
-  /** Flink passes over a record that fails a filter. Here it would delete its key's row. */
-  private void requireRows(Filter filter) {
-    Set<Field> reads = new HashSet<>();
-    filter.conditions().forEach(condition -> reads.addAll(condition.reads()));
-    reads.removeAll(key);
-    for (Scan scan : filter.all(Scan.class)) {
-      if (KafkaConnector.onlyAppends(scan.table())
-          && scan.fields().stream().anyMatch(reads::contains)) {
-        throw new ScriptError(
-            filter.conditions().get(0).line(),
-            "A condition filters the records of %s after a join. Flink would pass over one that fails it, and here it would delete its key's row."
-                .formatted(scan.table().name()),
-            "if the newest record of a key is to decide, declare that PRIMARY KEY on the Kafka"
-                + " table.");
+  /** What depends on the rest of the key has one value in a group. */
+  private Input group(Group group, Set<Field> unique) {
+    String collate = collate(group.line(), group.key());
+    boolean keepsKeys = collate == null || collate.equalsIgnoreCase("binary");
+    List<Field> by = keepsKeys ? Keys.minimal(group, unique) : group.key();
+    List<Select.Item> items = new ArrayList<>();
+    for (Field field : group.key()) {
+      if (!by.contains(field)) {
+        items.add(
+            item(field.name(), Value.picking("ANY_VALUE", field, group.line()), group.line()));
       }
     }
+    group.calls().forEach((field, call) -> items.add(item(field.name(), call, call.line())));
+    return new io.hudijoin.description.Group(below(group.input()), names(by), items, collate);
+  }
+
+  private Input first(Ranked ranked) {
+    Relation rows = ranked.input() instanceof Filter it ? it.input() : ranked.input();
+    if (rows instanceof Scan scan && KafkaConnector.onlyAppends(scan.table())) {
+      return scans.newestRecords(
+          ranked, scan, ranked.input() instanceof Filter it ? condition(it) : null);
+    }
+    List<Field> order = ranked.order().stream().map(Ranked.Order::field).toList();
+    if (order.contains(null)) {
+      if (Keys.isUnique(ranked.input(), new HashSet<>(ranked.key()))) {
+        return below(ranked.input());
+      }
+      throw new ScriptError(
+          ranked.line(),
+          "ROW_NUMBER() is ordered by PROCTIME(), so its rows depend on when they arrive.",
+          "order it by a column, such as the time of the last change or a rising id.");
+    }
+    List<Boolean> descending = ranked.order().stream().map(Ranked.Order::descending).toList();
+    String collate =
+        collate(ranked.line(), Stream.concat(ranked.key().stream(), order.stream()).toList());
+    return new Latest(
+        below(ranked.input()), names(ranked.key()), names(order), descending, collate);
+  }
+
+  /** A column that has another text in each branch names the branch. Else a hidden one does. */
+  private Input union(Union union, Set<Field> unique) {
+    Field label =
+        union.columns().stream()
+            .filter(field -> unique.isEmpty() || unique.contains(field))
+            .filter(field -> labels(union, field).size() == union.branches().size())
+            .findFirst()
+            .orElse(null);
+    Map<String, Input> branches = new LinkedHashMap<>();
+    for (Union.Branch branch : union.branches()) {
+      List<Select.Item> items = new ArrayList<>();
+      for (int i = 0; i < union.columns().size(); i++) {
+        Value value = branch.values().get(i);
+        if (!union.columns().get(i).equals(label)) {
+          items.add(item(union.columns().get(i).name(), value, value.line()));
+        }
+      }
+      int index = branches.size();
+      String name = label == null ? "" + (index + 1) : labels(union, label).get(index);
+      branches.put(name, new Select(below(branch.input()), items));
+    }
+    return new io.hudijoin.description.Union(label == null ? "_shard" : label.name(), branches);
+  }
+
+  /** The different texts that the branches give a column as constants. */
+  private static List<String> labels(Union union, Field column) {
+    return union.branches().stream()
+        .map(branch -> branch.values().get(union.columns().indexOf(column)).text())
+        .filter(text -> union.columns().size() > 1 && text.matches("'[^']+'"))
+        .map(text -> text.substring(1, text.length() - 1))
+        .distinct()
+        .toList();
+  }
+
+  /** The collation under which a group or a window compares the fields, or null for their own. */
+  private String collate(int line, List<Field> compared) {
+    if (settings.ttlMillis() > 0) {
+      script.notice(line, "'table.exec.state.ttl' retires no row of a group or a partition.");
+    }
+    if (settings.collate() != null) {
+      return script.check(line, "text", settings.collate(), "collate");
+    } else if (compared.stream().anyMatch(field -> field.type().equals("STRING"))) {
+      script.notice(line, "Text in these groups compares" + AS_IN_MYSQL);
+    }
+    return null;
+  }
+
+  private static List<String> names(List<Field> fields) {
+    return fields.stream().map(Field::name).toList();
   }
 
   private Input join(Join given, Set<Field> unique, boolean drives) {
-    boolean swap = given.how().equals("inner") && given.right().fields().containsAll(unique);
+    boolean swap =
+        unique.isEmpty()
+            ? Keys.looksUpLeft(given)
+            : given.how().equals("inner") && given.right().fields().containsAll(unique);
     Join join = swap ? given.swapped() : given;
     boolean keyed = join.left().fields().containsAll(unique);
-    Input left = build(join.left(), keyed ? unique : compared(join, 0), drives);
-    Input right = build(join.right(), compared(join, 1), false);
+    Input left = build(join.left(), keyed ? unique : join.compared(0), drives);
+    Input right = build(join.right(), join.compared(1), false);
     Map<String, String> on = new LinkedHashMap<>();
     for (Value equality : join.on()) {
       Field one = equality.sides().get(0).field();
@@ -249,10 +264,7 @@ final class InputBuilder {
     if (collate != null) {
       script.check(join.line(), "text", collate, "collate");
     } else if (join.on().stream().anyMatch(InputBuilder::mayCompareText)) {
-      script.notice(
-          join.on().get(0).line(),
-          "Text in this join compares as in MySQL, where 'a' may equal 'A'. For Flink's byte"
-              + " equality, SET 'hudijoin.collate' = 'binary'.");
+      script.notice(join.on().get(0).line(), "Text in this join compares" + AS_IN_MYSQL);
     }
     Map<String, String> take = new LinkedHashMap<>();
     join.right().fields().forEach(field -> take.put(field.name(), field.name()));
@@ -268,17 +280,14 @@ final class InputBuilder {
 
   private long leftTtl(Join join, boolean drives) {
     // The later joins of a chain have the TTL of its first.
-    boolean first = drives && join.left().all(Join.class).isEmpty();
+    boolean first =
+        drives && join.left().all(Join.class).isEmpty() && !join.left().all(Scan.class).isEmpty();
     if (join.leftTtl() == null && first && settings.ttlMillis() > 0) {
       String text = "'table.exec.state.ttl' retires the rows that drive this join, and no others.";
       script.notice(join.line(), text);
       return settings.ttlMillis();
     }
     return join.leftTtl() == null ? 0 : join.leftTtl();
-  }
-
-  private static Set<Field> compared(Join join, int side) {
-    return join.on().stream().map(equality -> equality.sides().get(side).field()).collect(toSet());
   }
 
   private static boolean mayCompareText(Value equality) {

@@ -18,32 +18,81 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.calcite.sql.SqlHint;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.flink.sql.parser.ddl.SqlCreateTableAs;
 import org.apache.flink.sql.parser.dml.RichSqlInsert;
 
 /** An INSERT: the table that it fills, and the stream of its query, with that table's columns. */
 public record Insert(Table table, HudiConnector sink, Input input, Declaration declaration) {
   private static final String NESTED =
-      "(?s)(ARRAY|MAP|MULTISET|ROW|INTERVAL|RAW|VARIANT|STRUCTURED).*";
+      "(?s)(ARRAY<)?(ARRAY<ARRAY|MAP|MULTISET|ROW|INTERVAL|RAW|VARIANT|STRUCTURED).*";
 
   public static Insert of(RichSqlInsert statement, Catalogs catalogs, Settings.ForInsert settings) {
     int line = Nodes.line(statement);
-    Table table = target(statement, catalogs);
-    Script script = table.script();
+    List<String> name = ((SqlIdentifier) statement.getTargetTableID()).names;
+    CatalogEntry found = catalogs.find(name, catalogs.current(), line);
+    List<SqlHint> hints = Nodes.hints(statement.getTableHints());
+    Table table = writable(found instanceof Table it ? it.hinted(hints) : found, line);
     HudiConnector sink = new HudiConnector(table);
     if (sink.key().isEmpty()) {
       String fix = "add PRIMARY KEY (...) NOT ENFORCED.";
       throw table.options().error("has no key, and no column named uuid.", fix);
     }
-    QueryResolver resolver = new QueryResolver(script, catalogs);
+    QueryResolver resolver = new QueryResolver(table.script(), catalogs);
     QueryResolver.Resolved query = resolver.resolve(statement.getSource());
-    Relation relation = FilterPushdown.apply(query.relation(), List.of());
-    Map<String, Value> values = byPosition(statement, table, query.scope());
+    List<String> listed = Nodes.names(statement.getTargetColumnList());
+    Map<String, Value> values =
+        byPosition(listed.isEmpty() ? table.storedNames() : listed, table, query.scope(), line);
+    return of(table, sink, resolver, query.relation(), values, settings, line);
+  }
+
+  /**
+   * Declares the table, and fills it. With no key of its own, it takes that of the query. Empty if
+   * the table is declared already, and the statement allows for that.
+   */
+  public static Optional<Insert> of(
+      SqlCreateTableAs statement, Script script, Catalogs catalogs, Settings.ForInsert settings) {
+    int line = Nodes.line(statement);
+    QueryResolver resolver = new QueryResolver(script, catalogs);
+    QueryResolver.Resolved query = resolver.resolve(statement.getAsQuery());
+    List<Table.Column> selected = new ArrayList<>();
+    for (Scope.Column column : query.scope().columns()) {
+      Value value = column.require();
+      if (column.name().startsWith("EXPR$") || value.isNull()) {
+        throw new ScriptError(
+            value.line(),
+            "Column %d of the query has no name, or no type.".formatted(selected.size() + 1),
+            "name an expression with AS, and write a NULL as CAST(NULL AS STRING) or the like.");
+      }
+      selected.add(new Table.Column(column.name(), line, value.type(), false));
+    }
+    Table table = catalogs.create(statement, selected).orElse(null);
+    if (table == null) {
+      return Optional.empty();
+    }
+    HudiConnector sink = new HudiConnector(writable(table, line));
+    Map<String, Value> values = byPosition(query.scope().names(), table, query.scope(), line);
+    return Optional.of(of(table, sink, resolver, query.relation(), values, settings, line));
+  }
+
+  private static Insert of(
+      Table table,
+      HudiConnector sink,
+      QueryResolver resolver,
+      Relation query,
+      Map<String, Value> values,
+      Settings.ForInsert settings,
+      int line) {
+    Script script = table.script();
+    Relation relation = FilterPushdown.apply(query);
     values.putAll(ownKey(sink.key(), values, relation));
     List<Field> key = sink.key().stream().map(name -> values.get(name).field()).toList();
     Value ordering = values.get(sink.ordering());
-    var builder = new InputBuilder(script, settings, resolver, key, ordering);
+    var scans = new ScanBuilder(key, ordering);
+    var builder = new InputBuilder(script, settings, resolver, scans);
     Input rows = builder.build(relation, new HashSet<>(key), true);
 
     List<Declaration.Field> columns = new ArrayList<>();
@@ -55,52 +104,53 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
       columns.add(new Declaration.Field(column.name(), column.line(), column.type(), from));
       items.add(builder.item(column.name(), value, line));
     }
-    if (!builder.ordered) {
+    if (!scans.usesOrdering()) {
       sink.noteUnusedOrdering();
     }
     noteColumns(table, sink.key());
     if (settings.hasOtherZone() && !settings.zone().isEmpty()) {
       script.notice(line, "'table.local-time-zone' is ignored: no value depends on it.");
     }
-    var declared = new Declaration.Table(table.name(), table.line(), columns, sink.key(), false);
-    var declaration = new Declaration(script.file(), line, declared, builder.sources);
+    var declared = new Declaration.Table(table.name(), table.line(), columns, sink.key());
+    var declaration = new Declaration(script.file(), line, declared, scans.sources());
     return new Insert(table, sink, new Select(rows, items), declaration);
   }
 
-  private static Table target(RichSqlInsert statement, Catalogs catalogs) {
-    List<String> name = ((SqlIdentifier) statement.getTargetTableID()).names;
-    CatalogEntry found = catalogs.find(name, catalogs.current(), Nodes.line(statement));
-    Table table =
-        found instanceof Table it ? it.hinted(Nodes.hints(statement.getTableHints())) : null;
-    if (table == null || !table.connector().equals("hudi")) {
+  private static Table writable(CatalogEntry found, int line) {
+    if (!(found instanceof Table table) || !table.connector().equals("hudi")) {
       throw new ScriptError(
-          statement,
+          line,
           found.name() + " is not a Hudi table, and only those are written.",
           "declare it with 'connector' = 'hudi'. `hudijoin show --follow` prints its changes.");
     }
     for (Table.Column column : table.columns()) {
-      if (column.isMetadata() || column.type() != null && column.type().matches(NESTED)) {
+      if (column.metadata() != null && !column.metadata().virtual()) {
         throw new ScriptError(
             column.line(),
-            "Column " + column.name() + " is METADATA or of a type that a table cannot hold.",
-            "use a number, STRING, BYTES, BOOLEAN, DATE or TIMESTAMP.");
+            "Column %s of table %s is METADATA, which cannot be written."
+                .formatted(column.name(), table.name()),
+            "declare it as a plain column, or as VIRTUAL, or use LIKE with EXCLUDING METADATA.");
+      } else if (column.type() != null && column.type().matches(NESTED)) {
+        throw new ScriptError(
+            column.line(),
+            "Column " + column.name() + " is of a type that a table cannot hold.",
+            "use a number, STRING, BYTES, BOOLEAN, DATE or TIMESTAMP, or an ARRAY of one.");
       }
     }
     return table;
   }
 
-  /** The value of each of the table's columns. One that a column list leaves out is NULL. */
-  private static Map<String, Value> byPosition(RichSqlInsert statement, Table table, Scope query) {
-    List<String> listed = Nodes.names(statement.getTargetColumnList());
-    List<String> names = listed.isEmpty() ? table.storedNames() : listed;
-    table.requireColumns(names, Nodes.line(statement));
+  /** The value of each of the table's columns. One that {@code names} leaves out is NULL. */
+  private static Map<String, Value> byPosition(
+      List<String> names, Table table, Scope query, int line) {
+    table.requireColumns(names, line);
     if (Set.copyOf(names).size() < names.size()) {
-      throw new ScriptError(statement, "The INSERT lists a column twice.", "list each once.");
+      throw new ScriptError(line, "The INSERT lists a column twice.", "list each once.");
     } else if (names.size() != query.columns().size()) {
       String filled = names.size() + " columns (" + String.join(", ", names) + ")";
       String given = query.columns().size() + " (" + String.join(", ", query.names()) + ")";
       String found = "The INSERT fills " + filled + ", and its query gives " + given + ".";
-      throw new ScriptError(statement, found, "select one value for each, in that order.");
+      throw new ScriptError(line, found, "select one value for each, in that order.");
     }
     Map<String, Value> values = new HashMap<>();
     for (int i = 0; i < names.size(); i++) {
@@ -115,7 +165,7 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
   }
 
   /**
-   * Takes the key from one table, where inner joins equate its numbers with those that are
+   * Takes the key from one source, where inner joins equate its numbers with those that are
    * selected. Empty if the selected ones are to stay.
    */
   private static Map<String, Value> ownKey(
@@ -123,17 +173,16 @@ public record Insert(Table table, HudiConnector sink, Input input, Declaration d
     Map<Field, Set<Field>> equal = equalFields(relation);
     List<Field> selected = key.stream().distinct().map(name -> values.get(name).field()).toList();
     Map<String, Value> first = Map.of();
-    for (Relation.Scan scan : relation.all(Relation.Scan.class)) {
-      List<String> declared = scan.table().key();
-      if (declared.isEmpty() && scan.fields().containsAll(selected)) {
+    for (Relation.Source source : relation.all(Relation.Source.class)) {
+      List<Field> declared = source.key();
+      if (declared.isEmpty() && source.fields().containsAll(selected)) {
         return Map.of();
       }
       Map<String, Value> taken = new HashMap<>();
-      for (Field own : scan.fields()) {
+      for (Field own : source.fields()) {
         Set<Field> same = equal.getOrDefault(own, Collections.singleton(own));
         for (String name : key) {
-          if (declared.contains(scan.columns().get(own))
-              && same.contains(values.get(name).field())) {
+          if (declared.contains(own) && same.contains(values.get(name).field())) {
             taken.put(name, Value.of(own, values.get(name).line()));
           }
         }

@@ -1,5 +1,7 @@
 package io.hudijoin.sql.query;
 
+import static org.apache.flink.table.utils.EncodingUtils.escapeSingleQuotes;
+
 import io.hudijoin.sql.query.Scope.Column;
 import io.hudijoin.sql.query.Scope.Named;
 import io.hudijoin.sql.query.Value.Field;
@@ -9,6 +11,7 @@ import io.hudijoin.sql.script.Script;
 import io.hudijoin.sql.script.ScriptError;
 import io.hudijoin.sql.table.CatalogEntry;
 import io.hudijoin.sql.table.Catalogs;
+import io.hudijoin.sql.table.MySqlConnector;
 import io.hudijoin.sql.table.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +33,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSetOperator;
 import org.apache.calcite.sql.SqlTableRef;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
@@ -94,8 +98,56 @@ final class QueryResolver {
         context = new Context(context.within, named, context.views);
       }
       return query(with.body, context);
+    } else if (node.getKind() == SqlKind.UNION) {
+      return union((SqlCall) node, context);
     }
     throw Unsupported.query(node);
+  }
+
+  /** Without ALL, it is a DISTINCT of the same. */
+  private Resolved union(SqlCall union, Context context) {
+    int line = Nodes.line(union);
+    List<Relation.Union.Branch> branches = new ArrayList<>();
+    List<String> names = null;
+    for (SqlNode node : branches(union, isAll(union)).toList()) {
+      Resolved branch = query(node, context);
+      names = names == null ? branch.scope.names() : names;
+      List<Value> values = branch.scope.columns().stream().map(Column::require).toList();
+      if (values.size() != names.size()) {
+        throw new ScriptError(
+            node,
+            "A branch of a UNION gives %d columns, and the first gives %d."
+                .formatted(values.size(), names.size()),
+            "select the same number in each, with NULL for one that a branch lacks.");
+      }
+      branches.add(new Relation.Union.Branch(branch.relation, values));
+    }
+    List<Field> fields = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    for (String name : names) {
+      Set<String> types = new HashSet<>();
+      branches.stream()
+          .map(branch -> branch.values().get(fields.size()))
+          .filter(value -> !value.isNull())
+          .forEach(value -> types.add(value.type()));
+      Field field = newField("union." + name, types.size() == 1 ? types.iterator().next() : "");
+      fields.add(field);
+      columns.add(new Column(name, Value.of(field, line)));
+    }
+    var all =
+        new Resolved(new Relation.Union(line, fields, branches), new Scope(columns, List.of()));
+    return isAll(union) ? all : Grouping.distinct(this, all, line);
+  }
+
+  /** The parser nests the branches two by two. */
+  private static Stream<SqlNode> branches(SqlNode node, boolean keepsDuplicates) {
+    return node.getKind() == SqlKind.UNION && (!keepsDuplicates || isAll((SqlCall) node))
+        ? Expressions.operands(node).stream().flatMap(it -> branches(it, keepsDuplicates))
+        : Stream.of(node);
+  }
+
+  private static boolean isAll(SqlCall union) {
+    return ((SqlSetOperator) union.getOperator()).isAll();
   }
 
   private Resolved select(SqlSelect select, Context context) {
@@ -110,22 +162,8 @@ final class QueryResolver {
           "name a joined table, by its alias if it has one.");
     }
     List<Value> where = Expressions.conjuncts(select.getWhere(), from.scope);
-    List<Column> columns = new ArrayList<>();
-    for (int i = 0; i < select.getSelectList().size(); i++) {
-      SqlNode item = select.getSelectList().get(i);
-      if (item instanceof SqlIdentifier star && star.isStar()) {
-        columns.addAll(from.scope.qualified(star.names, Nodes.line(star)));
-        continue;
-      }
-      boolean renamed = item.getKind() == SqlKind.AS;
-      SqlNode value = renamed ? ((SqlCall) item).operand(0) : item;
-      SqlNode alias = renamed ? ((SqlCall) item).operand(1) : item;
-      String name = alias instanceof SqlIdentifier id ? Nodes.last(id.names) : "EXPR$" + i;
-      columns.add(new Column(name, Expressions.value(value, from.scope)));
-    }
-    return new Resolved(
-        where.isEmpty() ? from.relation : new Relation.Filter(from.relation, where),
-        new Scope(columns, List.of()));
+    return new SelectList(this, select, from.scope)
+        .resolve(Relation.Filter.of(from.relation, where));
   }
 
   private Ttls ttls(List<SqlHint> hints) {
@@ -201,12 +239,17 @@ final class QueryResolver {
       fields.put(field, column.name());
       stored.put(column.name(), new Column(column.name(), Value.of(field, line)));
     }
+    for (Table.Column column : table.columns()) {
+      if (column.metadata() != null) {
+        stored.put(column.name(), metadata(table, column, alias, fields));
+      }
+    }
     Scope own = new Scope(List.copyOf(stored.values()), List.of());
     List<Column> columns =
         table.columns().stream()
-            .map(it -> it.type() == null ? derived(it, own) : stored.get(it.name()))
+            .map(it -> it.expression() == null ? stored.get(it.name()) : derived(it, own))
             .toList();
-    if (table.statement().getWatermark().isPresent()) {
+    if (table.hasWatermark()) {
       String text = "The WATERMARK of table " + table.name() + " is ignored: no row is late here.";
       script.notice(table.line(), text);
     }
@@ -215,17 +258,34 @@ final class QueryResolver {
         new Scope(columns, List.of(new Named(table.path(), columns))));
   }
 
+  /** It joins the scan's {@code fields} once it is used. */
+  private Column metadata(
+      Table table, Table.Column column, String alias, Map<Field, String> fields) {
+    String name = column.name();
+    Table.Metadata metadata = column.metadata();
+    if (table.connector().endsWith("kafka") && metadata.key().equals("topic")) {
+      String topic = table.options().required("topic").strip();
+      return new Column(name, Value.of("'" + escapeSingleQuotes(topic) + "'"));
+    }
+    Field field = newField(alias + "." + name, metadata.type());
+    Runnable read =
+        () -> {
+          MySqlConnector.requireMetadata(table, column);
+          fields.put(field, name);
+        };
+    return new Column(name, Value.of(field, column.line()), read, false);
+  }
+
   private static Column derived(Table.Column column, Scope stored) {
     try {
-      if (column.isMetadata()) {
-        throw new ScriptError(
-            column.line(),
-            "The query uses " + column.name() + ", a METADATA column, which is not supported.",
-            "leave it out of the SELECT.");
-      }
       return new Column(column.name(), Expressions.value(column.expression(), stored));
     } catch (ScriptError refusal) {
-      return new Column(column.name(), null, refusal);
+      Runnable refuse =
+          () -> {
+            throw refusal;
+          };
+      boolean isArrival = Expressions.name(column.expression()).equals("PROCTIME");
+      return new Column(column.name(), null, refuse, isArrival);
     }
   }
 
@@ -290,8 +350,7 @@ final class QueryResolver {
                 .toList());
     Map<Field, Value> values = new LinkedHashMap<>();
     fields.forEach((value, field) -> values.put(field, value));
-    return new Resolved(
-        values.isEmpty() ? side.relation : new Relation.Compute(side.relation, values), scope);
+    return new Resolved(Relation.Compute.of(side.relation, values), scope);
   }
 
   /** The rows under one name, and with other names for their columns if there are any. */
@@ -305,7 +364,7 @@ final class QueryResolver {
       throw new ScriptError(line, found, "give one name for each.");
     }
     for (int i = 0; i < names.size(); i++) {
-      columns.set(i, new Column(names.get(i), columns.get(i).value(), columns.get(i).refusal()));
+      columns.set(i, columns.get(i).named(names.get(i)));
     }
     return new Resolved(rows.relation, new Scope(columns, List.of(new Named(name, columns))));
   }

@@ -4,6 +4,8 @@ import io.hudijoin.error.Spelling;
 import io.hudijoin.sql.script.Nodes;
 import io.hudijoin.sql.script.ScriptError;
 import java.util.List;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
 
 /**
  * The columns that a part of a query can name.
@@ -11,18 +13,30 @@ import java.util.List;
  * @param columns what * gives
  * @param tables the columns of each name or alias
  */
-record Scope(List<Column> columns, List<Named> tables) {
-  /** One that cannot be had, such as a PROCTIME(), is refused only where it is used. */
-  record Column(String name, Value value, ScriptError refusal) {
+record Scope(List<Column> columns, List<Named> tables) implements Expressions.Terms {
+  /**
+   * A column.
+   *
+   * @param value null for one that cannot be had, which is refused only where it is used
+   * @param onUse refuses it, or has its table read it
+   * @param isArrival whether it is a PROCTIME()
+   */
+  record Column(String name, Value value, Runnable onUse, boolean isArrival) {
     Column(String name, Value value) {
-      this(name, value, null);
+      this(name, value, () -> {}, false);
     }
 
     Value require() {
-      if (refusal != null) {
-        throw refusal;
-      }
+      onUse.run();
       return value;
+    }
+
+    Column named(String other) {
+      return new Column(other, value, onUse, isArrival);
+    }
+
+    Column with(Value other) {
+      return new Column(name, other, onUse, isArrival);
     }
   }
 
@@ -53,7 +67,23 @@ record Scope(List<Column> columns, List<Named> tables) {
     return found.get(0).columns;
   }
 
+  @Override
+  public Value apply(SqlNode node) {
+    return node instanceof SqlIdentifier name ? find(name.names, Nodes.line(name)) : null;
+  }
+
+  /** Whether it stands for the time at which a row arrives. */
+  boolean isArrival(SqlNode node) {
+    return node instanceof SqlIdentifier name
+        ? column(name.names, Nodes.line(name)).isArrival
+        : Expressions.name(node).equals("PROCTIME");
+  }
+
   Value find(List<String> name, int line) {
+    return column(name, line).require();
+  }
+
+  private Column column(List<String> name, int line) {
     List<Column> candidates = qualified(name, line);
     String last = Nodes.last(name);
     List<Column> found = candidates.stream().filter(each -> each.name.equals(last)).toList();
@@ -67,7 +97,7 @@ record Scope(List<Column> columns, List<Named> tables) {
           "There is no column " + String.join(".", name) + "." + Spelling.suggest(last, known),
           "use one of " + String.join(", ", known) + ". Case counts.");
     }
-    return found.get(0).require();
+    return found.get(0);
   }
 
   List<String> names() {

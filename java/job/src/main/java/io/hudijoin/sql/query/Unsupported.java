@@ -4,7 +4,7 @@ import io.hudijoin.sql.script.ScriptError;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
 
-/** Refuses every clause of a query that does more than select, filter and join rows. */
+/** The refusals of what a query cannot have. */
 final class Unsupported {
   static final String READ_SIDE =
       "write the rows to a table, and do that in the query that reads the table.";
@@ -32,16 +32,9 @@ final class Unsupported {
   }
 
   static void refuseClauses(SqlSelect select) {
-    if (select.getGroup() != null) {
-      throw clause(select.getGroup(), "GROUP BY");
-    } else if (select.getHaving() != null) {
-      throw clause(select.getHaving(), "HAVING");
-    } else if (select.getQualify() != null) {
-      throw clause(select.getQualify(), "QUALIFY");
-    } else if (!select.getWindowList().isEmpty()) {
-      throw clause(select.getWindowList().get(0), "WINDOW");
-    } else if (select.isDistinct()) {
-      throw clause(select, "DISTINCT");
+    if (!select.getWindowList().isEmpty()) {
+      String fix = "write the window out after OVER.";
+      throw new ScriptError(select.getWindowList().get(0), "WINDOW is not supported.", fix);
     } else if (select.getFrom() == null) {
       throw clause(select, "A SELECT without FROM");
     }
@@ -49,6 +42,25 @@ final class Unsupported {
 
   static ScriptError clause(SqlNode node, String what) {
     return new ScriptError(
-        node, what + " is not supported. A query may select, filter and join rows.", READ_SIDE);
+        node,
+        what + " is not supported. A query may select, filter, join, group and unite rows.",
+        READ_SIDE);
+  }
+
+  static ScriptError window(SqlNode node) {
+    return new ScriptError(
+        node,
+        "A window is not supported, except for ROW_NUMBER() OVER (PARTITION BY ... ORDER BY ...)"
+            + " in a SELECT list or in QUALIFY.",
+        "use that to keep the first row of each partition, or join a query with GROUP BY.");
+  }
+
+  static ScriptError aggregate(SqlNode node, String name) {
+    return new ScriptError(
+        node,
+        "The aggregate %s is not in the SELECT list or the HAVING of a query with GROUP BY, or is within another."
+            .formatted(name),
+        "put it there. For one row in all, select and group by a constant such as 'all'. That row"
+            + " is missing while there is none to aggregate.");
   }
 }

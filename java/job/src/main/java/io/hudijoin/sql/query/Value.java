@@ -22,6 +22,8 @@ record Value(
   /** An expression must see a column as it is declared, and these may be declared over others. */
   private static final String RETYPED = "(TINYINT|SMALLINT|BIGINT|DECIMAL|DOUBLE|TIMESTAMP).*";
 
+  private static final String FIRST = "\\((n <?= 1|n < 2|1 >?= n|2 > n|n IN \\(1\\))\\)";
+
   /** A column under a name that no other has in its INSERT. A computed one has an empty type. */
   record Field(String name, String type) {}
 
@@ -33,7 +35,24 @@ record Value(
 
   /** Text that reads no field. */
   static Value of(String text) {
-    return new Value(0, text, Set.of(), null, false, List.of());
+    return opaque(text, 0);
+  }
+
+  /**
+   * MIN, MAX or ANY_VALUE of a field as it is stored. No cast and no time zone bears on which is
+   * picked.
+   */
+  static Value picking(String function, Field field, int line) {
+    return opaque(function + "(" + escapeIdentifier(field.name) + ")", line);
+  }
+
+  /** 1 where the field is NULL, and else 0. */
+  static Value nullness(Field field, int line) {
+    return opaque("CASE WHEN " + escapeIdentifier(field.name) + " IS NULL THEN 1 ELSE 0 END", line);
+  }
+
+  private static Value opaque(String text, int line) {
+    return new Value(line, text, Set.of(), null, false, List.of());
   }
 
   /** The expression whose text is that of the pieces. */
@@ -56,6 +75,12 @@ record Value(
 
   boolean isNull() {
     return text.equals("NULL");
+  }
+
+  /** Whether it is a condition that only the number 1 passes, of all that the field may hold. */
+  boolean keepsFirst(Field number) {
+    String name = escapeIdentifier(number.name);
+    return reads.equals(Set.of(number)) && text.replace(name, "n").matches(FIRST);
   }
 
   boolean equatesIntegers() {

@@ -8,10 +8,15 @@ import java.util.Map;
  *
  * @param line of its CREATE TABLE
  * @param secrets with their variables still in them
+ * @param arguments those that Python takes for a MySQL table, beside its name
  */
-public record Login(int line, Map<String, String> properties, Map<String, String> secrets) {
+public record Login(
+    int line,
+    Map<String, String> properties,
+    Map<String, String> secrets,
+    Map<String, Object> arguments) {
   public Login(int line) {
-    this(line, new LinkedHashMap<>(), new LinkedHashMap<>());
+    this(line, new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashMap<>());
   }
 
   @Override

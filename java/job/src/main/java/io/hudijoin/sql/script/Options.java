@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -95,6 +96,17 @@ public final class Options {
   /** Refuses any other value. */
   public void only(String value, String why, String... keys) {
     choice(List.of(value), why, keys);
+  }
+
+  /**
+   * Takes options that ask for what is done anyway, and refuses their other values.
+   *
+   * @param values by each key less the prefix, with a bar between two spellings
+   */
+  public void allowOnly(Map<String, String> values, String prefix) {
+    for (String key : new TreeSet<>(values.keySet())) {
+      choice(List.of(values.get(key).split("\\|")), "It could change the rows.", prefix + key);
+    }
   }
 
   public boolean flag(String key, boolean byDefault) {

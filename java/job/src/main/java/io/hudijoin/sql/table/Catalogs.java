@@ -13,13 +13,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCreate;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.flink.sql.parser.ddl.SqlCreateCatalog;
 import org.apache.flink.sql.parser.ddl.SqlCreateDatabase;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
+import org.apache.flink.sql.parser.ddl.SqlCreateTableLike;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
 import org.apache.flink.sql.parser.ddl.SqlDropTable;
 import org.apache.flink.sql.parser.ddl.SqlUseCatalog;
@@ -67,12 +70,7 @@ public final class Catalogs {
       current = completed(List.of(use.fullDatabaseName()), current, 2, line);
       requireDatabase(current, line);
     } else if (statement instanceof SqlCreateTable table) {
-      Table.requireSupported(table);
-      List<String> path = completed(List.of(table.fullTableName()), current, 3, line);
-      if (isNew(path, table)) {
-        String warehouse = table.isTemporary() ? null : warehouses.get(path.get(0));
-        entries.put(path, Table.of(script, path, table, warehouse));
-      }
+      create(table, null);
     } else if (statement instanceof SqlCreateView view) {
       List<String> path = completed(view.getViewName().names, current, 3, line);
       if (isNew(path, view)) {
@@ -84,6 +82,36 @@ public final class Catalogs {
       return false;
     }
     return true;
+  }
+
+  /**
+   * Declares a table, and returns it unless it is there already.
+   *
+   * @param selected the columns of the query after its AS, or null
+   */
+  public Optional<Table> create(SqlCreateTable statement, List<Table.Column> selected) {
+    int line = Nodes.line(statement);
+    List<String> path = completed(List.of(statement.fullTableName()), current, 3, line);
+    CreateTable create = new CreateTable(statement, path);
+    if (!isNew(path, statement)) {
+      return Optional.empty();
+    } else if (selected != null) {
+      create.as(selected);
+    } else if (statement instanceof SqlCreateTableLike like) {
+      SqlIdentifier name = like.getTableLike().getSourceTable();
+      if (!(find(name.names, current, Nodes.line(name)) instanceof Table base)) {
+        String fix = "use CREATE TABLE ... AS SELECT * FROM it.";
+        throw new ScriptError(name, "LIKE names " + name + ", which is a view.", fix);
+      }
+      create.like(like.getTableLike(), base);
+    }
+    Table table =
+        create.table(script, statement.isTemporary() ? null : warehouses.get(path.get(0)));
+    entries.put(path, table);
+    if (selected != null) {
+      used.add(path);
+    }
+    return Optional.of(table);
   }
 
   /** {@code within} is the catalog and the database of a name that gives none. */

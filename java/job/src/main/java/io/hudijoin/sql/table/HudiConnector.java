@@ -35,6 +35,23 @@ public final class HudiConnector {
           "archive.min_commits", "hoodie.keep.min.commits",
           "archive.max_commits", "hoodie.keep.max.commits");
 
+  private static final String[] PAYLOAD = {
+    "payload.class", "write.payload.class", "hoodie.datasource.write.payload.class"
+  };
+  private static final String MODEL = "org.apache.hudi.common.model.";
+
+  /** The values with which an option asks for what hudijoin does anyway. */
+  private static final Map<String, String> USUAL =
+      Map.of(
+          "hoodie.datasource.merge.type", "payload_combine",
+          "hoodie.datasource.write.operation", "upsert",
+          "hoodie.index.bucket.engine", "SIMPLE",
+          "hoodie.table.base.file.format", "PARQUET",
+          "hoodie.write.concurrency.mode", "SINGLE_WRITER",
+          "read.utc-timezone", "true",
+          "write.insert.cluster", "false",
+          "write.utc-timezone", "true");
+
   private static final List<String> TUNING =
       List.of(
           "*.tasks",
@@ -93,7 +110,9 @@ public final class HudiConnector {
     List<String> partitionBy =
         columns(table.partitionBy(), "hoodie.datasource.write.partitionpath.field");
     arguments.put("partition_by", partitionBy);
-    ordering = orderingColumn();
+    String orderedBy = orderingColumn();
+    ordering = lastChangeWins() ? null : orderedBy;
+    options.allowOnly(USUAL, "");
     options.only("upsert", "A table holds one row for each key.", "write.operation");
     options.only("false", "No row is skipped.", "write.ignore.failed");
     options.only("snapshot", "", "hoodie.datasource.query.type");
@@ -106,6 +125,7 @@ public final class HudiConnector {
     arguments.put(
         "table_type", options.choice(List.of("COPY_ON_WRITE", "MERGE_ON_READ"), "", TYPE));
     arguments.put("buckets", options.number("hoodie.bucket.index.num.buckets"));
+    arguments.put("soft_delete", options.filled("hudijoin.soft-delete"));
     Retention retention = Retention.of(options);
     arguments.put("retain", retention.hours() + "h");
     options.ignore(List.of("hive_sync.*"), "the table is not registered in Hive.");
@@ -129,7 +149,7 @@ public final class HudiConnector {
       String text = table + " is read whole, as with 'read.start-commit' = 'earliest'.";
       table.script().notice(table.line(), text);
     }
-    sources.add(table.declaration(key, false));
+    sources.add(table.declaration(key));
     return new FromHudi(path);
   }
 
@@ -154,6 +174,19 @@ public final class HudiConnector {
       String text = table + " is not ordered by " + ordering + ": a row's last change wins.";
       table.script().notice(options.line(ORDERING), text);
     }
+  }
+
+  private boolean lastChangeWins() {
+    String why = "That merges versions in its own way. Here the newest replaces the row.";
+    List<String> payloads =
+        List.of(
+            MODEL + "EventTimeAvroPayload",
+            MODEL + "DefaultHoodieRecordPayload",
+            MODEL + "OverwriteWithLatestAvroPayload");
+    List<String> modes = List.of("EVENT_TIME_ORDERING", "COMMIT_TIME_ORDERING");
+    String payload = options.choice(payloads, why, PAYLOAD);
+    String mode = options.choice(modes, why, "hoodie.write.record.merge.mode");
+    return payload.equals(payloads.get(2)) || mode.equals(modes.get(1));
   }
 
   private String orderingColumn() {
@@ -213,9 +246,12 @@ public final class HudiConnector {
     options.starting("").stream().filter(RENAMED::containsKey).forEach(keys::add);
     for (String option : keys) {
       String value = options.text(option);
-      hudiOptions.put(
-          RENAMED.getOrDefault(option, option),
-          option.endsWith(".strategy") ? value.toUpperCase(Locale.ROOT) : value);
+      String fixed = HudiOptions.resolve(Map.of(option, "")).getProperty(option);
+      if (fixed.isEmpty() || !fixed.equalsIgnoreCase(value)) {
+        hudiOptions.put(
+            RENAMED.getOrDefault(option, option),
+            option.endsWith(".strategy") ? value.toUpperCase(Locale.ROOT) : value);
+      }
     }
     int line = options.line(keys.toArray(String[]::new));
     ScriptError.at(line, () -> HudiOptions.check(table.name(), hudiOptions));

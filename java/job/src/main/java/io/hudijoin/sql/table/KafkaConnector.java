@@ -22,6 +22,14 @@ public final class KafkaConnector {
   private static final String INCLUDE = "value.fields-include";
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
 
+  /** The values with which an option asks for what hudijoin does anyway. */
+  private static final Map<String, String> USUAL =
+      Map.of(
+          "csv.allow-comments", "false",
+          "value.csv.allow-comments", "false",
+          "properties.allow.auto.create.topics", "false",
+          "properties.enable.auto.commit", "false");
+
   private static final List<String> TUNING =
       List.of(
           "scan.parallelism",
@@ -70,11 +78,18 @@ public final class KafkaConnector {
     String servers = options.required("properties.bootstrap.servers");
     String group = options.text("properties.group.id");
     String start = start();
+    options.choice(
+        List.of("none", start.equals("latest") ? "latest" : "earliest"),
+        "No record is jumped over.",
+        "properties.auto.offset.reset");
+    options.only(
+        "unbounded", "`submit --until-caught-up` runs a job to an end.", "scan.bounded.mode");
     if (options.filled("hudijoin.order-by") != null) {
       orderBy = options.text("hudijoin.order-by");
       table.requireColumns(List.of(orderBy), options.line("hudijoin.order-by"));
     }
     String rejects = options.text("hudijoin.rejects");
+    options.allowOnly(USUAL, "");
     takeFormatOptions("", format + ".", "value." + format + ".");
     takeKeyOptions();
     String login = table.script().add(login());
@@ -85,7 +100,7 @@ public final class KafkaConnector {
         table.stored().stream()
             .map(it -> escapeIdentifier(it.name()) + " " + it.type())
             .collect(joining(", "));
-    sources.add(table.declaration(key, false));
+    sources.add(table.declaration(key));
     return new FromKafka(
         login, servers, topic, format, schema, key, orderBy, group, start, ofFormat, rejects, only);
   }
