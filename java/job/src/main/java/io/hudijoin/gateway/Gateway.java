@@ -168,6 +168,11 @@ public record Gateway(String log) {
     Json.parse(contents, BundleWriter.class).write();
   }
 
+  /** The job file that init writes. {@code request} is a {@link StarterJob} as JSON. */
+  public String starterJob(String request) {
+    return Json.print(Json.parse(request, StarterJob.class).write());
+  }
+
   /** A table's key columns. */
   public String keyOf(String path) {
     return Json.print(Tables.forReading(path).info().schema().key());
