@@ -166,10 +166,11 @@ def test_the_plan_of_many_tables_starts_with_what_changes(db, mirror, capsys):
         "t00 is created and loaded.",
         f"The same for 12 more besides t00: {', '.join(names[1:])}, wide.",
     ]
-    assert wide.splitlines()[5:8] == [
+    assert wide.splitlines()[5:9] == [
         "  latest   t02 for each n: the first by id DESC",
         "  union    a = t00, b = t01, told apart by _shard",
         "  group    (t00, t01) by n: rows = count(*)",
+        "  join     t02 inner join (t00, t01) on n = n",
     ]
     plan(job, False, False, as_json=False, ddl=False, every=True)
     assert capsys.readouterr().out.count("\n  columns  id INT, n INT") == 13

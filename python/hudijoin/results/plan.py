@@ -38,7 +38,7 @@ class TablePlan:
         columns: The type of each.
         inputs: The MySQL tables, as `database.table`, the topics and the Hudi tables that it reads.
         joins: Each after those that feed it.
-        steps: Its groups, latest rows and unions, in words and in the same order.
+        steps: Lines of text on its joins, TTLs, groups, latest rows and unions, in the same order.
     """
 
     name: str
@@ -60,10 +60,12 @@ class Plan:
         tables: By name, each after those that it reads.
         needs_rebuild: The tables for which `submit` would refuse the job.
         fix: The command that refills or rebuilds those, in a sentence. None if there are none.
+        changes: What would happen to the tables, in sentences, the gravest first.
         notices: What you should know, such as a table that is not mirrored, or a respelt column.
     """
 
     tables: dict[str, TablePlan]
     needs_rebuild: list[str]
     fix: str | None
+    changes: list[str]
     notices: list[str]

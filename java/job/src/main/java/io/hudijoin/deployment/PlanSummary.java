@@ -1,15 +1,13 @@
 package io.hudijoin.deployment;
 
 import io.hudijoin.deployment.TableAction.Action;
-import io.hudijoin.description.Group;
+import io.hudijoin.deployment.text.PlanText;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.description.JobDescription.FromKafka;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Write;
-import io.hudijoin.description.Latest;
-import io.hudijoin.description.Union;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.row.Schema;
 import io.hudijoin.source.Sources;
@@ -18,13 +16,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the verb plan shows. Python's {@code Plan} says what the fields mean. */
 public record PlanSummary(
-    Map<String, Table> tables, List<String> needsRebuild, String fix, List<String> notices) {
+    Map<String, Table> tables,
+    List<String> needsRebuild,
+    String fix,
+    List<String> changes,
+    List<String> notices) {
   /** One that is left behind has no key, columns, inputs, joins or steps. */
   public record Table(
       String name,
@@ -61,6 +61,7 @@ public record PlanSummary(
         tables,
         List.copyOf(refused.keySet()),
         refused.isEmpty() ? null : TableAction.fix(refused),
+        PlanText.changes(tables.values()),
         diff.plan.notices());
   }
 
@@ -68,7 +69,8 @@ public record PlanSummary(
     Schema schema = table.input().schema();
     Map<String, String> columns = new LinkedHashMap<>();
     schema.columns().forEach(each -> columns.put(each.name(), each.named("").toString().strip()));
-    Input described = Deployment.write(job, table.name()).input();
+    Write write = Deployment.write(job, table.name());
+    Input described = write.input();
     Stream<Input> joins = described.walk().filter(JobDescription.Join.class::isInstance);
     return new Table(
         table.name(),
@@ -79,7 +81,7 @@ public record PlanSummary(
         columns,
         names(described, job),
         joins.map(each -> join((JobDescription.Join) each, job)).toList(),
-        described.walk().map(each -> step(each, job)).filter(Objects::nonNull).toList());
+        PlanText.steps(write, input -> names(input, job)));
   }
 
   private static Table leftBehind(Write write) {
@@ -103,38 +105,6 @@ public record PlanSummary(
     String onStale = ttls.isEmpty() ? null : join.onStale();
     List<String> left = names(join.left(), job);
     return new Join(join.how(), left, names(join.right(), job), join.on(), ttls, onStale);
-  }
-
-  /** In words, of which the first is its kind. Null unless it is a group, a latest or a union. */
-  private static String step(Input input, JobDescription job) {
-    if (input instanceof Group group) {
-      String columns =
-          group.columns().stream()
-              .map(column -> column.name() + " = " + column.expression())
-              .collect(Collectors.joining(", ", ": ", ""));
-      return "group %s by %s%s"
-          .formatted(
-              side(group.input(), job),
-              String.join(", ", group.by()),
-              group.columns().isEmpty() ? "" : columns);
-    } else if (input instanceof Latest latest) {
-      String order =
-          IntStream.range(0, latest.orderBy().size())
-              .mapToObj(i -> latest.orderBy().get(i) + (latest.descending().get(i) ? " DESC" : ""))
-              .collect(Collectors.joining(", "));
-      return "latest %s for each %s: the first by %s"
-          .formatted(side(latest.input(), job), String.join(", ", latest.by()), order);
-    } else if (input instanceof Union union) {
-      return union.branches().entrySet().stream()
-          .map(branch -> branch.getKey() + " = " + side(branch.getValue(), job))
-          .collect(Collectors.joining(", ", "union ", ", told apart by " + union.column()));
-    }
-    return null;
-  }
-
-  private static String side(Input input, JobDescription job) {
-    List<String> names = names(input, job);
-    return names.size() == 1 ? names.get(0) : "(" + String.join(", ", names) + ")";
   }
 
   private static List<String> names(Input input, JobDescription job) {

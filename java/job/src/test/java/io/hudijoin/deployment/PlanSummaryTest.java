@@ -25,6 +25,11 @@ class PlanSummaryTest {
     assertThat(summary.tables().keySet()).containsExactly("orders", "wide", "old");
     assertThat(summary.needsRebuild()).containsExactly("orders");
     assertThat(summary.tables().get("old").path()).isEqualTo(folder.resolve("old").toString());
+    assertThat(summary.changes())
+        .satisfiesExactly(
+            first -> assertThat(first).startsWith("orders MUST BE LOADED AGAIN. Table orders"),
+            second -> assertThat(second).startsWith("old is no longer written."),
+            third -> assertThat(third).startsWith("wide is new, and is backfilled."));
     PlanSummary.Table wide = summary.tables().get("wide");
     assertThat(wide.columns()).containsOnlyKeys("id", "item", "price");
     assertThat(wide.joins())
