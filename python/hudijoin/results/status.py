@@ -83,7 +83,7 @@ class TableStatus:
         last_commit: When it was made, or None.
         state_bytes: What its joins take of the newest checkpoint.
         phase: "loading" until its first snapshot or its refill is committed, then "following",
-            or "paused".
+            or "paused". A mirror whose MySQL table is gone is "dropped", and keeps its rows.
         paused: Why it is paused, and the fix. Otherwise None.
         held: The rows of it, or of its inputs, that it has only in their last good version.
         backfill: While it is loading from mirrors or other Hudi tables. Otherwise None.

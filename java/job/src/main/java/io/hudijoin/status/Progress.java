@@ -1,7 +1,7 @@
 package io.hudijoin.status;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import io.hudijoin.deployment.Deployment;
+import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.plan.Node;
@@ -33,6 +33,12 @@ public record Progress(
     notices = notices == null ? List.of() : notices;
   }
 
+  /** Why a table is paused, or null. That MySQL has dropped it is no fault, and does not count. */
+  public Failure fault(String table) {
+    Failure why = paused.get(table);
+    return why == null || why.cause() == Cause.DROPPED ? null : why;
+  }
+
   /**
    * How far a table that is loading has read the Hudi tables that it is made from.
    *
@@ -56,7 +62,7 @@ public record Progress(
       long contested,
       long stateBytes,
       List<HeldRow> held,
-      @JsonInclude(JsonInclude.Include.NON_NULL) Backfill backfill) {
+      Backfill backfill) {
     /** A status before format 3 has no held rows. */
     public Table {
       held = held == null ? List.of() : held;

@@ -115,12 +115,16 @@ public record RunReport(
   private Status.Table table(Progress.Table counts, long now) {
     Lag.Table times = pace.tables().get(counts.name());
     boolean loading = times.asOf() < 0;
-    Failure pause = progress.paused().get(counts.name());
+    Failure pause = progress.fault(counts.name());
+    String phase = loading ? "loading" : "following";
+    if (progress.paused().containsKey(counts.name())) {
+      phase = pause == null ? "dropped" : "paused";
+    }
     return new Status.Table(
         counts,
         loading ? null : secondsSince(times.asOf(), now),
         times.committedAt() < 0 ? null : times.committedAt(),
-        pause != null ? "paused" : loading ? "loading" : "following",
+        phase,
         pause == null ? null : pause.message());
   }
 

@@ -96,8 +96,7 @@ public final class Metrics extends AbstractPrometheusReporter {
           long asOf = reading.tables().get(table.name()).asOf();
           return asOf == Lag.UNKNOWN ? Double.NaN : (now - asOf) / 1000.0;
         };
-    ToDoubleFunction<Progress.Table> paused =
-        table -> progress.paused().containsKey(table.name()) ? 1 : 0;
+    ToDoubleFunction<Progress.Table> paused = table -> progress.fault(table.name()) == null ? 0 : 1;
     List<Gauge> gauges = new ArrayList<>(COUNTS);
     gauges.add(new Gauge("lag_seconds", "Lag of the table's commits", lag));
     gauges.add(new Gauge("paused", "1 while the table is paused", paused));
