@@ -28,7 +28,7 @@ def _decode(kind: Any, value: Any) -> Any:
     if kind is datetime:
         return datetime.fromtimestamp(value / 1000, timezone.utc)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        # A field that Java leaves out, or that an earlier release did not publish, has its default.
+        # A status that an earlier release has published lacks the later fields.
         given = [field for field in _fields(kind) if field[1] in value]
         return kind(**{name: _decode(hint, value[key]) for name, key, hint in given})
     return value

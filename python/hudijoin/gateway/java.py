@@ -25,6 +25,12 @@ TUNING = (
     *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
 )
 
+# Flink and Hudi reach into these packages by reflection.
+_OPENED = (
+    "java.io java.lang java.lang.reflect java.net java.nio java.text java.time java.util "
+    "java.util.concurrent java.util.concurrent.atomic java.util.concurrent.locks sun.nio.ch"
+)
+
 _OPTIONS = (
     *TUNING,
     # Hudi's timeline and MySQL's DATETIME both pass through the JVM's calendar.
@@ -34,24 +40,7 @@ _OPTIONS = (
     "-Djol.skipHotspotSAAttach=true",
     "-Djol.skipDynamicAttach=true",
     "-XX:+ExitOnOutOfMemoryError",
-    # Flink and Hudi reach into these packages by reflection.
-    *(
-        f"--add-opens=java.base/{package}=ALL-UNNAMED"
-        for package in (
-            "java.io",
-            "java.lang",
-            "java.lang.reflect",
-            "java.net",
-            "java.nio",
-            "java.text",
-            "java.time",
-            "java.util",
-            "java.util.concurrent",
-            "java.util.concurrent.atomic",
-            "java.util.concurrent.locks",
-            "sun.nio.ch",
-        )
-    ),
+    *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED.split()),
 )
 
 
