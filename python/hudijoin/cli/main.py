@@ -68,6 +68,13 @@ def _parser() -> argparse.ArgumentParser:
 
     verb("demo", "Run a join on a throwaway MySQL, and compare it with MySQL's own.", job=False)
 
+    init = verb("init", "Write a job file that mirrors a MySQL database.", job=False)
+    init.add_argument("url", metavar="URL", help="as mysql://user@host:3306/database")
+    init.add_argument("table", metavar="TABLE", nargs="?", help="also keep a wide table of this")
+    init.add_argument("--to", type=Path, default="job.py", metavar="FILE", help="by default job.py")
+    init.add_argument("--tls", metavar="MODE", help="as in MySQL's clients")
+    init.add_argument("--tls-ca", type=Path, metavar="FILE", help="the authorities to trust")
+
     check = verb("check", "List every problem with its fix. Exits 1 if there is one.")
 
     submit = verb("submit", "Start or resume a job. Ctrl-C saves and stops it.")

@@ -4,26 +4,22 @@ import static io.hudijoin.gateway.PythonText.string;
 
 import io.hudijoin.description.DatabaseSchema;
 import io.hudijoin.description.DatabaseSchema.Table;
+import io.hudijoin.description.JobDefinition.MySqlLogin;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Spelling;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 
 /**
  * The job file that the verb init writes.
  *
- * @param url with no password
- * @param variable holds the password, or is null if there is none
- * @param table the one to make a wide table of. It, {@code tls} and {@code tlsCa} may be null
+ * @param variable holds the password, or is empty if there is none
+ * @param table the one to make a wide table of, or null
  */
 record StarterJob(
-    String url,
-    String database,
-    String variable,
-    String tls,
-    String tlsCa,
-    String table,
-    DatabaseSchema schema) {
+    MySqlLogin login, String database, String variable, String table, DatabaseSchema schema) {
   /** It leaves room for a suffix in the 60 characters that a name may have. */
   private static final int LONGEST_STEM = 50;
 
@@ -38,9 +34,7 @@ record StarterJob(
       job.mirror(db)
       """;
 
-  /**
-   * @param summary what the job does, as it reads after "which"
-   */
+  /** The file's text, and what its reader is told of it. */
   record Written(String text, String summary) {}
 
   Written write() {
@@ -51,30 +45,46 @@ record StarterJob(
               .formatted(database),
           "check its name, GRANT SELECT on it, and give its tables primary keys.");
     }
-    String text = MIRRORS.formatted(login(), string(stem(database)));
+    String text = MIRRORS.formatted(arguments(), string(stem(database)));
     int all = schema.tables().size();
-    String summary =
-        mirrored.size() == all
-            ? "mirrors all " + all + " tables"
-            : "mirrors %d of %d tables (`check` says why not all)".formatted(mirrored.size(), all);
-    if (table == null) {
-      return new Written(text, summary);
+    String summary = "It mirrors %d of %d tables".formatted(mirrored.size(), all);
+    if (table != null) {
+      Table chosen = chosen();
+      String name =
+          StarterStream.firstFree(
+              stem(chosen.mirror()) + "_wide",
+              it -> mirrored.stream().noneMatch(each -> each.mirror().equalsIgnoreCase(it)));
+      text += "\n" + new StarterStream(schema, chosen).assignedTo("wide");
+      text += "job.write(wide, " + string(name) + ")\n";
+      summary += ", and keeps the wide table " + name;
     }
-    Table chosen = chosen();
-    String name =
-        StarterStream.firstFree(
-            stem(chosen.mirror()) + "_wide",
-            it -> mirrored.stream().noneMatch(each -> each.mirror().equalsIgnoreCase(it)));
-    text += "\n" + new StarterStream(schema, chosen).assignedTo("wide");
-    text += "job.write(wide, " + string(name) + ")\n";
-    return new Written(text, summary + ", and keeps the wide table " + name);
+    summary += mirrored.size() < all ? ". `check` says why the others are passed over." : ".";
+    if (!variable.isEmpty()) {
+      summary += "\nThe file holds no password. Set the variable " + variable + " to it.";
+    }
+    return new Written(text, summary);
   }
 
-  private String login() {
+  /** Those of hj.MySQL. */
+  private String arguments() {
+    String host = login.host().contains(":") ? "[" + login.host() + "]" : login.host();
+    String url =
+        "mysql://"
+            + encoded(login.user())
+            + "@"
+            + host
+            + ":"
+            + login.port()
+            + "/"
+            + encoded(database);
     return string(url)
-        + (variable == null ? "" : ", password=hj.env(" + string(variable) + ")")
-        + (tls == null ? "" : ", tls=" + string(tls))
-        + (tlsCa == null ? "" : ", tls_ca=" + string(tlsCa));
+        + (variable.isEmpty() ? "" : ", password=hj.env(" + string(variable) + ")")
+        + (login.tls().equals("preferred") ? "" : ", tls=" + string(login.tls()))
+        + (login.tlsCa() == null ? "" : ", tls_ca=" + string(login.tlsCa()));
+  }
+
+  private static String encoded(String name) {
+    return URLEncoder.encode(name, StandardCharsets.UTF_8).replace("+", "%20");
   }
 
   private Table chosen() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hudijoin.description.DatabaseSchema;
 import io.hudijoin.description.DatabaseSchema.Reference;
 import io.hudijoin.description.DatabaseSchema.Table;
+import io.hudijoin.description.JobDefinition.MySqlLogin;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -63,6 +64,14 @@ class StarterJobTest {
   }
 
   @Test
+  void theLoginIsSpeltAsAUrlAndTheJobIsNamedAsAFolder() {
+    assertThat(written(null, table("orders", "id")))
+        .contains("hj.MySQL(\"mysql://a%20b%40c@[::1]:3306/my%2Fshop\", tls=\"required\")")
+        .contains("hj.Job(\"my_shop\", ")
+        .endsWith("job.mirror(db)\n");
+  }
+
+  @Test
   void aMisspeltTableAndAnEmptyDatabaseAreRefused() {
     assertThatThrownBy(() -> written("ordres", table("orders", "id")))
         .hasMessageContaining("Did you mean orders?");
@@ -71,9 +80,9 @@ class StarterJobTest {
 
   private static String written(String chosen, Table... tables) {
     DatabaseSchema schema = new DatabaseSchema(List.of(tables));
-    return new StarterJob("mysql://u@h/shop", "shop", null, null, null, chosen, schema)
-        .write()
-        .text();
+    MySqlLogin login =
+        new MySqlLogin("id", "::1", 3306, "a b@c", "required", null, null, List.of(), List.of());
+    return new StarterJob(login, "my/shop", "", chosen, schema).write().text();
   }
 
   private static Table table(String name, String columns, Reference... keys) {
