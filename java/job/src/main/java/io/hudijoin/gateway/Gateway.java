@@ -255,6 +255,10 @@ public record Gateway(String log) {
       return Json.print(run.handle().report().status());
     }
 
+    public ProgressLines progress() {
+      return new ProgressLines(() -> run.handle().report().status(), run.summary().resumed());
+    }
+
     public Waiting untilCaughtUp(double timeout, boolean patient) {
       return new Waiting(run.untilCaughtUp(triage, timeout, patient));
     }
