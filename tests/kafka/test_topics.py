@@ -24,7 +24,9 @@ def rows(job, name):
 def test_catching_up_over_transactions_idle_partitions_and_new_ones(kafka, new_job):
     topic = kafka.topic(3)
     job = new_job(commit_every="300ms", parallelism=2)
-    job.write(topic.stream("csv", PEOPLE), "people")
+    people = topic.stream("csv", PEOPLE)
+    job.write(people, "people")
+    job.write(people.group_by("age").agg(ids="listagg(id)"), "ages", buckets=1)
     # The older version of a is in the partition that is read last, or first.
     topic.send("a,2", "z,1", partition=0, timestamp=2000)
     topic.send("a,1", partition=1, timestamp=1000)
@@ -38,6 +40,7 @@ def test_catching_up_over_transactions_idle_partitions_and_new_ones(kafka, new_j
         topic.send("c,1", partition=3)
         run.wait_until_caught_up(timeout=60)
         assert ("c", 1) in rows(job, "people")
+        assert rows(job, "ages") == [(1, "b,c"), (2, "a,z")]
         assert run.status().topics[topic.name].records == 6
         until(lambda: run.status().activity == "idle", "it is idle")
         assert run.status().tables["people"].lag_seconds < 30
