@@ -91,7 +91,7 @@ def test_tables_are_added_left_and_rebuilt_while_the_rest_keep_their_state(db, l
 
     changed = job_of(*old, "direct", "payment", how="left")
     assert actions(changed)["wide"] == "refill"
-    with pytest.raises(hj.Error, match=r"(?s)no saved state for it.*JOB --rebuild payment`"):
+    with pytest.raises(hj.Error, match=r"(?s)no saved state for it.*JOB --refill payment`"):
         changed.submit()
     with pytest.raises(hj.Error, match="has no table 'wdie' to rebuild"):
         changed.submit(rebuild="wdie")
@@ -203,7 +203,7 @@ job.write(job.read("orders").join(shop["product"], on={"product_id": "id"}, %s),
     catch_up(deployed)
     cli.job_file(db, job_file % 'how="left"')
     refused = cli.run("plan", "job.py", "--json", status=1)
-    assert "`submit JOB --rebuild wide`" in refused.err
+    assert "`submit JOB --refill wide`" in refused.err
     planned = json.loads(refused.out)
     assert planned["needs_rebuild"] == ["wide"]
     assert planned["tables"]["wide"]["joins"][0]["how"] == "left"

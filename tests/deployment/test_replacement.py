@@ -1,4 +1,4 @@
-"""Other types and keys are loaded beside a table's old rows, and swapped in by one commit."""
+"""Other types, keys and layouts are loaded beside the old rows, and swapped in by one commit."""
 
 import itertools
 
@@ -82,6 +82,67 @@ def test_a_wider_column_and_then_another_key(db, cli, job_file):
     )
     for rows in spark.read(map(job.table_path, tables)):
         assert_same_rows(rows, db.query("SELECT * FROM t"), "Spark")
+
+
+LAYOUTS = """
+job = hj.Job("job", "lake", "shop", commit_every="300ms", parallelism={tasks}, refill_rate={rate})
+for name, layout in {layouts}.items():
+    job.write(shop["t"], name, **layout)
+job.write(job.read("spread"), "second", buckets=1)
+"""
+COPIED = {"table_type": "copy_on_write", "buckets": 1}
+BEFORE_AND_AFTER = {
+    "spread": ({"buckets": 2}, {"buckets": 3}),
+    "parted": ({"buckets": 1}, COPIED | {"partition_by": "part"}),
+    "nested": (COPIED | {"partition_by": "part"}, {"partition_by": ["part", "n"]}),
+}
+
+
+def test_other_buckets_partitions_and_types(db, cli, job_file, new_job):
+    def laid_out(side, **settings):
+        layouts = {name: both[side] for name, both in BEFORE_AND_AFTER.items()}
+        return job_file(LAYOUTS.format(layouts=layouts, **settings))
+
+    db.run("CREATE TABLE t (id INT PRIMARY KEY, n INT, part INT NOT NULL)")
+    db.fill("t", 3000, "n, n % 3, n % 2")
+    catch_up(laid_out(0, tasks=1, rate=None))
+    before = db.query("SELECT * FROM t")
+    job = laid_out(1, tasks=2, rate=150)
+    assert {table.action for table in job.plan().tables.values()} == {"refill"}
+    paths = [job.table_path(table) for table in (*BEFORE_AND_AFTER, "second")]
+    other = new_job("other", commit_every="300ms")
+    other.write(other.read(path=job.table_path("parted")), "outside", buckets=1)
+    catch_up(other)
+    tables = (*BEFORE_AND_AFTER, "second")
+    watch = reading_throughout(db, job, tables, "DELETE FROM t WHERE id = {}")
+
+    def has_new_files():
+        watch()
+        return all(any(paths[at].glob(new)) for at, new in ((1, "*/*.parquet"), (2, ".*.log.*")))
+
+    submit = cli.start("submit", "job.py")
+    submit.until(has_new_files, "a part is loaded")
+    submit.kill_jvm()
+    assert not any(map(lake.replacements, paths))
+    for rows in spark.read(paths[1:3]):
+        assert_same_rows(rows, before, "Spark, during the load")
+
+    job = laid_out(1, tasks=1, rate=1000)
+    assert {table.action for table in job.plan().tables.values()} == {"resume"}
+    with other.submit() as reader, job.submit() as run:
+        run.wait_until_caught_up(timeout=90, watch=watch)
+        db.run("UPDATE t SET part = 1 - part WHERE id < 50")
+        run.wait_until_caught_up(timeout=60)
+        reader.wait_until_caught_up(timeout=60)
+        assert_verified(job)
+    for path in (*paths, other.table_path("outside")):
+        db.assert_equals("SELECT * FROM t", path)
+    for rows in spark.read(paths[:3]):
+        assert_same_rows(rows, db.query("SELECT * FROM t"), "Spark")
+    assert any(paths[0].glob(".00000002-*"))
+    assert "type=COPY_ON_WRITE" in (paths[1] / ".hoodie/hoodie.properties").read_text()
+    assert any(paths[2].glob("part=1/n=2/.*.log.*"))
+    assert {table.action for table in job.plan().tables.values()} == {"resume"}
 
 
 def test_a_look_up_whose_unique_index_goes_and_comes(db, new_job):

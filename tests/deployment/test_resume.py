@@ -36,7 +36,7 @@ def test_a_job_resumes_and_restarts_after_a_dropped_connection(db, orders, new_j
     empty = hj.read_table(table)
     assert (empty.column_names, len(empty), lake.writes(table)) == (["id", "num"], 0, [])
 
-    refused(mirror(buckets=8), "was created with 4")
+    assert mirror(buckets=8).plan().tables["orders"].action == "refill"
 
     # A run that is stopped before its tasks have started must leave the saved state alone.
     mirror().submit().stop()

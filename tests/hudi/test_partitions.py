@@ -75,7 +75,7 @@ def test_rows_move_between_partitions_of_both_types(db, new_job):
 
     job = new_job()
     job.write(db["people"], "plain")
-    assert "was created copy-on-write" in job.plan().tables["plain"].reason
+    assert "It was copy-on-write" in job.plan().tables["plain"].reason
 
 
 @pytest.mark.parametrize(

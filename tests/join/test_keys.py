@@ -224,9 +224,9 @@ def test_state_from_before_zero_dates_were_marked(db, new_job):
     (job.table_path("out") / ".hoodie/.aux/hudijoin/dates/complete").unlink()
 
     db.run("SET sql_log_bin = 0; INSERT INTO e VALUES (8, 0)")
-    (problem,) = job.check().problems
-    assert "both hold zero dates" in problem.found
-    assert "--rebuild out`" in problem.fix
+    checked = job.check()
+    assert checked.ok
+    assert any("is refilled" in it.found and "zero dates" in it.found for it in checked.warnings)
 
     db.run("DELETE FROM e WHERE id = 8; SET sql_log_bin = 1")
     with job.submit() as run:

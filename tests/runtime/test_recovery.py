@@ -33,7 +33,7 @@ def put_back(copy, folder):
 
 
 @pytest.mark.slow
-def test_a_record_or_a_table_from_a_backup_is_refused_until_a_rebuild(db, mirror, tmp_path):
+def test_a_record_or_a_table_from_a_backup_is_refused_until_a_refill(db, mirror, tmp_path):
     job = mirror()
     table, record = job.table_path("orders"), tmp_path / "lake.hudijoin/job"
     for age in ("old", "new"):
@@ -71,6 +71,13 @@ def test_a_record_or_a_table_from_a_backup_is_refused_until_a_rebuild(db, mirror
     assert catch_up(job).resumed
     db.assert_equals(ORDERS, table)
 
+    for older, folder in (("table", table), ("record", record)):
+        put_back(tmp_path / "old" / older, folder)
+        db.run("UPDATE orders SET id = id + 10")
+        catch_up(job, refill="orders")
+        db.assert_equals(ORDERS, table)
+    assert len(lake.replacements(table)) == 2
+
     db.run("DELETE FROM orders; INSERT INTO orders VALUES (2, 0)")
     with job.submit(rebuild=True) as run:
         run.wait_until_caught_up(timeout=60)
@@ -107,8 +114,13 @@ def test_what_a_rebuild_may_discard(db, mirror, tmp_path):
 
     shutil.rmtree(record)
     db.run("ALTER TABLE orders DROP ts")
-    with pytest.raises(hj.Error, match=r"state has been deleted.\nFix: .*--rebuild"):
+    with pytest.raises(hj.Error, match=r"state has been deleted.\nFix: .*--refill orders"):
         job.submit()
+    catch_up(job, refill="orders")
+    db.assert_equals(ORDERS, table)
+    assert lake.replacements(table)
+
+    shutil.rmtree(record)
     catch_up(job, rebuild=True)
     db.assert_equals(ORDERS, table)
 

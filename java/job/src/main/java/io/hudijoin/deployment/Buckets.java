@@ -2,10 +2,14 @@ package io.hudijoin.deployment;
 
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 
-/** How many buckets a new table gets. That cannot change later, so it goes by its sources' size. */
+/**
+ * How many buckets a table gets unasked. Changing that takes a refill, so it goes by its sources'
+ * size.
+ */
 final class Buckets {
   private static final int LEAST = 4;
   private static final int MOST = 4096;
@@ -15,14 +19,14 @@ final class Buckets {
 
   private Buckets() {}
 
-  static int of(Plan plan, Plan.Table table) {
+  static int of(Plan plan, Plan.Table table, TableLayout layout) {
     Write write = table.write();
     if (write.buckets() != null) {
       return write.buckets();
     }
     int parallelism = plan.job().parallelism();
     // The count is for each partition, and how many there are is not known.
-    return write.partitionBy().isEmpty() ? forRows(rows(plan, table), parallelism) : parallelism;
+    return layout.partitioned() ? parallelism : forRows(rows(plan, table), parallelism);
   }
 
   /** A large table gets a power of two, which leaves it room and divides evenly among tasks. */

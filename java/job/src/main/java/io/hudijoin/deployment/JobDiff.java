@@ -7,9 +7,7 @@ import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.expression.FlinkSql;
-import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.Replacement;
-import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.plan.Choices;
@@ -52,6 +50,7 @@ import org.slf4j.LoggerFactory;
  */
 final class JobDiff {
   private static final Logger LOG = LoggerFactory.getLogger(JobDiff.class);
+  private static final String ANEW = "The rows of that table are laid out anew.";
 
   private final JobDescription job;
   private final Reload reload;
@@ -59,13 +58,17 @@ final class JobDiff {
   private final ProgressStore store;
   private final boolean hasState;
   private final boolean retries;
-  private final SavedStates states;
+  private final Tables.Custody custody;
   private final Map<String, Choices> choices;
 
   /** Of the plan's tables in its order, and then of those that the job has given up. */
   final Map<String, TableAction> verdicts = new LinkedHashMap<>();
 
-  private Long saved;
+  private final Set<String> rearranged = new HashSet<>();
+
+  /** The tables whose sinks start anew, beside rows that no saved state accounts for. */
+  private final Set<String> takenOver = new HashSet<>();
+
   private final int generation;
   final Plan plan;
 
@@ -75,8 +78,9 @@ final class JobDiff {
     Location record = new Location(described.state());
     before = Deployment.read(record);
     store = ProgressStore.of(record);
-    states = new SavedStates(record);
+    SavedStates states = new SavedStates(record);
     hasState = !states.complete().isEmpty();
+    custody = new Tables.Custody(before.id(), hasState, states, store);
     retries = !hasState && rebuild.isEmpty();
     Expression.Compiler compiler = new FlinkSql();
     Predicate<String> goesOn =
@@ -120,7 +124,9 @@ final class JobDiff {
 
   /** The tables that are to be refilled beside their old rows. */
   List<Plan.Table> replaced() {
-    return refilled().filter(TableChange::needsReplacement).toList();
+    return refilled()
+        .filter(table -> rearranges(table.name()) || TableChange.needsReplacement(table))
+        .toList();
   }
 
   private Stream<Plan.Table> refilled() {
@@ -131,6 +137,7 @@ final class JobDiff {
   /** Where the tables that a source refills got its rows from before, if only through a mirror. */
   private Optional<String> forerunner(String source) {
     return refilled()
+        .filter(table -> !takenOver.contains(table.name()))
         .filter(table -> Deployment.Table.of(table, null).scans().containsValue(source))
         .flatMap(table -> before.sourcesBehind(table.name()))
         .filter(id -> Plan.withoutGeneration(id).equals(Plan.withoutGeneration(source)))
@@ -217,7 +224,8 @@ final class JobDiff {
     } else if (asked || before.cleanup().tables().contains(name)) {
       return Action.REBUILD.because(asked ? null : "A run was cut off while it made the table.");
     }
-    Optional<String> rebuilt = found.flatMap(any -> reads(table, Action.REBUILD));
+    Optional<String> rebuilt =
+        found.flatMap(any -> reads(table, it -> verdicts.get(it).action() == Action.REBUILD));
     if (rebuilt.isPresent()) {
       return Action.REBUILD.because(rebuilt.get());
     }
@@ -229,37 +237,49 @@ final class JobDiff {
               Cause.STORAGE,
               "The job has saved state, but its table " + table.write().path() + " is gone.");
     }
-    return Tables.misfit(table, found.get(), before.id())
-        .or(() -> reads(table, Action.NEEDS_REBUILD))
-        .map(reason -> TableAction.refused(Cause.JOB_CHANGED, reason))
-        .or(() -> was.flatMap(any -> breach(table, refills || due(name) != null)))
-        .orElseGet(() -> was.isEmpty() ? withoutState(table) : compare(table, was.get(), refills));
+    Optional<TableAction> refused =
+        reads(table, this::mustBeDiscarded)
+            .map(reason -> TableAction.refused(Cause.JOB_CHANGED, reason))
+            .or(() -> custody.estranged(table, was.isPresent()));
+    if (refused.filter(TableAction::refillWouldDo).isPresent() && refills) {
+      takenOver.add(name);
+      return Action.REFILL.because("A refill was asked for.");
+    } else if (refused.isPresent() || was.isEmpty()) {
+      return refused.orElse(Action.CREATE.because(null));
+    }
+    Optional<String> misfit = Tables.misfit(table, found.get());
+    String forced =
+        misfit.or(() -> reads(table, this::rearranges).map(it -> it + " " + ANEW)).orElse(null);
+    TableAction verdict =
+        missed(table, refills || due(name) != null || forced != null)
+            .orElseGet(() -> compare(table, was.get(), refills, forced));
+    if (verdict.action() == Action.REFILL && (misfit.isPresent() || TableChange.movesRows(table))) {
+      rearranged.add(name);
+    }
+    return verdict;
   }
 
-  private Optional<String> reads(Plan.Table table, Action action) {
+  /** Whether a refill puts a table's rows where the readers of its commits cannot follow. */
+  boolean rearranges(String table) {
+    return rearranged.contains(table) || takenOver.contains(table);
+  }
+
+  private boolean mustBeDiscarded(String table) {
+    TableAction verdict = verdicts.get(table);
+    return verdict.action() == Action.NEEDS_REBUILD && !verdict.refillWouldDo();
+  }
+
+  private Optional<String> reads(Plan.Table table, Predicate<String> writers) {
     return table.nodes(Node.HudiScan.class).stream()
         .map(Node.HudiScan::writer)
-        .filter(writer -> writer != null && verdicts.get(writer).action() == action)
+        .filter(writer -> writer != null && writers.test(writer))
         .findFirst()
         .map(writer -> "Table %s reads %s.".formatted(table.name(), writer));
   }
 
-  /**
-   * Why the table, or one that it reads, is no longer where the saved state left it. The job may be
-   * running, so of any two figures that only rise, the one that must be the lower is read first.
-   */
-  private Optional<TableAction> breach(Plan.Table table, boolean refills) {
-    if (!TableCreator.isWhole(table.write().path())) {
-      String lost = "Table %s has lost its hoodie.properties.".formatted(table.name());
-      return Optional.of(TableAction.refused(Cause.STORAGE, lost));
-    }
+  /** Why a table that it reads is no longer where the saved state left it. */
+  private Optional<TableAction> missed(Plan.Table table, boolean refills) {
     try {
-      long commits = store.read(ProgressStore.table(table.name())).position();
-      Commit last = new Timeline(table.forWriting()).last();
-      if (saved == null || saved < last.checkpoint()) {
-        saved = newestCheckpoint();
-      }
-      last.requireInStep(table.name(), saved, commits);
       if (!refills) {
         Sources.KINDS.forEach(kind -> kind.requireContinuous(table, store));
       }
@@ -270,30 +290,11 @@ final class JobDiff {
     }
   }
 
-  private long newestCheckpoint() {
-    try {
-      return states.newest().map(SavedStates.Saved::checkpoint).orElse(0L);
-    } catch (IOException | RuntimeException e) {
-      throw Cause.STORAGE.refusal(
-          "The saved state in %s cannot be read: %s.".formatted(states.record(), e),
-          Refusal.START_OVER);
-    }
-  }
-
-  /** A table's first commit comes after the job's first checkpoint. */
-  private TableAction withoutState(Plan.Table table) {
-    return hasState || !Timeline.announced(table.forWriting()).equals(Commit.NONE)
-        ? TableAction.refused(
-            Cause.JOB_CHANGED,
-            "Table %s was written before, but the job has no saved state for it."
-                .formatted(table.name()))
-        : Action.CREATE.because(null);
-  }
-
-  private TableAction compare(Plan.Table table, Deployment.Table was, boolean refills) {
+  private TableAction compare(
+      Plan.Table table, Deployment.Table was, boolean refills, String forced) {
     JobDescription.Input deployed = Deployment.write(before.description(), table.name()).input();
     boolean edited = !Deployment.write(job, table.name()).input().equals(deployed);
-    return new TableChange(table, was, edited, due(table.name()))
+    return new TableChange(table, was, edited, due(table.name()), forced)
         .verdict(refills, before.knowsServersOf(table));
   }
 
@@ -352,7 +353,7 @@ final class JobDiff {
         Collections.addAll(parts, "join:" + name, "select:" + name, Node.Paused.id(name));
         Collections.addAll(parts, Refill.id(name), ProgressStore.asOf(name));
       }
-      if (!verdicts.get(name).action().keepsRows()) {
+      if (!verdicts.get(name).action().keepsRows() || takenOver.contains(name)) {
         parts.add(ProgressStore.table(name));
       }
     }

@@ -5,7 +5,6 @@ import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.ReaderMarks;
-import io.hudijoin.hudi.Replacement;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
@@ -228,7 +227,7 @@ public final class JobRecord implements AutoCloseable {
   private void prepare(JobDiff diff) throws IOException {
     plan = diff.plan;
     for (Plan.Table table : diff.replaced()) {
-      Replacement.begin(table.write().path(), table.input().schema());
+      Tables.replace(plan, table, diff.before.id(), diff.rearranges(table.name()));
     }
     if (diff.keepsState()) {
       // From the next line on, a new source counts as one that resumes.

@@ -6,6 +6,8 @@ import io.hudijoin.error.Failure;
 import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.SchemaChange;
 import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.rows.DateMarks;
+import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 
@@ -14,13 +16,29 @@ import io.hudijoin.plan.Plan;
  *
  * @param edited whether its author has changed its query
  * @param due what has made it miss changes, or null
+ * @param forced why it must be refilled whatever its query, or null
  */
-record TableChange(Plan.Table table, Deployment.Table was, boolean edited, Failure due) {
+record TableChange(
+    Plan.Table table, Deployment.Table was, boolean edited, Failure due, String forced) {
   /** Whether a refill must load a table beside its old rows, where no reader sees it. */
   static boolean needsReplacement(Plan.Table table) {
     return table.loadsInSteps()
         || !columns(table).onlyAdds()
+        || !DateMarks.areComplete(table.write().path())
         || Replacement.isUnderWay(table.write().path());
+  }
+
+  /**
+   * Whether a refill puts rows in other buckets although the table asks for nothing new. The digits
+   * of a float choose its bucket.
+   */
+  static boolean movesRows(Plan.Table table) {
+    TableInfo info = TableInfo.planned(table.write().path());
+    return Replacement.isUnderWay(table.write().path())
+        ? info.since().equals(info.rearranged())
+        : info.schema().hasFloatInKey()
+            && info.floatDigits() != FloatDigits.SHORTEST
+            && needsReplacement(table);
   }
 
   /** Rejected records come from the sources of other tables, which would not give them again. */
@@ -34,7 +52,7 @@ record TableChange(Plan.Table table, Deployment.Table was, boolean edited, Failu
    */
   TableAction verdict(boolean asked, boolean knowsServers) {
     Deployment.Table now = Deployment.Table.of(table, null);
-    if (!asked && due == null && goesOn()) {
+    if (!asked && due == null && forced == null && goesOn()) {
       return Action.RESUME.because(null);
     } else if (!canRefill(table)) {
       String found = "Table %s holds rejected records, which cannot be read again.";
@@ -63,7 +81,9 @@ record TableChange(Plan.Table table, Deployment.Table was, boolean edited, Failu
   }
 
   private String reason() {
-    if (due != null) {
+    if (forced != null) {
+      return forced;
+    } else if (due != null) {
       return was.paused() == null ? due.found() : "It was paused, and can go on.";
     }
     return edited ? "Its query has changed." : columns(table).reason();

@@ -4,13 +4,17 @@ import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.JobLock;
 import io.hudijoin.storage.fencing.Lease;
@@ -40,24 +44,18 @@ public final class Tables {
     return Optional.ofNullable(info);
   }
 
-  /** Why the job cannot go on with a table that it may discard. */
-  static Optional<String> misfit(Plan.Table table, TableInfo info, String jobId)
-      throws IOException {
+  /** Why a table's rows must go to other buckets or folders, or get other record keys. */
+  static Optional<String> misfit(Plan.Table table, TableInfo found) throws IOException {
     Write write = table.write();
-    if (!info.ownerId().equals(jobId)) {
+    TableInfo planned = TableInfo.planned(write.path());
+    TableLayout step = layout(write).stepFrom(found.layout());
+    if (!step.equals(planned.layout()) || !planned.halfway() && !step.equals(layout(write))) {
+      return Optional.of("It was %s, and is to be %s.".formatted(planned.layout(), layout(write)));
+    } else if (write.buckets() != null && write.buckets() != planned.buckets()) {
       return Optional.of(
-          "The table %s belongs to another job of this name, or to one whose state has been deleted."
-              .formatted(write.path()));
-    } else if (write.buckets() != null && write.buckets() != info.buckets()) {
-      return Optional.of(
-          "Table %s asks for %d buckets, but was created with %d, and that cannot change."
-              .formatted(write.name(), write.buckets(), info.buckets()));
-    } else if (!layout(write).equals(info.layout())) {
-      return Optional.of(
-          "Table %s asks to be %s, but was created %s, and that cannot change."
-              .formatted(write.name(), layout(write), info.layout()));
+          "It had %d buckets, and is to have %d.".formatted(planned.buckets(), write.buckets()));
     }
-    return FloatDigits.misfit(write.path(), info);
+    return FloatDigits.misfit(write.path(), planned);
   }
 
   /**
@@ -89,21 +87,32 @@ public final class Tables {
   }
 
   static void create(Plan plan, Plan.Table table, String jobId) throws IOException {
+    int buckets = Buckets.of(plan, table, layout(table.write()));
+    TableCreator.create(table.write().path(), details(plan, table, jobId, buckets));
+  }
+
+  /** Unless it asks for a number, a table keeps its buckets while they count the same thing. */
+  static void replace(Plan plan, Plan.Table table, String jobId, boolean rearranges)
+      throws IOException {
     Write write = table.write();
-    TableCreator.create(
-        write.path(),
-        new TableInfo(
-            TableInfo.FORMAT,
-            UUID.randomUUID().toString(),
-            jobId,
-            plan.job().name(),
-            write.database(),
-            write.name(),
-            Buckets.of(plan, table),
-            table.input().schema(),
-            layout(write),
-            null,
-            null));
+    TableInfo old = TableInfo.find(write.path()).orElseThrow();
+    TableLayout step = layout(write).stepFrom(old.layout());
+    boolean keeps = write.buckets() == null && step.partitioned() == old.layout().partitioned();
+    int buckets = keeps ? old.buckets() : Buckets.of(plan, table, step);
+    Replacement.begin(write.path(), details(plan, table, jobId, buckets), rearranges);
+  }
+
+  private static TableInfo details(Plan plan, Plan.Table table, String jobId, int buckets) {
+    Write write = table.write();
+    return new TableInfo(
+        UUID.randomUUID().toString(),
+        jobId,
+        plan.job().name(),
+        write.database(),
+        write.name(),
+        buckets,
+        table.input().schema(),
+        layout(write));
   }
 
   public static TableSpec forReading(String path) {
@@ -137,5 +146,80 @@ public final class Tables {
   /** The lock is what a crash leaves before a table's first file is written. */
   private static boolean holdsFiles(String table) {
     return new Location(table).files().anyMatch(file -> !file.equals(lockFile(table)));
+  }
+
+  /** Holds the tables that are there against a job's saved state. */
+  static final class Custody {
+    private final String jobId;
+    private final boolean hasState;
+    private final SavedStates states;
+    private final ProgressStore store;
+    private Long saved;
+
+    Custody(String jobId, boolean hasState, SavedStates states, ProgressStore store) {
+      this.jobId = jobId;
+      this.hasState = hasState;
+      this.states = states;
+      this.store = store;
+    }
+
+    /**
+     * Why the saved state is not that of a table. A refill can take such a table over, but only
+     * when asked, since nothing shows that its rows came from today's sources.
+     */
+    Optional<TableAction> estranged(Plan.Table table, boolean hasOwnState) {
+      String path = table.write().path();
+      String found = null;
+      if (!TableInfo.planned(path).ownerId().equals(jobId)) {
+        found =
+            "The table %s belongs to another job of this name, or to one whose state has been deleted."
+                .formatted(path);
+      } else if (!hasOwnState) {
+        // A table's first commit comes after the job's first checkpoint.
+        if (!hasState && Timeline.announced(table.forWriting()).equals(Commit.NONE)) {
+          return Optional.empty();
+        }
+        found =
+            "Table %s was written before, but the job has no saved state for it."
+                .formatted(table.name());
+      }
+      if (!TableCreator.isWhole(path)) {
+        String lost = "Table %s has lost its hoodie.properties.".formatted(table.name());
+        return Optional.of(TableAction.refused(Cause.STORAGE, lost));
+      }
+      try {
+        // The job may be running, so the figure that must be the lower is read first.
+        long commits = store.read(ProgressStore.table(table.name())).position();
+        Commit last = new Timeline(table.forWriting()).last();
+        return found == null
+            ? outOfStep(table, last, commits)
+            : Optional.of(TableAction.refused(Cause.JOB_CHANGED, found, table.canReadAgain()));
+      } catch (Refusal refusal) {
+        return Optional.of(TableAction.refused(refusal.cause(), refusal.found()));
+      }
+    }
+
+    private Optional<TableAction> outOfStep(Plan.Table table, Commit last, long commits) {
+      if (saved == null || saved < last.checkpoint()) {
+        saved = newestCheckpoint();
+      }
+      try {
+        last.requireInStep(table.forWriting().info(), saved, commits);
+        return Optional.empty();
+      } catch (Refusal refusal) {
+        return Optional.of(
+            TableAction.refused(refusal.cause(), refusal.found(), table.canReadAgain()));
+      }
+    }
+
+    private long newestCheckpoint() {
+      try {
+        return states.newest().map(SavedStates.Saved::checkpoint).orElse(0L);
+      } catch (IOException | RuntimeException e) {
+        throw Cause.STORAGE.refusal(
+            "The saved state in %s cannot be read: %s.".formatted(states.record(), e),
+            Refusal.START_OVER);
+      }
+    }
   }
 }

@@ -5,6 +5,7 @@ import io.hudijoin.description.JobDescription.Server;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.expression.Step;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.join.flink.ZeroDateWatch;
 import io.hudijoin.plan.Grouping;
@@ -107,7 +108,7 @@ final class UnmarkedZeroDates {
               ("Table %s joins %s.%s to %s.%s, and both hold zero dates. These match in MySQL, but"
                       + " an earlier hudijoin has stored them as plain NULLs.")
                   .formatted(table, one.scan.name(), one.column, other.scan.name(), other.column),
-              Refusal.rebuild(tables))
+              Refusal.refill(tables))
           .about(tables);
     } else if (!left.isEmpty() || !right.isEmpty()) {
       ZeroDateWatch watch = new ZeroDateWatch(store, join, slot, right.isEmpty());
@@ -198,8 +199,10 @@ final class UnmarkedZeroDates {
   }
 
   private List<String> passing(Plan.Table table, List<String> unmarked) {
-    boolean kept = diff.verdicts.get(table.name()).action().keepsRows();
-    return kept && !DateMarks.areComplete(table.write().path())
+    String path = table.write().path();
+    TableAction.Action action = diff.verdicts.get(table.name()).action();
+    boolean kept = action.keepsRows() && action != TableAction.Action.REFILL;
+    return kept && !DateMarks.areComplete(path) && !Replacement.isUnderWay(path)
         ? Stream.concat(unmarked.stream(), Stream.of(table.name())).toList()
         : unmarked;
   }

@@ -19,11 +19,12 @@ public record Commit(long sequence, String instant, long checkpoint) implements 
   /**
    * Refuses a table that ends at this commit, if it is newer or older than the saved state.
    *
-   * @param saved the state's checkpoint
+   * @param saved the state's checkpoint. A replacement that is under way makes up for an old one
    * @param commits how many the table had by then
    */
-  public void requireInStep(String table, long saved, long commits) {
-    if (checkpoint > saved) {
+  public void requireInStep(TableInfo info, long saved, long commits) {
+    String table = info.name();
+    if (checkpoint > saved && !precedes(info)) {
       String found = "Table %s holds checkpoint %d, but the job's saved state ends at %d.";
       throw outOfStep(table, found.formatted(table, checkpoint, saved), "checkpoint");
     } else if (sequence < commits) {
@@ -33,7 +34,7 @@ public record Commit(long sequence, String instant, long checkpoint) implements 
   }
 
   private static Refusal outOfStep(String table, String found, String older) {
-    String fix = "put the newer " + older + " back, or " + Refusal.rebuild(List.of(table));
+    String fix = "put the newer " + older + " back, or " + Refusal.refill(List.of(table));
     return Cause.STORAGE.refusal(found, fix).about(table);
   }
 

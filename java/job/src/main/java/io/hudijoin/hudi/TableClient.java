@@ -100,13 +100,20 @@ public final class TableClient {
     return writes(reload());
   }
 
-  /** The completed writes among some instants. A compaction is none. */
+  /** The completed writes among some instants, since the type last changed. No compaction is. */
   public HoodieTimeline writes(HoodieTimeline instants) {
     return instants.filter(each -> each.isCompleted() && isWrite(each));
   }
 
-  boolean isWrite(HoodieInstant instant) {
-    return instant.getAction().equals(meta.getCommitActionType()) || replaces(instant);
+  private boolean isWrite(HoodieInstant instant) {
+    return instant.getAction().equals(writeAction()) || replaces(instant);
+  }
+
+  /** By the table's details, since its properties lag behind while its type changes. */
+  String writeAction() {
+    return spec.info().layout().copyOnWrite()
+        ? HoodieTimeline.COMMIT_ACTION
+        : HoodieTimeline.DELTA_COMMIT_ACTION;
   }
 
   public static boolean replaces(HoodieInstant instant) {
@@ -114,8 +121,14 @@ public final class TableClient {
   }
 
   public List<String> partitions() {
-    return meta.getTableConfig().isTablePartitioned()
-        ? FSUtils.getAllPartitionPaths(engine, meta, false)
+    boolean partitioned =
+        spec.info().foreign()
+            ? meta.getTableConfig().isTablePartitioned()
+            : spec.info().layout().partitioned();
+    return partitioned
+        ? FSUtils.getAllPartitionPaths(engine, meta, false).stream()
+            .filter(partition -> spec.info().foreign() || !partition.equals(Partitions.NONE))
+            .toList()
         : List.of(Partitions.NONE);
   }
 

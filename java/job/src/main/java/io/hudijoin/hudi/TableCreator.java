@@ -8,6 +8,7 @@ import io.hudijoin.storage.Location;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.model.HoodieTableType;
@@ -90,18 +91,31 @@ public final class TableCreator {
   }
 
   /**
-   * Gives a whole table other columns or another key. Readers take the columns from here until a
-   * commit has them. Hudi's own update deletes the file for a moment, which would pass for a table
-   * that is half made.
+   * Gives a whole table other columns, another key or another layout. Readers take the columns from
+   * here until a commit has them.
    */
   static void describe(String path, TableInfo info) throws IOException {
     Properties all = new Properties();
-    all.load(new ByteArrayInputStream(properties(path).read().orElseThrow()));
     all.put(HoodieTableConfig.CREATE_SCHEMA.key(), AvroRows.schema(info.schema()).toString());
     all.put(HoodieTableConfig.RECORDKEY_FIELDS.key(), String.join(",", info.schema().key()));
     all.put(HoodieTableConfig.KEY_GENERATOR_TYPE.key(), keyGenerator(info).name());
-    store(all, properties(path));
+    all.put(
+        HoodieTableConfig.PARTITION_FIELDS.key(), String.join(",", info.layout().partitionBy()));
+    all.put(HoodieTableConfig.TYPE.key(), type(info).name());
+    update(path, all);
     writeCatalogEntry(path, info);
+  }
+
+  static void allowLogFiles(String path) throws IOException {
+    update(path, Map.of(HoodieTableConfig.TYPE.key(), HoodieTableType.MERGE_ON_READ.name()));
+  }
+
+  /** Hudi's own update deletes the file for a moment, which would pass for a half-made table. */
+  private static void update(String path, Map<?, ?> changes) throws IOException {
+    Properties all = new Properties();
+    all.load(new ByteArrayInputStream(properties(path).read().orElseThrow()));
+    all.putAll(changes);
+    store(all, properties(path));
   }
 
   private static HoodieTableType type(TableInfo info) {

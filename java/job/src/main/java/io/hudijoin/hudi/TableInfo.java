@@ -19,6 +19,9 @@ import org.apache.hudi.index.bucket.BucketIdentifier;
  * @param ownerId the only job that may write it; null if another tool does
  * @param floatDigits null unless the key has a FLOAT or DOUBLE, and in a table that has yet to say
  * @param since the instant of the {@link Replacement} that began its file groups, or null
+ * @param rearranged the instant of the last replacement that no reader can follow, since rows have
+ *     gone to other buckets or folders, or null
+ * @param halfway whether its layout is only a {@linkplain TableLayout#stepFrom step} to another
  */
 public record TableInfo(
     int format,
@@ -31,9 +34,26 @@ public record TableInfo(
     Schema schema,
     TableLayout layout,
     @JsonInclude(JsonInclude.Include.NON_NULL) FloatDigits floatDigits,
-    @JsonInclude(JsonInclude.Include.NON_NULL) String since)
+    @JsonInclude(JsonInclude.Include.NON_NULL) String since,
+    @JsonInclude(JsonInclude.Include.NON_NULL) String rearranged,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean halfway)
     implements Serializable {
   public static final int FORMAT = 1;
+
+  /** Those of a table that has had no replacement. */
+  public TableInfo(
+      String id,
+      String ownerId,
+      String ownerName,
+      String database,
+      String name,
+      int buckets,
+      Schema schema,
+      TableLayout layout) {
+    this(
+        FORMAT, id, ownerId, ownerName, database, name, buckets, schema, layout, null, null, null,
+        false);
+  }
 
   /** The table as it is read now. Empty if hudijoin has made none there. */
   public static Optional<TableInfo> find(String table) {
@@ -45,6 +65,14 @@ public record TableInfo(
   /** The table as it is written, which differs while a {@link Replacement} is being loaded. */
   public static TableInfo planned(String table) {
     return read(nextFile(table), table).or(() -> read(file(table), table)).orElseThrow();
+  }
+
+  /** As {@link #find}, but the job that loads a replacement reads the table as it will be. */
+  public static Optional<TableInfo> forReaderOf(TableSpec spec) {
+    String table = spec.path();
+    return read(nextFile(table), table)
+        .filter(next -> next.since.equals(spec.info().since) || Replacement.isComplete(table, next))
+        .or(() -> read(file(table), table));
   }
 
   private static Optional<TableInfo> read(Location file, String table) {
@@ -70,16 +98,47 @@ public record TableInfo(
   }
 
   public TableInfo with(Schema newSchema) {
-    return with(newSchema, floatDigits, since);
+    return with(newSchema, floatDigits);
   }
 
   public TableInfo with(FloatDigits digits) {
-    return with(schema, digits, since);
+    return with(schema, digits);
   }
 
-  TableInfo with(Schema columns, FloatDigits digits, String begun) {
+  private TableInfo with(Schema columns, FloatDigits digits) {
     return new TableInfo(
-        format, id, ownerId, ownerName, database, name, buckets, columns, layout, digits, begun);
+        format,
+        id,
+        ownerId,
+        ownerName,
+        database,
+        name,
+        buckets,
+        columns,
+        layout,
+        digits,
+        since,
+        rearranged,
+        halfway);
+  }
+
+  /** These details, as a replacement that begins at an instant gives them to an old table. */
+  TableInfo replacing(TableInfo old, String begun, boolean rearranges) {
+    TableLayout step = layout.stepFrom(old.layout);
+    return new TableInfo(
+        format,
+        old.id,
+        ownerId,
+        ownerName,
+        database,
+        name,
+        buckets,
+        schema,
+        step,
+        schema.hasFloatInKey() ? FloatDigits.SHORTEST : null,
+        begun,
+        rearranges ? begun : old.rearranged,
+        !step.equals(layout));
   }
 
   /** It depends on no write, so no crash can give a bucket a second one. */

@@ -3,10 +3,20 @@ package io.hudijoin.hudi;
 import java.io.Serializable;
 import java.util.List;
 
-/** A table's type and its partition columns. Neither can change once it is created. */
+/** A table's type and its partition columns. */
 public record TableLayout(boolean copyOnWrite, List<String> partitionBy) implements Serializable {
   public boolean partitioned() {
     return !partitionBy.isEmpty();
+  }
+
+  /**
+   * The layout that one replacement can give a table on its way to this one. Readers cannot take
+   * the folders of two partitionings at once, so a table is unpartitioned in between.
+   */
+  public TableLayout stepFrom(TableLayout now) {
+    return now.partitioned() && !now.partitionBy.equals(partitionBy)
+        ? new TableLayout(copyOnWrite, List.of())
+        : this;
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.hudijoin.hudi;
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.write.Repartitioning;
 import io.hudijoin.storage.Location;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -58,7 +59,7 @@ public final class Timeline {
 
   public Timeline(TableSpec spec) {
     connection = new TableClient(spec);
-    action = connection.meta().getCommitActionType();
+    action = connection.writeAction();
   }
 
   /** A moment as the timeline spells it. Such texts sort as the moments do. */
@@ -135,11 +136,22 @@ public final class Timeline {
         && !isBegunBy(replaced.get(), TableInfo.planned(connection.spec().path()))) {
       throw foreign(table(), replaced.get());
     }
-    HoodieTimeline writes = connection.writes(all);
-    return writes
-        .lastInstant()
-        .map(last -> last.requestedTime().equals(known.instant()) ? known : commit(writes, last))
-        .orElse(Commit.NONE);
+    HoodieTimeline commits = all.getCommitsTimeline().filterCompletedInstants();
+    return firstWrite(commits, commits.getReverseOrderedInstants().toList(), known);
+  }
+
+  /** Where the table's type has changed, only its metadata tells a write from a compaction. */
+  private Commit firstWrite(HoodieTimeline timeline, List<HoodieInstant> instants, Commit known) {
+    for (HoodieInstant instant : instants) {
+      if (instant.requestedTime().equals(known.instant())) {
+        return known;
+      }
+      HoodieCommitMetadata metadata = metadata(timeline, instant);
+      if (metadata.getOperationType() != WriteOperationType.COMPACT) {
+        return commit(table(), instant, metadata);
+      }
+    }
+    return Commit.NONE;
   }
 
   private static boolean isBegunBy(HoodieInstant instant, TableInfo table) {
@@ -153,29 +165,34 @@ public final class Timeline {
   /** The oldest write that has not been archived, or {@link Commit#NONE}. */
   public Commit oldest() {
     while (true) {
-      HoodieTimeline writes = connection.reloadWrites();
+      HoodieTimeline commits = commits().filterCompletedInstants();
       try {
-        return writes.firstInstant().map(first -> commit(writes, first)).orElse(Commit.NONE);
+        return firstWrite(commits, commits.getInstants(), Commit.NONE);
       } catch (UncheckedIOException | HoodieIOException e) {
         // The job that writes the table may just have archived it.
-        if (writes.firstInstant().equals(connection.reloadWrites().firstInstant())) {
+        if (commits.firstInstant().equals(commits().filterCompletedInstants().firstInstant())) {
           throw e;
         }
       }
     }
   }
 
-  /** When the last write was completed, in milliseconds since 1970. */
-  public Optional<Long> lastCompletion() {
-    Option<HoodieInstant> last = connection.reloadWrites().lastInstant();
-    return last.toJavaOptional().map(instant -> millis(instant.getCompletionTime()));
+  private HoodieTimeline commits() {
+    return connection.reload().getCommitsTimeline();
+  }
+
+  /** When a write was completed, in milliseconds since 1970. */
+  public Optional<Long> completion(Commit commit) {
+    return commits()
+        .getInstantsAsStream()
+        .filter(instant -> instant.requestedTime().equals(commit.instant()))
+        .findAny()
+        .map(instant -> millis(instant.getCompletionTime()));
   }
 
   /** Write instants that are open, oldest first. */
   public List<String> pending() {
-    return connection
-        .reload()
-        .filter(connection::isWrite)
+    return commits()
         .filterInflightsAndRequested()
         .getInstantsAsStream()
         .map(HoodieInstant::requestedTime)
@@ -188,16 +205,18 @@ public final class Timeline {
     Map<String, String> extra = new HashMap<>();
     extra.put(SEQUENCE, Long.toString(commit.sequence()));
     extra.put(CHECKPOINT, Long.toString(commit.checkpoint()));
+    List<HoodieWriteStat> files = files(stats);
     try (HoodieJavaWriteClient<Object> client = connection.client()) {
       if (commit.instant().equals(table().since())) {
-        files(stats).forEach(this::requireIntact);
+        files.forEach(this::requireIntact);
+        Repartitioning.prepare(connection);
         extra.put(KEY, String.join(",", table().schema().key()));
         client.setOperationType(WriteOperationType.INSERT_OVERWRITE_TABLE);
         client.commitStats(
-            commit.instant(), files(stats), Option.of(extra), REPLACE, groups(), Option.empty());
+            commit.instant(), files, Option.of(extra), REPLACE, groups(), Option.empty());
       } else {
         client.setOperationType(WriteOperationType.UPSERT);
-        client.commitStats(commit.instant(), files(stats), Option.of(extra), action);
+        client.commitStats(commit.instant(), files, Option.of(extra), action);
       }
     }
   }
@@ -217,7 +236,7 @@ public final class Timeline {
     }
   }
 
-  /** By partition, the ids of the file groups that readers see now. */
+  /** By partition, the ids of the file groups that the new ones must hide. */
   private Map<String, List<String>> groups() {
     connection.reload();
     return connection.latestSlices().stream()
@@ -273,10 +292,6 @@ public final class Timeline {
         "Another tool has written the %s %s to a table that hudijoin owns."
             .formatted(instant.getAction(), instant.requestedTime()),
         "keep that tool away from the table, and " + Refusal.START_OVER);
-  }
-
-  private Commit commit(HoodieTimeline writes, HoodieInstant instant) {
-    return commit(table(), instant, metadata(writes, instant));
   }
 
   public static Commit commit(

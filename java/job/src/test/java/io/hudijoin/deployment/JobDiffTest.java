@@ -195,7 +195,7 @@ class JobDiffTest {
   void aReplacementThatTheRecordDoesNotKnowIsBegunAgain() throws IOException {
     shop.write("customer", mysql("customer"));
     Plan.Table table = table(submit().plan, "customer");
-    Replacement.begin(table.write().path(), table.input().schema());
+    Replacement.begin(table.write().path(), table.forWriting().info(), false);
 
     JobDiff diff = submit();
     assertThat(tables(diff, Action.REFILL)).containsExactly("customer");

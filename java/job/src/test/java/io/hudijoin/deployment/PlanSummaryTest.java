@@ -18,7 +18,7 @@ class PlanSummaryTest {
         new Shop(folder).define("orders", "id int, item int").define("items", "id int, price int");
     shop.write("old", Shop.mysql("items")).write("orders", Shop.mysql("orders"));
     Shop.submit(shop.describe("job"));
-    shop.drop("old").with("orders", "buckets", 2);
+    shop.drop("old").write("orders", Shop.mysql("items"));
     shop.write("wide", Shop.join(Shop.mysql("orders"), Shop.mysql("items"), "item", "id", "price"));
 
     PlanSummary summary = PlanSummary.of(shop.describe("job"), Reload.NONE);

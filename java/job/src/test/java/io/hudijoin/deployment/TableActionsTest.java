@@ -11,6 +11,8 @@ import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
@@ -98,7 +100,7 @@ class TableActionsTest {
     shop.write("orders", ORDERS);
     submit();
     shop.define("staging", "id int, tag text").write("customer", mysql("staging"));
-    shop.with("orders", "buckets", 2);
+    new Location(folder.resolve("orders").toString()).delete();
 
     assertThatThrownBy(this::submit)
         .hasMessageEndingWith("`submit JOB --refill customer --rebuild orders`.");
@@ -107,13 +109,30 @@ class TableActionsTest {
   }
 
   @Test
-  void whatSavedStateDoesNotAllow() throws IOException {
+  void otherBucketsOrAnotherLayoutRefillATableAndItsReaders() throws IOException {
+    shop.write("copy", shop.read("customer")).write("last", shop.read("copy"));
     submit();
-    shop.with("customer", "buckets", 8);
-    assertRefused(Cause.JOB_CHANGED, "asks for 8 buckets, but was created with 1", "customer");
-    shop.with("customer", "buckets", 1).with("customer", "copyOnWrite", true);
-    assertRefused(Cause.JOB_CHANGED, "asks to be", "customer");
-    shop.with("customer", "copyOnWrite", false).with("customer", "retainMillis", 7_200_000);
+    shop.with("customer", "retainMillis", 7_200_000);
+    assertThat(submit()).isEqualTo("customer RESUME, copy RESUME, last RESUME");
+    Map<String, Object> changes =
+        Map.of("buckets", 8, "copyOnWrite", true, "partitionBy", List.of("id"));
+    for (Map.Entry<String, Object> change : changes.entrySet()) {
+      shop.with("customer", change.getKey(), change.getValue());
+      assertThat(submit()).isEqualTo("customer REFILL, copy REFILL, last RESUME");
+      assertThat(submit()).isEqualTo("customer RESUME, copy RESUME, last RESUME");
+    }
+    TableInfo planned = TableInfo.planned(folder.resolve("customer").toString());
+    assertThat(planned.buckets()).isEqualTo(8);
+    assertThat(planned.layout()).isEqualTo(new TableLayout(true, List.of("id")));
+  }
+
+  @Test
+  void aTableWhoseRecordIsLostIsTakenOverWhenAsked() throws IOException {
+    submit();
+    new Location(shop.describe("job").state()).delete();
+    assertThat(assertRefused(Cause.JOB_CHANGED, "state has been deleted", "customer"))
+        .endsWith("JOB --refill customer`.");
+    assertThat(refill("customer")).isEqualTo("customer REFILL");
     assertThat(submit()).isEqualTo("customer RESUME");
   }
 

@@ -45,17 +45,7 @@ public final class TestTable {
   public TestTable(Path folder, long retainMillis, TableLayout layout) {
     TableInfo info =
         new TableInfo(
-            TableInfo.FORMAT,
-            UUID.randomUUID().toString(),
-            "job",
-            "job",
-            "db",
-            "t",
-            BUCKETS,
-            SCHEMA,
-            layout,
-            null,
-            null);
+            UUID.randomUUID().toString(), "job", "job", "db", "t", BUCKETS, SCHEMA, layout);
     try {
       TableCreator.create(folder.toString(), info);
     } catch (IOException e) {
@@ -86,7 +76,16 @@ public final class TestTable {
    * The same table as it is written once a replacement has begun, with these columns as its key.
    */
   public TestTable replacement(String... key) throws IOException {
-    Replacement.begin(spec.path(), new Schema(SCHEMA.columns(), List.of(key)));
+    return begun(spec.info().with(new Schema(SCHEMA.columns(), List.of(key))), false);
+  }
+
+  /** Likewise, on its way to other buckets and another layout. */
+  public TestTable rearranged(int buckets, TableLayout layout) throws IOException {
+    return begun(new TableInfo("", "job", "job", "db", "t", buckets, SCHEMA, layout), true);
+  }
+
+  private TestTable begun(TableInfo wanted, boolean rearranges) throws IOException {
+    Replacement.begin(spec.path(), wanted, rearranges);
     TableInfo next = TableInfo.planned(spec.path());
     return new TestTable(
         new TableSpec(spec.path(), next, true, spec.retainMillis(), spec.options()));
@@ -98,7 +97,10 @@ public final class TestTable {
 
   public void add(TableWriter writer, int id, Integer value) {
     RowData row = rows.row(new Object[] {id, value}, value == null);
-    writer.add(Partitions.NONE, new RecordKeys(spec.info()).place(row), Rows.bytes(row));
+    writer.add(
+        new Partitions(spec.info()).of(row),
+        new RecordKeys(spec.info()).place(row),
+        Rows.bytes(row));
   }
 
   /** Commits one change. */
@@ -160,7 +162,7 @@ public final class TestTable {
   public Map<Integer, Integer> snapshot(Commit commit) throws Exception {
     Map<Integer, Integer> table = new TreeMap<>();
     TableReader reader = new TableReader(spec);
-    for (int bucket = 0; bucket < BUCKETS; bucket++) {
+    for (int bucket = 0; bucket < spec.info().buckets(); bucket++) {
       apply(reader.snapshot(bucket, commit), table);
     }
     return table;
@@ -172,7 +174,7 @@ public final class TestTable {
     Commit at = from;
     for (Optional<Commit> next = reader.next(at); next.isPresent(); next = reader.next(at)) {
       at = next.get();
-      for (int bucket = 0; bucket < BUCKETS; bucket++) {
+      for (int bucket = 0; bucket < spec.info().buckets(); bucket++) {
         apply(reader.changes(bucket, at), copy);
       }
     }

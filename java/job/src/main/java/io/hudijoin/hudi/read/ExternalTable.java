@@ -88,7 +88,6 @@ public final class ExternalTable {
     List<String> key = List.of(config.getRecordKeyFields().orElse(new String[0]));
     return Optional.of(
         new TableInfo(
-            TableInfo.FORMAT,
             UUID.nameUUIDFromBytes(path.getBytes(StandardCharsets.UTF_8)).toString(),
             null,
             null,
@@ -96,9 +95,7 @@ public final class ExternalTable {
             config.getTableName(),
             1,
             new Schema(columns, names.containsAll(key) ? key : List.of()),
-            new TableLayout(config.getTableType() == HoodieTableType.COPY_ON_WRITE, List.of()),
-            null,
-            null));
+            new TableLayout(config.getTableType() == HoodieTableType.COPY_ON_WRITE, List.of())));
   }
 
   /** That of its last commit, with Hudi's own columns. */

@@ -96,6 +96,7 @@ public final class TableReader {
 
   /** The commit that follows, if there is one yet. It is cheap to ask often. */
   public Optional<Commit> next(Commit after) {
+    requireSameArrangement(after);
     Optional<Commit> next = listedAfter(after);
     boolean listAgain =
         next.isPresent()
@@ -232,6 +233,7 @@ public final class TableReader {
       int bucket, Commit commit, boolean newest, Function<IndexedRecord, T> convert)
       throws IOException {
     list();
+    requireSameArrangement(commit);
     // Slices of log files are cut by completion time. By its requested time, a commit that
     // completed after a compaction was planned would be left out.
     HoodieInstant instant = find(commit);
@@ -274,6 +276,20 @@ public final class TableReader {
     }
   }
 
+  private void requireSameArrangement(Commit commit) {
+    if (commit.instant().compareTo(Objects.toString(table.info().rearranged(), "")) < 0) {
+      throw rearranged();
+    }
+  }
+
+  private Refusal rearranged() {
+    return table.refusal(
+        Cause.DEFINITION_CHANGED,
+        "The table %s, which the job reads, has had its rows laid out anew."
+            .formatted(table.path()),
+        REFILL_READERS);
+  }
+
   /** A cleaned slice looks like an empty bucket, so the cleaner's own record is asked. */
   private void requireUncleaned(Commit commit) throws IOException {
     for (HoodieInstant clean :
@@ -289,17 +305,18 @@ public final class TableReader {
   private void list() {
     writes = connection.reloadWrites();
     // After the listing, which then cannot be that of a later table in the same folder.
-    Optional<TableInfo> now = TableInfo.find(table.path());
+    Optional<TableInfo> now = TableInfo.forReaderOf(table);
     if (!now.map(TableInfo::id).equals(Optional.of(table.info().id()))) {
       throw table.refusal(
           Cause.SOURCE_REPLACED,
           "The table " + table.path() + ", which the job reads, has been rebuilt or deleted.",
           REFILL_READERS);
     }
-    TableInfo planned = TableInfo.planned(table.path());
-    replaced = planned.since() != null;
-    // The job that loads a replacement reads the table as it will be.
-    watcher.accept(Objects.equals(planned.since(), table.info().since()) ? planned : now.get());
+    if (!Objects.equals(now.get().rearranged(), table.info().rearranged())) {
+      throw rearranged();
+    }
+    replaced = now.get().since() != null;
+    watcher.accept(now.get());
     listedAt = System.nanoTime();
   }
 

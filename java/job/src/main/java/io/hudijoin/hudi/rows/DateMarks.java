@@ -32,7 +32,7 @@ public final class DateMarks {
     return folder(table).resolve(FROM_THE_START).exists();
   }
 
-  /** For a table that has no rows yet. */
+  /** For a table that has no rows yet, or only those of a replacement. */
   public static void begin(String table) {
     folder(table).resolve(FROM_THE_START).write(new byte[0], true);
   }

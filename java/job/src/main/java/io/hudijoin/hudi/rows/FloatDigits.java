@@ -38,7 +38,7 @@ public enum FloatDigits {
         : NumberOutput.toString(value.doubleValue(), true);
   }
 
-  /** Why this Java cannot go on writing a table. */
+  /** Why this Java cannot go on with the keys that a table has. */
   public static Optional<String> misfit(String path, TableInfo table) throws IOException {
     return table.schema().hasFloatInKey() && fitting(path, table) == null
         ? Optional.of(unfit(table))
@@ -111,7 +111,7 @@ public enum FloatDigits {
 
   private static Refusal refusal(TableInfo table) {
     String other = ON_JAVA_17 ? "" : "run the job on Java 17, or ";
-    String fix = other + Refusal.rebuild(List.of(table.name()));
+    String fix = other + Refusal.refill(List.of(table.name()));
     return table.refusal(Cause.ENVIRONMENT, unfit(table), fix);
   }
 }

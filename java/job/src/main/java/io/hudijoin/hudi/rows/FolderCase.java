@@ -1,13 +1,11 @@
 package io.hudijoin.hudi.rows;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.storage.Location;
 import java.text.Normalizer;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
@@ -49,9 +47,7 @@ public final class FolderCase {
           Cause.ENVIRONMENT,
           "The partitions %s and %s of table %s would share a folder, since the file system of %s does not tell upper case from lower."
               .formatted(other, name, info.name(), table.path()),
-          "partition by LOWER() of the column, or put the table on a case-sensitive volume."
-              + " Then "
-              + Refusal.rebuild(List.of(info.name())));
+          "partition by a new column that holds LOWER() of this one, and submit again.");
     }
   }
 

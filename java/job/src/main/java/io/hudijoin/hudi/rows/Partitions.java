@@ -1,7 +1,6 @@
 package io.hudijoin.hudi.rows;
 
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
@@ -9,7 +8,6 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.row.ZeroDate;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import org.apache.flink.table.data.RowData;
@@ -52,8 +50,7 @@ public final class Partitions implements Serializable {
             Cause.BAD_ROW,
             "The %s of the row with the key %s is too long for a partition of table %s. A folder's name has at most %d bytes."
                 .formatted(column.name(), key, table.name(), MOST_BYTES),
-            "shorten the value, or partition by another and "
-                + Refusal.rebuild(List.of(table.name())));
+            "shorten the value, or partition by another column.");
       }
       path.add(folder);
     }

@@ -2,6 +2,7 @@ package io.hudijoin.hudi.write;
 
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.TableClient;
+import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import java.io.IOException;
 import java.util.List;
@@ -23,6 +24,8 @@ import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.HoodieJavaTable;
 import org.apache.hudi.table.action.compact.CompactHelpers;
 import org.apache.hudi.table.action.compact.HoodieJavaMergeOnReadTableCompactor;
+import org.apache.hudi.table.action.compact.strategy.LogFileSizeBasedCompactionStrategy;
+import org.apache.hudi.table.action.compact.strategy.PartitionRegexBasedCompactionStrategy;
 import org.apache.hudi.table.marker.WriteMarkersFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +37,7 @@ public final class Compactions {
   private final TableClient connection;
   private final HoodieTableMetaClient meta;
   private final String name;
+  private HoodieWriteConfig whenDue;
 
   public Compactions(TableSpec spec) {
     connection = new TableClient(spec);
@@ -52,15 +56,34 @@ public final class Compactions {
    * @param now whether any log file makes it due
    */
   public Optional<String> plan(boolean now) {
+    if (whenDue == null) {
+      whenDue = planning(false);
+    }
+    HoodieWriteConfig config = now ? planning(true) : whenDue;
+    try (var client = new HoodieJavaWriteClient<>(connection.engine(), config)) {
+      return client.scheduleCompaction(Option.empty()).toJavaOptional();
+    }
+  }
+
+  private HoodieWriteConfig planning(boolean now) {
     Properties options = HudiOptions.resolve(connection.spec().options());
     if (now) {
       options.put(HoodieCompactionConfig.INLINE_COMPACT_TRIGGER_STRATEGY.key(), "NUM_COMMITS");
       options.put(HoodieCompactionConfig.INLINE_COMPACT_NUM_DELTA_COMMITS.key(), "0");
     }
-    HoodieWriteConfig config = now ? connection.config(options) : connection.config();
-    try (var client = new HoodieJavaWriteClient<>(connection.engine(), config)) {
-      return client.scheduleCompaction(Option.empty()).toJavaOptional();
+    TableInfo table = connection.spec().info();
+    if (table.rearranged() != null) {
+      // Not the file groups that a repartitioning has left behind.
+      options.put(
+          HoodieCompactionConfig.COMPACTION_STRATEGY.key(),
+          PartitionRegexBasedCompactionStrategy.class.getName()
+              + ","
+              + LogFileSizeBasedCompactionStrategy.class.getName());
+      options.put(
+          HoodieCompactionConfig.COMPACTION_SPECIFY_PARTITION_PATH_REGEX.key(),
+          table.layout().partitioned() ? "(?s)^.+$" : "^$");
     }
+    return connection.config(options);
   }
 
   /** Takes the pending compaction off the timeline, if there is one. */

@@ -11,10 +11,13 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
 import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.client.timeline.versioning.v2.TimelineArchiverV2;
 import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieLogFile;
@@ -24,6 +27,9 @@ import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieArchivalConfig;
 import org.apache.hudi.config.HoodieCleanConfig;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.table.HoodieJavaCopyOnWriteTable;
+import org.apache.hudi.table.HoodieTable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,18 +68,64 @@ public final class TableCleaner {
         HoodieArchivalConfig.MIN_COMMITS_TO_KEEP.key(), Integer.toString(min + raise));
     options.setProperty(
         HoodieArchivalConfig.MAX_COMMITS_TO_KEEP.key(), Integer.toString(max + raise));
-    try (HoodieJavaWriteClient<Object> client =
-        new HoodieJavaWriteClient<>(connection.engine(), connection.config(options))) {
+    String rearranged = Objects.toString(spec.info().rearranged(), "");
+    boolean hasOldLayout = !commits().findInstantsBefore(rearranged).empty();
+    if (hasOldLayout) {
+      // Hudi would visit the partitions that old commits name, and delete one that has no files
+      // with all the new partitions inside it.
+      options.setProperty(HoodieCleanConfig.CLEANER_INCREMENTAL_MODE_ENABLE.key(), "false");
+    }
+    HoodieWriteConfig config = connection.config(options);
+    try (var client = new HoodieJavaWriteClient<>(connection.engine(), config)) {
       boolean cleans = !"false".equals(spec.options().get(HoodieCleanConfig.AUTO_CLEAN.key()));
       HoodieCleanMetadata cleaned = cleans ? client.clean() : null;
-      client.archive();
+      if (cleans && !rearranged.isEmpty() && !hasOldLayout) {
+        Repartitioning.clean(spec);
+      }
+      if (hasOldLayout && spec.info().layout().copyOnWrite()) {
+        archiveBothTypes(config);
+      } else {
+        client.archive();
+      }
       int files = cleaned == null ? 0 : cleaned.getTotalFilesDeleted();
       LOG.info("Table {} keeps its last {} commits, and has cleaned {} files", name, keep, files);
     }
   }
 
+  /** Carries out a cleaning that was cut off, whose plan fits only today's folders. */
+  public void finishPending() {
+    Option<HoodieInstant> pending =
+        connection.reload().getCleanerTimeline().filterInflightsAndRequested().lastInstant();
+    pending.ifPresent(
+        clean -> connection.table().clean(connection.engine(), clean.requestedTime()));
+  }
+
+  /**
+   * Hudi would leave the delta commits of a table that has become copy-on-write. Readers would then
+   * take the files of later commits, once those are archived, for uncommitted.
+   */
+  @SuppressWarnings({"rawtypes", "unchecked"})
+  private void archiveBothTypes(HoodieWriteConfig config) {
+    connection.reload();
+    HoodieTable table =
+        new HoodieJavaCopyOnWriteTable<Object>(config, connection.engine(), connection.meta()) {
+          @Override
+          public HoodieTimeline getCompletedCommitsTimeline() {
+            return commits();
+          }
+        };
+
+    TimelineArchiverV2 archiver = new TimelineArchiverV2(config, table);
+    Uncheck.run(() -> archiver.archiveIfRequired(connection.engine(), true));
+  }
+
+  private HoodieTimeline commits() {
+    return connection.meta().getActiveTimeline().getCommitsTimeline().filterCompletedInstants();
+  }
+
   private int commitsToKeep(long now) {
-    HoodieTimeline completed = connection.reload().getCommitsTimeline().filterCompletedInstants();
+    connection.reload();
+    HoodieTimeline completed = commits();
     String cutoff = Timeline.time(now - spec.retainMillis());
     String oldest =
         completed

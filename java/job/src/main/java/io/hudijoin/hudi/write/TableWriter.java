@@ -56,6 +56,7 @@ public final class TableWriter {
 
   public TableWriter(TableSpec spec) {
     TableClient connection = new TableClient(spec);
+    Repartitioning.withholdRootMetadata(connection);
     table = spec.info();
     FloatDigits.requireWritable(table);
     fileIds = IntStream.range(0, table.buckets()).mapToObj(table::fileId).toList();

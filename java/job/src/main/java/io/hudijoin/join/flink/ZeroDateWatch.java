@@ -2,12 +2,10 @@ package io.hudijoin.join.flink;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
-import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.ZeroDate;
 import io.hudijoin.storage.Location;
 import java.io.Serializable;
-import java.util.List;
 
 /**
  * Stops a join in which a value that is a zero date or NULL, and nobody knows which, could have a
@@ -34,9 +32,8 @@ public record ZeroDateWatch(ProgressStore store, String join, int slot, boolean 
                    + " in MySQL, but one side has them from a Hudi table or from saved state, where"
                    + " they cannot be told from NULLs.")
                   .formatted(table, column),
-              "join the MySQL tables directly, or leave those rows out of one side with where(\"%s IS NOT NULL\"). Then "
-                      .formatted(column)
-                  + Refusal.rebuild(List.of(table)))
+              "join the MySQL tables directly, or leave those rows out of one side with where(\"%s IS NOT NULL\"). Then submit again."
+                  .formatted(column))
           .about(table);
     }
   }

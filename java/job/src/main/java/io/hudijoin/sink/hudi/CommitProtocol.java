@@ -56,9 +56,9 @@ final class CommitProtocol {
     name = table.name();
     timeline = new Timeline(table);
     last = timeline.last();
-    last.requireInStep(name, checkpoint, commits);
+    last.requireInStep(this.table, checkpoint, commits);
     timeline.keepTimeRising(System.currentTimeMillis());
-    committedAt = timeline.lastCompletion();
+    committedAt = timeline.completion(last);
     for (Committable files : saved) {
       if (files.instant().compareTo(last.instant()) > 0
           && files.instant().compareTo(Objects.toString(this.table.since(), "")) >= 0) {

@@ -1,5 +1,7 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.write.Compactions;
@@ -91,8 +93,10 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
     if (replaced) {
       Replacement.settle(table.path());
       compactions = new Compactions(table);
+      requireLastStep();
     }
-    if ((replaced || after > before) && table.compaction() && compactions.pending().isEmpty()) {
+    boolean compacts = table.compaction() && !table.info().layout().copyOnWrite();
+    if ((replaced || after > before) && compacts && compactions.pending().isEmpty()) {
       // Engines that read Parquet alone find no rows in the new file groups until then.
       compactions.plan(replaced).ifPresent(this::handOnSoon);
     }
@@ -103,6 +107,21 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
     post(checkpoint);
     if (after / COMMITS_PER_CLEANING > before / COMMITS_PER_CLEANING) {
       cleaner.run(System.currentTimeMillis());
+    }
+  }
+
+  /**
+   * Has the job planned again, with this refill unfinished, so that nothing counts as caught up.
+   */
+  private void requireLastStep() {
+    if (table.info().halfway()) {
+      throw table
+          .info()
+          .refusal(
+              Cause.DEFINITION_CHANGED,
+              "Table %s has left its old partitions, and is yet to get its new ones."
+                  .formatted(table.name()),
+              Refusal.refill(List.of(table.name())));
     }
   }
 

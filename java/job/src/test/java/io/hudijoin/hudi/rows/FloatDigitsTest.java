@@ -30,7 +30,7 @@ class FloatDigitsTest {
   private static final Schema SCHEMA =
       new Schema(List.of(Column.of("id", Kind.DOUBLE)), List.of("id"));
   private static final TableInfo UNSTATED =
-      new TableInfo(1, "t", "j", "j", "db", "t", 1, SCHEMA, TestTable.PLAIN, null, null);
+      new TableInfo("t", "j", "j", "db", "t", 1, SCHEMA, TestTable.PLAIN);
 
   private String path;
 
@@ -78,14 +78,14 @@ class FloatDigitsTest {
       assertThat(keyOf(2e23)).isEqualTo(OLD);
     } else {
       assertThatThrownBy(() -> TableCreator.create(path, UNSTATED))
-          .hasMessageContainingAll("run the job on Java 17", "--rebuild t");
+          .hasMessageContainingAll("run the job on Java 17", "--refill t");
       TableSpec stated = TableSpec.forReading(path, UNSTATED.with(FloatDigits.JAVA_17));
       assertThatThrownBy(() -> new TableWriter(stated)).hasMessageContaining("on Java 17");
     }
   }
 
   @Test
-  void oneThatHasARowTwiceNeedsARebuild() throws IOException {
+  void oneThatHasARowTwiceNeedsARefill() throws IOException {
     written(OLD, NEW);
     assertThat(FloatDigits.misfit(path, UNSTATED)).get().asString().contains("Java 17");
   }

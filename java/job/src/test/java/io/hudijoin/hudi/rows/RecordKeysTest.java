@@ -34,8 +34,7 @@ class RecordKeysTest {
           "名");
 
   private static RecordKeys keys(Schema schema) {
-    return new RecordKeys(
-        new TableInfo(1, "t", "j", "j", "db", "t", 7, schema, TestTable.PLAIN, null, null));
+    return new RecordKeys(new TableInfo("t", "j", "j", "db", "t", 7, schema, TestTable.PLAIN));
   }
 
   private static Schema text(String... names) {

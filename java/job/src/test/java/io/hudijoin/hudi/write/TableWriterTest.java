@@ -36,19 +36,8 @@ class TableWriterTest {
         new Schema(
             List.of(Column.of("id", Kind.INT), new Column("price", Kind.DECIMAL, 2, 0, null)),
             List.of("id"));
-    TableInfo info =
-        new TableInfo(
-            TableInfo.FORMAT,
-            "table",
-            "job",
-            "job",
-            "db",
-            "t",
-            1,
-            schema,
-            TestTable.PLAIN,
-            null,
-            null);
+    TableInfo info = new TableInfo("table", "job", "job", "db", "t", 1, schema, TestTable.PLAIN);
+
     TableCreator.create(folder.toString(), info);
     TableSpec spec = TableSpec.forReading(folder.toString(), info);
     Timeline timeline = new Timeline(spec);

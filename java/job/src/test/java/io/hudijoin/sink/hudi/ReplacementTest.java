@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.Replacement;
+import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableLayout;
+import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.write.TableWriter;
+import io.hudijoin.storage.Location;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,9 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table's rows are loaded beside the old ones, and swapped in. */
@@ -132,6 +138,82 @@ class ReplacementTest {
     assertThat(next.snapshot()).isEmpty();
     assertThatThrownBy(() -> old.follow(read, new TreeMap<>()))
         .hasMessageContaining("has got another key");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "merged, copied",
+    "copied, merged",
+    "merged, merged id",
+    "merged id, copied",
+    "merged id, merged id value",
+    "copied id value, merged id"
+  })
+  void anotherLayoutAndOtherBuckets(String from, String to) throws Exception {
+    TestTable table = new TestTable(folder, 0, layout(from));
+    table.commit(1, 1);
+    table.commit(2, 2);
+    if (!layout(from).copyOnWrite()) {
+      table.compact();
+    }
+    TestTable first = table;
+    Commit read = table.commit(3, 3);
+    Map<Integer, Integer> rows = new TreeMap<>(Map.of(1, 1, 2, 2, 3, 3));
+
+    for (int value = 10; !table.spec().info().layout().equals(layout(to)); value++) {
+      table.begin();
+      TestTable next = table.rearranged(3, layout(to));
+      long commits = new Timeline(next.spec()).last().sequence();
+      CommitProtocol protocol =
+          new CommitProtocol(next.spec(), 0, List.of(), commits, at -> at > 0);
+      TableWriter writer = new TableWriter(next.spec());
+      protocol.hold(write(next, writer, next.spec().info().since(), 1, value));
+      protocol.hold(write(next, writer, next.spec().info().since(), 4, value));
+      assertThat(table.snapshot()).isEqualTo(rows);
+      if (table.spec().info().layout().partitioned()) {
+        assertThat(listedPartitions()).doesNotContain("");
+      }
+      protocol.completed(1);
+      Replacement.settle(folder.toString());
+      table = next;
+      rows = new TreeMap<>(Map.of(1, value, 4, value));
+      assertThat(table.snapshot()).isEqualTo(rows);
+    }
+    assertThatThrownBy(() -> first.follow(read, new TreeMap<>())).hasMessageContaining("anew");
+    TestTable last = table;
+    assertThatThrownBy(() -> last.follow(read, new TreeMap<>())).hasMessageContaining("anew");
+
+    for (int id = 5; id < 14; id++) {
+      table.commit(id, id);
+      rows.put(id, id);
+      if (!layout(to).copyOnWrite()) {
+        table.compact();
+      }
+      new TableCleaner(table.spec()).run(System.currentTimeMillis() + 1000);
+      assertThat(table.snapshot()).isEqualTo(rows);
+    }
+    String since = table.spec().info().since();
+    HoodieTableMetaClient meta = TableClient.meta(folder.toString());
+    assertThat(meta.getCommitActionType().equals("commit")).isEqualTo(layout(to).copyOnWrite());
+    assertThat(meta.getActiveTimeline().getCommitsTimeline().findInstantsBefore(since).empty())
+        .isTrue();
+    assertThat(new Location(folder.toString()).files().map(Location::name))
+        .filteredOn(name -> name.matches("\\.?\\d{8}-.*"))
+        .allMatch(name -> name.contains(last.spec().info().fileId(0).substring(8)));
+    assertThat(listedPartitions()).hasSize(layout(to).partitioned() ? rows.size() : 1);
+  }
+
+  private List<String> listedPartitions() {
+    TableClient client =
+        new TableClient(
+            TableSpec.forReading(folder.toString(), TableInfo.planned(folder.toString())));
+    return FSUtils.getAllPartitionPaths(client.engine(), client.meta(), false);
+  }
+
+  /** Its type, and then its partition columns. */
+  private static TableLayout layout(String text) {
+    List<String> words = List.of(text.split(" "));
+    return new TableLayout(words.get(0).equals("copied"), words.subList(1, words.size()));
   }
 
   private static Committable write(
