@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import org.apache.parquet.avro.AvroWriteSupport;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.storage.Hadoop;
@@ -43,7 +44,10 @@ public final class TableClient {
   }
 
   static HadoopStorageConfiguration storage() {
-    return new HadoopStorageConfiguration(Hadoop.fenced());
+    HadoopStorageConfiguration storage = new HadoopStorageConfiguration(Hadoop.fenced());
+    // The old form of Parquet's lists cannot hold a NULL.
+    storage.set(AvroWriteSupport.WRITE_OLD_LIST_STRUCTURE, "false");
+    return storage;
   }
 
   public TableSpec spec() {

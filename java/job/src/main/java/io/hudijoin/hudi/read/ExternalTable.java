@@ -116,6 +116,13 @@ public final class ExternalTable {
 
   static Column column(org.apache.avro.Schema.Field field, String path) {
     org.apache.avro.Schema type = AvroRows.required(field.schema());
+    return type.getType() == org.apache.avro.Schema.Type.ARRAY
+        ? Column.arrayOf(plain(field, AvroRows.required(type.getElementType()), path))
+        : plain(field, type, path);
+  }
+
+  private static Column plain(
+      org.apache.avro.Schema.Field field, org.apache.avro.Schema type, String path) {
     LogicalType logical = type.getLogicalType();
     if (logical instanceof LogicalTypes.Decimal decimal
         && decimal.getPrecision() <= DecimalType.MAX_PRECISION) {

@@ -24,11 +24,13 @@ import org.apache.hudi.index.bucket.BucketIdentifier;
  * <p>Ordinary values are spelt as Hudi's key generators spell them: the value alone, or {@code
  * a:1,b:2}. Hudi escapes nothing, so we do: in a composite key {@code %} and the comma become
  * {@code %25} and {@code %2C}. The empty string is {@code __empty__}, and a value that reads like
- * that gets one more underscore in front. Not thread-safe.
+ * that gets one more underscore in front. So it is with NULL and {@code __null__}, but only in a column that may hold NULL. Not thread-safe.
  */
 public final class RecordKeys implements Serializable {
   private static final String EMPTY = "__empty__";
+  private static final String NULL = "__null__";
   private static final Pattern LIKE_EMPTY = Pattern.compile("_*" + EMPTY);
+  private static final Pattern LIKE_EITHER = Pattern.compile("_*(" + EMPTY + "|" + NULL + ")");
 
   /** Where a row belongs. */
   public record Place(String recordKey, int bucket) {}
@@ -52,11 +54,13 @@ public final class RecordKeys implements Serializable {
     StringJoiner key = new StringJoiner(",");
     for (int position : positions) {
       Column column = schema.columns().get(position);
-      String text = spell(rows.get(row, position), column, digits);
+      Object value = rows.get(row, position);
+      boolean isNull = value == null && column.nullable();
+      String text = isNull ? NULL : spell(value, column, digits);
       parts.add(text);
       if (text.isEmpty()) {
         text = EMPTY;
-      } else if (text.endsWith(EMPTY) && LIKE_EMPTY.matcher(text).matches()) {
+      } else if (!isNull && readsAsMark(text, column)) {
         text = "_" + text;
       }
       key.add(
@@ -75,12 +79,18 @@ public final class RecordKeys implements Serializable {
       if (positions.length > 1) {
         text = text.substring(text.indexOf(':') + 1).replace("%2C", ",").replace("%25", "%");
       }
-      if (LIKE_EMPTY.matcher(text).matches()) {
-        text = text.equals(EMPTY) ? "" : text.substring(1);
+      Column column = schema.columns().get(positions[i]);
+      if (readsAsMark(text, column)) {
+        text = text.equals(NULL) ? null : text.equals(EMPTY) ? "" : text.substring(1);
       }
-      values[positions[i]] = parse(text, schema.columns().get(positions[i]));
+      values[positions[i]] = text == null ? null : parse(text, column);
     }
     return rows.row(values, true);
+  }
+
+  private static boolean readsAsMark(String text, Column column) {
+    return text.endsWith("__")
+        && (column.nullable() ? LIKE_EITHER : LIKE_EMPTY).matcher(text).matches();
   }
 
   static String spell(Object value, Column column, FloatDigits digits) {
