@@ -1,5 +1,6 @@
 package io.hudijoin.source.hudi;
 
+import io.hudijoin.progress.RowMeter;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.read.ExternalReader;
 import io.hudijoin.hudi.read.FileSnapshot;
@@ -70,7 +71,8 @@ record ExternalSource(String id, TableSpec table, ProgressStore progress)
   @Override
   public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
     ExternalReader files = new ExternalReader(table);
-    return new StepReader<>(PAUSE_MILLIS) {
+    RowMeter meter = new RowMeter(progress, id, context.getIndexOfSubtask());
+    return new StepReader<>(PAUSE_MILLIS, meter) {
       @Override
       Step<Split> next(Collection<Split> splits) throws IOException {
         Split split = splits.iterator().next();

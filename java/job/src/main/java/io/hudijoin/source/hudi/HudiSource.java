@@ -1,5 +1,6 @@
 package io.hudijoin.source.hudi;
 
+import io.hudijoin.progress.RowMeter;
 import io.hudijoin.error.Cause;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.ReaderMarks;
@@ -82,7 +83,8 @@ record HudiSource(
   @Override
   public SourceReader<RowData, BucketSplit> createReader(SourceReaderContext context) {
     TableReader files = new TableReader(table, this::follow);
-    return new StepReader<>(PAUSE_MILLIS) {
+    RowMeter meter = new RowMeter(progress, id, context.getIndexOfSubtask());
+    return new StepReader<>(PAUSE_MILLIS, meter) {
       @Override
       Step<BucketSplit> next(Collection<BucketSplit> splits) throws IOException {
         BucketSplit split = Collections.min(splits, BucketSplit.SLOWEST_FIRST);

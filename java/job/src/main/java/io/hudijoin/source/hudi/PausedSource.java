@@ -39,7 +39,7 @@ record PausedSource(String id, TableSpec table) implements TableSource<BucketSpl
 
   @Override
   public SourceReader<RowData, BucketSplit> createReader(SourceReaderContext context) {
-    return new StepReader<>(PAUSE_MILLIS) {
+    return new StepReader<>(PAUSE_MILLIS, null) {
       @Override
       Step<BucketSplit> next(Collection<BucketSplit> splits) {
         return null;

@@ -1,5 +1,6 @@
 package io.hudijoin.source.hudi;
 
+import io.hudijoin.progress.RowMeter;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -30,12 +31,17 @@ abstract class StepReader<S extends SourceSplit> implements SourceReader<RowData
   record Step<S>(CloseableIterator<RowData> rows, Long timestamp, S after) {}
 
   private final Executor afterAPause;
+  private final RowMeter meter;
   private final Map<String, S> splits = new HashMap<>();
   private final NavigableMap<Long, List<S>> atCheckpoint = new TreeMap<>();
   private Step<S> step;
 
-  /** {@code pauseMillis} lies between two looks at a table that has nothing new. */
-  StepReader(long pauseMillis) {
+  /**
+   * @param pauseMillis between two looks at a table that has nothing new
+   * @param meter null for a source that gives no rows
+   */
+  StepReader(long pauseMillis, RowMeter meter) {
+    this.meter = meter;
     afterAPause =
         CompletableFuture.delayedExecutor(pauseMillis, TimeUnit.MILLISECONDS, Runnable::run);
   }
@@ -56,7 +62,10 @@ abstract class StepReader<S extends SourceSplit> implements SourceReader<RowData
     } else if (!step.rows.hasNext()) {
       addSplits(List.of(step.after));
       close();
-    } else if (step.timestamp == null) {
+      return InputStatus.MORE_AVAILABLE;
+    }
+    meter.count();
+    if (step.timestamp == null) {
       output.collect(step.rows.next());
     } else {
       output.collect(step.rows.next(), step.timestamp);
