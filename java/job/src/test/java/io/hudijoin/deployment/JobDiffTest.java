@@ -60,7 +60,7 @@ class JobDiffTest {
           customer | id int, NAME varchar, Tag varchar, Mail varchar unique           |
           orders   | Spare int, id int, CID int, Code varchar, at datetime            |
           orders   | name varchar, id int, cid int, code varchar, at datetime, spare int  | orders by_mail
-          orders   | id int, cid int, code varchar, at datetime, spare int, a-b int       |
+          orders   | id int, cid int, code varchar, at datetime, spare int, a-b int       | orders mirrored
           orders   | id int, cid int, code varchar, at datetime, spare int, twice int     | orders wide mirrored pair by_mail
           """)
   @Tag("slow")

@@ -27,7 +27,7 @@ class PlanSummaryTest {
     assertThat(summary.tables().get("old").path()).isEqualTo(folder.resolve("old").toString());
     assertThat(summary.changes())
         .satisfiesExactly(
-            first -> assertThat(first).startsWith("orders MUST BE LOADED AGAIN. Table orders"),
+            first -> assertThat(first).startsWith("orders MUST BE LOADED AGAIN. The job"),
             second -> assertThat(second).startsWith("old is no longer written."),
             third -> assertThat(third).startsWith("wide is new, and is backfilled."));
     PlanSummary.Table wide = summary.tables().get("wide");

@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.hudi.read.TableReader;
 import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.hudi.rows.RecordKeys;
@@ -43,9 +44,14 @@ public final class TestTable {
   }
 
   public TestTable(Path folder, long retainMillis, TableLayout layout) {
+    this(folder, retainMillis, layout, SCHEMA);
+  }
+
+  /** With other columns, it is of use only through whole rows. */
+  public TestTable(Path folder, long retainMillis, TableLayout layout, Schema schema) {
     TableInfo info =
         new TableInfo(
-            UUID.randomUUID().toString(), "job", "job", "db", "t", BUCKETS, SCHEMA, layout);
+            UUID.randomUUID().toString(), "job", "job", "db", "t", BUCKETS, schema, layout);
     try {
       TableCreator.create(folder.toString(), info);
     } catch (IOException e) {
@@ -96,7 +102,10 @@ public final class TestTable {
   }
 
   public void add(TableWriter writer, int id, Integer value) {
-    RowData row = rows.row(new Object[] {id, value}, value == null);
+    add(writer, rows.row(new Object[] {id, value}, value == null));
+  }
+
+  private void add(TableWriter writer, RowData row) {
     writer.add(
         new Partitions(spec.info()).of(row),
         new RecordKeys(spec.info()).place(row),
@@ -114,9 +123,23 @@ public final class TestTable {
     return instant;
   }
 
+  public Commit commit(RowData change) {
+    return finish(begin(), change);
+  }
+
+  public List<RowData> rows() throws Exception {
+    List<RowData> all = new ArrayList<>();
+    SnapshotReader.forEach(spec, all::add);
+    return all;
+  }
+
   public Commit finish(String instant, int id, Integer value) {
+    return finish(instant, rows.row(new Object[] {id, value}, value == null));
+  }
+
+  private Commit finish(String instant, RowData change) {
     TableWriter writer = new TableWriter(spec);
-    add(writer, id, value);
+    add(writer, change);
     Commit commit = new Commit(timeline.last().sequence() + 1, instant, 0);
     timeline.complete(commit, writer.flush(instant));
     timeline.announce(commit);

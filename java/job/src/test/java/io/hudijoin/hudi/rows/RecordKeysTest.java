@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.rows;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.hudi.TableInfo;
@@ -31,6 +32,7 @@ class RecordKeysTest {
           "__empty__",
           "___empty__",
           "__null__",
+ "___null__",
           "名");
 
   private static RecordKeys keys(Schema schema) {
@@ -53,6 +55,22 @@ class RecordKeysTest {
       assertComesBack(text("a"), first);
       AWKWARD.forEach(second -> assertComesBack(text("a", "b"), first, second));
     }
+  }
+
+  @Test
+  void nullIsAKeyOfItsOwnWhereAColumnMayHoldIt() {
+    List<String> values = new ArrayList<>(AWKWARD);
+    values.add(null);
+    for (String first : values) {
+      assertComesBack(nullable("a"), first);
+      values.forEach(second -> assertComesBack(nullable("a", "b"), first, second));
+    }
+    assertThat(keys(text("a")).place(row(text("a"), "__null__")).recordKey()).isEqualTo("__null__");
+  }
+
+  private static Schema nullable(String... names) {
+    List<Column> columns = text(names).columns().stream().map(it -> it.nullable(true)).toList();
+    return new Schema(columns, List.of(names));
   }
 
   private static void assertComesBack(Schema schema, String... values) {

@@ -1,5 +1,8 @@
 package io.hudijoin.hudi.write;
 
+import org.apache.flink.table.data.GenericArrayData;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -54,6 +57,31 @@ class TableWriterTest {
     assertThatThrownBy(() -> writer.flush(instant))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("The row with the key 100 cannot be written to table t");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNullKeyAndArraysWithNullsComeBackFromEveryKindOfFile(boolean copied, @TempDir Path folder)
+      throws Exception {
+    Column id = Column.of("id", Kind.INT).nullable(true);
+    Schema schema =
+        new Schema(List.of(id, Column.arrayOf(Column.of("all", Kind.BIGINT))), List.of("id"));
+    TestTable table = new TestTable(folder, 0, new TableLayout(copied, List.of()), schema);
+    Rows rows = new Rows(schema.columns());
+    List<RowData> written = new ArrayList<>();
+    for (Object[] array : new Object[][] {{1L, null}, {}, null}) {
+      Integer key = written.isEmpty() ? null : written.size() * 2;
+      written.add(
+          rows.row(new Object[] {key, array == null ? null : new GenericArrayData(array)}, false));
+      table.commit(written.get(written.size() - 1));
+      assertThat(table.rows()).containsExactlyInAnyOrderElementsOf(written);
+      if (!copied) {
+        table.compact();
+        assertThat(table.rows()).containsExactlyInAnyOrderElementsOf(written);
+      }
+    }
+    table.commit(rows.row(new Object[2], true));
+    assertThat(table.rows()).containsExactlyInAnyOrderElementsOf(written.subList(1, 3));
   }
 
   @ParameterizedTest
