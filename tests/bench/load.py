@@ -6,6 +6,7 @@ from functools import cached_property
 import duckdb
 
 LOOKED_UP = ("product", "customer", "store")
+CHILDREN = ("item", "payment")
 
 # As MySQL and Flink SQL both spell them.
 _ORDERS = (
@@ -13,7 +14,17 @@ _ORDERS = (
     " status VARCHAR(10), note VARCHAR(40), created TIMESTAMP(6)"
 )
 
+_CHILD = "id BIGINT, order_id BIGINT, amount DECIMAL(10, 2)"
+
+# What the wide table takes from each child table.
+_AGGREGATES = {
+    "count": ("count(*)", "BIGINT"),
+    "total": ("sum(amount)", "DECIMAL(38, 2)"),
+    "most": ("max(amount)", "DECIMAL(10, 2)"),
+}
+
 _ORDERS_FOR_EACH = {"product": 10, "customer": 5, "store": 1000}
+_FOR_EACH_ORDER = {"item": 2, "payment": 1}
 
 # `draw` is uniform in [0, 1), and `skewed` gives the first 1% of a range 22% of its draws.
 _MACROS = """
@@ -35,11 +46,15 @@ CREATE MACRO order_row(id, version, moves) AS {{
 CREATE MACRO looked_up_row(id, version, tbl) AS {{
   id: id, name: left(md5(tbl || stamp(id, version)), 20), kind: tbl || '-' || id % 97
 }};
+CREATE MACRO child_row(id, version, moves, what) AS {{
+  id: id,
+  order_id: 1 + floor({orders} * draw(stamp(id, list_max(moves)), what))::BIGINT,
+  amount: (skewed(stamp(id, version), what + 1, 100000) / 100)::DECIMAL(10, 2)
+}};
 """
 
-# Updates favour new orders. A change of an order that is gone by then is dropped.
-_CHANGES = """
-CREATE TABLE changes AS
+# Updates favour new orders.
+_OF_ORDERS = """
 WITH kinds AS (
   SELECT n, CASE WHEN u < .25 THEN 'insert' WHEN u < .80 THEN 'update' WHEN u < .90 THEN 'move'
                  WHEN u < .95 THEN 'delete' ELSE 'looked-up' END AS kind,
@@ -59,7 +74,27 @@ WITH kinds AS (
          WHEN tbl = 'customer' THEN 1 + pick - {product}
          ELSE 1 + pick - {product} - {customer} END AS id
   FROM counted
-), kept AS (
+)
+"""
+
+_OF_CHILD = """
+WITH kinds AS (
+  SELECT n, CASE WHEN u < .35 THEN 'insert' WHEN u < .80 THEN 'update' WHEN u < .85 THEN 'move'
+                 ELSE 'delete' END AS kind
+  FROM (SELECT range AS n, draw(range, {what}) AS u FROM range(1, 2 * {orders}))
+), counted AS (
+  SELECT *, {size} + sum((kind = 'insert')::INT) OVER (ORDER BY n ROWS UNBOUNDED PRECEDING)
+    ::BIGINT AS newest FROM kinds
+), aimed AS (
+  SELECT n, kind, '{table}' AS tbl,
+    if(kind = 'insert', newest, 1 + floor(draw(n, {what} + 1) * newest)::BIGINT) AS id
+  FROM counted
+)
+"""
+
+# Follows either of the above. A change of a row that is gone by then is dropped.
+_KEPT = """
+, kept AS (
   SELECT * FROM aimed
   QUALIFY n <= coalesce(min(if(kind = 'delete', n, NULL)) OVER (PARTITION BY tbl, id), n)
   ORDER BY n LIMIT {orders}
@@ -75,11 +110,17 @@ _MOVE = "max(if(kind = 'move' AND n % 3 = {}, n, 0)) OVER life"
 
 
 def columns(table):
+    if table in CHILDREN:
+        return _CHILD
     return _ORDERS if table == "orders" else f"id INT, {_taken(table)}"
 
 
 def names(table):
-    return re.findall(r"(\w+) [A-Z]", columns(table))
+    return _names(columns(table))
+
+
+def _names(declared):
+    return re.findall(r"(\w+) [A-Z]", declared)
 
 
 def wide_columns(tables):
@@ -87,16 +128,27 @@ def wide_columns(tables):
 
 
 def _taken(table):
+    if table in CHILDREN:
+        return ", ".join(f"{table}_{name} {kind}" for name, (_, kind) in _AGGREGATES.items())
     return f"{table}_name VARCHAR(40), {table}_kind VARCHAR(20)"
+
+
+def _aggregates(table):
+    return {f"{table}_{name}": call for name, (call, _) in _AGGREGATES.items()}
 
 
 def join(tables, source="{}".format):
     """The query for every engine. `source` names the table to read for each of the shop's."""
-    taken = "".join(f", {table}_name, {table}_kind" for table in tables)
-    joins = "".join(
-        f" LEFT JOIN {source(table)} AS {table[0]} ON o.{table}_id = {table[0]}.id"
-        for table in tables
-    )
+
+    def partner(table):
+        if table not in CHILDREN:
+            return f"{source(table)} AS {table[0]} ON o.{table}_id = {table[0]}.id"
+        calls = ", ".join(f"{call} AS {name}" for name, call in _aggregates(table).items())
+        groups = f"SELECT order_id, {calls} FROM {source(table)} GROUP BY order_id"
+        return f"({groups}) AS {table}s ON o.id = {table}s.order_id"
+
+    taken = "".join(f", {name}" for table in tables for name in _names(_taken(table)))
+    joins = "".join(f" LEFT JOIN {partner(table)}" for table in tables)
     return f"SELECT o.*{taken} FROM {source('orders')} AS o{joins}"
 
 
@@ -104,25 +156,39 @@ def joined(read, tables):
     """The same for hudijoin."""
     wide = read("orders")
     for table in tables:
-        wide = wide.join(read(table), on={f"{table}_id": "id"}, how="left")
+        if table in CHILDREN:
+            groups = read(table).group_by("order_id").agg(**_aggregates(table))
+            wide = wide.join(groups, on={"id": "order_id"}, how="left")
+        else:
+            wide = wide.join(read(table), on={f"{table}_id": "id"}, how="left")
     return wide
 
 
 def _row(table, version="0", moves="[0, 0, 0]"):
     if table == "orders":
         return f"order_row(id, {version}, {moves})"
+    if table in CHILDREN:
+        return f"child_row(id, {version}, {moves}, {_first_draw(table)})"
     return f"looked_up_row(id, {version}, '{table}')"
 
 
+def _first_draw(child):
+    """Each child table has two kinds of draw of its own, after the eight of the other tables."""
+    return 9 + 2 * CHILDREN.index(child)
+
+
 def _fields(table):
-    fields = names(table) if table == "orders" else ("id", "name", "kind")
+    fields = ("id", "name", "kind") if table in LOOKED_UP else names(table)
     return ", ".join(f"r.{field}" for field in fields)
 
 
 class Load:
-    """That many orders, and then as many changes. The schemas are `loaded` and `ended`."""
+    """That many orders, and then as many changes. The schemas are `loaded` and `ended`.
 
-    def __init__(self, orders, folder, seed=14):
+    Each of the `children` has as many changes again.
+    """
+
+    def __init__(self, orders, folder, children=(), seed=14):
         self.orders = orders
         self.folder = folder
         folder.mkdir()
@@ -131,7 +197,12 @@ class Load:
         sizes = {table: max(1, orders // each) for table, each in _ORDERS_FOR_EACH.items()}
         sizes["orders"] = orders
         self._sql.execute(_MACROS.format(seed=seed, **sizes))
-        self._sql.execute(_CHANGES.format(moves=", ".join(map(_MOVE.format, range(3))), **sizes))
+        kept = _KEPT.format(moves=", ".join(map(_MOVE.format, range(3))), orders=orders)
+        self._sql.execute(f"CREATE TABLE changes AS {_OF_ORDERS.format(**sizes)} {kept}")
+        for table in children:
+            sizes[table] = size = orders * _FOR_EACH_ORDER[table]
+            aimed = _OF_CHILD.format(table=table, size=size, orders=orders, what=_first_draw(table))
+            self._sql.execute(f"INSERT INTO changes {aimed} {kept}")
         self._sql.execute("CREATE SCHEMA loaded; CREATE SCHEMA ended")
         for table, size in sizes.items():
             ids = f"range(1, {size} + 1) ids (id)"
@@ -168,13 +239,13 @@ class Load:
         before = "CASE kind WHEN 'delete' THEN '-D' ELSE '-U' END", "old", "old_moves", "insert"
         after = "CASE kind WHEN 'insert' THEN '+I' ELSE '+U' END", "n", "moves", "delete"
         lines = " UNION ALL ".join(
-            f"SELECT n, {half} AS half, concat_ws(',', tbl, {kind}, {_fields(table)}) AS line FROM"
-            f" (SELECT *, {_row(table, version, moves)} AS r FROM changes)"
+            f"SELECT n, tbl, {half} AS half, concat_ws(',', tbl, {kind}, {_fields(table)}) AS line"
+            f" FROM (SELECT *, {_row(table, version, moves)} AS r FROM changes)"
             f" WHERE tbl = '{table}' AND kind <> '{but}'"
             for table in read
             for half, (kind, version, moves, but) in enumerate((before, after))
         )
-        query = f"SELECT line FROM ({lines}) ORDER BY n, half"
+        query = f"SELECT line FROM ({lines}) ORDER BY n, tbl, half"
         return [*loaded, self._file(f"events-{len(tables)}", query)]
 
     def ended(self, tables):

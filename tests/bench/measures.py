@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from bench import ours, pipelines, terms, theirs
 from bench.alone import Programs
-from bench.load import LOOKED_UP, Load, WrongRows
+from bench.load import CHILDREN, LOOKED_UP, Load, WrongRows
 from bench.report import say
 from bench.shop import TABLES, Shop
 from bench.terms import Pipeline
@@ -18,6 +18,18 @@ _SQL_SETTINGS = {
     "MultiJoin": _MULTI_JOIN,
     "MultiJoin and mini-batch": _MULTI_JOIN | terms.MINI_BATCH,
 }
+_AGGREGATED = (*LOOKED_UP, *CHILDREN)
+_ONE_PHASE = terms.MINI_BATCH | {"table.optimizer.agg-phase-strategy": "ONE_PHASE"}
+_LOCAL_GLOBAL = terms.MINI_BATCH | {"table.optimizer.agg-phase-strategy": "TWO_PHASE"}
+_AGGREGATED_SETTINGS = {
+    "plain": {},
+    "mini-batch": _ONE_PHASE,
+    "mini-batch and local-global": _LOCAL_GLOBAL,
+    "MultiJoin and mini-batch": _MULTI_JOIN | _ONE_PHASE,
+    "MultiJoin, mini-batch and local-global": _MULTI_JOIN | _LOCAL_GLOBAL,
+}
+# With their children, these orders make about as many changes as the plain star has.
+_AGGREGATED_SHARE = 4
 # Flink's defaults, with which its own joins are faster than with hudijoin's.
 _SQL_ROCKSDB = {
     "state.backend.rocksdb.compaction.style": "LEVEL",
@@ -41,12 +53,13 @@ class Scale:
 class Measures:
     """Each measure gives its figures by name. `chosen` says what the peer was given."""
 
-    NAMES = ("join", "growth", "copy", "catch_up", "freshness")
+    NAMES = ("join", "aggregated", "growth", "copy", "catch_up", "freshness")
 
     def __init__(self, server, folder, scale):
         self._server, self._folder, self._scale = server, folder, scale
         self._jvm = (terms.HEAP, *scale.java_options)
         self._load_of = cache(lambda orders: Load(orders, folder / str(orders)))
+        self._family_of = cache(lambda orders: Load(orders, folder / f"{orders}+", CHILDREN))
         self._sql_settings = cache(self._choose_sql_settings)
         self._star = Pipeline(TABLES, LOOKED_UP, commit_seconds=scale.commit_seconds)
         self.chosen = {}
@@ -54,13 +67,11 @@ class Measures:
     def join(self):
         load = self._load_of(self._scale.orders)
         for name, tables in (("two_tables", _TWO), ("star", LOOKED_UP)):
-            settings = self._sql_settings(name, tables)
-            for side, result in (
-                ("ours", self._our_join(load, tables, self._jvm)),
-                ("peer", self._sql_join(load, tables, settings)),
-            ):
-                yield f"join_{name}.{side}", result["changes"] / result["seconds"]
-                yield f"state_{name}.{side}", result["stateBytes"]
+            yield from self._both_joins(name, load, tables, self._sql_settings(name, tables))
+
+    def aggregated(self):
+        load = self._family_of(self._scale.orders // _AGGREGATED_SHARE)
+        yield from self._both_joins("aggregated", load, _AGGREGATED, self._aggregated_settings)
 
     def growth(self):
         for name, times in (("base", 1), ("tenfold", 10)):
@@ -100,6 +111,14 @@ class Measures:
     def _empty_shop(self):
         return Shop(self._server)
 
+    def _both_joins(self, name, load, tables, settings):
+        for side, result in (
+            ("ours", self._our_join(load, tables, self._jvm)),
+            ("peer", self._sql_join(load, tables, settings)),
+        ):
+            yield f"join_{name}.{side}", result["changes"] / result["seconds"]
+            yield f"state_{name}.{side}", result["stateBytes"]
+
     def _our_join(self, load, tables, jvm):
         seconds = self._scale.commit_seconds
         return self._programs.our_join(self._empty_shop, load, tables, seconds, jvm)
@@ -116,6 +135,14 @@ class Measures:
             return self._sql_join(self._load_of(orders), tables, settings)["seconds"]
 
         return self._fastest(f"join_{name}", _SQL_SETTINGS, "mini-batch", seconds)
+
+    @cached_property
+    def _aggregated_settings(self):
+        def seconds(settings, orders):
+            load = self._family_of(orders // _AGGREGATED_SHARE)
+            return self._sql_join(load, _AGGREGATED, settings)["seconds"]
+
+        return self._fastest("join_aggregated", _AGGREGATED_SETTINGS, "mini-batch", seconds)
 
     @cached_property
     def _peers_star(self):

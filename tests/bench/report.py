@@ -7,8 +7,10 @@ import sys
 _RATIOS = {
     "join_two_tables": ("join_two_tables.ours", "join_two_tables.peer"),
     "join_star": ("join_star.ours", "join_star.peer"),
+    "join_aggregated": ("join_aggregated.ours", "join_aggregated.peer"),
     "state_two_tables": ("state_two_tables.peer", "state_two_tables.ours"),
     "state_star": ("state_star.peer", "state_star.ours"),
+    "state_aggregated": ("state_aggregated.peer", "state_aggregated.ours"),
     "copy": ("copy.peer", "copy.ours"),
     "of_source": ("copy.source", "copy.ours"),
     "catch_up": ("catch_up.peer", "catch_up.ours"),

@@ -3,7 +3,7 @@
 import itertools
 from contextlib import contextmanager
 
-from bench.load import LOOKED_UP, WrongRows, columns, join, names
+from bench.load import CHILDREN, LOOKED_UP, WrongRows, columns, join, names
 from support import servers
 from support.database import Database
 from support.servers import peer
@@ -32,7 +32,7 @@ class Shop(Database):
     def __init__(self, server, load=None):
         super().__init__(server, f"shop{next(_numbers)}")
         self.load = load
-        for table in TABLES:
+        for table in TABLES if load else (*TABLES, *CHILDREN):
             self.run(f"CREATE TABLE {table} ({_columns(table)}, PRIMARY KEY (id))")
             if load:
                 self._read(load.rows(table), table)

@@ -14,7 +14,7 @@ from bench.alone import Programs
 from bench.load import Load, WrongRows, names
 
 KEYS = {"join_two_tables", "join_star", "state_star", "copy", "catch_up", "of_ceiling"}
-KEYS |= {"freshness", "growth"}
+KEYS |= {"freshness", "growth", "join_aggregated", "state_aggregated"}
 
 
 @pytest.mark.slow

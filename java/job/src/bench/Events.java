@@ -5,6 +5,7 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -124,11 +125,7 @@ final class Events extends RichParallelSourceFunction<String> {
     return switch (column.kind()) {
       case INT -> number(line, from, to);
       case BIGINT -> (long) number(line, from, to);
-      case DECIMAL ->
-          DecimalData.fromUnscaledLong(
-              100L * number(line, from, to - 3) + number(line, to - 2, to),
-              column.precision(),
-              column.scale());
+      case DECIMAL -> decimal(100L * number(line, from, to - 3) + number(line, to - 2, to), column);
       case DATETIME ->
           TimestampData.fromLocalDateTime(
               LocalDateTime.of(
@@ -140,6 +137,12 @@ final class Events extends RichParallelSourceFunction<String> {
                   number(line, from + 17, from + 19)));
       default -> StringData.fromString(line.substring(from, to));
     };
+  }
+
+  private static DecimalData decimal(long cents, Column column) {
+    return DecimalData.isCompact(column.precision())
+        ? DecimalData.fromUnscaledLong(cents, column.precision(), column.scale())
+        : DecimalData.fromBigDecimal(BigDecimal.valueOf(cents, 2), column.precision(), 2);
   }
 
   private static int number(String line, int from, int to) {
