@@ -54,12 +54,14 @@ def joins(table):
 class Shop:
     """Keys come from small ranges, so rows meet, part and meet again all the time."""
 
+    SCHEMA = _SCHEMA
+
     def __init__(self, db, seed, orders):
         self._db = db
         self._random = random.Random(seed)
         self._orders = orders
         self.changed_rows = 0
-        db.run(_SCHEMA)
+        db.run(self.SCHEMA)
 
     def change(self, rows):
         """Commits transactions until MySQL says that so many more rows have changed."""

@@ -1,0 +1,1 @@
+"""The examples customers.py and customers.sql, under random changes and kills."""
