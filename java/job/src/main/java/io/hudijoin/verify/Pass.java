@@ -1,6 +1,7 @@
 package io.hudijoin.verify;
 
 import io.hudijoin.deployment.JobRecord;
+import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.expression.Expression;
 import io.hudijoin.hudi.TableSpec;
@@ -219,7 +220,7 @@ final class Pass implements Copies, AutoCloseable {
   }
 
   private static List<String> timeColumns(Node.Scan scan) {
-    return List.of();
+    return scan.origin() instanceof FromMySql table ? table.timeColumns() : List.of();
   }
 
   /** Fills the copy of a table that the job writes, and of each scan that reads it back. */

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -31,7 +32,14 @@ public record Verifier(JobDescription job, Map<String, String> secrets, boolean 
    *
    * @param afterRepair by a new reading; null if nothing was repaired
    */
-  public record Result(List<Finding> tables, List<Finding> afterRepair) {}
+  public record Result(List<Finding> tables, List<Finding> afterRepair) {
+    private Result without(Set<String> names) {
+      UnaryOperator<List<Finding>> rest =
+          all ->
+              all == null ? null : all.stream().filter(it -> !names.contains(it.name())).toList();
+      return new Result(rest.apply(tables), rest.apply(afterRepair));
+    }
+  }
 
   /** Only a job that is {@code live} is repaired. */
   @SuppressWarnings("try")
@@ -45,7 +53,7 @@ public record Verifier(JobDescription job, Map<String, String> secrets, boolean 
       plan.tables().forEach(Verifier::requireThere);
       try (Sources sources = new Sources(plan, job, secrets)) {
         JobRecord record = JobRecord.looking(state, deployed, plan, sources);
-        return run(record, formulas, live, progress);
+        return run(record, formulas, live, progress).without(deployed.dropped());
       }
     }
   }
