@@ -1,5 +1,10 @@
 package io.hudijoin.hudi;
 
+import org.apache.hudi.storage.StoragePathInfo;
+import org.apache.commons.io.function.Uncheck;
+import java.util.Optional;
+import java.io.IOException;
+import java.io.FileNotFoundException;
 import org.apache.parquet.avro.AvroWriteSupport;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.Partitions;
@@ -139,6 +144,22 @@ public final class TableClient {
   /** {@code path} is within the table. */
   public StoragePath file(String path) {
     return new StoragePath(meta.getBasePath() + "/" + path);
+  }
+
+  /** Empty if it is not there. {@code path} is within the table. */
+  public Optional<StoragePathInfo> find(String path) throws IOException {
+    try {
+      return Optional.of(meta.getStorage().getPathInfo(file(path)));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Whether a file is there, with the size that it was written with. */
+  public boolean isIntact(HoodieWriteStat file) {
+    return Uncheck.apply(this::find, file.getPath())
+        .filter(found -> found.getLength() == file.getFileSizeInBytes())
+        .isPresent();
   }
 
   /** Before version 8, several writes can append to one log file. */

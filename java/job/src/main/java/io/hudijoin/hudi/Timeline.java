@@ -32,8 +32,6 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.exception.HoodieIOException;
-import org.apache.hudi.storage.HoodieStorage;
-import org.apache.hudi.storage.StoragePath;
 
 /** The write instants of a table: opening, completing and rolling them back. Not thread-safe. */
 public final class Timeline {
@@ -223,10 +221,7 @@ public final class Timeline {
 
   /** The attempts of a replacement share one instant, so one that was given up can take a name. */
   private void requireIntact(HoodieWriteStat file) {
-    HoodieStorage storage = connection.meta().getStorage();
-    StoragePath path = connection.file(file.getPath());
-    if (!Uncheck.apply(storage::exists, path)
-        || Uncheck.apply(storage::getPathInfo, path).getLength() != file.getFileSizeInBytes()) {
+    if (!connection.isIntact(file)) {
       throw table()
           .refusal(
               Cause.HISTORY_LOST,

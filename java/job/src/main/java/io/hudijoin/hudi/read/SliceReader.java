@@ -6,7 +6,6 @@ import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableSpec;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,11 +49,7 @@ record SliceReader(TableClient connection, HoodieSchema schema, Function<String,
 
   /** Refuses a file that is gone. */
   StoragePathInfo find(String path) throws IOException {
-    try {
-      return connection.meta().getStorage().getPathInfo(connection.file(path));
-    } catch (FileNotFoundException e) {
-      throw gone.apply(path);
-    }
+    return connection.find(path).orElseThrow(() -> gone.apply(path));
   }
 
   Refusal damaged() {

@@ -165,7 +165,8 @@ public final class TableReader {
   private CloseableIterator<RowData> logged(List<HoodieWriteStat> files, Commit commit)
       throws IOException {
     for (HoodieWriteStat file : files) {
-      if (slices.find(file.getPath()).getLength() != file.getFileSizeInBytes()) {
+      if (!connection.isIntact(file)) {
+ slices.find(file.getPath());
         throw slices.damaged();
       }
     }
