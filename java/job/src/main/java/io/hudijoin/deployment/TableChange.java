@@ -1,5 +1,6 @@
 package io.hudijoin.deployment;
 
+import java.util.Objects;
 import io.hudijoin.deployment.TableAction.Action;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
@@ -22,23 +23,24 @@ record TableChange(
     Plan.Table table, Deployment.Table was, boolean edited, Failure due, String forced) {
   /** Whether a refill must load a table beside its old rows, where no reader sees it. */
   static boolean needsReplacement(Plan.Table table) {
-    return table.loadsInSteps()
+    String mark = TableInfo.planned(table.write().path()).softDelete();
+ return table.loadsInSteps()
+ || mark != null && !mark.equals(table.write().softDelete())
         || !columns(table).onlyAdds()
         || !DateMarks.areComplete(table.write().path())
         || Replacement.isUnderWay(table.write().path());
   }
 
   /**
-   * Whether a refill puts rows in other buckets although the table asks for nothing new. The digits
-   * of a float choose its bucket.
+   * Whether readers cannot follow a refill, although the table asks for no other buckets or layout. The digits of a float choose its bucket, and one column must mark deleted rows on both sides of a replacement.
    */
   static boolean movesRows(Plan.Table table) {
     TableInfo info = TableInfo.planned(table.write().path());
-    return Replacement.isUnderWay(table.write().path())
-        ? info.since().equals(info.rearranged())
-        : info.schema().hasFloatInKey()
-            && info.floatDigits() != FloatDigits.SHORTEST
-            && needsReplacement(table);
+    boolean differs =
+        info.schema().hasFloatInKey() && info.floatDigits() != FloatDigits.SHORTEST
+            || !Objects.equals(info.softDelete(), table.write().softDelete());
+    return differs && needsReplacement(table)
+        || Replacement.isUnderWay(table.write().path()) && info.since().equals(info.rearranged());
   }
 
   /** Rejected records come from the sources of other tables, which would not give them again. */
@@ -76,7 +78,8 @@ record TableChange(
     TableInfo info = TableInfo.planned(path);
     // A run may have begun a replacement, and been killed before it could note that.
     return info.schema().storesAs(table.input().schema())
-        && table.hasShape(was.shape())
+        && Objects.equals(info.softDelete(), table.write().softDelete())
+ && table.hasShape(was.shape())
         && (!Replacement.isUnderWay(path) || info.since().equals(was.refilledSince()));
   }
 
@@ -85,6 +88,10 @@ record TableChange(
       return forced;
     } else if (due != null) {
       return was.paused() == null ? due.found() : "It was paused, and can go on.";
+    }
+    String mark = table.write().softDelete();
+    if (mark != null && !mark.equals(TableInfo.planned(table.write().path()).softDelete())) {
+      return "It gains %s, which marks deleted rows.".formatted(mark);
     }
     return edited ? "Its query has changed." : columns(table).reason();
   }

@@ -1,5 +1,7 @@
 package io.hudijoin.deployment;
 
+import io.hudijoin.hudi.rows.KeptRows;
+import io.hudijoin.plan.Node;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
@@ -42,6 +44,25 @@ public final class Tables {
       throw taken(write, found.formatted(write.path(), info.ownerName()));
     }
     return Optional.ofNullable(info);
+  }
+
+  /** Refuses a change under which a table could not keep the rows that it has marked as deleted. */
+  static Optional<TableAction> losesDeletedRows(Plan.Table table, TableInfo found) {
+    String path = table.write().path();
+    if (found.softDelete() == null || !TableCreator.isWhole(path)) {
+      return Optional.empty();
+    }
+    boolean ends = table.write().softDelete() == null;
+    return (ends
+            ? Optional.of("it no longer has soft_delete")
+            : KeptRows.obstacle(found.schema(), table.input().schema()))
+        .filter(any -> !new Timeline(table.forWriting()).last().equals(Commit.NONE))
+        .map(
+            why ->
+                TableAction.refused(
+                    ends ? Cause.JOB_CHANGED : Cause.DEFINITION_CHANGED,
+                    "Table %s would lose its deleted rows, which no source has, since %s."
+                        .formatted(table.name(), why)));
   }
 
   /** Why a table's rows must go to other buckets or folders, or get other record keys. */
@@ -112,10 +133,15 @@ public final class Tables {
         write.name(),
         buckets,
         table.input().schema(),
-        layout(write));
+        layout(write))
+        .softDeleting(
+            table.input() instanceof Node.Paused
+                ? TableInfo.planned(write.path()).softDelete()
+                : write.softDelete());
   }
 
-  public static TableSpec forReading(String path) {
+  /** As other tools see it, with the rows that are marked as deleted. */
+ public static TableSpec forReading(String path) {
     TableInfo info = TableInfo.findAny(path).orElse(null);
     if (info == null) {
       throw Cause.TABLE_MISSING
@@ -124,7 +150,7 @@ public final class Tables {
               "check the path, or submit the job that writes the table.")
           .about(path);
     }
-    return TableSpec.forReading(path, info);
+    return TableSpec.forReading(path, info.stored());
   }
 
   private static Refusal taken(Write write, String found) {

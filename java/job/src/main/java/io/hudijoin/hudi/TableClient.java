@@ -81,7 +81,7 @@ public final class TableClient {
         .withProperties(options)
         .withPath(spec.path())
         .forTable(spec.name())
-        .withSchema(AvroRows.schema(spec.info().schema()).toString())
+        .withSchema(AvroRows.schema(spec.info().stored().schema()).toString())
         .build();
   }
 

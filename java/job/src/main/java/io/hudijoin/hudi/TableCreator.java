@@ -27,11 +27,12 @@ public final class TableCreator {
     Location properties = properties(path);
     if (isWhole(path)) {
       Replacement.settle(path);
-      TableInfo stored = FloatDigits.settled(path, TableInfo.planned(path));
-      if (!stored.schema().storesAs(info.schema())) {
-        describe(path, stored.with(info.schema()));
+      TableInfo old = FloatDigits.settled(path, TableInfo.planned(path));
+      TableInfo next = old.with(info.schema()).softDeleting(info.softDelete());
+      if (!old.stored().schema().storesAs(next.stored().schema())) {
+        describe(path, next);
       }
-      stored.with(info.schema()).save(path);
+      next.save(path);
       return;
     }
     FloatDigits.settled(path, info).save(path);
@@ -44,7 +45,7 @@ public final class TableCreator {
         .setTableVersion(HoodieTableVersion.NINE)
         .setDatabaseName(info.database())
         .setTableName(info.name())
-        .setTableCreateSchema(AvroRows.schema(info.schema()).toString())
+        .setTableCreateSchema(AvroRows.schema(info.stored().schema()).toString())
         .setRecordKeyFields(String.join(",", info.schema().key()))
         .setKeyGeneratorType(keyGenerator(info).name())
         .setPartitionFields(String.join(",", info.layout().partitionBy()))
@@ -96,7 +97,7 @@ public final class TableCreator {
    */
   static void describe(String path, TableInfo info) throws IOException {
     Properties all = new Properties();
-    all.put(HoodieTableConfig.CREATE_SCHEMA.key(), AvroRows.schema(info.schema()).toString());
+    all.put(HoodieTableConfig.CREATE_SCHEMA.key(), AvroRows.schema(info.stored().schema()).toString());
     all.put(HoodieTableConfig.RECORDKEY_FIELDS.key(), String.join(",", info.schema().key()));
     all.put(HoodieTableConfig.KEY_GENERATOR_TYPE.key(), keyGenerator(info).name());
     all.put(

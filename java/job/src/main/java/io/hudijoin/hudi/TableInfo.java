@@ -1,5 +1,9 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.row.Kind;
+import io.hudijoin.row.Column;
+import java.util.ArrayList;
+import java.util.List;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
@@ -22,6 +26,8 @@ import org.apache.hudi.index.bucket.BucketIdentifier;
  * @param rearranged the instant of the last replacement that no reader can follow, since rows have
  *     gone to other buckets or folders, or null
  * @param halfway whether its layout is only a {@linkplain TableLayout#stepFrom step} to another
+ * @param softDelete the column that marks deleted rows, or null. It is no part of the schema, whose
+ *     rows are the live ones
  */
 public record TableInfo(
     int format,
@@ -36,7 +42,8 @@ public record TableInfo(
     @JsonInclude(JsonInclude.Include.NON_NULL) FloatDigits floatDigits,
     @JsonInclude(JsonInclude.Include.NON_NULL) String since,
     @JsonInclude(JsonInclude.Include.NON_NULL) String rearranged,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean halfway)
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean halfway,
+ @JsonInclude(JsonInclude.Include.NON_NULL) String softDelete)
     implements Serializable {
   public static final int FORMAT = 1;
 
@@ -51,8 +58,7 @@ public record TableInfo(
       Schema schema,
       TableLayout layout) {
     this(
-        FORMAT, id, ownerId, ownerName, database, name, buckets, schema, layout, null, null, null,
-        false);
+        FORMAT, id, ownerId, ownerName, database, name, buckets, schema, layout, null, null, null, false, null);
   }
 
   /** The table as it is read now. Empty if hudijoin has made none there. */
@@ -98,15 +104,30 @@ public record TableInfo(
   }
 
   public TableInfo with(Schema newSchema) {
-    return with(newSchema, floatDigits);
+    return with(newSchema, floatDigits, softDelete);
   }
 
   public TableInfo with(FloatDigits digits) {
-    return with(schema, digits);
+    return with(schema, digits, softDelete);
   }
 
-  private TableInfo with(Schema columns, FloatDigits digits) {
-    return new TableInfo(
+  /** {@code column} is null for a table whose deleted rows go. */
+  public TableInfo softDeleting(String column) {
+    return with(schema, floatDigits, column);
+  }
+
+  /** The table as other tools see it: the mark is its last column, and deleted rows are rows. */
+  public TableInfo stored() {
+    if (softDelete == null) {
+      return this;
+    }
+    List<Column> columns = new ArrayList<>(schema.columns());
+    columns.add(Column.of(softDelete, Kind.BOOLEAN));
+    return with(new Schema(columns, schema.key()), floatDigits, null);
+  }
+
+  private TableInfo with(Schema columns, FloatDigits digits, String mark) {
+ return new TableInfo(
         format,
         id,
         ownerId,
@@ -118,8 +139,7 @@ public record TableInfo(
         layout,
         digits,
         since,
-        rearranged,
-        halfway);
+        rearranged, halfway, mark);
   }
 
   /** These details, as a replacement that begins at an instant gives them to an old table. */
@@ -138,7 +158,7 @@ public record TableInfo(
         schema.hasFloatInKey() ? FloatDigits.SHORTEST : null,
         begun,
         rearranges ? begun : old.rearranged,
-        !step.equals(layout));
+        !step.equals(layout), softDelete);
   }
 
   /** It depends on no write, so no crash can give a bucket a second one. */

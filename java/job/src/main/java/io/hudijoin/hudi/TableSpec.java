@@ -18,6 +18,11 @@ public record TableSpec(
     return new TableSpec(path, info, false, 0, Map.of());
   }
 
+  /** See {@link TableInfo#stored}. */
+  public TableSpec stored() {
+    return new TableSpec(path, info.stored(), compaction, retainMillis, options);
+  }
+
   public String name() {
     return info.name();
   }

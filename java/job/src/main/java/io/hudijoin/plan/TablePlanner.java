@@ -146,6 +146,17 @@ record TablePlanner(
             "rename it, as in select(\"id\", new_name=\"%s\").".formatted(name));
       }
     }
+    String mark = write.softDelete();
+    if (mark != null && !STORABLE_NAME.matcher(mark).matches()) {
+      throw faults.of(
+          "has soft_delete='%s'. Hudi's readers need ASCII letters, digits and underscores, not starting with a digit or _hoodie_."
+              .formatted(mark),
+          "choose a name such as \"deleted\".");
+    } else if (schema.names().stream().anyMatch(name -> name.equalsIgnoreCase(mark))) {
+      throw faults.of(
+          "has soft_delete='%s', which adds a column, but it has one of that name.".formatted(mark),
+          "choose another name, or leave that column out with drop().");
+    }
     for (String name : write.partitionBy()) {
       if (!schema.names().contains(name)) {
         throw faults.of(

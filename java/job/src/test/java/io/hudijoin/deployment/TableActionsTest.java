@@ -1,5 +1,9 @@
 package io.hudijoin.deployment;
 
+import io.hudijoin.hudi.Replacement;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
 import static io.hudijoin.deployment.Shop.join;
 import static io.hudijoin.deployment.Shop.mysql;
 import static io.hudijoin.deployment.Shop.select;
@@ -124,6 +128,34 @@ class TableActionsTest {
     TableInfo planned = TableInfo.planned(folder.resolve("customer").toString());
     assertThat(planned.buckets()).isEqualTo(8);
     assertThat(planned.layout()).isEqualTo(new TableLayout(true, List.of("id")));
+  }
+
+  @Test
+  void aTableKeepsItsDeletedRowsUnlessItIsNamedForARebuild() throws IOException {
+    shop.write("copy", shop.read("customer"));
+    submit();
+    shop.with("copy", "softDelete", "gone");
+    assertThat(submit()).isEqualTo("customer RESUME, copy REFILL");
+    assertThat(submit()).isEqualTo("customer RESUME, copy RESUME");
+    String path = folder.resolve("copy").toString();
+    Timeline timeline = new Timeline(TableSpec.forReading(path, TableInfo.planned(path)));
+    String instant = timeline.newInstant();
+    timeline.open(instant);
+    timeline.complete(new Commit(1, instant, 0), List.of());
+
+    assertThat(submit("customer")).isEqualTo("customer REBUILD, copy REFILL");
+    shop.write("copy", select(shop.read("customer"), "id", "tag=id"));
+    assertRefused(Cause.DEFINITION_CHANGED, "since tag STRING", "copy");
+    shop.write("copy", shop.read("customer")).with("copy", "softDelete", null);
+    assertThat(assertRefused(Cause.JOB_CHANGED, "would lose its deleted rows", "copy"))
+        .endsWith("JOB --rebuild copy`.");
+    shop.with("copy", "softDelete", "TAG");
+    assertRefused(Cause.INVALID_JOB, "has one of that name", "copy");
+    shop.with("copy", "softDelete", "is gone");
+    assertRefused(Cause.INVALID_JOB, "ASCII letters", "copy");
+    shop.with("copy", "softDelete", "deleted");
+    assertThat(submit()).isEqualTo("customer RESUME, copy REFILL");
+    assertThat(Replacement.isUnderWay(path)).isTrue();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.read;
 
+import io.hudijoin.row.Rows;
 import io.hudijoin.hudi.rows.RecordKeys;
 import org.apache.flink.shaded.guava31.com.google.common.collect.AbstractIterator;
 import org.apache.flink.table.data.RowData;
@@ -13,7 +14,7 @@ import org.apache.flink.util.IOUtils;
  *
  * <p>It walks both in step, since a merge keeps the order of rows and adds new ones at the end. A
  * row that is out of order comes as a DELETE and an INSERT, which {@link PartitionMoves} folds into
- * one.
+ * one. Either version may give a row that is marked as deleted as its DELETE.
  */
 final class FileGroupDiff extends AbstractIterator<RowData> implements CloseableIterator<RowData> {
   private final CloseableIterator<RowData> before;
@@ -40,7 +41,7 @@ final class FileGroupDiff extends AbstractIterator<RowData> implements Closeable
       if (!old.equals(now)) {
         String key = keys.place(old).recordKey();
         if (now != null && key.equals(keys.place(now).recordKey())) {
-          now.setRowKind(RowKind.UPDATE_AFTER);
+          now.setRowKind(Rows.isDelete(now) ? RowKind.DELETE : RowKind.UPDATE_AFTER);
           return now;
         }
         unmatched = now;

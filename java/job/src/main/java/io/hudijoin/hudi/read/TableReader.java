@@ -1,5 +1,7 @@
 package io.hudijoin.hudi.read;
 
+import org.apache.flink.shaded.guava31.com.google.common.collect.Iterators;
+import org.apache.avro.Schema;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
@@ -46,7 +48,7 @@ import org.apache.hudi.index.bucket.BucketIdentifier;
  * Reads one bucket at a time, across all partitions: its rows as of a commit, or what one commit
  * changed in it. Either gives a key at most once, and the same again if repeated. Compactions are
  * never followed: one that was planned before a delete and completed after it would bring the row
- * back. Not thread-safe.
+ * back. A row that is marked as deleted counts as gone. Not thread-safe.
  */
 public final class TableReader {
   /** How often to list the timeline although no commit was announced. */
@@ -60,12 +62,14 @@ public final class TableReader {
 
   private final TableClient connection;
   private final TableSpec table;
-  private final SliceReader slices;
+  
   private final TableLayout layout;
   private final AvroRows avro;
   private final RecordKeys keys;
   private final Consumer<TableInfo> watcher;
-  private HoodieTimeline writes;
+  private SliceReader slices;
+ private String mark;
+ private HoodieTimeline writes;
   private long listedAt;
   private Commit announced = Commit.NONE;
   private boolean replaced;
@@ -84,11 +88,7 @@ public final class TableReader {
     connection = new TableClient(spec);
     table = spec;
     layout = spec.info().layout();
-    HoodieSchema own = HoodieSchema.parse(AvroRows.schema(spec.info().schema()).toString());
-    HoodieSchema schema = HoodieSchemaUtils.addMetadataFields(own);
-    slices =
-        new SliceReader(
-            connection, schema, file -> missed("the file " + file + " has been cleaned"));
+    
     avro = new AvroRows(spec.info().schema(), new DateMarks(spec.path()));
     keys = new RecordKeys(spec.info());
     list();
@@ -176,9 +176,16 @@ public final class TableReader {
         new Slice(first.getPartitionPath(), first.getFileId(), null, logs),
         commit.instant(),
         change ->
-            change.isDelete()
-                ? keys.deleteOf(change.getRecordKey())
-                : avro.fromAvro(change.getRecord()));
+            change.isDelete() ? keys.deleteOf(change.getRecordKey()) : change(change.getRecord()));
+  }
+
+  private RowData change(IndexedRecord row) {
+    return isMarked(row) ? keys.deleteOf(recordKey(row)) : avro.fromAvro(row);
+  }
+
+  private boolean isMarked(IndexedRecord row) {
+    Schema.Field field = mark == null ? null : row.getSchema().getField(mark);
+    return field != null && Boolean.TRUE.equals(row.get(field.pos()));
   }
 
   /** A base file names no deletes, so it is held against the one before it. */
@@ -194,11 +201,11 @@ public final class TableReader {
                 .findAny()
                 .orElseThrow(
                     () -> missed("the file before " + file.getPath() + " has been cleaned"));
-        before = slices.rows(Slice.of(old, commit.instant()), commit.instant(), avro::fromAvro);
+        before = slices.rows(Slice.of(old, commit.instant()), commit.instant(), this::change);
       }
     }
     Slice after = new Slice(file.getPartitionPath(), file.getFileId(), file.getPath(), List.of());
-    return new FileGroupDiff(before, slices.rows(after, commit.instant(), avro::fromAvro), keys);
+    return new FileGroupDiff(before, slices.rows(after, commit.instant(), this::change), keys);
   }
 
   /** The rows of a bucket just after a commit. */
@@ -215,14 +222,18 @@ public final class TableReader {
     return snapshot(bucket, last, true, TableReader::recordKey);
   }
 
-  /** For each row of a snapshot: its delete, unless it was written after the given time. */
-  public CloseableIterator<Optional<RowData>> unwrittenSince(String time, int bucket, Commit commit)
-      throws IOException {
+  /**
+   * For each row of a snapshot: its delete, unless it was written after the given time.
+   *
+   * @param whole whether to give the row itself in place of its delete
+   */
+  public CloseableIterator<Optional<RowData>> unwrittenSince(
+      String time, int bucket, Commit commit, boolean whole) throws IOException {
     Function<IndexedRecord, Optional<RowData>> delete =
         row ->
             row.get(HoodieRecord.COMMIT_TIME_METADATA_FIELD_ORD).toString().compareTo(time) > 0
                 ? Optional.empty()
-                : Optional.of(keys.deleteOf(recordKey(row)));
+                : Optional.of(whole ? avro.fromAvro(row) : keys.deleteOf(recordKey(row)));
     return snapshot(bucket, commit, false, delete);
   }
 
@@ -251,7 +262,10 @@ public final class TableReader {
       }
     }
     requireUncleaned(commit);
-    return new ConcatenatedRows<>(found, slice -> slices.rows(slice, commit.instant(), convert));
+    Function<IndexedRecord, T> ifLive = row -> isMarked(row) ? null : convert.apply(row);
+    CloseableIterator<T> rows =
+        new ConcatenatedRows<>(found, slice -> slices.rows(slice, commit.instant(), ifLive));
+    return CloseableIterator.adapterForIterator(Iterators.filter(rows, Objects::nonNull), rows);
   }
 
   /** On the other side of a replace commit, a column can have another type, or the key differ. */
@@ -318,7 +332,23 @@ public final class TableReader {
     }
     replaced = now.get().since() != null;
     watcher.accept(now.get());
+    follow(now.get().softDelete());
     listedAt = System.nanoTime();
+  }
+
+  /** A table can get its mark while it is read. Whoever asks for that column gets all rows. */
+  private void follow(String softDelete) {
+    boolean hidden = softDelete != null && !table.info().schema().names().contains(softDelete);
+    String next = hidden ? softDelete : null;
+    if (slices == null || !Objects.equals(next, mark)) {
+      mark = next;
+      Schema own = AvroRows.schema(table.info().softDeleting(mark).stored().schema());
+      slices =
+          new SliceReader(
+              connection,
+              HoodieSchemaUtils.addMetadataFields(HoodieSchema.parse(own.toString())),
+              file -> missed("the file " + file + " has been cleaned"));
+    }
   }
 
   private Optional<Commit> listedAfter(Commit after) {

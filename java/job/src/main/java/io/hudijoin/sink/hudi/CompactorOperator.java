@@ -1,5 +1,6 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.storage.StorageThread;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.operator.OneInputOperator;

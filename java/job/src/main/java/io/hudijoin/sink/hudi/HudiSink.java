@@ -1,5 +1,6 @@
 package io.hudijoin.sink.hudi;
 
+import org.apache.flink.streaming.api.datastream.KeyedStream;
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.Partitions;
@@ -54,24 +55,31 @@ public final class HudiSink {
                 .name(id + " place")
                 .uid(id + ":place"));
     Refill replacement = refill.filter(Refill::replaces).orElse(null);
-    if (refill.isPresent() && replacement == null) {
+    boolean soft = table.info().softDelete() != null;
+ if (refill.isPresent() && (replacement == null || soft)) {
       dealtOut =
           dealtOut
               .transform(id + " sweeper", type, new UnseenRowDeleter(refill.get()))
               .uid(Refill.id(table.name()) + ":buckets");
     }
     dealtOut = aheadOfWriters.apply(dealtOut);
-    if (table.info().layout().partitioned()) {
+    if (soft) {
       dealtOut =
-          byBucket(
-              dealtOut
-                  .keyBy(change -> change.place().recordKey(), Types.STRING)
-                  .transform(id + " partitioner", type, new Partitioner(table.info()))
-                  .uid(partitioner(table.name())));
+          byKey(dealtOut)
+              .transform(id + " soft deleter", type, new SoftDeleter(table.info(), refill.orElse(null)))
+              .uid(ofQuery(table, "last-rows"));
     }
+    boolean partitioned = table.info().layout().partitioned();
+    if (partitioned) {
+      dealtOut =
+          byKey(dealtOut)
+              .transform(id + " partitioner", type, new Partitioner(table.info().stored()))
+              .uid(partitioner(table.name()));
+    }
+    dealtOut = soft || partitioned ? byBucket(dealtOut) : dealtOut;
     CoordinatedOperator<BucketedChange, Committable> writer =
         new CoordinatedOperator<>(
-            new WriterOperator(table, store),
+            new WriterOperator(table.stored(), store),
             context -> new InstantCoordinator(table, replacement, context));
     DataStream<Committable> files =
         dealtOut.transform(id + " writer", Committable.TYPE, writer).uid(id + ":writer");
@@ -122,9 +130,17 @@ public final class HudiSink {
           }
           return row;
         };
-    // Under this id its state ends with that of the query, while the sink's outlasts a refill.
-    String id = "select:" + table.name() + ":folders";
+    String id = ofQuery(table, "folders");
     return HoldBack.on(changes, id, new HoldBack.Owner(table.name(), store), schema, check, schema);
+  }
+
+  /** Under this uid, state ends with that of the query, while the sink's outlasts a refill. */
+  private static String ofQuery(TableSpec table, String role) {
+    return "select:" + table.name() + ":" + role;
+  }
+
+  private static KeyedStream<BucketedChange, String> byKey(DataStream<BucketedChange> changes) {
+    return changes.keyBy(change -> change.place().recordKey(), Types.STRING);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.storage.StorageThread;
 import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
@@ -57,7 +58,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
     run(
         () -> {
           InstantBook instants = book();
-          if (loading && replacement.loaded().poll()) {
+          if (loading && replacement.mayClose()) {
             replacement.close(checkpoint);
             loading = false;
           }

@@ -57,7 +57,16 @@ public record Refill(
     store.post(id(table.name()), new ProgressEntry(checkpoint, 0, Map.of()));
   }
 
-  /** Notes that one of some tasks has swept its buckets. The last to do so ends the refill. */
+  boolean isSwept() {
+    return isDone() || note("swept").exists();
+  }
+
+  /** Whether a replacement has all its rows, with those that it keeps as deleted. */
+  boolean mayClose() {
+    return table.info().softDelete() == null ? loaded.poll() : isSwept();
+  }
+
+  /** Notes that one of some tasks has swept its buckets. The last to do so ends a refill in place. */
   void swept(int task, int tasks, long checkpoint) {
     Json.write(note(task + "-of-" + tasks), checkpoint);
     List<Long> all =
@@ -65,7 +74,9 @@ public record Refill(
             .boxed()
             .flatMap(each -> Json.read(note(each + "-of-" + tasks), Long.class).stream())
             .toList();
-    if (all.size() == tasks) {
+    if (all.size() == tasks && replaces()) {
+ Json.writeSynced(note("swept"), checkpoint);
+ } else if (all.size() == tasks) {
       finish(Collections.max(all));
     }
   }

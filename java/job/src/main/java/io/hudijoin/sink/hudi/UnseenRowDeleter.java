@@ -1,5 +1,10 @@
 package io.hudijoin.sink.hudi;
 
+import org.apache.flink.types.RowKind;
+import io.hudijoin.row.Schema;
+import io.hudijoin.hudi.rows.Partitions;
+import io.hudijoin.hudi.rows.KeptRows;
+import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
@@ -26,6 +31,10 @@ import org.slf4j.LoggerFactory;
  * of the last commit, and a row there is deleted if it is older than the refill and its key has not
  * passed the task since. So keys are kept only until a commit holds them. It saves nothing, since
  * sweeping twice is harmless.
+ *
+ * <p>Where deleted rows stay, it sends the old rows whole to the {@link SoftDeleter}, which knows the
+ * keys that the refill has had. A replacement needs that too, and also the rows that were deleted
+ * before.
  */
 final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedChange> {
   private static final Logger LOG = LoggerFactory.getLogger(UnseenRowDeleter.class);
@@ -56,6 +65,9 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
   private transient Set<String> held;
   private transient long barrier;
 
+  /** The table that is swept. Unlike {@link #table}, it is the one that readers see. */
+  private transient TableInfo old;
+
   UnseenRowDeleter(Refill refill) {
     this.refill = refill;
     table = refill.table();
@@ -63,7 +75,7 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
 
   @Override
   public void open() {
-    phase = refill.isDone() ? Phase.DONE : Phase.LOADING;
+    phase = refill.isSwept() ? Phase.DONE : Phase.LOADING;
     bucket = task().getIndexOfThisSubtask() - task().getNumberOfParallelSubtasks();
     deletes = CloseableIterator.empty();
     own(() -> deletes.close());
@@ -71,7 +83,7 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
 
   @Override
   protected void process(BucketedChange change) {
-    if (passed != null && change.place().bucket() >= bucket) {
+    if (passed != null && (refill.replaces() || change.place().bucket() >= bucket)) {
       passed.put(change.place().recordKey(), barrier);
     }
     emit(change);
@@ -87,6 +99,7 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
     } else if (phase == Phase.COMMITTING && committed() >= awaited) {
       LOG.info("Table {} deletes the rows that its refill has not written", table.name());
       phase = Phase.SWEEPING;
+ old = refill.replaces() ? TableInfo.find(table.path()).orElseThrow() : table.info();
       later(PAUSE_MILLIS, this::sweep);
     } else if (phase == Phase.SWEPT) {
       phase = Phase.SAVING;
@@ -112,28 +125,44 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
   private void sweep() throws Exception {
     RecordKeys keys = new RecordKeys(table.info());
     KeyOf key = new KeyOf(table.info().schema());
+    Schema schema = table.info().schema();
+    boolean soft = table.info().softDelete() != null;
+    KeptRows kept = soft ? new KeptRows(old, schema) : null;
     for (int rows = 0; rows < ROWS_PER_SLICE && deletes.hasNext(); rows++) {
-      deletes
-          .next()
-          .filter(delete -> held.isEmpty() || !held.contains(key.hex(delete)))
-          .map(delete -> new BucketedChange(keys.place(delete), Rows.bytes(delete)))
-          .filter(delete -> !passed.containsKey(delete.place().recordKey()))
-          .ifPresent(this::emit);
+      RowData found = deletes.next().orElse(null);
+      boolean marked = soft && found != null && kept.isMarked(found);
+      if (found == null || marked && !refill.replaces()) {
+        continue;
+      }
+      RowData row = soft ? kept.convert(found) : found;
+      RecordKeys.Place place = keys.place(row);
+      boolean hasPassed = passed.containsKey(place.recordKey());
+      boolean isHeld = !held.isEmpty() && held.contains(key.hex(row));
+      if (soft) {
+        row.setRowKind(isHeld && !hasPassed && !marked ? RowKind.INSERT : RowKind.DELETE);
+        emit(new BucketedChange(place, Partitions.NONE, Rows.bytes(row), true));
+      } else if (!isHeld && !hasPassed) {
+        emit(new BucketedChange(place, Rows.bytes(row)));
+      }
     }
     if (!deletes.hasNext()) {
       deletes.close();
       deletes = CloseableIterator.empty();
       bucket += task().getNumberOfParallelSubtasks();
-      held = refill.heldKeys();
       long committed = committed();
+ held = refill.heldKeys();
       passed.values().removeIf(after -> after < committed);
       Commit newest = new Timeline(table).last();
-      if (bucket >= table.info().buckets() || newest.equals(Commit.NONE)) {
+      // With an obstacle, the table has had no deleted rows, or the job would have been refused.
+      if (bucket >= old.buckets()
+          || newest.equals(Commit.NONE)
+          || KeptRows.obstacle(old.schema(), schema).isPresent()) {
         phase = Phase.SWEPT;
         passed = null;
         return;
       }
-      deletes = new TableReader(table).unwrittenSince(refill.since(), bucket, newest);
+      TableReader reader = new TableReader(TableSpec.forReading(table.path(), old.stored()));
+ deletes = reader.unwrittenSince(refill.since(), bucket, newest, soft);
     }
     later(PAUSE_MILLIS, this::sweep);
   }

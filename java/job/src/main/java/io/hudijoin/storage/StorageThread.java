@@ -1,4 +1,4 @@
-package io.hudijoin.sink.hudi;
+package io.hudijoin.storage;
 
 import io.hudijoin.storage.fencing.Fence;
 import java.time.Duration;
@@ -12,13 +12,13 @@ import org.apache.flink.shaded.guava31.com.google.common.util.concurrent.Uninter
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /** A thread for calls to storage, which may hang, so that no thread of Flink's waits for them. */
-final class StorageThread implements Executor {
+public final class StorageThread implements Executor {
   private static final long IDLE_SECONDS = 2;
 
   private final ExecutorService pool;
   private volatile Thread thread;
 
-  StorageThread(String name) {
+  public StorageThread(String name) {
     ThreadFactory daemons = new ExecutorThreadFactory(name);
     pool =
         new ThreadPoolExecutor(
@@ -35,12 +35,12 @@ final class StorageThread implements Executor {
     pool.execute(task);
   }
 
-  boolean isStopped() {
+  public boolean isStopped() {
     return pool.isShutdown();
   }
 
   /** Returns false if the thread has not ended in time. It can then change no file any more. */
-  boolean stop(Duration patience) {
+  public boolean stop(Duration patience) {
     pool.shutdownNow();
     boolean ended = Uninterruptibles.awaitTerminationUninterruptibly(pool, patience);
     if (!ended) {
