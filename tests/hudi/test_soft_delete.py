@@ -40,7 +40,9 @@ def test_deleted_rows_outlast_kills_refills_and_replacements(db, cli, job_file):
     def delete(condition, logged=True):
         for table in ("ever", "lately"):
             db.run(f"REPLACE {table} SELECT * FROM t WHERE {condition}")
-        db.run(f"SET sql_log_bin = {logged:d}; DELETE FROM t WHERE {condition}; SET sql_log_bin = 1")
+        db.run(
+            f"SET sql_log_bin = {logged:d}; DELETE FROM t WHERE {condition}; SET sql_log_bin = 1"
+        )
 
     def alter(how):
         for table in ("ever", "lately", "t"):

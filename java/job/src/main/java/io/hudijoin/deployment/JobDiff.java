@@ -227,7 +227,7 @@ final class JobDiff {
     Optional<String> rebuilt =
         found.flatMap(any -> reads(table, it -> verdicts.get(it).action() == Action.REBUILD));
     // No source has the rows that a table has marked as deleted, so it must be named.
- if (rebuilt.isPresent() && found.get().softDelete() == null) {
+    if (rebuilt.isPresent() && found.get().softDelete() == null) {
       return Action.REBUILD.because(rebuilt.get());
     }
     Optional<Deployment.Table> was = deployed(name).filter(any -> hasState);
@@ -240,10 +240,10 @@ final class JobDiff {
     }
     Optional<TableAction> refused =
         reads(table, this::mustBeDiscarded)
- .filter(any -> found.get().softDelete() == null)
+            .filter(any -> found.get().softDelete() == null)
             .map(reason -> TableAction.refused(Cause.JOB_CHANGED, reason))
             .or(() -> Tables.losesDeletedRows(table, found.get()))
- .or(() -> custody.estranged(table, was.isPresent()));
+            .or(() -> custody.estranged(table, was.isPresent()));
     if (refused.filter(TableAction::refillWouldDo).isPresent() && refills) {
       takenOver.add(name);
       return Action.REFILL.because("A refill was asked for.");
@@ -252,7 +252,10 @@ final class JobDiff {
     }
     Optional<String> misfit = Tables.misfit(table, found.get());
     String forced =
-        misfit.or(() -> rebuilt).or(() -> reads(table, this::rearranges).map(it -> it + " " + ANEW)).orElse(null);
+        misfit
+            .or(() -> rebuilt)
+            .or(() -> reads(table, this::rearranges).map(it -> it + " " + ANEW))
+            .orElse(null);
     TableAction verdict =
         missed(table, refills || due(name) != null || forced != null)
             .orElseGet(() -> compare(table, was.get(), refills, forced));

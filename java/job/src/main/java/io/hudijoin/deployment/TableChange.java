@@ -1,6 +1,5 @@
 package io.hudijoin.deployment;
 
-import java.util.Objects;
 import io.hudijoin.deployment.TableAction.Action;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
@@ -11,6 +10,7 @@ import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
+import java.util.Objects;
 
 /**
  * A deployed table, held against its plan of today.
@@ -24,15 +24,17 @@ record TableChange(
   /** Whether a refill must load a table beside its old rows, where no reader sees it. */
   static boolean needsReplacement(Plan.Table table) {
     String mark = TableInfo.planned(table.write().path()).softDelete();
- return table.loadsInSteps()
- || mark != null && !mark.equals(table.write().softDelete())
+    return table.loadsInSteps()
+        || mark != null && !mark.equals(table.write().softDelete())
         || !columns(table).onlyAdds()
         || !DateMarks.areComplete(table.write().path())
         || Replacement.isUnderWay(table.write().path());
   }
 
   /**
-   * Whether readers cannot follow a refill, although the table asks for no other buckets or layout. The digits of a float choose its bucket, and one column must mark deleted rows on both sides of a replacement.
+   * Whether readers cannot follow a refill, although the table asks for no other buckets or layout.
+   * The digits of a float choose its bucket, and one column must mark deleted rows on both sides of
+   * a replacement.
    */
   static boolean movesRows(Plan.Table table) {
     TableInfo info = TableInfo.planned(table.write().path());
@@ -79,7 +81,7 @@ record TableChange(
     // A run may have begun a replacement, and been killed before it could note that.
     return info.schema().storesAs(table.input().schema())
         && Objects.equals(info.softDelete(), table.write().softDelete())
- && table.hasShape(was.shape())
+        && table.hasShape(was.shape())
         && (!Replacement.isUnderWay(path) || info.since().equals(was.refilledSince()));
   }
 

@@ -1,7 +1,5 @@
 package io.hudijoin.deployment;
 
-import io.hudijoin.hudi.rows.KeptRows;
-import io.hudijoin.plan.Node;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
@@ -15,6 +13,8 @@ import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.rows.FloatDigits;
+import io.hudijoin.hudi.rows.KeptRows;
+import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
@@ -126,14 +126,14 @@ public final class Tables {
   private static TableInfo details(Plan plan, Plan.Table table, String jobId, int buckets) {
     Write write = table.write();
     return new TableInfo(
-        UUID.randomUUID().toString(),
-        jobId,
-        plan.job().name(),
-        write.database(),
-        write.name(),
-        buckets,
-        table.input().schema(),
-        layout(write))
+            UUID.randomUUID().toString(),
+            jobId,
+            plan.job().name(),
+            write.database(),
+            write.name(),
+            buckets,
+            table.input().schema(),
+            layout(write))
         .softDeleting(
             table.input() instanceof Node.Paused
                 ? TableInfo.planned(write.path()).softDelete()
@@ -141,7 +141,7 @@ public final class Tables {
   }
 
   /** As other tools see it, with the rows that are marked as deleted. */
- public static TableSpec forReading(String path) {
+  public static TableSpec forReading(String path) {
     TableInfo info = TableInfo.findAny(path).orElse(null);
     if (info == null) {
       throw Cause.TABLE_MISSING

@@ -1,16 +1,14 @@
 package io.hudijoin.hudi;
 
-import org.apache.hudi.storage.StoragePathInfo;
-import org.apache.commons.io.function.Uncheck;
-import java.util.Optional;
-import java.io.IOException;
-import java.io.FileNotFoundException;
-import org.apache.parquet.avro.AvroWriteSupport;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.storage.Hadoop;
+import java.io.FileNotFoundException;
+import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.util.function.FunctionUtils;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
@@ -29,8 +27,10 @@ import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.JsonUtils;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.StoragePathInfo;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 import org.apache.hudi.table.HoodieJavaTable;
+import org.apache.parquet.avro.AvroWriteSupport;
 
 /** Hudi's objects for one table, for one thread. */
 public final class TableClient {

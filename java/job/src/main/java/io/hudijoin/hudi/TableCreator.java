@@ -97,7 +97,8 @@ public final class TableCreator {
    */
   static void describe(String path, TableInfo info) throws IOException {
     Properties all = new Properties();
-    all.put(HoodieTableConfig.CREATE_SCHEMA.key(), AvroRows.schema(info.stored().schema()).toString());
+    all.put(
+        HoodieTableConfig.CREATE_SCHEMA.key(), AvroRows.schema(info.stored().schema()).toString());
     all.put(HoodieTableConfig.RECORDKEY_FIELDS.key(), String.join(",", info.schema().key()));
     all.put(HoodieTableConfig.KEY_GENERATOR_TYPE.key(), keyGenerator(info).name());
     all.put(

@@ -1,18 +1,18 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.row.Kind;
-import io.hudijoin.row.Column;
-import java.util.ArrayList;
-import java.util.List;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.read.ExternalTable;
 import io.hudijoin.hudi.rows.FloatDigits;
+import io.hudijoin.row.Column;
+import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
 import io.hudijoin.storage.Location;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.index.bucket.BucketIdentifier;
 
@@ -43,7 +43,7 @@ public record TableInfo(
     @JsonInclude(JsonInclude.Include.NON_NULL) String since,
     @JsonInclude(JsonInclude.Include.NON_NULL) String rearranged,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean halfway,
- @JsonInclude(JsonInclude.Include.NON_NULL) String softDelete)
+    @JsonInclude(JsonInclude.Include.NON_NULL) String softDelete)
     implements Serializable {
   public static final int FORMAT = 1;
 
@@ -58,7 +58,8 @@ public record TableInfo(
       Schema schema,
       TableLayout layout) {
     this(
-        FORMAT, id, ownerId, ownerName, database, name, buckets, schema, layout, null, null, null, false, null);
+        FORMAT, id, ownerId, ownerName, database, name, buckets, schema, layout, null, null, null,
+        false, null);
   }
 
   /** The table as it is read now. Empty if hudijoin has made none there. */
@@ -127,7 +128,7 @@ public record TableInfo(
   }
 
   private TableInfo with(Schema columns, FloatDigits digits, String mark) {
- return new TableInfo(
+    return new TableInfo(
         format,
         id,
         ownerId,
@@ -139,7 +140,9 @@ public record TableInfo(
         layout,
         digits,
         since,
-        rearranged, halfway, mark);
+        rearranged,
+        halfway,
+        mark);
   }
 
   /** These details, as a replacement that begins at an instant gives them to an old table. */
@@ -158,7 +161,8 @@ public record TableInfo(
         schema.hasFloatInKey() ? FloatDigits.SHORTEST : null,
         begun,
         rearranges ? begun : old.rearranged,
-        !step.equals(layout), softDelete);
+        !step.equals(layout),
+        softDelete);
   }
 
   /** It depends on no write, so no crash can give a bucket a second one. */

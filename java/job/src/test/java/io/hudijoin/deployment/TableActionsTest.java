@@ -1,9 +1,5 @@
 package io.hudijoin.deployment;
 
-import io.hudijoin.hudi.Replacement;
-import io.hudijoin.hudi.Commit;
-import io.hudijoin.hudi.TableSpec;
-import io.hudijoin.hudi.Timeline;
 import static io.hudijoin.deployment.Shop.join;
 import static io.hudijoin.deployment.Shop.mysql;
 import static io.hudijoin.deployment.Shop.select;
@@ -15,8 +11,12 @@ import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Where;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableLayout;
+import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;

@@ -97,6 +97,13 @@ public final class TestTable {
         new TableSpec(spec.path(), next, true, spec.retainMillis(), spec.options()));
   }
 
+  /** The same table as it is written once it has soft deletes, with the mark as a third column. */
+  public TestTable softDeleting() throws IOException {
+    TableCreator.create(spec.path(), spec.info().softDeleting("gone"));
+    return new TestTable(
+        TableSpec.forReading(spec.path(), TableInfo.planned(spec.path())).stored());
+  }
+
   public TableSpec spec() {
     return spec;
   }

@@ -1,7 +1,7 @@
 package io.hudijoin.hudi.read;
 
-import io.hudijoin.row.Rows;
 import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.row.Rows;
 import org.apache.flink.shaded.guava31.com.google.common.collect.AbstractIterator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;

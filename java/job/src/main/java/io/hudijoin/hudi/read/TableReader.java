@@ -1,7 +1,5 @@
 package io.hudijoin.hudi.read;
 
-import org.apache.flink.shaded.guava31.com.google.common.collect.Iterators;
-import org.apache.avro.Schema;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
@@ -25,7 +23,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
+import org.apache.flink.shaded.guava31.com.google.common.collect.Iterators;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.hudi.avro.model.HoodieActionInstant;
@@ -62,14 +62,14 @@ public final class TableReader {
 
   private final TableClient connection;
   private final TableSpec table;
-  
+
   private final TableLayout layout;
   private final AvroRows avro;
   private final RecordKeys keys;
   private final Consumer<TableInfo> watcher;
   private SliceReader slices;
- private String mark;
- private HoodieTimeline writes;
+  private String mark;
+  private HoodieTimeline writes;
   private long listedAt;
   private Commit announced = Commit.NONE;
   private boolean replaced;
@@ -88,7 +88,7 @@ public final class TableReader {
     connection = new TableClient(spec);
     table = spec;
     layout = spec.info().layout();
-    
+
     avro = new AvroRows(spec.info().schema(), new DateMarks(spec.path()));
     keys = new RecordKeys(spec.info());
     list();
@@ -166,7 +166,7 @@ public final class TableReader {
       throws IOException {
     for (HoodieWriteStat file : files) {
       if (!connection.isIntact(file)) {
- slices.find(file.getPath());
+        slices.find(file.getPath());
         throw slices.damaged();
       }
     }

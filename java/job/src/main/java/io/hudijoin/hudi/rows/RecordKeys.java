@@ -24,7 +24,8 @@ import org.apache.hudi.index.bucket.BucketIdentifier;
  * <p>Ordinary values are spelt as Hudi's key generators spell them: the value alone, or {@code
  * a:1,b:2}. Hudi escapes nothing, so we do: in a composite key {@code %} and the comma become
  * {@code %25} and {@code %2C}. The empty string is {@code __empty__}, and a value that reads like
- * that gets one more underscore in front. So it is with NULL and {@code __null__}, but only in a column that may hold NULL. Not thread-safe.
+ * that gets one more underscore in front. So it is with NULL and {@code __null__}, but only in a
+ * column that may hold NULL. Not thread-safe.
  */
 public final class RecordKeys implements Serializable {
   private static final String EMPTY = "__empty__";

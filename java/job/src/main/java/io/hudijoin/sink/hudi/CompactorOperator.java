@@ -1,12 +1,12 @@
 package io.hudijoin.sink.hudi;
 
-import io.hudijoin.storage.StorageThread;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Pulse;
+import io.hudijoin.storage.StorageThread;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;

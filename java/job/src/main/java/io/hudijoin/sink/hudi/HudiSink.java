@@ -1,6 +1,5 @@
 package io.hudijoin.sink.hudi;
 
-import org.apache.flink.streaming.api.datastream.KeyedStream;
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.Partitions;
@@ -15,6 +14,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 
@@ -56,7 +56,7 @@ public final class HudiSink {
                 .uid(id + ":place"));
     Refill replacement = refill.filter(Refill::replaces).orElse(null);
     boolean soft = table.info().softDelete() != null;
- if (refill.isPresent() && (replacement == null || soft)) {
+    if (refill.isPresent() && (replacement == null || soft)) {
       dealtOut =
           dealtOut
               .transform(id + " sweeper", type, new UnseenRowDeleter(refill.get()))
@@ -66,7 +66,8 @@ public final class HudiSink {
     if (soft) {
       dealtOut =
           byKey(dealtOut)
-              .transform(id + " soft deleter", type, new SoftDeleter(table.info(), refill.orElse(null)))
+              .transform(
+                  id + " soft deleter", type, new SoftDeleter(table.info(), refill.orElse(null)))
               .uid(ofQuery(table, "last-rows"));
     }
     boolean partitioned = table.info().layout().partitioned();

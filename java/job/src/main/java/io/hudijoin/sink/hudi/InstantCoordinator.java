@@ -1,9 +1,9 @@
 package io.hudijoin.sink.hudi;
 
-import io.hudijoin.storage.StorageThread;
 import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
+import io.hudijoin.storage.StorageThread;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

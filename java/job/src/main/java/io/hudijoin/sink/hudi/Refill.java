@@ -66,7 +66,9 @@ public record Refill(
     return table.info().softDelete() == null ? loaded.poll() : isSwept();
   }
 
-  /** Notes that one of some tasks has swept its buckets. The last to do so ends a refill in place. */
+  /**
+   * Notes that one of some tasks has swept its buckets. The last to do so ends a refill in place.
+   */
   void swept(int task, int tasks, long checkpoint) {
     Json.write(note(task + "-of-" + tasks), checkpoint);
     List<Long> all =
@@ -75,8 +77,8 @@ public record Refill(
             .flatMap(each -> Json.read(note(each + "-of-" + tasks), Long.class).stream())
             .toList();
     if (all.size() == tasks && replaces()) {
- Json.writeSynced(note("swept"), checkpoint);
- } else if (all.size() == tasks) {
+      Json.writeSynced(note("swept"), checkpoint);
+    } else if (all.size() == tasks) {
       finish(Collections.max(all));
     }
   }

@@ -1,24 +1,24 @@
 package io.hudijoin.sink.hudi;
 
-import org.apache.flink.types.RowKind;
-import io.hudijoin.row.Schema;
-import io.hudijoin.hudi.rows.Partitions;
-import io.hudijoin.hudi.rows.KeptRows;
-import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.Commit;
+import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.read.TableReader;
+import io.hudijoin.hudi.rows.KeptRows;
+import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.hudi.rows.RecordKeys;
 import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.KeyOf;
 import io.hudijoin.row.Rows;
+import io.hudijoin.row.Schema;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.CloseableIterator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,9 +32,9 @@ import org.slf4j.LoggerFactory;
  * passed the task since. So keys are kept only until a commit holds them. It saves nothing, since
  * sweeping twice is harmless.
  *
- * <p>Where deleted rows stay, it sends the old rows whole to the {@link SoftDeleter}, which knows the
- * keys that the refill has had. A replacement needs that too, and also the rows that were deleted
- * before.
+ * <p>Where deleted rows stay, it sends the old rows whole to the {@link SoftDeleter}, which knows
+ * the keys that the refill has had. A replacement needs that too, and also the rows that were
+ * deleted before.
  */
 final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedChange> {
   private static final Logger LOG = LoggerFactory.getLogger(UnseenRowDeleter.class);
@@ -99,7 +99,7 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
     } else if (phase == Phase.COMMITTING && committed() >= awaited) {
       LOG.info("Table {} deletes the rows that its refill has not written", table.name());
       phase = Phase.SWEEPING;
- old = refill.replaces() ? TableInfo.find(table.path()).orElseThrow() : table.info();
+      old = refill.replaces() ? TableInfo.find(table.path()).orElseThrow() : table.info();
       later(PAUSE_MILLIS, this::sweep);
     } else if (phase == Phase.SWEPT) {
       phase = Phase.SAVING;
@@ -150,7 +150,7 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
       deletes = CloseableIterator.empty();
       bucket += task().getNumberOfParallelSubtasks();
       long committed = committed();
- held = refill.heldKeys();
+      held = refill.heldKeys();
       passed.values().removeIf(after -> after < committed);
       Commit newest = new Timeline(table).last();
       // With an obstacle, the table has had no deleted rows, or the job would have been refused.
@@ -162,7 +162,7 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
         return;
       }
       TableReader reader = new TableReader(TableSpec.forReading(table.path(), old.stored()));
- deletes = reader.unwrittenSince(refill.since(), bucket, newest, soft);
+      deletes = reader.unwrittenSince(refill.since(), bucket, newest, soft);
     }
     later(PAUSE_MILLIS, this::sweep);
   }

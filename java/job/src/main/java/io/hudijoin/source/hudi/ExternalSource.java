@@ -1,11 +1,11 @@
 package io.hudijoin.source.hudi;
 
-import io.hudijoin.progress.RowMeter;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.read.ExternalReader;
 import io.hudijoin.hudi.read.FileSnapshot;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.progress.RowMeter;
 import io.hudijoin.row.KeyOf;
 import java.io.IOException;
 import java.util.Collection;

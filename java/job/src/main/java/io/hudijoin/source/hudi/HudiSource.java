@@ -1,6 +1,5 @@
 package io.hudijoin.source.hudi;
 
-import io.hudijoin.progress.RowMeter;
 import io.hudijoin.error.Cause;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.ReaderMarks;
@@ -11,6 +10,7 @@ import io.hudijoin.hudi.read.TableReader;
 import io.hudijoin.plan.Reliance;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.progress.RowMeter;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Collections;

@@ -9,11 +9,13 @@ import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.hudi.TableCreator;
+import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.write.TableWriter;
+import io.hudijoin.row.Rows;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,16 +24,39 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reading a real table while it is compacted, cleaned and archived. */
 class TableReaderTest {
   @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aReaderThatIsOlderThanSoftDeletesTakesThemForDeletes(boolean copied, @TempDir Path own)
+      throws Exception {
+    TestTable plain = new TestTable(own, 3_600_000, new TableLayout(copied, List.of()));
+    plain.commit(1, 1);
+    Commit read = plain.commit(3, 3);
+    Map<Integer, Integer> copy = new TreeMap<>(plain.snapshot());
+    TestTable soft = plain.softDeleting();
+    Rows rows = new Rows(soft.spec().info().schema().columns());
+
+    for (boolean gone : new boolean[] {true, false, true}) {
+      soft.commit(rows.row(new Object[] {1, 1, gone}, false));
+      read = plain.follow(read, copy);
+      assertThat(copy)
+          .isEqualTo(gone ? Map.of(3, 3) : Map.of(1, 1, 3, 3))
+          .isEqualTo(plain.snapshot());
+      assertThat(soft.rows()).hasSize(2);
+    }
+  }
 
   @Test
   void aRowDeletedBetweenACompactionsPlanAndItsCompletionStaysDeleted() throws Exception {

@@ -1,6 +1,5 @@
 package io.hudijoin.hudi.rows;
 
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.hudi.TableInfo;
@@ -9,6 +8,7 @@ import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
@@ -32,7 +32,7 @@ class RecordKeysTest {
           "__empty__",
           "___empty__",
           "__null__",
- "___null__",
+          "___null__",
           "名");
 
   private static RecordKeys keys(Schema schema) {
