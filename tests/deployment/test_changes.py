@@ -199,7 +199,7 @@ job.write(job.read("orders").join(shop["product"], on={"product_id": "id"}, %s),
 
     deployed = hj.Job("job", warehouse=cli.folder / "lake", database="shop")
     deployed.write(db["orders"], "orders")
-    deployed.write(db["product"].select(region="id"), "wide", table_type="copy_on_write")
+    deployed.write(db["payment"], "wide")
     catch_up(deployed)
     cli.job_file(db, job_file % 'how="left"')
     refused = cli.run("plan", "job.py", "--json", status=1)
