@@ -75,9 +75,10 @@ def test_each_kind_of_write_is_followed_and_a_restore_stops_by_name(db, new_job,
 
 def test_types_and_a_key_in_two_partitions(new_job, tmp_path):
     path = tmp_path / "typed"
-    columns = "id STRING, price DECIMAL(9, 2), born DATE, ts TIMESTAMP, raw BINARY, loc STRING"
-    create("typed", path, KINDS["copied"], columns)
+    columns = "id STRING, price DECIMAL(9, 2), born DATE, ts TIMESTAMP, raw BINARY"
+    create("typed", path, KINDS["copied"], f"{columns}, few ARRAY<INT>, loc STRING")
     values = "'a', 1.25, DATE '2024-02-29', TIMESTAMP '2024-02-29 01:02:03.000004Z', X'00FF'"
+    values += ", ARRAY(1, 2)"
     spark.sql(f"INSERT INTO typed VALUES ({values}, 'here')")
     job = new_job(commit_every="500ms")
     job.write(job.read(path=path), "copy", buckets=1)
@@ -85,6 +86,7 @@ def test_types_and_a_key_in_two_partitions(new_job, tmp_path):
     when = datetime(2024, 2, 29, 1, 2, 3, 4, timezone.utc)
     for table in (path, job.table_path("copy")):
         (row,) = hj.read_table(table).to_pylist()
+        assert row.pop("few") == [1, 2]
         assert [*row.values()] == ["a", Decimal("1.25"), date(2024, 2, 29), when, b"\0\xff", "here"]
 
     spark.sql(f"INSERT INTO typed VALUES ({values}, 'there')")
