@@ -7,6 +7,7 @@ import pytest
 
 import hudijoin as hj
 from support import scripts
+from support.command import ROOT
 from support.database import assert_same_rows, assert_verified
 from support.scripts import CATALOG, KEY, hudi_table, mysql_table
 
@@ -207,3 +208,10 @@ def test_shards_need_their_names_in_the_key(db):
         hj.Error, match=r"line 8: .* from many tables.*\n.*table_name STRING METADATA"
     ):
         job.submit()
+
+
+def test_the_example_plans_one_row_for_each_customer(db):
+    db.run((ROOT / "examples/shop.mysql.sql").read_text())
+    job = scripts.load(scripts.pointed_at(db, (ROOT / "examples/customers.sql").read_text()))
+    table = job.plan().tables["customer_wide"]
+    assert list(table.key) == ["id"]

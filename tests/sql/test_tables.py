@@ -73,8 +73,8 @@ def test_like_adds_columns_and_overwrites_options():
 def test_like_takes_the_partitions():
     base = hudi_table("b", COLUMNS).replace(" WITH", " PARTITIONED BY (note) WITH")
     like = "CREATE TABLE lake.shop.t LIKE lake.shop.b"
-    assert write(ORDERS, base, f"{like};", COPY).partition_by == ("note",)
-    assert write(ORDERS, base, f"{like} (EXCLUDING PARTITIONS);", COPY).partition_by == ()
+    assert write(ORDERS, base, f"{like};", COPY).partition_by == ["note"]
+    assert write(ORDERS, base, f"{like} (EXCLUDING PARTITIONS);", COPY).partition_by == []
 
 
 def test_as_puts_its_own_columns_first_and_may_widen_those_of_the_query():
