@@ -50,8 +50,10 @@ class JoinPropertyTest {
   void twoGroupsThatAreJoinedOnTheirKeys() {
     Random random = new Random(1);
     World world = new World(false, 3);
-    Query left = Groups.group(Query.table("t0", "x"), List.of("x_a"), Map.of("n_v", Groups.count()));
-    Query right = Groups.group(Query.table("t1", "y"), List.of("y_a"), Map.of("m_v", Groups.count()));
+    Query left =
+        Groups.group(Query.table("t0", "x"), List.of("x_a"), Map.of("n_v", Groups.count()));
+    Query right =
+        Groups.group(Query.table("t1", "y"), List.of("y_a"), Map.of("m_v", Groups.count()));
     Query both = left.join(right, "left", Map.of("x_a", "y_a"), 0, 0);
     run(world, new Simulation(world, both, random, folder, FanOuts.Pace.DEFAULT), random, 0, 0);
   }
