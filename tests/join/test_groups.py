@@ -1,6 +1,5 @@
 """Groups, latest rows and unions against the same queries in MySQL. One job serves them all."""
 
-import json
 import random
 from decimal import Decimal
 
@@ -123,29 +122,24 @@ def test_a_sum_of_floats_keeps_nothing_of_a_row_that_is_gone(db, part):
 
 @shared.test()
 def test_text_sorts_as_in_mysql(db, part):
-    letters = [*range(0x20, 0x7F), 9, *range(0xC0, 0xD7), *range(0xE0, 0xF7)]
-    others = [*range(0x3B1, 0x3CA), *range(0x410, 0x450), *range(0x3400, 0x9FA5, 97)]
     chance = random.Random(1)
-    collations = "0900_ai_ci 0900_as_ci 0900_as_cs unicode_ci unicode_520_ci general_ci bin"
-    collations = [f"utf8mb4_{name}" for name in collations.split()] + ["latin1_swedish_ci"]
-    for collation in collations:
-        codes = letters if collation.startswith("latin1") else letters + others
-        words = [chr(code) for code in codes]
-        words += ["".join(chance.choices("aAáÁb -\t", k=chance.randrange(4))) for _ in range(200)]
-        db.run(f"CREATE TABLE {collation} (id SERIAL PRIMARY KEY, w TEXT COLLATE {collation})")
-        db.query(f"INSERT {collation} (w) VALUES {', '.join(['(%s)'] * len(words))}", *words)
-        whole = db[collation].select("w", g="0").group_by("g")
-        part.write(whole.agg(words="array_agg(w ORDER BY w)"), collation)
+    latin = [chr(code) for code in (9, *range(0x20, 0x7F), *range(0xC0, 0xD7), *range(0xE0, 0xF7))]
+    latin += ["".join(chance.choices("aAáÁb -\t", k=chance.randrange(4))) for _ in range(200)]
+    others = map(chr, (*range(0x3B1, 0x3CA), *range(0x410, 0x450), *range(0x3400, 0x9FA5, 97)))
+    rules = "0900_ai_ci 0900_as_ci 0900_as_cs unicode_ci unicode_520_ci general_ci bin"
+    collations = ["latin1_swedish_ci", *(f"utf8mb4_{name}" for name in rules.split())]
+    columns = ", ".join(f"{name} TEXT COLLATE {name}" for name in collations)
+    db.run(f"CREATE TABLE t (id SERIAL PRIMARY KEY, g INT, {columns})")
+    for word in [*latin, *others]:
+        values = [word if word in latin else None, *[word] * 7]
+        db.query(f"INSERT t VALUES (NULL, 0{', %s' * 8})", *values)
+    lists = {name: f"array_agg({name} ORDER BY {name})" for name in collations}
+    part.write(db["t"].group_by("g").agg(**lists), "sorted")
     yield CAUGHT_UP
-    wrong = {}
-    for collation in collations:
-        ours = rows(part, collation)[0]["words"]
-        theirs = [row["w"] for row in db.query(f"SELECT w FROM {collation} ORDER BY w, id")]
-        if ours != theirs:
-            wrong[collation] = [
-                pair for pair in zip(ours, theirs, strict=True) if len(set(pair)) > 1
-            ][:12]
-    assert not wrong, json.dumps(wrong, ensure_ascii=False)
+    [found] = rows(part, "sorted")
+    for name in collations:
+        theirs = db.query(f"SELECT {name} FROM t ORDER BY 1, id")
+        assert found[name] == [row[name] for row in theirs], name
 
 
 @shared.test()

@@ -49,6 +49,9 @@ public final class FlinkSql implements Expression.Compiler {
               .formatted(text, function),
           "use a constant, or apply it in the query that reads the table.");
     }
+    if (words.spansRows() || !AggregateText.parse(text).calls().isEmpty()) {
+      throw needsMoreRows(text);
+    }
     List<Column> reads = columns.stream().filter(column -> words.mentions(column.name())).toList();
     try {
       return plan(text, reads);
@@ -87,11 +90,17 @@ public final class FlinkSql implements Expression.Compiler {
     }
     if (generated.size() != 1
         || !generated.get(0).getGeneratedClass().getClassName().contains("Calc")) {
-      String found = "The expression \"" + text + "\" needs more than one row.";
-      throw Cause.INVALID_JOB.refusal(found, "leave out aggregates, windows and subqueries.");
+      throw needsMoreRows(text);
     }
     var formula = new GeneratedFormula(generated.get(0).getGeneratedClass(), reads, result);
     return new Expression(text, reads, result, formula);
+  }
+
+  private static Refusal needsMoreRows(String text) {
+    return Cause.INVALID_JOB.refusal(
+        "The expression \"" + text + "\" needs more than one row.",
+        "use group_by().agg() for an aggregate, latest() for a first row, or a join for a"
+            + " subquery.");
   }
 
   private static LogicalType type(Table input, String sql) {

@@ -25,10 +25,12 @@ public final class SqlText {
           "PROCTIME",
           "RAND",
           "RAND_INTEGER",
+          "SOURCE_WATERMARK",
           "UUID");
 
   private final Set<String> names = new HashSet<>();
   private String unrepeatable;
+  private boolean spansRows;
 
   public SqlText(String text) {
     for (Matcher token = TOKEN.matcher(text); token.find(); ) {
@@ -39,6 +41,7 @@ public final class SqlText {
       }
       names.add(name);
       String upper = name.toUpperCase(Locale.ROOT);
+      spansRows |= quoted == null && upper.matches("OVER|SELECT|VALUES");
       boolean call = token.group("call") != null;
       if (CLOCKS.contains(upper) && (call || quoted == null)
           || UNREPEATABLE_CALLS.contains(upper) && call
@@ -51,6 +54,11 @@ public final class SqlText {
   /** True for every column that the expression reads, and perhaps for a keyword. */
   public boolean mentions(String name) {
     return names.contains(name);
+  }
+
+  /** Whether it has a window or a subquery. */
+  boolean spansRows() {
+    return spansRows;
   }
 
   /** A function whose value does not follow from the row. */

@@ -3,6 +3,7 @@ package io.hudijoin.row.collation;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,29 +47,52 @@ public final class TextOrder {
       return collation == null ? null : BYTES;
     } else if (Collation.unicodeWeights(name) instanceof UcaWeights uca) {
       List<Weigher> levels =
-          uca.levels().stream()
-              .map(each -> new Weigher(mySqlName, each, name.padsWithSpaces()))
-              .toList();
+          uca.levels().stream().map(each -> new Weigher(mySqlName, each, false)).toList();
       return name.padsWithSpaces()
-          ? padded(levels.get(0)::weigh, uca.levels().get(0).of(' '))
+          ? padded(levels.get(0)::weight)
           : new TextOrder(utf8 -> byLevels(utf8, levels));
     } else if (name.isUnicode() || name.charset().equals("ascii")) {
-      return padded(collation::weigh, new byte[] {' '});
+      return padded(codePoint -> folded(codePoint, collation));
     }
     return mySqlName.matches("latin1_(bin|swedish_ci)")
         ? padded(
-            utf8 -> new String(collation.weigh(utf8), StandardCharsets.UTF_8).getBytes(LATIN1),
-            new byte[] {' '})
+            codePoint ->
+                new String(folded(codePoint, collation), StandardCharsets.UTF_8).getBytes(LATIN1))
         : null;
   }
 
-  /** MySQL pads the shorter text with spaces, so it comes after one that goes on with a tab. */
-  private static TextOrder padded(UnaryOperator<byte[]> weights, byte[] space) {
+  /** Under these collations, a character weighs as the UTF-8 of one that equals it. */
+  private static byte[] folded(int codePoint, Collation collation) {
+    byte[] utf8 = Character.toString(codePoint).getBytes(StandardCharsets.UTF_8);
+    return codePoint <= ' ' ? utf8 : collation.weigh(utf8);
+  }
+
+  /**
+   * MySQL pads the shorter text with spaces. So each space is followed by a byte that tells whether
+   * the text goes on with something less, such as a tab, or ends, or goes on with something
+   * greater.
+   */
+  private static TextOrder padded(Weights weights) {
+    byte[] space = weights.of(' ');
     return new TextOrder(
         utf8 -> {
           ByteArrayOutputStream key = new ByteArrayOutputStream();
-          key.writeBytes(weights.apply(utf8));
+          int spaces = 0;
+          for (int codePoint : new String(utf8, StandardCharsets.UTF_8).codePoints().toArray()) {
+            byte[] weight = weights.of(codePoint);
+            int order = Integer.signum(Arrays.compareUnsigned(weight, space));
+            if (order == 0) {
+              spaces++;
+            } else if (weight.length > 0) {
+              for (; spaces > 0; spaces--) {
+                key.writeBytes(space);
+                key.write(1 + order);
+              }
+              key.writeBytes(weight);
+            }
+          }
           key.writeBytes(space);
+          key.write(1);
           return key.toByteArray();
         });
   }

@@ -4,6 +4,7 @@ import io.hudijoin.row.collation.Icu.Element;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * The collations that follow the Unicode Collation Algorithm. MySQL leaves out its normalization
@@ -35,6 +36,7 @@ final class UcaWeights implements Weights {
   private static final int COMMON = 0xFB;
   private static final int RARE = 0xFC;
   private static final int FIRST_COMMON = 0x4E00;
+  private static final byte FIRST_PUNCTUATION = 0x05;
 
   private final Icu icu = new Icu();
   private final UcaVersion version;
@@ -52,10 +54,10 @@ final class UcaWeights implements Weights {
 
   /** Weights that sort: those of the letters, and then of each finer level that counts. */
   List<Weights> levels() {
-    Weights letters = codePoint -> of(codePoint, this::writeLetter);
+
     Weights accents = codePoint -> of(codePoint, (it, out) -> writeUnlessZero(it.secondary(), out));
     Weights forms = codePoint -> of(codePoint, (it, out) -> writeUnlessZero(it.tertiary(), out));
-    return List.of(letters, accents, forms).subList(0, level.ordinal() + 1);
+    return List.<Weights>of(this::letter, accents, forms).subList(0, level.ordinal() + 1);
   }
 
   /**
@@ -63,7 +65,13 @@ final class UcaWeights implements Weights {
    */
   private void writeLetter(Element element, ByteArrayOutputStream out) {
     Integer ideograph = icu.ideograph(element.primary());
-    if (ideograph == null) {
+    if (version != UcaVersion.V900
+        && Stream.of('`', '^')
+            .anyMatch(it -> icu.elements(it).get(0).primary() == element.primary())) {
+      // The older versions have these between the spaces and the punctuation.
+      out.writeBytes(new byte[] {FIRST_PUNCTUATION, 0});
+      writePrimary(element, out);
+    } else if (ideograph == null) {
       writePrimary(element, out);
     } else {
       out.write(ideograph >= FIRST_COMMON && ideograph <= Character.MAX_VALUE ? COMMON : RARE);

@@ -43,7 +43,7 @@ final class Weigher {
     return output.finish();
   }
 
-  private byte[] weight(int codePoint) {
+  byte[] weight(int codePoint) {
     byte[] weight = page(codePoint / PAGE_SIZE)[codePoint % PAGE_SIZE];
     if (weight == null) {
       throw Cause.BAD_ROW.refusal(
