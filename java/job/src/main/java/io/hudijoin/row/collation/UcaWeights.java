@@ -79,6 +79,17 @@ final class UcaWeights implements Weights {
     }
   }
 
+  /** A letter of its own, such as the old versions' ð, comes after the one that it is like. */
+  private byte[] letter(int codePoint) {
+    Integer group = version.group(codePoint, icu.parts(codePoint), false);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    if (group != null) {
+      icu.elements(group).stream().limit(1).forEach(like -> writeLetter(like, out));
+    }
+    out.writeBytes(of(codePoint, this::writeLetter));
+    return out.toByteArray();
+  }
+
   private static void writeUnlessZero(int weight, ByteArrayOutputStream out) {
     if (weight != 0) {
       writeShort(weight, out);
