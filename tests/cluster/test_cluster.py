@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -38,10 +39,11 @@ job.write(shop["orders"], "orders")
 
 SCENARIO_A = """
 job = hj.Job("Scenario A", warehouse={warehouse!r}, database="shop", commit_every="1s")
-job.write(shop["orders"], "orders")
-job.write(shop["product"], "product")
+job.mirror(shop)
 job.write(job.read("orders").join(job.read("product"), on="id").where("num > 0"), "wide")
 """
+
+LATER = "CREATE TABLE later (id INT PRIMARY KEY); INSERT later VALUES (1)"
 
 SHIP = """
 echo "$@" | cat - "$FLINK_CONF_DIR/config.yaml" >"$FLINK_HOME/options"
@@ -245,17 +247,24 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
             if then:
                 db.run(then)
                 until(lambda: rows(f"{warehouse}/shop/wide") == [], "it is refilled", pause=0.5)
-            assert job.status().state == "running"
+                until(lambda: holds_rows(f"{warehouse}/shop/later"), "it is mirrored", pause=0.5)
+            until(lambda: job.status().state == "running", "the job reports")
             assert job.stop()
             assert application.job_manager.wait(timeout=60) == 0
 
         run_until(bundle, [PHONE])
         db.run(";".join(statements for statements, _ in STEPS))
         del application.environment["SHOP_PASSWORD"]
-        run_until(shipped, [PHONE, DOOR, SCREEN], then="TRUNCATE product")
+        run_until(shipped, [PHONE, DOOR, SCREEN], then=f"TRUNCATE product; {LATER}")
         log = (application.home / "job-manager.log").read_text()
         assert "from savepoint" in log
         assert "s3cret" not in log
+
+
+def holds_rows(table):
+    with suppress(hj.Error):
+        return len(hj.read_table(table)) > 0
+    return False
 
 
 def shipped_by_yarn_sh(bundle, home):

@@ -57,14 +57,17 @@ def test_what_is_mirrored_and_what_is_skipped(db, job, new_job):
     assert db.source.tables() == names
     job.table_path("line").mkdir(parents=True)
     (job.table_path("line") / "notes.txt").touch()
-    db.run("INSERT log VALUES (2, 'again')")
+    db.run("INSERT log VALUES (NULL, 'none')")
 
     result = job.check()
     assert result.ok
     warnings = list(map(str, result.warnings))
     assert skipped(warnings) == ["heap", "line", "log", "old"]
-    assert any("is (2) in several rows" in each for each in warnings)
+    assert any("is NULL in a row" in each for each in warnings)
     assert actions(job) == dict.fromkeys(["orders", "price_list", "staff"], "create")
+    assert {table.action for table in job.plan(rebuild=True).tables.values()} == {"rebuild"}
+    with pytest.raises(hj.Error, match="no table 'order' to refill. Did you mean orders"):
+        job.plan(refill="order")
     assert len(job.ddl()) == 4
 
     job.write(job.read("heap"), "copy")
@@ -114,7 +117,10 @@ def test_tables_come_and_go_under_a_running_job(db, job):
 @pytest.mark.slow
 def test_metadata_and_a_declared_key(db, new_job):
     db.run(SHOP + "; CREATE TABLE log2 LIKE log; INSERT log2 VALUES (1, 'other')")
+    db.run("CREATE TABLE visit (page VARCHAR(9), day INT)")
+    db.fill_in_chunks("visit", 300, "n % 7, n DIV 7", rows=50)
     job = new_job(commit_every="300ms")
+    job.write(db.source.table("visit", key=["page", "day"]), "visit", buckets=1)
     job.write(db["line"], "plain", buckets=1)
     job.write(db.source.table("line", metadata=METADATA), "line", buckets=1)
     job.write(db.source.shards(r"log\d*", key="request", metadata=METADATA), "logs", buckets=1)
@@ -126,6 +132,7 @@ def test_metadata_and_a_declared_key(db, new_job):
             f"SET timestamp = {late.timestamp()}; DELETE FROM orders WHERE id = 1"
         )
         run.wait_until_caught_up(timeout=120)
+        db.assert_equals("SELECT * FROM visit", job.table_path("visit"))
         assert rows(job, "plain") == [("a", None), ("b", 2)]
         assert rows(job, "line") == [
             ("a", None, late, db.name, "line"),
@@ -140,6 +147,8 @@ def test_metadata_and_a_declared_key(db, new_job):
 
         db.run("INSERT log VALUES (NULL, 'none')")
         assert_held(run, "which a key cannot hold")
+        db.run("UPDATE log SET request = 2 WHERE request IS NULL")
+        run.wait_until_caught_up(timeout=120)
         found = job.verify()
         assert (found.equal, found.tables["line"].equal) == (False, True)
-        assert "is NULL in a row" in found.tables["logs"].remark
+        assert "is (2) in several rows" in found.tables["logs"].remark

@@ -53,14 +53,17 @@ public final class StorableNames {
     Map<String, String> spelt = new TreeMap<>(given);
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     taken.addAll(given.values());
+    Map<String, String> wanted = new HashMap<>();
+    names.stream()
+        .filter(name -> !given.containsKey(name))
+        .forEach(name -> wanted.put(name, plain.apply(name)));
     // Backwards, so that lower case comes first.
     Comparator<String> order =
-        Comparator.comparing((String name) -> !plain.apply(name).endsWith(name))
-            .thenComparing(Comparator.comparing((String name) -> plain.apply(name).length()))
+        Comparator.comparing((String name) -> !wanted.get(name).endsWith(name))
+            .thenComparing(name -> wanted.get(name).length() - name.length())
             .thenComparing(Comparator.reverseOrder());
-    for (String name : names.stream().sorted(order).toList()) {
-      spelt.computeIfAbsent(
-          name, any -> taken.add(plain.apply(name)) ? plain.apply(name) : distinct.apply(name));
+    for (String name : wanted.keySet().stream().sorted(order).toList()) {
+      spelt.put(name, taken.add(wanted.get(name)) ? wanted.get(name) : distinct.apply(name));
     }
     return spelt;
   }
