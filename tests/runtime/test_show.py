@@ -33,6 +33,8 @@ def job_file(server, tmp_path_factory):
         job = hj.Job("job", warehouse=folder / "lake")
         job.write(db["notes"], "notes")
         job.write(db["files"], "files")
+        lists = db["notes"].group_by("seen").agg(ids="array_agg(id)", prices="array_agg(price)")
+        job.write(lists, "lists")
         with job.submit() as run:
             run.wait_until_caught_up(timeout=60)
             db.run("DELETE FROM files WHERE id = 2; UPDATE files SET n = -1 WHERE id = 3")
@@ -93,6 +95,19 @@ def test_the_first_rows_by_key_of_some_columns(show, job_file, capsys):
     assert main(["show", str(job_file), "files", *flags]) == 0
     assert "3 of 498 rows" in capsys.readouterr().err
     assert "no column 'nope'" in show("--columns", "id,nope", status=1)
+
+
+@pytest.mark.slow
+def test_arrays_and_a_key_that_is_null(show, job_file):
+    assert '[3, 10] │ [null, "-1.00000000"]' in show(table="lists")
+    assert show("--columns", "ids,seen", "--format", "csv", table="lists").splitlines()[1:] == [
+        "[-2],2026-01-02 03:04:05",
+        '"[3, 10]",',
+    ]
+    path = job_file.parent / "lake/default/lists"
+    for as_of in (None, datetime.now()):
+        rows = hj.read_table(path, ["seen", "ids", "prices"], "list_contains(ids, 10)", as_of)
+        assert rows.to_pylist() == [{"seen": None, "ids": [3, 10], "prices": [None, -1]}]
 
 
 @pytest.mark.slow

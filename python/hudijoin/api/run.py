@@ -35,6 +35,7 @@ class Run:
 
     def __init__(self, submitted: Handle, notices: tuple[str, ...], *, embedded: bool) -> None:
         self._submitted = submitted
+        self._progress = submitted.call("progress")
         if embedded:
             atexit.register(self.stop)
         summary = submitted.call("summary")
@@ -90,6 +91,10 @@ class Run:
         """Takes a savepoint, makes the last commits and stops. The next submit resumes there."""
         atexit.unregister(self.stop)
         self._submitted.call("stop")
+
+    def _news(self, *, caught_up: bool = False) -> list[str]:
+        """The lines that the verb submit has yet to print."""
+        return list(self._progress.call("next", caught_up))
 
 
 def status_of(answer: dict[str, Any]) -> Status:

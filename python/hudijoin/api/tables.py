@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from hudijoin.api import arguments, folders
 from hudijoin.api.folders import Folder, Location
@@ -22,19 +22,8 @@ if TYPE_CHECKING:
     import pyarrow
 
 
-class Snapshot(Protocol):
-    """A table's rows, as of a moment between its opening and their reading."""
-
-    def key(self) -> list[str]: ...
-
-    def last_write(self) -> str | None:
-        """Tells the newest write now from any other. It may be later than the snapshot."""
-
-    def parts(self, *, meta: bool = False) -> Iterator[pyarrow.Table]:
-        """The rows, some at a time. The first part has none, and tells the columns."""
-
-
 def snapshot(path: Folder, instant: str | None = None) -> Snapshot:
+    """A table's rows, as of an instant, or of a moment between this call and their reading."""
     # hudi-rs cannot open HDFS, and would reach S3 by other settings than the job does.
     if not isinstance(path, Path):
         return _Exported(str(path), instant)
@@ -58,9 +47,11 @@ class _Exported:
         return list(jvm.call("keyOf", self._path))
 
     def last_write(self) -> str | None:
+        """Tells the newest write now from any other. It may be later than the snapshot."""
         return str(jvm.call("position", self._path))
 
     def parts(self, *, meta: bool = False) -> Iterator[pyarrow.Table]:
+        """The rows, some at a time. The first part has none, and tells the columns."""
         import pyarrow.parquet
 
         with tempfile.TemporaryDirectory(prefix="hudijoin-") as folder:
@@ -99,6 +90,9 @@ class _Native:
         yield schema.empty_table()
         for batch in self._table.read_stream():
             yield pyarrow.table(batch.select(schema.names).cast(schema))
+
+
+Snapshot = _Exported | _Native
 
 
 def read_table(

@@ -15,7 +15,6 @@ from rich.text import Text
 
 from hudijoin.api.job import Job
 from hudijoin.cli.alike import grouped
-from hudijoin.cli.progress import backfill
 from hudijoin.deploy import web_address
 from hudijoin.errors import Error
 from hudijoin.results.status import ENDED, Status
@@ -89,7 +88,7 @@ def _page(name: str, status: Status) -> RenderableType:
     tables = [
         {
             "table": each.name,
-            "phase": backfill(each.backfill) if each.backfill else each.phase,
+            "phase": each.phase + (f", {each.backfill.rows:,} rows read" if each.backfill else ""),
             "lag": _span(each.lag_seconds),
             "last commit (UTC)": f"{each.last_commit:%F %T}" if each.last_commit else "-",
             "commits": f"{each.commits:,}",

@@ -9,7 +9,6 @@ from hudijoin.api.job import Job
 from hudijoin.api.launch import Tables
 from hudijoin.api.run import Run
 from hudijoin.cli.alike import grouped
-from hudijoin.cli.progress import Progress
 from hudijoin.deploy import web_address
 from hudijoin.errors import Error
 from hudijoin.results.status import Status
@@ -42,18 +41,17 @@ def submit(
     asked_to_stop = _catch_signals()
 
     def watch(status: Status) -> None:
-        progress.show(status)
+        _say(*run._news())
         if asked_to_stop.is_set() or status.state == "stopped":
             raise _Stop
 
     caught_up = False
     with start() as run:
         _greet(job, run)
-        progress = Progress(resumed=run.resumed)
         try:
             run.wait_until_caught_up(watch=watch, patient=not until_caught_up)
             caught_up = True
-            progress.show(run.status(), final=True)
+            _say(*run._news(caught_up=True))
             if until_caught_up:
                 run.wait_for_compaction(watch=watch)
             else:
@@ -75,8 +73,7 @@ def _greet(job: Job, run: Run) -> None:
         _say("Note: Other users can read this output. `hudijoin status` has the UI's secret.")
     if run.metrics_url:
         _say(f"Metrics: {run.metrics_url}")
-    for notice in grouped(run.notices):
-        _say(f"Note: {notice}")
+    _say(*(f"Note: {notice}" for notice in run.notices))
 
 
 def _catch_signals() -> threading.Event:
@@ -93,5 +90,6 @@ def _catch_signals() -> threading.Event:
     return asked
 
 
-def _say(text: str) -> None:
-    print(text, file=sys.stderr)
+def _say(*texts: str) -> None:
+    for text in grouped(texts):
+        print(text, file=sys.stderr)

@@ -152,7 +152,7 @@ final class StarterStream {
 
   /** Fit for a column's name, and to start a keyword argument. */
   private static String identifier(String name, String otherwise) {
-    String plain = StringUtils.strip(name.replaceAll("\\W+", "_"), "_");
+    String plain = StringUtils.strip(name.replaceAll("[\\W_]+", "_"), "_");
     return plain.matches("[A-Za-z].*") ? plain : otherwise;
   }
 
