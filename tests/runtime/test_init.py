@@ -8,23 +8,23 @@ import pytest
 from hudijoin.cli.main import main
 from support.database import PASSWORD
 
-STAMP = "last_update TIMESTAMP NOT NULL DEFAULT '2026-01-02 03:04:05'"
+STAMP = "last_update DATE DEFAULT '2026-01-0%d'"
 
 # Two keys to one parent and from one child, a key to the table itself, keys of two columns in both
 # directions, a key to a unique index, names that need quoting, and a child that has no mirror.
 SCHEMA = f"""
-CREATE TABLE city (id INT PRIMARY KEY, name VARCHAR(20), {STAMP});
-CREATE TABLE `pay grade` (scale CHAR(1), step INT, `per hour` DECIMAL(6, 2), {STAMP},
+CREATE TABLE city (id INT PRIMARY KEY, name VARCHAR(20), {STAMP % 1});
+CREATE TABLE `pay grade` (scale CHAR(1), step INT, `per hour` DECIMAL(6, 2), {STAMP % 2},
     PRIMARY KEY (scale, step));
-CREATE TABLE team (id INT PRIMARY KEY, code VARCHAR(9) UNIQUE, {STAMP});
+CREATE TABLE team (id INT PRIMARY KEY, code VARCHAR(9) UNIQUE, {STAMP % 3});
 CREATE TABLE staff (id INT PRIMARY KEY, boss_id INT, home_id INT, office_id INT, scale CHAR(1),
-    step INT, team VARCHAR(9), home_name VARCHAR(9), {STAMP}, UNIQUE (office_id, id),
+    step INT, team VARCHAR(9), home_name VARCHAR(9), {STAMP % 4}, UNIQUE (office_id, id),
     CONSTRAINT a FOREIGN KEY (boss_id) REFERENCES staff (id) ON DELETE SET NULL,
     CONSTRAINT b FOREIGN KEY (home_id) REFERENCES city (id),
     CONSTRAINT c FOREIGN KEY (office_id) REFERENCES city (id),
     CONSTRAINT d FOREIGN KEY (scale, step) REFERENCES `pay grade` (scale, step),
     CONSTRAINT e FOREIGN KEY (team) REFERENCES team (code));
-CREATE TABLE message (id INT PRIMARY KEY, sender_id INT, `to "whom"` INT, {STAMP},
+CREATE TABLE message (id INT PRIMARY KEY, sender_id INT, `to "whom"` INT, {STAMP % 5},
     CONSTRAINT f FOREIGN KEY (sender_id) REFERENCES staff (id) ON DELETE CASCADE,
     CONSTRAINT g FOREIGN KEY (`to "whom"`) REFERENCES staff (id));
 CREATE TABLE desk (id INT PRIMARY KEY, office INT, who INT,
