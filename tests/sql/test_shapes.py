@@ -2,6 +2,7 @@
 
 import json
 import random
+from datetime import datetime
 
 import pytest
 
@@ -169,6 +170,8 @@ def change(db, chance):
 
 def assert_equal(db, job, name, query):
     def plain(value):
+        if isinstance(value, datetime):
+            return value.replace(tzinfo=None)
         return json.dumps(value) if isinstance(value, list) else value
 
     found = [
