@@ -1,5 +1,6 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.hudi.rows.FloatDigits;
@@ -27,6 +28,7 @@ public final class TableCreator {
     Location properties = properties(path);
     if (isWhole(path)) {
       Replacement.settle(path);
+ new TableCleaner(TableSpec.forReading(path, TableInfo.planned(path))).finishPending();
       TableInfo old = FloatDigits.settled(path, TableInfo.planned(path));
       TableInfo next = old.with(info.schema()).softDeleting(info.softDelete());
       if (!old.stored().schema().storesAs(next.stored().schema())) {

@@ -1,5 +1,7 @@
 package io.hudijoin.hudi.write;
 
+import org.apache.hudi.common.table.timeline.HoodieInstant.State;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.ReaderMarks;
@@ -58,6 +60,7 @@ public final class TableCleaner {
   }
 
   public void run(long now) {
+ finishPending();
     int keep = Math.max(commitsToKeep(now), asked(HoodieCleanConfig.CLEANER_COMMITS_RETAINED));
     Properties options = HudiOptions.resolve(spec.options());
     int min = HudiOptions.number(options, HoodieArchivalConfig.MIN_COMMITS_TO_KEEP);
@@ -92,10 +95,21 @@ public final class TableCleaner {
     }
   }
 
-  /** Carries out a cleaning that was cut off, whose plan fits only today's folders. */
+  /**
+   * Carries out a cleaning that was cut off, and drops such a rollback: a write that is still open
+   * is rolled back anew. Archival would pass them by, and Hudi's readers take each archived write
+   * that is later than the first active instant for an open one, whose log files come last.
+   */
   public void finishPending() {
+    HoodieActiveTimeline timeline = connection.reload();
+    for (HoodieInstant rollback : timeline.filterPendingRollbackTimeline().getInstants()) {
+      for (State state : List.of(State.INFLIGHT, State.REQUESTED)) {
+        timeline.deleteInstantFileIfExists(
+            connection.meta().createNewInstant(state, rollback.getAction(), rollback.requestedTime()));
+      }
+    }
     Option<HoodieInstant> pending =
-        connection.reload().getCleanerTimeline().filterInflightsAndRequested().lastInstant();
+        timeline.getCleanerTimeline().filterInflightsAndRequested().lastInstant();
     pending.ifPresent(
         clean -> connection.table().clean(connection.engine(), clean.requestedTime()));
   }

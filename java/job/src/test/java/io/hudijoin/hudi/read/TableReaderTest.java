@@ -1,5 +1,8 @@
 package io.hudijoin.hudi.read;
 
+import io.hudijoin.hudi.Timeline;
+import io.hudijoin.storage.Location;
+import java.io.File;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -36,6 +39,44 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Reading a real table while it is compacted, cleaned and archived. */
 class TableReaderTest {
   @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRollbackThatWasCutOffBringsNoOldVersionBack(boolean archivedBefore, @TempDir Path own)
+      throws Exception {
+    TestTable written = new TestTable(own, 0);
+    String dead = written.begin();
+    new Timeline(written.spec()).rollBack(dead);
+    Path timeline = own.resolve(".hoodie/timeline");
+    Map<Path, byte[]> unfinished = new HashMap<>();
+    for (File file : timeline.toFile().listFiles((any, name) -> name.contains(".rollback"))) {
+      if (file.getName().endsWith(".rollback")) {
+        Files.delete(file.toPath());
+      } else {
+        unfinished.put(file.toPath(), Files.readAllBytes(file.toPath()));
+      }
+    }
+    assertThat(unfinished).hasSize(2);
+    written.commit(1, 1);
+    File log = own.toFile().listFiles((any, name) -> name.contains(".log."))[0];
+    byte[] oldVersion = Files.readAllBytes(log.toPath());
+
+    written.commit(1, 2);
+    for (int value = 0; value < 6; value++) {
+      written.compact();
+      written.commit(2, value);
+      new TableCleaner(written.spec()).run(System.currentTimeMillis() + 1000);
+    }
+    // The cleaner can leave a file of an archived write.
+    Files.write(log.toPath(), oldVersion);
+    if (archivedBefore) {
+      unfinished.forEach((file, bytes) -> Location.of(file).write(bytes, false));
+      TableCreator.create(own.toString(), written.spec().info());
+    }
+
+    assertThat(new Timeline(written.spec()).oldest().sequence()).isGreaterThan(2);
+    assertThat(written.rows()).extracting(row -> row.getInt(1)).containsExactlyInAnyOrder(2, 5);
+  }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
