@@ -66,7 +66,7 @@ def test_what_is_mirrored_and_what_is_skipped(db, job, new_job):
     assert any("is NULL in a row" in each for each in warnings)
     assert actions(job) == dict.fromkeys(["orders", "price_list", "staff"], "create")
     assert {table.action for table in job.plan(rebuild=True).tables.values()} == {"rebuild"}
-    with pytest.raises(hj.Error, match="no table 'order' to refill. Did you mean orders"):
+    with pytest.raises(hj.Error, match=r"no table 'order' to refill\. Did you mean orders"):
         job.plan(refill="order")
     assert len(job.ddl()) == 4
 
