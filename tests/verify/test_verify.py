@@ -45,7 +45,14 @@ def wrong(tables):
 
 
 def bag(rows):
-    return Counter(tuple(sorted((k, v) for k, v in row.items() if k != "_key")) for row in rows)
+    """An array is spelt as GROUP_CONCAT spells it."""
+
+    def plain(value):
+        return ",".join(map(str, value)) if isinstance(value, list) else value
+
+    return Counter(
+        tuple(sorted((k, plain(v)) for k, v in row.items() if k != "_key")) for row in rows
+    )
 
 
 def in_table(job, name):
@@ -317,6 +324,106 @@ def test_nonstop_writes_raise_no_alarm_and_hide_no_fault(db, new_job):
         run.wait_until_caught_up(timeout=60)
     for name in ("direct", "mirrored"):
         db.assert_equals(INNER, job.table_path(name))
+
+
+GROUPS = """
+job = hj.Job("job", warehouse="lake", database="shop", commit_every="1s", parallelism=2)
+orders, customer = shop["orders"], shop["customer"]
+job.write(orders, "orders", buckets=2)
+job.write(customer.group_by("tag").agg(top="max(id)"), "tags", buckets=1)
+wide = job.read("orders").group_by("tag").agg(ids="array_agg(id ORDER BY num DESC)", n="sum(num)")
+job.write(wide, "wide", buckets=2, table_type="copy_on_write")
+both = hj.union(small=orders.where("num < 5"), large=orders.where("num >= 5"))
+best = both.latest(by="cid", order_by="num").drop("tag")
+nested = best.join(customer.where("id <> 2"), {"cid": "id"}, "full", take="name", prefix="buyer_")
+job.write(nested, "nested", buckets=1)
+"""
+_SPELT = "CONVERT(MIN(CAST(tag AS BINARY)) USING utf8mb4) AS tag"
+_BEST = (
+    "SELECT IF(num < 5, 'small', 'large') AS _shard, o.id, cid, num, name AS buyer_name FROM"
+    " (SELECT *, RANK() OVER (PARTITION BY cid ORDER BY num DESC, id DESC) AS place FROM orders) o"
+    " LEFT JOIN customer c ON c.id = cid AND c.id <> 2 WHERE place = 1"
+)
+GROUP_ORACLES = {
+    "tags": f"SELECT {_SPELT}, MAX(id) AS top FROM customer GROUP BY customer.tag",
+    "wide": f"SELECT {_SPELT}, GROUP_CONCAT(id ORDER BY num DESC, id) AS ids, SUM(num) AS n"
+    " FROM orders GROUP BY orders.tag",
+    "nested": f"{_BEST} UNION ALL SELECT NULL, NULL, NULL, NULL, name FROM customer c"
+    " WHERE c.id <> 2 AND NOT EXISTS (SELECT * FROM orders WHERE cid = c.id)",
+}
+
+
+def test_groups_are_compared_and_their_state_is_mended(db, job_file):
+    db.run(SHOP)
+    db.run("INSERT INTO orders VALUES (10, 3, 0, NULL)")
+    job = job_file(GROUPS)
+    catch_up(job)
+    assert job.verify().equal
+
+    def assert_right():
+        run.wait_until_caught_up(timeout=60)
+        for name, sql in GROUP_ORACLES.items():
+            assert in_table(job, name) == bag(db.query(sql)), name
+
+    tamper(
+        job.table_path("wide"),
+        lambda bucket, rows: [row if row["tag"] else row | {"ids": [10, 4]} for row in rows],
+    )
+    with job.submit() as run:
+        with nonstop_writes(db):
+            # Customer 2 leaves its group for one whose row it does not change.
+            unlogged(
+                db,
+                "DELETE FROM orders WHERE id = 2; UPDATE orders SET cid = 5 WHERE id = 7;"
+                "UPDATE customer SET tag = 'a' WHERE id = 2",
+            )
+            result = job.verify(repair=True)
+        found = wrong(result.tables)
+        assert Counter(kind for kind, *_ in found.pop("nested")) == {
+            "different": 1,
+            "missing": 1,
+            "extra": 2,
+        }
+        assert found == {
+            "orders": {("extra", 2), ("different", 7, "cid")},
+            "tags": {("extra", "B")},
+            "wide": {("different", None, "ids")},
+        }
+        assert (result.equal, wrong(result.after_repair)) == (True, {})
+        assert_right()
+
+        # Each of these uncovers a row that only the repair put into a group, or took out of it.
+        db.run("DELETE FROM orders WHERE id IN (1, 4); DELETE FROM customer WHERE id IN (1, 5)")
+        assert_right()
+
+        # With no mirror, nothing tells which row the group has lost.
+        unlogged(db, "DELETE FROM customer WHERE id = 2")
+        assert wrong(job.verify(repair=True).after_repair) == {"tags": {("extra", "a")}}
+
+
+def test_op_ts_is_left_out_and_a_repair_keeps_that_of_right_rows(db, new_job):
+    db.run(SHOP)
+    job = new_job()
+    orders = db.source.table("orders", metadata={"changed": "op_ts"})
+    job.write(orders.group_by("cid").agg(n="sum(num)", last="max(changed)"), "sums", buckets=1)
+    job.write(orders.latest(by="cid", order_by="changed"), "newest", buckets=1)
+    job.write(orders, "orders", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.run("UPDATE orders SET num = num + 1")
+        run.wait_until_caught_up(timeout=60)
+        unlogged(db, "UPDATE orders SET num = 0 WHERE id = 1")
+        result = job.verify(repair=True)
+    assert wrong(result.tables) == {
+        "sums": {("different", 1, "n")},
+        "newest": set(),
+        "orders": {("different", 1, "num")},
+    }
+    assert wrong(result.after_repair) == {"newest": set()}
+    assert result.tables["sums"].remark == "Not compared, since MySQL keeps no op_ts: last."
+    assert "op_ts decides which rows it has" in result.tables["newest"].remark
+    rows = hj.read_table(job.table_path("orders")).to_pylist()
+    assert [row["id"] for row in rows if row["changed"] is None] == [1]
 
 
 def has_read_the_binlog(db, record):
