@@ -1,9 +1,9 @@
 package io.hudijoin.hudi;
 
-import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.hudi.rows.FloatDigits;
+import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.storage.Draft;
 import io.hudijoin.storage.Location;
 import java.io.ByteArrayInputStream;
@@ -28,7 +28,7 @@ public final class TableCreator {
     Location properties = properties(path);
     if (isWhole(path)) {
       Replacement.settle(path);
- new TableCleaner(TableSpec.forReading(path, TableInfo.planned(path))).finishPending();
+      new TableCleaner(TableSpec.forReading(path, TableInfo.planned(path))).finishPending();
       TableInfo old = FloatDigits.settled(path, TableInfo.planned(path));
       TableInfo next = old.with(info.schema()).softDeleting(info.softDelete());
       if (!old.stored().schema().storesAs(next.stored().schema())) {

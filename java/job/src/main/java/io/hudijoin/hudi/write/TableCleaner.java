@@ -1,7 +1,5 @@
 package io.hudijoin.hudi.write;
 
-import org.apache.hudi.common.table.timeline.HoodieInstant.State;
-import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.ReaderMarks;
@@ -23,7 +21,9 @@ import org.apache.hudi.client.timeline.versioning.v2.TimelineArchiverV2;
 import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieInstant.State;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.Option;
@@ -60,7 +60,7 @@ public final class TableCleaner {
   }
 
   public void run(long now) {
- finishPending();
+    finishPending();
     int keep = Math.max(commitsToKeep(now), asked(HoodieCleanConfig.CLEANER_COMMITS_RETAINED));
     Properties options = HudiOptions.resolve(spec.options());
     int min = HudiOptions.number(options, HoodieArchivalConfig.MIN_COMMITS_TO_KEEP);
@@ -105,7 +105,9 @@ public final class TableCleaner {
     for (HoodieInstant rollback : timeline.filterPendingRollbackTimeline().getInstants()) {
       for (State state : List.of(State.INFLIGHT, State.REQUESTED)) {
         timeline.deleteInstantFileIfExists(
-            connection.meta().createNewInstant(state, rollback.getAction(), rollback.requestedTime()));
+            connection
+                .meta()
+                .createNewInstant(state, rollback.getAction(), rollback.requestedTime()));
       }
     }
     Option<HoodieInstant> pending =

@@ -1,8 +1,5 @@
 package io.hudijoin.hudi.read;
 
-import io.hudijoin.hudi.Timeline;
-import io.hudijoin.storage.Location;
-import java.io.File;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,10 +12,13 @@ import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TestTable;
+import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.write.TableWriter;
 import io.hudijoin.row.Rows;
+import io.hudijoin.storage.Location;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
