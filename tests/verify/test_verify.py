@@ -490,6 +490,9 @@ def test_a_lost_partner_whose_key_is_unknown_is_not_papered_over(db, new_job):
             job.verify(watch=again)
         with pytest.raises(hj.Error, match="has stopped, so its tables cannot be compared"):
             job.verify(watch=lambda step, rows: step.startswith("Waiting") and run.stop())
+    with job.submit(refill=["wide"]) as run:
+        run.wait_until_caught_up(timeout=60)
+        assert job.verify().equal
 
 
 def test_a_large_table_is_read_in_ranges_of_its_key(db, new_job):

@@ -33,10 +33,11 @@ def verify(job: Job, limit: int, *, repair: bool, as_json: bool) -> None:
         raise Error(
             f"Job {job.name} is wrong in {', '.join(wrong)}.", "mend it with `verify JOB --repair`."
         )
-    flags = " ".join(f"--rebuild {shlex.quote(name)}" for name in wrong)
+    flags = " ".join(f"--refill {shlex.quote(name)}" for name in wrong)
     raise Error(
         f"Job {job.name} is still wrong in {', '.join(wrong)}.",
-        f"repair again. If the same keys stay, load them again with `submit JOB {flags}`.",
+        f"repair again. If the same keys stay, write them again with `submit JOB {flags}`. "
+        "A table that holds a key twice needs `--rebuild`.",
     )
 
 

@@ -244,7 +244,7 @@ public final class Tables {
       } catch (IOException | RuntimeException e) {
         throw Cause.STORAGE.refusal(
             "The saved state in %s cannot be read: %s.".formatted(states.record(), e),
-            Refusal.START_OVER);
+            "put it back from a backup. Or delete that folder, and write the tables again with `submit JOB --refill`. One that reads a topic needs `--rebuild`.");
       }
     }
   }
