@@ -3,10 +3,12 @@
 import json
 from datetime import datetime
 
+import pyarrow
 import pytest
 
 import hudijoin as hj
 from hudijoin.cli.main import main
+from hudijoin.cli.show import _changes
 from support.database import Database
 
 JOB = """\
@@ -167,3 +169,13 @@ def test_a_faulty_job_file(capsys, tmp_path, text, words):
     message = capsys.readouterr().err
     assert words in message
     assert "hunter2" not in message
+
+
+def test_changes_are_told_apart_under_a_key_that_is_null():
+    before = pyarrow.table({"k": [None, 1, 2], "ids": [[1], [2], [3]]})
+    after = pyarrow.table({"k": [None, 2, 3], "ids": [[1, 4], [3], [5]]})
+    assert [tuple(row.values()) for row in _changes(before, after, ["k"]).to_pylist()] == [
+        ("delete", 1, [2]),
+        ("insert", 3, [5]),
+        ("update", None, [1, 4]),
+    ]

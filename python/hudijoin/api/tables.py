@@ -73,11 +73,9 @@ class _Native:
 
     def last_write(self) -> str | None:
         timeline = self._table.get_timeline()
-        if self._table.is_mor:
-            writes = timeline.get_completed_deltacommits(desc=True)
-        else:
-            writes = timeline.get_completed_commits(desc=True)
-        writes = writes[:1] + timeline.get_completed_replacecommits(desc=True)[:1]
+        logs = self._table.is_mor
+        writes = timeline.get_completed_deltacommits() if logs else timeline.get_completed_commits()
+        writes += timeline.get_completed_replacecommits()
         return max((write.timestamp for write in writes), default=None)
 
     def parts(self, *, meta: bool = False) -> Iterator[pyarrow.Table]:

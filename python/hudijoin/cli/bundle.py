@@ -2,10 +2,10 @@
 
 import dataclasses
 import json
-import sys
 from pathlib import Path
 
 from hudijoin.api.job import Job
+from hudijoin.cli.messages import say
 
 
 def bundle(job: Job, to: Path | None, *, as_json: bool) -> None:
@@ -16,5 +16,4 @@ def bundle(job: Job, to: Path | None, *, as_json: bool) -> None:
     print(f"The bundle is in {made.path}.")
     for variable, secret in made.variables.items():
         print(f"Give the job manager {secret} in {variable}.")
-    for notice in made.notices:
-        print(f"Note: {notice}", file=sys.stderr)
+    say(*made.notices, label="Note: ")

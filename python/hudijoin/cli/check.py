@@ -1,18 +1,16 @@
 """The verb check."""
 
 import json
-import sys
 from dataclasses import asdict
 
 from hudijoin.api.job import Job
-from hudijoin.cli.alike import grouped
+from hudijoin.cli.messages import grouped, say
 from hudijoin.errors import Error
 
 
 def check(job: Job, target: str | None, *, as_json: bool) -> None:
     result = job.check(target)
-    for notice in job.notices:
-        print(f"Note: {notice}", file=sys.stderr)
+    say(*job.notices, label="Note: ")
     if as_json:
         print(json.dumps(asdict(result), ensure_ascii=False))
     else:

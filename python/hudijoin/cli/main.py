@@ -8,8 +8,8 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
-from hudijoin.cli.alike import grouped
 from hudijoin.cli.job_file import load
+from hudijoin.cli.messages import grouped
 from hudijoin.errors import Error
 
 _INTERRUPTED = 130

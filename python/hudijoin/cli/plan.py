@@ -2,13 +2,12 @@
 
 import dataclasses
 import json
-import sys
 import textwrap
 from collections.abc import Iterator
 
 from hudijoin.api.job import Job
 from hudijoin.api.launch import Tables
-from hudijoin.cli.alike import grouped
+from hudijoin.cli.messages import grouped, say
 from hudijoin.errors import Error
 from hudijoin.results.plan import Plan, TablePlan
 
@@ -23,8 +22,7 @@ def plan(
         print("\n".join(f"{statement};" for statement in job.ddl()))
         return
     planned = job.plan(refill=refill, rebuild=rebuild)
-    for notice in job.notices:
-        print(f"Note: {notice}", file=sys.stderr)
+    say(*job.notices, label="Note: ")
     if as_json:
         print(json.dumps(dataclasses.asdict(planned)))
     else:

@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from hudijoin.api.job import Job
-from hudijoin.cli.alike import grouped
+from hudijoin.cli.messages import grouped
 from hudijoin.deploy import web_address
 from hudijoin.errors import Error
 from hudijoin.results.status import ENDED, Status
@@ -68,9 +68,8 @@ def _statuses(job: Job, stall_after: str | None, *, watch: bool) -> Iterator[Sta
 
 def _page(name: str, status: Status) -> RenderableType:
     activity = f" and {status.activity}" if status.activity else ""
-    lines = [f"Job {name} is {status.state}{activity}."]
-    if status.state == "failed":
-        lines = [f"Job {name} has failed."]
+    state = "has failed" if status.state == "failed" else f"is {status.state}{activity}"
+    lines = [f"Job {name} {state}."]
     if status.state == "restarting":
         lines.append(f"After: {status.error}")
     if status.web_url:

@@ -1,9 +1,8 @@
 """The verb stop."""
 
-import sys
-
 from hudijoin.api.job import Job
+from hudijoin.cli.messages import say
 
 
 def stop(job: Job, timeout: str) -> None:
-    print("Saved and stopped." if job.stop(timeout) else "The job is not running.", file=sys.stderr)
+    say("Saved and stopped." if job.stop(timeout) else "The job is not running.")

@@ -8,7 +8,7 @@ from functools import partial
 from hudijoin.api.job import Job
 from hudijoin.api.launch import Tables
 from hudijoin.api.run import Run
-from hudijoin.cli.alike import grouped
+from hudijoin.cli.messages import say
 from hudijoin.deploy import web_address
 from hudijoin.errors import Error
 from hudijoin.results.status import Status
@@ -36,12 +36,12 @@ def submit(
     )
     if target is not None and not until_caught_up:
         _greet(job, start())
-        _say("It goes on there. `hudijoin status` and `hudijoin stop` reach it.")
+        say("It goes on there. `hudijoin status` and `hudijoin stop` reach it.")
         return
     asked_to_stop = _catch_signals()
 
     def watch(status: Status) -> None:
-        _say(*run._news())
+        say(*run._news())
         if asked_to_stop.is_set() or status.state == "stopped":
             raise _Stop
 
@@ -51,29 +51,29 @@ def submit(
         try:
             run.wait_until_caught_up(watch=watch, patient=not until_caught_up)
             caught_up = True
-            _say(*run._news(caught_up=True))
+            say(*run._news(caught_up=True))
             if until_caught_up:
                 run.wait_for_compaction(watch=watch)
             else:
-                _say("Caught up, and following changes. Ctrl-C saves and stops.")
+                say("Caught up, and following changes. Ctrl-C saves and stops.")
                 run.wait(watch=watch)
         except _Stop:
             if asked_to_stop.is_set():
-                _say(_STOPPING)
+                say(_STOPPING)
     if until_caught_up and not caught_up:
         raise Error(f"Job {job.name} was stopped before it caught up.", "submit it again to go on.")
-    _say("Caught up and saved." if until_caught_up else "Stopped.")
+    say("Caught up and saved." if until_caught_up else "Stopped.")
 
 
 def _greet(job: Job, run: Run) -> None:
-    _say(f"{'Resuming' if run.resumed else 'Starting'} job {job.name}.")
+    say(f"{'Resuming' if run.resumed else 'Starting'} job {job.name}.")
     url = web_address.for_output(run.web_url, sys.stderr)
-    _say(f"Flink's web UI: {url}\nLog: {run.log_path}")
+    say(f"Flink's web UI: {url}\nLog: {run.log_path}")
     if url != run.web_url:
-        _say("Note: Other users can read this output. `hudijoin status` has the UI's secret.")
+        say("Note: Other users can read this output. `hudijoin status` has the UI's secret.")
     if run.metrics_url:
-        _say(f"Metrics: {run.metrics_url}")
-    _say(*(f"Note: {notice}" for notice in run.notices))
+        say(f"Metrics: {run.metrics_url}")
+    say(*run.notices, label="Note: ")
 
 
 def _catch_signals() -> threading.Event:
@@ -88,8 +88,3 @@ def _catch_signals() -> threading.Event:
     for number in _STOP_SIGNALS:
         signal.signal(number, note)
     return asked
-
-
-def _say(*texts: str) -> None:
-    for text in grouped(texts):
-        print(text, file=sys.stderr)

@@ -3,11 +3,11 @@
 import dataclasses
 import json
 import shlex
-import sys
 import time
 from collections.abc import Iterator
 
 from hudijoin.api.job import Job
+from hudijoin.cli.messages import say
 from hudijoin.errors import Error
 from hudijoin.results.verification import TableComparison, Verification
 
@@ -81,7 +81,6 @@ class _Progress:
     def show(self, step: str, rows: int) -> None:
         due = time.monotonic() >= self._next
         if step != self._said[0] or (due and rows != self._said[1]):
-            again = step == self._said[0]
-            print(f"  {rows:,} rows handled" if again else step, file=sys.stderr)
+            say(f"  {rows:,} rows handled" if step == self._said[0] else step)
             self._said = (step, rows)
             self._next = time.monotonic() + _SECONDS_BETWEEN_LINES

@@ -1,9 +1,16 @@
-"""Tells once what many tables have in common."""
+"""Messages to the user. What many tables have in common is told once."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 _FEWEST = 3
+
+
+def say(*texts: str, label: str = "") -> None:
+    """On standard error, apart from a verb's result."""
+    for text in grouped(texts):
+        print(label + text, file=sys.stderr)
 
 
 def grouped(texts: Iterable[str]) -> Iterator[str]:

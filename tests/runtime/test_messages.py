@@ -1,6 +1,6 @@
 """The grouping of like messages."""
 
-from hudijoin.cli.alike import grouped
+from hudijoin.cli.messages import grouped
 
 
 def test_only_texts_that_differ_in_one_name_are_grouped():
