@@ -244,7 +244,8 @@ public final class Tables {
       } catch (IOException | RuntimeException e) {
         throw Cause.STORAGE.refusal(
             "The saved state in %s cannot be read: %s.".formatted(states.record(), e),
-            "put it back from a backup. Or delete that folder, and write the tables again with `submit JOB --refill`. One that reads a topic needs `--rebuild`.");
+            "put it back from a backup. Or delete that folder, and write the tables again with"
+                + " `submit JOB --refill`. One that reads a topic needs `--rebuild`.");
       }
     }
   }
