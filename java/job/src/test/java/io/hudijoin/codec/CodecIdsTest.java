@@ -83,7 +83,7 @@ class CodecIdsTest {
 
   @Test
   void anUnknownIdIsOfALaterFormat() {
-    assertThatThrownBy(() -> stored(2, "aggregate.group"))
+    assertThatThrownBy(() -> stored(2, "window.pane"))
         .isInstanceOfSatisfying(
             Refusal.class, refusal -> assertThat(refusal.cause()).isEqualTo(Cause.LATER_FORMAT));
   }
