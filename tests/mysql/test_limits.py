@@ -87,9 +87,9 @@ def test_names_in_chinese_with_spaces_or_that_are_keywords(db, part, new_job):
         " `a``b?` TEXT); INSERT `订单 '; --` VALUES (1, 2, '北京', 'x')"
     )
     orders = db["订单 '; --"]
-    whole = new_job("whole")
-    whole.write(orders, "orders")
-    (problem,) = whole.check().problems
+    unspelt = new_job("unspelt")
+    unspelt.write(orders.select("编号", "select"), "orders")
+    (problem,) = unspelt.check().problems
     assert 'new_name="编号"' in problem.fix
     part.write(orders.select("select", id="编号", price="unit price", ab="a`b?"), "orders")
     yield CAUGHT_UP
