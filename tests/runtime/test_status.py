@@ -182,7 +182,8 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
     db.assert_equals("SELECT * FROM orders", job.table_path("wide"))
     assert submit.ends_with(0).err.endswith("Stopped.\n")
     assert cli.run("status", "job.py").out.startswith("Job job is stopped.")
-    assert job.status().tables["wide"].commits == 2
+    # The mirror's commit is read again if the checkpoint fell just before its end.
+    assert job.status().tables["wide"].commits in (2, 3)
     assert not job.stop()
 
 
