@@ -2,6 +2,7 @@ package io.hudijoin.description;
 
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.description.JobDescription.Select;
+import io.hudijoin.description.JobDescription.Unary;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -14,11 +15,7 @@ import java.util.function.UnaryOperator;
  * @param collate takes the place of the collation of all text that is compared, or is null
  */
 public record Group(Input input, List<String> by, List<Select.Item> columns, String collate)
-    implements Input {
-  @Override
-  public List<Input> inputs() {
-    return List.of(input);
-  }
+    implements Unary {
 
   @Override
   public Input over(UnaryOperator<Input> change) {

@@ -184,17 +184,7 @@ public record JobDescription(
     @JsonSubTypes.Type(value = Union.class, name = "union")
   })
   public sealed interface Input
-      permits FromKafka,
-          RejectedRecords,
-          FromMySql,
-          FromHudi,
-          Join,
-          Select,
-          Where,
-          Drop,
-          Group,
-          Latest,
-          Union {
+      permits FromKafka, RejectedRecords, FromMySql, FromHudi, Join, Unary, Union {
     /** All that feed it, and then itself. */
     default Stream<Input> walk() {
       return Stream.concat(inputs().stream().flatMap(Input::walk), Stream.of(this));
@@ -352,15 +342,20 @@ public record JobDescription(
     }
   }
 
-  /** Some columns of a stream, and new ones. A named one takes the place of the same in "*". */
-  public record Select(Input input, List<Item> columns) implements Input {
-    /** A column, "*" or a Flink SQL expression. Only the last needs a name. */
-    public record Item(String name, String expression) {}
+  /** An operation on one stream. */
+  public sealed interface Unary extends Input permits Select, Where, Drop, Group, Latest {
+    Input input();
 
     @Override
-    public List<Input> inputs() {
-      return List.of(input);
+    default List<Input> inputs() {
+      return List.of(input());
     }
+  }
+
+  /** Some columns of a stream, and new ones. A named one takes the place of the same in "*". */
+  public record Select(Input input, List<Item> columns) implements Unary {
+    /** A column, "*" or a Flink SQL expression. Only the last needs a name. */
+    public record Item(String name, String expression) {}
 
     @Override
     public Input over(UnaryOperator<Input> change) {
@@ -369,11 +364,7 @@ public record JobDescription(
   }
 
   /** The rows of a stream for which a Flink SQL expression is TRUE. */
-  public record Where(Input input, String condition) implements Input {
-    @Override
-    public List<Input> inputs() {
-      return List.of(input);
-    }
+  public record Where(Input input, String condition) implements Unary {
 
     @Override
     public Input over(UnaryOperator<Input> change) {

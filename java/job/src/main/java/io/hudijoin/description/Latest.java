@@ -1,6 +1,7 @@
 package io.hudijoin.description;
 
 import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.JobDescription.Unary;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -14,11 +15,7 @@ import java.util.function.UnaryOperator;
  */
 public record Latest(
     Input input, List<String> by, List<String> orderBy, List<Boolean> descending, String collate)
-    implements Input {
-  @Override
-  public List<Input> inputs() {
-    return List.of(input);
-  }
+    implements Unary {
 
   @Override
   public Input over(UnaryOperator<Input> change) {

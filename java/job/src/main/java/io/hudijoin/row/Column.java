@@ -2,6 +2,7 @@ package io.hudijoin.row;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.Serializable;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.types.DataType;
@@ -31,6 +32,7 @@ public record Column(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean nullable)
     implements Serializable {
   public static final int MICROS = 6;
+  private static final Map<Kind, Integer> WHOLE_DIGITS = Map.of(Kind.INT, 10, Kind.BIGINT, 19);
 
   public Column(String name, Kind kind, int precision, int scale, String collation) {
     this(name, kind, precision, scale, collation, null);
@@ -99,6 +101,15 @@ public record Column(
 
   public boolean contains(Content.Type type) {
     return content != null && content.type() == type;
+  }
+
+  public boolean holdsExactNumbers() {
+    return kind == Kind.DECIMAL || WHOLE_DIGITS.containsKey(kind);
+  }
+
+  /** The most digits that an exact number has before its point. */
+  public int wholeDigits() {
+    return WHOLE_DIGITS.getOrDefault(kind, precision - scale);
   }
 
   public LogicalType logicalType() {

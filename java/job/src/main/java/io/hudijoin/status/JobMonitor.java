@@ -100,7 +100,7 @@ public final class JobMonitor {
 
   /** {@code read} has the rows of each source. */
   private Progress.Backfill backfill(Plan.Table table, Map<String, Long> read) {
-    List<Node.HudiScan> scans = table.nodes(Node.HudiScan.class).stream().distinct().toList();
+    List<Node.HudiScan> scans = table.nodes(Node.HudiScan.class);
     long rows = scans.stream().mapToLong(scan -> read.getOrDefault(scan.source(), 0L)).sum();
     if (rows == 0 || !lag.isLoading(table.name())) {
       return null;

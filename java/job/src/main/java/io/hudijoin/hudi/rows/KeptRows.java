@@ -22,8 +22,6 @@ import org.apache.flink.table.data.TimestampData;
  * thread-safe.
  */
 public final class KeptRows {
-  private static final int INT_DIGITS = 10;
-  private static final int BIGINT_DIGITS = 19;
 
   private final Schema stored;
   private final Schema next;
@@ -77,9 +75,9 @@ public final class KeptRows {
   /** Null if some value would not fit. */
   private static UnaryOperator<Object> widening(Column was, Column now) {
     Kind kind = was.kind();
-    boolean exact = kind == Kind.INT || kind == Kind.BIGINT || kind == Kind.DECIMAL;
+    boolean exact = was.holdsExactNumbers();
     if (now.kind() == Kind.DECIMAL) {
-      return exact && now.scale() >= was.scale() && wholeDigits(now) >= wholeDigits(was)
+      return exact && now.scale() >= was.scale() && now.wholeDigits() >= was.wholeDigits()
           ? value -> DecimalData.fromBigDecimal(number(value), now.precision(), now.scale())
           : null;
     } else if (kind == now.kind()) {
@@ -95,14 +93,6 @@ public final class KeptRows {
       case STRING -> exact ? value -> StringData.fromString(number(value).toPlainString()) : null;
       case DATETIME -> kind == Kind.DATE ? value -> midnight(value, was, now) : null;
       default -> null;
-    };
-  }
-
-  private static int wholeDigits(Column column) {
-    return switch (column.kind()) {
-      case INT -> INT_DIGITS;
-      case BIGINT -> BIGINT_DIGITS;
-      default -> column.precision() - column.scale();
     };
   }
 

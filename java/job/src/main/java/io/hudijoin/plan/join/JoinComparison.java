@@ -3,7 +3,6 @@ package io.hudijoin.plan.join;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Faults;
 import io.hudijoin.plan.Term;
-import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
@@ -65,7 +64,7 @@ final class JoinComparison {
   /** A decimal that holds two exact numbers, if there is one. */
   static Optional<Column> decimalFor(Column one, Column other) {
     int scale = Math.max(one.scale(), other.scale());
-    int precision = Math.max(MySqlTypes.wholeDigits(one), MySqlTypes.wholeDigits(other)) + scale;
+    int precision = Math.max(one.wholeDigits(), other.wholeDigits()) + scale;
     return Optional.of(new Column(one.name(), Kind.DECIMAL, precision, scale, null))
         .filter(any -> precision <= DecimalType.MAX_PRECISION);
   }
@@ -112,7 +111,7 @@ final class JoinComparison {
   }
 
   private static boolean isNumber(Column column) {
-    return MySqlTypes.isExactNumber(column)
+    return column.holdsExactNumbers()
         || column.kind() == Kind.BOOLEAN
         || column.contains(Content.Type.BIT)
         || column.contains(Content.Type.DECIMAL);

@@ -5,7 +5,6 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.plan.Faults;
 import io.hudijoin.plan.Relation;
 import io.hudijoin.plan.UnionAll;
-import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Schema;
@@ -93,7 +92,7 @@ public record UnionPlanner(Faults faults, String id, Union union, List<Relation>
           Objects.equals(one.element(), other.element())
               && Objects.equals(one.content(), other.content());
       common = alike ? one.collated(collation(one.collation(), other.collation(), inKey)) : null;
-    } else if (MySqlTypes.isExactNumber(one) && MySqlTypes.isExactNumber(other)) {
+    } else if (one.holdsExactNumbers() && other.holdsExactNumbers()) {
       common =
           one.kind() == Kind.DECIMAL || other.kind() == Kind.DECIMAL
               ? JoinComparison.decimalFor(one, other).orElse(null)

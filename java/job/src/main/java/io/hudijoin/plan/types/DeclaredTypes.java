@@ -36,9 +36,9 @@ final class DeclaredTypes {
   /** Whether the type has room for each of the column's values. */
   static boolean holds(LogicalType type, Column column) {
     if (type instanceof DecimalType decimal) {
-      return MySqlTypes.isExactNumber(column)
+      return column.holdsExactNumbers()
           && decimal.getScale() >= column.scale()
-          && decimal.getPrecision() - decimal.getScale() >= MySqlTypes.wholeDigits(column);
+          && decimal.getPrecision() - decimal.getScale() >= column.wholeDigits();
     }
     return same(type, column)
         || type.is(LogicalTypeRoot.BIGINT) && column.kind() == Kind.INT

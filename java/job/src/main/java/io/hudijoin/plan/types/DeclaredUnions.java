@@ -57,7 +57,7 @@ final class DeclaredUnions {
     List<String> own = new ArrayList<>();
     for (Column column : schema.columns()) {
       // Keys that are not selected share a column with the like ones of the other branches.
-      String sort = MySqlTypes.isExactNumber(column) ? "NUMBER" : column.kind().name();
+      String sort = column.holdsExactNumbers() ? "NUMBER" : column.kind().name();
       String name =
           selected.contains(column.name())
               ? column.name()
@@ -83,8 +83,7 @@ final class DeclaredUnions {
           own != null
               && (DeclaredTypes.same(common, own)
                   || own.logicalType().equals(common)
-                  || MySqlTypes.isExactNumber(own)
-                      && MySqlTypes.isExactNumber(Column.holding(name, common)));
+                  || own.holdsExactNumbers() && Column.holding(name, common).holdsExactNumbers());
       if (!fits && branch.key.contains(name)) {
         throw unlike(name);
       }

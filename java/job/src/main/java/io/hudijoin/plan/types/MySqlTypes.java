@@ -30,7 +30,6 @@ public final class MySqlTypes {
           "geometrycollection");
 
   private static final int UNSIGNED_BIGINT_DIGITS = 20;
-  private static final Map<Kind, Integer> WHOLE_DIGITS = Map.of(Kind.INT, 10, Kind.BIGINT, 19);
 
   private MySqlTypes() {}
 
@@ -63,15 +62,6 @@ public final class MySqlTypes {
       throw Cause.INVALID_JOB.refusal(found, fix).about(name);
     }
     return column;
-  }
-
-  public static boolean isExactNumber(Column column) {
-    return column.kind() == Kind.DECIMAL || WHOLE_DIGITS.containsKey(column.kind());
-  }
-
-  /** The most digits that an exact number has before its point. */
-  public static int wholeDigits(Column column) {
-    return WHOLE_DIGITS.getOrDefault(column.kind(), column.precision() - column.scale());
   }
 
   /** Null for a type that is not known. */

@@ -2,7 +2,6 @@ package io.hudijoin.verify.batch;
 
 import io.hudijoin.description.JobDescription.Join;
 import io.hudijoin.expression.Expression;
-import io.hudijoin.plan.types.MySqlTypes;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Content;
 import io.hudijoin.row.Kind;
@@ -131,7 +130,7 @@ final class JoinColumns {
   /** The decimal that holds two exact numbers. */
   static Column decimalFor(Column one, Column other) {
     int scale = Math.max(one.scale(), other.scale());
-    int digits = Math.max(MySqlTypes.wholeDigits(one), MySqlTypes.wholeDigits(other));
+    int digits = Math.max(one.wholeDigits(), other.wholeDigits());
     return new Column(one.name(), Kind.DECIMAL, digits + scale, scale, null);
   }
 }
