@@ -101,8 +101,10 @@ def test_a_capped_refill_holds_up_no_other_table_and_keeps_a_held_row(db, new_jo
         db.run("INSERT other VALUES (7)")
         until(lambda: 7 in rows("other"), "the other table has its row")
         assert 0 < read_again() < 2990
+        until(lambda: not 0 < read_again() < 2750, "the last chunk is read")
+        # Each reader takes its first chunk at once.
+        assert time.monotonic() - began > (2750 - 500) / 500
         run.wait_until_caught_up(timeout=60, patient=True)
-        assert time.monotonic() - began > 2500 / 500
         assert_held(run, "2026-00-10")
         assert [len(rows(table)) for table in ("t", "computed")] == [2990, 2990]
         assert rows("t")[1] == before

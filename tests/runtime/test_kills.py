@@ -64,7 +64,8 @@ class Rig:
 
 
 def test_in_the_snapshot(db, cli, job_file):
-    total = 100_000
+    # Enough that a fast machine is still reading when its second commit is made.
+    total = 250_000
     rig = Rig(db, cli, job_file, total, f"compaction=False, {buffer(500_000)}")
     job = rig.start(2)
     job.until(lambda: lake.writes(rig.orders)[1:] and lake.open_writes(rig.orders), "rows are in")

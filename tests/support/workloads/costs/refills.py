@@ -137,7 +137,8 @@ def _print_idle(trial):
     trial.cores(60)
     print(
         f"Idle, with {len(trial.job.status().tables)} tables: {trial.cores(60):.1%} of a core,"
-        f" {trial.threads()} threads, {trial.heap_megabytes():.0f} MB of heap"
+        f" {trial.threads()} threads, {trial.heap_megabytes():.0f} MB of heap",
+        flush=True,
     )
 
 

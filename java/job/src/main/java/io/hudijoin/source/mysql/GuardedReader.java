@@ -165,6 +165,7 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
 
     @Override
     public void collect(T record, long timestamp) {
+      rows += inChunk ? 1 : 0;
       output.collect(record, timestamp);
     }
 
