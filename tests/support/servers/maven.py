@@ -8,24 +8,27 @@ from hudijoin.demo.install import cached
 _POM = """\
 <project><modelVersion>4.0.0</modelVersion>
 <groupId>io.hudijoin</groupId><artifactId>fetch</artifactId><version>1</version>
-<dependencies><dependency>
-<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>
-</dependency></dependencies></project>
+<dependencies>{}</dependencies></project>
 """
+_DEPENDENCY = (
+    "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+)
 
 
-def jars(artifact, alone=False):
-    """The jar of "group:name:version" and, unless `alone`, all that it needs."""
+def jars(artifact, *beside, alone=False):
+    """The jar of "group:name:version" and, unless `alone`, all that it and those `beside` need."""
     plugin = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
     goal = (
         [f"{plugin}:copy", f"-Dartifact={artifact}"] if alone else [f"{plugin}:copy-dependencies"]
     )
 
     def fetch(folder):
-        (folder / "pom.xml").write_text(_POM.format(*artifact.split(":")))
+        wanted = (_DEPENDENCY.format(*each.split(":")) for each in (artifact, *beside))
+        (folder / "pom.xml").write_text(_POM.format("".join(wanted)))
         _run(["mvn", "-B", "-q", *goal, "-DoutputDirectory=."], folder)
 
-    return sorted(cached(artifact.replace(":", "-"), fetch).glob("*.jar"))
+    name = "+".join((artifact, *beside)).replace(":", "-")
+    return sorted(cached(name, fetch).glob("*.jar"))
 
 
 def package(name, version, *options):

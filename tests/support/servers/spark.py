@@ -1,4 +1,4 @@
-"""Spark with Hudi's own bundle, in one process that all tests share."""
+"""Spark with Hudi's own bundle, in one process for each release of Hudi, which all tests share."""
 
 import atexit
 import functools
@@ -9,22 +9,25 @@ import sys
 import tempfile
 from decimal import Decimal
 
-_BUNDLE = "org.apache.hudi:hudi-spark3.5-bundle_2.12:1.2.0"
+# Each release of Hudi, with the table versions that it reads.
+RELEASES = {"0.15.0": (6,), "1.0.2": (6, 8), "1.2.0": (6, 8, 9)}
+NEWEST = "1.2.0"
+
 _ANSWER = "answer "
 
 
-def read(tables):
-    """The rows of each table, without Hudi's own columns."""
-    return [_ask({"load": str(table)}) for table in tables]
+def read(tables, hudi=NEWEST, options=None):
+    """The rows of each table, without Hudi's own columns. `options` are those of Hudi's reader."""
+    return [_ask({"load": str(table), "options": options or {}}, hudi) for table in tables]
 
 
-def sql(statement):
+def sql(statement, hudi=NEWEST):
     """Likewise the rows that a statement gives."""
-    return _ask({"sql": statement})
+    return _ask({"sql": statement}, hudi)
 
 
-def _ask(request):
-    spark = _process()
+def _ask(request, hudi):
+    spark = _process(hudi)
     print(json.dumps(request), file=spark.stdin, flush=True)
     line = next(line for line in spark.stdout if line.startswith(_ANSWER))
     answer = json.loads(line.removeprefix(_ANSWER))
@@ -33,11 +36,11 @@ def _ask(request):
 
 
 @functools.cache
-def _process():
+def _process(hudi):
     # Here, since Spark's process runs this file outside its package.
     from support.servers import maven
 
-    (jar,) = maven.jars(_BUNDLE, alone=True)
+    (jar,) = maven.jars(f"org.apache.hudi:hudi-spark3.5-bundle_2.12:{hudi}", alone=True)
     folder = tempfile.TemporaryDirectory(prefix="hudijoin-spark-")
     spark = subprocess.Popen(
         [sys.executable, __file__, jar],
@@ -78,7 +81,7 @@ def _serve(jar):
     for request in map(json.loads, sys.stdin):
         try:
             if "load" in request:
-                frame = spark.read.format("hudi").load(request["load"])
+                frame = spark.read.load(request["load"], "hudi", **request["options"])
             else:
                 frame = spark.sql(request["sql"])
             own = frame.drop(*(name for name in frame.columns if name.startswith("_hoodie_")))
