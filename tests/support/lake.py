@@ -10,7 +10,25 @@ import hudi
 
 def instants(table, pattern):
     """The requested times of the timeline's files that match."""
-    return sorted(file.name[:17] for file in (table / ".hoodie/timeline").glob(pattern))
+    return sorted(file.name[:17] for file in timeline(table).glob(pattern))
+
+
+def timeline(table):
+    """On version 6 it has no folder of its own."""
+    folder = table / ".hoodie/timeline"
+    return folder if folder.is_dir() else folder.parent
+
+
+def version(table):
+    return int(hudi.HudiTable(str(table)).hudi_options()["hoodie.table.version"])
+
+
+def parquet_rows(table):
+    """As Trino and every read-optimized query have them."""
+    options = {"hoodie.read.use.read_optimized.mode": "true"}
+    batches = hudi.HudiTable(str(table), options).read()
+    rows = [row for batch in batches for row in batch.to_pylist()]
+    return [{name: row[name] for name in row if not name.startswith("_hoodie_")} for row in rows]
 
 
 def writes(table):
@@ -55,7 +73,7 @@ def commits(table):
 
 def files(table):
     """When each data file and each instant's file was last written."""
-    found = [*table.glob("*.parquet"), *table.glob(".*.log.*"), *table.glob(".hoodie/timeline/2*")]
+    found = [*table.glob("*.parquet"), *table.glob(".*.log.*"), *timeline(table).glob("2*")]
     return {file.name: file.stat().st_mtime_ns for file in found}
 
 

@@ -62,6 +62,15 @@ def refill_rate(value: int) -> int:
     return count(value, "refill_rate", _MOST_ROWS_A_SECOND)
 
 
+def table_version(value: int) -> int:
+    if type(value) is not int or value not in (6, 8, 9):
+        raise Error(
+            f"table_version={value!r} is not a version that hudijoin writes.",
+            "give the number 8, or 6 for engines with Hudi 0.x, or 9.",
+        )
+    return value
+
+
 def flag(value: bool, argument: str) -> bool:
     if not isinstance(value, bool):
         raise Error(f"{argument}={value!r} is not True or False.", "give one of them.")

@@ -22,6 +22,8 @@ class Write:
     options: dict[str, str]
     declared: dict[str, object] | None = None
     soft_delete: str | None = None
+    table_version: int | None = None
+    compact_within_millis: int | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from typing import Any
 
 from hudijoin.api import arguments, folders
 from hudijoin.api.arguments import Columns, Duration
+from hudijoin.api.compaction import compact
 from hudijoin.api.definition import Definition, Mirror, Write
 from hudijoin.api.description import credentials, define
 from hudijoin.api.folders import Folder, Location
@@ -109,6 +110,8 @@ class Job:
         retain: Duration = "1h",
         options: Mapping[str, object] | None = None,
         soft_delete: str | None = None,
+        table_version: int | None = None,
+        compact_within: Duration = "5m",
     ) -> None:
         """Keeps the Hudi table `name` equal to a stream.
 
@@ -127,6 +130,9 @@ class Job:
             retain: How long replaced files stay for the queries of other tools.
             options: Raw `hoodie.*` options.
             soft_delete: A column to add. A deleted row then stays, with true in it.
+            table_version: 8 by default, 6 for engines with Hudi 0.x, or 9. A table that exists
+                keeps its own.
+            compact_within: How long a change may be in log files alone, where Trino misses it.
         """
         require_stream(stream, "The first argument of write()")
         name = arguments.folder_name(name, "table name")
@@ -160,6 +166,8 @@ class Job:
             retain_millis=arguments.millis(retain, "retain", least=0),
             options=arguments.options(options),
             soft_delete=soft_delete,
+            table_version=None if table_version is None else arguments.table_version(table_version),
+            compact_within_millis=arguments.millis(compact_within, "compact_within", least=0),
         )
         for topic in inputs(stream):
             if isinstance(topic, Kafka) and topic.rejects is not None:
@@ -333,6 +341,18 @@ class Job:
         """Has the job save and stop, whichever process runs it. Returns whether it was running."""
         state, millis = self._definition().state, arguments.millis(timeout, "timeout")
         return bool(jvm.call("stop", self.name, str(state), millis, str(timeout)))
+
+    def compact(self, tables: str | list[str] | None = None) -> list[str]:
+        """Merges all that is committed into Parquet now, and returns the names of the tables.
+
+        A stopped job is resumed for the while.
+
+        >>> job.compact("wide")
+
+        Args:
+            tables: By default, all that have log files and compaction.
+        """
+        return compact(self, self._definition(), tables)
 
     def _declare(self, name: str, declared: dict[str, object]) -> None:
         """Has the planner hold a table and its inputs against what a SQL script says of them."""

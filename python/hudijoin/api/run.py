@@ -75,17 +75,17 @@ class Run:
             patient: Goes on waiting when the job is stalled, which raises `CatchUpTimeout` too.
                 It also passes over paused tables and held rows, which otherwise raise `Error`.
         """
-        _follow(self._submitted.call("untilCaughtUp", _seconds(timeout), bool(patient)), watch)
+        follow(self._submitted.call("untilCaughtUp", _seconds(timeout), bool(patient)), watch)
 
     def wait_for_compaction(
         self, timeout: float | Duration | None = None, *, watch: Watcher | None = None
     ) -> None:
-        """Returns when the compactions that are pending now are complete."""
-        _follow(self._submitted.call("untilCompacted", _seconds(timeout)), watch)
+        """Returns when Parquet holds each table's load, and all that is due by `compact_within`."""
+        follow(self._submitted.call("untilCompacted", _seconds(timeout)), watch)
 
     def wait(self, *, watch: Watcher | None = None) -> None:
         """Keeps a script alive while the job runs. Raises if the job fails."""
-        _follow(self._submitted.call("untilStopped"), watch)
+        follow(self._submitted.call("untilStopped"), watch)
 
     def stop(self) -> None:
         """Takes a savepoint, makes the last commits and stops. The next submit resumes there."""
@@ -105,7 +105,7 @@ def status_of(answer: dict[str, Any]) -> Status:
     return replace(status, web_url=web_address.recall(status.web_url, answer["webFile"]))
 
 
-def _follow(wait: Handle, watch: Watcher | None) -> None:
+def follow(wait: Handle, watch: Watcher | None) -> None:
     while answer := wait.call("next"):
         if watch is not None:
             watch(status_of(answer))

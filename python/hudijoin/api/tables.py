@@ -35,7 +35,10 @@ def snapshot(path: Folder, instant: str | None = None) -> Snapshot:
     # Of other tools' tables, hudi-rs can miss commits or keep deleted rows, without a word.
     # At an earlier time it passes over the files that have been cleaned since.
     own = (path / ".hoodie/.aux/hudijoin/table.json").is_file()
-    return _Native(path) if own and instant is None else _Exported(str(path), instant)
+    native = _Native(path) if own and instant is None else None
+    return (
+        native if native and not native.opens_unfinished_logs() else _Exported(str(path), instant)
+    )
 
 
 class _Exported:
@@ -70,6 +73,10 @@ class _Native:
 
     def key(self) -> list[str]:
         return self._table.hudi_options()["hoodie.table.recordkey.fields"].split(",")
+
+    def opens_unfinished_logs(self) -> bool:
+        """On version 6 a log file's name does not tell hudi-rs that it is still being written."""
+        return self._table.is_mor and self._table.hudi_options()["hoodie.table.version"] == "6"
 
     def last_write(self) -> str | None:
         timeline = self._table.get_timeline()

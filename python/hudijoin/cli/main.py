@@ -111,6 +111,9 @@ def _parser() -> argparse.ArgumentParser:
     stop = verb("stop", "Have a running job save, make its last commits and stop.")
     stop.add_argument("--timeout", metavar="DURATION", default="15m", help="how long to wait")
 
+    compact = verb("compact", "Merge all that is committed into Parquet now.")
+    compact.add_argument("tables", nargs="*", metavar="TABLE", help="by default, all")
+
     verify = verb("verify", "Compare each table with its sources. Exits 1 if one differs.")
     verify.add_argument("--repair", action="store_true", help="mend what is found, through the job")
     verify.add_argument(

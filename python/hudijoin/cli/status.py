@@ -89,6 +89,7 @@ def _page(name: str, status: Status) -> RenderableType:
             "table": each.name,
             "phase": each.phase + (f", {each.backfill.rows:,} rows read" if each.backfill else ""),
             "lag": _span(each.lag_seconds),
+            "Parquet behind": _span(each.parquet_lag_seconds or None),
             "last commit (UTC)": f"{each.last_commit:%F %T}" if each.last_commit else "-",
             "commits": f"{each.commits:,}",
         }

@@ -36,6 +36,8 @@ def published_status(record: Path, stall_millis: int) -> dict[str, Any] | None:
     for table in status["tables"].values():
         if table["lagSeconds"] is not None:
             table["lagSeconds"] = round(table["lagSeconds"] + age, 1)
+        if table.get("loggedSince"):
+            table["parquetLagSeconds"] = round(table["parquetLagSeconds"] + age, 1)
     return status
 
 

@@ -87,6 +87,7 @@ class TableStatus:
         paused: Why it is paused, and the fix. Otherwise None.
         held: The rows of it, or of its inputs, that it has only in their last good version.
         backfill: While it is loading from mirrors or other Hudi tables. Otherwise None.
+        parquet_lag_seconds: The age of the oldest commit that is in log files alone, or 0.
     """
 
     name: str
@@ -104,6 +105,7 @@ class TableStatus:
     paused: str | None = None
     held: list[HeldRow] = field(default_factory=list)
     backfill: Backfill | None = None
+    parquet_lag_seconds: float = 0
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,11 @@ public final class Preflight {
     refusals.addAll(TableAction.refusals(verdicts));
     passes(() -> TableAction.requireAllowed(verdicts));
     verdicts.forEach(this::warnIfUnasked);
+    for (Write write : job.writes()) {
+      if (verdicts.containsKey(write.name()) && verdicts.get(write.name()).action().keepsRows()) {
+        passes(() -> Tables.warnOfVersion(write, findings));
+      }
+    }
     for (Input input : leaves(job.writes()).stream().filter(planned::add).toList()) {
       Sources.KINDS.forEach(
           kind -> passes(() -> kind.checkUnplanned(input, credentials.secrets())));

@@ -3,6 +3,7 @@ package io.hudijoin.deployment;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.HudiOptions;
@@ -11,6 +12,7 @@ import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.TableVersion;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.hudi.rows.KeptRows;
@@ -21,6 +23,8 @@ import io.hudijoin.storage.Location;
 import io.hudijoin.storage.fencing.JobLock;
 import io.hudijoin.storage.fencing.Lease;
 import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -109,7 +113,21 @@ public final class Tables {
 
   static void create(Plan plan, Plan.Table table, String jobId) throws IOException {
     int buckets = Buckets.of(plan, table, layout(table.write()));
-    TableCreator.create(table.write().path(), details(plan, table, jobId, buckets));
+    int version = Objects.requireNonNullElse(table.write().tableVersion(), TableVersion.DEFAULT);
+    TableCreator.create(table.write().path(), details(plan, table, jobId, buckets), version);
+  }
+
+  /** Tells of a table that is there in another version than the one that is asked for. */
+  static void warnOfVersion(Write write, Findings findings) {
+    if (write.tableVersion() != null && TableCreator.isWhole(write.path())) {
+      int version = TableVersion.of(write.path());
+      if (version != write.tableVersion()) {
+        findings.warn(
+            "Table %s keeps its table version %d, although the job asks for %d."
+                .formatted(write.name(), version, write.tableVersion()),
+            "write it under another name, or " + Refusal.rebuild(List.of(write.name())));
+      }
+    }
   }
 
   /** Unless it asks for a number, a table keeps its buckets while they count the same thing. */

@@ -152,6 +152,8 @@ public record JobDescription(
    * @param options Hudi options
    * @param declared null unless it comes from a SQL script
    * @param softDelete the column that marks a deleted row, or null if such a row goes
+   * @param tableVersion the Hudi table version to create it with, or null for the default
+   * @param compactWithinMillis how long Parquet alone may lack a change, or null for the default
    */
   public record Write(
       String name,
@@ -166,7 +168,14 @@ public record JobDescription(
       long retainMillis,
       Map<String, String> options,
       Declaration declared,
-      @JsonInclude(JsonInclude.Include.NON_NULL) String softDelete) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) String softDelete,
+      @JsonInclude(JsonInclude.Include.NON_NULL) Integer tableVersion,
+      @JsonInclude(JsonInclude.Include.NON_NULL) Long compactWithinMillis) {
+    /** Whether it has log files, and they are merged into Parquet. */
+    public boolean compacts() {
+      return compaction && !copyOnWrite;
+    }
+  }
 
   /** A stream of keyed changes. */
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")

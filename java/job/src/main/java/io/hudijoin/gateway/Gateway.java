@@ -18,6 +18,7 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Failure;
 import io.hudijoin.error.Failures;
 import io.hudijoin.hudi.read.SnapshotReader;
+import io.hudijoin.runtime.CompactionWait;
 import io.hudijoin.runtime.RemoteControl;
 import io.hudijoin.runtime.Run;
 import io.hudijoin.runtime.RunError;
@@ -141,6 +142,18 @@ public record Gateway(String log) {
   public boolean stop(String job, String record, long timeoutMillis, String typed) {
     return new RemoteControl(job, new Location(record), null)
         .stop(Duration.ofMillis(timeoutMillis), typed);
+  }
+
+  /** The tables that {@link #compact} takes. {@code names} are those that the user has given. */
+  public String compactable(String record, String names) {
+    List<String> named = List.of(Json.parse(names, String[].class));
+    return Json.print(CompactionWait.choose(new Location(record), named));
+  }
+
+  /** Has a running job merge all that is committed to some tables into Parquet. */
+  public Waiting compact(String job, String record, String tables) {
+    RemoteControl run = new RemoteControl(job, new Location(record), null);
+    return new Waiting(CompactionWait.now(run, List.of(Json.parse(tables, String[].class))));
   }
 
   /** Starts to compare a deployed job's tables with what they should hold. */

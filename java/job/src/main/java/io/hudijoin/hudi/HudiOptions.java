@@ -38,7 +38,6 @@ public final class HudiOptions {
 
   private static final Map<String, String> FIXED =
       Map.ofEntries(
-          Map.entry("hoodie.write.table.version", "9"),
           Map.entry("hoodie.write.auto.upgrade", "false"),
           // Our input is in order per key.
           Map.entry("hoodie.write.record.merge.mode", "COMMIT_TIME_ORDERING"),

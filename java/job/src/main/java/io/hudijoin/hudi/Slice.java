@@ -2,7 +2,7 @@ package io.hudijoin.hudi;
 
 import java.io.Serializable;
 import java.util.List;
-import org.apache.hudi.common.model.FileSlice;
+import java.util.stream.Stream;
 
 /**
  * The files that make one version of a file group, by their paths within the table.
@@ -11,18 +11,16 @@ import org.apache.hudi.common.model.FileSlice;
  */
 public record Slice(String partition, String fileId, String base, List<String> logs)
     implements Serializable {
-  /** With the log files that were written up to a requested time. */
-  public static Slice of(FileSlice slice, String upTo) {
-    String folder = slice.getPartitionPath().isEmpty() ? "" : slice.getPartitionPath() + "/";
-    return new Slice(
-        slice.getPartitionPath(),
-        slice.getFileId(),
-        slice.getBaseFile().map(base -> folder + base.getFileName()).orElse(null),
-        slice
-            .getLogFiles()
-            .filter(log -> !log.isCDC() && log.getDeltaCommitTime().compareTo(upTo) <= 0)
-            .map(log -> folder + log.getFileName())
-            .toList());
+  /** Once one more file is written. A base file takes the place of all before it. */
+  public Slice then(String file) {
+    return isBase(file)
+        ? new Slice(partition, fileId, file, List.of())
+        : new Slice(
+            partition, fileId, base, Stream.concat(logs.stream(), Stream.of(file)).toList());
+  }
+
+  public static boolean isBase(String file) {
+    return file.endsWith(".parquet");
   }
 
   public String group() {

@@ -2,12 +2,14 @@ package io.hudijoin.hudi;
 
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.Partitions;
+import io.hudijoin.hudi.write.WriteToken;
 import io.hudijoin.storage.Hadoop;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.util.function.FunctionUtils;
 import org.apache.hudi.client.HoodieJavaWriteClient;
@@ -16,6 +18,8 @@ import org.apache.hudi.client.common.HoodieJavaEngineContext;
 import org.apache.hudi.common.engine.EngineType;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieDeltaWriteStat;
+import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
@@ -79,6 +83,7 @@ public final class TableClient {
         .withEngineType(EngineType.JAVA)
         .withProperties(meta.getTableConfig().getProps())
         .withProperties(options)
+        .withWriteTableVersion(TableVersion.of(meta))
         .withPath(spec.path())
         .forTable(spec.name())
         .withSchema(AvroRows.schema(spec.info().stored().schema()).toString())
@@ -162,10 +167,66 @@ public final class TableClient {
         .isPresent();
   }
 
-  /** Before version 8, several writes can append to one log file. */
+  /** Before version 8, another tool's writes can append to one log file. */
   public boolean sharesLogFiles() {
-    return meta.getTableType() == HoodieTableType.MERGE_ON_READ
-        && meta.getTableConfig().getTableVersion().lesserThan(HoodieTableVersion.EIGHT);
+    return spec.info().foreign()
+        && meta.getTableType() == HoodieTableType.MERGE_ON_READ
+        && isBeforeVersion8();
+  }
+
+  /**
+   * If so, a log file is named after its base file and not its write, readers order instants by
+   * their requested times, and the timeline has no others.
+   */
+  public boolean isBeforeVersion8() {
+    return meta.getTableConfig().getTableVersion().lesserThan(HoodieTableVersion.EIGHT);
+  }
+
+  /** Before version 8 Hudi gives a file's age in the local zone, which our times need not match. */
+  public String completion(HoodieInstant instant) {
+    return isBeforeVersion8() && !spec.info().foreign()
+        ? instant.requestedTime()
+        : instant.getCompletionTime();
+  }
+
+  /** The requested time of the write that has begun a log file. */
+  public String writeOf(HoodieLogFile log) {
+    return hasWriteTokens() ? WriteToken.instant(log.getLogWriteToken()) : log.getDeltaCommitTime();
+  }
+
+  /** Those that are committed, in the order of their merging. */
+  public List<HoodieLogFile> logFiles(FileSlice slice) {
+    Stream<HoodieLogFile> logs = slice.getLogFiles().filter(log -> !log.isCDC());
+    if (hasWriteTokens()) {
+      HoodieTimeline done = meta.getActiveTimeline().getCommitsTimeline().filterCompletedInstants();
+      logs = logs.filter(log -> done.containsOrBeforeTimelineStarts(writeOf(log)));
+    }
+    return logs.sorted(HoodieLogFile.getLogFileComparator()).toList();
+  }
+
+  private boolean hasWriteTokens() {
+    return isBeforeVersion8() && !spec.info().foreign();
+  }
+
+  /** With the log files that were written up to a requested time. */
+  public Slice slice(FileSlice slice, String upTo) {
+    String folder = slice.getPartitionPath().isEmpty() ? "" : slice.getPartitionPath() + "/";
+    return new Slice(
+        slice.getPartitionPath(),
+        slice.getFileId(),
+        slice.getBaseFile().map(base -> folder + base.getFileName()).orElse(null),
+        logFiles(slice).stream()
+            .filter(log -> writeOf(log).compareTo(upTo) <= 0)
+            .map(log -> folder + log.getFileName())
+            .toList());
+  }
+
+  /** The requested time of the last write that was complete at the last {@link #reload}, or "". */
+  public String lastWrite() {
+    return writes(meta.getActiveTimeline())
+        .lastInstant()
+        .map(HoodieInstant::requestedTime)
+        .orElse("");
   }
 
   public HoodieJavaWriteClient<Object> client() {
@@ -187,12 +248,15 @@ public final class TableClient {
     return statuses.stream().map(status -> JsonUtils.toString(status.getStat())).toList();
   }
 
-  public static List<HoodieWriteStat> parseStats(
-      List<String> stats, Class<? extends HoodieWriteStat> type) {
-    return stats.stream()
-        .<HoodieWriteStat>map(
-            FunctionUtils.uncheckedFunction(
-                json -> JsonUtils.getObjectMapper().readValue(json, type)))
-        .toList();
+  public static List<HoodieWriteStat> parseStats(List<String> stats) {
+    return stats.stream().map(FunctionUtils.uncheckedFunction(TableClient::parseStat)).toList();
+  }
+
+  private static HoodieWriteStat parseStat(String json) throws IOException {
+    var mapper = JsonUtils.getObjectMapper();
+    var tree = mapper.readTree(json);
+    return Slice.isBase(tree.get("path").asText())
+        ? mapper.treeToValue(tree, HoodieWriteStat.class)
+        : mapper.treeToValue(tree, HoodieDeltaWriteStat.class);
   }
 }

@@ -23,8 +23,11 @@ import org.apache.hudi.keygen.constant.KeyGeneratorType;
 public final class TableCreator {
   private TableCreator() {}
 
-  /** Finishes a table that a crash left half made. A whole one gets today's columns and keys. */
-  public static void create(String path, TableInfo info) throws IOException {
+  /**
+   * Finishes a table that a crash left half made. A whole one gets today's columns and keys, and
+   * keeps its version.
+   */
+  public static void create(String path, TableInfo info, int version) throws IOException {
     Location properties = properties(path);
     if (isWhole(path)) {
       Replacement.settle(path);
@@ -43,8 +46,7 @@ public final class TableCreator {
     properties.delete();
     HoodieTableMetaClient.newTableBuilder()
         .setTableType(type(info))
-        // hudi-rs refuses version 10.
-        .setTableVersion(HoodieTableVersion.NINE)
+        .setTableVersion(HoodieTableVersion.fromVersionCode(version))
         .setDatabaseName(info.database())
         .setTableName(info.name())
         .setTableCreateSchema(AvroRows.schema(info.stored().schema()).toString())

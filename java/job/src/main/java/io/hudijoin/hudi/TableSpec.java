@@ -4,23 +4,29 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.read.TableReader;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Map;
 
 /**
  * A table and how this run treats it.
  *
+ * @param compactWithin how long a change may be in log files alone. Null if it is never compacted
  * @param options Hudi options that {@link HudiOptions} has passed
  */
 public record TableSpec(
-    String path, TableInfo info, boolean compaction, long retainMillis, Map<String, String> options)
+    String path,
+    TableInfo info,
+    Duration compactWithin,
+    long retainMillis,
+    Map<String, String> options)
     implements Serializable {
   public static TableSpec forReading(String path, TableInfo info) {
-    return new TableSpec(path, info, false, 0, Map.of());
+    return new TableSpec(path, info, null, 0, Map.of());
   }
 
   /** See {@link TableInfo#stored}. */
   public TableSpec stored() {
-    return new TableSpec(path, info.stored(), compaction, retainMillis, options);
+    return new TableSpec(path, info.stored(), compactWithin, retainMillis, options);
   }
 
   public String name() {

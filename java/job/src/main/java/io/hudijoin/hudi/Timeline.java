@@ -3,6 +3,7 @@ package io.hudijoin.hudi;
 import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.write.MarkedFiles;
 import io.hudijoin.hudi.write.Repartitioning;
 import io.hudijoin.storage.Location;
 import java.io.UncheckedIOException;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,7 +26,6 @@ import org.apache.commons.io.function.Uncheck;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
-import org.apache.hudi.common.model.HoodieDeltaWriteStat;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
@@ -65,7 +66,7 @@ public final class Timeline {
     return TIME.format(Instant.ofEpochMilli(millis));
   }
 
-  static long millis(String time) {
+  public static long millis(String time) {
     return TIME.parse(time, Instant::from).toEpochMilli();
   }
 
@@ -100,7 +101,7 @@ public final class Timeline {
     return connection
         .reload()
         .getInstantsAsStream()
-        .flatMap(instant -> Stream.of(instant.requestedTime(), instant.getCompletionTime()))
+        .flatMap(instant -> Stream.of(instant.requestedTime(), connection.completion(instant)))
         .filter(Objects::nonNull)
         .max(Comparator.naturalOrder())
         .orElse("");
@@ -108,14 +109,27 @@ public final class Timeline {
 
   /** Must come before the first file of the instant, so that readers pass over its files. */
   public void open(String instant) {
-    HoodieActiveTimeline timeline = connection.meta().getActiveTimeline();
     if (instant.equals(table().since())) {
+      HoodieActiveTimeline timeline = connection.meta().getActiveTimeline();
       timeline.transitionReplaceRequestedToInflight(
           timeline.createRequestedCommitWithReplaceMetadata(instant, REPLACE), Option.empty());
       return;
     }
+    open(instant, action);
+  }
+
+  /**
+   * For base files that the writers merge. It is a plain commit, as a completed compaction is:
+   * while a plan is pending on a table of version 6, readers miss the writes that follow it.
+   */
+  public void openCompaction(String instant) {
+    open(instant, HoodieTimeline.COMMIT_ACTION);
+  }
+
+  private void open(String instant, String kind) {
+    HoodieActiveTimeline timeline = connection.meta().getActiveTimeline();
     HoodieInstant requested =
-        connection.meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant);
+        connection.meta().createNewInstant(HoodieInstant.State.REQUESTED, kind, instant);
     timeline.createNewInstant(requested);
     timeline.transitionRequestedToInflight(requested, Option.empty());
   }
@@ -185,10 +199,14 @@ public final class Timeline {
         .getInstantsAsStream()
         .filter(instant -> instant.requestedTime().equals(commit.instant()))
         .findAny()
-        .map(instant -> millis(instant.getCompletionTime()));
+        .map(instant -> millis(connection.completion(instant)));
   }
 
-  /** Write instants that are open, oldest first. */
+  public boolean isComplete(String instant) {
+    return commits().filterCompletedInstants().containsInstant(instant);
+  }
+
+  /** The instants that are open for the writers, oldest first. */
   public List<String> pending() {
     return commits()
         .filterInflightsAndRequested()
@@ -207,6 +225,9 @@ public final class Timeline {
     try (HoodieJavaWriteClient<Object> client = connection.client()) {
       if (commit.instant().equals(table().since())) {
         files.forEach(this::requireIntact);
+        if (connection.isBeforeVersion8()) {
+          MarkedFiles.deleteAllBut(connection, commit.instant(), files);
+        }
         Repartitioning.prepare(connection);
         extra.put(KEY, String.join(",", table().schema().key()));
         client.setOperationType(WriteOperationType.INSERT_OVERWRITE_TABLE);
@@ -216,6 +237,15 @@ public final class Timeline {
         client.setOperationType(WriteOperationType.UPSERT);
         client.commitStats(commit.instant(), files, Option.of(extra), action);
       }
+    }
+  }
+
+  /** Completes what {@link #openCompaction} has begun. */
+  public void completeCompaction(String instant, List<String> stats) {
+    TimelineClock.pass(millis(instant));
+    try (HoodieJavaWriteClient<Object> client = connection.client()) {
+      client.setOperationType(WriteOperationType.COMPACT);
+      client.commitStats(instant, files(stats), Option.empty(), HoodieTimeline.COMMIT_ACTION);
     }
   }
 
@@ -243,6 +273,10 @@ public final class Timeline {
 
   /** Deletes the instant and its files. */
   public void rollBack(String instant) {
+    if (connection.isBeforeVersion8()) {
+      MarkedFiles.rollBack(connection, instant);
+      return;
+    }
     try (HoodieJavaWriteClient<Object> client = connection.client()) {
       client.rollback(instant);
     }
@@ -264,17 +298,18 @@ public final class Timeline {
 
   /** A base file takes the place of its group's earlier ones, which the commit then deletes. */
   private List<HoodieWriteStat> files(List<String> stats) {
-    if (!table().layout().copyOnWrite()) {
-      return TableClient.parseStats(stats, HoodieDeltaWriteStat.class);
-    }
-    Map<List<String>, HoodieWriteStat> last = new LinkedHashMap<>();
-    for (HoodieWriteStat stat : TableClient.parseStats(stats, HoodieWriteStat.class)) {
-      HoodieWriteStat earlier = last.put(List.of(stat.getPartitionPath(), stat.getFileId()), stat);
-      if (earlier != null) {
-        stat.setPrevCommit(earlier.getPrevCommit());
+    Map<List<String>, List<HoodieWriteStat>> groups = new LinkedHashMap<>();
+    for (HoodieWriteStat stat : TableClient.parseStats(stats)) {
+      List<HoodieWriteStat> files =
+          groups.computeIfAbsent(
+              List.of(stat.getPartitionPath(), stat.getFileId()), any -> new ArrayList<>());
+      if (Slice.isBase(stat.getPath()) && !files.isEmpty()) {
+        stat.setPrevCommit(files.get(0).getPrevCommit());
+        files.clear();
       }
+      files.add(stat);
     }
-    return List.copyOf(last.values());
+    return groups.values().stream().flatMap(List::stream).toList();
   }
 
   public static HoodieCommitMetadata metadata(HoodieTimeline timeline, HoodieInstant instant) {

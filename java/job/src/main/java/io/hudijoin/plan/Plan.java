@@ -5,6 +5,7 @@ import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.visitors.Shapes;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +36,14 @@ public record Plan(
       return new TableSpec(
           write.path(),
           TableInfo.planned(write.path()),
-          write.compaction() && !write.copyOnWrite(),
+          write.compacts() ? compactWithin() : null,
           write.retainMillis(),
           write.options());
+    }
+
+    private Duration compactWithin() {
+      Long millis = write.compactWithinMillis();
+      return millis == null ? Duration.ofMinutes(5) : Duration.ofMillis(millis);
     }
 
     /** Whether its own sources can give all its rows again, whatever time has passed. */

@@ -14,17 +14,10 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
-/**
- * One wait for a run to catch up. It asks for checkpoints, so that a short wait does not take one
- * commit interval for each table on the way. A long wait asks ever less often.
- */
+/** One wait for a run to catch up. */
 final class CatchUpWait implements BooleanSupplier {
-  private static final long LEAST_PAUSE_NANOS = 100_000_000;
-  private static final int PAUSES_PER_WAIT = 5;
-
   /** A run that has not taken a new table up by then may be unable to. */
   private static final Duration ADOPTION = Duration.ofSeconds(30);
 
@@ -33,7 +26,7 @@ final class CatchUpWait implements BooleanSupplier {
   private final Run run;
   private final Triage triage;
   private final boolean patient;
-  private final long startedAt = System.nanoTime();
+  private final Hurry hurry = new Hurry();
   private JobRecord record;
   private CatchUp catchUp;
 
@@ -42,8 +35,6 @@ final class CatchUpWait implements BooleanSupplier {
 
   private long listedAt;
   private long examinedAt;
-
-  private CompletableFuture<Long> askAgainAt = CompletableFuture.completedFuture(startedAt);
 
   CatchUpWait(Run run, Triage triage, boolean patient) {
     this.run = run;
@@ -84,10 +75,7 @@ final class CatchUpWait implements BooleanSupplier {
         && record == run.record().get()) {
       return true;
     }
-    if (askAgainAt.isDone() && System.nanoTime() - askAgainAt.join() >= 0) {
-      // A checkpoint that fails is as good a reason to ask again as one that was too early.
-      askAgainAt = run.handle().hurry().handle((path, failure) -> afterAPause());
-    }
+    hurry.ask(run.handle());
     return false;
   }
 
@@ -127,10 +115,5 @@ final class CatchUpWait implements BooleanSupplier {
     if (first.isPresent()) {
       throw first.get();
     }
-  }
-
-  private long afterAPause() {
-    long now = System.nanoTime();
-    return now + Math.max(LEAST_PAUSE_NANOS, (now - startedAt) / PAUSES_PER_WAIT);
   }
 }

@@ -2,12 +2,9 @@ package io.hudijoin.runtime;
 
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.Triage;
-import io.hudijoin.hudi.write.Compactions;
-import io.hudijoin.plan.Plan;
-import java.util.ArrayList;
+import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.sink.hudi.compaction.CompactionNotes;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -38,20 +35,14 @@ public record Run(
     return new RunWait(record.get().plan().job().name(), handle, goal, timeoutSeconds, patient);
   }
 
-  /** Waits for the compactions that are pending now, and not for later ones, which never end. */
+  /** Waits until Parquet holds each table's load, and all that is overdue now. */
   public RunWait untilCompacted(double timeoutSeconds) {
-    List<BooleanSupplier> waits = new ArrayList<>();
-    for (Plan.Table table : record.get().plan().tables()) {
-      Compactions compactions = new Compactions(table.forWriting());
-      Optional<String> pending = compactions.pending();
-      pending.ifPresent(any -> waits.add(() -> !compactions.pending().equals(pending)));
-    }
-    BooleanSupplier goal =
-        () -> {
-          waits.removeIf(BooleanSupplier::getAsBoolean);
-          return waits.isEmpty();
-        };
-    return new RunWait(record.get().plan().job().name(), handle, goal, timeoutSeconds, false);
+    JobRecord now = record.get();
+    List<String> tables =
+        now.plan().job().writes().stream().filter(Write::compacts).map(Write::name).toList();
+    CompactionWait goal =
+        new CompactionWait(handle, now.store(), tables, CompactionNotes::askForDue);
+    return new RunWait(now.plan().job().name(), handle, goal, timeoutSeconds, false);
   }
 
   public RunWait untilStopped() {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.shaded.guava31.com.google.common.collect.Maps;
 
 /** The things that a job waits for, in terms of its plan. */
@@ -33,12 +34,30 @@ public final class Goals {
   /** The table holds the first snapshots of its own sources. */
   public static CatchUp loaded(Plan.Table table, JobRecord record) {
     CatchUp.Stage alone = new CatchUp.Stage(table.name(), sources(table), joins(table), List.of());
+    return waitFor(record.store(), List.of(alone), loadEnds(record));
+  }
+
+  /** The table has committed its first load or its refill, with those of the tables it reads. */
+  public static CatchUp committed(Plan.Table table, JobRecord record) {
+    List<CatchUp.Stage> stages =
+        withInputs(table, record.plan()).distinct().map(each -> stage(each, record)).toList();
+    return waitFor(record.store(), stages, loadEnds(record));
+  }
+
+  /** Each after those that it reads. */
+  private static Stream<Plan.Table> withInputs(Plan.Table table, Plan plan) {
+    Stream<Plan.Table> read =
+        table.nodes(Node.HudiScan.class).stream().flatMap(scan -> plan.writer(scan).stream());
+    return Stream.concat(read.flatMap(each -> withInputs(each, plan)), Stream.of(table));
+  }
+
+  private static Map<String, SourceHandle.End> loadEnds(JobRecord record) {
     Map<String, SourceHandle.End> ends = new HashMap<>();
     record
         .sources()
         .all()
         .forEach(each -> each.loadedAt().ifPresent(end -> ends.put(each.id(), end)));
-    return waitFor(record.store(), List.of(alone), ends);
+    return ends;
   }
 
   /** All that the sources hold up to their ends has reached the last table. */
@@ -46,18 +65,17 @@ public final class Goals {
     return waitFor(record.store(), stages(record), ends);
   }
 
-  /** The end of a refill counts as one more source of its table. */
   static List<CatchUp.Stage> stages(JobRecord record) {
-    List<CatchUp.Stage> stages = new ArrayList<>();
-    for (Plan.Table table : record.plan().tables()) {
-      List<String> sources = new ArrayList<>(sources(table));
-      if (record.refills().containsKey(table.name())) {
-        sources.add(Refill.id(table.name()));
-      }
-      stages.add(
-          new CatchUp.Stage(table.name(), sources, joins(table), record.plan().readers(table)));
+    return record.plan().tables().stream().map(table -> stage(table, record)).toList();
+  }
+
+  /** The end of a refill counts as one more source of its table. */
+  private static CatchUp.Stage stage(Plan.Table table, JobRecord record) {
+    List<String> sources = new ArrayList<>(sources(table));
+    if (record.refills().containsKey(table.name())) {
+      sources.add(Refill.id(table.name()));
     }
-    return stages;
+    return new CatchUp.Stage(table.name(), sources, joins(table), record.plan().readers(table));
   }
 
   /** A source with no end of its own must leave its snapshot. */

@@ -9,6 +9,7 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.HeldRow;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.sink.hudi.compaction.CompactionNotes;
 import io.hudijoin.source.SourceHandle;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,7 @@ public record Progress(
    * A written table, with the counts of its joins.
    *
    * @param backfill null unless it is loading, and has read rows of a Hudi table
+   * @param loggedSince when the oldest write that Parquet lacks began, or null if there is none
    */
   public record Table(
       String name,
@@ -62,7 +64,8 @@ public record Progress(
       long contested,
       long stateBytes,
       List<HeldRow> held,
-      Backfill backfill) {
+      Backfill backfill,
+      Long loggedSince) {
     /** A status before format 3 has no held rows. */
     public Table {
       held = held == null ? List.of() : held;
@@ -76,9 +79,10 @@ public record Progress(
         Backfill backfill) {
       List<ProgressEntry> joins =
           table.nodes(Node.Joined.class).stream().map(join -> store.read(join.id())).toList();
+      ProgressEntry committed = store.read(ProgressStore.table(table.name()));
       return new Table(
           table.name(),
-          Math.max(0, store.read(ProgressStore.table(table.name())).position()),
+          Math.max(0, committed.position()),
           sum(joins, Count.WAITING),
           sum(joins, Count.RETIRED),
           sum(joins, Count.STALE),
@@ -87,7 +91,8 @@ public record Progress(
           sum(joins, Count.CONTESTED),
           stateBytes,
           held,
-          backfill);
+          backfill,
+          CompactionNotes.loggedSince(committed));
     }
 
     private static long sum(List<ProgressEntry> joins, Count count) {

@@ -125,7 +125,8 @@ public record RunReport(
         loading ? null : secondsSince(times.asOf(), now),
         times.committedAt() < 0 ? null : times.committedAt(),
         phase,
-        pause == null ? null : pause.message());
+        pause == null ? null : pause.message(),
+        counts.loggedSince() == null ? 0 : secondsSince(counts.loggedSince(), now));
   }
 
   private double stallSeconds() {

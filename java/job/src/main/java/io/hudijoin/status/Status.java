@@ -60,5 +60,6 @@ public record Status(
       Double lagSeconds,
       Long lastCommit,
       String phase,
-      String paused) {}
+      String paused,
+      double parquetLagSeconds) {}
 }

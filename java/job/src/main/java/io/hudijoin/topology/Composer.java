@@ -13,6 +13,7 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.sink.hudi.BucketedChange;
 import io.hudijoin.sink.hudi.HudiSink;
 import io.hudijoin.sink.hudi.Refill;
+import io.hudijoin.sink.hudi.compaction.Landing;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.status.Goals;
 import io.hudijoin.status.HeldByTable;
@@ -82,8 +83,11 @@ public final class Composer {
             taps.add(tap);
             return tap;
           };
+      Landing landing =
+          new Landing(
+              Goals.committed(table, record), store.file(Refill.id(table.name()) + ":landed"));
       boolean fewTasks = FlinkSettings.hasManyTables(plan.job());
-      HudiSink.write(joins.rows(table.input()), spec, refill, tapped, store, fewTasks);
+      HudiSink.write(joins.rows(table.input()), spec, refill, landing, tapped, store, fewTasks);
     }
     return taps;
   }

@@ -1,9 +1,11 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.hudi.read.ExternalTable;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.hudi.read.TableReader;
 import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.hudi.write.Backlog;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableWriter;
 import io.hudijoin.row.Column;
@@ -13,6 +15,7 @@ import io.hudijoin.row.Schema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,11 +52,21 @@ public final class TestTable {
 
   /** With other columns, it is of use only through whole rows. */
   public TestTable(Path folder, long retainMillis, TableLayout layout, Schema schema) {
+    this(folder, retainMillis, layout, schema, TableVersion.DEFAULT);
+  }
+
+  public static TestTable ofVersion(
+      int version, Path folder, long retainMillis, TableLayout layout) {
+    return new TestTable(folder, retainMillis, layout, SCHEMA, version);
+  }
+
+  private TestTable(
+      Path folder, long retainMillis, TableLayout layout, Schema schema, int version) {
     TableInfo info =
         new TableInfo(
             UUID.randomUUID().toString(), "job", "job", "db", "t", BUCKETS, schema, layout);
     try {
-      TableCreator.create(folder.toString(), info);
+      TableCreator.create(folder.toString(), info, version);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -61,15 +74,9 @@ public final class TestTable {
         new TableSpec(
             folder.toString(),
             info,
-            true,
+            Duration.ZERO,
             retainMillis,
-            Map.of(
-                "hoodie.compact.inline.max.delta.commits",
-                "1",
-                "hoodie.keep.min.commits",
-                "2",
-                "hoodie.keep.max.commits",
-                "3"));
+            Map.of("hoodie.keep.min.commits", "2", "hoodie.keep.max.commits", "3"));
     timeline = new Timeline(spec);
   }
 
@@ -94,12 +101,12 @@ public final class TestTable {
     Replacement.begin(spec.path(), wanted, rearranges);
     TableInfo next = TableInfo.planned(spec.path());
     return new TestTable(
-        new TableSpec(spec.path(), next, true, spec.retainMillis(), spec.options()));
+        new TableSpec(spec.path(), next, Duration.ZERO, spec.retainMillis(), spec.options()));
   }
 
   /** The same table as it is written once it has soft deletes, with the mark as a third column. */
   public TestTable softDeleting() throws IOException {
-    TableCreator.create(spec.path(), spec.info().softDeleting("gone"));
+    TableCreator.create(spec.path(), spec.info().softDeleting("gone"), 8);
     return new TestTable(
         TableSpec.forReading(spec.path(), TableInfo.planned(spec.path())).stored());
   }
@@ -168,12 +175,32 @@ public final class TestTable {
     }
   }
 
-  /** Runs the pending compaction, or else a new one, if one is due. */
+  /** The base files of the groups that have log files. */
+  public List<Slice> uncompacted() {
+    return Backlog.list(spec).matching(any -> true).stream().map(Backlog.Logs::base).toList();
+  }
+
+  public Optional<String> planCompaction() {
+    return new Compactions(spec).plan(uncompacted());
+  }
+
+  /** Runs the pending compaction, or else a new one, if there is a log file. */
   public void compact() {
     Compactions compactions = new Compactions(spec);
+    if (compactions.areForWriters()) {
+      String instant = timeline.newInstant();
+      timeline.openCompaction(instant);
+      TableWriter writer = new TableWriter(spec);
+      List<String> stats = new ArrayList<>();
+      writer
+          .uncompacted(uncompacted(), any -> true)
+          .forEach(group -> stats.addAll(writer.compact(instant, group)));
+      timeline.completeCompaction(instant, stats);
+      return;
+    }
     compactions
         .pending()
-        .or(() -> compactions.plan(false))
+        .or(this::planCompaction)
         .ifPresent(
             instant -> {
               List<String> stats = new ArrayList<>();
@@ -187,6 +214,15 @@ public final class TestTable {
   public Map<Integer, Integer> snapshot() throws Exception {
     Commit last = timeline.last();
     return last.equals(Commit.NONE) ? Map.of() : snapshot(last);
+  }
+
+  /** As a reader that knows nothing of hudijoin merges the newest files. */
+  public Map<Integer, Integer> snapshotByHudiAlone() throws Exception {
+    TableSpec foreign =
+        TableSpec.forReading(spec.path(), ExternalTable.describe(spec.path()).orElseThrow());
+    Map<Integer, Integer> table = new TreeMap<>();
+    apply(SnapshotReader.rows(foreign), table);
+    return table;
   }
 
   public Map<Integer, Integer> snapshot(Commit commit) throws Exception {

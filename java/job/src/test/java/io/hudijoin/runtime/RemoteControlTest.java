@@ -82,8 +82,8 @@ class RemoteControlTest {
       assertThat(status.topics().get("people").rejected()).isEqualTo(3);
       assertThat(status.tables().values())
           .containsExactly(
-              new Status.Table(counts("wide"), 2.5, 1_000_000L, "following", null),
-              new Status.Table(counts("new"), null, null, "loading", null));
+              new Status.Table(counts("wide"), 2.5, 1_000_000L, "following", null, 0),
+              new Status.Table(counts("new"), null, null, "loading", null, 0));
 
       assertThat(control.report().statusAt(1_120_100).activity()).isEqualTo(Activity.STALLED);
       RunReport impatient = new RemoteControl("job", record, 2000L).report();
@@ -202,7 +202,7 @@ class RemoteControlTest {
   }
 
   private static Progress.Table counts(String name) {
-    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8, List.of(), null);
+    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8, List.of(), null, null);
   }
 
   private static String format2(String state) {

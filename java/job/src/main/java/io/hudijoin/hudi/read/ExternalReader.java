@@ -107,7 +107,9 @@ public final class ExternalReader {
   FileSnapshot view(long position) {
     String asOf = lastWrite();
     List<Slice> slices =
-        connection.latestSlices().stream().map(slice -> Slice.of(slice, Timeline.END)).toList();
+        connection.latestSlices().stream()
+            .map(slice -> connection.slice(slice, Timeline.END))
+            .toList();
     return new FileSnapshot(position, asOf, slices);
   }
 
@@ -122,7 +124,7 @@ public final class ExternalReader {
       List<Slice> slices =
           connection.partitions().stream()
               .flatMap(partition -> files.getLatestMergedFileSlicesBeforeOrOn(partition, cut))
-              .map(slice -> Slice.of(slice, asOf))
+              .map(slice -> connection.slice(slice, asOf))
               .toList();
       return new FileSnapshot(0, asOf, slices);
     }

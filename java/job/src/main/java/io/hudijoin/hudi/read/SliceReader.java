@@ -31,9 +31,10 @@ import org.apache.hudi.storage.StoragePathInfo;
  * @param schema with Hudi's own columns
  * @param gone the refusal for a file, by its name, that is not there
  */
-record SliceReader(TableClient connection, HoodieSchema schema, Function<String, Refusal> gone) {
+public record SliceReader(
+    TableClient connection, HoodieSchema schema, Function<String, Refusal> gone) {
   /** Its rows as of a requested time. */
-  <T> CloseableIterator<T> rows(Slice slice, String asOf, Function<IndexedRecord, T> convert)
+  public <T> CloseableIterator<T> rows(Slice slice, String asOf, Function<IndexedRecord, T> convert)
       throws IOException {
     HoodieFileGroupReader<IndexedRecord> reader = open(slice, asOf);
     return checked(reader, reader.getClosableIterator(), convert);
@@ -84,6 +85,8 @@ record SliceReader(TableClient connection, HoodieSchema schema, Function<String,
         .withPartitionPath(slice.partition())
         .withBaseFileOption(Option.ofNullable(base))
         .withLogFiles(logs.stream())
+        // Each of our log files holds one write, so the slice says all about what counts.
+        .withAllowInflightInstants(!connection.spec().info().foreign())
         .build();
   }
 

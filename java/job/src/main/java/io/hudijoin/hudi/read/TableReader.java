@@ -171,12 +171,20 @@ public final class TableReader {
       }
     }
     HoodieWriteStat first = files.get(0);
-    List<String> logs = files.stream().map(HoodieWriteStat::getPath).toList();
-    return slices.logged(
-        new Slice(first.getPartitionPath(), first.getFileId(), null, logs),
-        commit.instant(),
-        change ->
-            change.isDelete() ? keys.deleteOf(change.getRecordKey()) : change(change.getRecord()));
+    Slice written = new Slice(first.getPartitionPath(), first.getFileId(), null, List.of());
+    for (HoodieWriteStat file : files) {
+      written = written.then(file.getPath());
+    }
+    // A write makes a base file only for a file group that has had no rows.
+    return written.base() != null
+        ? slices.rows(written, commit.instant(), this::change)
+        : slices.logged(
+            written,
+            commit.instant(),
+            change ->
+                change.isDelete()
+                    ? keys.deleteOf(change.getRecordKey())
+                    : change(change.getRecord()));
   }
 
   private RowData change(IndexedRecord row) {
@@ -201,7 +209,8 @@ public final class TableReader {
                 .findAny()
                 .orElseThrow(
                     () -> missed("the file before " + file.getPath() + " has been cleaned"));
-        before = slices.rows(Slice.of(old, commit.instant()), commit.instant(), this::change);
+        before =
+            slices.rows(connection.slice(old, commit.instant()), commit.instant(), this::change);
       }
     }
     Slice after = new Slice(file.getPartitionPath(), file.getFileId(), file.getPath(), List.of());
@@ -249,7 +258,7 @@ public final class TableReader {
     // Slices of log files are cut by completion time. By its requested time, a commit that
     // completed after a compaction was planned would be left out.
     HoodieInstant instant = find(commit);
-    String cut = layout.copyOnWrite() ? instant.requestedTime() : instant.getCompletionTime();
+    String cut = layout.copyOnWrite() ? instant.requestedTime() : connection.completion(instant);
     requireReadable(commit);
     HoodieTimeline later = writes.findInstantsAfter(commit.instant());
     String time = newest && later.filter(TableClient::replaces).empty() ? Timeline.END : cut;
@@ -258,7 +267,9 @@ public final class TableReader {
       for (String partition : connection.partitions()) {
         view.getLatestMergedFileSlicesBeforeOrOn(partition, time)
             .filter(slice -> BucketIdentifier.bucketIdFromFileId(slice.getFileId()) == bucket)
-            .forEach(slice -> found.add(Slice.of(slice, commit.instant())));
+            // A later write's first base file can have begun before this commit was complete.
+            .filter(slice -> !later.containsInstant(slice.getBaseInstantTime()))
+            .forEach(slice -> found.add(connection.slice(slice, commit.instant())));
       }
     }
     requireUncleaned(commit);

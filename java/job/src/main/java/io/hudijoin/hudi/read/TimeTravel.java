@@ -30,8 +30,8 @@ final class TimeTravel {
             .filter(
                 each ->
                     each.requestedTime().equals(time)
-                        || each.getCompletionTime().compareTo(time) <= 0)
-            .max(Comparator.comparing(HoodieInstant::getCompletionTime))
+                        || connection.completion(each).compareTo(time) <= 0)
+            .max(Comparator.comparing(connection::completion))
             .orElseThrow(() -> gone(table, time, "it keeps no commit that old"));
     String since = table.info().since();
     if (since != null && write.requestedTime().compareTo(since) < 0) {

@@ -1,98 +1,51 @@
 package io.hudijoin.hudi.write;
 
+import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
-import java.util.HashMap;
+import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.read.SliceReader;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.client.common.JavaTaskContextSupplier;
+import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
 import org.apache.hudi.common.model.HoodieBaseFile;
+import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.io.FileGroupReaderBasedMergeHandle;
 import org.apache.hudi.io.HoodieCreateHandle;
 import org.apache.hudi.io.MergeContext;
 import org.apache.hudi.table.HoodieJavaTable;
 
-/**
- * Copy-on-write: each write merges into the group's newest base file, committed or not. So the
- * table must hold all that the restored checkpoint covers before the first write.
- */
-final class BaseFiles implements GroupFiles {
+/** The three ways in which a writer makes a Parquet file. */
+final class BaseFiles {
   private final TableClient connection;
   private final HoodieJavaTable<Object> table;
-  private final Map<FileGroup, String> newest = new HashMap<>();
-  private HoodieTableFileSystemView committed;
   private long round;
 
-  BaseFiles(TableClient connection) {
+  BaseFiles(TableClient connection, HoodieJavaTable<Object> table) {
     this.connection = connection;
-    table = connection.table();
+    this.table = table;
     // Several attempts write under the instant of a replacement.
     round = connection.spec().info().since() == null ? 0 : System.currentTimeMillis();
   }
 
-  @Override
-  public void continueFrom(FileGroup group, String file) {
-    newest.put(group, file);
-  }
-
-  @Override
-  public List<WriteStatus> write(
-      String instant, FileGroup group, Stream<HoodieRecord<Object>> changes) {
-    Optional<HoodieBaseFile> old = newest(group);
-    List<WriteStatus> written =
-        old.isPresent()
-            ? merge(instant, group, changes, old.get())
-            : create(instant, group, changes);
-    written.forEach(status -> newest.put(group, status.getStat().getPath()));
-    return written;
-  }
-
-  @Override
-  public void rest() {
+  /** Until this is called, no file group may get a second base file. */
+  void rest() {
     round++;
-    if (committed != null) {
-      committed.close();
-      committed = null;
-    }
   }
 
-  private Optional<HoodieBaseFile> newest(FileGroup group) {
-    if (newest.containsKey(group)) {
-      return Optional.of(new HoodieBaseFile(connection.file(newest.get(group)).toString()));
-    }
-    if (committed == null) {
-      connection.reload();
-      committed = connection.files();
-    }
-    return committed.getLatestBaseFile(group.partition(), group.fileId()).toJavaOptional();
-  }
-
-  private List<WriteStatus> merge(
-      String instant, FileGroup group, Stream<HoodieRecord<Object>> changes, HoodieBaseFile old) {
-    FileGroupReaderBasedMergeHandle<Object, ?, ?, ?> handle =
-        new FileGroupReaderBasedMergeHandle<>(
-            connection.config(),
-            instant,
-            table,
-            MergeContext.create(changes.iterator()),
-            group.partition(),
-            group.fileId(),
-            token(),
-            old,
-            Option.empty());
-    handle.doMerge();
-    return handle.close();
-  }
-
-  private List<WriteStatus> create(
-      String instant, FileGroup group, Stream<HoodieRecord<Object>> changes) {
+  /** A group's first file. Deletes alone make none. */
+  List<WriteStatus> create(String instant, FileGroup group, Stream<HoodieRecord<Object>> changes) {
     Iterator<HoodieRecord<Object>> rows =
         changes.filter(change -> change.getData() != null).iterator();
     if (!rows.hasNext()) {
@@ -104,6 +57,56 @@ final class BaseFiles implements GroupFiles {
     rows.forEachRemaining(
         row -> handle.write(row, handle.getWriterSchema(), connection.config().getProps()));
     return handle.close();
+  }
+
+  /** The old base file with some changes. */
+  List<WriteStatus> merge(String instant, Slice old, Stream<HoodieRecord<Object>> changes) {
+    FileGroupReaderBasedMergeHandle<Object, ?, ?, ?> handle =
+        new FileGroupReaderBasedMergeHandle<>(
+            connection.config(),
+            instant,
+            table,
+            MergeContext.create(changes.iterator()),
+            old.partition(),
+            old.fileId(),
+            token(),
+            new HoodieBaseFile(connection.file(old.base()).toString()),
+            Option.empty());
+    handle.doMerge();
+    return handle.close();
+  }
+
+  /** The old base file with its log files. Each row keeps the time of its write. */
+  @SuppressWarnings("unchecked")
+  List<WriteStatus> compact(String instant, Slice old) {
+    HoodieCreateHandle<Object, ?, ?, ?> handle =
+        new HoodieCreateHandle<>(
+            connection.config(), instant, table, old.partition(), old.fileId(), token(), true);
+    HoodieSchema schema = handle.getWriterSchemaWithMetaFields();
+    SliceReader reader = new SliceReader(connection, schema, this::lost);
+    try (CloseableIterator<IndexedRecord> rows = reader.rows(old, instant, row -> row)) {
+      while (rows.hasNext()) {
+        IndexedRecord row = rows.next();
+        String key = row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString();
+        HoodieRecord<?> record =
+            new HoodieAvroIndexedRecord(new HoodieKey(key, old.partition()), row);
+        handle.write((HoodieRecord<Object>) record, schema, connection.config().getProps());
+      }
+    } catch (Exception e) {
+      ExceptionUtils.rethrow(e);
+    }
+    List<WriteStatus> written = handle.close();
+    String before = new HoodieBaseFile(connection.file(old.base()).toString()).getCommitTime();
+    written.forEach(status -> status.getStat().setPrevCommit(before));
+    return written;
+  }
+
+  private Refusal lost(String file) {
+    TableInfo info = connection.spec().info();
+    return info.refusal(
+        Cause.STORAGE,
+        "Table %s has lost the file %s.".formatted(info.name(), file),
+        Refusal.rebuild(List.of(info.name())));
   }
 
   /** Goes into a file's name, and so tells apart a group's files of one instant. */

@@ -1,31 +1,31 @@
 package io.hudijoin.hudi.write;
 
-import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
-import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.Timeline;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hudi.avro.model.HoodieCompactionOperation;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.transaction.TransactionManager;
 import org.apache.hudi.common.model.CompactionOperation;
+import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
-import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.CompactionUtils;
-import org.apache.hudi.common.util.Option;
-import org.apache.hudi.config.HoodieCompactionConfig;
+import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.HoodieJavaTable;
 import org.apache.hudi.table.action.compact.CompactHelpers;
 import org.apache.hudi.table.action.compact.HoodieJavaMergeOnReadTableCompactor;
-import org.apache.hudi.table.action.compact.strategy.LogFileSizeBasedCompactionStrategy;
-import org.apache.hudi.table.action.compact.strategy.PartitionRegexBasedCompactionStrategy;
+import org.apache.hudi.table.action.compact.strategy.CompactionStrategy;
 import org.apache.hudi.table.marker.WriteMarkersFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +37,6 @@ public final class Compactions {
   private final TableClient connection;
   private final HoodieTableMetaClient meta;
   private final String name;
-  private HoodieWriteConfig whenDue;
 
   public Compactions(TableSpec spec) {
     connection = new TableClient(spec);
@@ -51,39 +50,55 @@ public final class Compactions {
   }
 
   /**
-   * Plans one if Hudi finds it due. Must not run during a commit.
-   *
-   * @param now whether any log file makes it due
+   * Whether the writers must compact, since no plan may be pending. See {@link
+   * Timeline#openCompaction}.
    */
-  public Optional<String> plan(boolean now) {
-    if (whenDue == null) {
-      whenDue = planning(false);
-    }
-    HoodieWriteConfig config = now ? planning(true) : whenDue;
-    try (var client = new HoodieJavaWriteClient<>(connection.engine(), config)) {
-      return client.scheduleCompaction(Option.empty()).toJavaOptional();
-    }
+  public boolean areForWriters() {
+    return connection.isBeforeVersion8();
   }
 
-  private HoodieWriteConfig planning(boolean now) {
-    Properties options = HudiOptions.resolve(connection.spec().options());
-    if (now) {
-      options.put(HoodieCompactionConfig.INLINE_COMPACT_TRIGGER_STRATEGY.key(), "NUM_COMMITS");
-      options.put(HoodieCompactionConfig.INLINE_COMPACT_NUM_DELTA_COMMITS.key(), "0");
+  /** Plans one for some file groups, if any has a log file. Must not run during a commit. */
+  public Optional<String> plan(List<Slice> groups) {
+    if (groups.isEmpty()) {
+      return Optional.empty();
     }
-    TableInfo table = connection.spec().info();
-    if (table.rearranged() != null) {
-      // Not the file groups that a repartitioning has left behind.
-      options.put(
-          HoodieCompactionConfig.COMPACTION_STRATEGY.key(),
-          PartitionRegexBasedCompactionStrategy.class.getName()
-              + ","
-              + LogFileSizeBasedCompactionStrategy.class.getName());
-      options.put(
-          HoodieCompactionConfig.COMPACTION_SPECIFY_PARTITION_PATH_REGEX.key(),
-          table.layout().partitioned() ? "(?s)^.+$" : "^$");
+    Set<String> wanted = groups.stream().map(Slice::group).collect(Collectors.toSet());
+    connection.reload();
+    HoodieWriteConfig config = connection.config();
+    CompactionStrategy strategy = config.getCompactionStrategy();
+    List<HoodieCompactionOperation> operations =
+        connection.latestSlices().stream()
+            .filter(FileSlice::hasLogFiles)
+            .filter(slice -> wanted.contains(connection.slice(slice, "").group()))
+            .map(
+                slice ->
+                    new CompactionOperation(
+                        slice.getBaseFile(),
+                        slice.getPartitionPath(),
+                        connection.logFiles(slice),
+                        strategy.captureMetrics(config, slice)))
+            .map(CompactionUtils::buildHoodieCompactionOperation)
+            .toList();
+    if (operations.isEmpty()) {
+      return Optional.empty();
     }
-    return connection.config(options);
+    String time = meta.createNewInstantTime(false);
+    meta.getActiveTimeline()
+        .saveToCompactionRequested(
+            meta.getInstantGenerator().getCompactionRequestedInstant(time),
+            strategy.generateCompactionPlan(
+                config, operations, List.of(), Map.of(), Pair.of(List.of(), List.of())));
+    return Optional.of(time);
+  }
+
+  /** When a compaction was completed, in milliseconds since 1970. Empty while it is pending. */
+  public Optional<Long> completion(String instant) {
+    return connection
+        .reload()
+        .filter(each -> each.requestedTime().equals(instant) && each.isCompleted())
+        .firstInstant()
+        .toJavaOptional()
+        .map(done -> Timeline.millis(done.getCompletionTime()));
   }
 
   /** Takes the pending compaction off the timeline, if there is one. */
@@ -121,13 +136,13 @@ public final class Compactions {
             table,
             // Hudi's own bound passes over replace commits, and so over the rows of their log
             // files.
-            connection.writes(meta.getActiveTimeline()).lastInstant().get().requestedTime(),
+            connection.lastWrite(),
             table.getTaskContextSupplier()));
   }
 
   public void complete(String instant, List<String> stats) {
     HoodieCommitMetadata metadata = new HoodieCommitMetadata(true);
-    TableClient.parseStats(stats, HoodieWriteStat.class)
+    TableClient.parseStats(stats)
         .forEach(stat -> metadata.addWriteStat(stat.getPartitionPath(), stat));
     metadata.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, connection.config().getSchema());
     metadata.setOperationType(WriteOperationType.COMPACT);

@@ -17,10 +17,10 @@ import java.util.Properties;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
 import org.apache.hudi.client.HoodieJavaWriteClient;
-import org.apache.hudi.client.timeline.versioning.v2.TimelineArchiverV2;
+import org.apache.hudi.client.timeline.HoodieTimelineArchiver;
+import org.apache.hudi.client.timeline.TimelineArchivers;
 import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.model.FileSlice;
-import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieInstant.State;
@@ -131,7 +131,8 @@ public final class TableCleaner {
           }
         };
 
-    TimelineArchiverV2 archiver = new TimelineArchiverV2(config, table);
+    HoodieTimelineArchiver archiver =
+        TimelineArchivers.getInstance(connection.meta().getTimelineLayoutVersion(), config, table);
     Uncheck.run(() -> archiver.archiveIfRequired(connection.engine(), true));
   }
 
@@ -146,7 +147,7 @@ public final class TableCleaner {
     String oldest =
         completed
             .getInstantsAsStream()
-            .filter(instant -> instant.getCompletionTime().compareTo(cutoff) >= 0)
+            .filter(instant -> connection.completion(instant).compareTo(cutoff) >= 0)
             .map(HoodieInstant::requestedTime)
             .findFirst()
             .orElse(cutoff);
@@ -154,7 +155,7 @@ public final class TableCleaner {
     for (Commit mark : ReaderMarks.all(spec)) {
       Option<HoodieInstant> next =
           connection.writes(completed).findInstantsAfter(mark.instant()).firstInstant();
-      if (next.isPresent() && next.get().getCompletionTime().compareTo(longAgo) < 0) {
+      if (next.isPresent() && connection.completion(next.get()).compareTo(longAgo) < 0) {
         LOG.info("Table {} no longer waits for the reader at commit {}", name, mark.sequence());
       } else if (mark.instant().compareTo(oldest) < 0) {
         oldest = mark.instant();
@@ -162,7 +163,11 @@ public final class TableCleaner {
     }
     oldest =
         Collections.min(
-            List.of(oldest, oldestUncompacted().orElse(oldest), oldestVersion().orElse(oldest)));
+            List.of(
+                oldest,
+                connection.lastWrite(),
+                oldestUncompacted().orElse(oldest),
+                oldestVersion().orElse(oldest)));
     return completed.findInstantsAfter(oldest).countInstants() + SPARE;
   }
 
@@ -195,7 +200,7 @@ public final class TableCleaner {
     }
     return connection.latestSlices().stream()
         .flatMap(FileSlice::getLogFiles)
-        .map(HoodieLogFile::getDeltaCommitTime)
+        .map(connection::writeOf)
         .min(Comparator.naturalOrder());
   }
 }

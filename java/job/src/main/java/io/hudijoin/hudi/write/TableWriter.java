@@ -3,6 +3,7 @@ package io.hudijoin.hudi.write;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
@@ -11,7 +12,6 @@ import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.hudi.rows.FolderCase;
 import io.hudijoin.hudi.rows.RecordKeys;
-import io.hudijoin.hudi.write.GroupFiles.FileGroup;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.ZeroDate;
@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.flink.table.data.RowData;
+import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
 import org.apache.hudi.common.model.HoodieEmptyRecord;
 import org.apache.hudi.common.model.HoodieKey;
@@ -51,7 +52,7 @@ public final class TableWriter {
   private final long maxBytes;
   private final Map<FileGroup, Map<String, byte[]>> groups = new LinkedHashMap<>();
   private final List<String> fileIds;
-  private final Map<FileGroup, String> staged = new HashMap<>();
+  private final Map<FileGroup, List<String>> staged = new HashMap<>();
   private long bytes;
 
   public TableWriter(TableSpec spec) {
@@ -60,8 +61,7 @@ public final class TableWriter {
     table = spec.info();
     FloatDigits.requireWritable(table);
     fileIds = IntStream.range(0, table.buckets()).mapToObj(table::fileId).toList();
-    boolean copyOnWrite = table.layout().copyOnWrite();
-    files = copyOnWrite ? new BaseFiles(connection) : new LogFiles(connection.table());
+    files = new GroupFiles(connection);
     folders = new FolderCase(spec);
     rows = new Rows(table.schema().columns());
     avro = new AvroRows(table.schema());
@@ -97,11 +97,7 @@ public final class TableWriter {
           Stream<HoodieRecord<Object>> records =
               changes.entrySet().stream().map(change -> record(change, group.partition()));
           folders.requireOwn(group.partition());
-          List<String> written = TableClient.printStats(files.write(instant, group, records));
-          stats.addAll(written);
-          if (table.layout().copyOnWrite() && instant.equals(table.since())) {
-            written.forEach(stat -> staged.put(group, stat));
-          }
+          stats.addAll(printed(instant, files.write(instant, group, records)));
           // Another writer may have made the folder meanwhile.
           folders.requireOwn(group.partition());
         });
@@ -111,21 +107,66 @@ public final class TableWriter {
     return stats;
   }
 
-  /** The write stats of the newest base files of a replacement, which no commit names yet. */
+  /**
+   * Merges the files of one of its groups into a base file, and returns the write stats. That is
+   * for a table of version 6, and for the groups that {@link #stagedWithLogs} gives.
+   */
+  public List<String> compact(String instant, FileGroup group) {
+    List<String> stats = printed(instant, files.compact(instant, group));
+    files.rest();
+    return stats;
+  }
+
+  /** Those of its buckets whose newest base file is still the one that a plan has seen. */
+  public List<FileGroup> uncompacted(List<Slice> planned, IntPredicate buckets) {
+    List<FileGroup> left = new ArrayList<>();
+    for (Slice slice : planned) {
+      FileGroup group = new FileGroup(slice.partition(), slice.fileId());
+      if (writes(group, buckets) && slice.base().equals(files.newest(group).base())) {
+        left.add(group);
+      }
+    }
+    files.rest();
+    return left;
+  }
+
+  /** The write stats of the newest files of a replacement, which no commit names yet. */
   public List<String> staged() {
-    return List.copyOf(staged.values());
+    return staged.values().stream().flatMap(List::stream).toList();
+  }
+
+  public List<FileGroup> stagedWithLogs() {
+    return staged.keySet().stream().filter(group -> staged.get(group).size() > 1).toList();
   }
 
   /** Goes on from what {@link #staged} gave, for those buckets that it writes now. */
   public void restage(List<String> stats, IntPredicate buckets) {
     for (String json : stats) {
-      HoodieWriteStat stat = TableClient.parseStats(List.of(json), HoodieWriteStat.class).get(0);
-      if (buckets.test(fileIds.indexOf(stat.getFileId()))) {
-        FileGroup group = new FileGroup(stat.getPartitionPath(), stat.getFileId());
-        staged.put(group, json);
-        files.continueFrom(group, stat.getPath());
+      HoodieWriteStat stat = TableClient.parseStats(List.of(json)).get(0);
+      if (writes(FileGroup.of(stat), buckets)) {
+        stage(stat, json);
+        files.continueFrom(FileGroup.of(stat), stat.getPath());
       }
     }
+  }
+
+  private boolean writes(FileGroup group, IntPredicate buckets) {
+    return fileIds.contains(group.fileId()) && buckets.test(fileIds.indexOf(group.fileId()));
+  }
+
+  private List<String> printed(String instant, List<WriteStatus> written) {
+    List<String> stats = TableClient.printStats(written);
+    for (int i = 0; instant.equals(table.since()) && i < stats.size(); i++) {
+      stage(written.get(i).getStat(), stats.get(i));
+    }
+    return stats;
+  }
+
+  private void stage(HoodieWriteStat file, String json) {
+    if (Slice.isBase(file.getPath())) {
+      staged.put(FileGroup.of(file), new ArrayList<>());
+    }
+    staged.get(FileGroup.of(file)).add(json);
   }
 
   private void markDates(RowData row, String instant) {

@@ -7,6 +7,7 @@ import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,6 +26,9 @@ import org.slf4j.LoggerFactory;
  *
  * <p>While a replacement is loaded, all files have its instant, and are held until it is closed.
  * What was saved for the old file groups is given up.
+ *
+ * <p>The compactions that the writers of a table of version 6 make take their turn among the
+ * writes.
  */
 final class CommitProtocol {
   private static final Logger LOG = LoggerFactory.getLogger(CommitProtocol.class);
@@ -61,6 +65,7 @@ final class CommitProtocol {
     committedAt = timeline.completion(last);
     for (Committable files : saved) {
       if (files.instant().compareTo(last.instant()) > 0
+          && !(files.compaction() && timeline.isComplete(files.instant()))
           && files.instant().compareTo(Objects.toString(this.table.since(), "")) >= 0) {
         held.add(files);
       }
@@ -94,26 +99,41 @@ final class CommitProtocol {
     return committedAt;
   }
 
-  /** Commits what this checkpoint covers, with whatever earlier ones left. */
-  void completed(long checkpoint) {
-    SortedMap<String, List<String>> due = new TreeMap<>();
+  /**
+   * Commits what this checkpoint covers, with whatever earlier ones left. Returns that, with the
+   * files of each instant together.
+   */
+  Collection<Committable> completed(long checkpoint) {
+    SortedMap<String, Committable> due = new TreeMap<>();
     if (last.precedes(table)) {
       if (!closed.test(checkpoint)) {
-        return;
+        return List.of();
       }
-      due.put(table.since(), new ArrayList<>());
+      due.put(table.since(), new Committable(0, table.since(), new ArrayList<>()));
     }
     for (Committable files : held) {
       if (files.after() < checkpoint) {
-        due.computeIfAbsent(files.instant(), instant -> new ArrayList<>()).addAll(files.stats());
+        due.computeIfAbsent(
+                files.instant(),
+                instant -> new Committable(0, instant, new ArrayList<>(), files.compaction()))
+            .stats()
+            .addAll(files.stats());
       }
     }
-    due.forEach(
-        (instant, stats) -> commit(new Commit(last.sequence() + 1, instant, checkpoint), stats));
+    for (Committable files : due.values()) {
+      clearWayFor(files.instant());
+      if (files.compaction()) {
+        timeline.completeCompaction(files.instant(), files.stats());
+        LOG.info("Table {} has completed the compaction {}", name, files.instant());
+      } else {
+        commit(new Commit(last.sequence() + 1, files.instant(), checkpoint), files.stats());
+      }
+    }
     held.removeIf(files -> files.after() < checkpoint);
+    return due.values();
   }
 
-  private void commit(Commit commit, List<String> stats) {
+  private void clearWayFor(String instant) {
     if (!timeline.last(last).equals(last)) {
       throw table.refusal(
           Cause.STORAGE,
@@ -122,17 +142,20 @@ final class CommitProtocol {
           "keep that tool away from the table, and " + Refusal.rebuild(List.of(name)));
     }
     List<String> pending = timeline.pending();
-    if (!pending.contains(commit.instant())) {
+    if (!pending.contains(instant)) {
       throw table.refusal(
           Cause.STORAGE,
           "Table %s has lost the write %s, which a checkpoint covers. Another tool may have rolled it back."
-              .formatted(name, commit.instant()),
+              .formatted(name, instant),
           Refusal.rebuild(List.of(name)));
     }
-    for (String dead : pending.subList(0, pending.indexOf(commit.instant()))) {
+    for (String dead : pending.subList(0, pending.indexOf(instant))) {
       LOG.info("Table {} rolls back the write {}, which no checkpoint covers", name, dead);
       timeline.rollBack(dead);
     }
+  }
+
+  private void commit(Commit commit, List<String> stats) {
     timeline.complete(commit, stats);
     timeline.announce(commit);
     LOG.info(

@@ -10,6 +10,12 @@ import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.sink.hudi.compaction.CompactionNotes;
+import io.hudijoin.sink.hudi.compaction.CompactionPart;
+import io.hudijoin.sink.hudi.compaction.CompactionPlanner;
+import io.hudijoin.sink.hudi.compaction.Landing;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
@@ -29,6 +35,7 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
 
   private final TableSpec table;
   private final ProgressStore store;
+  private final Landing landing;
   private final String id;
 
   /** Null unless a replace commit is still to end a refill. */
@@ -37,10 +44,14 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
   private transient ListState<Committable> saved;
   private transient ListState<CommitCount> savedCount;
   private transient CommitProtocol protocol;
-  private transient Compactions compactions;
+
+  /** Null while a replacement is under way. */
+  private transient CompactionPlanner planner;
+
   private transient TableCleaner cleaner;
 
-  CommitterOperator(TableSpec table, Refill replacement, ProgressStore store) {
+  CommitterOperator(TableSpec table, Refill replacement, Landing landing, ProgressStore store) {
+    this.landing = landing;
     this.replacement = replacement;
     this.table = table;
     this.store = store;
@@ -63,13 +74,17 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
       // The last attempt died between that checkpoint and its note.
       post(restored);
     }
-    compactions = new Compactions(table);
     cleaner = new TableCleaner(table);
   }
 
   @Override
   public void open() {
-    compactions.pending().ifPresent(this::handOnSoon);
+    planner = replacement == null ? newPlanner() : null;
+  }
+
+  private CompactionPlanner newPlanner() {
+    return new CompactionPlanner(
+        table, new CompactionNotes(store, table.name()), landing, this::handOnSoon);
   }
 
   @Override
@@ -87,20 +102,21 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
     long before = protocol.last().sequence();
-    protocol.completed(checkpoint);
+    Collection<Committable> committed = protocol.completed(checkpoint);
     long after = protocol.last().sequence();
-    boolean replaced = replacement != null && !protocol.last().precedes(table.info());
-    if (replaced) {
+    if (planner != null) {
+      for (Committable files : committed) {
+        if (files.compaction()) {
+          planner.compacted(files.instant());
+        } else {
+          planner.wrote(files.instant(), files.stats());
+        }
+      }
+      planner.look(protocol.last());
+    } else if (!protocol.last().precedes(table.info())) {
       Replacement.settle(table.path());
-      compactions = new Compactions(table);
       requireLastStep();
-    }
-    boolean compacts = table.compaction() && !table.info().layout().copyOnWrite();
-    if ((replaced || after > before) && compacts && compactions.pending().isEmpty()) {
-      // Engines that read Parquet alone find no rows in the new file groups until then.
-      compactions.plan(replaced).ifPresent(this::handOnSoon);
-    }
-    if (replaced) {
+      planner = newPlanner();
       replacement.finish(checkpoint);
       replacement = null;
     }
@@ -126,8 +142,10 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
   }
 
   private void post(long checkpoint) {
-    Map<String, Long> times = protocol.committedAt().map(at -> Map.of("at", at)).orElse(Map.of());
-    store.post(id, new ProgressEntry(checkpoint, protocol.last().sequence(), times));
+    Map<String, Long> counts =
+        new HashMap<>(planner == null ? store.read(id).counts() : planner.counts());
+    protocol.committedAt().ifPresent(at -> counts.put("at", at));
+    store.post(id, new ProgressEntry(checkpoint, protocol.last().sequence(), counts));
   }
 
   /**
@@ -138,7 +156,7 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
   }
 
   private void handOn(String instant) {
-    int parts = compactions.start();
+    int parts = new Compactions(table).start();
     for (int index = 0; index < parts; index++) {
       emit(new CompactionPart(instant, index, parts, List.of()));
     }

@@ -10,6 +10,9 @@ import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Kind;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import io.hudijoin.sink.hudi.compaction.CompactionPart;
+import io.hudijoin.sink.hudi.compaction.CompactorOperator;
+import io.hudijoin.sink.hudi.compaction.Landing;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -41,6 +44,7 @@ public final class HudiSink {
       DataStream<RowData> changes,
       TableSpec table,
       Optional<Refill> refill,
+      Landing landing,
       UnaryOperator<DataStream<BucketedChange>> aheadOfWriters,
       ProgressStore store,
       boolean fewTasks) {
@@ -80,11 +84,12 @@ public final class HudiSink {
     dealtOut = soft || partitioned ? byBucket(dealtOut) : dealtOut;
     CoordinatedOperator<BucketedChange, Committable> writer =
         new CoordinatedOperator<>(
-            new WriterOperator(table.stored(), store),
+            new WriterOperator(table.stored(), replacement, store),
             context -> new InstantCoordinator(table, replacement, context));
     DataStream<Committable> files =
         dealtOut.transform(id + " writer", Committable.TYPE, writer).uid(id + ":writer");
-    commit(files, table, new CommitterOperator(table, replacement, store), store, fewTasks);
+    commit(
+        files, table, new CommitterOperator(table, replacement, landing, store), store, fewTasks);
   }
 
   /** The uid of the operator whose state is about the table's file groups. */

@@ -2,9 +2,11 @@ package io.hudijoin.sink.hudi;
 
 import io.hudijoin.hudi.Timeline;
 import java.util.HashSet;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Gives all writers of a table one instant for what they write after a checkpoint, and instants
@@ -16,8 +18,13 @@ import java.util.TreeMap;
  */
 final class InstantBook {
   private final Timeline timeline;
-  private final NavigableMap<Long, String> reserved = new TreeMap<>();
+  private final NavigableMap<Long, Reserved> reserved = new TreeMap<>();
   private final Set<String> opened = new HashSet<>();
+
+  /**
+   * For the base files that the writers merge at a checkpoint, and for what they write after it.
+   */
+  private record Reserved(String compaction, String write) {}
 
   InstantBook(Timeline timeline) {
     this.timeline = timeline;
@@ -27,19 +34,27 @@ final class InstantBook {
 
   /** Gives an instant that is open already, until the next is reserved. */
   void startWith(String instant) {
-    reserved.put(Long.MIN_VALUE, instant);
+    reserved.put(Long.MIN_VALUE, new Reserved(instant, instant));
     opened.add(instant);
   }
 
   void reserve(long checkpoint) {
-    reserved.put(checkpoint, timeline.newInstant());
+    reserved.put(checkpoint, new Reserved(timeline.newInstant(), timeline.newInstant()));
   }
 
   /** The open instant for a writer that has passed, or was restored from, this checkpoint. */
   String instantAfter(long checkpoint) {
-    String instant = reserved.floorEntry(checkpoint).getValue();
+    return open(reserved.floorEntry(checkpoint).getValue().write, timeline::open);
+  }
+
+  /** It lies between the writes before this checkpoint and those after it. */
+  String compactionAt(long checkpoint) {
+    return open(reserved.floorEntry(checkpoint).getValue().compaction, timeline::openCompaction);
+  }
+
+  private String open(String instant, Consumer<String> opener) {
     if (!opened.contains(instant)) {
-      timeline.open(instant);
+      opener.accept(instant);
       opened.add(instant);
     }
     return instant;
@@ -47,8 +62,8 @@ final class InstantBook {
 
   /** Every writer has passed a completed checkpoint, so none will ask for an earlier one. */
   void completed(long checkpoint) {
-    NavigableMap<Long, String> past = reserved.headMap(reserved.floorKey(checkpoint), false);
-    past.values().forEach(opened::remove);
+    NavigableMap<Long, Reserved> past = reserved.headMap(reserved.floorKey(checkpoint), false);
+    past.values().forEach(each -> List.of(each.compaction, each.write).forEach(opened::remove));
     past.clear();
   }
 }

@@ -19,8 +19,8 @@ import org.apache.flink.streaming.api.operators.collect.CollectCoordinationRespo
  * job manager's main thread, so every method hands its work to another thread and waits for none.
  */
 final class InstantCoordinator implements OperatorCoordinator, CoordinationRequestHandler {
-  /** A writer asks which instant to write to. */
-  record Ask(long afterCheckpoint) implements CoordinationRequest {}
+  /** A writer asks which instant to write to after a checkpoint, or to compact under at it. */
+  record Ask(long checkpoint, boolean compaction) implements CoordinationRequest {}
 
   private final TableSpec table;
   private final Context context;
@@ -48,9 +48,14 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   @Override
   public CompletableFuture<CoordinationResponse> handleCoordinationRequest(
       CoordinationRequest request) {
-    long after = ((Ask) request).afterCheckpoint;
     return CompletableFuture.supplyAsync(
-        () -> new CollectCoordinationResponse(book().instantAfter(after), 0, List.of()), thread);
+        () -> new CollectCoordinationResponse(answer((Ask) request), 0, List.of()), thread);
+  }
+
+  private String answer(Ask ask) {
+    return ask.compaction
+        ? book().compactionAt(ask.checkpoint)
+        : book().instantAfter(ask.checkpoint);
   }
 
   @Override
@@ -58,7 +63,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
     run(
         () -> {
           InstantBook instants = book();
-          if (loading && replacement.mayClose()) {
+          if (loading && replacement.mayClose(context.currentParallelism())) {
             replacement.close(checkpoint);
             loading = false;
           }
@@ -121,7 +126,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
               && !replacement.isClosedBy(restored)
               && Replacement.isUnderWay(table.path());
       if (loading) {
-        replacement.reopen();
+        replacement.reopen(context.currentParallelism());
         fresh.startWith(replacement.since());
       }
       book = fresh;

@@ -62,8 +62,20 @@ public record Refill(
   }
 
   /** Whether a replacement has all its rows, with those that it keeps as deleted. */
-  boolean mayClose() {
+  boolean hasAllRows() {
     return table.info().softDelete() == null ? loaded.poll() : isSwept();
+  }
+
+  /** Notes that one of some writers has merged the log files of its load into Parquet. */
+  void merged(int task, int tasks) {
+    Json.write(mergedNote(task, tasks), true);
+  }
+
+  /** Whether a replacement is fit to be swapped in, also for engines that read Parquet alone. */
+  boolean mayClose(int tasks) {
+    return table.compactWithin() == null
+        ? hasAllRows()
+        : IntStream.range(0, tasks).allMatch(task -> mergedNote(task, tasks).exists());
   }
 
   /**
@@ -95,8 +107,13 @@ public record Refill(
   }
 
   /** For an attempt that goes on from an earlier checkpoint. */
-  void reopen() {
+  void reopen(int tasks) {
     note("closed").delete();
+    IntStream.range(0, tasks).forEach(task -> mergedNote(task, tasks).delete());
+  }
+
+  private Location mergedNote(int task, int tasks) {
+    return note("merged-" + task + "-of-" + tasks);
   }
 
   private Location note(String name) {

@@ -3,6 +3,7 @@ package io.hudijoin.sql.table;
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.JobDescription.FromHudi;
 import io.hudijoin.hudi.HudiOptions;
+import io.hudijoin.sql.script.Literals;
 import io.hudijoin.sql.script.Options;
 import io.hudijoin.sql.script.Script;
 import io.hudijoin.sql.script.ScriptError;
@@ -19,6 +20,8 @@ public final class HudiConnector {
   private static final String STREAMING = "read.streaming.enabled";
   private static final String[] START = {"read.start-commit", "read.streaming.start-commit"};
   private static final String[] TYPE = {"table.type", "hoodie.datasource.write.table.type"};
+  private static final String[] VERSION = {"write.table.version", "hoodie.write.table.version"};
+  private static final String WITHIN = "hudijoin.compact-within";
   private static final String[] ORDERING = {
     "precombine.field",
     "write.precombine.field",
@@ -126,6 +129,11 @@ public final class HudiConnector {
         "table_type", options.choice(List.of("COPY_ON_WRITE", "MERGE_ON_READ"), "", TYPE));
     arguments.put("buckets", options.number("hoodie.bucket.index.num.buckets"));
     arguments.put("soft_delete", options.filled("hudijoin.soft-delete"));
+    arguments.put("table_version", tableVersion());
+    String within = options.filled(WITHIN);
+    if (within != null) {
+      arguments.put("compact_within", Literals.millis(within, WITHIN, options.line(WITHIN)) + "ms");
+    }
     Retention retention = Retention.of(options);
     arguments.put("retain", retention.hours() + "h");
     options.ignore(List.of("hive_sync.*"), "the table is not registered in Hive.");
@@ -174,6 +182,12 @@ public final class HudiConnector {
       String text = table + " is not ordered by " + ordering + ": a row's last change wins.";
       table.script().notice(options.line(ORDERING), text);
     }
+  }
+
+  private Integer tableVersion() {
+    return options.text(VERSION) == null
+        ? null
+        : Integer.valueOf(options.choice(List.of("8", "6", "9"), "", VERSION));
   }
 
   private boolean lastChangeWins() {

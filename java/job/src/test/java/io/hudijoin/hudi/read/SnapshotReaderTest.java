@@ -8,7 +8,6 @@ import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
-import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,10 +32,11 @@ class SnapshotReaderTest {
   @ValueSource(booleans = {false, true})
   void eachCommitIsReadBackAcrossACompaction(boolean copyOnWrite) throws Exception {
     TestTable table = new TestTable(folder, 0, new TableLayout(copyOnWrite, List.of()));
+    table.commit(1, 9);
     Commit first = table.commit(1, 10);
     String open = table.begin();
     if (!copyOnWrite) {
-      assertThat(new Compactions(table.spec()).plan(false)).isPresent();
+      assertThat(table.planCompaction()).isPresent();
     }
     String whileOpen = new Timeline(table.spec()).newInstant();
     Commit second = table.finish(open, 1, 11);

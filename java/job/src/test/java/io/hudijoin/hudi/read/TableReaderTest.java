@@ -13,7 +13,6 @@ import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
-import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.write.TableWriter;
 import io.hudijoin.row.Rows;
@@ -57,6 +56,7 @@ class TableReaderTest {
       }
     }
     assertThat(unfinished).hasSize(2);
+    written.commit(1, 0);
     written.commit(1, 1);
     File log = own.toFile().listFiles((any, name) -> name.contains(".log."))[0];
     byte[] oldVersion = Files.readAllBytes(log.toPath());
@@ -71,7 +71,7 @@ class TableReaderTest {
     Files.write(log.toPath(), oldVersion);
     if (archivedBefore) {
       unfinished.forEach((file, bytes) -> Location.of(file).write(bytes, false));
-      TableCreator.create(own.toString(), written.spec().info());
+      TableCreator.create(own.toString(), written.spec().info(), 8);
     }
 
     assertThat(new Timeline(written.spec()).oldest().sequence()).isGreaterThan(2);
@@ -104,7 +104,7 @@ class TableReaderTest {
     TestTable table = new TestTable(folder, 0);
     table.commit(1, 10);
     Commit both = table.commit(3, 30);
-    assertThat(new Compactions(table.spec()).plan(false)).isPresent();
+    assertThat(table.planCompaction()).isPresent();
     table.commit(1, null);
     assertThat(table.snapshot()).isEqualTo(Map.of(3, 30));
 
@@ -114,18 +114,31 @@ class TableReaderTest {
     table.follow(Commit.NONE, copy);
     assertThat(copy).isEqualTo(table.snapshot()).isEqualTo(Map.of(3, 30));
     assertThat(table.snapshot(both)).isEqualTo(Map.of(1, 10, 3, 30));
-    assertThat(count(".parquet")).isOne();
+    assertThat(count(".parquet")).isEqualTo(2);
   }
 
   @Test
   void aWriteThatBeganBeforeACompactionAndEndedAfterItIsInTheSnapshot() throws Exception {
     TestTable table = new TestTable(folder, 0);
+    table.commit(1, 9);
     table.commit(1, 10);
     String slow = table.begin();
     table.compact();
     table.finish(slow, 1, 11);
 
     assertThat(table.snapshot()).isEqualTo(Map.of(1, 11));
+  }
+
+  @Test
+  void aSnapshotLacksTheFirstFileOfALaterWriteThatHadBegunByThen() throws Exception {
+    TestTable table = new TestTable(folder, 0);
+    String first = table.begin();
+    String second = table.begin();
+    Commit earlier = table.finish(first, 1, 10);
+    table.finish(second, 2, 20);
+
+    assertThat(count(".parquet")).isEqualTo(2);
+    assertThat(table.snapshot(earlier)).isEqualTo(Map.of(1, 10));
   }
 
   @Test
@@ -167,7 +180,7 @@ class TableReaderTest {
     for (int id = 0; id < 12; id++) {
       table.commit(id, 0);
       if (id == 5) {
-        assertThat(new Compactions(table.spec()).plan(false)).isPresent();
+        assertThat(table.planCompaction()).isPresent();
       }
     }
     new TableCleaner(table.spec()).run(System.currentTimeMillis() + 1);
@@ -206,7 +219,8 @@ class TableReaderTest {
     }
     Map<String, String> options = Map.of("hoodie.clean." + option, value);
     HudiOptions.check("t", options);
-    TableSpec asking = new TableSpec(folder.toString(), table.spec().info(), true, 0, options);
+    TableSpec asking =
+        new TableSpec(folder.toString(), table.spec().info(), Duration.ZERO, 0, options);
     new TableWriter(asking);
     long files = count(".parquet");
 
@@ -250,6 +264,7 @@ class TableReaderTest {
   @Test
   void aLogFileThatIsGoneOrCutShortIsAStop() throws Exception {
     TestTable table = new TestTable(folder, 0);
+    table.commit(1, 9);
     table.commit(1, 10);
     Path log;
     try (Stream<Path> files = Files.list(folder)) {

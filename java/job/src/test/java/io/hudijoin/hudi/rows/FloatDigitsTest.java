@@ -37,7 +37,7 @@ class FloatDigitsTest {
   @BeforeEach
   void create(@TempDir Path folder) throws IOException {
     path = folder.toString();
-    TableCreator.create(path, UNSTATED);
+    TableCreator.create(path, UNSTATED, 8);
   }
 
   @Test
@@ -52,21 +52,21 @@ class FloatDigitsTest {
   @Test
   void anOlderTableWithOrdinaryKeysGoesOnAnywhere() throws IOException {
     written("1.5", "1.0E-5");
-    TableCreator.create(path, UNSTATED);
+    TableCreator.create(path, UNSTATED, 8);
     assertThat(keyOf(2e23)).isEqualTo(NEW);
   }
 
   @Test
   void soDoesOneFromALaterJavaWithAnOpenWrite() throws IOException {
     openWrite(written("1.5", NEW));
-    TableCreator.create(path, UNSTATED);
+    TableCreator.create(path, UNSTATED, 8);
     assertThat(keyOf(2e23)).isEqualTo(NEW);
   }
 
   @Test
   void anOpenWriteMayHoldKeysInThisJavasDigits() throws IOException {
     openWrite(written("1.5"));
-    TableCreator.create(path, UNSTATED);
+    TableCreator.create(path, UNSTATED, 8);
     assertThat(keyOf(2e23)).isEqualTo(Double.toString(2e23));
   }
 
@@ -74,10 +74,10 @@ class FloatDigitsTest {
   void oneWithKeysFromJava17GoesOnThereAlone() throws IOException {
     written("1.5", OLD);
     if (ON_JAVA_17) {
-      TableCreator.create(path, UNSTATED);
+      TableCreator.create(path, UNSTATED, 8);
       assertThat(keyOf(2e23)).isEqualTo(OLD);
     } else {
-      assertThatThrownBy(() -> TableCreator.create(path, UNSTATED))
+      assertThatThrownBy(() -> TableCreator.create(path, UNSTATED, 8))
           .hasMessageContainingAll("run the job on Java 17", "--refill t");
       TableSpec stated = TableSpec.forReading(path, UNSTATED.with(FloatDigits.JAVA_17));
       assertThatThrownBy(() -> new TableWriter(stated)).hasMessageContaining("on Java 17");

@@ -41,7 +41,7 @@ class TableWriterTest {
             List.of("id"));
     TableInfo info = new TableInfo("table", "job", "job", "db", "t", 1, schema, TestTable.PLAIN);
 
-    TableCreator.create(folder.toString(), info);
+    TableCreator.create(folder.toString(), info, 8);
     TableSpec spec = TableSpec.forReading(folder.toString(), info);
     Timeline timeline = new Timeline(spec);
     String instant = timeline.newInstant();

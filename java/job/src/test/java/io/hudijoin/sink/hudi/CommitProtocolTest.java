@@ -8,11 +8,13 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.ReaderMarks;
+import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.Compactions;
+import io.hudijoin.hudi.write.FileGroup;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.write.TableWriter;
 import java.io.IOException;
@@ -21,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,11 +36,15 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commit protocol on a real table, with crashes. */
 class CommitProtocolTest {
+  /** Those of the even ids and of the odd ones. */
+  private static final int[] BUCKETS = {1, 0};
+
   @TempDir Path folder;
 
   /** The steps of one checkpoint and of the compaction after it. */
@@ -69,9 +76,9 @@ class CommitProtocolTest {
 
   @Tag("slow")
   @ParameterizedTest
-  @ValueSource(longs = {1, 2})
-  void crashesAbortedCheckpointsAndLostNoticesInAnyOrder(long seed) throws Exception {
-    Sink sink = new Sink(seed);
+  @CsvSource({"1, 8", "2, 9", "3, 6", "4, 6"})
+  void crashesAbortedCheckpointsAndLostNoticesInAnyOrder(long seed, int version) throws Exception {
+    Sink sink = new Sink(seed, TestTable.PLAIN, version);
     Random random = new Random(seed);
     for (int round = 0; round < 14; round++) {
       switch (random.nextInt(5)) {
@@ -89,9 +96,15 @@ class CommitProtocolTest {
 
   @Tag("slow")
   @ParameterizedTest
-  @EnumSource(names = {"FLUSH_SECOND_WRITER", "COMPLETE_CHECKPOINT", "WRITE_AHEAD", "COMMIT"})
-  void copyOnWriteLosesNothingInACrash(Step last) throws Exception {
-    Sink sink = new Sink(last.ordinal(), new TableLayout(true, List.of()));
+  @CsvSource({
+    "FLUSH_SECOND_WRITER, 6",
+    "COMPLETE_CHECKPOINT, 8",
+    "WRITE_AHEAD, 6",
+    "WRITE_AHEAD, 8",
+    "COMMIT, 9"
+  })
+  void copyOnWriteLosesNothingInACrash(Step last, int version) throws Exception {
+    Sink sink = new Sink(last.ordinal(), new TableLayout(true, List.of()), version);
     sink.runThrough(Step.WRITE_AHEAD);
     sink.runThrough(Step.CLEAN);
     sink.runThrough(last);
@@ -101,9 +114,10 @@ class CommitProtocolTest {
 
   /** With -Dhudijoin.stride=1 it dies at each change, which takes minutes. */
   @Tag("slow")
-  @Test
-  void aDeathAtAnyChangeToAFileLosesNothingAndBlocksNothing() throws Exception {
-    Sink sink = new Sink(0);
+  @ParameterizedTest
+  @ValueSource(ints = {8, 6})
+  void aDeathAtAnyChangeToAFileLosesNothingAndBlocksNothing(int version) throws Exception {
+    Sink sink = new Sink(0, TestTable.PLAIN, version);
     int stride = Integer.getInteger("hudijoin.stride", 17);
     Set<Step> fatal = EnumSet.noneOf(Step.class);
     for (int changes = 1; ; changes += stride) {
@@ -117,7 +131,8 @@ class CommitProtocolTest {
       assertThat(changes).isLessThan(2000);
       last.ifPresent(fatal::add);
     }
-    assertThat(fatal).contains(Step.COMMIT, Step.COMPLETE_COMPACTION);
+    assertThat(fatal)
+        .contains(Step.COMMIT, version == 6 ? Step.FLUSH_SECOND_WRITER : Step.COMPLETE_COMPACTION);
   }
 
   @Test
@@ -170,9 +185,10 @@ class CommitProtocolTest {
   }
 
   @Tag("slow")
-  @Test
-  void aWriterOfAnEarlierAttemptThatWakesChangesNoRow() throws Exception {
-    Sink sink = new Sink(0);
+  @ParameterizedTest
+  @ValueSource(ints = {8, 6})
+  void aWriterOfAnEarlierAttemptThatWakesChangesNoRow(int version) throws Exception {
+    Sink sink = new Sink(0, TestTable.PLAIN, version);
     sink.runThrough(Step.COMMIT);
     String dead = sink.book.instantAfter(sink.completed);
     TableWriter woken = sink.writers[0];
@@ -181,6 +197,8 @@ class CommitProtocolTest {
 
     sink.table.add(woken, 100, 100);
     woken.flush(dead);
+    // Its file stays. In a job, the fence keeps it from being written.
+    sink.dead.remove(dead);
 
     sink.assertTableIsAsCommitted();
     sink.finish();
@@ -217,8 +235,10 @@ class CommitProtocolTest {
    */
   private final class Sink {
     private final TestTable table;
+    private final boolean writersCompact;
     private final Random random;
     private final Map<Integer, Integer> followed = new TreeMap<>();
+    private final Set<String> dead = new HashSet<>();
     private final long[] passed = new long[2];
     private final TableWriter[] writers = new TableWriter[2];
     private Commit followedTo = Commit.NONE;
@@ -233,11 +253,12 @@ class CommitProtocolTest {
     private CommitProtocol protocol;
 
     Sink(long seed) throws Exception {
-      this(seed, TestTable.PLAIN);
+      this(seed, TestTable.PLAIN, 8);
     }
 
-    Sink(long seed, TableLayout layout) throws Exception {
-      table = new TestTable(folder, 0, layout);
+    Sink(long seed, TableLayout layout, int version) throws Exception {
+      table = TestTable.ofVersion(version, folder, 0, layout);
+      writersCompact = version == 6 && !layout.copyOnWrite();
       random = new Random(seed);
       ReaderMarks.leave(table.spec(), "reader", Commit.NONE);
       crashAndRecover();
@@ -246,6 +267,7 @@ class CommitProtocolTest {
     void crashAndRecover() throws Exception {
       book = new InstantBook(new Timeline(table.spec()));
       protocol = new CommitProtocol(table.spec(), completed, saved, commits, any -> false);
+      dead.addAll(new Timeline(table.spec()).pending());
       Arrays.setAll(writers, i -> new TableWriter(table.spec()));
       Arrays.fill(passed, completed);
       next = completed;
@@ -256,18 +278,22 @@ class CommitProtocolTest {
 
     /** Stopping short without a crash is a checkpoint that aborts, or whose notice never comes. */
     void runThrough(Step last) throws Exception {
+      stepsThrough(last).forEach(this::run);
+      assertTableIsAsCommitted();
+    }
+
+    private Set<Step> stepsThrough(Step last) {
       Set<Step> steps = EnumSet.range(Step.OPEN_INSTANT, last);
-      if (table.spec().info().layout().copyOnWrite()) {
+      if (table.spec().info().layout().copyOnWrite() || writersCompact) {
         steps.removeAll(EnumSet.range(Step.PLAN_COMPACTION, Step.COMPLETE_COMPACTION));
       }
-      steps.forEach(this::run);
-      assertTableIsAsCommitted();
+      return steps;
     }
 
     /** Returns the step that was cut short, if so many changes to files were not enough for all. */
     Optional<Step> dieAfter(int changes) throws IOException {
       try (Death death = new Death(folder, changes)) {
-        for (Step step : Step.values()) {
+        for (Step step : stepsThrough(Step.CLEAN)) {
           Throwable failure = catchThrowable(() -> run(step));
           if (death.hasCome()) {
             return Optional.of(step);
@@ -298,7 +324,7 @@ class CommitProtocolTest {
           committed = checkpointed;
         }
         case PLAN_COMPACTION ->
-            assertThat(compactions.pending().or(() -> compactions.plan(false))).isPresent();
+            assertThat(compactions.pending().or(table::planCompaction)).isPresent();
         case RUN_ONE_PART -> {
           compactions.start();
           Uncheck.apply(compactions::run, compactions.pending().orElseThrow(), 0);
@@ -310,6 +336,15 @@ class CommitProtocolTest {
 
     private void pass(int writer) {
       writeAndFlush(writer);
+      // By a plan that has seen the committed files, while later ones are open.
+      List<Slice> planned = writersCompact ? table.uncompacted() : List.of();
+      for (FileGroup group :
+          writers[writer].uncompacted(planned, bucket -> bucket == BUCKETS[writer])) {
+        String instant = book.compactionAt(next);
+        protocol.hold(
+            new Committable(
+                passed[writer], instant, writers[writer].compact(instant, group), true));
+      }
       passed[writer] = next;
     }
 
@@ -330,6 +365,7 @@ class CommitProtocolTest {
       ReaderMarks.leave(table.spec(), "reader", followedTo);
       assertThat(table.snapshot()).isEqualTo(committed);
       assertThat(followed).isEqualTo(committed);
+      assertThat(table.snapshotByHudiAlone()).isEqualTo(committed);
     }
 
     /** Nothing of a dead attempt is left, and each bucket is one file group. */
@@ -337,6 +373,9 @@ class CommitProtocolTest {
       runThrough(Step.CLEAN);
       List<String> pending = new Timeline(table.spec()).pending();
       assertThat(pending).isEqualTo(protocol.held().stream().map(Committable::instant).toList());
+      for (String file : folder.toFile().list()) {
+        assertThat(dead).noneMatch(file.replace("-", "")::contains);
+      }
       try (Stream<Path> files = Files.list(folder)) {
         assertThat(
                 files

@@ -76,7 +76,7 @@ class InstantCoordinatorTest {
 
   private static CompletableFuture<String> ask(InstantCoordinator coordinator, long after) {
     return coordinator
-        .handleCoordinationRequest(new InstantCoordinator.Ask(after))
+        .handleCoordinationRequest(new InstantCoordinator.Ask(after, false))
         .thenApply(InstantCoordinator::instant);
   }
 }

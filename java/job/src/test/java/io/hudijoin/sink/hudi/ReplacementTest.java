@@ -12,6 +12,7 @@ import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.Compactions;
+import io.hudijoin.hudi.write.FileGroup;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.hudi.write.TableWriter;
 import io.hudijoin.storage.Location;
@@ -29,17 +30,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table's rows are loaded beside the old ones, and swapped in. */
 class ReplacementTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void readersSeeTheOldRowsAndThenExactlyThoseThatWereCheckpointed(boolean copyOnWrite)
-      throws Exception {
-    TestTable old = new TestTable(folder, 3_600_000, new TableLayout(copyOnWrite, List.of()));
+  @CsvSource({
+    "false, 8, false",
+    "false, 8, true",
+    "true, 8, false",
+    "false, 6, false",
+    "false, 6, true",
+    "true, 6, false"
+  })
+  void readersSeeTheOldRowsAndThenExactlyThoseThatWereCheckpointed(
+      boolean copyOnWrite, int version, boolean merges) throws Exception {
+    TestTable old =
+        TestTable.ofVersion(version, folder, 3_600_000, new TableLayout(copyOnWrite, List.of()));
     old.commit(1, 1);
     old.commit(2, 2);
     Map<Integer, Integer> copy = new TreeMap<>();
@@ -62,6 +70,9 @@ class ReplacementTest {
     TableWriter second = new TableWriter(next.spec());
     second.restage(staged, any -> true);
     protocol.hold(write(next, second, since, 8, 80));
+    for (FileGroup group : merges ? second.stagedWithLogs() : List.<FileGroup>of()) {
+      protocol.hold(new Committable(0, since, second.compact(since, group)));
+    }
     protocol.completed(2);
     assertThat(old.snapshot()).isEqualTo(Map.of(1, 1, 2, 2));
     assertThat(TableInfo.find(folder.toString())).contains(old.spec().info());
@@ -69,7 +80,8 @@ class ReplacementTest {
     protocol.completed(3);
     Map<Integer, Integer> expected = Map.of(2, 20, 4, 40, 8, 80);
     assertThat(TableInfo.find(folder.toString())).contains(next.spec().info());
-    assertThat(next.snapshot()).isEqualTo(expected);
+    assertThat(next.snapshot()).isEqualTo(expected).isEqualTo(next.snapshotByHudiAlone());
+    assertThat(next.uncompacted().isEmpty()).isEqualTo(merges || copyOnWrite);
     assertThat(new Timeline(next.spec()).pending()).isEmpty();
     old.follow(read, copy);
     assertThat(copy).isEqualTo(expected);
@@ -79,20 +91,23 @@ class ReplacementTest {
   @Test
   void aLaterOneSupersedesAnUnfinishedOneAndAPlannedCompaction() throws Exception {
     TestTable old = new TestTable(folder, 0);
+    old.commit(1, 0);
     old.commit(1, 1);
-    assertThat(new Compactions(old.spec()).plan(false)).isPresent();
+    assertThat(old.planCompaction()).isPresent();
     TestTable given = old.replacement("id");
     Committable lost =
         write(given, new TableWriter(given.spec()), given.spec().info().since(), 2, 2);
 
     TestTable next = given.replacement("id");
     CommitProtocol protocol =
-        new CommitProtocol(next.spec(), 1, List.of(lost), 1, checkpoint -> checkpoint >= 2);
-    protocol.hold(write(next, new TableWriter(next.spec()), next.spec().info().since(), 3, 3));
+        new CommitProtocol(next.spec(), 1, List.of(lost), 2, checkpoint -> checkpoint >= 2);
+    TableWriter writer = new TableWriter(next.spec());
+    protocol.hold(write(next, writer, next.spec().info().since(), 3, 0));
+    protocol.hold(write(next, writer, next.spec().info().since(), 3, 3));
     protocol.completed(2);
     Replacement.settle(folder.toString());
     assertThat(new Compactions(next.spec()).pending()).isEmpty();
-    assertThat(new Compactions(next.spec()).plan(true)).isPresent();
+    assertThat(next.planCompaction()).isPresent();
     next.compact();
     next.commit(5, 5);
     assertThat(next.snapshot()).isEqualTo(Map.of(3, 3, 5, 5));
@@ -142,15 +157,16 @@ class ReplacementTest {
 
   @ParameterizedTest
   @CsvSource({
-    "merged, copied",
-    "copied, merged",
-    "merged, merged id",
-    "merged id, copied",
-    "merged id, merged id value",
-    "copied id value, merged id"
+    "merged, copied, 8",
+    "merged, copied, 6",
+    "copied, merged, 9",
+    "merged, merged id, 8",
+    "merged id, copied, 8",
+    "merged id, merged id value, 8",
+    "copied id value, merged id, 6"
   })
-  void anotherLayoutAndOtherBuckets(String from, String to) throws Exception {
-    TestTable table = new TestTable(folder, 0, layout(from));
+  void anotherLayoutAndOtherBuckets(String from, String to, int version) throws Exception {
+    TestTable table = TestTable.ofVersion(version, folder, 0, layout(from));
     table.commit(1, 1);
     table.commit(2, 2);
     if (!layout(from).copyOnWrite()) {
@@ -184,6 +200,7 @@ class ReplacementTest {
     assertThatThrownBy(() -> last.follow(read, new TreeMap<>())).hasMessageContaining("anew");
 
     for (int id = 5; id < 14; id++) {
+      table.commit(id, id);
       table.commit(id, id);
       rows.put(id, id);
       if (!layout(to).copyOnWrite()) {

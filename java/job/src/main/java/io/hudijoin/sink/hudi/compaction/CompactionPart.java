@@ -1,4 +1,4 @@
-package io.hudijoin.sink.hudi;
+package io.hudijoin.sink.hudi.compaction;
 
 import io.hudijoin.codec.CodecType;
 import io.hudijoin.codec.JsonCodec;
@@ -11,7 +11,7 @@ import java.util.List;
  * @param stats empty until it has run
  */
 public record CompactionPart(String instant, int index, int of, List<String> stats) {
-  static final CodecType<CompactionPart> TYPE = new CodecType<>(Format.class);
+  public static final CodecType<CompactionPart> TYPE = new CodecType<>(Format.class);
 
   public static final class Format extends JsonCodec<CompactionPart> {}
 }

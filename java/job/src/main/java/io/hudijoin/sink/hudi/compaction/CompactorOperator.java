@@ -1,4 +1,4 @@
-package io.hudijoin.sink.hudi;
+package io.hudijoin.sink.hudi.compaction;
 
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.write.Compactions;
@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * Runs parts of a compaction on a thread of its own, so that barriers pass meanwhile. Checkpoints
  * thus show nothing of a part that hangs, so the operator posts a note while the thread is still.
  */
-final class CompactorOperator extends OneInputOperator<CompactionPart, CompactionPart> {
+public final class CompactorOperator extends OneInputOperator<CompactionPart, CompactionPart> {
   private static final Logger LOG = LoggerFactory.getLogger(CompactorOperator.class);
   private static final long POLL_MILLIS = 50;
   private static final long NOTE_AFTER_MILLIS = 1000;
@@ -40,7 +40,7 @@ final class CompactorOperator extends OneInputOperator<CompactionPart, Compactio
   private transient Queue<Future<CompactionPart>> running;
   private transient long notedMillis;
 
-  CompactorOperator(TableSpec table, ProgressStore store) {
+  public CompactorOperator(TableSpec table, ProgressStore store) {
     this.table = table;
     still = store.still();
   }
@@ -109,11 +109,11 @@ final class CompactorOperator extends OneInputOperator<CompactionPart, Compactio
   }
 
   /** Completes a compaction when all of its parts have run. A table has one at a time. */
-  static final class Finisher extends ProcessFunction<CompactionPart, Void> {
+  public static final class Finisher extends ProcessFunction<CompactionPart, Void> {
     private final TableSpec table;
     private final List<CompactionPart> done = new ArrayList<>();
 
-    Finisher(TableSpec table) {
+    public Finisher(TableSpec table) {
       this.table = table;
     }
 
