@@ -35,11 +35,13 @@ def main() -> None:
     job = sorted(path for path in (ROOT / "java/job/src/main").rglob("*") if path.is_file())
     build("java/libraries", poms)
     s3 = build("java/s3", [poms[0], ROOT / "java/s3/pom.xml"])
+    poms.append(ROOT / "java/hive/pom.xml")
+    build("java/hive", [poms[0], poms[-1]])
     if build("java/job", [*poms, ROOT / "java/job/pom.xml", *job]) or s3 or not JARS.exists():
         shutil.rmtree(JARS, ignore_errors=True)
         shutil.copytree(ROOT / "java/job/target/jars", JARS)
-        shutil.copy(ROOT / "java/libraries/target/hudijoin-libraries.jar", JARS)
-        shutil.copy(ROOT / "java/s3/target/hudijoin-s3.jar", JARS)
+        for module in ("libraries", "s3", "hive"):
+            shutil.copy(ROOT / f"java/{module}/target/hudijoin-{module}.jar", JARS)
 
 
 if __name__ == "__main__":

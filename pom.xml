@@ -9,6 +9,7 @@
   <modules>
     <module>java/libraries</module>
     <module>java/s3</module>
+    <module>java/hive</module>
     <module>java/job</module>
   </modules>
 
@@ -19,6 +20,7 @@
     <!-- Must equal the version of apache-flink-libraries in pyproject.toml. -->
     <flink.version>2.2.1</flink.version>
     <hudi.version>1.2.1</hudi.version>
+    <aws.version>2.59.7</aws.version>
     <!--
       At least 3.4.3. Before it (HADOOP-19712), closing a file runs parallel streams. Java 17's common
       pool has been seen to lose a queue's lock under them, and compactions then spin without end.

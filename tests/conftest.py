@@ -12,7 +12,9 @@ from support.database import Database
 from support.servers import broker
 from support.servers.certificates import write_certificates
 from support.servers.hdfs import hdfs as start_hdfs
+from support.servers.metastore import metastore as start_metastore
 from support.servers.s3 import s3 as start_s3
+from support.servers.sync_tool import sync_tool
 
 _numbers = itertools.count(1)
 
@@ -93,6 +95,19 @@ def hdfs():
 def s3():
     with start_s3() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def metastore():
+    """Its Thrift URI. Each test keeps to databases of its own."""
+    with start_metastore() as uri:
+        yield uri
+
+
+@pytest.fixture(scope="session")
+def hive(metastore):
+    with sync_tool(metastore) as tool:
+        yield tool
 
 
 @pytest.fixture

@@ -29,6 +29,10 @@
     <allow pkg="io.hudijoin.(codec|row|storage|hudi)" regex="true"/>
     <allow pkg="org.apache.hudi"/>
   </subpackage>
+  <subpackage name="catalog">
+    <allow pkg="io.hudijoin.(description|hudi.sync|storage|catalog)" regex="true"/>
+    <file name="HiveClient"><allow pkg="io.hudijoin.shaded"/></file>
+  </subpackage>
   <subpackage name="plan">
     <allow pkg="io.hudijoin.(codec|description|expression|hudi|row|plan)" regex="true"/>
   </subpackage>

@@ -70,6 +70,13 @@
       <scope>system</scope>
       <systemPath>${project.basedir}/../libraries/target/hudijoin-libraries.jar</systemPath>
     </dependency>
+    <dependency>
+      <groupId>io.hudijoin</groupId>
+      <artifactId>hudijoin-hive</artifactId>
+      <version>${project.version}</version>
+      <scope>system</scope>
+      <systemPath>${project.basedir}/../hive/target/hudijoin-hive.jar</systemPath>
+    </dependency>
 
     <!-- These ship beside our jar, each as it is. -->
     <dependency>
@@ -107,6 +114,15 @@
       <version>5.0.0-2.2</version>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <!-- At run time the rest of the SDK comes from hudijoin-s3.jar. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>glue</artifactId>
+      <version>${aws.version}</version>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
       </exclusions>
     </dependency>
     <dependency>

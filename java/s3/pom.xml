@@ -10,12 +10,8 @@
   <artifactId>hudijoin-s3</artifactId>
   <description>
     Hadoop's S3 client, with the parts of the AWS SDK that it uses in place of the SDK's whole
-    bundle. It is a jar of its own, since only a job on S3 sends it to a cluster.
+    bundle. It is a jar of its own, since only a job on S3 or with Glue sends it to a cluster.
   </description>
-
-  <properties>
-    <aws.version>2.59.7</aws.version>
-  </properties>
 
   <dependencies>
     <dependency>

@@ -1,5 +1,6 @@
 """Keeps a wide Apache Hudi table equal to a SQL join over live MySQL tables and Kafka topics."""
 
+from hudijoin.api.catalog import Glue, Hive
 from hudijoin.api.job import Job
 from hudijoin.api.kafka import Kafka
 from hudijoin.api.mysql import MySQL
@@ -23,7 +24,9 @@ __all__ = [
     "Error",
     "Event",
     "Finding",
+    "Glue",
     "HeldRow",
+    "Hive",
     "Job",
     "JoinPlan",
     "Kafka",

@@ -17,6 +17,7 @@ from typing import Any
 from urllib.parse import quote
 
 from hudijoin.api import arguments
+from hudijoin.api.catalog import require_thrift
 from hudijoin.api.folders import Folder, folder
 from hudijoin.api.job import Job
 from hudijoin.api.kafka import Kafka
@@ -64,7 +65,7 @@ def _job(file: Path, it: _Json) -> Job:
         stream = _stream(file, write["input"], it["logins"])
         with _at(file, declared["sink"]["line"]):
             job.write(stream, write["name"], **write["arguments"])
-        job._declare(write["name"], declared)
+        job._declare(write["name"], declared, write["catalog"])
     job.notices = tuple(it["notices"])
     return job
 
@@ -97,6 +98,7 @@ _RULES: dict[str, Callable[..., object]] = {
     "commit_every": arguments.commit_every,
     "folder": folder,
     "folder_name": arguments.folder_name,
+    "metastore": require_thrift,
     "parallelism": arguments.parallelism,
     "refill_rate": arguments.refill_rate,
     "pattern": pattern,

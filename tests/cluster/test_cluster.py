@@ -121,9 +121,9 @@ def test_a_star_outlives_frozen_and_killed_task_managers(cluster, db, cli, tmp_p
     assert set(completions.values()) == {1}
 
 
-def test_a_job_heals_with_nobody_connected(cluster, db, new_job):
+def test_a_job_heals_with_nobody_connected(cluster, db, new_job, hive):
     db.run(SET_UP)
-    job = new_job(commit_every="500ms")
+    job = new_job(commit_every="500ms", catalog=hj.Hive(hive.uri, database=db.name))
     job.write(db["orders"], "orders", buckets=1)
     job.write(job.read("orders").join(db["product"], on="id").where("num > 0"), "wide", buckets=1)
     with job.submit(cluster.url) as run:
@@ -137,6 +137,7 @@ def test_a_job_heals_with_nobody_connected(cluster, db, new_job):
         run.wait_until_caught_up(timeout=120)
         db.assert_equals("SELECT * FROM orders", job.table_path("orders"))
         assert [event.tables for event in job.status().history] == [["wide"], ["orders", "wide"]]
+        assert hive.entry(db.name, "orders_rt")["sd"]["cols"][-1]["name"] == "note"
         assert job.verify().equal
     until(lambda: cluster.get("overview")["jobs-running"] == 0, "no job is left")
     assert job.status().state == "stopped"

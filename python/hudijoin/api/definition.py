@@ -24,6 +24,7 @@ class Write:
     soft_delete: str | None = None
     table_version: int | None = None
     compact_within_millis: int | None = None
+    catalog: dict[str, object] | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from typing import Any
 
 from hudijoin.api import arguments, folders
 from hudijoin.api.arguments import Columns, Duration
+from hudijoin.api.catalog import Glue, Hive, registration
 from hudijoin.api.compaction import compact
 from hudijoin.api.definition import Definition, Mirror, Write
 from hudijoin.api.description import credentials, define
@@ -64,6 +65,7 @@ class Job:
         refill: With "auto", a table that has missed changes is read again by itself. With
             "manual" it is paused until a submit asks for that.
         refill_rate: The most rows a second that a refill or a backfill reads from a MySQL server.
+        catalog: Where each table is registered, and its columns and partitions are kept current.
     """
 
     def __init__(
@@ -78,6 +80,7 @@ class Job:
         *,
         refill: str = "auto",
         refill_rate: int | None = None,
+        catalog: Hive | Glue | None = None,
     ) -> None:
         if refill not in ("auto", "manual"):
             raise Error(f"refill={refill!r} is unknown.", 'use "auto" or "manual".')
@@ -90,6 +93,7 @@ class Job:
         self._parallelism = arguments.parallelism(parallelism)
         self._state = None if state is None else folders.folder(state, "state")
         self._options = arguments.options(options)
+        self._catalog = registration(catalog)
         self._writes: dict[str, Write] = {}
         self._mirrors: list[Mirror] = []
         # What its SQL script skips or ignores.
@@ -168,6 +172,7 @@ class Job:
             soft_delete=soft_delete,
             table_version=None if table_version is None else arguments.table_version(table_version),
             compact_within_millis=arguments.millis(compact_within, "compact_within", least=0),
+            catalog=self._catalog,
         )
         for topic in inputs(stream):
             if isinstance(topic, Kafka) and topic.rejects is not None:
@@ -354,9 +359,9 @@ class Job:
         """
         return compact(self, self._definition(), tables)
 
-    def _declare(self, name: str, declared: dict[str, object]) -> None:
-        """Has the planner hold a table and its inputs against what a SQL script says of them."""
-        self._writes[name] = replace(self._writes[name], declared=declared)
+    def _declare(self, name: str, declared: dict[str, object], catalog: Any) -> None:
+        """Gives a table what only a SQL script says of it, its inputs and its catalog."""
+        self._writes[name] = replace(self._writes[name], declared=declared, catalog=catalog)
 
     def verify(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -65,7 +66,7 @@ class Run:
         watch: Watcher | None = None,
         patient: bool = False,
     ) -> None:
-        """Returns when every table holds all that the sources held at the call.
+        """Returns when every table holds all that the sources held at the call, and is registered.
 
         >>> run.wait_until_caught_up(timeout=60)
 
@@ -73,9 +74,13 @@ class Run:
             timeout: Seconds, or a duration such as "5m". Past it, `CatchUpTimeout` is raised.
             watch: Is given the status a few times a second.
             patient: Goes on waiting when the job is stalled, which raises `CatchUpTimeout` too.
-                It also passes over paused tables and held rows, which otherwise raise `Error`.
+                It also passes over paused tables and held rows, which otherwise raise `Error`,
+                and does not wait for the catalog.
         """
-        follow(self._submitted.call("untilCaughtUp", _seconds(timeout), bool(patient)), watch)
+        seconds, began = _seconds(timeout), time.monotonic()
+        self._wait_for_rows(seconds, watch, patient=bool(patient))
+        if not patient:
+            self._wait_for_catalog(round(max(0, seconds - (time.monotonic() - began)), 1), watch)
 
     def wait_for_compaction(
         self, timeout: float | Duration | None = None, *, watch: Watcher | None = None
@@ -91,6 +96,12 @@ class Run:
         """Takes a savepoint, makes the last commits and stops. The next submit resumes there."""
         atexit.unregister(self.stop)
         self._submitted.call("stop")
+
+    def _wait_for_rows(self, seconds: float, watch: Watcher | None, *, patient: bool) -> None:
+        follow(self._submitted.call("untilCaughtUp", seconds, patient), watch)
+
+    def _wait_for_catalog(self, seconds: float, watch: Watcher | None) -> None:
+        follow(self._submitted.call("untilRegistered", float(seconds)), watch)
 
     def _news(self, *, caught_up: bool = False) -> list[str]:
         """The lines that the verb submit has yet to print."""

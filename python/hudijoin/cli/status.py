@@ -54,6 +54,13 @@ def status(job: Job, stall_after: str | None, *, watch: bool, as_json: bool) -> 
             f"check its sources, its storage and the log, {last.log_path}. "
             "It is safe to stop or kill the job, and to submit it again.",
         )
+    behind: dict[str, list[str]] = {}
+    for table in last.tables.values():
+        if table.catalog_error:
+            behind.setdefault(table.catalog_error, []).append(table.name)
+    if behind:
+        lines = (f"The catalog is behind for {', '.join(it)}. {why}" for why, it in behind.items())
+        raise Error("\n".join(lines))
 
 
 def _statuses(job: Job, stall_after: str | None, *, watch: bool) -> Iterator[Status]:
@@ -84,6 +91,7 @@ def _page(name: str, status: Status) -> RenderableType:
         }
         for each in status.sources.values()
     ]
+    registers = any(each.catalog for each in status.tables.values())
     tables = [
         {
             "table": each.name,
@@ -93,6 +101,7 @@ def _page(name: str, status: Status) -> RenderableType:
             "last commit (UTC)": f"{each.last_commit:%F %T}" if each.last_commit else "-",
             "commits": f"{each.commits:,}",
         }
+        | ({"catalog": each.catalog or "-"} if registers else {})
         for each in status.tables.values()
     ]
     topics = [

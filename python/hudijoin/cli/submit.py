@@ -1,5 +1,6 @@
 """The verb submit."""
 
+import math
 import signal
 import sys
 import threading
@@ -49,11 +50,13 @@ def submit(
     with start() as run:
         _greet(job, run)
         try:
-            run.wait_until_caught_up(watch=watch, patient=not until_caught_up)
+            run._wait_for_rows(math.inf, watch, patient=not until_caught_up)
             caught_up = True
             say(*run._news(caught_up=True))
             if until_caught_up:
                 run.wait_for_compaction(watch=watch)
+                # Last, so that a catalog which is away leaves nothing else undone.
+                run._wait_for_catalog(math.inf, watch)
             else:
                 say("Caught up, and following changes. Ctrl-C saves and stops.")
                 run.wait(watch=watch)

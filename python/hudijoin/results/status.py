@@ -88,6 +88,8 @@ class TableStatus:
         held: The rows of it, or of its inputs, that it has only in their last good version.
         backfill: While it is loading from mirrors or other Hudi tables. Otherwise None.
         parquet_lag_seconds: The age of the oldest commit that is in log files alone, or 0.
+        catalog: "current" or "behind", and None if it is registered in no catalog.
+        catalog_error: Why the last attempt to register it has failed, and the fix. Otherwise None.
     """
 
     name: str
@@ -106,6 +108,8 @@ class TableStatus:
     held: list[HeldRow] = field(default_factory=list)
     backfill: Backfill | None = None
     parquet_lag_seconds: float = 0
+    catalog: str | None = None
+    catalog_error: str | None = None
 
 
 @dataclass(frozen=True)

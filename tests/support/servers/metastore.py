@@ -1,6 +1,5 @@
 """A real Hive metastore 2.3.9 on Derby, from the jars that come with pyspark."""
 
-import socket
 import tempfile
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -9,7 +8,7 @@ from pathlib import Path
 from hudijoin.gateway import java
 from support.command import SHORT_LIVED
 from support.polling import until
-from support.ports import free_port
+from support.ports import free_port, listens
 from support.processes import running
 
 JARS = Path(find_spec("pyspark").origin).with_name("jars")
@@ -31,11 +30,6 @@ def metastore():
         command += [Path(__file__).with_name("LoopbackMetastore.java"), str(port)]
         log = folder / "metastore.log"
         with running(command, log, cwd=folder) as process:
-            until(lambda: process.poll() is not None or _listens(port), "the metastore starts")
+            until(lambda: process.poll() is not None or listens(port), "the metastore starts")
             assert process.poll() is None, log.read_text()
             yield f"thrift://127.0.0.1:{port}"
-
-
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,5 +1,6 @@
 package io.hudijoin.deployment;
 
+import io.hudijoin.catalog.CatalogCheck;
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.Credentials;
 import io.hudijoin.description.JobDefinition;
@@ -113,6 +114,14 @@ public final class Preflight {
           kind -> passes(() -> kind.checkUnplanned(input, credentials.secrets())));
     }
     findings.passes(() -> cluster.accept(job));
+    return this;
+  }
+
+  /** No part of {@link #examine}, since a catalog that hangs must not hold a start up. */
+  public Preflight askCatalogs() {
+    if (knowsTables) {
+      CatalogCheck.warn(definition.job().writes(), findings);
+    }
     return this;
   }
 

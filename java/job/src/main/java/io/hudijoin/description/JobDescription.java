@@ -3,6 +3,7 @@ package io.hudijoin.description;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.hudijoin.description.catalog.Registration;
 import io.hudijoin.error.Cause;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -154,6 +155,7 @@ public record JobDescription(
    * @param softDelete the column that marks a deleted row, or null if such a row goes
    * @param tableVersion the Hudi table version to create it with, or null for the default
    * @param compactWithinMillis how long Parquet alone may lack a change, or null for the default
+   * @param catalog null unless it is registered in one
    */
   public record Write(
       String name,
@@ -170,7 +172,8 @@ public record JobDescription(
       Declaration declared,
       @JsonInclude(JsonInclude.Include.NON_NULL) String softDelete,
       @JsonInclude(JsonInclude.Include.NON_NULL) Integer tableVersion,
-      @JsonInclude(JsonInclude.Include.NON_NULL) Long compactWithinMillis) {
+      @JsonInclude(JsonInclude.Include.NON_NULL) Long compactWithinMillis,
+      @JsonInclude(JsonInclude.Include.NON_NULL) Registration catalog) {
     /** Whether it has log files, and they are merged into Parquet. */
     public boolean compacts() {
       return compaction && !copyOnWrite;

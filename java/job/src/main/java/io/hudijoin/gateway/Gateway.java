@@ -70,7 +70,8 @@ public record Gateway(String log) {
   /** Each refusal that {@link #submit} would meet. It changes nothing. */
   public String check(String definition, String credentials, String launch) {
     Launch asked = Json.parse(launch, Launch.class);
-    return Json.print(triage(definition, credentials, asked).atSubmit(asked.reload()).result());
+    return Json.print(
+        triage(definition, credentials, asked).atSubmit(asked.reload()).askCatalogs().result());
   }
 
   /** What {@link #submit} would do with each table. It changes nothing. */
@@ -278,6 +279,10 @@ public record Gateway(String log) {
 
     public Waiting untilCompacted(double timeout) {
       return new Waiting(run.untilCompacted(timeout));
+    }
+
+    public Waiting untilRegistered(double timeout) {
+      return new Waiting(run.untilRegistered(timeout));
     }
 
     public Waiting untilStopped() {

@@ -2,12 +2,12 @@ package io.hudijoin.gateway;
 
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.Write;
+import io.hudijoin.description.catalog.Registration;
 import io.hudijoin.error.Cause;
 import io.hudijoin.storage.Location;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -46,9 +46,8 @@ public final class MetastoreDdl {
     return statements;
   }
 
-  /** A metastore takes ASCII letters, digits and underscores, and ignores case. */
   private static String name(String name) {
-    return "`" + name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_") + "`";
+    return "`" + Registration.spell(name) + "`";
   }
 
   private static String location(Write write) {

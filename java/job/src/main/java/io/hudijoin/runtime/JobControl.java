@@ -1,5 +1,8 @@
 package io.hudijoin.runtime;
 
+import static java.util.stream.Collectors.toMap;
+
+import io.hudijoin.catalog.CatalogSync;
 import io.hudijoin.codec.Json;
 import io.hudijoin.deployment.JobRecord.ControlFiles;
 import io.hudijoin.deployment.SavedStates;
@@ -7,13 +10,16 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
 import io.hudijoin.error.Failures;
 import io.hudijoin.status.JobMonitor;
+import io.hudijoin.status.Progress;
 import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;
 import io.hudijoin.status.Status;
 import io.hudijoin.storage.Location;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -27,6 +33,7 @@ import org.slf4j.LoggerFactory;
 /**
  * The control plane of a run, embedded or on a cluster. On threads of its own it measures lag,
  * publishes the status, and takes a checkpoint or stops when the {@link ControlFiles} ask for it.
+ * Each report also tells the {@link CatalogSync} how far the tables are.
  */
 public final class JobControl implements RunHandle {
   /** Long enough for a compactor that hangs to be left behind. */
@@ -34,6 +41,7 @@ public final class JobControl implements RunHandle {
 
   private static final Logger LOG = LoggerFactory.getLogger(JobControl.class);
   private static final long ROUND_MILLIS = 1000;
+  private static final Duration LAST_SYNC = Duration.ofSeconds(5);
   private static final long LOCAL_POLL_MILLIS = 100;
   private static final long REMOTE_POLL_MILLIS = 500;
 
@@ -60,6 +68,7 @@ public final class JobControl implements RunHandle {
   private final Settings settings;
   private final JobHost host;
   private final ControlFiles files;
+  private final CatalogSync catalogs;
   private final Object publishing = new Object();
   private final AtomicBoolean stopping = new AtomicBoolean();
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
@@ -78,6 +87,7 @@ public final class JobControl implements RunHandle {
     this.settings = settings;
     this.host = host;
     files = new ControlFiles(settings.record);
+    catalogs = new CatalogSync(settings.traces);
   }
 
   /** Returns at once. */
@@ -108,6 +118,7 @@ public final class JobControl implements RunHandle {
   /** It asks for none while the last one that it asked for is under way. */
   @Override
   public synchronized CompletableFuture<?> hurry() {
+    catalogs.retryNow();
     if (hurried.isDone() && !stopping.get()) {
       hurried = host.checkpoint();
     }
@@ -154,6 +165,8 @@ public final class JobControl implements RunHandle {
     synchronized (publishing) {
       RunState state = unsaved == null ? host.state() : RunState.FAILED;
       Failure failure = failureIn(state);
+      attempt("update the catalogs", () -> read(state));
+      catalogs.close(LAST_SYNC);
       attempt("read the progress", () -> remember(read(state)));
       // It may have caught up since the last measurement, and the next run must know that.
       attempt("save the lag", this::saveLag);
@@ -168,6 +181,7 @@ public final class JobControl implements RunHandle {
   /** Ends without a last report, since the run goes on under another control. */
   public void leave() {
     threads.shutdown();
+    catalogs.close(Duration.ZERO);
     synchronized (publishing) {
       closed = true;
     }
@@ -252,16 +266,20 @@ public final class JobControl implements RunHandle {
 
   private RunReport read(RunState state) {
     JobMonitor monitor = host.monitor();
+    Progress progress = monitor.progress(state);
+    Map<String, Long> commits =
+        progress.tables().stream().collect(toMap(Progress.Table::name, Progress.Table::commits));
     return new RunReport(
         RunReport.FORMAT,
-        monitor.progress(state),
+        progress,
         monitor.pace(),
         failureIn(state),
         settings.commitEveryMillis,
         settings.webUrl,
         settings.webFile,
         settings.logPath,
-        settings.stallMillis);
+        settings.stallMillis,
+        catalogs.follow(monitor.job(), commits));
   }
 
   private synchronized RunReport remember(RunReport report) {

@@ -45,6 +45,13 @@ public record Run(
     return new RunWait(now.plan().job().name(), handle, goal, timeoutSeconds, false);
   }
 
+  /** Waits until the catalogs have all that is committed now. */
+  public RunWait untilRegistered(double timeoutSeconds) {
+    JobRecord now = record.get();
+    CatalogWait goal = new CatalogWait(handle, now);
+    return new RunWait(now.plan().job().name(), handle, goal, timeoutSeconds, false);
+  }
+
   public RunWait untilStopped() {
     return new RunWait(
         record.get().plan().job().name(), handle, null, Double.POSITIVE_INFINITY, true);

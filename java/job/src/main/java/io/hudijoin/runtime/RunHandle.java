@@ -15,7 +15,7 @@ public interface RunHandle {
     return report();
   }
 
-  /** Asks for a checkpoint ahead of its time. */
+  /** Asks for a checkpoint ahead of its time, and for another try at a catalog that is behind. */
   CompletableFuture<?> hurry();
 
   /** Has the run save and stop, and returns when it has. Fails if it ends without a savepoint. */

@@ -2,6 +2,7 @@ package io.hudijoin.sql;
 
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.JobDescription.Input;
+import io.hudijoin.description.catalog.Registration;
 import io.hudijoin.error.Cause;
 import io.hudijoin.sql.query.Insert;
 import io.hudijoin.sql.script.Environment;
@@ -57,7 +58,12 @@ public final class ScriptReader {
       Map<String, Login> logins,
       List<String> notices) {}
 
-  record Write(String name, Input input, Map<String, Object> arguments, Declaration declared) {}
+  record Write(
+      String name,
+      Input input,
+      Map<String, Object> arguments,
+      Declaration declared,
+      Registration catalog) {}
 
   private final Script script;
   private final Catalogs catalogs;
@@ -157,7 +163,12 @@ public final class ScriptReader {
       boolean unique = tables.stream().filter(it -> it.name().equals(table.name())).count() == 1;
       String written = unique ? table.name() : table.path().get(1) + "." + table.name();
       writes.add(
-          new Write(written, insert.input(), insert.sink().arguments(), insert.declaration()));
+          new Write(
+              written,
+              insert.input(),
+              insert.sink().arguments(),
+              insert.declaration(),
+              insert.sink().catalog()));
     }
     for (CatalogEntry unused : catalogs.unused()) {
       String text = "No INSERT uses " + unused.name() + ", so it is neither checked nor created.";

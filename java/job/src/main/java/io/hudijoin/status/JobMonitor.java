@@ -3,6 +3,7 @@ package io.hudijoin.status;
 import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.deployment.SavedStates;
+import io.hudijoin.description.JobDescription;
 import io.hudijoin.description.JobDescription.FromMySql;
 import io.hudijoin.description.JobDescription.Input;
 import io.hudijoin.plan.Node;
@@ -76,6 +77,11 @@ public final class JobMonitor {
       coverage.get().read(millis);
       completed = store.read(ProgressStore.table(plan.tables().get(0).name())).checkpoint();
     }
+  }
+
+  /** The same object for as long as the run has this plan. */
+  public JobDescription job() {
+    return plan.job();
   }
 
   public Progress progress(RunState state) {

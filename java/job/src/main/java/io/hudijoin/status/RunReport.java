@@ -1,8 +1,10 @@
 package io.hudijoin.status;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.hudijoin.catalog.Standing;
 import io.hudijoin.error.Failure;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.status.Status.Activity;
@@ -21,6 +23,7 @@ import java.util.stream.Stream;
  * @param pace null if the run has not reported yet
  * @param failure why it has failed or is restarting, or null
  * @param stallMillis what the run was told to take for a stall, or null for the default
+ * @param catalogs by the name of each table that has one
  */
 @JsonIgnoreProperties("status")
 public record RunReport(
@@ -32,11 +35,16 @@ public record RunReport(
     @JsonProperty("web_url") String webUrl,
     @JsonProperty("web_file") String webFile,
     @JsonProperty("log_path") String logPath,
-    @JsonProperty("stall_millis") Long stallMillis) {
+    @JsonProperty("stall_millis") Long stallMillis,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Standing> catalogs) {
   public static final int FORMAT = 3;
 
   private static final long LEAST_STALL_MILLIS = 120_000;
   private static final int INTERVALS_TO_A_STALL = 3;
+
+  public RunReport {
+    catalogs = catalogs == null ? Map.of() : catalogs;
+  }
 
   /** The file also has the status as of its writing, for a reader that starts no JVM. */
   public record Published(@JsonUnwrapped RunReport report, Status status) {}
@@ -44,7 +52,7 @@ public record RunReport(
   /** For a record that has no report in it. */
   public static RunReport blank(RunState state) {
     Progress none = new Progress(state, List.of(), List.of(), List.of(), null, null, null);
-    return new RunReport(FORMAT, none, null, null, 0, null, null, null, null);
+    return new RunReport(FORMAT, none, null, null, 0, null, null, null, null, null);
   }
 
   public RunState state() {
@@ -63,7 +71,16 @@ public record RunReport(
             progress.history(),
             progress.notices());
     return new RunReport(
-        format, same, pace, failure, commitEveryMillis, webUrl, webFile, logPath, stallMillis);
+        format,
+        same,
+        pace,
+        failure,
+        commitEveryMillis,
+        webUrl,
+        webFile,
+        logPath,
+        stallMillis,
+        catalogs);
   }
 
   /** Unlike a source or a compaction that stands still, tasks that hang hold a savepoint up. */
@@ -120,13 +137,16 @@ public record RunReport(
     if (progress.paused().containsKey(counts.name())) {
       phase = pause == null ? "dropped" : "paused";
     }
+    Standing catalog = catalogs.get(counts.name());
     return new Status.Table(
         counts,
         loading ? null : secondsSince(times.asOf(), now),
         times.committedAt() < 0 ? null : times.committedAt(),
         phase,
         pause == null ? null : pause.message(),
-        counts.loggedSince() == null ? 0 : secondsSince(counts.loggedSince(), now));
+        counts.loggedSince() == null ? 0 : secondsSince(counts.loggedSince(), now),
+        catalog == null ? null : catalog.current() ? "current" : "behind",
+        catalog == null || catalog.trouble() == null ? null : catalog.trouble().message());
   }
 
   private double stallSeconds() {

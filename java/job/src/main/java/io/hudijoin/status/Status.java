@@ -61,5 +61,7 @@ public record Status(
       Long lastCommit,
       String phase,
       String paused,
-      double parquetLagSeconds) {}
+      double parquetLagSeconds,
+      String catalog,
+      String catalogError) {}
 }

@@ -82,8 +82,8 @@ class RemoteControlTest {
       assertThat(status.topics().get("people").rejected()).isEqualTo(3);
       assertThat(status.tables().values())
           .containsExactly(
-              new Status.Table(counts("wide"), 2.5, 1_000_000L, "following", null, 0),
-              new Status.Table(counts("new"), null, null, "loading", null, 0));
+              new Status.Table(counts("wide"), 2.5, 1_000_000L, "following", null, 0, null, null),
+              new Status.Table(counts("new"), null, null, "loading", null, 0, null, null));
 
       assertThat(control.report().statusAt(1_120_100).activity()).isEqualTo(Activity.STALLED);
       RunReport impatient = new RemoteControl("job", record, 2000L).report();
@@ -124,7 +124,8 @@ class RemoteControlTest {
     assertThat(file.at("/status/error").textValue()).isEqualTo("It is gone.");
     String times =
         ", \"lagSeconds\": 2.0, \"lastCommit\": 1000000, \"phase\": \"following\", \"paused\":"
-            + " null, \"held\": [], \"backfill\": null}";
+            + " null, \"held\": [], \"backfill\": null, \"loggedSince\": null,"
+            + " \"parquetLagSeconds\": 0.0, \"catalog\": null, \"catalogError\": null}";
     assertThat(file.at("/status/tables/wide"))
         .isEqualTo(Json.parse(TABLE.formatted("wide").replace("}", times), JsonNode.class));
   }

@@ -151,7 +151,7 @@ public final class Catalogs {
         new Options(script, "Catalog " + name, line, Option.of(catalog.getPropertyList()));
     options.required("type");
     options.only("hudi", "", "type");
-    options.only("dfs", "Tables are not registered in a metastore.", "mode");
+    options.only("dfs", "To be in a metastore, a table takes 'hive_sync.enabled'.", "mode");
     String warehouse = options.required("catalog.path");
     script.check(options.line("catalog.path"), "folder", warehouse, "catalog.path");
     warehouses.put(name, warehouse);

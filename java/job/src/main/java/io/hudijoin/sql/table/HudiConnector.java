@@ -2,6 +2,7 @@ package io.hudijoin.sql.table;
 
 import io.hudijoin.description.Declaration;
 import io.hudijoin.description.JobDescription.FromHudi;
+import io.hudijoin.description.catalog.Registration;
 import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.sql.script.Literals;
 import io.hudijoin.sql.script.Options;
@@ -100,6 +101,7 @@ public final class HudiConnector {
   private final String path;
   private final List<String> key;
   private final String ordering;
+  private final Registration catalog;
   private final Map<String, Object> arguments = new HashMap<>();
 
   public HudiConnector(Table table) {
@@ -136,7 +138,7 @@ public final class HudiConnector {
     }
     Retention retention = Retention.of(options);
     arguments.put("retain", retention.hours() + "h");
-    options.ignore(List.of("hive_sync.*"), "the table is not registered in Hive.");
+    catalog = HiveSync.of(table, options, partitionBy);
     options.ignore(TUNING, "hudijoin tunes its own sink, and no row depends on that.");
     Map<String, String> hudiOptions = takeHudiOptions();
     hudiOptions.putAll(retention.options());
@@ -164,6 +166,11 @@ public final class HudiConnector {
   /** Those of Python's {@code Job.write}, but for the stream and the name. */
   public Map<String, Object> arguments() {
     return arguments;
+  }
+
+  /** Null unless the table is to be registered in one. */
+  public Registration catalog() {
+    return catalog;
   }
 
   /** Empty if the table has none. */

@@ -182,7 +182,7 @@ final class Simulation {
   private static Write write(String name, Input input) {
     return new Write(
         name, "shop", name, input, null, false, List.of(), null, true, 0, Map.of(), null, null,
-        null, null);
+        null, null, null);
   }
 
   private void read(String table) {
