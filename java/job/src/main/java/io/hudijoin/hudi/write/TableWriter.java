@@ -7,8 +7,10 @@ import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.TableVersion;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.DateMarks;
+import io.hudijoin.hudi.rows.FileIds;
 import io.hudijoin.hudi.rows.FloatDigits;
 import io.hudijoin.hudi.rows.FolderCase;
 import io.hudijoin.hudi.rows.RecordKeys;
@@ -51,7 +53,7 @@ public final class TableWriter {
   private final int[] dates;
   private final long maxBytes;
   private final Map<FileGroup, Map<String, byte[]>> groups = new LinkedHashMap<>();
-  private final List<String> fileIds;
+  private final FileIds fileIds;
   private final Map<FileGroup, List<String>> staged = new HashMap<>();
   private long bytes;
 
@@ -60,7 +62,7 @@ public final class TableWriter {
     Repartitioning.withholdRootMetadata(connection);
     table = spec.info();
     FloatDigits.requireWritable(table);
-    fileIds = IntStream.range(0, table.buckets()).mapToObj(table::fileId).toList();
+    fileIds = new FileIds(table, TableVersion.of(spec.path()));
     files = new GroupFiles(connection);
     folders = new FolderCase(spec);
     rows = new Rows(table.schema().columns());
@@ -72,11 +74,9 @@ public final class TableWriter {
   }
 
   public void add(String partition, RecordKeys.Place place, byte[] row) {
+    FileGroup group = new FileGroup(partition, fileIds.in(partition).get(place.bucket()));
     byte[] old =
-        groups
-            .computeIfAbsent(
-                new FileGroup(partition, fileIds.get(place.bucket())), any -> new LinkedHashMap<>())
-            .put(place.recordKey(), row);
+        groups.computeIfAbsent(group, any -> new LinkedHashMap<>()).put(place.recordKey(), row);
     bytes += row.length + (old == null ? BYTES_PER_ENTRY : -old.length);
   }
 
@@ -151,7 +151,8 @@ public final class TableWriter {
   }
 
   private boolean writes(FileGroup group, IntPredicate buckets) {
-    return fileIds.contains(group.fileId()) && buckets.test(fileIds.indexOf(group.fileId()));
+    int bucket = fileIds.in(group.partition()).indexOf(group.fileId());
+    return bucket >= 0 && buckets.test(bucket);
   }
 
   private List<String> printed(String instant, List<WriteStatus> written) {
