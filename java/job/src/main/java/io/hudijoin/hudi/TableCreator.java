@@ -3,6 +3,7 @@ package io.hudijoin.hudi;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.hudi.rows.FloatDigits;
+import io.hudijoin.hudi.rows.KeyGenerators;
 import io.hudijoin.hudi.write.TableCleaner;
 import io.hudijoin.storage.Draft;
 import io.hudijoin.storage.Location;
@@ -17,7 +18,6 @@ import org.apache.hudi.common.model.HoodieTimelineTimeZone;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.HoodieTableVersion;
-import org.apache.hudi.keygen.constant.KeyGeneratorType;
 
 /** Creates an empty table, in the layout of Hudi's file catalog. */
 public final class TableCreator {
@@ -37,6 +37,7 @@ public final class TableCreator {
       if (!old.stored().schema().storesAs(next.stored().schema())) {
         describe(path, next);
       }
+      nameKeyGenerator(path);
       next.save(path);
       return;
     }
@@ -51,7 +52,6 @@ public final class TableCreator {
         .setTableName(info.name())
         .setTableCreateSchema(AvroRows.schema(info.stored().schema()).toString())
         .setRecordKeyFields(String.join(",", info.schema().key()))
-        .setKeyGeneratorType(keyGenerator(info).name())
         .setPartitionFields(String.join(",", info.layout().partitionBy()))
         .setHiveStylePartitioningEnable(true)
         .setUrlEncodePartitioning(true)
@@ -60,6 +60,12 @@ public final class TableCreator {
         .setCommitTimezone(HoodieTimelineTimeZone.UTC)
         .setPopulateMetaFields(true)
         .initTable(TableClient.storage(), path);
+    nameKeyGenerator(path);
+  }
+
+  /** Hudi's builder leaves out its class, and an earlier hudijoin named one that may misspell. */
+  private static void nameKeyGenerator(String path) throws IOException {
+    update(path, Map.of());
   }
 
   /** Hudi's properties are written last, so a table that has them is whole. */
@@ -104,7 +110,6 @@ public final class TableCreator {
     all.put(
         HoodieTableConfig.CREATE_SCHEMA.key(), AvroRows.schema(info.stored().schema()).toString());
     all.put(HoodieTableConfig.RECORDKEY_FIELDS.key(), String.join(",", info.schema().key()));
-    all.put(HoodieTableConfig.KEY_GENERATOR_TYPE.key(), keyGenerator(info).name());
     all.put(
         HoodieTableConfig.PARTITION_FIELDS.key(), String.join(",", info.layout().partitionBy()));
     all.put(HoodieTableConfig.TYPE.key(), type(info).name());
@@ -118,25 +123,21 @@ public final class TableCreator {
 
   /** Hudi's own update deletes the file for a moment, which would pass for a half-made table. */
   private static void update(String path, Map<?, ?> changes) throws IOException {
-    Properties all = new Properties();
-    all.load(new ByteArrayInputStream(properties(path).read().orElseThrow()));
+    Properties old = new Properties();
+    old.load(new ByteArrayInputStream(properties(path).read().orElseThrow()));
+    Properties all = (Properties) old.clone();
     all.putAll(changes);
-    store(all, properties(path));
+    String partitionBy = all.getProperty(HoodieTableConfig.PARTITION_FIELDS.key(), "");
+    all.putAll(KeyGenerators.properties(!partitionBy.isEmpty()));
+    if (!all.equals(old)) {
+      store(all, properties(path));
+    }
   }
 
   private static HoodieTableType type(TableInfo info) {
     return info.layout().copyOnWrite()
         ? HoodieTableType.COPY_ON_WRITE
         : HoodieTableType.MERGE_ON_READ;
-  }
-
-  private static KeyGeneratorType keyGenerator(TableInfo info) {
-    if (!info.layout().partitioned()) {
-      return KeyGeneratorType.NON_PARTITION_AVRO;
-    }
-    return info.schema().key().size() == 1 && info.layout().partitionBy().size() == 1
-        ? KeyGeneratorType.SIMPLE_AVRO
-        : KeyGeneratorType.COMPLEX_AVRO;
   }
 
   private static void writeCatalogEntry(String path, TableInfo info) throws IOException {
