@@ -70,7 +70,11 @@ class Watched:
 
     def _end(self, table):
         """None while files wait for their commit."""
-        written = max(_times(self.lake / table, ".*.log.*").values(), default=math.inf)
+        folder = self.lake / table
+        # A bucket's first write is Parquet, under the instant of a write and not of a compaction.
+        writes = {name[:17] for name in _times(folder / ".hoodie", "**/*.deltacommit.requested")}
+        firsts = [at for name, at in _times(folder, "*.parquet").items() if name[-25:-8] in writes]
+        written = max([*_times(folder, ".*.log.*").values(), *firsts], default=math.inf)
         return min((at for at in self.commits(table).values() if at >= written), default=None)
 
     def _commits_of_all(self):

@@ -76,16 +76,14 @@ def test_scenario_a_on_s3_through_a_kill(s3, db, cli, tmp_path_factory):
     assert "Resuming job job." in submit.err
     assert wide() == [PHONE, DOOR, SCREEN]
 
-    # Past a compaction, which writes Parquet by another way than log files take.
     def keys():
         found = s3.files().get_file_info(FileSelector(BUCKET, recursive=True))
         return [each.path for each in found if each.is_file]
 
-    def compacted():
-        db.run("UPDATE orders SET num = num + 1 WHERE id = 3")
-        return any("/wide/.hoodie/timeline/" in key and key.endswith(".commit") for key in keys())
-
-    submit.until(compacted, "the wide table is compacted")
+    db.run("UPDATE orders SET num = 34 WHERE id = 3")
+    submit.until(lambda: wide() != [PHONE, DOOR, SCREEN], "the update is in a log file")
+    cli.run("compact", "job.py", "wide")
+    assert any("/wide/.hoodie/timeline/" in key and key.endswith(".commit") for key in keys())
     db.run("UPDATE orders SET num = 33 WHERE id = 3")
     # As from another machine, which shares nothing with the job but the servers.
     away = tmp_path_factory.mktemp("elsewhere")

@@ -35,7 +35,7 @@ def test_renamed_and_dropped_columns(db, new_job):
     job, other = shop_job(compaction=True), new_job("other", commit_every="300ms")
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
-        until(lambda: lake.compactions(job.table_path("merged")), "there are base files")
+        assert lake.parquet_rows(job.table_path("merged"))
     other.write(other.read(path=job.table_path("merged")), "copy", buckets=1)
     turns = itertools.count(200)
 

@@ -7,7 +7,7 @@ import pytest
 import hudijoin as hj
 from support import lake
 from support.database import assert_same_rows, assert_verified
-from support.polling import catch_up, until
+from support.polling import catch_up
 from support.servers import spark
 
 pytestmark = pytest.mark.slow
@@ -75,7 +75,8 @@ def test_a_wider_column_and_then_another_key(db, cli, job_file):
         run.wait_until_caught_up(timeout=120, watch=watch)
         assert_equal(run)
         merged = job.table_path("merged")
-        until(lambda: lake.compactions(merged)[-1] > lake.replacements(merged)[-1], "it is Parquet")
+        run.wait_for_compaction(timeout=60)
+        assert_same_rows(lake.parquet_rows(merged), db.query("SELECT * FROM t"), "Parquet")
     assert (
         "hoodie.table.recordkey.fields=part,id"
         in (merged / ".hoodie/hoodie.properties").read_text()
@@ -118,7 +119,7 @@ def test_other_buckets_partitions_and_types(db, cli, job_file, new_job):
 
     def has_new_files():
         watch()
-        return all(any(paths[at].glob(new)) for at, new in ((1, "*/*.parquet"), (2, ".*.log.*")))
+        return all(any(paths[at].glob(new)) for at, new in ((1, "*/*.parquet"), (2, "*.parquet")))
 
     submit = cli.start("submit", "job.py")
     submit.until(has_new_files, "a part is loaded")
@@ -139,9 +140,9 @@ def test_other_buckets_partitions_and_types(db, cli, job_file, new_job):
         db.assert_equals("SELECT * FROM t", path)
     for rows in spark.read(paths[:3]):
         assert_same_rows(rows, db.query("SELECT * FROM t"), "Spark")
-    assert any(paths[0].glob(".00000002-*"))
+    assert any(paths[0].glob("00000002-*"))
     assert "type=COPY_ON_WRITE" in (paths[1] / ".hoodie/hoodie.properties").read_text()
-    assert any(paths[2].glob("part=1/n=2/.*.log.*"))
+    assert any(paths[2].glob("part=1/n=2/*.parquet"))
     assert {table.action for table in job.plan().tables.values()} == {"resume"}
 
 

@@ -27,7 +27,7 @@ def test_types_and_keys_in_a_warehouse_with_an_awkward_name(db, tmp_path):
         db["all-types 表"],
         "表 1",
         buckets=1,
-        options={"hoodie.compact.inline.max.delta.commits": 2},
+        options={"hoodie.compact.inline.max.delta.commits": 1},
     )
     job.write(job.read("表 1"), "from_logs", buckets=1)
     job.write(db["keys"], "keys")

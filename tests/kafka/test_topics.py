@@ -154,7 +154,7 @@ def test_verify_reads_the_topic_again_and_repairs(kafka, new_job):
         counts = {name: table.rows for name, table in found.tables.items()}
         assert counts == {"people": 20, "older": 1, "ids": 1, "bad": 1}
     right = rows(job, "people")
-    for file in job.table_path("people").glob(".*.log.*"):
+    for file in lake.data_files(job.table_path("people")):
         file.unlink()
     found = job.verify(repair=True)
     assert (found.tables["people"].missing, found.equal) == (20, True)

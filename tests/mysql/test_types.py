@@ -198,7 +198,7 @@ def test_every_type_and_character_set(db, part, version):
     db.run("SET sql_mode = ''")
     tables = {"types": Table(db, "types", TYPES), "texts": Table(db, "texts", character_sets(db))}
     for name in tables:
-        part.write(db[name], name, options={"hoodie.compact.inline.max.delta.commits": 2})
+        part.write(db[name], name, options={"hoodie.compact.inline.max.delta.commits": 1})
     defaults = {
         "sql_mode": "ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH,NO_ZERO_DATE",
         "sql_select_limit": 3,

@@ -7,14 +7,17 @@ from support.workloads import faults, healing, long_run
 pytestmark = pytest.mark.slow
 
 
-def test_one_fault_of_each_kind_under_steady_writes(tmp_path):
+@pytest.mark.parametrize("version", [8, 6])
+def test_one_fault_of_each_kind_under_steady_writes(tmp_path, version):
     series = [
         ("kill_python", "snapshot"),
         ("refuse_writes", "write"),
         ("restart_mysql", "commit"),
-        ("kill_jvm", "checkpoint"),
+        ("kill_jvm", "checkpoint" if version == 8 else "compaction"),
     ]
-    assert faults.run(series, seed=1, cold_orders=40_000, folder=tmp_path) >= 1
+    assert (
+        faults.run(series, seed=1, cold_orders=40_000, folder=tmp_path, table_version=version) >= 1
+    )
 
 
 def test_migrations_and_faults_that_meet_each_other(tmp_path):

@@ -12,11 +12,14 @@ pytestmark = pytest.mark.slow
 def test_a_commit_and_then_a_compaction_that_hang(db, new_job):
     db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT orders VALUES (1, 1)")
     job = new_job(commit_every="200ms")
-    soon = {"hoodie.compact.inline.max.delta.commits": 2}
+    soon = {"hoodie.compact.inline.max.delta.commits": 3}
     job.write(db["orders"], "orders", buckets=1, options=soon)
     table = job.table_path("orders")
 
     with job.submit(stall_after="2s") as run:
+        run.wait_until_caught_up(timeout=60, patient=True)
+        run.wait_for_compaction(timeout=60)
+        db.run("UPDATE orders SET num = 0")
         run.wait_until_caught_up(timeout=60, patient=True)
         (first_log,) = table.glob(".00000000*.log.*")
         with lake.stalling(table / ".hoodie/hoodie.properties") as is_committing:

@@ -48,7 +48,7 @@ class Rig:
             run.wait_for_compaction(timeout=180)
         self.db.assert_equals("SELECT * FROM orders", self.orders)
         self.db.assert_equals(JOIN, self.wide)
-        file_groups = {file.name.split("_")[0] for file in self.orders.glob(".*.log.*")}
+        file_groups = {file.name.lstrip(".").split("_")[0] for file in lake.data_files(self.orders)}
         assert len(file_groups) == 4
         return run.status()
 
@@ -151,14 +151,14 @@ def test_before_the_first_commit(db, cli, job_file):
 
 
 def test_during_a_compaction(db, cli, job_file):
-    rig = Rig(db, cli, job_file, 1000, 'options={"hoodie.compact.inline.max.delta.commits": 2}')
+    rig = Rig(db, cli, job_file, 1000, 'options={"hoodie.compact.inline.max.delta.commits": 1}')
     job = rig.start(2).until_following()
     assert len(lake.writes(rig.orders)) == 1
-    # The readers are past this log file, so only the compaction will open it.
-    with lake.stalling(min(rig.orders.glob(".00000000*.log.*"))) as is_compacting:
+    # The readers are past this file, so only the compaction will open it.
+    with lake.stalling(min(rig.orders.glob("00000000*.parquet"))) as is_compacting:
         db.run("UPDATE orders SET num = 1")
         job.until(is_compacting, "the compaction has begun")
-        job.until(lambda: list(rig.orders.glob("*.parquet")), "another bucket is compacted")
+        job.until(lambda: list(rig.orders.glob("*.parquet"))[4:], "another bucket is compacted")
         # Checkpoints and commits go on meanwhile, and this row is in the compaction's plan.
         db.run("DELETE FROM orders WHERE id <= 8")
         job.until(lambda: min(hj.read_table(rig.wide)["id"].to_pylist()) == 9, "the rows are gone")

@@ -129,7 +129,7 @@ def test_what_a_rebuild_may_discard(db, mirror, tmp_path):
 def test_an_update_wins_after_the_clock_is_set_back_an_hour(db, mirror, cli, job_file):
     job = job_file(
         'job = hj.Job("job", warehouse="lake", database="shop")\n'
-        'soon = {"hoodie.compact.inline.max.delta.commits": 2}\n'
+        'soon = {"hoodie.compact.inline.max.delta.commits": 1}\n'
         'job.write(shop["orders"], "orders", options=soon)\n'
         'job.write(job.read("orders"), "copy")',
     )

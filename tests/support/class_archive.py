@@ -16,14 +16,16 @@ from support.database import Database
 
 _JOB = """
 job = hj.Job("job", warehouse="lake", commit_every="1s")
-job.write(shop["orders"], "orders", options={"hoodie.compact.inline.max.delta.commits": 1})
+job.write(shop["orders"], "orders", buckets=1, options={"hoodie.write.buffer.limit.bytes": 1})
 job.write(job.read("orders").join(shop["orders"], on={"num": "id"}, take={"n": "num"}), "wide")
 """
 
 
 def write(archive, db, cli):
     classes = cli.folder / "classes.txt"
-    db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT INTO orders VALUES (1, 1)")
+    db.run(
+        "CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT INTO orders VALUES (1, 1), (2, 1)"
+    )
     cli.job_file(db, _JOB)
     listing = f"-XX:DumpLoadedClassList={classes}"
     cli.environment["HUDIJOIN_JAVA_OPTIONS"] = shlex.join([*SHORT_LIVED, listing])

@@ -25,10 +25,14 @@ def version(table):
 
 def parquet_rows(table):
     """As Trino and every read-optimized query have them."""
-    options = {"hoodie.read.use.read_optimized.mode": "true"}
+    return rows(table, {"hoodie.read.use.read_optimized.mode": "true"})
+
+
+def rows(table, options=None):
+    """As hudi-rs reads them."""
     batches = hudi.HudiTable(str(table), options).read()
-    rows = [row for batch in batches for row in batch.to_pylist()]
-    return [{name: row[name] for name in row if not name.startswith("_hoodie_")} for row in rows]
+    found = [row for batch in batches for row in batch.to_pylist()]
+    return [{name: row[name] for name in row if not name.startswith("_hoodie_")} for row in found]
 
 
 def writes(table):
@@ -71,9 +75,14 @@ def commits(table):
         yield int(extra["hudijoin.checkpoint"]), sum(stat["numWrites"] for stat in stats)
 
 
+def data_files(table):
+    """Those of a table with no partitions."""
+    return [*table.glob("*.parquet"), *table.glob(".*.log.*")]
+
+
 def files(table):
     """When each data file and each instant's file was last written."""
-    found = [*table.glob("*.parquet"), *table.glob(".*.log.*"), *timeline(table).glob("2*")]
+    found = [*data_files(table), *timeline(table).glob("2*")]
     return {file.name: file.stat().st_mtime_ns for file in found}
 
 

@@ -168,7 +168,8 @@ def compact(job):
 def base_files(table):
     """The newest of each bucket."""
     by_time = sorted(table.glob("*.parquet"), key=lambda file: file.stem.rsplit("_", 1)[1])
-    complete = [file for file in by_time if file.stem.rsplit("_", 1)[1] in lake.compactions(table)]
+    done = lake.compactions(table) + lake.writes(table)
+    complete = [file for file in by_time if file.stem.rsplit("_", 1)[1] in done]
     return {file.name[:8]: file for file in complete}
 
 

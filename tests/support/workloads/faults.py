@@ -22,6 +22,7 @@ from support import lake
 from support.command import ROOT, Commands
 from support.database import Database, assert_same_rows, run_all
 from support.polling import until
+from support.servers import spark
 from support.threads import in_background
 from support.workloads import shop
 
@@ -38,7 +39,8 @@ _HOT_ORDERS = 1000
 _PATIENCE = 180
 
 
-def make_job(source, folder, tasks):
+def make_job(source, folder, tasks, kind):
+    """`kind` has the version and the type of every table."""
     job = hj.Job("job", Path(folder, "lake"), "shop", commit_every="500ms", parallelism=tasks)
     streams = {
         "orders": source["orders"],
@@ -54,17 +56,18 @@ def make_job(source, folder, tasks):
         "hoodie.keep.max.commits": 6,
     }
     for name, stream in streams.items():
-        job.write(stream, name, buckets=3, retain="0s", options=options)
+        job.write(stream, name, buckets=3, retain="0s", options=options, **kind)
     return job
 
 
 class Trial:
     """Its methods up to `reach` are the faults. `folder` holds the tables and the job's record."""
 
-    def __init__(self, db, cli, folder, seed, cleanup):
+    def __init__(self, db, cli, folder, seed, cleanup, kind):
         self._db, self._cli, self._folder, self._cleanup = db, cli, folder, cleanup
         self._random = random.Random(seed)
-        self._job = make_job(db, folder, 1)
+        self._job = make_job(db, folder, 1, kind)
+        self._kind = kind
         self._submit = None
 
     def kill_jvm(self):
@@ -126,17 +129,19 @@ class Trial:
         table = self._job.table_path(self._random.choice(["orders", "wide", "direct"]))
         signs = {
             "start": lambda: [time.monotonic_ns()],
-            "snapshot": lambda: lake.writes(self._job.table_path("orders")),
-            "write": lambda: lake.open_writes(table),
+            "snapshot": lambda: self._completed(self._job.table_path("orders")),
+            "write": lambda: lake.instants(table, f"*.{self._action()}.requested"),
             "checkpoint": lambda: self._folder.glob("lake.hudijoin/job/checkpoints/*/_metadata"),
-            "commit": lambda: lake.writes(table),
-            "compaction": lambda: lake.open_compactions(table),
+            "commit": lambda: self._completed(table),
+            # On version 6, and with copy-on-write, the writers merge under a plain commit.
+            "compaction": lambda: lake.instants(table, "*.com*.requested"),
         }[moment]
         before = set(signs())
         self._submit.until(lambda: set(signs()) - before, f"the next {moment}")
         return any(each.phase == "snapshot" for each in self._job.status().sources.values())
 
-    def finish(self):
+    def finish(self, releases):
+        """Compares through hudi-rs too, and through Spark with some releases of Hudi."""
         if self._job.stop():
             self._submit.ends_with(0)
         self._start("--until-caught-up").ends_with(0)
@@ -144,16 +149,27 @@ class Trial:
         counts = {}
         for name, sql in ORACLES.items():
             expected = self._query(sql)
-            assert_same_rows(hj.read_table(self._job.table_path(name)).to_pylist(), expected, name)
+            path = self._job.table_path(name)
+            assert_same_rows(hj.read_table(path).to_pylist(), expected, name)
+            assert_same_rows(lake.rows(path), expected, f"{name}, by hudi-rs,")
+            for release in releases:
+                (rows,) = spark.read([path], release)
+                assert_same_rows(rows, expected, f"{name}, by Spark with Hudi {release},")
             counts[name] = len(expected)
         return counts
+
+    def _action(self):
+        return "commit" if self._kind.get("table_type") == "copy_on_write" else "deltacommit"
+
+    def _completed(self, table):
+        return lake.instants(table, f"*.{self._action()}")
 
     def _start(self, *flags):
         tasks = self._random.randint(1, 3)
         self._cli.job_file(
             self._db,
             "from support.workloads.faults import make_job\n"
-            f"make_job(shop, {str(self._folder)!r}, {tasks})",
+            f"make_job(shop, {str(self._folder)!r}, {tasks}, {self._kind})",
         )
         self._submit = self._cli.start("submit", "job.py", *flags)
         return self._submit
@@ -218,7 +234,7 @@ def _steady_writes(db, load, seed, cold_orders):
         yield
 
 
-def run(faults, seed, cold_orders, folder, tables=None):
+def run(faults, seed, cold_orders, folder, tables=None, releases=(), **kind):
     """Takes pairs of a fault and its moment. Returns how many fell in the snapshot."""
     # A MySQL that is killed must keep what its binlog holds.
     flags = (*WITH_BINLOG, "--innodb-flush-log-at-trx-commit=2")
@@ -229,7 +245,7 @@ def run(faults, seed, cold_orders, folder, tables=None):
         load = shop.Shop(db, seed, _HOT_ORDERS)
         db.fill("orders", cold_orders, f"{_HOT_ORDERS} + n, -1 - n % 100, 'a', 0, 0")
         db.fill("product", 100, "-n, 'cold', NULL")
-        trial = Trial(db, cli, tables or folder, seed, stack)
+        trial = Trial(db, cli, tables or folder, seed, stack, kind)
         in_snapshot = 0
         with _steady_writes(db, load, seed, cold_orders):
             for number, (fault, moment) in enumerate(faults, 1):
@@ -237,7 +253,8 @@ def run(faults, seed, cold_orders, folder, tables=None):
                 in_snapshot += early
                 print(f"{number}: {fault}, at a {moment}{', in the snapshot' * early}", flush=True)
                 getattr(trial, fault)()
-        print(f"Equal to MySQL after {load.changed_rows:,} random changes: {trial.finish()}")
+        counts = trial.finish(releases)
+        print(f"Equal to MySQL after {load.changed_rows:,} random changes: {counts}")
     return in_snapshot
 
 
@@ -254,11 +271,13 @@ def _series(seed, count, can_fill):
 
 if __name__ == "__main__":
     seed, count = map(int, sys.argv[1:3])
-    volume = Path(sys.argv[3]) if sys.argv[3:] else None
+    kind = {"table_version": int(sys.argv[3]), "table_type": sys.argv[4]}
+    releases = [name for name, reads in spark.RELEASES.items() if kind["table_version"] in reads]
+    volume = Path(sys.argv[5]) if sys.argv[5:] else None
     assert volume is None or os.path.ismount(volume), f"{volume} is no file system of its own"
     series = _series(seed, count, can_fill=volume is not None)
     folder = Path(tempfile.mkdtemp(prefix="hudijoin-faults-"))
     print(f"Seed {seed}. If this fails, the commands' output stays in {folder}.")
-    early = run(series, seed, 150_000, folder, volume)
+    early = run(series, seed, 150_000, folder, volume, releases, **kind)
     print(f"{early} in the snapshot, of {dict(Counter(fault for fault, _ in series))}")
     shutil.rmtree(folder)
