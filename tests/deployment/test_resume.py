@@ -61,7 +61,8 @@ def test_a_reader_is_waited_for_and_refilled_once_it_has_been_left_behind(
 ):
     writer = new_job("writer")
     tight = {"hoodie.keep.min.commits": 2, "hoodie.keep.max.commits": 3}
-    writer.write(orders, "orders", retain="0s", options=tight)
+    often = tight | {"hoodie.compact.inline.max.delta.commits": 5}
+    writer.write(orders, "orders", retain="0s", options=often)
     writer.write(orders, "logs", retain="0s", options=tight, compaction=False, buckets=1)
     reader = new_job("reader")
     reader.write(reader.read("orders"), "copy", buckets=1)

@@ -140,7 +140,7 @@ def test_idle_stalled_stopped_and_killed(job, db, cli):
     page = cli.run("status", "job.py").out
     assert page.startswith("Job job is running and idle.")
     assert re.search(rf"{db.name}.orders +binlog +1\b", page)
-    assert re.search(rf"wide +following +[\d.]+ s +{wide.last_commit:%F %T} +1\b", page)
+    assert re.search(rf"wide +following +[\d.]+ s +- +{wide.last_commit:%F %T} +1\b", page)
 
     # The mirror has the change, and the last table cannot commit it.
     with lake.stalling(job.table_path("wide") / ".hoodie/hoodie.properties") as is_committing:

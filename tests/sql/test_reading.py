@@ -247,6 +247,7 @@ def test_settings():
 def test_hudi_options():
     options = (
         "'hoodie.bucket.index.num.buckets' = '7', 'compaction.async.enabled' = 'FALSE',"
+        " 'write.table.version' = '6', 'hudijoin.compact-within' = '2 min',"
         " 'clean.retain_hours' = '3', 'compaction.delta_commits' = '9', 'write.tasks' = '4',"
         " 'hoodie.datasource.write.recordkey.field' = 'id', 'precombine.field' = 'v',"
         " 'hudijoin.soft-delete' = 'gone'"
@@ -256,6 +257,7 @@ def test_hudi_options():
     assert (write.buckets, write.compaction, write.retain_millis) == (7, False, 3 * 3_600_000)
     assert write.soft_delete == "gone"
     assert write.options == {"hoodie.compact.inline.max.delta.commits": "9"}
+    assert (write.table_version, write.compact_within_millis) == (6, 120_000)
     assert [notice[:50] for notice in job.notices] == [
         "job.sql, line 3: Table t ignores 'write.tasks': hu",
         "job.sql, line 3: Table t is not ordered by v: a ro",
@@ -489,6 +491,7 @@ def test_statements_that_are_refused(statement, words):
         (hudi_table, "'write.operation' = 'bulk_insert'", "one row for each key"),
         (hudi_table, "'payload.class' = 'Partial'", "merges versions in its own way"),
         (hudi_table, "'precombine.field' = 'ts'", "no stored column ts"),
+        (hudi_table, "'hoodie.write.table.version' = '7'", "8"),
         (hudi_table, "'hoodie.compact.inline' = 'true'", "could make the table wrong"),
         (hudi_table, "'write.task' = '1'", "is unknown"),
     ],

@@ -132,7 +132,7 @@ def test_a_source_may_ask_for_what_is_done_anyway(table, option):
 @pytest.mark.parametrize(
     "option",
     [
-        "'hoodie.compact.inline' = 'false', 'hoodie.write.table.version' = '9'",
+        "'hoodie.compact.inline' = 'false'",
         "'hoodie.datasource.write.operation' = 'upsert', 'write.utc-timezone' = 'true'",
         "'payload.class' = 'org.apache.hudi.common.model.EventTimeAvroPayload'",
     ],

@@ -23,9 +23,7 @@ job.write(job.read("orders").join(shop["orders"], on={"num": "id"}, take={"n": "
 
 def write(archive, db, cli):
     classes = cli.folder / "classes.txt"
-    db.run(
-        "CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT INTO orders VALUES (1, 1), (2, 1)"
-    )
+    db.run("CREATE TABLE orders (id INT PRIMARY KEY, num INT); INSERT orders VALUES (1, 1), (2, 1)")
     cli.job_file(db, _JOB)
     listing = f"-XX:DumpLoadedClassList={classes}"
     cli.environment["HUDIJOIN_JAVA_OPTIONS"] = shlex.join([*SHORT_LIVED, listing])

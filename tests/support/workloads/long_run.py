@@ -20,6 +20,7 @@ from support.workloads import shop
 _JOB = """
 job = hj.Job("job", warehouse="lake", database="shop", commit_every="100ms")
 tight = {"hoodie.keep.min.commits": 5, "hoodie.keep.max.commits": 10}
+tight["hoodie.compact.inline.max.delta.commits"] = 5
 short = dict(retain="1s", buckets=2, options=tight)
 job.write(shop["orders"], "orders", **short)
 job.write(job.read("orders").join(shop["product"], on={"product_id": "id"}), "wide", **short)

@@ -96,14 +96,19 @@ public final class Timeline {
             "set the clock right and submit again. If it is right, " + Refusal.START_OVER);
   }
 
-  /** The latest time at which anything was requested or completed, or "" if nothing was. */
+  /**
+   * No earlier than anything was requested or completed, or "" if nothing was. It is later than the
+   * instant of a complete commit, which is what tells a refill in place from a replacement.
+   */
   public String latestTime() {
+    int unrecordedMillis = connection.isBeforeVersion8() ? 1 : 0;
     return connection
         .reload()
         .getInstantsAsStream()
         .flatMap(instant -> Stream.of(instant.requestedTime(), connection.completion(instant)))
         .filter(Objects::nonNull)
         .max(Comparator.naturalOrder())
+        .map(latest -> time(millis(latest) + unrecordedMillis))
         .orElse("");
   }
 

@@ -83,6 +83,7 @@ class ReplacementTest {
     assertThat(next.snapshot()).isEqualTo(expected).isEqualTo(next.snapshotByHudiAlone());
     assertThat(next.uncompacted().isEmpty()).isEqualTo(merges || copyOnWrite);
     assertThat(new Timeline(next.spec()).pending()).isEmpty();
+    assertThat(new Timeline(next.spec()).latestTime()).isGreaterThan(since);
     old.follow(read, copy);
     assertThat(copy).isEqualTo(expected);
     assertThat(old.snapshot(read)).isEqualTo(Map.of(1, 1, 2, 2));
