@@ -38,7 +38,7 @@ job.write(shop["orders"], "orders")
 """
 
 SCENARIO_A = """
-job = hj.Job("Scenario A", warehouse={warehouse!r}, database="shop", commit_every="1s")
+job = hj.Job("Scenario A", {warehouse!r}, "shop", commit_every="1s", catalog=hj.{catalog!r})
 job.mirror(shop)
 job.write(job.read("orders").join(job.read("product"), on="id").where("num > 0"), "wide")
 """
@@ -214,10 +214,11 @@ def test_a_cluster_without_the_s3_plugin_is_told_so(cluster, db, s3, cli):
     assert json.load(s3.files().open_input_file(term))["released"]
 
 
-def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
+def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, hive, cli, tmp_path):
     db.run(SET_UP)
     warehouse = f"{hdfs.url}/bundled"
-    cli.job_file(db, SCENARIO_A.format(warehouse=warehouse))
+    catalog = hj.Hive(hive.uri, database=db.name)
+    cli.job_file(db, SCENARIO_A.format(warehouse=warehouse, catalog=catalog))
     made = cli.run("bundle", "job.py", "--to", "bundle")
     assert f"127.0.0.1:{db.server.port} in SHOP_PASSWORD." in made.out
     bundle = tmp_path / "bundle"
@@ -260,6 +261,8 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, cli, tmp_path):
         log = (application.home / "job-manager.log").read_text()
         assert "from savepoint" in log
         assert "s3cret" not in log
+    assert hive.entry(db.name, "later_ro")["sd"]["location"] == f"{warehouse}/shop/later"
+    assert not [*bundle.glob("jars/glue-*"), *bundle.glob("jars/hudijoin-s3*")]
 
 
 def holds_rows(table):

@@ -24,6 +24,7 @@ import io.hudijoin.shaded.thrift.transport.TSocket;
 import io.hudijoin.shaded.thrift.transport.TTransportException;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,10 @@ import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.util.function.SupplierWithException;
 import org.apache.hadoop.security.UserGroupInformation;
 
-/** A Hive metastore, through its Thrift client. Every call is one that Hive 2.3 to 4 have. */
+/**
+ * A Hive metastore, through its Thrift client. Every call is one that Hive 2.3 to 4 have, and
+ * java/hive/pom.xml lists it.
+ */
 final class HiveClient implements Client {
   /** The first call asks for no work, so a metastore that hangs is soon known. */
   private static final int GREETING_MILLIS = 5_000;
@@ -118,13 +122,18 @@ final class HiveClient implements Client {
     return call(
         "alter " + entry,
         () -> {
-          Table table = describe(table(entry.database(), entry.name()), entry);
+          Table table = table(entry.database(), entry.name());
+          List<Entry.Field> had = entry(table).columns();
           var cascade = new EnvironmentContext(Map.of("CASCADE", "true"));
           try {
             metastore.alter_table_with_environment_context(
-                entry.database(), entry.name(), table, cascade);
+                entry.database(), entry.name(), describe(table, entry), cascade);
             return true;
           } catch (InvalidOperationException notAllowed) {
+            // A right that is lacking comes as this exception too.
+            if (Collections.indexOfSubList(entry.columns(), had) == 0) {
+              throw notAllowed;
+            }
             return false;
           }
         });

@@ -11,6 +11,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -54,6 +56,7 @@ public final class ProgressLines {
       }
       tellOfSources(status, caughtUp);
       status.tables().forEach(this::tellOfTable);
+      tellOfCatalog(status);
       if (caughtUp) {
         tellOfCommits(status);
       }
@@ -129,6 +132,19 @@ public final class ProgressLines {
     if (counts.contested() > 0) {
       String line = "  %s: %,d values of a unique key are held by several rows";
       say("contested " + name, line, name, counts.contested());
+    }
+  }
+
+  private void tellOfCatalog(Status status) {
+    Optional<String> why =
+        status.tables().values().stream()
+            .map(Status.Table::catalogError)
+            .filter(Objects::nonNull)
+            .findFirst();
+    if (why.isPresent()) {
+      say("catalog", "  The catalog is BEHIND. %s", why.get());
+    } else if (said.containsKey("catalog")) {
+      say("catalog", "  The catalog has caught up.");
     }
   }
 

@@ -4,6 +4,7 @@ import io.hudijoin.catalog.Standing;
 import io.hudijoin.deployment.JobRecord;
 import io.hudijoin.description.JobDescription.Write;
 import io.hudijoin.error.Failure;
+import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,21 +16,22 @@ import java.util.function.BooleanSupplier;
  * still behind has failed anew, since an earlier failure may have been put right.
  */
 final class CatalogWait implements BooleanSupplier {
-  private final RunHandle run;
+  private final Run run;
   private final Map<String, Long> commits = new HashMap<>();
   private final Map<String, Standing> before;
 
-  CatalogWait(RunHandle run, JobRecord record) {
+  CatalogWait(Run run) {
     this.run = run;
+    JobRecord record = run.record().get();
     for (Write write : record.plan().job().writes()) {
       if (write.catalog() != null) {
         long made = record.store().read(ProgressStore.table(write.name())).position();
         commits.put(write.name(), Math.max(0, made));
       }
     }
-    before = commits.isEmpty() ? Map.of() : run.report().catalogs();
+    before = commits.isEmpty() ? Map.of() : run.handle().report().catalogs();
     if (before.values().stream().anyMatch(table -> table.trouble() != null)) {
-      run.hurry();
+      run.handle().hurry();
     }
   }
 
@@ -38,7 +40,11 @@ final class CatalogWait implements BooleanSupplier {
     if (commits.isEmpty()) {
       return true;
     }
-    Map<String, Standing> now = run.report().catalogs();
+    // A new plan may have left one out.
+    commits
+        .keySet()
+        .retainAll(run.record().get().plan().tables().stream().map(Plan.Table::name).toList());
+    Map<String, Standing> now = run.handle().report().catalogs();
     Map<String, Failure> failed = new TreeMap<>();
     for (String name : commits.keySet()) {
       Standing table = now.get(name);

@@ -47,9 +47,8 @@ public record Run(
 
   /** Waits until the catalogs have all that is committed now. */
   public RunWait untilRegistered(double timeoutSeconds) {
-    JobRecord now = record.get();
-    CatalogWait goal = new CatalogWait(handle, now);
-    return new RunWait(now.plan().job().name(), handle, goal, timeoutSeconds, false);
+    String job = record.get().plan().job().name();
+    return new RunWait(job, handle, new CatalogWait(this), timeoutSeconds, false);
   }
 
   public RunWait untilStopped() {

@@ -59,6 +59,18 @@ class ProgressLinesTest {
     assertThat(next(true)).containsExactly("  t0: at commit 8", "  wide: at commit 1");
   }
 
+  @Test
+  void aCatalogThatIsBehindIsToldOfOnceForAllTables() {
+    lines = new ProgressLines(this::status, true);
+    settleFifty();
+    tables.replaceAll(
+        (name, it) ->
+            new Status.Table(it.counts(), null, null, "following", null, 0, "behind", "Away."));
+    assertThat(next(true)).containsExactly("  The catalog is BEHIND. Away.");
+    settleFifty();
+    assertThat(next(true)).containsExactly("  The catalog has caught up.");
+  }
+
   private void settleFifty() {
     for (int i = 0; i < 50; i++) {
       source("t" + i, "binlog", 10);
