@@ -86,6 +86,22 @@ def class_path():
     return path
 
 
+def command(program, scratch, settings=None, java_options=SHORT_LIVED):
+    """Runs a class or a source file. Flink's settings follow the arguments in `program`."""
+    return [
+        java.find(),
+        *java_options,
+        *java.TUNING,
+        *("-Duser.timezone=UTC", "-Dfile.encoding=UTF-8"),
+        *("-Djol.skipHotspotSAAttach=true", "-Djol.skipDynamicAttach=true"),
+        *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in _OPENED.split()),
+        "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+        f"-Djava.io.tmpdir={scratch}",
+        *("-cp", class_path(), *program),
+        *(f"{key}={value}" for key, value in (_SETTINGS | (settings or {})).items()),
+    ]
+
+
 @contextmanager
 def running(script, folder, settings=None, java_options=SHORT_LIVED):
     """Starts the jobs of a Flink SQL text, gives a `Peer` once all are submitted, then kills it.
@@ -97,23 +113,11 @@ def running(script, folder, settings=None, java_options=SHORT_LIVED):
     scratch.mkdir(parents=True, exist_ok=True)
     submitted = scratch / "submitted"
     submitted.unlink(missing_ok=True)
-    command = [
-        java.find(),
-        *java_options,
-        *java.TUNING,
-        *("-Duser.timezone=UTC", "-Dfile.encoding=UTF-8"),
-        *("-Djol.skipHotspotSAAttach=true", "-Djol.skipDynamicAttach=true"),
-        *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in _OPENED.split()),
-        "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
-        f"-Djava.io.tmpdir={scratch}",
-        *("-cp", class_path(), "Peer"),
-        submitted,
-        *(f"{key}={value}" for key, value in (_SETTINGS | (settings or {})).items()),
-    ]
+    arguments = command(["Peer", submitted], scratch, settings, java_options)
     with (
         Path(folder, "peer.log").open("w") as log,
         subprocess.Popen(
-            command, cwd=folder, stdin=subprocess.PIPE, stdout=log, stderr=log
+            arguments, cwd=folder, stdin=subprocess.PIPE, stdout=log, stderr=log
         ) as process,
     ):
         try:

@@ -16,18 +16,23 @@ NEWEST = "1.2.0"
 _ANSWER = "answer "
 
 
-def read(tables, hudi=NEWEST, options=None):
-    """The rows of each table, without Hudi's own columns. `options` are those of Hudi's reader."""
-    return [_ask({"load": str(table), "options": options or {}}, hudi) for table in tables]
+def read(tables, hudi=NEWEST, options=None, digits=3, metastore=None):
+    """The rows of each table, without Hudi's own columns.
+
+    `options` are those of Hudi's reader. A timestamp is printed with `digits` after its seconds.
+    With the URI of a Hive `metastore`, it is another process, whose catalog that is.
+    """
+    spark = _process(hudi, metastore)
+    return [_ask(spark, digits, load=str(table), options=options or {}) for table in tables]
 
 
-def sql(statement, hudi=NEWEST):
+def sql(statement, hudi=NEWEST, digits=3, metastore=None):
     """Likewise the rows that a statement gives."""
-    return _ask({"sql": statement}, hudi)
+    return _ask(_process(hudi, metastore), digits, sql=statement)
 
 
-def _ask(request, hudi):
-    spark = _process(hudi)
+def _ask(spark, digits, **request):
+    request["json"] = {"timestampFormat": f"yyyy-MM-dd'T'HH:mm:ss.{'S' * digits}XXX"}
     print(json.dumps(request), file=spark.stdin, flush=True)
     line = next(line for line in spark.stdout if line.startswith(_ANSWER))
     answer = json.loads(line.removeprefix(_ANSWER))
@@ -36,14 +41,14 @@ def _ask(request, hudi):
 
 
 @functools.cache
-def _process(hudi):
+def _process(hudi, metastore):
     # Here, since Spark's process runs this file outside its package.
     from support.servers import maven
 
     (jar,) = maven.jars(f"org.apache.hudi:hudi-spark3.5-bundle_2.12:{hudi}", alone=True)
     folder = tempfile.TemporaryDirectory(prefix="hudijoin-spark-")
     spark = subprocess.Popen(
-        [sys.executable, __file__, jar],
+        [sys.executable, __file__, jar, *filter(None, [metastore])],
         cwd=folder.name,
         env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"},
         stdin=subprocess.PIPE,
@@ -55,10 +60,11 @@ def _process(hudi):
     return spark
 
 
-def _serve(jar):
+def _serve(jar, metastore=None):
     from py4j.protocol import Py4JError
     from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession
+    from pyspark.sql.functions import struct, to_json
 
     settings = {
         "spark.driver.extraClassPath": jar,
@@ -77,6 +83,9 @@ def _serve(jar):
         # It would listen on every interface.
         "spark.hoodie.embed.timeline.server": "false",
     }
+    if metastore:
+        settings["spark.sql.catalogImplementation"] = "hive"
+        settings["spark.hadoop.hive.metastore.uris"] = metastore
     spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
     for request in map(json.loads, sys.stdin):
         try:
@@ -85,11 +94,12 @@ def _serve(jar):
             else:
                 frame = spark.sql(request["sql"])
             own = frame.drop(*(name for name in frame.columns if name.startswith("_hoodie_")))
-            answer = {"rows": own.toJSON().collect()}
+            printed = own.select(to_json(struct("*"), request["json"]))
+            answer = {"rows": [row for (row,) in printed.collect()] if own.columns else []}
         except (PySparkException, Py4JError) as error:
             answer = {"error": str(error)[:3000]}
         print(f"\n{_ANSWER}{json.dumps(answer)}", flush=True)
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    _serve(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""Other engines read hudijoin's tables, and their rows are compared with MySQL's."""
