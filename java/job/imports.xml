@@ -16,6 +16,9 @@
   <subpackage name="codec">
     <allow pkg="io.hudijoin.(storage|codec)" regex="true"/>
   </subpackage>
+  <subpackage name="cut">
+    <allow pkg="io.hudijoin.(codec|storage|cut)" regex="true"/>
+  </subpackage>
   <subpackage name="row">
     <allow pkg="io.hudijoin.(row)" regex="true"/>
   </subpackage>
@@ -26,7 +29,7 @@
     <allow pkg="io.hudijoin.(row|expression)" regex="true"/>
   </subpackage>
   <subpackage name="hudi">
-    <allow pkg="io.hudijoin.(codec|row|storage|hudi)" regex="true"/>
+    <allow pkg="io.hudijoin.(codec|cut|row|storage|hudi)" regex="true"/>
     <allow pkg="org.apache.hudi"/>
   </subpackage>
   <subpackage name="catalog">
@@ -37,7 +40,7 @@
     <allow pkg="io.hudijoin.(codec|description|expression|hudi|row|plan)" regex="true"/>
   </subpackage>
   <subpackage name="progress">
-    <allow pkg="io.hudijoin.(codec|storage|progress)" regex="true"/>
+    <allow pkg="io.hudijoin.(codec|cut|storage|progress)" regex="true"/>
   </subpackage>
   <subpackage name="operator">
     <allow pkg="io.hudijoin.(codec|progress|row|operator)" regex="true"/>
@@ -54,10 +57,10 @@
     <subpackage name="flink"><allow pkg="org.apache.flink"/></subpackage>
   </subpackage>
   <subpackage name="sink">
-    <allow pkg="io.hudijoin.(codec|hudi|operator|progress|row|storage|sink)" regex="true"/>
+    <allow pkg="io.hudijoin.(codec|cut|hudi|operator|progress|row|storage|sink)" regex="true"/>
   </subpackage>
   <subpackage name="source">
-    <allow pkg="io.hudijoin.(codec|description|expression|hudi|plan|progress|row|storage)" regex="true"/>
+    <allow pkg="io.hudijoin.(codec|cut|description|expression|hudi|plan|progress|row|storage)" regex="true"/>
     <allow class="io.hudijoin.operator.OneInputOperator"/>
     <!-- The kinds of source do not know each other, and only Sources knows them. -->
     <allow class="io\.hudijoin\.source\.[A-Z].*" regex="true"/>

@@ -7,12 +7,20 @@ from hudijoin.api.mysql import MySQL
 from hudijoin.api.run import Run
 from hudijoin.api.secret import Env, env
 from hudijoin.api.stream import Stream, union
-from hudijoin.api.tables import read_table
+from hudijoin.api.tables import read_table, read_tables
 from hudijoin.errors import CatchUpTimeout, Error
 from hudijoin.results.bundle import Bundle
 from hudijoin.results.check import Check, Finding
 from hudijoin.results.plan import JoinPlan, Plan, TablePlan
-from hudijoin.results.status import Event, HeldRow, SourceStatus, Status, TableStatus, TopicStatus
+from hudijoin.results.status import (
+    Event,
+    HeldRow,
+    Position,
+    SourceStatus,
+    Status,
+    TableStatus,
+    TopicStatus,
+)
 from hudijoin.results.verification import Difference, TableComparison, Verification
 
 __all__ = [
@@ -32,6 +40,7 @@ __all__ = [
     "Kafka",
     "MySQL",
     "Plan",
+    "Position",
     "Run",
     "SourceStatus",
     "Status",
@@ -43,5 +52,6 @@ __all__ = [
     "Verification",
     "env",
     "read_table",
+    "read_tables",
     "union",
 ]

@@ -205,15 +205,23 @@ def join_dates(db, job, read, **write):
     return "SELECT d.id, e.id e FROM d LEFT JOIN e USING (at)"
 
 
-def test_mirrors_stop_a_join_once_a_null_could_be_a_zero_date_with_a_partner(db, new_job):
+def test_mirrors_stop_a_join_once_a_null_in_their_files_could_be_a_zero_date(db, new_job):
     job = new_job(commit_every="300ms")
     sql = join_dates(db, job, job.read, table_type="copy_on_write")
+    other = new_job("other", commit_every="300ms")
     with job.submit() as run:
         run.wait_until_caught_up(timeout=60)
+        d, e = (other.read(path=job.table_path(name)) for name in "de")
+        other.write(d.join(e, "at", "left", {"e": "id"}).select("id", "e"), "copy", buckets=1)
+        with other.submit() as following:
+            following.wait_until_caught_up(timeout=60)
+            assert_joined(db, other, "copy", sql)
+            # The mirror shows the same row before and after.
+            db.run("UPDATE e SET at = 0")
+            run.wait_until_caught_up(timeout=60)
+            assert_stops_once(following, "zero dates in the join column at")
+        # Its own job has the changes as they were before they were written.
         assert_joined(db, job, "out", sql)
-        # The mirror shows the same row before and after.
-        db.run("UPDATE e SET at = 0")
-        assert_stops_once(run, "zero dates in the join column at")
 
 
 def test_state_from_before_zero_dates_were_marked(db, new_job):

@@ -64,10 +64,14 @@ def test_every_shape_equals_mysql_through_compaction_and_a_change_of_parallelism
 
 
 def test_checkpoints_complete_while_a_hot_key_is_rewritten(db, cli):
-    # More rows than a barrier waits for.
-    sizes = [rows for rows, _ in hot_key.rename(db, cli, 60_000)]
-    assert sum(sizes) == 60_000
-    assert len(sizes) > 1
+    # More rows than a barrier waits for, by their number or by the time.
+    sizes = [rows for rows, _ in hot_key.rename(db, cli, 120_000, every="100ms")]
+    assert sum(sizes) == 120_000
+    *parts, last = [extra for _, extra in lake.extras(cli.folder / "lake/default/wide")][
+        -len(sizes) :
+    ]
+    assert {extra["hudijoin.reason"] for extra in parts} == {"fan_out"}
+    assert last["hudijoin.whole"] == "true"
 
 
 CRON = """

@@ -157,14 +157,14 @@ def test_a_kill_in_the_middle_of_one_update_of_50_000_rows(db, cli):
     cli.job_file(
         db,
         'job = hj.Job("job", warehouse="lake", database="shop", commit_every="100ms")\n'
-        'job.write(shop["orders"], "orders", compaction=False, buckets=1)',
+        'small = {"hoodie.write.buffer.limit.bytes": 20_000}\n'
+        'job.write(shop["orders"], "orders", compaction=False, buckets=1, options=small)',
     )
     job = cli.start("submit", "job.py").until_following()
-    loaded = lake.writes(table)
     db.run("UPDATE orders SET num = 1")
-    job.until(lambda: lake.writes(table) != loaded, "part of the update is committed")
+    job.until(lambda: lake.open_writes(table), "a part of the update is written")
     job.kill_jvm()
-    assert 0 < sum(hj.read_table(table)["num"].to_pylist()) < total
+    assert sum(hj.read_table(table)["num"].to_pylist()) == 0
 
     cli.run("submit", "job.py", "--until-caught-up")
     assert hj.read_table(table)["num"].to_pylist() == [1] * total

@@ -151,17 +151,19 @@ def test_before_the_first_commit(db, cli, job_file):
 
 
 def test_during_a_compaction(db, cli, job_file):
-    rig = Rig(db, cli, job_file, 1000, 'options={"hoodie.compact.inline.max.delta.commits": 1}')
+    rig = Rig(db, cli, job_file, 1000, 'options={"hoodie.compact.inline.max.delta.commits": 2}')
     job = rig.start(2).until_following()
-    assert len(lake.writes(rig.orders)) == 1
-    # The readers are past this file, so only the compaction will open it.
-    with lake.stalling(min(rig.orders.glob("00000000*.parquet"))) as is_compacting:
-        db.run("UPDATE orders SET num = 1")
+    db.run("UPDATE orders SET num = 1")
+    job.until(lambda: len(lake.writes(rig.orders)) == 2, "each bucket has a log file")
+    # Only the compaction will open this file.
+    with lake.stalling(min(rig.orders.glob(".00000000*.log.*"))) as is_compacting:
+        db.run("UPDATE orders SET num = 2")
         job.until(is_compacting, "the compaction has begun")
         job.until(lambda: list(rig.orders.glob("*.parquet"))[4:], "another bucket is compacted")
         # Checkpoints and commits go on meanwhile, and this row is in the compaction's plan.
         db.run("DELETE FROM orders WHERE id <= 8")
         job.until(lambda: min(hj.read_table(rig.wide)["id"].to_pylist()) == 9, "the rows are gone")
+        job.until(lambda: len(lake.writes(rig.orders)) == 4, "the mirror has lost them too")
         job.kill_jvm()
     (planned,) = lake.open_compactions(rig.orders)
     db.assert_equals("SELECT * FROM orders", rig.orders)

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -65,7 +66,8 @@ def test_a_record_or_a_table_from_a_backup_is_refused_until_a_refill(db, mirror,
         file.write_bytes(whole)
 
     # What a crash of the machine can leave of the files that are not synced.
-    for hint in [*record.glob("progress/*"), table / ".hoodie/.aux/hudijoin/head.json"]:
+    notes = filter(Path.is_file, record.glob("progress/**/*"))
+    for hint in [*notes, table / ".hoodie/.aux/hudijoin/head.json"]:
         hint.write_bytes(b"")
     db.run("UPDATE orders SET ts = 0")
     assert catch_up(job).resumed

@@ -63,6 +63,15 @@ def _metadata(table):
         yield commit["extraMetadata"], stats
 
 
+def extras(table):
+    """For each write, oldest first: its instant, and what its metadata says besides Hudi's own."""
+    return list(zip(writes(table), (extra for extra, _ in _metadata(table)), strict=False))
+
+
+def positions(extra):
+    return json.loads(extra["hudijoin.positions"])
+
+
 def totals(table, what):
     """For each write: the sum of one of Hudi's statistics, such as numDeletes."""
     for _, stats in _metadata(table):

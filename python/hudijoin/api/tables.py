@@ -5,9 +5,11 @@ Arrow, DuckDB and hudi-rs are imported late, since they take longer than all the
 
 from __future__ import annotations
 
+import itertools
+import json
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -106,6 +108,7 @@ def read_table(
     where: str | None = None,
     as_of: datetime | str | None = None,
     meta: bool = False,
+    whole: bool = False,
 ) -> pyarrow.Table:
     """The rows of a Hudi table, in no set order. Only what is asked for is kept in memory.
 
@@ -118,13 +121,38 @@ def read_table(
         as_of: Gives the rows as they were at a time, or just after the commit with an instant
             such as "20260102030405678". A time with no zone is local.
         meta: Adds Hudi's own columns, such as `_hoodie_commit_time`.
+        whole: Reads the newest commit that holds whole MySQL transactions.
     """
     import pyarrow
 
     names = None if columns is None else arguments.column_names(columns, "columns")
-    table = snapshot(folders.folder(path, "path"), None if as_of is None else _instant(as_of))
-    parts = matching(table.parts(meta=arguments.flag(meta, "meta")), where)
+    folder, instant = folders.folder(path, "path"), None if as_of is None else _instant(as_of)
+    if arguments.flag(whole, "whole"):
+        if instant is not None:
+            raise Error("read_table() was given both as_of= and whole=.", "give one of them.")
+        instant = jvm.call("newestWhole", str(folder))
+    parts = matching(_parts(folder, instant, meta=arguments.flag(meta, "meta")), where)
     return pyarrow.concat_tables(chosen(part, names) for part in parts)
+
+
+def read_tables(paths: Sequence[Location]) -> list[pyarrow.Table]:
+    """Several tables of one job, all as of one position in MySQL's binlog.
+
+    >>> orders, lines = hj.read_tables(["lake/shop/orders", "lake/shop/order_line"])
+    """
+    import pyarrow
+
+    if not isinstance(paths, list | tuple) or not paths:
+        raise Error(f"read_tables() was given {paths!r}.", "give a list of the tables' folders.")
+    tables = [folders.folder(path, "path") for path in paths]
+    instants = jvm.call("sameCut", json.dumps(list(map(str, tables))))
+    return [pyarrow.concat_tables(_parts(*each)) for each in zip(tables, instants, strict=True)]
+
+
+def _parts(path: Folder, instant: str | None, *, meta: bool = False) -> Iterator[pyarrow.Table]:
+    """The instant "" lies before the table's first commit."""
+    parts = snapshot(path, instant or None).parts(meta=meta)
+    return itertools.islice(parts, 1) if instant == "" else parts
 
 
 def sandbox() -> duckdb.DuckDBPyConnection:

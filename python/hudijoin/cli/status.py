@@ -17,7 +17,7 @@ from hudijoin.api.job import Job
 from hudijoin.cli.messages import grouped
 from hudijoin.deploy import web_address
 from hudijoin.errors import Error
-from hudijoin.results.status import ENDED, Status
+from hudijoin.results.status import ENDED, Status, TableStatus
 
 _WATCH_SECONDS = 1
 _HELD_ROWS_SHOWN = 10
@@ -100,6 +100,7 @@ def _page(name: str, status: Status) -> RenderableType:
             "Parquet behind": _span(each.parquet_lag_seconds or None),
             "last commit (UTC)": f"{each.last_commit:%F %T}" if each.last_commit else "-",
             "commits": f"{each.commits:,}",
+            "as of": _cut(each),
         }
         | ({"catalog": each.catalog or "-"} if registers else {})
         for each in status.tables.values()
@@ -140,6 +141,16 @@ def _grid(rows: list[dict[str, str]]) -> RenderableType:
     for row in rows:
         grid.add_row(*map(Text, row.values()))
     return Group(Text(), grid)
+
+
+def _cut(table: TableStatus) -> str:
+    if table.not_whole:
+        return f"not whole: {table.not_whole.replace('_', ' ')}"
+    places = (
+        f"{it.file}:{it.offset}" + (f" at {it.time:%F %T}" if it.time else "")
+        for it in table.positions
+    )
+    return ", ".join(dict.fromkeys(places)) or "-"
 
 
 def _span(seconds: float | None) -> str:

@@ -66,6 +66,25 @@ class Backfill:
 
 
 @dataclass(frozen=True)
+class Position:
+    """A place between two transactions of a MySQL server's binlog.
+
+    Attributes:
+        server: As `host:port`.
+        file: The binlog file.
+        offset: In that file.
+        gtids: The transactions before it, or None unless each has a GTID.
+        time: When MySQL committed the last of those. None until the job has read one.
+    """
+
+    server: str
+    file: str
+    offset: int
+    gtids: str | None
+    time: datetime | None
+
+
+@dataclass(frozen=True)
 class TableStatus:
     """A written table, as of the last checkpoint.
 
@@ -90,6 +109,8 @@ class TableStatus:
         parquet_lag_seconds: The age of the oldest commit that is in log files alone, or 0.
         catalog: "current" or "behind", and None if it is registered in no catalog.
         catalog_error: Why the last attempt to register it has failed, and the fix. Otherwise None.
+        positions: Its last commit equals its query as of these. Empty unless it is whole.
+        not_whole: Why it may hold a part of a transaction, such as "load". None if it is whole.
     """
 
     name: str
@@ -110,6 +131,8 @@ class TableStatus:
     parquet_lag_seconds: float = 0
     catalog: str | None = None
     catalog_error: str | None = None
+    positions: list[Position] = field(default_factory=list)
+    not_whole: str | None = None
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,8 @@ public final class JoinAlone {
         new ProgressStore(Files.createDirectory(folder.resolve("store")).toString());
     CatchUp loaded = new CatchUp(store, List.of(), Map.of(), Map.of());
     Location stale = new Location(folder.toString());
-    return new Joins("wide", scans, store, loaded, stale, null, FanOuts.Pace.DEFAULT);
+    return new Joins(
+        "wide", scans, store, loaded, stale, null, FanOuts.Pace.of(plan.job().commitEveryMillis()));
   }
 
   private static void theirs(

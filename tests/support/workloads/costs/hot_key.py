@@ -14,14 +14,14 @@ from support.polling import until
 HEAP = "-Xmx512m"
 
 _JOB = """
-job = hj.Job("hot", warehouse="lake", commit_every="1s", parallelism=2)
-wide = shop["orders"].join(shop["customer"], on={"customer_id": "id"})
-keep = {"hoodie.keep.min.commits": 900, "hoodie.keep.max.commits": 999}
+job = hj.Job("hot", warehouse="lake", commit_every="{every}", parallelism=2)
+wide = shop["orders"].join(shop["customer"], on={{"customer_id": "id"}})
+keep = {{"hoodie.keep.min.commits": 900, "hoodie.keep.max.commits": 999}}
 job.write(wide, "wide", compaction=False, options=keep)
 """
 
 
-def rename(db, cli, orders):
+def rename(db, cli, orders, every="1s"):
     """Gives the rows of each commit that the rename caused, and the seconds that it waited."""
     db.run(
         "CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT, note CHAR(32));"
@@ -30,7 +30,7 @@ def rename(db, cli, orders):
     )
     db.fill("orders", orders, "n, 1, MD5(n)")
     cli.environment["HUDIJOIN_JAVA_OPTIONS"] = HEAP
-    cli.job_file(db, _JOB)
+    cli.job_file(db, _JOB.format(every=every))
     wide = cli.folder / "lake/default/wide"
     job = cli.start("submit", "job.py")
     until(lambda: "following changes" in job.err or job.process.poll(), "it has loaded", 900)

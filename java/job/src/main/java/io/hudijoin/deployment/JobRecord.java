@@ -252,7 +252,7 @@ public final class JobRecord implements AutoCloseable {
         Tables.discard(table);
       }
       Tables.create(plan, table, id());
-      lease().ifPresent(any -> Tables.noteWriter(table, folder));
+      Tables.noteWriter(table, folder);
     }
     sources.all().forEach(SourceHandle::save);
     deployment.cleaned().save(folder);

@@ -84,15 +84,15 @@ public final class Tables {
   }
 
   /**
-   * Keeps out a second writer that has the job's id, as a copy of its record has. A run that holds
-   * a lease leaves word of it with the table, and any other holds a file lock there.
+   * Keeps out a second writer that has the job's id, as a copy of its record has. Each run leaves
+   * word of its record with the table, which serves if that has a lease. Any other holds a file
+   * lock there.
    */
   static AutoCloseable lock(Plan.Table table, Location record) throws IOException {
     String path = table.write().path();
     String ifHeld = "Another run is writing the table " + path;
     Optional<Location> other =
-        Json.read(writerFile(path), String.class)
-            .map(Location::new)
+        writer(path)
             .filter(last -> !last.equals(record))
             .map(JobLock::leaseFolder)
             .filter(Lease::isHeld);
@@ -105,6 +105,11 @@ public final class Tables {
 
   static void noteWriter(Plan.Table table, Location record) {
     Json.write(writerFile(table.write().path()), record.path());
+  }
+
+  /** The record of the job that has last written a table. */
+  public static Optional<Location> writer(String table) {
+    return Json.read(writerFile(table), String.class).map(Location::new);
   }
 
   static void discard(Plan.Table table) throws IOException {

@@ -17,6 +17,7 @@ import io.hudijoin.description.JobDefinition.MySqlLogin;
 import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Failure;
 import io.hudijoin.error.Failures;
+import io.hudijoin.hudi.cut.WholeCommits;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.runtime.CompactionWait;
 import io.hudijoin.runtime.RemoteControl;
@@ -175,6 +176,16 @@ public record Gateway(String log) {
   /** Writes the rows of any table to a Parquet file. {@code asOf} is an instant, or null. */
   public void export(String path, String file, String asOf, boolean meta) throws Exception {
     SnapshotReader.toParquet(Tables.forReading(path), Path.of(file), asOf, meta);
+  }
+
+  /** The instant of a table's newest whole commit, or "" if it is whole with none. */
+  public String newestWhole(String path) {
+    return Json.print(WholeCommits.newest(Tables.forReading(path)));
+  }
+
+  /** Likewise for each of several tables, so that all are as of one position. */
+  public String sameCut(String paths) {
+    return Json.print(SameCut.of(List.of(Json.parse(paths, String[].class))));
   }
 
   /** Writes a bundle's folder. {@code contents} is a {@link BundleWriter} as JSON. */

@@ -96,8 +96,17 @@ public final class TableClient {
 
   /** The file slices as of the last {@link #reload}. A planned compaction starts a slice too. */
   public HoodieTableFileSystemView files() {
+    return files(Timeline.END);
+  }
+
+  /** Likewise, but with the file groups that have been replaced since a write. */
+  public HoodieTableFileSystemView files(String write) {
     return HoodieTableFileSystemView.fileListingBasedFileSystemView(
-        engine, meta, meta.getActiveTimeline().filterCompletedAndCompactionInstants());
+        engine,
+        meta,
+        meta.getActiveTimeline()
+            .filterCompletedAndCompactionInstants()
+            .filter(each -> !replaces(each) || each.requestedTime().compareTo(write) <= 0));
   }
 
   /** The newest slice of each file group, with the log files of a compaction that is planned. */

@@ -1,8 +1,10 @@
 package io.hudijoin.hudi;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.cut.Cut;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.cut.CutLog;
 import io.hudijoin.hudi.write.MarkedFiles;
 import io.hudijoin.hudi.write.Repartitioning;
 import io.hudijoin.storage.Location;
@@ -207,6 +209,11 @@ public final class Timeline {
         .map(instant -> millis(connection.completion(instant)));
   }
 
+  /** Whether it is on the timeline, and no replacement. */
+  public boolean isOrdinary(String instant) {
+    return commits().filter(each -> !TableClient.replaces(each)).containsInstant(instant);
+  }
+
   public boolean isComplete(String instant) {
     return commits().filterCompletedInstants().containsInstant(instant);
   }
@@ -220,10 +227,10 @@ public final class Timeline {
         .toList();
   }
 
-  public void complete(Commit commit, List<String> stats) {
+  public void complete(Commit commit, List<String> stats, Cut cut) {
     // The job manager gave the requested time, by a clock that may be ahead of this one.
     TimelineClock.pass(millis(commit.instant()));
-    Map<String, String> extra = new HashMap<>();
+    Map<String, String> extra = new HashMap<>(CutLog.metadata(cut));
     extra.put(SEQUENCE, Long.toString(commit.sequence()));
     extra.put(CHECKPOINT, Long.toString(commit.checkpoint()));
     List<HoodieWriteStat> files = files(stats);

@@ -28,12 +28,19 @@ public final class FanOuts implements Rules {
    * How the work is cut.
    *
    * @param turn items that a scan visits before the next has its turn
-   * @param perBarrier items that a barrier waits for
+   * @param perBarrier items that a barrier waits for in any case
+   * @param barrierMillis how long it waits for more, so that the commit is whole. Once that has not
+   *     been enough, barriers do not wait so long again until all is done
    * @param open scans under way at once, each of which holds a page of items
    * @param queued requests past which input has to wait
    */
-  public record Pace(int turn, int perBarrier, int open, int queued) implements Serializable {
-    public static final Pace DEFAULT = new Pace(1_000, 50_000, 64, 10_000);
+  public record Pace(int turn, int perBarrier, long barrierMillis, int open, int queued)
+      implements Serializable {
+    private static final int INTERVALS = 3;
+
+    public static Pace of(long commitEveryMillis) {
+      return new Pace(1_000, 50_000, INTERVALS * commitEveryMillis, 64, 10_000);
+    }
   }
 
   /**
@@ -133,7 +140,11 @@ public final class FanOuts implements Rules {
 
   @Override
   public void barrier(long checkpoint) {
+    long until = host.now() + (overdue ? 0 : pace.barrierMillis);
     run(pace.perBarrier);
+    while (!jobs.isEmpty() && host.now() < until) {
+      run(pace.turn);
+    }
     overdue = !jobs.isEmpty();
     jobs.values().forEach(job -> host.pendingSince(job.since));
   }

@@ -71,7 +71,7 @@ public final class HoldBack extends OneInputOperator<RowData, RowData> {
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    held.save();
+    held.save(context.getCheckpointId());
   }
 
   @Override

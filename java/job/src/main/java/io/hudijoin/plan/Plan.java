@@ -7,6 +7,7 @@ import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.plan.visitors.Shapes;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -125,6 +126,18 @@ public record Plan(
   /** The job's table that a scan reads, unless another job or tool writes that. */
   public Optional<Table> writer(Node.HudiScan scan) {
     return tables.stream().filter(table -> table.name().equals(scan.writer())).findAny();
+  }
+
+  /** A table, after those of the job that it is made from. Each comes after those that it reads. */
+  public List<Table> withInputs(Table table) {
+    Map<String, Table> found = new LinkedHashMap<>();
+    for (Node.HudiScan scan : table.nodes(Node.HudiScan.class)) {
+      writer(scan).stream()
+          .flatMap(read -> withInputs(read).stream())
+          .forEach(each -> found.putIfAbsent(each.name(), each));
+    }
+    found.put(table.name(), table);
+    return List.copyOf(found.values());
   }
 
   /** The ids of the job's sources that read one of its tables. */

@@ -11,8 +11,9 @@ import java.util.Map;
  *
  * <p>Operators flush before each barrier. So once a table's sources have passed their goals by
  * checkpoint N, and its committer has finished N, with or without a commit, the table is complete.
- * Its count of commits is then the goal of the source that reads it. A join that has fan-outs or
- * repairs left at N moves N on to the checkpoint by which it has done them.
+ * Its count of commits is then the goal of the source that reads it, unless that is fed its changes
+ * and so has them by N too. A join that has fan-outs or repairs left at N moves N on to the
+ * checkpoint by which it has done them.
  */
 public final class CatchUp implements Serializable {
   /**
@@ -86,7 +87,11 @@ public final class CatchUp implements Serializable {
     if (committed.checkpoint() < needed) {
       return false;
     }
-    stage.readers.forEach(reader -> goals.put(reader, committed.position()));
+    for (String reader : stage.readers) {
+      goals.put(reader, committed.position());
+      long written = needed;
+      store.fedSince(reader).ifPresent(since -> reachedAt.put(reader, Math.max(since, written)));
+    }
     return true;
   }
 

@@ -49,6 +49,11 @@ public final class Effort implements AutoCloseable {
     return new Effort(task.getMetricGroup().getIOMetricGroup().getIdleTimeMsPerSecond(), store);
   }
 
+  /** For a task that knows by itself that it is making headway. */
+  public static void note(ProgressStore store) {
+    store.post(ID, new ProgressEntry(0, System.nanoTime(), Map.of()));
+  }
+
   /** For a wait that polls, and would thus pass for work. */
   public <E extends Exception> void pauseFor(ThrowingRunnable<E> wait) throws E {
     waiting = true;
@@ -69,7 +74,7 @@ public final class Effort implements AutoCloseable {
     idleMillis = waiting || idle.isMeasuring() ? -1 : idle.getAccumulatedCount();
     if (idleMillis >= 0 && pulse.stillMillis() == 0 && idleMillis == before) {
       try {
-        store.post(ID, new ProgressEntry(0, System.nanoTime(), Map.of()));
+        note(store);
       } catch (RuntimeException e) {
         // The timer would end at an exception, and the next entry may well be written.
         LOG.warn("Cannot post to {}: {}", store.folder(), e.toString());

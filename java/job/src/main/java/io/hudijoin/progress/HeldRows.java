@@ -1,6 +1,7 @@
 package io.hudijoin.progress;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.cut.Doubt;
 import io.hudijoin.error.Cause;
 import io.hudijoin.storage.Location;
 import java.util.LinkedHashMap;
@@ -37,6 +38,7 @@ public final class HeldRows {
   public record Entry(String part, String id, HeldRow row) {}
 
   private final ProgressStore store;
+  private final int task;
   private final Location note;
   private final ListState<String> saved;
   private final Map<String, Map<String, Entry>> parts = new TreeMap<>();
@@ -51,6 +53,7 @@ public final class HeldRows {
       Predicate<Entry> isOwn)
       throws Exception {
     this.store = store;
+    this.task = task.getIndexOfThisSubtask();
     note = store.file(operator + NOTE + task.getIndexOfThisSubtask());
     saved = states.getUnionListState(new ListStateDescriptor<>("held rows", Types.STRING));
     Streams.stream(saved.get())
@@ -100,7 +103,8 @@ public final class HeldRows {
     }
   }
 
-  public void save() throws Exception {
+  public void save(long checkpoint) throws Exception {
+    parts.keySet().forEach(part -> store.cuts().doubt(checkpoint, part, task, Doubt.HELD_ROWS));
     if (changed) {
       post();
     }

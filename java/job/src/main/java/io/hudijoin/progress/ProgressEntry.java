@@ -1,7 +1,9 @@
 package io.hudijoin.progress;
 
+import io.hudijoin.cut.Doubt;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -47,6 +49,14 @@ public record ProgressEntry(long checkpoint, long position, Map<String, Long> co
 
   public long count(String name) {
     return counts.getOrDefault(name, 0L);
+  }
+
+  /** Why the join that posted it had not put out all that its inputs call for. */
+  Optional<Doubt> doubtOfJoin() {
+    if (count("stale") > 0 || count("queued") > 0) {
+      return Optional.of(Doubt.TTL_REPAIR);
+    }
+    return count("rewriting") > 0 ? Optional.of(Doubt.FAN_OUT) : Optional.empty();
   }
 
   /** Whether the join that posted it had no fan-out or repair left. */

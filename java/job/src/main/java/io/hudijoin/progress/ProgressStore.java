@@ -1,12 +1,14 @@
 package io.hudijoin.progress;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.cut.CutNotes;
 import io.hudijoin.storage.Location;
 import java.io.Serializable;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** The folder of the job's record where each source, join and table posts its latest entry. */
@@ -43,6 +45,20 @@ public record ProgressStore(String folder) implements Serializable {
   /** The entries of each {@link RowMeter}. */
   public ProgressStore meters() {
     return new ProgressStore(new Location(folder).resolve("meters").toString());
+  }
+
+  public CutNotes cuts() {
+    return new CutNotes(new Location(folder).resolve("cuts"));
+  }
+
+  /** It is there once the job hands a source its table's changes, and the files are not needed. */
+  public Location fedNote(String source) {
+    return file(source + ":fed");
+  }
+
+  /** The checkpoint from which on that is so. */
+  public Optional<Long> fedSince(String source) {
+    return Json.read(fedNote(source), Long.class);
   }
 
   public List<String> ids() {

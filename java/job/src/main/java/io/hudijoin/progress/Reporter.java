@@ -1,5 +1,7 @@
 package io.hudijoin.progress;
 
+import io.hudijoin.cut.CutNotes;
+import io.hudijoin.cut.Doubt;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -27,6 +29,7 @@ public final class Reporter extends AbstractStreamOperator<Void>
   private transient NavigableMap<Long, CounterUpdate> atCheckpoint;
   private transient volatile CounterUpdate sum;
   private transient long leastPosition;
+  private transient long lastBarrier;
 
   private Reporter(ProgressStore store, String id, List<String> gauges) {
     this.store = store;
@@ -57,6 +60,7 @@ public final class Reporter extends AbstractStreamOperator<Void>
     sum = CounterUpdate.ZERO;
     saved.get().forEach(update -> sum = sum.plus(update));
     leastPosition = Long.MAX_VALUE;
+    lastBarrier = context.getRestoredCheckpointId().orElse(0);
     postLive();
     for (String name : gauges) {
       getMetricGroup().gauge(name, () -> sum.counts().getOrDefault(name, 0L));
@@ -85,6 +89,21 @@ public final class Reporter extends AbstractStreamOperator<Void>
         context.getCheckpointId(),
         gauges.isEmpty() ? sum : new CounterUpdate(leastPosition, sum.counts()));
     leastPosition = Long.MAX_VALUE;
+    if (!gauges.isEmpty()) {
+      noteDoubts(context.getCheckpointId());
+    }
+  }
+
+  /** A checkpoint that is given up can reach the join's committer, and never get here. */
+  private void noteDoubts(long checkpoint) {
+    long firstMissed = Math.max(lastBarrier + 1, checkpoint - CutNotes.CHECKPOINTS_KEPT);
+    for (long missed = firstMissed; missed < checkpoint; missed++) {
+      store.cuts().doubt(missed, id, 0, Doubt.UNKNOWN);
+    }
+    lastBarrier = checkpoint;
+    new ProgressEntry(0, 0, sum.counts())
+        .doubtOfJoin()
+        .ifPresent(why -> store.cuts().doubt(checkpoint, id, 0, why));
   }
 
   @Override

@@ -15,6 +15,7 @@ import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;
 import io.hudijoin.status.Status;
 import io.hudijoin.storage.Location;
+import io.hudijoin.topology.FlinkSettings;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
@@ -191,12 +192,13 @@ public final class JobControl implements RunHandle {
   private boolean saveAndEnd() {
     RunReport last = latest;
     boolean tasksHang = last.pace() != null && last.tasksHang(System.currentTimeMillis());
-    long patience = GRACE_MILLIS + (tasksHang ? 0 : host.checkpointTimeoutMillis());
+    long limit = FlinkSettings.checkpointLimit(host.monitor().job()).toMillis();
+    long patience = GRACE_MILLIS + (tasksHang ? 0 : limit);
     try {
       boolean saves = host.state() == RunState.RUNNING;
       LOG.info("Stopping job {} {} a savepoint", settings.job, saves ? "with" : "without");
       Location folder = new SavedStates(settings.record).savepoints();
-      (saves ? host.stopWithSavepoint(folder) : host.cancel()).get(patience, TimeUnit.MILLISECONDS);
+      await(saves ? host.stopWithSavepoint(folder) : host.cancel(), patience);
     } catch (TimeoutException e) {
       String part = latest.pace() == null ? "a part of it" : latest.pace().stillPart();
       noteUnsaved(
@@ -213,6 +215,20 @@ public final class JobControl implements RunHandle {
       noteUnsaved(e);
     }
     return true;
+  }
+
+  /** The savepoint must wait for the end of a transaction, so the wait goes on while tasks work. */
+  private void await(CompletableFuture<?> end, long millis)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    try {
+      end.get(millis, TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      RunReport last = latest;
+      if (last.pace() == null || last.tasksHang(System.currentTimeMillis())) {
+        throw e;
+      }
+      await(end, millis);
+    }
   }
 
   private void serveRequests() {

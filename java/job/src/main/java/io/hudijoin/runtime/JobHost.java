@@ -16,8 +16,6 @@ public interface JobHost {
 
   CompletableFuture<?> checkpoint();
 
-  long checkpointTimeoutMillis();
-
   /** Completes when the job has ended. */
   CompletableFuture<?> stopWithSavepoint(Location folder);
 

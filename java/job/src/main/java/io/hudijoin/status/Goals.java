@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.flink.shaded.guava31.com.google.common.collect.Maps;
 
 /** The things that a job waits for, in terms of its plan. */
@@ -40,15 +39,8 @@ public final class Goals {
   /** The table has committed its first load or its refill, with those of the tables it reads. */
   public static CatchUp committed(Plan.Table table, JobRecord record) {
     List<CatchUp.Stage> stages =
-        withInputs(table, record.plan()).distinct().map(each -> stage(each, record)).toList();
+        record.plan().withInputs(table).stream().map(each -> stage(each, record)).toList();
     return waitFor(record.store(), stages, loadEnds(record));
-  }
-
-  /** Each after those that it reads. */
-  private static Stream<Plan.Table> withInputs(Plan.Table table, Plan plan) {
-    Stream<Plan.Table> read =
-        table.nodes(Node.HudiScan.class).stream().flatMap(scan -> plan.writer(scan).stream());
-    return Stream.concat(read.flatMap(each -> withInputs(each, plan)), Stream.of(table));
   }
 
   private static Map<String, SourceHandle.End> loadEnds(JobRecord record) {

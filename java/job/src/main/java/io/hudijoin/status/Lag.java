@@ -143,7 +143,11 @@ public final class Lag {
     if (covered != UNKNOWN && !stage.sources().isEmpty()) {
       asOf.put(stage.table(), covered);
       for (String reader : stage.readers()) {
-        trail(reader).expect(committed.position(), covered);
+        if (store.fedSince(reader).filter(since -> since <= checkpoint).isPresent()) {
+          trail(reader).byCheckpoint.put(checkpoint, covered);
+        } else {
+          trail(reader).expect(committed.position(), covered);
+        }
       }
     }
   }

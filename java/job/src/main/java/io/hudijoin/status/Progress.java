@@ -1,5 +1,6 @@
 package io.hudijoin.status;
 
+import io.hudijoin.cut.Cut;
 import io.hudijoin.deployment.Deployment;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
@@ -9,6 +10,7 @@ import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.HeldRow;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
+import io.hudijoin.sink.hudi.Wholeness;
 import io.hudijoin.sink.hudi.compaction.CompactionNotes;
 import io.hudijoin.source.SourceHandle;
 import java.util.List;
@@ -51,6 +53,7 @@ public record Progress(
    * A written table, with the counts of its joins.
    *
    * @param backfill null unless it is loading, and has read rows of a Hudi table
+   * @param cut what it holds as of its last commit. Null until its first checkpoint
    * @param loggedSince when the oldest write that Parquet lacks began, or null if there is none
    */
   public record Table(
@@ -65,7 +68,8 @@ public record Progress(
       long stateBytes,
       List<HeldRow> held,
       Backfill backfill,
-      Long loggedSince) {
+      Long loggedSince,
+      Cut cut) {
     /** A status before format 3 has no held rows. */
     public Table {
       held = held == null ? List.of() : held;
@@ -92,7 +96,8 @@ public record Progress(
           stateBytes,
           held,
           backfill,
-          CompactionNotes.loggedSince(committed));
+          CompactionNotes.loggedSince(committed),
+          Wholeness.posted(store, table.name()).orElse(null));
     }
 
     private static long sum(List<ProgressEntry> joins, Count count) {

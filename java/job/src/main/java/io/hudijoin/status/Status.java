@@ -1,7 +1,10 @@
 package io.hudijoin.status;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.hudijoin.cut.Doubt;
+import io.hudijoin.cut.Position;
 import io.hudijoin.deployment.Deployment;
 import io.hudijoin.source.SourceHandle;
 import java.util.List;
@@ -63,5 +66,15 @@ public record Status(
       String paused,
       double parquetLagSeconds,
       String catalog,
-      String catalogError) {}
+      String catalogError) {
+    @JsonProperty
+    List<Position> positions() {
+      return counts.cut() == null ? List.of() : counts.cut().positions();
+    }
+
+    @JsonProperty
+    Doubt notWhole() {
+      return counts.cut() == null ? Doubt.LOAD : counts.cut().doubt();
+    }
+  }
 }

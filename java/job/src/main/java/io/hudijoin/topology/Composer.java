@@ -11,9 +11,11 @@ import io.hudijoin.progress.CatchUp;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
 import io.hudijoin.sink.hudi.BucketedChange;
+import io.hudijoin.sink.hudi.CheckpointWatch;
 import io.hudijoin.sink.hudi.HudiSink;
 import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.sink.hudi.compaction.Landing;
+import io.hudijoin.sink.hudi.feed.LiveFeed;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.status.Goals;
 import io.hudijoin.status.HeldByTable;
@@ -24,7 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -48,9 +50,14 @@ public final class Composer {
     }
     // Verify watches and mends the job through a tap behind each source and ahead of each sink.
     Location home = Watch.home(record.folder());
-    streams.replaceAll(
+    BiFunction<Node, DataStream<RowData>, DataStream<RowData>> tappedSource =
         (scan, rows) ->
-            Tap.on(rows, home, Tap.Site.of((Node.Scan) scan), Rows::bytes, (row, place) -> row));
+            Tap.on(rows, home, Tap.Site.of((Node.Scan) scan), Rows::bytes, (row, place) -> row);
+    List<Node.HudiScan> own =
+        plan.nodes(Node.HudiScan.class).stream().filter(scan -> scan.writer() != null).toList();
+    streams.replaceAll((scan, rows) -> own.contains(scan) ? rows : tappedSource.apply(scan, rows));
+    FanOuts.Pace pace = FanOuts.Pace.of(plan.job().commitEveryMillis());
+    Location hurry = new JobRecord.ControlFiles(record.folder()).hurry();
     Function<Node.Scan, Mirror<RowData>> mirrors = scan -> HudiMirror.of(plan, scan, store);
     CatchUp firstLoad = Goals.firstLoad(record);
 
@@ -59,36 +66,43 @@ public final class Composer {
     for (Plan.Table table : plan.tables()) {
       TableSpec spec = table.forWriting();
       Joins joins =
-          new Joins(
-              table.name(),
-              streams,
-              store,
-              firstLoad,
-              record.stale(),
-              mirrors,
-              FanOuts.Pace.DEFAULT);
-      Optional<Refill> refill =
-          Optional.ofNullable(record.refills().get(table.name()))
-              .map(
-                  since ->
-                      new Refill(
-                          spec,
-                          since,
-                          Goals.loaded(table, record),
-                          HeldByTable.ofOwnKey(table),
-                          store));
+          new Joins(table.name(), streams, store, firstLoad, record.stale(), mirrors, pace);
       UnaryOperator<DataStream<BucketedChange>> tapped =
           changes -> {
             var tap = Tap.on(changes, home, Tap.Site.of(table), BucketedChange::row, bucketed);
             taps.add(tap);
             return tap;
           };
-      Landing landing =
-          new Landing(
-              Goals.committed(table, record), store.file(Refill.id(table.name()) + ":landed"));
-      boolean fewTasks = FlinkSettings.hasManyTables(plan.job());
-      HudiSink.write(joins.rows(table.input()), spec, refill, landing, tapped, store, fewTasks);
+      DataStream<BucketedChange> written =
+          HudiSink.write(joins.rows(table.input()), spec, tapped, setting(table, spec, record));
+      for (Node.HudiScan scan : own) {
+        if (scan.writer().equals(table.name())) {
+          var fed = LiveFeed.of(scan.source(), streams.get(scan), written, spec, store, hurry);
+          streams.put(scan, tappedSource.apply(scan, fed));
+        }
+      }
     }
     return taps;
+  }
+
+  private static HudiSink.Setting setting(Plan.Table table, TableSpec spec, JobRecord record) {
+    Plan plan = record.plan();
+    ProgressStore store = record.store();
+    String since = record.refills().get(table.name());
+    Refill refill =
+        since == null
+            ? null
+            : new Refill(
+                spec, since, Goals.loaded(table, record), HeldByTable.ofOwnKey(table), store);
+    Location landed = store.file(Refill.id(table.name()) + ":landed");
+    return new HudiSink.Setting(
+        store,
+        refill,
+        new Landing(Goals.committed(table, record), landed),
+        Lineages.of(table, plan),
+        table == plan.tables().get(0)
+            ? new CheckpointWatch.Limit(FlinkSettings.checkpointLimit(plan.job()), store)
+            : null,
+        FlinkSettings.hasManyTables(plan.job()));
   }
 }

@@ -6,6 +6,7 @@ import io.hudijoin.description.JobDescription;
 import io.hudijoin.error.Cause;
 import io.hudijoin.storage.Location;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -139,6 +140,11 @@ public final class FlinkSettings {
     return job.writes().size() > MANY_TABLES;
   }
 
+  /** How long a checkpoint may stand still. That is what Flink's timeout for one means here. */
+  public static Duration checkpointLimit(JobDescription job) {
+    return Configuration.fromMap(job.options()).get(CheckpointingOptions.CHECKPOINTING_TIMEOUT);
+  }
+
   public static boolean resumes(Configuration settings) {
     return settings.contains(StateRecoveryOptions.SAVEPOINT_PATH);
   }
@@ -167,6 +173,8 @@ public final class FlinkSettings {
     all.put("execution.buffer-timeout.enabled", Boolean.toString(!hasManyTables(job)));
     all.putAll(job.options());
     all.putAll(FIXED);
+    // The sinks keep the limit, in their own way.
+    all.put(CheckpointingOptions.CHECKPOINTING_TIMEOUT.key(), "365d");
     all.put("pipeline.name", job.name());
     all.put("parallelism.default", Integer.toString(job.parallelism()));
     all.put("execution.checkpointing.interval", job.commitEveryMillis() + "ms");

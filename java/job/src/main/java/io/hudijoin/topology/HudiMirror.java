@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
 /**
  * A Hudi table as the mirror that a join repairs from.
  *
- * @param name its name in the job. Null if the join reads the table itself, which is then never
- *     behind
+ * @param name its name in the job. Null if the join reads the files of a table from outside the
+ *     job, which are then never behind
  * @param shared whether the join and the mirror have one source, so that a checkpoint cuts both at
  *     one place
  */
@@ -36,7 +36,8 @@ public record HudiMirror(TableSpec table, ProgressStore progress, String name, b
   static HudiMirror of(Plan plan, Node.Scan scan, ProgressStore progress) {
     Optional<TableSpec> read = scan.hudiTable();
     if (read.isPresent()) {
-      return new HudiMirror(read.get(), progress, null, true);
+      String own = scan instanceof Node.HudiScan hudi ? hudi.writer() : null;
+      return new HudiMirror(read.get(), progress, own, true);
     }
     Plan.Table copy = plan.mirror(scan).orElseThrow();
     TableInfo info = copy.forWriting().info();

@@ -60,7 +60,7 @@ class WireCodecTest {
   @Test
   void negativeNumbersSurvive() throws IOException {
     Codec<Captured> codec = new Captured.Format();
-    Captured change = new Captured(-1, null, Long.MIN_VALUE);
+    Captured change = new Captured(-1, null, Long.MIN_VALUE, null, true);
     assertThat(read(codec, written(codec, change))).isEqualTo(change);
   }
 

@@ -16,6 +16,7 @@ import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableLayout;
 import io.hudijoin.hudi.TableSpec;
+import io.hudijoin.hudi.TestTable;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
@@ -141,7 +142,7 @@ class TableActionsTest {
     Timeline timeline = new Timeline(TableSpec.forReading(path, TableInfo.planned(path)));
     String instant = timeline.newInstant();
     timeline.open(instant);
-    timeline.complete(new Commit(1, instant, 0), List.of());
+    timeline.complete(new Commit(1, instant, 0), List.of(), TestTable.cutAt(0));
 
     assertThat(submit("customer")).isEqualTo("customer REBUILD, copy REFILL");
     shop.write("copy", select(shop.read("customer"), "id", "tag=id"));

@@ -83,7 +83,8 @@ class ProgressLinesTest {
   }
 
   private void table(String name, long commits, String phase, Progress.Backfill backfill) {
-    var counts = new Progress.Table(name, commits, 0, 0, 0, 0, 0, 0, 0, List.of(), backfill, null);
+    var counts =
+        new Progress.Table(name, commits, 0, 0, 0, 0, 0, 0, 0, List.of(), backfill, null, null);
     tables.put(name, new Status.Table(counts, null, null, phase, null, 0, null, null));
   }
 

@@ -1,5 +1,7 @@
 package io.hudijoin.hudi;
 
+import io.hudijoin.cut.Cut;
+import io.hudijoin.cut.Position;
 import io.hudijoin.hudi.read.ExternalTable;
 import io.hudijoin.hudi.read.SnapshotReader;
 import io.hudijoin.hudi.read.TableReader;
@@ -111,6 +113,12 @@ public final class TestTable {
         TableSpec.forReading(spec.path(), TableInfo.planned(spec.path())).stored());
   }
 
+  /** Whole, at an offset that is the checkpoint's number. */
+  public static Cut cutAt(long checkpoint) {
+    return new Cut(
+        null, List.of(new Position("mysql", "db:3306", "log.1", checkpoint, null, null)));
+  }
+
   public TableSpec spec() {
     return spec;
   }
@@ -155,7 +163,7 @@ public final class TestTable {
     TableWriter writer = new TableWriter(spec);
     add(writer, change);
     Commit commit = new Commit(timeline.last().sequence() + 1, instant, 0);
-    timeline.complete(commit, writer.flush(instant));
+    timeline.complete(commit, writer.flush(instant), cutAt(commit.sequence()));
     timeline.announce(commit);
     return commit;
   }

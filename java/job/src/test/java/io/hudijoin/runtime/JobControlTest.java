@@ -102,11 +102,6 @@ class JobControlTest implements JobHost {
   }
 
   @Override
-  public long checkpointTimeoutMillis() {
-    return 0;
-  }
-
-  @Override
   public CompletableFuture<?> stopWithSavepoint(Location folder) {
     return cancel();
   }

@@ -125,7 +125,8 @@ class RemoteControlTest {
     String times =
         ", \"lagSeconds\": 2.0, \"lastCommit\": 1000000, \"phase\": \"following\", \"paused\":"
             + " null, \"held\": [], \"backfill\": null, \"loggedSince\": null,"
-            + " \"parquetLagSeconds\": 0.0, \"catalog\": null, \"catalogError\": null}";
+            + " \"parquetLagSeconds\": 0.0, \"catalog\": null, \"catalogError\": null, \"cut\":"
+            + " null, \"positions\": [], \"notWhole\": \"load\"}";
     assertThat(file.at("/status/tables/wide"))
         .isEqualTo(Json.parse(TABLE.formatted("wide").replace("}", times), JsonNode.class));
   }
@@ -203,7 +204,7 @@ class RemoteControlTest {
   }
 
   private static Progress.Table counts(String name) {
-    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8, List.of(), null, null);
+    return new Progress.Table(name, 1, 2, 3, 4, 5, 6, 7, 8, List.of(), null, null, null);
   }
 
   private static String format2(String state) {

@@ -201,7 +201,7 @@ public final class TableReader {
       throws IOException {
     CloseableIterator<RowData> before = CloseableIterator.empty();
     if (!HoodieWriteStat.NULL_COMMIT.equals(file.getPrevCommit())) {
-      try (HoodieTableFileSystemView view = connection.files()) {
+      try (HoodieTableFileSystemView view = connection.files(commit.instant())) {
         FileSlice old =
             view.getAllFileSlices(file.getPartitionPath())
                 .filter(slice -> slice.getFileId().equals(file.getFileId()))
@@ -263,7 +263,7 @@ public final class TableReader {
     HoodieTimeline later = writes.findInstantsAfter(commit.instant());
     String time = newest && later.filter(TableClient::replaces).empty() ? Timeline.END : cut;
     List<Slice> found = new ArrayList<>();
-    try (HoodieTableFileSystemView view = connection.files()) {
+    try (HoodieTableFileSystemView view = connection.files(commit.instant())) {
       for (String partition : connection.partitions()) {
         view.getLatestMergedFileSlicesBeforeOrOn(partition, time)
             .filter(slice -> BucketIdentifier.bucketIdFromFileId(slice.getFileId()) == bucket)

@@ -83,10 +83,6 @@ final class ClusterJob implements HostedJob {
     return halted;
   }
 
-  long checkpointTimeoutMillis() {
-    return checkpoints.getCheckpointTimeout();
-  }
-
   @Override
   public RunState state() {
     return RunState.of(graph);

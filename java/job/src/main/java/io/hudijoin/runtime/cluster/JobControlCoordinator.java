@@ -224,11 +224,6 @@ final class JobControlCoordinator implements OperatorCoordinator {
       watch(job);
     }
 
-    @Override
-    public long checkpointTimeoutMillis() {
-      return job.checkpointTimeoutMillis();
-    }
-
     /** Flink then closes this coordinator. */
     @Override
     public void dispose(boolean hung) {

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.util.IOUtils;
@@ -103,11 +102,6 @@ public final class EmbeddedRun extends Healer {
             metrics.map(Metrics::url).orElse(null),
             record.plan().notices());
     run = new Run(summary, this::record, control, definition.manualRefill());
-  }
-
-  @Override
-  public long checkpointTimeoutMillis() {
-    return settings.get(CheckpointingOptions.CHECKPOINTING_TIMEOUT).toMillis();
   }
 
   /** The next run may start as soon as neither a task nor the healer can write any more. */

@@ -1,5 +1,7 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.cut.Cut;
+import io.hudijoin.cut.Doubt;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Commit;
@@ -13,7 +15,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
+import org.apache.flink.shaded.guava31.com.google.common.collect.Streams;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * and the table lacks. Any older instant that is still open belongs to an attempt that died.
  *
  * <p>While a replacement is loaded, all files have its instant, and are held until it is closed.
- * What was saved for the old file groups is given up.
+ * What was saved for the old file groups is committed first, since readers in the job have had it.
  *
  * <p>The compactions that the writers of a table of version 6 make take their turn among the
  * writes.
@@ -38,6 +42,7 @@ final class CommitProtocol {
   private final Timeline timeline;
   private final List<Committable> held = new ArrayList<>();
   private final LongPredicate closed;
+  private final LongFunction<Cut> cuts;
   private Commit last;
   private Optional<Long> committedAt;
 
@@ -48,18 +53,24 @@ final class CommitProtocol {
    * @param saved what {@link #held} gave for it
    * @param commits how many the table had by then
    * @param closed whether a checkpoint covers all the files of a replacement
+   * @param cuts what the table holds as of a checkpoint that is complete
    */
   CommitProtocol(
       TableSpec table,
       long checkpoint,
       Iterable<Committable> saved,
       long commits,
-      LongPredicate closed) {
+      LongPredicate closed,
+      LongFunction<Cut> cuts) {
+    this.cuts = cuts;
     this.closed = closed;
     this.table = table.info();
     name = table.name();
     timeline = new Timeline(table);
     last = timeline.last();
+    if (last.precedes(this.table)) {
+      finishOldWrites(table, checkpoint, saved, commits);
+    }
     last.requireInStep(this.table, checkpoint, commits);
     timeline.keepTimeRising(System.currentTimeMillis());
     committedAt = timeline.completion(last);
@@ -80,6 +91,23 @@ final class CommitProtocol {
     }
     timeline.announce(last);
     completed(checkpoint);
+  }
+
+  /**
+   * Those of a replacement that this one has superseded are given up, with all that follow them.
+   */
+  private void finishOldWrites(
+      TableSpec next, long checkpoint, Iterable<Committable> saved, long commits) {
+    List<Committable> old =
+        Streams.stream(saved)
+            .filter(files -> files.instant().compareTo(last.instant()) > 0)
+            .filter(files -> files.instant().compareTo(table.since()) < 0)
+            .toList();
+    if (!old.isEmpty() && old.stream().map(Committable::instant).allMatch(timeline::isOrdinary)) {
+      TableInfo was = TableInfo.find(next.path()).orElseThrow();
+      TableSpec spec = new TableSpec(next.path(), was, null, next.retainMillis(), next.options());
+      last = new CommitProtocol(spec, checkpoint, old, commits, any -> false, cuts).last;
+    }
   }
 
   void hold(Committable files) {
@@ -126,7 +154,13 @@ final class CommitProtocol {
         timeline.completeCompaction(files.instant(), files.stats());
         LOG.info("Table {} has completed the compaction {}", name, files.instant());
       } else {
-        commit(new Commit(last.sequence() + 1, files.instant(), checkpoint), files.stats());
+        // An earlier write ends at a checkpoint that has failed, or whose news was lost.
+        boolean isLast =
+            due.tailMap(files.instant()).values().stream()
+                .skip(1)
+                .allMatch(Committable::compaction);
+        Cut cut = isLast ? cuts.apply(checkpoint) : Cut.doubtful(Doubt.UNKNOWN);
+        commit(new Commit(last.sequence() + 1, files.instant(), checkpoint), files.stats(), cut);
       }
     }
     held.removeIf(files -> files.after() < checkpoint);
@@ -155,8 +189,8 @@ final class CommitProtocol {
     }
   }
 
-  private void commit(Commit commit, List<String> stats) {
-    timeline.complete(commit, stats);
+  private void commit(Commit commit, List<String> stats, Cut cut) {
+    timeline.complete(commit, stats, cut);
     timeline.announce(commit);
     LOG.info(
         "Table {} has committed the write {} as commit {}: {} files of checkpoint {}",

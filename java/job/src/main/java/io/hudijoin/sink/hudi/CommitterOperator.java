@@ -1,5 +1,6 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.cut.Lineage;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.Replacement;
@@ -14,10 +15,13 @@ import io.hudijoin.sink.hudi.compaction.CompactionNotes;
 import io.hudijoin.sink.hudi.compaction.CompactionPart;
 import io.hudijoin.sink.hudi.compaction.CompactionPlanner;
 import io.hudijoin.sink.hudi.compaction.Landing;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.LongPredicate;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -36,21 +40,28 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
   private final TableSpec table;
   private final ProgressStore store;
   private final Landing landing;
+  private final Lineage lineage;
   private final String id;
 
   /** Null unless a replace commit is still to end a refill. */
   private Refill replacement;
 
+  /** The checkpoints that have passed it, and are not known to be complete. */
+  private final NavigableSet<Long> barriers = new TreeSet<>();
+
   private transient ListState<Committable> saved;
   private transient ListState<CommitCount> savedCount;
   private transient CommitProtocol protocol;
+  private transient Wholeness wholeness;
 
   /** Null while a replacement is under way. */
   private transient CompactionPlanner planner;
 
   private transient TableCleaner cleaner;
 
-  CommitterOperator(TableSpec table, Refill replacement, Landing landing, ProgressStore store) {
+  CommitterOperator(
+      TableSpec table, Refill replacement, Landing landing, Lineage lineage, ProgressStore store) {
+    this.lineage = lineage;
     this.landing = landing;
     this.replacement = replacement;
     this.table = table;
@@ -64,14 +75,17 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
     OperatorStateStore states = context.getOperatorStateStore();
     saved = states.getListState(new ListStateDescriptor<>("written", Committable.TYPE));
     savedCount = states.getListState(new ListStateDescriptor<>("standing", CommitCount.TYPE));
-    long commits = Iterables.getLast(savedCount.get(), new CommitCount(0)).commits();
+    CommitCount count = Iterables.getLast(savedCount.get(), new CommitCount(0, 0));
     long restored = context.getRestoredCheckpointId().orElse(0);
     replacement = replacement == null || replacement.isDone() ? null : replacement;
     LongPredicate closed = checkpoint -> replacement != null && replacement.isClosedBy(checkpoint);
-    protocol = new CommitProtocol(table, restored, saved.get(), commits, closed);
+    wholeness = new Wholeness(table, lineage, store, restored, count.lineage());
+    protocol =
+        new CommitProtocol(table, restored, saved.get(), count.commits(), closed, wholeness::at);
     long posted = store.read(id).checkpoint();
     if (posted > 0 && posted < restored) {
       // The last attempt died between that checkpoint and its note.
+      wholeness.finish(restored, protocol.last());
       post(restored);
     }
     cleaner = new TableCleaner(table);
@@ -94,16 +108,32 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
+    barriers.add(context.getCheckpointId());
     saved.update(protocol.held());
-    savedCount.update(List.of(new CommitCount(protocol.last().sequence())));
+    savedCount.update(List.of(new CommitCount(protocol.last().sequence(), lineage.digest())));
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
     long before = protocol.last().sequence();
+    // A stop's savepoint can overtake a checkpoint, whose write then still gets its own position.
+    barriers.add(checkpoint);
+    while (!barriers.isEmpty() && barriers.first() <= checkpoint) {
+      finish(barriers.pollFirst());
+    }
+    if (planner != null) {
+      planner.look(protocol.last());
+    }
+    post(checkpoint);
+    if (protocol.last().sequence() / COMMITS_PER_CLEANING > before / COMMITS_PER_CLEANING) {
+      cleaner.run(System.currentTimeMillis());
+    }
+  }
+
+  private void finish(long checkpoint) throws IOException {
     Collection<Committable> committed = protocol.completed(checkpoint);
-    long after = protocol.last().sequence();
+    wholeness.finish(checkpoint, protocol.last());
     if (planner != null) {
       for (Committable files : committed) {
         if (files.compaction()) {
@@ -112,17 +142,12 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
           planner.wrote(files.instant(), files.stats());
         }
       }
-      planner.look(protocol.last());
     } else if (!protocol.last().precedes(table.info())) {
       Replacement.settle(table.path());
       requireLastStep();
       planner = newPlanner();
       replacement.finish(checkpoint);
       replacement = null;
-    }
-    post(checkpoint);
-    if (after / COMMITS_PER_CLEANING > before / COMMITS_PER_CLEANING) {
-      cleaner.run(System.currentTimeMillis());
     }
   }
 

@@ -1,6 +1,7 @@
 package io.hudijoin.sink.hudi;
 
 import io.hudijoin.codec.CodecType;
+import io.hudijoin.cut.Lineage;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.hudi.rows.RecordKeys;
@@ -34,20 +35,34 @@ public final class HudiSink {
   private HudiSink() {}
 
   /**
-   * Adds the operators of one table.
+   * What a table's sink needs to know of the job around it.
    *
-   * @param aheadOfWriters adds to the changes once their buckets are dealt out
+   * @param refill null unless one is under way
+   * @param limit null for all tables but one
    * @param fewTasks for a job of many tables, whose threads would otherwise be too many. The table
    *     is then compacted where it is committed
    */
-  public static void write(
+  public record Setting(
+      ProgressStore store,
+      Refill refill,
+      Landing landing,
+      Lineage lineage,
+      CheckpointWatch.Limit limit,
+      boolean fewTasks) {}
+
+  /**
+   * Adds the operators of one table. Returns the changes that it writes, for a {@code LiveFeed}.
+   *
+   * @param aheadOfWriters adds to the changes once their buckets are dealt out
+   */
+  public static DataStream<BucketedChange> write(
       DataStream<RowData> changes,
       TableSpec table,
-      Optional<Refill> refill,
-      Landing landing,
       UnaryOperator<DataStream<BucketedChange>> aheadOfWriters,
-      ProgressStore store,
-      boolean fewTasks) {
+      Setting job) {
+    ProgressStore store = job.store;
+    Optional<Refill> refill = Optional.ofNullable(job.refill);
+    CheckpointWatch.Limit limit = job.limit;
     String id = ProgressStore.table(table.name());
     RecordKeys keys = new RecordKeys(table.info());
     CodecType<BucketedChange> type = new CodecType<>(BucketedChange.Format.class);
@@ -74,6 +89,7 @@ public final class HudiSink {
                   id + " soft deleter", type, new SoftDeleter(table.info(), refill.orElse(null)))
               .uid(ofQuery(table, "last-rows"));
     }
+    DataStream<BucketedChange> written = dealtOut;
     boolean partitioned = table.info().layout().partitioned();
     if (partitioned) {
       dealtOut =
@@ -85,11 +101,16 @@ public final class HudiSink {
     CoordinatedOperator<BucketedChange, Committable> writer =
         new CoordinatedOperator<>(
             new WriterOperator(table.stored(), replacement, store),
-            context -> new InstantCoordinator(table, replacement, context));
+            context -> new InstantCoordinator(table, replacement, limit, context));
     DataStream<Committable> files =
         dealtOut.transform(id + " writer", Committable.TYPE, writer).uid(id + ":writer");
     commit(
-        files, table, new CommitterOperator(table, replacement, landing, store), store, fewTasks);
+        files,
+        table,
+        new CommitterOperator(table, replacement, job.landing, job.lineage, store),
+        store,
+        job.fewTasks);
+    return written;
   }
 
   /** The uid of the operator whose state is about the table's file groups. */
@@ -152,7 +173,7 @@ public final class HudiSink {
   /**
    * Writers keep no keyed state, so buckets can be dealt out evenly, which hashing would not do.
    */
-  private static DataStream<BucketedChange> byBucket(DataStream<BucketedChange> changes) {
+  public static DataStream<BucketedChange> byBucket(DataStream<BucketedChange> changes) {
     return changes.partitionCustom(
         (bucket, tasks) -> bucket % tasks, (BucketedChange placed) -> placed.place().bucket());
   }

@@ -6,6 +6,7 @@ import io.hudijoin.hudi.Timeline;
 import io.hudijoin.storage.StorageThread;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.runtime.operators.coordination.CoordinationRequest;
 import org.apache.flink.runtime.operators.coordination.CoordinationRequestHandler;
@@ -26,14 +27,20 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   private final Context context;
   private final StorageThread thread = new StorageThread("hudijoin-instants");
   private final Refill replacement;
+  private final Optional<CheckpointWatch> watch;
   private InstantBook book;
   private long restored;
 
   /** Whether the writers stay on the instant of the replace commit. */
   private boolean loading;
 
-  /** {@code replacement} is null unless the table is loaded beside its old rows. */
-  InstantCoordinator(TableSpec table, Refill replacement, Context context) {
+  /**
+   * @param replacement null unless the table is loaded beside its old rows
+   * @param limit null for all tables but one, which watches the checkpoints for the whole job
+   */
+  InstantCoordinator(
+      TableSpec table, Refill replacement, CheckpointWatch.Limit limit, Context context) {
+    watch = Optional.ofNullable(limit).map(it -> new CheckpointWatch(it, context::failJob));
     this.replacement = replacement;
     this.table = table;
     this.context = context;
@@ -60,6 +67,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
 
   @Override
   public void checkpointCoordinator(long checkpoint, CompletableFuture<byte[]> result) {
+    watch.ifPresent(it -> it.begun(checkpoint));
     run(
         () -> {
           InstantBook instants = book();
@@ -76,7 +84,13 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
+    watch.ifPresent(it -> it.ended(checkpoint));
     run(() -> book().completed(checkpoint));
+  }
+
+  @Override
+  public void notifyCheckpointAborted(long checkpoint) {
+    watch.ifPresent(it -> it.ended(checkpoint));
   }
 
   @Override
@@ -95,6 +109,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   /** An instant that is left half open is rolled back by the next run's first commit. */
   @Override
   public void close() {
+    watch.ifPresent(CheckpointWatch::close);
     thread.stop(Duration.ZERO);
   }
 
@@ -111,6 +126,7 @@ final class InstantCoordinator implements OperatorCoordinator, CoordinationReque
   public void executionAttemptReady(int subtask, int attempt, SubtaskGateway gateway) {}
 
   private void reset(long checkpoint) {
+    watch.ifPresent(it -> it.ended(Long.MAX_VALUE));
     run(
         () -> {
           book = null;

@@ -1,5 +1,6 @@
 package io.hudijoin.sink.hudi;
 
+import io.hudijoin.cut.Doubt;
 import io.hudijoin.hudi.Commit;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
@@ -104,6 +105,10 @@ final class UnseenRowDeleter extends OneInputOperator<BucketedChange, BucketedCh
     } else if (phase == Phase.SWEPT) {
       phase = Phase.SAVING;
       awaited = checkpoint;
+    }
+    if (phase != Phase.SAVING && phase != Phase.DONE) {
+      String part = Refill.id(table.name());
+      refill.store().cuts().doubt(checkpoint, part, task().getIndexOfThisSubtask(), Doubt.LOAD);
     }
   }
 

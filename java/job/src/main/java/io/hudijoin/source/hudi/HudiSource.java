@@ -22,16 +22,24 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.CloseableIterator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A table's current rows, then the upserts and deletes of each later commit.
+ * A table's current rows, then the upserts and deletes of each later commit. Once the job that
+ * writes the table feeds its readers those, this only keeps its place at the newest commit.
  *
+ * @param own whether this job writes the table
  * @param reader the name by which the table knows this source
  */
 record HudiSource(
-    String id, TableSpec table, Reliance reliance, String reader, ProgressStore progress)
+    String id,
+    TableSpec table,
+    boolean own,
+    Reliance reliance,
+    String reader,
+    ProgressStore progress)
     implements TableSource<BucketSplit> {
   private static final Logger LOG = LoggerFactory.getLogger(HudiSource.class);
   private static final long PAUSE_MILLIS = 50;
@@ -85,9 +93,18 @@ record HudiSource(
     TableReader files = new TableReader(table, this::follow);
     RowMeter meter = new RowMeter(progress, id, context.getIndexOfSubtask());
     return new StepReader<>(PAUSE_MILLIS, meter) {
+      private boolean fed = own && progress.fedNote(id).exists();
+
       @Override
       Step<BucketSplit> next(Collection<BucketSplit> splits) throws IOException {
         BucketSplit split = Collections.min(splits, BucketSplit.SLOWEST_FIRST);
+        if (fed) {
+          Commit newest = files.announced();
+          return newest.sequence() <= split.position()
+              ? null
+              : new Step<>(
+                  CloseableIterator.empty(), null, new BucketSplit(split.bucket(), newest, true));
+        }
         Commit next = split.loaded() ? files.next(split.commit()).orElse(null) : split.commit();
         if (split.awaitsReplacement()) {
           next =
@@ -105,6 +122,7 @@ record HudiSource(
 
       @Override
       void checkpointed(long checkpoint, List<BucketSplit> splits) {
+        fed = fed || own && progress.fedNote(id).exists();
         context.sendSourceEventToCoordinator(new Checkpointed(checkpoint, splits));
       }
     };

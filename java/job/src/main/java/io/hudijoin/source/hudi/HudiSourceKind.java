@@ -1,7 +1,10 @@
 package io.hudijoin.source.hudi;
 
+import io.hudijoin.codec.Json;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.Replacement;
+import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.read.SnapshotReader;
@@ -15,6 +18,7 @@ import io.hudijoin.row.Rows;
 import io.hudijoin.source.Copies;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.SourceKind;
+import io.hudijoin.storage.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +75,19 @@ public final class HudiSourceKind implements SourceKind {
       return List.of(scan);
     }
 
+    /** A table that has had no write has nothing in its files. A replacement comes only by them. */
+    @Override
+    public void save() {
+      Location fed = job.progress().fedNote(id());
+      if (scan.writer() == null
+          || !TableCreator.isWhole(scan.path())
+          || Replacement.isUnderWay(scan.path())) {
+        fed.delete();
+      } else if (new Timeline(scan.forReading()).latestTime().isEmpty()) {
+        Json.writeSynced(fed, 0);
+      }
+    }
+
     @Override
     public Map<HudiScan, DataStream<RowData>> stream(
         StreamExecutionEnvironment env, String jobId, boolean onCluster) {
@@ -82,7 +99,9 @@ public final class HudiSourceKind implements SourceKind {
       Predicate<Plan.Table> reads = each -> each.nodes(HudiScan.class).contains(scan);
       Plan.Table reader = plan.tables().stream().filter(reads).findAny().get();
       String name = Plan.inGeneration(jobId, reader.generation());
-      var source = new HudiSource(id(), table, Reliance.on(scan, plan), name, job.progress());
+      var source =
+          new HudiSource(
+              id(), table, scan.writer() != null, Reliance.on(scan, plan), name, job.progress());
       return Map.of(scan, source.changes(env));
     }
 

@@ -1,9 +1,16 @@
 package io.hudijoin.source.mysql;
 
+import io.hudijoin.codec.Codec;
 import io.hudijoin.codec.CodecType;
-import io.hudijoin.codec.WireCodec;
+import io.hudijoin.codec.Wire;
 import io.hudijoin.progress.ProgressEntry;
+import io.hudijoin.source.mysql.binlog.BinlogCursor;
+import io.hudijoin.source.mysql.binlog.BinlogPosition;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.Map;
 
 /**
  * What a server's source puts out: a change of one of its tables, or a heartbeat.
@@ -11,8 +18,11 @@ import java.util.Arrays;
  * @param table the number of a stream, {@link #FOR_CASCADES}, {@link #DEFINED} or {@link #HELD}
  * @param row null for a heartbeat
  * @param position where in the binlog; for a row of the snapshot, {@code ProgressEntry.IN_SNAPSHOT}
+ * @param begin the offset of the transaction that it lies in, which starts at that position. Null
+ *     between two, and once it has left the source
+ * @param ahead whether rows have been put out that may be newer than that position
  */
-public record Captured(int table, byte[] row, long position) {
+public record Captured(int table, byte[] row, long position, Map<String, ?> begin, boolean ahead) {
   static final CodecType<Captured> TYPE = new CodecType<>(Format.class);
 
   /** In place of a row there is a {@code Message} for the cascades. */
@@ -27,6 +37,26 @@ public record Captured(int table, byte[] row, long position) {
   /** The key of all that one task must see. Saved state lies under it. */
   public static final int IN_ORDER = 0;
 
+  /** A row of the snapshot, or the news of a definition. */
+  public Captured(int table, byte[] row) {
+    this(table, row, ProgressEntry.IN_SNAPSHOT, null, false);
+  }
+
+  /** A heartbeat at one of Debezium's offsets. */
+  static Captured at(Map<String, ?> offset) {
+    return new Captured(
+        0,
+        null,
+        BinlogPosition.of(offset),
+        BinlogCursor.isOpen(offset) ? offset : null,
+        BinlogCursor.isAhead(offset));
+  }
+
+  /** Another change at the same place. */
+  Captured with(int number, byte[] bytes) {
+    return new Captured(number, bytes, position, begin, ahead);
+  }
+
   /** Other rows of the snapshot may go to any task, and are spread by their contents. */
   Integer key() {
     return position == ProgressEntry.IN_SNAPSHOT && table >= 0 && row != null
@@ -34,5 +64,19 @@ public record Captured(int table, byte[] row, long position) {
         : IN_ORDER;
   }
 
-  public static final class Format extends WireCodec<Captured> {}
+  /** The form on the network. */
+  public static final class Format implements Codec<Captured> {
+    @Override
+    public void write(Captured change, DataOutput out) throws IOException {
+      out.writeInt(change.table);
+      Wire.writeBytes(change.row, out);
+      out.writeLong(change.position);
+      out.writeBoolean(change.ahead);
+    }
+
+    @Override
+    public Captured read(DataInput in) throws IOException {
+      return new Captured(in.readInt(), Wire.readBytes(in), in.readLong(), null, in.readBoolean());
+    }
+  }
 }

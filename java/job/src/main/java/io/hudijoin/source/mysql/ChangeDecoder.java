@@ -3,7 +3,6 @@ package io.hudijoin.source.mysql;
 import io.debezium.data.Envelope;
 import io.debezium.relational.TableId;
 import io.hudijoin.progress.ProgressEntry;
-import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.Message;
 import io.hudijoin.source.mysql.cascade.flink.CascadeFeed;
@@ -26,6 +25,8 @@ import org.apache.kafka.connect.source.SourceRecord;
 final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
   private final Selection.Spec spec;
   private transient Selection selection;
+  private transient Map<String, ?> offset;
+  private transient Captured place;
   private transient Map<TableId, Target> targets;
 
   /** {@code child} is the table's place in the snapshot's graph, or -1 if it is no child there. */
@@ -43,11 +44,11 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
   @Override
   public void deserialize(SourceRecord event, Collector<Captured> out) {
     if (RecordUtils.isHeartbeatEvent(event)) {
-      out.collect(new Captured(0, null, BinlogPosition.of(event.sourceOffset())));
+      out.collect(place(event));
       return;
     }
     if (RecordUtils.isSchemaChangeEvent(event)) {
-      out.collect(new Captured(Captured.DEFINED, null, ProgressEntry.IN_SNAPSHOT));
+      out.collect(new Captured(Captured.DEFINED, null));
       return;
     }
     // A change of the primary key comes as a delete and then a create.
@@ -56,10 +57,8 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
     Struct image =
         ((Struct) event.value())
             .getStruct(delete ? Envelope.FieldName.BEFORE : Envelope.FieldName.AFTER);
-    long position =
-        operation == Envelope.Operation.READ
-            ? ProgressEntry.IN_SNAPSHOT
-            : BinlogPosition.of(event.sourceOffset());
+    Captured at = operation == Envelope.Operation.READ ? new Captured(0, null) : place(event);
+    long position = at.position();
     Function<String, Object> values =
         name -> {
           Object value = image.get(name);
@@ -68,7 +67,7 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
     TableId id = RecordUtils.getTableId(event);
     if (id.equals(CascadeFeed.STUB.id())) {
       byte[] message = (byte[]) values.apply(CascadeFeed.COLUMN);
-      out.collect(new Captured(Captured.FOR_CASCADES, message, position));
+      out.collect(at.with(Captured.FOR_CASCADES, message));
       return;
     }
     if (targets == null) {
@@ -81,20 +80,25 @@ final class ChangeDecoder implements DebeziumDeserializationSchema<Captured> {
           selection.snapshotGraph().tables().get(target.child).columns().stream()
               .map(column -> Values.canonical(values.apply(column.name()), column.kind()))
               .toArray();
-      out.collect(new Captured(Captured.FOR_CASCADES, Message.read(target.child, row), position));
+      out.collect(at.with(Captured.FOR_CASCADES, Message.read(target.child, row)));
     } else {
       for (StreamRows stream : target.streams) {
         long millis =
             stream.isTimed() && position != ProgressEntry.IN_SNAPSHOT
                 ? RecordUtils.getMessageTimestamp(event)
                 : StreamRows.UNTIMED;
-        stream.put(
-            values,
-            delete,
-            millis,
-            (row, table) -> out.collect(new Captured(table, row, position)));
+        stream.put(values, delete, millis, (row, table) -> out.collect(at.with(table, row)));
       }
     }
+  }
+
+  /** The rows of a transaction share one offset. */
+  private Captured place(SourceRecord event) {
+    if (event.sourceOffset() != offset) {
+      offset = event.sourceOffset();
+      place = Captured.at(offset);
+    }
+    return place;
   }
 
   private Target target(TableId id) {

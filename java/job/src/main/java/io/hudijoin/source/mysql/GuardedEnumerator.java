@@ -7,7 +7,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -59,7 +58,7 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
             (proxy, method, arguments) -> {
               if (method.getName().equals("assignSplit")
                   && arguments[0] instanceof MySqlBinlogSplit) {
-                arguments[0] = Objects.requireNonNull(origin);
+                arguments[0] = BinlogSplits.afterSnapshot(origin);
               }
               try {
                 return method.invoke(context, arguments);

@@ -3,6 +3,7 @@ package io.hudijoin.source.mysql;
 import io.debezium.relational.TableId;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.progress.Effort;
 import io.hudijoin.source.ForwardingReader;
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
 import io.hudijoin.source.mysql.binlog.Handover;
@@ -23,20 +24,23 @@ import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAs
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.cdc.connectors.mysql.source.utils.RecordUtils;
 import org.apache.flink.core.io.InputStatus;
 
 /**
  * Flink CDC's reader, except that its splits are fitted to what the job reads now, and that no
- * checkpoint falls inside a snapshot chunk. So a resume reads no row twice. It rests between chunks
- * to keep to a rate, and in the binlog for a {@link BinlogMerge}.
+ * checkpoint falls inside a snapshot chunk or a transaction. So a resume reads no row twice. It
+ * rests between chunks to keep to a rate, and in the binlog for a {@link BinlogMerge}.
  */
 final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
   private static final int CHECKPOINTS_TO_WAIT = 4;
   private static final long REST_MILLIS = 20;
+  private static final int POLLS_PER_LOOK = 64;
 
   private final GuardedSource source;
   private final Selection selection;
-  private final ChunkWatch<Captured> watch = new ChunkWatch<>();
+  private final ChunkWatch watch = new ChunkWatch();
+  private long notedAt = System.nanoTime();
   private Handover.Offer offered;
   private int checkpointsToWait;
   private long restsUntil = System.nanoTime();
@@ -54,8 +58,13 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     }
     watch.output = output;
     try {
+      watch.gate.resume(output::collect);
+      notedAt = System.nanoTime();
       InputStatus status = reader.pollNext(watch);
-      while (watch.inChunk) {
+      for (int polls = 1; watch.inChunk || watch.gate.isInTransaction(); polls++) {
+        if (status == InputStatus.NOTHING_AVAILABLE || polls % POLLS_PER_LOOK == 0) {
+          noteEffort();
+        }
         reader.isAvailable().get();
         status = reader.pollNext(watch);
       }
@@ -64,7 +73,7 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
         restsUntil = Math.max(restsUntil, watch.begunAt) + nanos;
       }
       watch.rows = 0;
-      return status;
+      return watch.gate.hasWaiting() ? InputStatus.MORE_AVAILABLE : status;
     } catch (RuntimeException e) {
       // What is about no table in particular is about all that come through this binlog.
       Optional<Refusal> general =
@@ -72,6 +81,15 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
       throw general.isPresent()
           ? general.get().about(source.spec().names())
           : ServerErrors.explain(e, watch.unread.values());
+    }
+  }
+
+  /** While a long transaction holds the checkpoint up, nothing else shows that the job moves. */
+  private void noteEffort() {
+    if (watch.heard && System.nanoTime() - notedAt > TimeUnit.SECONDS.toNanos(1)) {
+      Effort.note(source.handover().store());
+      notedAt = System.nanoTime();
+      watch.heard = false;
     }
   }
 
@@ -83,7 +101,7 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
   public CompletableFuture<Void> isAvailable() {
     return rests()
         ? new CompletableFuture<Void>().completeOnTimeout(null, REST_MILLIS, TimeUnit.MILLISECONDS)
-        : reader.isAvailable();
+        : watch.gate.hasWaiting() ? CompletableFuture.completedFuture(null) : reader.isAvailable();
   }
 
   @Override
@@ -118,13 +136,27 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
 
   @Override
   public List<MySqlSplit> snapshotState(long checkpoint) {
-    List<MySqlSplit> splits = reader.snapshotState(checkpoint);
-    splits.stream().filter(MySqlSplit::isBinlogSplit).forEach(split -> note(split.asBinlogSplit()));
+    List<MySqlSplit> splits =
+        reader.snapshotState(checkpoint).stream().map(this::beforeWaitingRows).toList();
+    splits.stream()
+        .filter(MySqlSplit::isBinlogSplit)
+        .forEach(split -> note(checkpoint, split.asBinlogSplit()));
     return splits;
   }
 
-  private void note(MySqlBinlogSplit split) {
+  private MySqlSplit beforeWaitingRows(MySqlSplit split) {
+    return watch
+        .gate
+        .waitingFrom()
+        .filter(any -> split.isBinlogSplit())
+        .<MySqlSplit>map(
+            offset -> BinlogSplits.at(RecordUtils.getBinlogPosition(offset), split.asBinlogSplit()))
+        .orElse(split);
+  }
+
+  private void note(long checkpoint, MySqlBinlogSplit split) {
     source.post(split.getStartingOffset());
+    source.stand(checkpoint, split.getStartingOffset());
     if (source.apart()) {
       offered = source.handover().offer(split, offered);
       checkpointsToWait =
@@ -135,8 +167,13 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
   }
 
   /** The reader takes an output as it starts on a split, and gives it back when that is done. */
-  private static final class ChunkWatch<T> implements ReaderOutput<T> {
-    private ReaderOutput<T> output;
+  private static final class ChunkWatch implements ReaderOutput<Captured> {
+    private final TransactionGate gate = new TransactionGate(System::nanoTime);
+    private ReaderOutput<Captured> output;
+
+    /** Whether the binlog has given a record since this was last cleared. */
+    private boolean heard;
+
     private boolean inChunk;
     private long begunAt;
     private long rows;
@@ -145,10 +182,10 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     private final Map<String, TableName> unread = new HashMap<>();
 
     @Override
-    public SourceOutput<T> createOutputForSplit(String split) {
+    public SourceOutput<Captured> createOutputForSplit(String split) {
       inChunk = !MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID.equals(split);
       begunAt = System.nanoTime();
-      return inChunk ? this : output;
+      return this;
     }
 
     @Override
@@ -158,15 +195,19 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     }
 
     @Override
-    public void collect(T record) {
-      rows += inChunk ? 1 : 0;
-      output.collect(record);
+    public void collect(Captured record) {
+      if (inChunk) {
+        rows++;
+        output.collect(record);
+      } else {
+        heard = true;
+        gate.accept(record);
+      }
     }
 
     @Override
-    public void collect(T record, long timestamp) {
-      rows += inChunk ? 1 : 0;
-      output.collect(record, timestamp);
+    public void collect(Captured record, long unusedTimestamp) {
+      collect(record);
     }
 
     @Override

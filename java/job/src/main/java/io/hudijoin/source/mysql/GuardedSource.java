@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.Secret;
+import io.hudijoin.source.mysql.binlog.BinlogCursor;
 import io.hudijoin.source.mysql.binlog.Handover;
 import io.hudijoin.source.mysql.binlog.ResumePoint;
 import io.hudijoin.source.mysql.server.Login;
@@ -99,6 +100,15 @@ record GuardedSource(
   void post(BinlogOffset offset) {
     Location bookmark = ResumePoint.bookmark(handover.store(), handover.source());
     Json.write(bookmark, ResumePoint.of(serverUuid, offset));
+  }
+
+  /** Says where a checkpoint cuts the binlog. */
+  void stand(long checkpoint, BinlogOffset offset) {
+    String server = login.host() + ":" + login.port();
+    handover
+        .store()
+        .cuts()
+        .stand(checkpoint, BinlogCursor.position(offset, handover.source(), server));
   }
 
   MySqlSource<Captured> unguarded() {

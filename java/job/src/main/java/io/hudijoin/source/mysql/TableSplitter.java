@@ -41,6 +41,7 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
   private transient HeldRows held;
   private transient long[] loaded;
   private transient boolean inBinlog;
+  private transient boolean ahead;
 
   /** Null in all tasks but the one that has the key of the binlog. */
   private transient CascadeHost cascades;
@@ -73,7 +74,7 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    held.save();
+    held.save(context.getCheckpointId());
   }
 
   @Override
@@ -99,6 +100,7 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
         later(WORK_MILLIS, this::work);
       }
       cascades.advance(change.position());
+      ahead = change.ahead();
     }
     if (change.table() == Captured.FOR_CASCADES) {
       cascades.take(change.row());
@@ -112,8 +114,11 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
     if (cascades != null) {
-      Map<String, Long> owing = Map.of(ProgressEntry.OWING, cascades.save(checkpoint));
+      Map<String, Long> owing = Map.of(ProgressEntry.OWING, cascades.save(checkpoint, ahead));
       emit(new CounterUpdate(ProgressEntry.IN_SNAPSHOT, owing));
+      cascades
+          .doubt()
+          .ifPresent(why -> setup.store().cuts().doubt(checkpoint, setup.source(), 0, why));
     }
     report();
   }

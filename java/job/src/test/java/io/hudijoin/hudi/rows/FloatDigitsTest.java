@@ -105,7 +105,7 @@ class FloatDigitsTest {
       writer.add(
           Partitions.NONE, new RecordKeys.Place(key, 0), Rows.bytes(row(Double.parseDouble(key))));
     }
-    timeline.complete(new Commit(1, instant, 0), writer.flush(instant));
+    timeline.complete(new Commit(1, instant, 0), writer.flush(instant), TestTable.cutAt(0));
     return timeline;
   }
 

@@ -55,7 +55,7 @@ class JoinPropertyTest {
     Query right =
         Groups.group(Query.table("t1", "y"), List.of("y_a"), Map.of("m_v", Groups.count()));
     Query both = left.join(right, "left", Map.of("x_a", "y_a"), 0, 0);
-    run(world, new Simulation(world, both, random, folder, FanOuts.Pace.DEFAULT), random, 0, 0);
+    run(world, new Simulation(world, both, random, folder, FanOuts.Pace.of(0)), random, 0, 0);
   }
 
   /** Groups, latest rows and unions, below joins and above them. */
@@ -105,6 +105,7 @@ class JoinPropertyTest {
         new FanOuts.Pace(
             1 + random.nextInt(2),
             List.of(0, 2, 1000).get(random.nextInt(3)),
+            0,
             1 + random.nextInt(2),
             List.of(1, 1000).get(random.nextInt(2)));
     while (true) {

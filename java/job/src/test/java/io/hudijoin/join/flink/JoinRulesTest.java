@@ -92,7 +92,7 @@ class JoinRulesTest {
   }
 
   private Simulation start(Query query) {
-    Simulation job = new Simulation(world, query, new Random(1), folder, FanOuts.Pace.DEFAULT);
+    Simulation job = new Simulation(world, query, new Random(1), folder, FanOuts.Pace.of(0));
     job.catchUp(() -> {});
     return job;
   }

@@ -139,7 +139,8 @@ class CommitProtocolTest {
   void checkpointsWithoutChangesMakeNoInstants() throws Exception {
     TestTable table = new TestTable(folder, 0);
     InstantBook book = new InstantBook(new Timeline(table.spec()));
-    CommitProtocol protocol = new CommitProtocol(table.spec(), 0, List.of(), 0, any -> false);
+    CommitProtocol protocol =
+        new CommitProtocol(table.spec(), 0, List.of(), 0, any -> false, TestTable::cutAt);
     for (long checkpoint = 1; checkpoint <= 100; checkpoint++) {
       book.reserve(checkpoint);
       book.completed(checkpoint);
@@ -155,10 +156,12 @@ class CommitProtocolTest {
     sink.runThrough(Step.COMMIT);
     TableSpec table = sink.table.spec();
 
-    assertThatThrownBy(() -> new CommitProtocol(table, 1, List.of(), 0, any -> false))
+    assertThatThrownBy(
+            () -> new CommitProtocol(table, 1, List.of(), 0, any -> false, TestTable::cutAt))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("holds checkpoint 2, but the job's saved state ends at 1");
-    assertThatThrownBy(() -> new CommitProtocol(table, 4, List.of(), 3, any -> false))
+    assertThatThrownBy(
+            () -> new CommitProtocol(table, 4, List.of(), 3, any -> false, TestTable::cutAt))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("ends at commit 2, but the job's saved state has seen commit 3");
   }
@@ -266,7 +269,9 @@ class CommitProtocolTest {
 
     void crashAndRecover() throws Exception {
       book = new InstantBook(new Timeline(table.spec()));
-      protocol = new CommitProtocol(table.spec(), completed, saved, commits, any -> false);
+      protocol =
+          new CommitProtocol(
+              table.spec(), completed, saved, commits, any -> false, TestTable::cutAt);
       dead.addAll(new Timeline(table.spec()).pending());
       Arrays.setAll(writers, i -> new TableWriter(table.spec()));
       Arrays.fill(passed, completed);

@@ -71,7 +71,7 @@ class InstantCoordinatorTest {
             getClass().getClassLoader(),
             new Class<?>[] {OperatorCoordinator.Context.class},
             (proxy, method, arguments) -> callsToFlink.add(method.getName()));
-    return new InstantCoordinator(table, null, (OperatorCoordinator.Context) context);
+    return new InstantCoordinator(table, null, null, (OperatorCoordinator.Context) context);
   }
 
   private static CompletableFuture<String> ask(InstantCoordinator coordinator, long after) {

@@ -66,7 +66,8 @@ class ReplacementTest {
     write(next, first, since, 2, null);
 
     CommitProtocol protocol =
-        new CommitProtocol(next.spec(), 1, saved, 2, checkpoint -> checkpoint >= 3);
+        new CommitProtocol(
+            next.spec(), 1, saved, 2, checkpoint -> checkpoint >= 3, TestTable::cutAt);
     TableWriter second = new TableWriter(next.spec());
     second.restage(staged, any -> true);
     protocol.hold(write(next, second, since, 8, 80));
@@ -74,7 +75,7 @@ class ReplacementTest {
       protocol.hold(new Committable(0, since, second.compact(since, group)));
     }
     protocol.completed(2);
-    assertThat(old.snapshot()).isEqualTo(Map.of(1, 1, 2, 2));
+    assertThat(old.snapshot()).isEqualTo(Map.of(1, 1, 2, 2, 7, 7));
     assertThat(TableInfo.find(folder.toString())).contains(old.spec().info());
 
     protocol.completed(3);
@@ -101,7 +102,8 @@ class ReplacementTest {
 
     TestTable next = given.replacement("id");
     CommitProtocol protocol =
-        new CommitProtocol(next.spec(), 1, List.of(lost), 2, checkpoint -> checkpoint >= 2);
+        new CommitProtocol(
+            next.spec(), 1, List.of(lost), 2, checkpoint -> checkpoint >= 2, TestTable::cutAt);
     TableWriter writer = new TableWriter(next.spec());
     protocol.hold(write(next, writer, next.spec().info().since(), 3, 0));
     protocol.hold(write(next, writer, next.spec().info().since(), 3, 3));
@@ -131,7 +133,8 @@ class ReplacementTest {
     List<Committable> saved = List.of(write(next, new TableWriter(next.spec()), since, 2, 2));
     Stream.of(folder.toFile().listFiles((any, name) -> name.contains(since))).forEach(File::delete);
 
-    assertThatThrownBy(() -> new CommitProtocol(next.spec(), 1, saved, 1, any -> true))
+    assertThatThrownBy(
+            () -> new CommitProtocol(next.spec(), 1, saved, 1, any -> true, TestTable::cutAt))
         .hasMessageContaining("has lost the file");
     assertThat(old.snapshot()).isEqualTo(Map.of(1, 1));
   }
@@ -149,7 +152,7 @@ class ReplacementTest {
     TestTable old = new TestTable(folder, 0);
     Commit read = old.commit(1, 1);
     TestTable next = old.replacement("id", "value");
-    new CommitProtocol(next.spec(), 1, List.of(), 1, any -> true);
+    new CommitProtocol(next.spec(), 1, List.of(), 1, any -> true, TestTable::cutAt);
 
     assertThat(next.snapshot()).isEmpty();
     assertThatThrownBy(() -> old.follow(read, new TreeMap<>()))
@@ -182,7 +185,7 @@ class ReplacementTest {
       TestTable next = table.rearranged(3, layout(to));
       long commits = new Timeline(next.spec()).last().sequence();
       CommitProtocol protocol =
-          new CommitProtocol(next.spec(), 0, List.of(), commits, at -> at > 0);
+          new CommitProtocol(next.spec(), 0, List.of(), commits, at -> at > 0, TestTable::cutAt);
       TableWriter writer = new TableWriter(next.spec());
       protocol.hold(write(next, writer, next.spec().info().since(), 1, value));
       protocol.hold(write(next, writer, next.spec().info().since(), 4, value));

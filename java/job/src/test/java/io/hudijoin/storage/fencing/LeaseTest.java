@@ -133,7 +133,7 @@ class LeaseTest {
               open::close,
               draft::publish,
               () -> writer.flush(commit.instant()),
-              () -> timeline.complete(commit, stats),
+              () -> timeline.complete(commit, stats, TestTable.cutAt(0)),
               () -> timeline.rollBack(commit.instant()),
               () -> timeline.announce(commit),
               path::delete)

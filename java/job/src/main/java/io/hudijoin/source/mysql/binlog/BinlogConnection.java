@@ -126,6 +126,11 @@ final class BinlogConnection extends InputStream {
   }
 
   @Override
+  public int available() throws IOException {
+    return in.available();
+  }
+
+  @Override
   public void close() throws IOException {
     socket.close();
   }

@@ -3,6 +3,7 @@ package io.hudijoin.source.mysql.binlog;
 import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import io.debezium.connector.mysql.GtidUtils;
+import io.hudijoin.cut.Position;
 import io.hudijoin.description.Primary;
 import io.hudijoin.error.Cause;
 import io.hudijoin.source.mysql.binlog.Event.File;
@@ -39,6 +40,18 @@ public final class BinlogCursor {
   /** The transaction that is under way, of which some rows may be out. */
   private static final String OPEN = "gtid_open";
 
+  /** Is there between two transactions. */
+  private static final String BETWEEN = "between";
+
+  /** From this position on, no row that has been put out is newer than the position. */
+  private static final String WHOLE_FROM = "whole_from";
+
+  /** In its place, until the binlog is read: rows may have been put out up to the present. */
+  private static final String PRESENT = "-1";
+
+  /** When the last transaction was committed, in milliseconds since 1970. */
+  private static final String COMMITTED_AT = "committed_at";
+
   private static final String GTIDS = BinlogOffset.GTID_SET_KEY;
   private static final long LARGEST_OFFSET = 0xffffffffL;
 
@@ -52,6 +65,8 @@ public final class BinlogCursor {
 
   private String openGtid;
   private boolean exact;
+  private boolean between = true;
+  private long committedAt;
 
   /** That of the server which is read. The offset has it from that server's first event on. */
   private long base;
@@ -73,10 +88,33 @@ public final class BinlogCursor {
             ? UNCOMMITTED_BEFORE
             : BinlogOffset.EVENTS_TO_SKIP_OFFSET_KEY;
     extras.put(known, keys.getOrDefault(known, "0"));
-    Stream.of(AHEAD, BinlogPosition.BASE)
+    Stream.of(AHEAD, WHOLE_FROM, BinlogPosition.BASE)
         .filter(keys::containsKey)
         .forEach(key -> extras.put(key, keys.get(key)));
     base = BinlogPosition.base(keys);
+    committedAt = Long.parseLong(keys.getOrDefault(COMMITTED_AT, "0"));
+  }
+
+  /** Whether a record with this offset lies inside a transaction. */
+  public static boolean isOpen(Map<String, ?> offset) {
+    return !offset.containsKey(BETWEEN);
+  }
+
+  /** Whether rows may have been put out that are newer than a record with this offset. */
+  public static boolean isAhead(Map<String, ?> offset) {
+    return BinlogPosition.of(offset) < Long.parseLong(offset.get(WHOLE_FROM).toString());
+  }
+
+  /** A saved place, as a commit names it. */
+  public static Position position(BinlogOffset place, String source, String server) {
+    String time = place.getOffset().get(COMMITTED_AT);
+    return new Position(
+        source,
+        server,
+        place.getFilename(),
+        place.getPosition(),
+        place.getGtidSet(),
+        time == null ? null : Long.valueOf(time));
   }
 
   /** Null if rows may have been read that are newer than any transaction which the offset names. */
@@ -99,6 +137,7 @@ public final class BinlogCursor {
   static BinlogOffset behindItsRows(BinlogOffset place) {
     Map<String, String> keys = new HashMap<>(place.getOffset());
     keys.remove(AHEAD);
+    keys.put(WHOLE_FROM, PRESENT);
     return new BinlogOffset(keys);
   }
 
@@ -125,6 +164,7 @@ public final class BinlogCursor {
     }
     boolean failedOver = base != primary.base();
     base = primary.base();
+    settleWholeFrom(base + server.binlogEnd(), failedOver);
     boolean byOffset =
         gtids == null
             || !failedOver
@@ -147,6 +187,18 @@ public final class BinlogCursor {
       readToFirstUnread(binlog);
     }
     return binlog.follow(gtids);
+  }
+
+  /**
+   * Format 1 does not say, and may have saved its place inside the transaction that starts there.
+   */
+  private void settleWholeFrom(long end, boolean failedOver) {
+    String known = extras.get(WHOLE_FROM);
+    if (failedOver || PRESENT.equals(known)) {
+      extras.put(WHOLE_FROM, "" + end);
+    } else if (known == null) {
+      extras.put(WHOLE_FROM, "" + Math.min(end, base + BinlogPosition.of(file.name(), offset) + 1));
+    }
   }
 
   /**
@@ -184,6 +236,8 @@ public final class BinlogCursor {
       becomeExact(first.file().name(), first.start(), first.end());
     }
     moveTo(first.file(), first.start());
+    between = false;
+    view = null;
     if (first.type() == EventType.GTID) {
       openGtid = first.gtid();
     } else {
@@ -199,7 +253,9 @@ public final class BinlogCursor {
               .formatted(file.name(), offset),
           ResumePoint.IF_TRUSTED);
     }
-    if (moveTo(event.file(), event.end()) && openGtid != null && gtids != null) {
+    committedAt = between || event.millis() == 0 ? committedAt : event.millis();
+    between = moveTo(event.file(), event.end());
+    if (between && openGtid != null && gtids != null) {
       gtids.add(openGtid);
     }
     openGtid = null;
@@ -210,12 +266,22 @@ public final class BinlogCursor {
     return Long.parseLong(extras.get(UNCOMMITTED_BEFORE));
   }
 
+  boolean isBetweenTransactions() {
+    return between;
+  }
+
   /** What Flink CDC saves with each record. */
   Map<String, ?> offset() {
     if (view == null) {
       Map<String, Object> keys = new HashMap<>(extras);
       keys.put(BinlogOffset.BINLOG_FILENAME_OFFSET_KEY, file.name());
       keys.put(BinlogOffset.BINLOG_POSITION_OFFSET_KEY, offset);
+      if (between) {
+        keys.put(BETWEEN, true);
+      }
+      if (committedAt > 0) {
+        keys.put(COMMITTED_AT, committedAt);
+      }
       if (exact) {
         keys.put(CREATED, file.created());
       }

@@ -74,6 +74,11 @@ public final class BinlogReader implements Closeable {
     }
   }
 
+  /** Whether {@link #next} may have to wait for the server. */
+  boolean isDrained() throws IOException {
+    return connection.available() <= checksumBytes;
+  }
+
   /** Null for an event that only says where the next ones are. */
   private Event outer(EventHeaderV4 header) throws IOException {
     EventType type = header.getEventType();

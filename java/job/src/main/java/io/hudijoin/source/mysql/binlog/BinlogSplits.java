@@ -64,6 +64,21 @@ public record BinlogSplits(Selection selection) {
     }
   }
 
+  /** The origin, once the snapshot has put out rows that are newer. */
+  public static MySqlBinlogSplit afterSnapshot(MySqlBinlogSplit origin) {
+    return at(BinlogCursor.behindItsRows(origin.getStartingOffset()), origin);
+  }
+
+  public static MySqlBinlogSplit at(BinlogOffset start, MySqlBinlogSplit split) {
+    return new MySqlBinlogSplit(
+        split.splitId(),
+        start,
+        split.getEndingOffset(),
+        split.getFinishedSnapshotSplitInfos(),
+        split.getTableSchemas(),
+        split.getTotalFinishedSplitSize());
+  }
+
   /** A saved split, for the tables and columns that the job reads now. */
   public MySqlBinlogSplit renewed(MySqlBinlogSplit saved, Handover handover) {
     Map<TableName, ColumnLayout> layouts = DebeziumTableStub.layouts(saved.getTableSchemas());

@@ -82,7 +82,7 @@ public class BinlogTask {
       output.start();
       for (Event event = reader.next(); event != null; event = reader.next()) {
         follower.accept(event);
-        output.heartbeat();
+        output.heartbeat(reader);
       }
       throw new IOException("MySQL closed the binlog connection");
     } catch (IOException | RuntimeException e) {
@@ -100,6 +100,9 @@ public class BinlogTask {
     private final Map<TableName, TableId> aliases = new HashMap<>();
     private final CascadeFeed cascades = new CascadeFeed(layouts, this::send);
     private long queuedBytes;
+
+    /** Whether the last record leaves a transaction open. */
+    private boolean open;
 
     Output(ChangeEventSourceContext context, MySqlPartition partition, MySqlOffsetContext saved) {
       this.context = context;
@@ -148,6 +151,7 @@ public class BinlogTask {
         throws IOException {
       Operation operation =
           before == null ? Operation.CREATE : after == null ? Operation.DELETE : Operation.UPDATE;
+      open = !cursor.isBetweenTransactions();
       offset.event(alias, Instant.ofEpochMilli(millis));
       MySqlChangeRecordEmitter row =
           new MySqlChangeRecordEmitter(partition, offset, Clock.SYSTEM, operation, before, after);
@@ -177,9 +181,17 @@ public class BinlogTask {
       cascades.define();
     }
 
-    /** Carries the position past events that gave no record. Debezium thins them out. */
-    void heartbeat() throws IOException {
-      enqueue(() -> dispatcher.dispatchHeartbeatEvent(partition, offset));
+    /**
+     * Carries the position past events that gave no record. Debezium thins them out. But a barrier
+     * waits to hear that a transaction has ended, so that is said at once if nothing else follows.
+     */
+    void heartbeat(BinlogReader reader) throws IOException {
+      if (open && cursor.isBetweenTransactions() && reader.isDrained()) {
+        open = false;
+        enqueue(() -> dispatcher.alwaysDispatchHeartbeatEvent(partition, offset));
+      } else {
+        enqueue(() -> dispatcher.dispatchHeartbeatEvent(partition, offset));
+      }
     }
 
     /** Debezium's queue counts rows, so large ones wait here. */

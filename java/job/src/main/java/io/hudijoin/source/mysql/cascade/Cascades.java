@@ -111,6 +111,11 @@ public final class Cascades {
     return position != ProgressEntry.IN_SNAPSHOT && backfill.isDone();
   }
 
+  /** Whether it has put out all cascades up to the position, and no newer row. */
+  public boolean isExact() {
+    return exact || !hasChildren();
+  }
+
   /** A binlog position such that all cascades before it have been put out. */
   public long complete() {
     return complete;

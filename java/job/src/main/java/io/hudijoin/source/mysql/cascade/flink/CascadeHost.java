@@ -1,6 +1,7 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
 import io.hudijoin.codec.Json;
+import io.hudijoin.cut.Doubt;
 import io.hudijoin.description.Secret;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
@@ -26,6 +27,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ObjIntConsumer;
@@ -169,14 +171,26 @@ public final class CascadeHost implements Downstream, AutoCloseable {
     return taken;
   }
 
-  /** Returns by how much the count {@link ProgressEntry#OWING} changes. */
-  public long save(long checkpoint) throws IOException {
+  /** Why the rows that were out at the last {@link #save} are not those of one position. */
+  public Optional<Doubt> doubt() {
+    if (owing > 0) {
+      return Optional.of(Doubt.LOAD);
+    }
+    return cascades.isExact() ? Optional.empty() : Optional.of(Doubt.CASCADE);
+  }
+
+  /**
+   * Returns by how much the count {@link ProgressEntry#OWING} changes.
+   *
+   * @param ahead see {@link Captured#ahead}
+   */
+  public long save(long checkpoint, boolean ahead) throws IOException {
     barrier = checkpoint;
     backend.setCurrentKey(Captured.IN_ORDER);
     followRepairs();
     spaces.flush();
     int before = owing;
-    owing = cascades.isLoaded() ? 0 : 1;
+    owing = cascades.isLoaded() && !ahead ? 0 : 1;
     String now = Json.print(new Saved(inBinlog, base(), owing, repairs, cascades.save()));
     // Without cascades it stays the same, and RocksDB has nothing to flush.
     if (!now.equals(saved.value())) {
