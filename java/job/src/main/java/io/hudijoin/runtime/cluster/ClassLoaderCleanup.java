@@ -7,6 +7,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.lang.reflect.Field;
 import java.lang.runtime.ObjectMethods;
+import java.net.URLConnection;
 import java.security.Security;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -30,6 +31,15 @@ final class ClassLoaderCleanup {
   private static final ClassLoader OURS = ClassLoaderCleanup.class.getClassLoader();
 
   private ClassLoaderCleanup() {}
+
+  /**
+   * By default a JVM's loaders share one open file for the resources of a jar, and the first that
+   * is closed closes it. A job starts just as the one before it ends, and a class that meets the
+   * closed file while it initializes is lost for good.
+   */
+  static void keepJarsApart() {
+    URLConnection.setDefaultUseCaches("jar", false);
+  }
 
   /** A step that fails costs memory and no more, so the others go on. */
   static void tidy() {

@@ -70,6 +70,7 @@ public final class TaskEntry implements StateBackendFactory<StateBackend> {
   public StateBackend createFromConfig(ReadableConfig settings, ClassLoader loader)
       throws IOException {
     requireFitJvm();
+    ClassLoaderCleanup.keepJarsApart();
     // The job manager and the client make a backend too.
     if (Thread.currentThread().getThreadGroup().getName().equals("Flink Task Threads")) {
       // Hudi's size estimator would try to attach to its own JVM.
