@@ -106,9 +106,11 @@ public final class Cascades {
     return !graph.references().isEmpty();
   }
 
-  /** False until the binlog has been reached, and while a table is being read. */
+  /** False until the binlog has been reached, and has passed the reading of each table. */
   public boolean isLoaded() {
-    return position != ProgressEntry.IN_SNAPSHOT && backfill.isDone();
+    return position != ProgressEntry.IN_SNAPSHOT
+        && backfill.isDone()
+        && (!ahead || !hasChildren() || position >= horizon);
   }
 
   /** Whether it has put out all cascades up to the position, and no newer row. */
