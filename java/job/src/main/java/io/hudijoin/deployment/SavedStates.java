@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -17,9 +19,14 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.apache.flink.runtime.state.IncrementalKeyedStateHandle.HandleAndLocalPath;
+import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
+import org.apache.flink.runtime.state.filesystem.FileStateHandle;
+import org.apache.flink.runtime.state.filesystem.RelativeFileStateHandle;
 
 /**
  * A job's checkpoints and savepoints, found by listing, so that no death can lose track of them.
@@ -102,13 +109,19 @@ public record SavedStates(Location record) {
             .toList();
     if (kept.size() < all.getOperatorStates().size()
         || all.getOperatorStates().stream().anyMatch(state -> chainable(state) != state)) {
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      Checkpoints.storeCheckpointMetadata(
-          new CheckpointMetadata(
-              all.getCheckpointId(), kept, all.getMasterStates(), all.getCheckpointProperties()),
-          bytes);
-      folder.resolve(METADATA).write(bytes.toByteArray(), true);
+      rewrite(folder, all, kept);
     }
+  }
+
+  private static void rewrite(
+      Location folder, CheckpointMetadata was, Collection<OperatorState> operators)
+      throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Checkpoints.storeCheckpointMetadata(
+        new CheckpointMetadata(
+            was.getCheckpointId(), operators, was.getMasterStates(), was.getCheckpointProperties()),
+        bytes);
+    folder.resolve(METADATA).write(bytes.toByteArray(), true);
   }
 
   /**
@@ -129,12 +142,51 @@ public record SavedStates(Location record) {
 
   /** Returns the newest complete state, and deletes what a kill kept Flink from deleting. */
   public Optional<Location> claimNewest() throws IOException {
-    Optional<Location> newest = newest().map(Saved::folder);
+    Optional<Saved> saved = newest();
+    if (saved.isPresent()) {
+      findSavepointFiles(saved.get());
+    }
+    Optional<Location> newest = saved.map(Saved::folder);
     Set<String> named = newest.isPresent() ? filesNamedBy(newest.get()) : Set.of();
     for (Location parent : List.of(checkpoints(), savepoints())) {
       sweep(parent, each -> newest.equals(Optional.of(each)) || named.contains(each.name()));
     }
     return newest;
+  }
+
+  /**
+   * A run's checkpoints go on using the files of the savepoint that it has started from. Flink 2.2
+   * notes only their names, and would look for them in the checkpoint's own folder (FLINK-39964).
+   */
+  private void findSavepointFiles(Saved state) throws IOException {
+    Map<String, Location> files =
+        savepoints().list().stream()
+            .filter(entry -> entry.isFolder() && !entry.location().equals(state.folder))
+            .flatMap(entry -> entry.location().list().stream())
+            .map(Location.Entry::location)
+            .collect(Collectors.toMap(Location::name, file -> file, (one, other) -> one));
+    List<List<HandleAndLocalPath>> shared =
+        state.metadata.getOperatorStates().stream()
+            .flatMap(operator -> operator.getStates().stream())
+            .flatMap(task -> task.getManagedKeyedState().stream())
+            .filter(IncrementalRemoteKeyedStateHandle.class::isInstance)
+            .map(keyed -> ((IncrementalRemoteKeyedStateHandle) keyed).getSharedState())
+            .toList();
+    boolean found = false;
+    for (List<HandleAndLocalPath> handles : shared) {
+      for (int i = 0; i < handles.size(); i++) {
+        if (handles.get(i).getHandle() instanceof RelativeFileStateHandle named
+            && files.containsKey(named.getRelativePath())) {
+          Path path = new Path(files.get(named.getRelativePath()).url());
+          FileStateHandle whole = new FileStateHandle(path, named.getStateSize());
+          handles.set(i, HandleAndLocalPath.of(whole, handles.get(i).getLocalPath()));
+          found = true;
+        }
+      }
+    }
+    if (found) {
+      rewrite(state.folder, state.metadata, state.metadata.getOperatorStates());
+    }
   }
 
   /**
