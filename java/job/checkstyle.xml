@@ -7,7 +7,7 @@
   <module name="TreeWalker">
     <module name="ImportControl">
       <property name="file" value="${basedir}/imports.xml"/>
-      <property name="path" value=".*[\\/]src[\\/]main[\\/]java[\\/]io[\\/].*"/>
+      <property name="path" value=".*[\\/]src[\\/]main[\\/]java[\\/]io[\\/]hudijoin[\\/].*"/>
     </module>
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

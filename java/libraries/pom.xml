@@ -155,6 +155,8 @@
                 <exclude>org/apache/flink/cdc/connectors/mysql/schema/MySqlSchema.class</exclude>
                 <exclude>org/apache/flink/cdc/connectors/mysql/source/utils/StatementUtils.class</exclude>
                 <exclude>org/apache/hudi/common/table/timeline/TimeGenerators.class</exclude>
+                <exclude>io/debezium/connector/base/ChangeEventQueue.class</exclude>
+                <exclude>io/debezium/connector/base/ChangeEventQueue$*.class</exclude>
               </excludes>
             </filter>
             <filter>

@@ -132,6 +132,10 @@ def one(db, cli):
     _print_idle(Trial(db, cli, _MANY, 1, 100))
 
 
+def twenty(db, cli):
+    _print_idle(Trial(db, cli, _MANY, 20, 100))
+
+
 def _print_idle(trial):
     # By then the JVM has compiled what an idle job runs.
     trial.cores(60)
@@ -153,11 +157,11 @@ def many(db, cli, tables=200):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("repeated", "one", "many"):
+    for name in sys.argv[1:] or ("repeated", "one", "twenty", "many"):
         with (
             servers.mysql("8.4") as server,
             Database(server, "shop") as db,
             tempfile.TemporaryDirectory(prefix="hudijoin-refills-") as folder,
             Commands(Path(folder)) as cli,
         ):
-            {"repeated": repeated, "one": one, "many": many}[name](db, cli)
+            {"repeated": repeated, "one": one, "twenty": twenty, "many": many}[name](db, cli)

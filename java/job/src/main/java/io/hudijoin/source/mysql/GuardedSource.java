@@ -164,7 +164,7 @@ record GuardedSource(
     Properties debezium = Tls.forBinlog(login);
     debezium.setProperty(Selection.SETTING, Json.print(spec));
     debezium.setProperty("database." + Chunks.SETTING, Integer.toString(chunkRows()));
-    // The default of 500 ms is spent waiting at the end of each chunk.
+    // How long a batch waits to fill, as at the end of each chunk.
     debezium.setProperty("poll.interval.ms", "10");
     return debezium;
   }

@@ -199,7 +199,7 @@ public class BinlogTask {
       queuedBytes += bytes;
       ChangeEventQueue<?> queue = dispatcher.getQueue();
       while (queuedBytes > QUEUE_BYTES) {
-        if (queue.remainingCapacity() == queue.totalCapacity() || !context.isRunning()) {
+        if (queue.isEmpty() || !context.isRunning()) {
           queuedBytes = 0;
         } else {
           LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
