@@ -1,5 +1,6 @@
 import itertools
 import os
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -19,6 +20,8 @@ from support.servers.sync_tool import sync_tool
 _numbers = itertools.count(1)
 
 os.environ.setdefault("HUDIJOIN_JAVA_OPTIONS", " ".join(SHORT_LIVED))
+# A shell has its background jobs ignore it, and a test of Ctrl-C would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from hudijoin.gateway import java
+from hudijoin.gateway import class_archive, java
 from support.database import PASSWORD
 from support.servers import jdk
 
@@ -70,7 +70,7 @@ def _classes():
 @contextmanager
 def judging(db):
     classes = _classes().name
-    program, *options, path, _ = java.command(classes)
+    program, *options, path, _ = java.command(classes, class_archive.option(classes))
     command = [program, "-Dhudijoin.log.level=ERROR", *options]
     # Last on the path, so that an archive of the other classes still fits.
     with subprocess.Popen(

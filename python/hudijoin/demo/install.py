@@ -2,18 +2,14 @@
 
 import asyncio
 import fcntl
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from hudijoin.errors import Error
+from hudijoin.gateway.class_archive import cache
 
 PACKAGES = {"5.7": "mysql==5.7.20", "8.0": "mysql-server==8.0.33", "8.4": "mysql-server==8.4.2"}
-
-
-def cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hudijoin")
 
 
 def mysql(version: str) -> Path:

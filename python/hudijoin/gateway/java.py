@@ -31,7 +31,7 @@ _OPENED = (
     "java.util.concurrent java.util.concurrent.atomic java.util.concurrent.locks sun.nio.ch"
 )
 
-_OPTIONS = (
+OPTIONS = (
     *TUNING,
     # Hudi's timeline and MySQL's DATETIME both pass through the JVM's calendar.
     "-Duser.timezone=UTC",
@@ -79,17 +79,21 @@ def jars() -> list[Path]:
     return found
 
 
-def command(scratch: str) -> list[str]:
+def class_path() -> list[Path]:
     lib = Path(str(metadata.distribution("apache-flink-libraries").locate_file("pyflink/lib")))
     # Flink's go first, since Flink CDC carries older copies of some of its classes.
-    flink = sorted(jar for jar in lib.glob("*.jar") if jar.name.startswith(_FLINK_JARS))
+    return [*sorted(jar for jar in lib.glob("*.jar") if jar.name.startswith(_FLINK_JARS)), *jars()]
+
+
+def command(scratch: str, *options: str) -> list[str]:
     hadoop = [folder] if (folder := os.environ.get("HADOOP_CONF_DIR")) else []
     return [
         find(),
-        *_OPTIONS,
+        *OPTIONS,
+        *options,
         f"-Djava.io.tmpdir={scratch}",
         *shlex.split(os.environ.get("HUDIJOIN_JAVA_OPTIONS", "")),
         "-cp",
-        os.pathsep.join(map(str, [*flink, *jars(), *hadoop])),
+        os.pathsep.join(map(str, [*class_path(), *hadoop])),
         "io.hudijoin.gateway.Main",
     ]

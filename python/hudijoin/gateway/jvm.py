@@ -21,7 +21,7 @@ from py4j.java_gateway import GatewayParameters, JavaGateway, JavaObject
 from py4j.protocol import Py4JError, Py4JJavaError
 
 from hudijoin.errors import CatchUpTimeout, Error
-from hudijoin.gateway import java
+from hudijoin.gateway import class_archive, java
 
 _PORT_LINE = "hudijoin-port "
 
@@ -66,7 +66,8 @@ class Jvm:
         # Libraries unpack themselves there, and the JVM ends too abruptly to clear them away.
         scratch = tempfile.mkdtemp(prefix="hudijoin-jvm-")
         atexit.register(shutil.rmtree, scratch, ignore_errors=True)
-        command = java.command(scratch)
+        command = java.command(scratch, class_archive.option(scratch))
+        atexit.register(class_archive.make_later, scratch)
         # At debug level Py4J logs every call, passwords and its token included.
         logging.getLogger("py4j").setLevel(logging.CRITICAL)
         # And it prints a trace through the root logger when the JVM dies.
