@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from bench import ours, terms
+from bench import our_job, terms
 from bench.load import WrongRows, columns, join, wide_columns
 from hudijoin.api.description import credentials, define
 from hudijoin.gateway import java
@@ -41,10 +41,10 @@ class Programs:
         pipeline = terms.Pipeline(looked_up=tables, commit_seconds=commit_seconds)
         return self._join(shop, load, pipeline, statements, settings, java_options)
 
-    def source(self, shop, commit_seconds, java_options):
-        """Seconds from the start of the JVM until the source has put out every order."""
-        pipeline = terms.Pipeline(mirrors=("orders",), commit_seconds=commit_seconds)
-        request = {"password": PASSWORD, "rows": shop.load.orders}
+    def source(self, shop, tables, commit_seconds, java_options):
+        """Seconds from the start of the JVM until the source has put out every row."""
+        pipeline = terms.Pipeline(mirrors=tables, commit_seconds=commit_seconds)
+        request = {"password": PASSWORD, "rows": sum(shop.load.sizes[table] for table in tables)}
         return self._run("SourceAlone", shop, pipeline, request, java_options)["seconds"]
 
     def _join(self, shop, load, pipeline, statements, settings, java_options):
@@ -62,7 +62,7 @@ class Programs:
 
     def _run(self, program, shop, pipeline, request, java_options):
         with tempfile.TemporaryDirectory(prefix="hudijoin-bench-") as folder:
-            job = ours.job(shop.source, pipeline, Path(folder, "lake"))._definition()
+            job = our_job.job(shop.source, pipeline, Path(folder, "lake"))._definition()
             described = gateway.call("bundle", define(job), credentials(job), "[]")["found"]
             jvm, *options, path, _ = java.command(folder)
             command = [jvm, *java_options, *options, f"{path}{os.pathsep}{self._classes}"]

@@ -1,9 +1,11 @@
 """The seeded shop: its rows, its changes, and the batch joins that every run must end with."""
 
 import re
+import time
 from functools import cached_property
 
 import duckdb
+import pyarrow.parquet
 
 LOOKED_UP = ("product", "customer", "store")
 CHILDREN = ("item", "payment")
@@ -196,6 +198,7 @@ class Load:
         self._sql.execute("SET enable_progress_bar = false")
         sizes = {table: max(1, orders // each) for table, each in _ORDERS_FOR_EACH.items()}
         sizes["orders"] = orders
+        self.sizes = sizes
         self._sql.execute(_MACROS.format(seed=seed, **sizes))
         kept = _KEPT.format(moves=", ".join(map(_MOVE.format, range(3))), orders=orders)
         self._sql.execute(f"CREATE TABLE changes AS {_OF_ORDERS.format(**sizes)} {kept}")
@@ -251,6 +254,16 @@ class Load:
     def ended(self, tables):
         """A file of the batch join after the last change."""
         return self._file(f"ended-{len(tables)}", join(tables, "ended.{}".format))
+
+    def batch_join(self, tables):
+        """The seconds that DuckDB takes to join the first rows, from its memory into Parquet."""
+        for table in ("orders", *tables):
+            self._sql.execute(f"CREATE OR REPLACE TEMP TABLE read_{table} AS FROM loaded.{table}")
+        began, file = time.monotonic(), str(self.folder / "joined.parquet")
+        self._sql.sql(join(tables, "read_{}".format)).write_parquet(file)
+        seconds = time.monotonic() - began
+        self.check(pyarrow.parquet.read_table(file), tables, "loaded")
+        return seconds
 
     def check(self, rows, tables, schema):
         """Fails unless an Arrow table is the batch join of the tables of that schema."""

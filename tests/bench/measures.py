@@ -1,4 +1,4 @@
-"""One round of each measure: ours, then the peer."""
+"""The runs that give the figures."""
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -35,6 +35,16 @@ _SQL_ROCKSDB = {
     "state.backend.rocksdb.compaction.style": "LEVEL",
     "state.backend.rocksdb.memory.partitioned-index-filters": "false",
 }
+# Paimon refuses the operator with which Flink puts a join's changes back in order. Without it, a
+# join in several tasks, or with mini-batch, loses orders whose foreign key has changed.
+_IN_ORDER = {
+    "table.exec.sink.upsert-materialize": "NONE",
+    "parallelism.default": 1,
+    "taskmanager.numberOfTaskSlots": 1,
+}
+_PAIMON_SETTINGS = {"plain": _IN_ORDER, "MultiJoin": _IN_ORDER | _MULTI_JOIN}
+_SIDES = {"hudi": theirs.HUDI, "paimon": theirs.PAIMON}
+_TRICKLE_SECONDS_AN_ORDER = 600 / 1_000_000
 _SMALL_HEAP = "-Xmx2g"
 _FRESH_ORDERS = 10_000
 _TRIAL_SHARE = 5
@@ -51,12 +61,10 @@ class Scale:
 
 
 class Measures:
-    """Each measure gives its figures by name. `chosen` says what the peer was given."""
+    """A figure is called "what.side". `chosen` says what a peer was given."""
 
-    NAMES = ("join", "aggregated", "growth", "copy", "catch_up", "freshness")
-
-    def __init__(self, server, folder, scale):
-        self._server, self._folder, self._scale = server, folder, scale
+    def __init__(self, server, folder, scale, before):
+        self._server, self._folder, self._scale, self._before = server, folder, scale, before
         self._jvm = (terms.HEAP, *scale.java_options)
         self._load_of = cache(lambda orders: Load(orders, folder / str(orders)))
         self._family_of = cache(lambda orders: Load(orders, folder / f"{orders}+", CHILDREN))
@@ -64,44 +72,81 @@ class Measures:
         self._star = Pipeline(TABLES, LOOKED_UP, commit_seconds=scale.commit_seconds)
         self.chosen = {}
 
-    def join(self):
-        load = self._load_of(self._scale.orders)
-        for name, tables in (("two_tables", _TWO), ("star", LOOKED_UP)):
-            yield from self._both_joins(name, load, tables, self._sql_settings(name, tables))
+    def take(self, figure):
+        """Gives that figure by its name, with any other that comes of the same run."""
+        what, side = figure.split(".")
+        if what.startswith(("join_", "state_")):
+            return self._join(what.split("_", 1)[1], side)
+        taken = getattr(self, f"_{what}")(side)
+        return taken if isinstance(taken, dict) else {figure: taken}
 
-    def aggregated(self):
-        load = self._family_of(self._scale.orders // _AGGREGATED_SHARE)
-        yield from self._both_joins("aggregated", load, _AGGREGATED, self._aggregated_settings)
+    def _join(self, name, side):
+        tables = {"two_tables": _TWO, "star": LOOKED_UP, "aggregated": _AGGREGATED}[name]
+        if name == "aggregated":
+            load = self._family_of(self._scale.orders // _AGGREGATED_SHARE)
+        else:
+            load = self._load_of(self._scale.orders)
+        if side == "ours":
+            result = self._our_join(load, tables, self._jvm)
+        elif name == "aggregated":
+            result = self._sql_join(load, tables, self._aggregated_settings)
+        else:
+            result = self._sql_join(load, tables, self._sql_settings(name, tables))
+        return {
+            f"join_{name}.{side}": result["changes"] / result["seconds"],
+            f"state_{name}.{side}": result["stateBytes"],
+        }
 
-    def growth(self):
-        for name, times in (("base", 1), ("tenfold", 10)):
-            load = self._load_of(times * self._scale.orders)
-            result = self._our_join(load, LOOKED_UP, (_SMALL_HEAP, *self._scale.java_options))
-            yield f"growth.{name}", 1e6 * result["seconds"] / result["changes"]
+    def _growth(self, size):
+        load = self._load_of({"base": 1, "tenfold": 10}[size] * self._scale.orders)
+        result = self._our_join(load, LOOKED_UP, (_SMALL_HEAP, *self._scale.java_options))
+        return 1e6 * result["seconds"] / result["changes"]
 
-    def copy(self):
+    def _copy(self, side):
         pipeline = replace(self._star, mirrors=("orders",), looked_up=())
         with Shop(self._server, self._load_of(self._scale.orders)) as shop:
-            yield "copy.ours", pipelines.copy(ours, shop, pipeline, self._jvm)
-            yield "copy.peer", pipelines.copy(theirs, shop, pipeline, self._jvm)
-            yield "copy.source", self._programs.source(shop, pipeline.commit_seconds, self._jvm)
+            if side == "source":
+                return self._source(shop, pipeline.mirrors)
+            return pipelines.copy(_SIDES.get(side, ours), shop, pipeline, self._jvm)
 
-    def catch_up(self):
-        for name, side, pipeline in (
-            ("ours", ours, self._star),
-            ("peer", theirs, self._peers_star),
-            ("no_join", ours, replace(self._star, looked_up=())),
-            ("compacting", ours, replace(self._star, compaction=True)),
-        ):
-            yield f"catch_up.{name}", self._catch_up(side, self._scale.orders, pipeline)
+    def _first_load(self, side):
+        with Shop(self._server, self._load_of(self._scale.orders)) as shop:
+            if side == "limit":
+                return self._source(shop, TABLES) + shop.load.batch_join(LOOKED_UP)
+            return pipelines.copy(ours, shop, replace(self._star, mirrors=()), self._jvm)
 
-    def freshness(self):
+    def _catch_up(self, side):
+        pipeline = {
+            "ours": lambda: self._star,
+            "before": lambda: replace(self._star, commit=self._before),
+            "no_join": lambda: replace(self._star, looked_up=()),
+            "uncompacted": lambda: replace(self._star, compaction=False),
+            "hudi": lambda: self._hudis_star,
+            "paimon": lambda: self._paimons_star,
+        }[side]()
+        return self._caught_up(_SIDES.get(side, ours), self._scale.orders, pipeline)
+
+    def _freshness_direct(self, side, through_mirrors=False):
+        commit = self._before if side == "before" else None
+        pipeline = replace(self._star, through_mirrors=through_mirrors, commit=commit)
         load = self._load_of(min(_FRESH_ORDERS, self._scale.orders))
-        for topology, through_mirrors in (("direct", False), ("mirrors", True)):
-            pipeline = replace(self._star, through_mirrors=through_mirrors)
-            for name, side in (("ours", ours), ("peer", theirs)):
-                late = pipelines.freshness(side, self._server, load, pipeline, self._jvm)
-                yield f"freshness.{name}_{topology}", late
+        return pipelines.freshness(_SIDES.get(side, ours), self._server, load, pipeline, self._jvm)
+
+    def _freshness_mirrors(self, side):
+        return self._freshness_direct(side, through_mirrors=True)
+
+    def _bytes(self, _):
+        pipeline = replace(self._star, mirrors=("orders",), looked_up=())
+        seconds = self._scale.orders * _TRICKLE_SECONDS_AN_ORDER
+        with Shop(self._server, self._load_of(self._scale.orders)) as shop:
+            table, written = pipelines.trickle(ours, shop, pipeline, self._jvm, seconds)
+        return {"bytes.table": table, "bytes.written": written}
+
+    def _restart(self, side):
+        return pipelines.restart(self._server, self._before if side == "before" else None)
+
+    def _source(self, shop, tables):
+        return self._programs.source(shop, tables, self._scale.commit_seconds, self._jvm)
 
     @cached_property
     def _programs(self):
@@ -111,14 +156,6 @@ class Measures:
     def _empty_shop(self):
         return Shop(self._server)
 
-    def _both_joins(self, name, load, tables, settings):
-        for side, result in (
-            ("ours", self._our_join(load, tables, self._jvm)),
-            ("peer", self._sql_join(load, tables, settings)),
-        ):
-            yield f"join_{name}.{side}", result["changes"] / result["seconds"]
-            yield f"state_{name}.{side}", result["stateBytes"]
-
     def _our_join(self, load, tables, jvm):
         seconds = self._scale.commit_seconds
         return self._programs.our_join(self._empty_shop, load, tables, seconds, jvm)
@@ -127,7 +164,7 @@ class Measures:
         seconds, settings = self._scale.commit_seconds, _SQL_ROCKSDB | settings
         return self._programs.sql_join(self._empty_shop, load, tables, seconds, settings, self._jvm)
 
-    def _catch_up(self, side, orders, pipeline):
+    def _caught_up(self, side, orders, pipeline):
         return pipelines.catch_up(side, self._server, self._load_of(orders), pipeline, self._jvm)
 
     def _choose_sql_settings(self, name, tables):
@@ -145,18 +182,28 @@ class Measures:
         return self._fastest("join_aggregated", _AGGREGATED_SETTINGS, "mini-batch", seconds)
 
     @cached_property
-    def _peers_star(self):
-        batched = replace(self._star, mini_batch=True)
+    def _hudis_star(self):
+        batched = replace(self._star, settings=terms.MINI_BATCH)
         candidates = {
             "direct": self._star,
-            "direct, mini-batch": batched,
+            "mini-batch": batched,
             "through its mirrors, mini-batch": replace(batched, through_mirrors=True),
         }
+        return self._fastest_star("catch_up_hudi", theirs.HUDI, candidates, "mini-batch")
 
+    @cached_property
+    def _paimons_star(self):
+        candidates = {
+            name: replace(self._star, settings=settings)
+            for name, settings in _PAIMON_SETTINGS.items()
+        }
+        return self._fastest_star("catch_up", theirs.PAIMON, candidates, "plain")
+
+    def _fastest_star(self, key, side, candidates, usual):
         def seconds(pipeline, orders):
-            return self._catch_up(theirs, orders, pipeline)
+            return self._caught_up(side, orders, pipeline)
 
-        return self._fastest("catch_up", candidates, "direct, mini-batch", seconds)
+        return self._fastest(key, candidates, usual, seconds)
 
     def _fastest(self, key, candidates, usual, seconds):
         """Of those that end with the right rows."""

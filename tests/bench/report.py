@@ -4,25 +4,38 @@ import statistics
 import sys
 
 # Each is one figure over another of the same round.
-_RATIOS = {
+RATIOS = {
     "join_two_tables": ("join_two_tables.ours", "join_two_tables.peer"),
     "join_star": ("join_star.ours", "join_star.peer"),
     "join_aggregated": ("join_aggregated.ours", "join_aggregated.peer"),
     "state_two_tables": ("state_two_tables.peer", "state_two_tables.ours"),
     "state_star": ("state_star.peer", "state_star.ours"),
     "state_aggregated": ("state_aggregated.peer", "state_aggregated.ours"),
-    "copy": ("copy.peer", "copy.ours"),
+    "copy": ("copy.paimon", "copy.ours"),
+    "copy_hudi": ("copy.hudi", "copy.ours"),
     "of_source": ("copy.source", "copy.ours"),
-    "catch_up": ("catch_up.peer", "catch_up.ours"),
+    "first_load": ("first_load.ours", "first_load.limit"),
+    "catch_up": ("catch_up.paimon", "catch_up.ours"),
+    "catch_up_hudi": ("catch_up.hudi", "catch_up.ours"),
     "of_ceiling": ("catch_up.no_join", "catch_up.ours"),
-    "compaction": ("catch_up.compacting", "catch_up.ours"),
-    "freshness": ("freshness.peer_mirrors", "freshness.ours_direct"),
-    "freshness_direct": ("freshness.peer_direct", "freshness.ours_direct"),
-    "freshness_mirrors": ("freshness.peer_mirrors", "freshness.ours_mirrors"),
+    "compaction": ("catch_up.ours", "catch_up.uncompacted"),
+    "freshness_direct": ("freshness_direct.hudi", "freshness_direct.ours"),
+    "freshness_mirrors": ("freshness_mirrors.hudi", "freshness_mirrors.ours"),
+    "rewritten": ("bytes.written", "bytes.table"),
+    "restart": ("restart.ours", "restart.before"),
     "growth": ("growth.tenfold", "growth.base"),
 }
 
-_UNITS = {"join": "changes/s", "state": "bytes", "growth": "µs a change"}
+# Only on request: what a change to hudijoin has cost.
+COSTS = {
+    "catch_up_cost": ("catch_up.ours", "catch_up.before"),
+    "freshness_direct_cost": ("freshness_direct.ours", "freshness_direct.before"),
+    "freshness_mirrors_cost": ("freshness_mirrors.ours", "freshness_mirrors.before"),
+}
+
+_PEERS = ("peer", "hudi", "paimon")
+
+_UNITS = {"join": "changes/s", "state": "bytes", "bytes": "bytes", "growth": "µs a change"}
 _BAR, _LABELS, _PER_TIME = 26, 150, 90
 
 
@@ -38,8 +51,8 @@ def figure(name, value):
 def ratios(figures):
     """`figures` has a list for each name, with a value for each round."""
     found = {}
-    for key, (above, below) in _RATIOS.items():
-        if above in figures:
+    for key, (above, below) in (RATIOS | COSTS).items():
+        if above in figures and below in figures:
             rounds = [a / b for a, b in zip(figures[above], figures[below], strict=True)]
             found[key] = {
                 "median": statistics.median(rounds),
@@ -58,8 +71,12 @@ def table(found):
 
 
 def chart(found):
-    """An SVG of the ratios that compare with the peer, which is 1."""
-    bars = {key: each for key, each in found.items() if "peer" in "".join(each["from"])}
+    """An SVG of the ratios that compare with a peer, which is 1."""
+    bars = {
+        key: each
+        for key, each in found.items()
+        if any(name.endswith(_PEERS) for name in each["from"])
+    }
     height = _BAR * (len(bars) + 1)
     width = _LABELS + _PER_TIME * (max(each["most"] for each in bars.values()) + 0.7)
     yield (
@@ -77,4 +94,4 @@ def chart(found):
         )
     peer = _LABELS + _PER_TIME
     yield f'<path d="M{peer} 0V{height - 20}" stroke="gray" stroke-dasharray="3"/>'
-    yield f'<text x="{peer}" y="{height - 6}" text-anchor="middle">Flink SQL</text></svg>'
+    yield f'<text x="{peer}" y="{height - 6}" text-anchor="middle">The peer</text></svg>'

@@ -1,6 +1,6 @@
 """What both sides are given alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 PARALLELISM = 2
 BUCKETS = 4
@@ -27,9 +27,11 @@ class Pipeline:
     looked_up: tuple = ()
     through_mirrors: bool = False
     commit_seconds: int = 5
-    # Of hudijoin alone, and of the peer alone.
-    compaction: bool = False
-    mini_batch: bool = False
+    # Of hudijoin alone. With a commit, it is run as it was then.
+    compaction: bool = True
+    commit: str | None = None
+    # Of a peer alone.
+    settings: dict = field(default_factory=dict)
 
     @property
     def tables(self):

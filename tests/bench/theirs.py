@@ -1,10 +1,13 @@
-"""The peer's side of a pipeline: one Flink SQL job with its best settings that give right rows."""
+"""A peer's side of a pipeline: one Flink SQL job with its best settings that give right rows."""
 
+from collections.abc import Callable
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 import psutil
 
 from bench import terms
+from bench.formats import HudiTable, PaimonTable
 from bench.load import columns, join, wide_columns
 from support.database import PASSWORD
 from support.servers import peer
@@ -42,24 +45,43 @@ _FOLLOWED = {
 }
 
 
-def _script(shop, pipeline, lake):
-    statements = []
+# Its compaction runs beside the writes, and never holds them up.
+_PAIMON = {
+    "bucket": terms.BUCKETS,
+    "num-sorted-run.stop-trigger": 2**31 - 1,
+    "sort-spill-threshold": 10,
+}
+
+
+def _hudi_tables(pipeline, lake):
+    followed = _FOLLOWED if pipeline.through_mirrors else {}
+    for table, fields in _targets(pipeline).items():
+        own = {"write.precombine": "true"} if table == "wide" else followed
+        yield _table(table, fields, _HUDI | {"path": lake / "shop" / table} | own)
+
+
+def _paimon_tables(pipeline, lake):
+    yield PaimonTable.catalog(lake)
+    yield "USE CATALOG lake;"
+    yield from (_table(table, fields, _PAIMON) for table, fields in _targets(pipeline).items())
+
+
+def _targets(pipeline):
+    wide = wide_columns(pipeline.looked_up)
+    return {table: wide if table == "wide" else columns(table) for table in pipeline.tables}
+
+
+def _script(shop, pipeline):
     for number, table in enumerate(
         dict.fromkeys(("orders", *pipeline.mirrors, *pipeline.looked_up))
     ):
-        statements.append(_table(f"mysql_{table}", columns(table), _source(shop, table, number)))
-    for table in pipeline.mirrors:
-        options = _HUDI | {"path": lake / table} | (_FOLLOWED if pipeline.through_mirrors else {})
-        statements.append(_table(f"hudi_{table}", columns(table), options))
-    inserts = [
-        f"INSERT INTO hudi_{table} SELECT * FROM mysql_{table};" for table in pipeline.mirrors
-    ]
+        yield _table(f"mysql_{table}", columns(table), _source(shop, table, number), "TEMPORARY")
+    yield "EXECUTE STATEMENT SET BEGIN"
+    yield from (f"INSERT INTO {table} SELECT * FROM mysql_{table};" for table in pipeline.mirrors)
     if pipeline.looked_up:
-        options = _HUDI | {"path": lake / "wide", "write.precombine": "true"}
-        statements.append(_table("wide", wide_columns(pipeline.looked_up), options))
-        source = "hudi_{}" if pipeline.through_mirrors else "mysql_{}"
-        inserts.append(f"INSERT INTO wide {join(pipeline.looked_up, source.format)};")
-    return "\n".join([*statements, "EXECUTE STATEMENT SET BEGIN", *inserts, "END;"])
+        source = "{}" if pipeline.through_mirrors else "mysql_{}"
+        yield f"INSERT INTO wide {join(pipeline.looked_up, source.format)};"
+    yield "END;"
 
 
 def _source(shop, table, number):
@@ -78,21 +100,32 @@ def _source(shop, table, number):
     }
 
 
-def _table(name, fields, options):
+def _table(name, fields, options, kind=""):
     quoted = ("'{}' = '{}'".format(k, str(v).replace("'", "''")) for k, v in options.items())
-    more = [peer.HUDI_OPTIONS] if options["connector"] == "hudi" else []
+    more = [peer.HUDI_OPTIONS] if options.get("connector") == "hudi" else []
     return (
-        f"CREATE TABLE {name} ({fields}, PRIMARY KEY (id) NOT ENFORCED)"
+        f"CREATE {kind} TABLE {name} ({fields}, PRIMARY KEY (id) NOT ENFORCED)"
         f" WITH ({', '.join([*quoted, *more])});"
     )
 
 
-@contextmanager
-def running(shop, pipeline, folder, java_options):
-    """Gives its JVM, and a check that it is well."""
-    settings = _SETTINGS | (terms.MINI_BATCH if pipeline.mini_batch else {})
-    settings["execution.checkpointing.interval"] = f"{pipeline.commit_seconds}s"
-    settings["execution.checkpointing.dir"] = (folder / "lake.hudijoin/bench/checkpoints").as_uri()
-    script = _script(shop, pipeline, folder / "lake/shop")
-    with peer.running(script, folder, settings, java_options) as started:
-        yield psutil.Process(started.process.pid), started.is_well
+@dataclass(frozen=True)
+class Peer:
+    Table: type
+    jars: Callable
+    targets: Callable
+
+    @contextmanager
+    def running(self, shop, pipeline, folder, java_options):
+        """Gives its JVM, and a check that it is well."""
+        checkpoints = folder / "lake.hudijoin/bench/checkpoints"
+        settings = _SETTINGS | pipeline.settings
+        settings["execution.checkpointing.interval"] = f"{pipeline.commit_seconds}s"
+        settings["execution.checkpointing.dir"] = checkpoints.as_uri()
+        script = "\n".join([*self.targets(pipeline, folder / "lake"), *_script(shop, pipeline)])
+        with peer.running(script, folder, settings, java_options, self.jars) as started:
+            yield psutil.Process(started.process.pid), started.is_well
+
+
+HUDI = Peer(HudiTable, peer.hudi_jars, _hudi_tables)
+PAIMON = Peer(PaimonTable, peer.paimon_jars, _paimon_tables)

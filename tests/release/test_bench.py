@@ -12,9 +12,7 @@ import pytest
 
 from bench.alone import Programs
 from bench.load import Load, WrongRows, names
-
-KEYS = {"join_two_tables", "join_star", "state_star", "copy", "catch_up", "of_ceiling"}
-KEYS |= {"freshness", "growth", "join_aggregated", "state_aggregated"}
+from bench.report import RATIOS
 
 
 @pytest.mark.slow
@@ -32,7 +30,7 @@ def test_a_tiny_run_gives_every_key(tmp_path):
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
     )
     ratios = json.loads(printed)
-    assert all(ratios[key]["median"] > 0 for key in KEYS)
+    assert all(ratios[key]["median"] > 0 for key in RATIOS)
     assert "catch_up" in ElementTree.parse(chart).getroot().itertext()
 
 

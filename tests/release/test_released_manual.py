@@ -13,7 +13,7 @@ import pytest
 from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 
 import hudijoin as hj
-from support import servers, web
+from support import releases, servers, web
 from support.command import ROOT
 from support.database import Database
 from support.polling import catch_up
@@ -21,8 +21,6 @@ from support.ports import free_port
 from support.servers import flink
 
 pytestmark = [pytest.mark.release, pytest.mark.slow]
-
-RELEASE = "e5369b8"
 
 SHOP = """
 CREATE TABLE orders (
@@ -41,7 +39,9 @@ WIDE = "SELECT o.*, p.name AS product FROM orders o LEFT JOIN product p ON p.id 
 
 
 def released(path):
-    return subprocess.check_output(["git", "show", f"{RELEASE}:{path}"], cwd=ROOT, text=True)
+    return subprocess.check_output(
+        ["git", "show", f"{releases.FORMAT_1}:{path}"], cwd=ROOT, text=True
+    )
 
 
 def blocks(page, language):

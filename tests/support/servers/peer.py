@@ -1,7 +1,7 @@
-"""The peer: plain Flink SQL with Hudi's Flink module, on a class path of its own.
+"""The peers: plain Flink SQL with Hudi's Flink module or with Paimon, on class paths of their own.
 
-It writes table version 6. Its compaction fails on this Flink, and its timeline server would listen
-on every interface, so give each Hudi table `HUDI_OPTIONS`.
+The first writes table version 6. Its compaction fails on its Flink, and its timeline server would
+listen on every interface, so give each Hudi table `HUDI_OPTIONS`.
 """
 
 import atexit
@@ -29,14 +29,11 @@ MYSQL = "8.0"
 PROGRAMS = ROOT / "java/job/src/bench"
 
 _FLINK = "1.20.3"
-_LIBRARIES = (
-    "org.apache.flink:flink-sql-connector-mysql-cdc:3.5.0",
-    "org.apache.hudi:hudi-flink1.17-bundle:0.14.0",
+_SHARED = (
     "org.apache.hadoop:hadoop-client-api:3.3.6",
     "org.apache.hadoop:hadoop-client-runtime:3.3.6",
     "commons-logging:commons-logging:1.2",
     "com.mysql:mysql-connector-j:8.0.33",
-    "org.apache.hive:hive-exec:2.3.9:jar:core",
 )
 _OPENED = "io lang lang.reflect net nio text time util util.concurrent util.concurrent.atomic"
 _SETTINGS = {
@@ -75,18 +72,38 @@ def flink_jars():
     return sorted(maven.package("apache-flink-libraries", _FLINK).glob("pyflink/lib/*.jar"))
 
 
+def hudi_jars():
+    cdc = "org.apache.flink:flink-sql-connector-mysql-cdc:3.5.0"
+    hudi = "org.apache.hudi:hudi-flink1.17-bundle:0.14.0"
+    return [*flink_jars(), *_alone(cdc, hudi, *_SHARED, "org.apache.hive:hive-exec:2.3.9:jar:core")]
+
+
+def paimon_jars():
+    """With hudijoin's Flink and Flink CDC, but none of the classes that hudijoin replaces."""
+    flink = sorted(java.class_path()[0].parent.glob("*.jar"))
+    guava = "org.apache.flink:flink-shaded-guava:31.1-jre-17.0"
+    cdc = maven.jars("org.apache.flink:flink-connector-mysql-cdc:3.6.0-2.2")
+    # Its own come first, since they patch classes of Debezium.
+    cdc.sort(key=lambda jar: not jar.name.startswith("flink-connector"))
+    paimon = _alone("org.apache.paimon:paimon-flink-2.2:2.1.0", guava, *_SHARED)
+    return [*flink, *paimon, *cdc]
+
+
+def _alone(*artifacts):
+    return [jar for artifact in artifacts for jar in maven.jars(artifact, alone=True)]
+
+
 @cache
-def class_path():
+def class_path(jars=hudi_jars):
     """The first call downloads the jars, and compiles the program that submits a script."""
-    others = [jar for artifact in _LIBRARIES for jar in maven.jars(artifact, alone=True)]
     classes = tempfile.mkdtemp(prefix="hudijoin-peer-")
     atexit.register(shutil.rmtree, classes)
-    path = os.pathsep.join(map(str, [*flink_jars(), *others, classes]))
+    path = os.pathsep.join(map(str, [*jars(), classes]))
     jdk.javac([PROGRAMS / "Peer.java"], path, classes)
     return path
 
 
-def command(program, scratch, settings=None, java_options=SHORT_LIVED):
+def command(program, scratch, settings=None, java_options=SHORT_LIVED, jars=hudi_jars):
     """Runs a class or a source file. Flink's settings follow the arguments in `program`."""
     return [
         java.find(),
@@ -97,13 +114,13 @@ def command(program, scratch, settings=None, java_options=SHORT_LIVED):
         *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in _OPENED.split()),
         "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
         f"-Djava.io.tmpdir={scratch}",
-        *("-cp", class_path(), *program),
+        *("-cp", class_path(jars), *program),
         *(f"{key}={value}" for key, value in (_SETTINGS | (settings or {})).items()),
     ]
 
 
 @contextmanager
-def running(script, folder, settings=None, java_options=SHORT_LIVED):
+def running(script, folder, settings=None, java_options=SHORT_LIVED, jars=hudi_jars):
     """Starts the jobs of a Flink SQL text, gives a `Peer` once all are submitted, then kills it.
 
     Each statement's semicolon must end its line. A bare SELECT is skipped. `folder` gets the log,
@@ -113,7 +130,7 @@ def running(script, folder, settings=None, java_options=SHORT_LIVED):
     scratch.mkdir(parents=True, exist_ok=True)
     submitted = scratch / "submitted"
     submitted.unlink(missing_ok=True)
-    arguments = command(["Peer", submitted], scratch, settings, java_options)
+    arguments = command(["Peer", submitted], scratch, settings, java_options, jars)
     with (
         Path(folder, "peer.log").open("w") as log,
         subprocess.Popen(
@@ -130,7 +147,7 @@ def running(script, folder, settings=None, java_options=SHORT_LIVED):
             process.kill()
 
 
-def run(script, folder, settings=None):
+def run(script, folder, settings=None, jars=hudi_jars):
     """Runs bounded statements, such as INSERT ... VALUES or DELETE, one after the other."""
-    with running(script, folder, {"table.dml-sync": "true"} | (settings or {})) as peer:
+    with running(script, folder, {"table.dml-sync": "true"} | (settings or {}), jars=jars) as peer:
         peer.until(lambda: peer.process.poll() == 0, "the peer's jobs have finished")
