@@ -8,9 +8,10 @@ from pathlib import Path
 
 from bench import report, shop
 from bench.measures import Measures, Scale
-from support import class_archive, releases
+from support import class_archive
 from support.command import SHORT_LIVED
 from support.servers import peer
+from support.workloads import releases
 
 _FULL = Scale(1_000_000, commit_seconds=5, trials=True)
 _QUICK = Scale(20_000, commit_seconds=2, trials=False)

@@ -11,8 +11,8 @@ import psutil
 
 from bench import our_job
 from bench.formats import HudiTable
-from support import releases
 from support.polling import until
+from support.workloads import releases
 
 Table = HudiTable
 

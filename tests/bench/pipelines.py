@@ -11,9 +11,10 @@ import hudi
 from bench.formats import times
 from bench.load import WrongRows, wide_columns
 from bench.shop import Shop
-from support import lake, releases
+from support import lake
 from support.command import Commands
 from support.polling import until
+from support.workloads import releases
 
 _CHECKPOINTS = "lake.hudijoin/bench/checkpoints/**/chk-*/_metadata"
 _READING_SECONDS = 3

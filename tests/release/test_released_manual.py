@@ -13,12 +13,13 @@ import pytest
 from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 
 import hudijoin as hj
-from support import releases, servers, web
+from support import servers, web
 from support.command import ROOT
 from support.database import Database
 from support.polling import catch_up
 from support.ports import free_port
 from support.servers import flink
+from support.workloads import releases
 
 pytestmark = [pytest.mark.release, pytest.mark.slow]
 

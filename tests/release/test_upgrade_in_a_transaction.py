@@ -3,7 +3,8 @@
 import pytest
 
 import hudijoin as hj
-from support import lake, releases
+from support import lake
+from support.workloads import releases
 
 pytestmark = [pytest.mark.release, pytest.mark.slow]
 
