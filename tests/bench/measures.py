@@ -36,7 +36,7 @@ _SQL_ROCKSDB = {
     "state.backend.rocksdb.memory.partitioned-index-filters": "false",
 }
 # Paimon refuses the operator with which Flink puts a join's changes back in order. Without it, a
-# join in several tasks, or with mini-batch, loses orders whose foreign key has changed.
+# join in several tasks, or with mini-batch, ends with orders missing.
 _IN_ORDER = {
     "table.exec.sink.upsert-materialize": "NONE",
     "parallelism.default": 1,

@@ -6,10 +6,9 @@ import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.sink.hudi.Refill;
-import java.util.Comparator;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Reads a table's {@link Lineage} off the plan. */
 final class Lineages {
@@ -18,6 +17,7 @@ final class Lineages {
   static Lineage of(Plan.Table table, Plan plan) {
     SortedSet<String> sources = new TreeSet<>();
     SortedSet<String> parts = new TreeSet<>();
+    SortedSet<Doubt> standing = new TreeSet<>();
     for (Plan.Table each : plan.withInputs(table)) {
       parts.add(ProgressStore.table(each.name()));
       parts.add(Refill.id(each.name()));
@@ -25,18 +25,13 @@ final class Lineages {
       for (Node.Scan scan : each.nodes(Node.Scan.class)) {
         parts.add(scan.id());
         parts.add(scan.source());
+        Optional.ofNullable(doubt(scan)).ifPresent(standing::add);
         if (scan.isFromBinlog()) {
           sources.add(scan.source());
         }
       }
     }
-    Doubt standing =
-        plan.withInputs(table).stream()
-            .flatMap(each -> each.nodes(Node.Scan.class).stream())
-            .flatMap(scan -> Stream.ofNullable(doubt(scan)))
-            .min(Comparator.naturalOrder())
-            .orElse(null);
-    return new Lineage(sources, parts, standing);
+    return new Lineage(sources, parts, standing.isEmpty() ? null : standing.first());
   }
 
   /** A topic of plain records has no transactions to keep whole. */
