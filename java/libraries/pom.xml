@@ -152,6 +152,7 @@
               <artifact>*:*</artifact>
               <excludes>
                 <exclude>org/apache/flink/cdc/connectors/mysql/debezium/task/MySqlBinlogSplitReadTask.class</exclude>
+                <exclude>org/apache/flink/cdc/connectors/mysql/debezium/task/MySqlSnapshotSplitReadTask*.class</exclude>
                 <exclude>org/apache/flink/cdc/connectors/mysql/schema/MySqlSchema.class</exclude>
                 <exclude>org/apache/flink/cdc/connectors/mysql/source/utils/StatementUtils.class</exclude>
                 <exclude>org/apache/hudi/common/table/timeline/TimeGenerators.class</exclude>

@@ -6,6 +6,7 @@ import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.ReaderMarks;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.CheckpointRequest;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.sink.hudi.Refill;
@@ -67,7 +68,7 @@ public final class JobRecord implements AutoCloseable {
 
     /** Asks the run for a checkpoint. */
     public Location hurry() {
-      return record.resolve("hurry");
+      return CheckpointRequest.in(record).file();
     }
   }
 

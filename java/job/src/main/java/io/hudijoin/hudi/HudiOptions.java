@@ -23,12 +23,15 @@ public final class HudiOptions {
   /** How many bytes of rows a writer folds before it writes them early. */
   public static final String BUFFER_BYTES = "hoodie.write.buffer.limit.bytes";
 
+  /** How much memory a compaction may take for the keys of a file group's log files. */
+  public static final String COMPACTION_BYTES = "hoodie.memory.compaction.max.size";
+
   /** Sizes alone, so they serve for reading too: a table's own settings say how its rows merge. */
   public static final Map<String, String> DEFAULTS =
       Map.ofEntries(
           Map.entry(BUFFER_BYTES, "33554432"),
           Map.entry("hoodie.memory.merge.max.size", "268435456"),
-          Map.entry("hoodie.memory.compaction.max.size", "268435456"),
+          Map.entry(COMPACTION_BYTES, "268435456"),
           // Hudi's default takes 16 MB for each open log file.
           Map.entry("hoodie.memory.dfs.buffer.max.size", "131072"),
           Map.entry("hoodie.memory.spillable.map.path", System.getProperty("java.io.tmpdir") + "/"),

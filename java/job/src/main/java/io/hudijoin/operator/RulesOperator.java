@@ -20,6 +20,10 @@ public final class RulesOperator<A>
     userFunction.start(this, output);
   }
 
+  /** The rules name the key of each access. */
+  @Override
+  public void setKeyContextElement1(StreamRecord element) {}
+
   @Override
   public void processElement(StreamRecord<A> element) {
     userFunction.rules().accept(element.getValue());

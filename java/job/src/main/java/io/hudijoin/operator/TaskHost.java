@@ -2,11 +2,12 @@ package io.hudijoin.operator;
 
 import io.hudijoin.codec.Codec;
 import io.hudijoin.codec.CodecType;
-import io.hudijoin.codec.CountCodec;
-import io.hudijoin.operator.cache.Cache;
-import io.hudijoin.operator.cache.CachedMap;
 import io.hudijoin.operator.cache.CachedValues;
 import io.hudijoin.operator.cache.HeapShare;
+import io.hudijoin.operator.cache.WrittenKeys;
+import io.hudijoin.operator.rocksdb.ColumnFamily;
+import io.hudijoin.operator.rocksdb.RocksDbMap;
+import io.hudijoin.operator.rocksdb.RocksDbValues;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
@@ -29,10 +30,8 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
-import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
@@ -48,6 +47,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.CollectionUtil;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.function.CheckedSupplier;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
@@ -67,12 +67,12 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
   public final Rules.Factory<R> factory;
   private final Map<Port<?>, OutputTag<?>> tags = new IdentityHashMap<>();
   private final long[] counts = new long[Count.values().length];
-  private final List<Cache> caches = new ArrayList<>();
+  private final List<HeapShare> shares = new ArrayList<>();
+  private final List<Runnable> flushes = new ArrayList<>();
   private final List<Runnable> saves = new ArrayList<>();
   private transient AbstractStreamOperator<CounterUpdate> operator;
   private transient Output<StreamRecord<CounterUpdate>> output;
   private transient RuntimeContext context;
-  private transient KeyedAccess keyed;
   private transient R rules;
   private boolean fresh;
   private long epoch;
@@ -90,7 +90,6 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
     operator = owner;
     output = to;
     context = owner.getRuntimeContext();
-    keyed = new KeyedAccess(owner);
     TaskStateManager states = owner.getContainingTask().getEnvironment().getTaskStateManager();
     epoch = states.getRestoreCheckpointId().orElse(0L);
     fresh = epoch == 0;
@@ -108,7 +107,7 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
   public void barrier(long checkpoint) {
     rules.barrier(checkpoint);
     saves.forEach(Runnable::run);
-    caches.forEach(Cache::flush);
+    flushes.forEach(Runnable::run);
     Map<String, Long> named = new HashMap<>();
     for (Count what : Count.values()) {
       named.put(what.label(), counts[what.ordinal()]);
@@ -122,7 +121,7 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
 
   @Override
   public void close() {
-    caches.forEach(Cache::close);
+    shares.forEach(HeapShare::close);
     if (rules != null) {
       rules.close();
     }
@@ -136,42 +135,33 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
 
   @Override
   public <V> KeyedValues<V> values(String name, Class<? extends Codec<V>> format) {
-    ValueStateDescriptor<V> descriptor = new ValueStateDescriptor<>(name, new CodecType<>(format));
-    ValueState<V> state = context.getState(descriptor);
-    KeyedValues<V> plain =
-        new KeyedValues<>() {
-          @Override
-          public V get(Key key) {
-            return keyed.get(key, state::value);
-          }
-
-          @Override
-          public void put(Key key, V value) {
-            keyed.run(key, () -> state.update(value));
-          }
-        };
+    context.getState(new ValueStateDescriptor<>(name, new CodecType<>(format)));
+    HeapShare share = share();
+    ColumnFamily family = new ColumnFamily(operator.getKeyedStateBackend(), name, share);
     Codec<V> codec = InstantiationUtil.instantiate(format);
-    return kept(new CachedValues<>(plain, codec, fresh, keyGroups(), new HeapShare()));
+    CachedValues<V> values = new CachedValues<>(new RocksDbValues(family), codec, fresh, share);
+    flushes.addAll(List.of(values::flush, family::flush));
+    return values;
   }
 
   @Override
   public <V> KeyedMap<V> map(String name, Class<? extends Codec<V>> format) {
-    MapState<Key, V> state =
-        context.getMapState(new MapStateDescriptor<>(name, KEY, new CodecType<>(format)));
-    KeyedMap<V> plain = new RocksDbMap<>(keyed, state);
-    // A pair's rows can be large, and it reads a key after each write.
-    return format.equals(CountCodec.class)
-        ? kept(new CachedMap<>(plain, fresh, keyGroups(), new HeapShare()))
-        : plain;
+    context.getMapState(new MapStateDescriptor<>(name, KEY, new CodecType<>(format)));
+    HeapShare share = share();
+    ColumnFamily family = new ColumnFamily(operator.getKeyedStateBackend(), name, share);
+    flushes.add(family::flush);
+    Codec<V> codec = InstantiationUtil.instantiate(format);
+    return new RocksDbMap<>(family, codec, new WrittenKeys(fresh, share));
   }
 
   @Override
   public <V> List<V> carried(String name, Class<? extends Codec<V>> format, Supplier<List<V>> now) {
     ListStateDescriptor<V> descriptor = new ListStateDescriptor<>(name, new CodecType<>(format));
     OperatorStateStore states = operator.getOperatorStateBackend();
-    ListState<V> state = KeyedAccess.unchecked(() -> states.getUnionListState(descriptor));
+    ListState<V> state =
+        CheckedSupplier.unchecked(() -> states.getUnionListState(descriptor)).get();
     saves.add(ThrowingRunnable.unchecked(() -> state.update(now.get())));
-    return CollectionUtil.iterableToList(KeyedAccess.unchecked(state::get));
+    return CollectionUtil.iterableToList(CheckedSupplier.unchecked(state::get).get());
   }
 
   @Override
@@ -192,8 +182,10 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
                 throw new IllegalStateException("The join sets no event-time timers");
               }
             });
-    return (key, time) ->
-        keyed.run(key, () -> timers.registerProcessingTimeTimer(VoidNamespace.INSTANCE, time));
+    return (key, time) -> {
+      operator.setCurrentKey(key);
+      timers.registerProcessingTimeTimer(VoidNamespace.INSTANCE, time);
+    };
   }
 
   @Override
@@ -239,9 +231,9 @@ public final class TaskHost<R extends Rules> extends AbstractRichFunction
     return context.getTaskInfo().getMaxNumberOfParallelSubtasks();
   }
 
-  private <C extends Cache> C kept(C cache) {
-    caches.add(cache);
-    return cache;
+  private HeapShare share() {
+    shares.add(new HeapShare());
+    return shares.get(shares.size() - 1);
   }
 
   private void schedule(long delay) {

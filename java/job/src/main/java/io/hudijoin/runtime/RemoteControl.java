@@ -6,6 +6,7 @@ import io.hudijoin.deployment.JobRecord.ControlFiles;
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Failure;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.progress.CheckpointRequest;
 import io.hudijoin.status.RunReport;
 import io.hudijoin.status.RunState;
 import io.hudijoin.storage.Location;
@@ -43,7 +44,7 @@ public record RemoteControl(String job, Location record, Long stallMillis) imple
   public CompletableFuture<?> hurry() {
     return usingRecord(
         () -> {
-          new ControlFiles(record).hurry().write(new byte[0], false);
+          CheckpointRequest.in(record).make();
           return CompletableFuture.completedFuture(null);
         });
   }

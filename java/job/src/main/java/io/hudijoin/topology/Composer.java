@@ -8,6 +8,7 @@ import io.hudijoin.join.ttl.Mirror;
 import io.hudijoin.plan.Node;
 import io.hudijoin.plan.Plan;
 import io.hudijoin.progress.CatchUp;
+import io.hudijoin.progress.CheckpointRequest;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
 import io.hudijoin.sink.hudi.BucketedChange;
@@ -57,7 +58,7 @@ public final class Composer {
         plan.nodes(Node.HudiScan.class).stream().filter(scan -> scan.writer() != null).toList();
     streams.replaceAll((scan, rows) -> own.contains(scan) ? rows : tappedSource.apply(scan, rows));
     FanOuts.Pace pace = FanOuts.Pace.of(plan.job().commitEveryMillis());
-    Location hurry = new JobRecord.ControlFiles(record.folder()).hurry();
+    CheckpointRequest hurry = CheckpointRequest.in(record.folder());
     Function<Node.Scan, Mirror<RowData>> mirrors = scan -> HudiMirror.of(plan, scan, store);
     CatchUp firstLoad = Goals.firstLoad(record);
 

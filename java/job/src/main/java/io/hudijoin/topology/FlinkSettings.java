@@ -86,7 +86,9 @@ public final class FlinkSettings {
           Map.entry("execution.runtime-mode", "STREAMING"),
           Map.entry("jobmanager.scheduler", "Default"),
           Map.entry("jobmanager.execution.failover-strategy", "full"),
+          // The joins write to RocksDB themselves.
           Map.entry("state.backend.type", "rocksdb"),
+          Map.entry("state.changelog.enabled", "false"),
           Map.entry("pipeline.max-parallelism", Integer.toString(SavedStates.KEY_GROUPS)),
           Map.entry("pipeline.generic-types", "false"),
           Map.entry("pipeline.auto-generate-uids", "false"),

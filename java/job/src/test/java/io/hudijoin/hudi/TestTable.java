@@ -24,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.hudi.client.HoodieJavaWriteClient;
@@ -213,7 +212,7 @@ public final class TestTable {
             instant -> {
               List<String> stats = new ArrayList<>();
               for (int part = compactions.start() - 1; part >= 0; part--) {
-                stats.addAll(Uncheck.apply(compactions::run, instant, part));
+                stats.addAll(compactions.run(instant, part));
               }
               compactions.complete(instant, stats);
             });

@@ -1,5 +1,7 @@
 package io.debezium.connector.base;
 
+import io.debezium.pipeline.DataChangeEvent;
+import io.hudijoin.source.mysql.RowBatch;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -9,7 +11,8 @@ import java.util.function.Supplier;
 
 /**
  * Takes the place of Debezium's class of this name, with the methods that Flink CDC calls. That one
- * spins through the last millisecond of each poll, and keeps the producer out meanwhile.
+ * spins through the last millisecond of each poll, and keeps the producer out meanwhile. Here a
+ * batch of rows counts by its weight, which bounds the queue's memory.
  */
 public final class ChangeEventQueue<T> {
   /** Flink CDC looks only between two polls whether it should stop. */
@@ -19,6 +22,7 @@ public final class ChangeEventQueue<T> {
   private final long lingerNanos;
   private final int batch;
   private final int capacity;
+  private int weight;
   private RuntimeException failure;
 
   /** Flink CDC sets no limit in bytes, and this queue logs nothing. */
@@ -65,11 +69,13 @@ public final class ChangeEventQueue<T> {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    while (events.size() >= capacity) {
+    while (weight >= capacity) {
       wait();
     }
+    int before = weight;
     events.add(event);
-    if (events.size() == 1 || events.size() == batch) {
+    weight += weightOf(event);
+    if (before == 0 || before < batch && weight >= batch) {
       notifyAll();
     }
   }
@@ -79,14 +85,15 @@ public final class ChangeEventQueue<T> {
     if (events.isEmpty() && failure == null) {
       wait(IDLE_MILLIS);
     }
-    if (!events.isEmpty() && events.size() < batch && failure == null) {
+    if (!events.isEmpty() && weight < batch && failure == null) {
       TimeUnit.NANOSECONDS.timedWait(this, lingerNanos);
     }
     if (failure != null) {
       throw failure;
     }
-    List<T> taken = new ArrayList<>(Math.min(events.size(), batch));
-    while (taken.size() < batch && !events.isEmpty()) {
+    List<T> taken = new ArrayList<>();
+    for (int left = Math.max(0, weight - batch); weight > left; ) {
+      weight -= weightOf(events.peek());
       taken.add(events.remove());
     }
     notifyAll();
@@ -98,7 +105,9 @@ public final class ChangeEventQueue<T> {
     notifyAll();
   }
 
-  public synchronized boolean isEmpty() {
-    return events.isEmpty();
+  private static int weightOf(Object event) {
+    return event instanceof DataChangeEvent change && change.getRecord() instanceof RowBatch rows
+        ? Math.max(1, rows.weight())
+        : 1;
   }
 }

@@ -9,7 +9,9 @@ import io.hudijoin.hudi.TableSpec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.hudi.avro.HoodieAvroReaderContext;
@@ -18,6 +20,10 @@ import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.log.HoodieLogFileReader;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 import org.apache.hudi.common.table.read.BufferedRecord;
 import org.apache.hudi.common.table.read.HoodieFileGroupReader;
 import org.apache.hudi.common.util.Option;
@@ -33,6 +39,8 @@ import org.apache.hudi.storage.StoragePathInfo;
  */
 public record SliceReader(
     TableClient connection, HoodieSchema schema, Function<String, Refusal> gone) {
+  private static final int BUFFER_BYTES = 128 << 10;
+
   /** Its rows as of a requested time. */
   public <T> CloseableIterator<T> rows(Slice slice, String asOf, Function<IndexedRecord, T> convert)
       throws IOException {
@@ -46,6 +54,27 @@ public record SliceReader(
       throws IOException {
     HoodieFileGroupReader<IndexedRecord> reader = open(slice, asOf);
     return checked(reader, reader.getLogRecordsOnly(), convert);
+  }
+
+  /** The changes in one of our own log files, which has no key twice. A delete's row is null. */
+  void forEachLogged(String log, BiConsumer<String, IndexedRecord> out) throws IOException {
+    HoodieLogFile file = new HoodieLogFile(find(log));
+    try (HoodieLogFileReader blocks =
+        new HoodieLogFileReader(connection.meta().getStorage(), file, schema, BUFFER_BYTES)) {
+      while (blocks.hasNext()) {
+        HoodieLogBlock block = blocks.next();
+        if (block instanceof HoodieDeleteBlock deletes) {
+          Stream.of(deletes.getRecordsToDelete())
+              .forEach(it -> out.accept(it.getRecordKey(), null));
+        } else if (block instanceof HoodieDataBlock upserts) {
+          try (ClosableIterator<IndexedRecord> rows = upserts.getEngineRecordIterator(context())) {
+            rows.forEachRemaining(row -> out.accept(SliceMerge.key(row), row));
+          }
+        } else {
+          throw damaged();
+        }
+      }
+    }
   }
 
   /** Refuses a file that is gone. */
@@ -74,9 +103,7 @@ public record SliceReader(
     props.putAll(meta.getTableConfig().getProps());
     props.putAll(HudiOptions.DEFAULTS);
     return HoodieFileGroupReader.<IndexedRecord>builder()
-        .withReaderContext(
-            new HoodieAvroReaderContext(
-                meta.getStorageConf(), meta.getTableConfig(), Option.empty(), Option.empty()))
+        .withReaderContext(context())
         .withHoodieTableMetaClient(meta)
         .withProps(props)
         .withLatestCommitTime(asOf)
@@ -88,6 +115,12 @@ public record SliceReader(
         // Each of our log files holds one write, so the slice says all about what counts.
         .withAllowInflightInstants(!connection.spec().info().foreign())
         .build();
+  }
+
+  private HoodieAvroReaderContext context() {
+    HoodieTableMetaClient meta = connection.meta();
+    return new HoodieAvroReaderContext(
+        meta.getStorageConf(), meta.getTableConfig(), Option.empty(), Option.empty());
   }
 
   private <T, R> CloseableIterator<R> checked(

@@ -103,10 +103,7 @@ public final class AvroRows {
     }
     return switch (column.kind()) {
       case BOOLEAN, INT, BIGINT, FLOAT, DOUBLE, DATE, TIME -> value;
-      case DECIMAL -> {
-        Schema fixed = required(type);
-        yield DECIMALS.toFixed(((DecimalData) value).toBigDecimal(), fixed, fixed.getLogicalType());
-      }
+      case DECIMAL -> fixed((DecimalData) value, type);
       case STRING -> new Utf8(((StringData) value).toBytes());
       case BYTES -> ByteBuffer.wrap((byte[]) value);
       case DATETIME, TIMESTAMP -> Rows.micros((TimestampData) value);
@@ -117,6 +114,11 @@ public final class AvroRows {
             .toList();
       }
     };
+  }
+
+  static GenericFixed fixed(DecimalData value, Schema field) {
+    Schema type = required(field);
+    return DECIMALS.toFixed(value.toBigDecimal(), type, type.getLogicalType());
   }
 
   /** The type of a field that may be nullable. */

@@ -2,19 +2,19 @@ package io.hudijoin.hudi.write;
 
 import io.hudijoin.error.Cause;
 import io.hudijoin.error.Refusal;
+import io.hudijoin.hudi.HudiOptions;
 import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableInfo;
+import io.hudijoin.hudi.read.SliceMerge;
 import io.hudijoin.hudi.read.SliceReader;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.avro.generic.IndexedRecord;
-import org.apache.flink.util.CloseableIterator;
-import org.apache.flink.util.ExceptionUtils;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.client.common.JavaTaskContextSupplier;
+import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
 import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieKey;
@@ -26,7 +26,7 @@ import org.apache.hudi.io.HoodieCreateHandle;
 import org.apache.hudi.io.MergeContext;
 import org.apache.hudi.table.HoodieJavaTable;
 
-/** The three ways in which a writer makes a Parquet file. */
+/** The three ways to make a Parquet file. */
 final class BaseFiles {
   private final TableClient connection;
   private final HoodieJavaTable<Object> table;
@@ -77,27 +77,26 @@ final class BaseFiles {
   }
 
   /** The old base file with its log files. Each row keeps the time of its write. */
-  @SuppressWarnings("unchecked")
   List<WriteStatus> compact(String instant, Slice old) {
     HoodieCreateHandle<Object, ?, ?, ?> handle =
         new HoodieCreateHandle<>(
             connection.config(), instant, table, old.partition(), old.fileId(), token(), true);
     HoodieSchema schema = handle.getWriterSchemaWithMetaFields();
     SliceReader reader = new SliceReader(connection, schema, this::lost);
-    try (CloseableIterator<IndexedRecord> rows = reader.rows(old, instant, row -> row)) {
-      while (rows.hasNext()) {
-        IndexedRecord row = rows.next();
-        String key = row.get(HoodieRecord.RECORD_KEY_META_FIELD_ORD).toString();
-        HoodieRecord<?> record =
-            new HoodieAvroIndexedRecord(new HoodieKey(key, old.partition()), row);
-        handle.write((HoodieRecord<Object>) record, schema, connection.config().getProps());
-      }
-    } catch (Exception e) {
-      ExceptionUtils.rethrow(e);
-    }
+    TypedProperties props = connection.config().getProps();
+    SliceMerge.forEach(
+        reader,
+        old,
+        props.getLong(HudiOptions.COMPACTION_BYTES),
+        row -> {
+          HoodieKey key = new HoodieKey(SliceMerge.key(row), old.partition());
+          handle.write(new HoodieAvroIndexedRecord(key, row), schema, props);
+        });
     List<WriteStatus> written = handle.close();
-    String before = new HoodieBaseFile(connection.file(old.base()).toString()).getCommitTime();
-    written.forEach(status -> status.getStat().setPrevCommit(before));
+    if (old.base() != null) {
+      String before = new HoodieBaseFile(connection.file(old.base()).toString()).getCommitTime();
+      written.forEach(status -> status.getStat().setPrevCommit(before));
+    }
     return written;
   }
 

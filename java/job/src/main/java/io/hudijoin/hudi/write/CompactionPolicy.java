@@ -29,6 +29,7 @@ public final class CompactionPolicy {
 
   private final Duration within;
   private final Map<String, String> options;
+  private boolean loading;
   private String goal = "";
   private long spentMillis;
   private long lastMillis;
@@ -37,6 +38,11 @@ public final class CompactionPolicy {
   public CompactionPolicy(TableSpec table) {
     within = table.compactWithin();
     options = table.options();
+  }
+
+  /** While a table loads, size makes nothing due. Its rows are new, so a merge would drop none. */
+  public void loading(boolean now) {
+    loading = now;
   }
 
   /** All writes up to an instant are due. */
@@ -83,8 +89,9 @@ public final class CompactionPolicy {
     }
   }
 
-  private static boolean isLarge(Backlog.Logs logs) {
-    return logs.bytes() >= Math.max(LEAST_LOG_BYTES, LOG_BYTES_PER_BASE_BYTE * logs.baseBytes());
+  private boolean isLarge(Backlog.Logs logs) {
+    return !loading
+        && logs.bytes() >= Math.max(LEAST_LOG_BYTES, LOG_BYTES_PER_BASE_BYTE * logs.baseBytes());
   }
 
   /** Hudi's own triggers count only for a table that sets one of their options. */

@@ -4,11 +4,12 @@ import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
-import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.hudi.avro.model.HoodieCompactionOperation;
 import org.apache.hudi.client.HoodieJavaWriteClient;
@@ -16,6 +17,7 @@ import org.apache.hudi.client.transaction.TransactionManager;
 import org.apache.hudi.common.model.CompactionOperation;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
@@ -24,7 +26,6 @@ import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.HoodieJavaTable;
 import org.apache.hudi.table.action.compact.CompactHelpers;
-import org.apache.hudi.table.action.compact.HoodieJavaMergeOnReadTableCompactor;
 import org.apache.hudi.table.action.compact.strategy.CompactionStrategy;
 import org.apache.hudi.table.marker.WriteMarkersFactory;
 import org.slf4j.Logger;
@@ -121,23 +122,22 @@ public final class Compactions {
   }
 
   /** Merges one file group into a new base file, and returns its write stats. */
-  @SuppressWarnings("unchecked")
-  public List<String> run(String instant, int operation) throws IOException {
-    connection.reload();
-    HoodieJavaTable<Object> table = connection.table();
-    HoodieJavaMergeOnReadTableCompactor<Object> compactor =
-        new HoodieJavaMergeOnReadTableCompactor<>();
+  public List<String> run(String instant, int number) {
+    HoodieCompactionOperation operation = operations(instant).get(number);
+    String partition = operation.getPartitionPath();
+    UnaryOperator<String> path = name -> partition.isEmpty() ? name : partition + "/" + name;
+    List<String> logs =
+        operation.getDeltaFilePaths().stream()
+            .map(path)
+            .sorted(
+                Comparator.comparing(
+                    log -> new HoodieLogFile(connection.file(log)),
+                    HoodieLogFile.getLogFileComparator()))
+            .toList();
+    String base = Optional.ofNullable(operation.getDataFilePath()).map(path).orElse(null);
+    Slice old = new Slice(partition, operation.getFileId(), base, logs);
     return TableClient.printStats(
-        compactor.compact(
-            connection.config(),
-            CompactionOperation.convertFromAvroRecordInstance(operations(instant).get(operation)),
-            instant,
-            connection.engine().getReaderContextFactory(meta).getContext(),
-            table,
-            // Hudi's own bound passes over replace commits, and so over the rows of their log
-            // files.
-            connection.lastWrite(),
-            table.getTaskContextSupplier()));
+        new BaseFiles(connection, connection.table()).compact(instant, old));
   }
 
   public void complete(String instant, List<String> stats) {

@@ -33,17 +33,22 @@ final class GroupFiles {
     logs = new LogFiles(connection, table);
   }
 
+  /** Whether the group's next file is a log file. */
+  boolean logs(FileGroup group) {
+    Slice old = newest(group);
+    return !connection.spec().info().layout().copyOnWrite() && !isEmpty(old);
+  }
+
   /** No key may come twice. */
   List<WriteStatus> write(String instant, FileGroup group, Stream<HoodieRecord<Object>> changes) {
     Slice old = newest(group);
-    if (old.base() == null && old.logs().isEmpty()) {
-      return noted(instant, old, bases.create(instant, group, changes));
+    if (logs(group)) {
+      return noted(instant, old, logs.write(instant, old, changes));
     }
-    boolean copies = connection.spec().info().layout().copyOnWrite();
     return noted(
         instant,
         old,
-        copies ? bases.merge(instant, old, changes) : logs.write(instant, old, changes));
+        isEmpty(old) ? bases.create(instant, group, changes) : bases.merge(instant, old, changes));
   }
 
   /** Merges a group's files into a base file. It must be of a replacement, or of version 6. */
@@ -92,6 +97,10 @@ final class GroupFiles {
         .getLatestMergedFileSliceBeforeOrOn(group.partition(), Timeline.END, group.fileId())
         .map(slice -> connection.slice(slice, Timeline.END))
         .orElse(empty(group));
+  }
+
+  private static boolean isEmpty(Slice slice) {
+    return slice.base() == null && slice.logs().isEmpty();
   }
 
   private static Slice empty(FileGroup group) {

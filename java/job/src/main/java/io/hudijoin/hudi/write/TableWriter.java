@@ -8,6 +8,7 @@ import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableInfo;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.TableVersion;
+import io.hudijoin.hudi.rows.AvroEncoder;
 import io.hudijoin.hudi.rows.AvroRows;
 import io.hudijoin.hudi.rows.DateMarks;
 import io.hudijoin.hudi.rows.FileIds;
@@ -26,7 +27,8 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
-import org.apache.avro.generic.IndexedRecord;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.table.data.RowData;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
@@ -49,6 +51,7 @@ public final class TableWriter {
   private final FolderCase folders;
   private final Rows rows;
   private final AvroRows avro;
+  private final AvroEncoder encoder;
   private final DateMarks marks;
   private final int[] dates;
   private final long maxBytes;
@@ -67,6 +70,7 @@ public final class TableWriter {
     folders = new FolderCase(spec);
     rows = new Rows(table.schema().columns());
     avro = new AvroRows(table.schema());
+    encoder = new AvroEncoder(table.schema());
     marks = new DateMarks(spec.path());
     List<Column> columns = table.schema().columns();
     dates = IntStream.range(0, columns.size()).filter(i -> ZeroDate.fits(columns.get(i))).toArray();
@@ -94,8 +98,9 @@ public final class TableWriter {
     groups.forEach(
         (group, changes) -> {
           changes.values().forEach(row -> markDates(rows.view(row), instant));
+          boolean logged = files.logs(group);
           Stream<HoodieRecord<Object>> records =
-              changes.entrySet().stream().map(change -> record(change, group.partition()));
+              changes.entrySet().stream().map(change -> record(change, group.partition(), logged));
           folders.requireOwn(group.partition());
           stats.addAll(printed(instant, files.write(instant, group, records)));
           // Another writer may have made the folder meanwhile.
@@ -179,24 +184,29 @@ public final class TableWriter {
   }
 
   @SuppressWarnings("unchecked")
-  private HoodieRecord<Object> record(Map.Entry<String, byte[]> change, String partition) {
+  private HoodieRecord<Object> record(
+      Map.Entry<String, byte[]> change, String partition, boolean logged) {
     HoodieKey key = new HoodieKey(change.getKey(), partition);
     RowData row = rows.view(change.getValue());
-    HoodieRecord<?> record =
-        Rows.isDelete(row)
-            ? new HoodieEmptyRecord<>(key, HoodieRecord.HoodieRecordType.AVRO)
-            : new HoodieAvroIndexedRecord(key, toAvro(key.getRecordKey(), row));
+    HoodieRecord<?> record;
+    if (Rows.isDelete(row)) {
+      record = new HoodieEmptyRecord<>(key, HoodieRecord.HoodieRecordType.AVRO);
+    } else if (logged) {
+      record = new LoggedRow(key, own -> converted(key, () -> encoder.encode(own, row)));
+    } else {
+      record = new HoodieAvroIndexedRecord(key, converted(key, () -> avro.toAvro(row)));
+    }
     return (HoodieRecord<Object>) record;
   }
 
-  private IndexedRecord toAvro(String recordKey, RowData row) {
+  private <T> T converted(HoodieKey key, IOSupplier<T> conversion) {
     try {
-      return avro.toAvro(row);
+      return Uncheck.get(conversion);
     } catch (AvroRuntimeException e) {
       throw table.refusal(
           Cause.BAD_ROW,
           "The row with the key %s cannot be written to table %s: %s."
-              .formatted(recordKey, table.name(), e.getMessage()),
+              .formatted(key.getRecordKey(), table.name(), e.getMessage()),
           "correct the row at its source, and " + Refusal.refill(List.of(table.name())));
     }
   }

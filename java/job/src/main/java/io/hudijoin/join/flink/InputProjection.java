@@ -10,6 +10,7 @@ import io.hudijoin.plan.Term;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import io.hudijoin.row.Splice;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -25,9 +26,7 @@ final class InputProjection implements Serializable {
   private final boolean moves;
   private final JoinKeys identity;
   private final JoinKeys[] joinKeys;
-  private final Rows inputRows;
-  private final Rows takenRows;
-  private final int[] positions;
+  private final Splice projection;
 
   /**
    * {@code on} has each slot's join columns, or none if it needs no look-up side. Each has a watch.
@@ -41,9 +40,7 @@ final class InputProjection implements Serializable {
     joinKeys = new JoinKeys[on.size()];
     Arrays.setAll(
         joinKeys, i -> on.get(i).isEmpty() ? null : new JoinKeys(input, on.get(i), watches.get(i)));
-    inputRows = new Rows(input.columns());
-    takenRows = new Rows(taken);
-    positions = input.positions(names);
+    projection = new Splice(taken, List.of(input.columns()));
   }
 
   /** Whether a delete or an update leaves the row's earlier join key unsaid. */
@@ -96,6 +93,6 @@ final class InputProjection implements Serializable {
   }
 
   private byte[] project(RowData row) {
-    return takesAll ? Rows.bytes(row) : takenRows.pack(inputRows.get(row, positions), false);
+    return takesAll ? Rows.bytes(row) : projection.of(new byte[][] {Rows.bytes(row)}, false);
   }
 }

@@ -7,6 +7,7 @@ import io.hudijoin.progress.CounterUpdate;
 import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 import org.apache.flink.streaming.api.operators.co.KeyedCoProcessOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.Collector;
 
 /**
@@ -59,6 +60,12 @@ final class JoinFunction<A, B> extends KeyedCoProcessFunction<Key, A, B, Counter
         super.open();
         host.start(this, output);
       }
+
+      @Override
+      public void setKeyContextElement1(StreamRecord element) {}
+
+      @Override
+      public void setKeyContextElement2(StreamRecord element) {}
 
       @Override
       public void prepareSnapshotPreBarrier(long checkpoint) {

@@ -4,6 +4,7 @@ import io.hudijoin.join.JoinedChange;
 import io.hudijoin.row.Column;
 import io.hudijoin.row.Rows;
 import io.hudijoin.row.Schema;
+import io.hudijoin.row.Splice;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,31 +12,29 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 
 /** Turns the parts of a joined row into a row of the join's schema. */
-record JoinedRowBuilder(Schema schema, Rows rows, int key, List<Part> parts)
+record JoinedRowBuilder(Schema schema, Splice plain, Splice keyed, Rows key)
     implements Serializable {
-  /** The columns that one input gives, and their positions in the joined row. */
-  record Part(Rows rows, int[] positions) implements Serializable {}
-
   static JoinedRowBuilder of(Schema schema, List<InputProjection> inputs) {
-    List<Part> parts = new ArrayList<>();
-    for (InputProjection input : inputs) {
-      List<String> names = input.taken.stream().map(Column::name).toList();
-      parts.add(new Part(new Rows(input.taken), schema.positions(names)));
-    }
-    int key = schema.positions(schema.key())[0];
-    return new JoinedRowBuilder(schema, new Rows(schema.columns()), key, parts);
+    List<List<Column>> parts = new ArrayList<>(inputs.stream().map(input -> input.taken).toList());
+    Splice plain = new Splice(schema.columns(), parts);
+    List<Column> key = List.of(schema.column(schema.key().get(0)));
+    parts.add(0, key);
+    return new JoinedRowBuilder(schema, plain, new Splice(schema.columns(), parts), new Rows(key));
   }
 
   RowData row(JoinedChange change) {
-    Object[] values = new Object[schema.columns().size()];
-    if (change.key() != null) {
-      values[key] = StringData.fromString(change.key());
-    }
-    for (int i = 0; i < change.parts().length; i++) {
-      if (change.parts()[i] != null) {
-        parts.get(i).rows.unpack(change.parts()[i], values, parts.get(i).positions);
-      }
-    }
-    return rows.row(values, change.delete());
+    byte[] row =
+        change.key() == null
+            ? plain.of(change.parts(), change.delete())
+            : keyed.of(withKey(change), change.delete());
+    return Rows.view(row, schema.columns().size());
+  }
+
+  /** A pair makes its own key, which is text. */
+  private byte[][] withKey(JoinedChange change) {
+    byte[][] parts = new byte[1 + change.parts().length][];
+    parts[0] = key.pack(new Object[] {StringData.fromString(change.key())}, false);
+    System.arraycopy(change.parts(), 0, parts, 1, change.parts().length);
+    return parts;
   }
 }

@@ -1,33 +1,38 @@
 package io.hudijoin.operator.cache;
 
 import io.hudijoin.codec.Codec;
-import io.hudijoin.operator.KeyedAccess;
 import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.KeyedValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
  * Spares a store the reads of keys that were used lately or never written, and writes each changed
- * key once for each flush.
+ * key once for each flush. The store gets values as their codec writes them, which is never empty.
  */
-public final class CachedValues<V> extends Cache implements KeyedValues<V> {
+public final class CachedValues<V> implements KeyedValues<V> {
   private static final int LARGEST_BYTES = 2048;
-  private static final int BYTES_PER_DUE_KEY = 48;
 
-  private final KeyedValues<V> store;
+  /** More would hold a barrier up. */
+  private static final int MOST_CHANGED = 400_000;
+
+  private final KeyedValues<byte[]> store;
   private final Codec<V> codec;
+  private final HeapShare share;
+  private final WrittenKeys written;
   private final Slots slots;
   private final DataInputDeserializer in = new DataInputDeserializer();
   private DataOutputSerializer out = new DataOutputSerializer(LARGEST_BYTES);
+  private int changed;
 
-  public CachedValues(
-      KeyedValues<V> store, Codec<V> codec, boolean empty, int keyGroups, HeapShare share) {
-    super(empty, keyGroups, share);
+  public CachedValues(KeyedValues<byte[]> store, Codec<V> codec, boolean empty, HeapShare share) {
     this.store = store;
     this.codec = codec;
+    this.share = share;
+    written = new WrittenKeys(empty, share);
     slots = new Slots(share);
   }
 
@@ -36,75 +41,82 @@ public final class CachedValues<V> extends Cache implements KeyedValues<V> {
     int slot = slots.find(key);
     if (slot >= 0) {
       slots.raise(slot, Slots.USED);
-      return value(slots.entry(slot));
+      return value(slots.entry(slot), Slots.keyEnd(slots.entry(slot)));
     }
-    if (wasNeverWritten(key)) {
+    if (written.lacks(key)) {
       return null;
     }
-    V value = store.get(key);
-    byte[] entry = entry(key, value);
-    if (entry != null) {
-      slots.set(vacate(key), key, entry);
+    byte[] stored = store.get(key);
+    if (key.bytes().length + (stored == null ? 0 : stored.length) <= LARGEST_BYTES) {
+      slots.set(vacate(key), key, Slots.entry(key, stored, stored == null ? 0 : stored.length));
       fit();
     }
-    return value;
+    return stored == null ? null : value(stored, 0);
   }
 
   @Override
   public void put(Key key, V value) {
     int slot = slots.find(key);
     if (slot < 0) {
-      markWritten(key);
+      written.add(key);
       slot = vacate(key);
     }
-    byte[] entry = entry(key, value);
-    if (entry == null) {
+    write(value);
+    if (key.bytes().length + out.length() > LARGEST_BYTES) {
+      changed -= slots.is(slot, Slots.CHANGED) ? 1 : 0;
       slots.clear(slot);
-      store.put(key, value);
+      store.put(key, value == null ? null : out.getCopyOfBuffer());
+      // Its buffer would stay as large as the largest row.
+      out = new DataOutputSerializer(LARGEST_BYTES);
       return;
     }
-    slots.set(slot, key, entry);
+    slots.set(slot, key, Slots.entry(key, out.getSharedBuffer(), out.length()));
     if (!slots.is(slot, Slots.CHANGED)) {
       slots.raise(slot, Slots.CHANGED);
-      markDue(key);
-      hold(BYTES_PER_DUE_KEY + key.bytes().length);
+      changed++;
     }
-    if (dueWrites >= MOST_DUE || !share.affords(dueBytes)) {
+    if (changed >= MOST_CHANGED) {
       saveAll();
     }
     fit();
   }
 
-  @Override
+  /** The store lacks whatever was written after the last call. */
   public void flush() {
     saveAll();
     fit();
   }
 
-  /** A key that has lost its slot was written then. */
-  @Override
-  void save(Key key) {
-    int slot = slots.find(key);
-    if (slot >= 0 && slots.is(slot, Slots.CHANGED)) {
-      store.put(key, value(slots.entry(slot)));
+  private void saveAll() {
+    for (int slot = 0; changed > 0; slot++) {
+      save(slot);
+    }
+  }
+
+  private void save(int slot) {
+    if (slots.is(slot, Slots.CHANGED)) {
+      byte[] entry = slots.entry(slot);
+      int start = Slots.keyEnd(entry);
+      store.put(
+          Slots.key(entry),
+          start == entry.length ? null : Arrays.copyOfRange(entry, start, entry.length));
       slots.lower(slot, Slots.CHANGED);
+      changed--;
     }
   }
 
   /** Gives an empty slot for the key. */
   private int vacate(Key key) {
     int slot = slots.vacancy(key);
-    if (slots.is(slot, Slots.CHANGED)) {
-      store.put(Slots.key(slots.entry(slot)), value(slots.entry(slot)));
-    }
+    save(slot);
     slots.clear(slot);
     return slot;
   }
 
-  /** Changed entries are not dropped one by one, which would write them out of order. */
+  /** Changed entries are not dropped one by one, which would make a batch of each. */
   private void fit() {
     while (slots.count() > 0 && share.isExceeded()) {
-      if (2 * dueWrites > slots.count()) {
+      if (2 * changed > slots.count()) {
         saveAll();
       } else {
         slots.dropOne();
@@ -113,29 +125,23 @@ public final class CachedValues<V> extends Cache implements KeyedValues<V> {
     slots.growIfCrowded();
   }
 
-  /** Null if it would be too large. */
-  private byte[] entry(Key key, V value) {
+  private void write(V value) {
     out.clear();
     try {
-      out.writeShort(key.bytes().length);
-      out.write(key.bytes());
       if (value != null) {
         codec.write(value, out);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    if (out.length() <= LARGEST_BYTES) {
-      return out.getCopyOfBuffer();
-    }
-    // Its buffer would stay as large as the largest row.
-    out = new DataOutputSerializer(LARGEST_BYTES);
-    return null;
   }
 
-  private V value(byte[] entry) {
-    int start = Slots.keyEnd(entry);
-    in.setBuffer(entry, start, entry.length - start);
-    return start == entry.length ? null : KeyedAccess.unchecked(() -> codec.read(in));
+  private V value(byte[] bytes, int start) {
+    in.setBuffer(bytes, start, bytes.length - start);
+    try {
+      return start == bytes.length ? null : codec.read(in);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -30,7 +30,7 @@ public final class HeapShare implements AutoCloseable {
   }
 
   /** A negative number gives bytes back. */
-  void take(long bytes) {
+  public void take(long bytes) {
     held += bytes;
     pool.taken.addAndGet(bytes);
   }
@@ -40,7 +40,7 @@ public final class HeapShare implements AutoCloseable {
   }
 
   /** Whether that many bytes are a small part of an equal share. */
-  boolean affords(long bytes) {
+  public boolean affords(long bytes) {
     return 4 * bytes * pool.shares.get() <= pool.bytes;
   }
 

@@ -30,6 +30,19 @@ final class Slots {
     this.share = share;
   }
 
+  /** With the first bytes of a value, which may be none. */
+  static byte[] entry(Key key, byte[] value, int length) {
+    byte[] bytes = key.bytes();
+    byte[] entry = new byte[Short.BYTES + bytes.length + length];
+    entry[0] = (byte) (bytes.length >> Byte.SIZE);
+    entry[1] = (byte) bytes.length;
+    System.arraycopy(bytes, 0, entry, Short.BYTES, bytes.length);
+    if (length > 0) {
+      System.arraycopy(value, 0, entry, Short.BYTES + bytes.length, length);
+    }
+    return entry;
+  }
+
   static Key key(byte[] entry) {
     return new Key(Arrays.copyOfRange(entry, Short.BYTES, keyEnd(entry)));
   }

@@ -43,7 +43,7 @@ public record Captured(int table, byte[] row, long position, Map<String, ?> begi
   }
 
   /** A heartbeat at one of Debezium's offsets. */
-  static Captured at(Map<String, ?> offset) {
+  public static Captured at(Map<String, ?> offset) {
     return new Captured(
         0,
         null,
@@ -55,6 +55,11 @@ public record Captured(int table, byte[] row, long position, Map<String, ?> begi
   /** Another change at the same place. */
   Captured with(int number, byte[] bytes) {
     return new Captured(number, bytes, position, begin, ahead);
+  }
+
+  /** A message for the cascades at the same place. */
+  public Captured forCascades(byte[] message) {
+    return with(FOR_CASCADES, message);
   }
 
   /** Other rows of the snapshot may go to any task, and are spread by their contents. */

@@ -1,20 +1,30 @@
 package io.hudijoin.source.mysql;
 
+import io.debezium.jdbc.JdbcConnection;
+import io.debezium.relational.TableId;
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
 import io.hudijoin.source.mysql.binlog.Failover;
+import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlHybridSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.HybridPendingSplitsState;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsStateSerializer;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
+import org.apache.flink.cdc.connectors.mysql.source.enumerator.MySqlSourceEnumerator;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
@@ -27,6 +37,9 @@ import org.apache.flink.util.ExceptionUtils;
 /**
  * Flink CDC's enumerator, except that the binlog is read from an origin before the snapshot. Flink
  * CDC would start at the earliest chunk with the layouts of the last, and misread DDL in between.
+ *
+ * <p>Small tables are read first. They are mostly the looked-up ones, so a wide row is written once
+ * and not again for each partner that comes later.
  */
 final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnumerator.State> {
   /** {@code origin} is null once a reader has it. */
@@ -47,7 +60,10 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
     this.saved = saved;
   }
 
-  /** A context that assigns the origin in place of the enumerator's own binlog split. */
+  /**
+   * A context that assigns the origin in place of the enumerator's own binlog split. When the
+   * snapshot is read it asks for a checkpoint, which its last rows and the binlog wait for.
+   */
   @SuppressWarnings("unchecked")
   private SplitEnumeratorContext<MySqlSplit> startingAtOrigin(
       SplitEnumeratorContext<MySqlSplit> context) {
@@ -59,6 +75,9 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
               if (method.getName().equals("assignSplit")
                   && arguments[0] instanceof MySqlBinlogSplit) {
                 arguments[0] = BinlogSplits.afterSnapshot(origin);
+              } else if (method.getName().equals("setIsProcessingBacklog")
+                  && arguments[0].equals(false)) {
+                source.checkpoint().make();
               }
               try {
                 return method.invoke(context, arguments);
@@ -73,9 +92,9 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
   public void start() {
     MySqlSource<Captured> cdc = source.unguarded();
     if (saved == null) {
-      enumerator = cdc.createEnumerator(context);
       BinlogSplits splits = new BinlogSplits(new Selection(source.spec()));
       try {
+        enumerator = smallTablesFirst(cdc.getConfigFactory().createConfig(0, "enumerator"));
         origin = splits.origin(cdc.getConfigFactory().createConfig(0));
       } catch (SQLException | IOException e) {
         ExceptionUtils.rethrow(e);
@@ -90,6 +109,21 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
     enumerator.start();
     context.callAsync(
         source::answeringUuid, this::requireSameServer, ADDRESS_CHECK_MILLIS, ADDRESS_CHECK_MILLIS);
+  }
+
+  private MySqlSourceEnumerator smallTablesFirst(MySqlSourceConfig config) throws SQLException {
+    Selection selection = new Selection(source.spec());
+    ToLongFunction<TableId> size =
+        id -> selection.streams(DebeziumTableStub.name(id)).mapToLong(source.sizes()::get).sum();
+    try (JdbcConnection jdbc = DebeziumUtils.openJdbcConnection(config)) {
+      List<TableId> tables = new ArrayList<>(DebeziumUtils.discoverCapturedTables(jdbc, config));
+      tables.sort(Comparator.comparingLong(size));
+      boolean caseSensitive = DebeziumUtils.isTableIdCaseSensitive(jdbc);
+      MySqlHybridSplitAssigner assigner =
+          new MySqlHybridSplitAssigner(
+              config, context.currentParallelism(), tables, caseSensitive, context);
+      return new MySqlSourceEnumerator(context, config, assigner, source.getBoundedness());
+    }
   }
 
   /** When a name moves to a new primary, a connection to the old one may stay open and silent. */

@@ -1,6 +1,5 @@
 package io.hudijoin.source.mysql;
 
-import io.debezium.relational.TableId;
 import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.progress.Effort;
@@ -117,21 +116,11 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
       return renewed;
     }
     MySqlSnapshotSplit chunk = split.asSnapshotSplit();
-    TableId id = chunk.getTableId();
-    TableName table = selection.canonical(DebeziumTableStub.name(id));
     if (!chunk.isSnapshotReadFinished()) {
+      TableName table = selection.canonical(DebeziumTableStub.name(chunk.getTableId()));
       watch.unread.put(chunk.splitId(), table);
     }
-    return selection.captures(table)
-        ? new MySqlSnapshotSplit(
-            id,
-            chunk.splitId(),
-            chunk.getSplitKeyType(),
-            chunk.getSplitStart(),
-            chunk.getSplitEnd(),
-            chunk.getHighWatermark(),
-            Map.of(id, DebeziumTableStub.forSnapshot(id, selection)))
-        : chunk;
+    return chunk;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql;
 
 import io.hudijoin.codec.Json;
 import io.hudijoin.description.Secret;
+import io.hudijoin.progress.CheckpointRequest;
 import io.hudijoin.source.mysql.binlog.BinlogCursor;
 import io.hudijoin.source.mysql.binlog.Handover;
 import io.hudijoin.source.mysql.binlog.ResumePoint;
@@ -14,6 +15,7 @@ import io.hudijoin.storage.Location;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.List;
 import java.util.Properties;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -34,6 +36,7 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * @param identity tells this source's binlog connections from those of any other
  * @param apart whether the job has another source for the same server
  * @param rate the most rows that its snapshot reads in a second, or null
+ * @param sizes about how many rows each stream's table has
  */
 record GuardedSource(
     String identity,
@@ -44,7 +47,9 @@ record GuardedSource(
     String serverUuid,
     Handover handover,
     boolean apart,
-    Integer rate)
+    Integer rate,
+    List<Long> sizes,
+    CheckpointRequest checkpoint)
     implements Source<Captured, MySqlSplit, GuardedEnumerator.State> {
 
   private static final int LOWEST_SERVER_ID = 1_000_000;
@@ -135,7 +140,7 @@ record GuardedSource(
         .heartbeatInterval(Duration.ofMillis(100), true)
         .jdbcProperties(jdbcProperties())
         .debeziumProperties(debeziumProperties())
-        .deserializer(new ChangeDecoder(spec))
+        .deserializer(new ChangeDecoder())
         .build();
   }
 

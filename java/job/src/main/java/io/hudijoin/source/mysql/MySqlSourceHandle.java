@@ -8,6 +8,7 @@ import io.hudijoin.error.Findings;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.plan.Node.MySqlScan;
 import io.hudijoin.plan.Plan;
+import io.hudijoin.progress.CheckpointRequest;
 import io.hudijoin.progress.CounterUpdate;
 import io.hudijoin.progress.HeldRows;
 import io.hudijoin.progress.ProgressEntry;
@@ -50,6 +51,7 @@ public final class MySqlSourceHandle implements SourceHandle {
 
   private final Plan plan;
   private final ProgressStore progress;
+  private final CheckpointRequest checkpoint;
   private final List<MySqlScan> scans;
   private final Server planned;
 
@@ -64,6 +66,7 @@ public final class MySqlSourceHandle implements SourceHandle {
   public MySqlSourceHandle(SourceKind.Context job, String id) {
     plan = job.plan();
     progress = job.progress();
+    checkpoint = CheckpointRequest.in(job.folder());
     scans = plan.nodes(MySqlScan.class).stream().filter(each -> each.source().equals(id)).toList();
     planned = plan.servers().get(id);
     String login = planned.id();
@@ -139,7 +142,9 @@ public final class MySqlSourceHandle implements SourceHandle {
             planned.uuid(),
             handover(),
             isApart(),
-            rate);
+            rate,
+            scans.stream().map(scan -> plan.job().rowsOf(server.id(), scan.name())).toList(),
+            checkpoint);
     DataStream<Captured> captured =
         env.fromSource(source, WatermarkStrategy.noWatermarks(), id, Captured.TYPE).uid(id);
     KeyMirrors mirrors = KeyMirrors.of(scans, plan, progress);

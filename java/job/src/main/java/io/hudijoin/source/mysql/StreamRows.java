@@ -99,7 +99,7 @@ public final class StreamRows {
   /**
    * Puts out a change with the number of its stream, or else a {@link Held} in its place.
    *
-   * @param image gives the value of each column in the form of a {@code DebeziumTableStub}
+   * @param image gives the value of each column in the form that {@link Values} takes
    * @param millis when the binlog says that it was made, or {@link #UNTIMED}
    */
   public void put(
@@ -168,11 +168,6 @@ public final class StreamRows {
             .formatted(
                 column.name(), table, KeyOf.shown(image.apply(column.name())), key(image), why),
         "correct it in MySQL, or leave the column out with select().");
-  }
-
-  /** Whether its rows hold the times of their changes. */
-  boolean isTimed() {
-    return timePositions.length > 0;
   }
 
   private String key(Function<String, Object> image) {

@@ -3,9 +3,13 @@ package io.debezium.connector.base;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.debezium.pipeline.DataChangeEvent;
+import io.hudijoin.source.mysql.Captured;
+import io.hudijoin.source.mysql.RowBatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -43,6 +47,22 @@ class ChangeEventQueueTest {
     producer.get();
     assertThat(taken).isEqualTo(sent);
     assertThat(queue.poll()).isEmpty();
+  }
+
+  @Test
+  void aLargeRowFillsABatchByItself() throws Exception {
+    ChangeEventQueue<DataChangeEvent> rows =
+        new ChangeEventQueue.Builder<DataChangeEvent>()
+            .pollInterval(Duration.ofDays(1))
+            .maxBatchSize(10)
+            .maxQueueSize(25)
+            .build();
+    RowBatch large = new RowBatch(Map.of());
+    large.add(new Captured(0, new byte[20_000]));
+    rows.enqueue(new DataChangeEvent(large));
+    rows.enqueue(new DataChangeEvent(large));
+    assertThat(rows.poll()).hasSize(1);
+    assertThat(rows.poll()).hasSize(1);
   }
 
   @Test

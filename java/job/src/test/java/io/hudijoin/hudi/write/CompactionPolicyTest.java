@@ -43,6 +43,15 @@ class CompactionPolicyTest {
   }
 
   @Test
+  void whileATableLoadsOnlyTimeMakesAGroupDue() {
+    policy.loading(true);
+    write(0, "a.parquet", MB);
+    write(0, "a.log", 999 * MB);
+    assertThat(due(289)).isEmpty();
+    assertThat(due(290)).containsExactly("a");
+  }
+
+  @Test
   void timeAloneTakesATenthAtMostButARequestDoesNotWait() {
     write(0, "a.log", 1);
     assertThat(due(300)).containsExactly("a");

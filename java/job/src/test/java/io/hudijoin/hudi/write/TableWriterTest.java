@@ -1,5 +1,6 @@
 package io.hudijoin.hudi.write;
 
+import io.hudijoin.error.Failures;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -33,8 +34,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TableWriterTest {
-  @Test
-  void aRowThatCannotBeWrittenIsNamedAndNotSkipped(@TempDir Path folder) throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRowThatCannotBeWrittenIsNamedAndNotSkipped(boolean logged, @TempDir Path folder)
+      throws Exception {
     Schema schema =
         new Schema(
             List.of(Column.of("id", Kind.INT), new Column("price", Kind.DECIMAL, 2, 0, null)),
@@ -52,10 +55,12 @@ class TableWriterTest {
           new Rows(schema.columns())
               .row(new Object[] {id, DecimalData.fromUnscaledLong(id, 2, 0)}, false);
       writer.add(Partitions.NONE, new RecordKeys(info).place(row), Rows.bytes(row));
+      if (logged && id == 7) {
+        writer.flush(instant);
+      }
     }
 
-    assertThatThrownBy(() -> writer.flush(instant))
-        .isInstanceOf(Refusal.class)
+    assertThat(Failures.find(catchThrowable(() -> writer.flush(instant)), Refusal.class).get())
         .hasMessageContaining("The row with the key 100 cannot be written to table t");
   }
 

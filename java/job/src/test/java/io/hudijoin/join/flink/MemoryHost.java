@@ -1,7 +1,6 @@
 package io.hudijoin.join.flink;
 
 import io.hudijoin.codec.Codec;
-import io.hudijoin.operator.KeyedAccess;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.operator.rules.Host;
 import io.hudijoin.operator.rules.Key;
@@ -25,6 +24,7 @@ import java.util.function.Supplier;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.util.function.CheckedSupplier;
 
 /** A task's state on the heap. Every value and message passes through its codec. */
 final class MemoryHost implements Host {
@@ -194,12 +194,13 @@ final class MemoryHost implements Host {
   private static <V> V copy(Class<? extends Codec<V>> format, Object value) {
     return value == null
         ? null
-        : KeyedAccess.unchecked(
-            () -> {
-              Codec<V> codec = format.getConstructor().newInstance();
-              DataOutputSerializer out = new DataOutputSerializer(64);
-              codec.write(codec.type().cast(value), out);
-              return codec.read(new DataInputDeserializer(out.getCopyOfBuffer()));
-            });
+        : CheckedSupplier.unchecked(
+                () -> {
+                  Codec<V> codec = format.getConstructor().newInstance();
+                  DataOutputSerializer out = new DataOutputSerializer(64);
+                  codec.write(codec.type().cast(value), out);
+                  return codec.read(new DataInputDeserializer(out.getCopyOfBuffer()));
+                })
+            .get();
   }
 }

@@ -2,7 +2,6 @@ package io.hudijoin.join.flink;
 
 import io.hudijoin.aggregate.Aggregator;
 import io.hudijoin.join.foreignkey.Assembler;
-import io.hudijoin.operator.KeyedAccess;
 import io.hudijoin.operator.rules.Count;
 import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.Rules;
@@ -22,6 +21,7 @@ import java.util.function.LongSupplier;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.function.CheckedSupplier;
 
 /**
  * One attempt at running a topology: its tasks, and the channels between them. Each channel keeps
@@ -103,11 +103,12 @@ final class Network {
     for (Channel channel : outputs.getOrDefault(uid, List.of())) {
       Topology.Edge edge = channel.inlet.edge();
       if (channel.from == from && edge.port().equals(port)) {
-        Object value = KeyedAccess.unchecked(() -> edge.steps().apply(message));
+        Object value = CheckedSupplier.unchecked(() -> edge.steps().apply(message)).get();
         KeySelector<Object, Key> key = (KeySelector<Object, Key>) channel.inlet.key();
         if (value != null
             && (key == null
-                || channel.to.host.owns(KeyedAccess.unchecked(() -> key.getKey(value))))) {
+                || channel.to.host.owns(
+                    CheckedSupplier.unchecked(() -> key.getKey(value)).get()))) {
           channel.queue.add(value);
         }
       }

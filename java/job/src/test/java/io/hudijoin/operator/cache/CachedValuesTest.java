@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class CachedValuesTest {
   private static final long AMPLE = 1 << 30;
 
-  private final Map<Key, Key> behind = new HashMap<>();
+  private final Map<Key, byte[]> behind = new HashMap<>();
   private int reads;
   private int writes;
 
@@ -25,7 +25,8 @@ class CachedValuesTest {
     Map<Key, Key> model = new HashMap<>();
     for (long bytes : new long[] {AMPLE, AMPLE, 200_000, 0}) {
       HeapShare.Pool pool = new HeapShare.Pool(bytes);
-      try (CachedValues<Key> cache = open(pool)) {
+      try (HeapShare share = new HeapShare(pool)) {
+        CachedValues<Key> cache = open(share);
         for (int step = 1; step <= 200_000; step++) {
           Key key = key(random.nextInt(1 + random.nextInt(30_000)));
           if (random.nextBoolean()) {
@@ -36,7 +37,9 @@ class CachedValuesTest {
           if (step % 20_000 == 0) {
             assertThat(pool.taken().get()).isLessThanOrEqualTo(bytes);
             cache.flush();
-            assertThat(behind.equals(model)).isTrue();
+            CachedValues<Key> restored = open(new HeapShare(new HeapShare.Pool(0)));
+            assertThat(behind.size()).isEqualTo(model.size());
+            model.forEach((each, value) -> assertThat(restored.get(each)).isEqualTo(value));
           }
         }
       }
@@ -46,7 +49,8 @@ class CachedValuesTest {
 
   @Test
   void readsNeitherAFreshKeyNorOneThatItJustSawAndWritesAKeyOnce() {
-    try (CachedValues<Key> cache = open(new HeapShare.Pool(AMPLE))) {
+    try (HeapShare share = new HeapShare(new HeapShare.Pool(AMPLE))) {
+      CachedValues<Key> cache = open(share);
       assertThat(cache.get(key(1))).isNull();
       cache.put(key(1), key(3));
       cache.put(key(1), key(2));
@@ -56,7 +60,8 @@ class CachedValuesTest {
     }
     assertThat(reads).isZero();
     assertThat(writes).isOne();
-    try (CachedValues<Key> cache = open(new HeapShare.Pool(AMPLE))) {
+    try (HeapShare share = new HeapShare(new HeapShare.Pool(AMPLE))) {
+      CachedValues<Key> cache = open(share);
       assertThat(cache.get(key(1))).isEqualTo(key(2)).isEqualTo(cache.get(key(1)));
     }
     assertThat(reads).isOne();
@@ -65,8 +70,10 @@ class CachedValuesTest {
   @Test
   void anIdleCacheMakesRoomForAnotherAtItsFlush() {
     HeapShare.Pool pool = new HeapShare.Pool(200_000);
-    try (CachedValues<Key> first = open(pool);
-        CachedValues<Key> second = open(pool)) {
+    try (HeapShare one = new HeapShare(pool);
+        HeapShare other = new HeapShare(pool)) {
+      CachedValues<Key> first = open(one);
+      CachedValues<Key> second = open(other);
       for (int number = 0; number < 20_000; number++) {
         (number < 10_000 ? first : second).put(key(number), key(number));
       }
@@ -87,21 +94,21 @@ class CachedValuesTest {
     return size < 0 ? null : new Key(value);
   }
 
-  private CachedValues<Key> open(HeapShare.Pool pool) {
-    KeyedValues<Key> store =
+  private CachedValues<Key> open(HeapShare share) {
+    KeyedValues<byte[]> store =
         new KeyedValues<>() {
           @Override
-          public Key get(Key key) {
+          public byte[] get(Key key) {
             reads++;
             return behind.get(key);
           }
 
           @Override
-          public void put(Key key, Key value) {
+          public void put(Key key, byte[] value) {
             writes++;
             behind.compute(key, (same, old) -> value);
           }
         };
-    return new CachedValues<>(store, new Key.Format(), behind.isEmpty(), 8, new HeapShare(pool));
+    return new CachedValues<>(store, new Key.Format(), behind.isEmpty(), share);
   }
 }

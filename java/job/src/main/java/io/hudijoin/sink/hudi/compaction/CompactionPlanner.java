@@ -86,6 +86,7 @@ public final class CompactionPlanner {
       load = Load.COMPACTING;
       policy.aimAt(last.instant());
     }
+    policy.loading(load == Load.READING);
     notes.request().filter(it -> it.number() > serving).ifPresent(it -> takeUp(it, last, now));
     if (running == null && table.compactWithin() != null) {
       // The next look is an interval away, and the writers would act an interval after that.

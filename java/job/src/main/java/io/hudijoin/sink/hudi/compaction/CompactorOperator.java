@@ -7,7 +7,6 @@ import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.progress.Pulse;
 import io.hudijoin.storage.StorageThread;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,7 +16,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
 import org.slf4j.Logger;
@@ -58,7 +56,7 @@ public final class CompactorOperator extends OneInputOperator<CompactionPart, Co
     if (running.isEmpty()) {
       later(POLL_MILLIS, this::poll);
     }
-    running.add(CompletableFuture.supplyAsync(() -> Uncheck.apply(this::run, part), thread));
+    running.add(CompletableFuture.supplyAsync(() -> run(part), thread));
   }
 
   /**
@@ -72,7 +70,7 @@ public final class CompactorOperator extends OneInputOperator<CompactionPart, Co
     note(0);
   }
 
-  private CompactionPart run(CompactionPart part) throws IOException {
+  private CompactionPart run(CompactionPart part) {
     pulse = new Pulse();
     try {
       List<String> stats = new Compactions(table).run(part.instant(), part.index());

@@ -5,12 +5,12 @@ import io.hudijoin.cut.Doubt;
 import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.rows.RecordKeys;
+import io.hudijoin.progress.CheckpointRequest;
 import io.hudijoin.progress.ProgressEntry;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.row.Rows;
 import io.hudijoin.sink.hudi.BucketedChange;
 import io.hudijoin.sink.hudi.HudiSink;
-import io.hudijoin.storage.Location;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -39,7 +39,7 @@ public final class LiveFeed extends AbstractStreamOperator<RowData>
   private final String source;
   private final TableSpec table;
   private final ProgressStore store;
-  private final Location hurry;
+  private final CheckpointRequest hurry;
   private final RecordKeys keys;
   private final Rows live;
   private final Rows stored;
@@ -47,7 +47,7 @@ public final class LiveFeed extends AbstractStreamOperator<RowData>
   private transient boolean noted;
   private transient int asked;
 
-  private LiveFeed(String source, TableSpec table, ProgressStore store, Location hurry) {
+  private LiveFeed(String source, TableSpec table, ProgressStore store, CheckpointRequest hurry) {
     this.source = source;
     this.table = table;
     this.store = store;
@@ -60,7 +60,6 @@ public final class LiveFeed extends AbstractStreamOperator<RowData>
   /**
    * @param read what the source {@code source} reads from the table's files
    * @param written what {@link HudiSink#write} gave for the table
-   * @param hurry the file that asks for a checkpoint
    */
   public static DataStream<RowData> of(
       String source,
@@ -68,7 +67,7 @@ public final class LiveFeed extends AbstractStreamOperator<RowData>
       DataStream<BucketedChange> written,
       TableSpec table,
       ProgressStore store,
-      Location hurry) {
+      CheckpointRequest hurry) {
     RecordKeys keys = new RecordKeys(table.info());
     return read.partitionCustom(
             (bucket, tasks) -> bucket % tasks, (RowData row) -> keys.place(row).bucket())
@@ -112,7 +111,7 @@ public final class LiveFeed extends AbstractStreamOperator<RowData>
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
     if (changeover.isUnderWay() && asked++ < CHECKPOINTS_TO_ASK_FOR) {
-      hurry.write(new byte[0], false);
+      hurry.make();
     } else if (!noted && changeover.isDone() && !store.cuts().hasDoubt(checkpoint, source)) {
       noted = true;
       if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {

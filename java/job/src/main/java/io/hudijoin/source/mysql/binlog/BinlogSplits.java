@@ -25,7 +25,6 @@ import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
-import org.apache.flink.cdc.connectors.mysql.source.split.FinishedSnapshotSplitInfo;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -97,20 +96,13 @@ public record BinlogSplits(Selection selection) {
     return split(adopted.isEmpty() ? offset : BinlogCursor.behindItsRows(offset), layouts);
   }
 
-  /**
-   * Each table counts as one finished chunk. Flink CDC then passes on all of its changes, where it
-   * would otherwise compare positions, wrongly once a file's number gains a digit.
-   */
-  private MySqlBinlogSplit split(BinlogOffset offset, Map<TableName, ColumnLayout> layouts) {
+  private static MySqlBinlogSplit split(BinlogOffset offset, Map<TableName, ColumnLayout> layouts) {
     Map<TableId, TableChange> stubs = new HashMap<>();
-    List<FinishedSnapshotSplitInfo> chunks = new ArrayList<>();
-    for (TableName table : layouts.keySet()) {
-      TableId alias = DebeziumTableStub.alias(table);
-      stubs.put(alias, DebeziumTableStub.forBinlog(table, layouts.get(table), selection));
-      chunks.add(new FinishedSnapshotSplitInfo(alias, alias + ":0", null, null, offset));
-    }
+    layouts.forEach(
+        (table, layout) ->
+            stubs.put(DebeziumTableStub.alias(table), DebeziumTableStub.forBinlog(table, layout)));
     String id = MySqlBinlogSplitAssigner.BINLOG_SPLIT_ID;
     return new MySqlBinlogSplit(
-        id, offset, BinlogOffset.ofNonStopping(), chunks, stubs, chunks.size());
+        id, offset, BinlogOffset.ofNonStopping(), new ArrayList<>(), stubs, 0);
   }
 }

@@ -11,7 +11,6 @@ import io.hudijoin.source.mysql.values.RowImages.Image;
  * @param after null for a delete
  * @param foreignKeyChecks false if the session had turned them off, so that nothing cascaded
  * @param millis when its statement began
- * @param bytes its size in the binlog
  */
 public record RowChange(
-    TableName table, Image before, Image after, boolean foreignKeyChecks, long millis, int bytes) {}
+    TableName table, Image before, Image after, boolean foreignKeyChecks, long millis) {}

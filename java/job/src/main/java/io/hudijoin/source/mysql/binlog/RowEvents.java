@@ -41,11 +41,10 @@ final class RowEvents extends WriteRowsEventDataDeserializer {
     BitSet inBefore = EventType.isWrite(event.type()) ? null : in.readBitSet(columns, true);
     BitSet inAfter = EventType.isDelete(event.type()) ? null : in.readBitSet(columns, true);
     List<RowChange> changes = new ArrayList<>();
-    for (int left = in.available(); left > 0; left = in.available()) {
+    while (in.available() > 0) {
       Image before = image(number, inBefore, in);
       Image after = image(number, inAfter, in);
-      changes.add(
-          new RowChange(table, before, after, checks, event.millis(), left - in.available()));
+      changes.add(new RowChange(table, before, after, checks, event.millis()));
     }
     return changes;
   }

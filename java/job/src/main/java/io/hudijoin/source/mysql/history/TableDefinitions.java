@@ -209,7 +209,7 @@ public final class TableDefinitions {
   private Table define(TableName table, ColumnLayout layout) {
     selection.requireFit(table, layout);
     keep(table, layout);
-    return DebeziumTableStub.forBinlog(table, layout, selection).getTable();
+    return DebeziumTableStub.forBinlog(table, layout).getTable();
   }
 
   private void keep(TableName table, ColumnLayout layout) {

@@ -65,6 +65,10 @@ public final class Chunks {
     return chunks;
   }
 
+  List<UsedColumn> columns() {
+    return columns;
+  }
+
   public boolean hasNumberBounds() {
     return key.size() == 1 && key.get(0).type().endsWith("int");
   }
@@ -136,6 +140,22 @@ public final class Chunks {
     return "SELECT %s FROM %s WHERE %s".formatted(values, table.quoted(), condition);
   }
 
+  /** The current row of such a query, in the form that {@code Values} takes. */
+  public static Object[] row(ResultSet result, List<UsedColumn> columns) throws SQLException {
+    Object[] row = new Object[columns.size()];
+    for (int i = 0; i < row.length; i++) {
+      Object cell =
+          switch (columns.get(i).kind()) {
+            case BOOLEAN, INT, BIGINT -> result.getLong(i + 1);
+            case FLOAT, DOUBLE -> result.getDouble(i + 1);
+            case BYTES -> result.getBytes(i + 1);
+            default -> result.getString(i + 1);
+          };
+      row[i] = result.wasNull() ? null : cell;
+    }
+    return row;
+  }
+
   /** The condition that holds from a bound on. It is a bound itself. */
   public String from(Object bound) {
     return bound instanceof BigDecimal number
@@ -177,10 +197,7 @@ public final class Chunks {
     return template.replace("#", name(column));
   }
 
-  /**
-   * As the column's {@link DebeziumTableStub}. MySQL sends a FLOAT with six digits, and a DOUBLE
-   * whole.
-   */
+  /** MySQL sends a FLOAT with six digits, and a DOUBLE whole. */
   private static String value(UsedColumn column) {
     String template =
         switch (column.kind()) {

@@ -25,10 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
 
-/**
- * Turns the binlog's rows of one table, under one layout, into rows of its {@link
- * DebeziumTableStub}.
- */
+/** Turns the binlog's rows of one table, under one layout, into what {@link Values} takes. */
 public final class RowImages {
   /** A row as the binlog has it: one cell for each of the table's columns that is included. */
   public record Image(Serializable[] cells, BitSet included) {}

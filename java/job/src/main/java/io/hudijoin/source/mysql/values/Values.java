@@ -21,7 +21,8 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 
 /**
- * Converts a {@link DebeziumTableStub}'s values, of the snapshot and the binlog alike, to Flink's.
+ * Converts values to Flink's. The snapshot and the binlog carry them alike: as a long, a double,
+ * bytes, or the text that MySQL prints.
  */
 public final class Values {
   private static final long MICROS_A_SECOND = 1_000_000;

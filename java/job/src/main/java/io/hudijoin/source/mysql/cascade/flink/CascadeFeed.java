@@ -1,15 +1,11 @@
 package io.hudijoin.source.mysql.cascade.flink;
 
-import io.debezium.relational.Table;
-import io.debezium.relational.TableId;
-import io.hudijoin.row.Kind;
 import io.hudijoin.source.mysql.binlog.RowChange;
 import io.hudijoin.source.mysql.cascade.CascadeGraph;
 import io.hudijoin.source.mysql.cascade.Message;
 import io.hudijoin.source.mysql.history.TableDefinitions;
 import io.hudijoin.source.mysql.table.TableName;
 import io.hudijoin.source.mysql.table.UsedColumn;
-import io.hudijoin.source.mysql.values.DebeziumTableStub;
 import io.hudijoin.source.mysql.values.RowImages;
 import io.hudijoin.source.mysql.values.Values;
 import java.io.IOException;
@@ -23,14 +19,9 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * Tells the cascades, which run behind the source, what the binlog holds for them. Its messages
- * travel as the rows of a table of their own, and so keep their place among the others.
+ * travel among the rows, and so keep their place.
  */
 public final class CascadeFeed {
-  public static final String COLUMN = "message";
-  private static final TableId ID =
-      new TableId(DebeziumTableStub.ALIAS_DATABASE, null, "to_cascades");
-  public static final Table STUB = DebeziumTableStub.single(ID, COLUMN, Kind.BYTES, null);
-
   private final TableDefinitions layouts;
   private final ThrowingConsumer<byte[], IOException> out;
   private final Map<TableName, Integer> numbers = new HashMap<>();

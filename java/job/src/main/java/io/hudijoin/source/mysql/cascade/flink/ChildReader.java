@@ -132,18 +132,7 @@ final class ChildReader implements Database, AutoCloseable {
       throws SQLException {
     try (ResultSet result = query.executeQuery()) {
       while (result.next()) {
-        Object[] row = new Object[columns.size()];
-        for (int i = 0; i < row.length; i++) {
-          Object cell =
-              switch (columns.get(i).kind()) {
-                case BOOLEAN, INT, BIGINT -> result.getLong(i + 1);
-                case FLOAT, DOUBLE -> result.getDouble(i + 1);
-                case BYTES -> result.getBytes(i + 1);
-                default -> result.getString(i + 1);
-              };
-          row[i] = result.wasNull() ? null : Values.canonical(cell, columns.get(i).kind());
-        }
-        rows.accept(row);
+        rows.accept(Values.canonical(Chunks.row(result, columns), columns));
       }
     }
   }

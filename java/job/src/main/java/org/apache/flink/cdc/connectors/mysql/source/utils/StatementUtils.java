@@ -4,9 +4,6 @@ import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
 import io.hudijoin.source.mysql.snapshot.Chunks;
 import io.hudijoin.source.mysql.statement.Tokens;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
-import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Takes the place of Flink CDC's class of this name, since our jar comes first on the class path.
@@ -31,26 +28,6 @@ public final class StatementUtils {
   /** Is asked if a bound came twice, as it can when MySQL sorts long keys by their start. */
   public static Object queryMin(JdbcConnection jdbc, TableId table, String column, Object bound) {
     return null;
-  }
-
-  /** The query is made where its bounds are known, so this only passes the table on. */
-  public static String buildSplitScanQuery(
-      TableId table, RowType key, boolean first, boolean last) {
-    return quote(table);
-  }
-
-  public static PreparedStatement readTableSplitDataStatement(
-      JdbcConnection jdbc,
-      String table,
-      boolean first,
-      boolean last,
-      Object[] start,
-      Object[] end,
-      int keyColumns,
-      int fetchSize)
-      throws SQLException {
-    return Chunks.of(jdbc, TableId.parse(table))
-        .select(first ? null : start[0], last ? null : end[0]);
   }
 
   public static String quote(String name) {
