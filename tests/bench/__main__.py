@@ -16,7 +16,7 @@ from support.workloads import releases
 _FULL = Scale(1_000_000, commit_seconds=5, trials=True)
 _QUICK = Scale(20_000, commit_seconds=2, trials=False)
 _TINY = Scale(1000, commit_seconds=1, trials=False, java_options=SHORT_LIVED)
-_KEYS = report.RATIOS | report.COSTS
+_KEYS = report.RATIOS | report.ON_REQUEST
 _PREPARATIONS = {
     "hudi": lambda _: peer.class_path(peer.hudi_jars),
     "paimon": lambda _: peer.class_path(peer.paimon_jars),

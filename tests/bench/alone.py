@@ -10,7 +10,7 @@ from pathlib import Path
 from bench import our_job, terms
 from bench.load import WrongRows, columns, join, wide_columns
 from hudijoin.api.description import credentials, define
-from hudijoin.gateway import java
+from hudijoin.gateway import class_archive, java
 from hudijoin.gateway import jvm as gateway
 from support.database import PASSWORD
 from support.servers import jdk
@@ -64,7 +64,9 @@ class Programs:
         with tempfile.TemporaryDirectory(prefix="hudijoin-bench-") as folder:
             job = our_job.job(shop.source, pipeline, Path(folder, "lake"))._definition()
             described = gateway.call("bundle", define(job), credentials(job), "[]")["found"]
-            jvm, *options, path, _ = java.command(folder)
+            # As a job's JVM would.
+            archive = [class_archive.option(folder)]
+            jvm, *options, path, _ = java.command(folder, *archive)
             command = [jvm, *java_options, *options, f"{path}{os.pathsep}{self._classes}"]
             printed = subprocess.check_output(
                 [*command, f"io.hudijoin.bench.{program}", described, folder],

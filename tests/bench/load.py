@@ -265,15 +265,18 @@ class Load:
         self.check(pyarrow.parquet.read_table(file), tables, "loaded")
         return seconds
 
-    def check(self, rows, tables, schema):
-        """Fails unless an Arrow table is the batch join of the tables of that schema."""
+    def check(self, rows, tables, schema, mirror="orders"):
+        """Fails unless an Arrow table is that schema's batch join, or another of its tables."""
         self._sql.register("found", rows)
-        same = "SELECT * REPLACE (epoch_us(created) AS created) FROM"
-        found, wanted = f"{same} found", f"{same} ({join(tables, f'{schema}.{{}}'.format)})"
+        same, query = "FROM", f"FROM {schema}.{mirror}"
+        if mirror == "orders":
+            same = "SELECT * REPLACE (epoch_us(created) AS created) FROM"
+            query = join(tables, f"{schema}.{{}}".format)
+        found, wanted = f"{same} found", f"{same} ({query})"
         (extra,) = self._sql.sql(f"SELECT count(*) FROM ({found} EXCEPT ALL {wanted})").fetchall()[
             0
         ]
-        (count,) = self._sql.sql(f"SELECT count(*) FROM {schema}.orders").fetchall()[0]
+        (count,) = self._sql.sql(f"SELECT count(*) FROM {schema}.{mirror}").fetchall()[0]
         self._sql.unregister("found")
         if extra or rows.num_rows != count:
             raise WrongRows(f"{rows.num_rows} rows for {count}, and {extra} of them are wrong")

@@ -115,7 +115,7 @@ class Measures:
                 return self._source(shop, TABLES) + shop.load.batch_join(LOOKED_UP)
             return pipelines.copy(ours, shop, replace(self._star, mirrors=()), self._jvm)
 
-    def _catch_up(self, side):
+    def _catch_up(self, side, times=1):
         pipeline = {
             "ours": lambda: self._star,
             "before": lambda: replace(self._star, commit=self._before),
@@ -124,7 +124,10 @@ class Measures:
             "hudi": lambda: self._hudis_star,
             "paimon": lambda: self._paimons_star,
         }[side]()
-        return self._caught_up(_SIDES.get(side, ours), self._scale.orders, pipeline)
+        return self._caught_up(_SIDES.get(side, ours), times * self._scale.orders, pipeline)
+
+    def _catch_up_tenfold(self, side):
+        return self._catch_up(side, times=10)
 
     def _freshness_direct(self, side, through_mirrors=False):
         commit = self._before if side == "before" else None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import hudi
 from bench.formats import times
-from bench.load import WrongRows, wide_columns
+from bench.load import WrongRows, columns, wide_columns
 from bench.shop import Shop
 from support import lake
 from support.command import Commands
@@ -52,6 +52,12 @@ class Watched:
                     raise wrong from None
                 end = self.settle(end)
 
+    def check_mirrors(self, load, schema):
+        """All that `finish` has not checked."""
+        for name in self.pipeline.mirrors:
+            if self.pipeline.looked_up or name != "orders":
+                load.check(self.tables[name].rows(columns(name)), (), schema, name)
+
     def settle(self, since):
         """Gives the time of its last commit, once a whole checkpoint has brought no more files."""
         quiet = (
@@ -64,7 +70,7 @@ class Watched:
             ends = [table.end() for table in self.tables.values()]
             return all(ends) and since < max(ends) < saved - quiet and max(ends)
 
-        return until(settled, "the pipeline has settled", timeout=1800, pause=0.5)
+        return until(settled, "the pipeline has settled", timeout=7200, pause=0.5)
 
     def _commits_of_all(self):
         return (at for table in self.tables.values() for at in table.commits().values())
@@ -98,6 +104,7 @@ def catch_up(side, server, load, pipeline, java_options):
             run.jvm.resume()
         woken = time.time()
         end = run.finish(woken, lambda rows: load.check(rows, pipeline.looked_up, "ended"))
+        run.check_mirrors(load, "ended")
     return seconds + end - woken
 
 

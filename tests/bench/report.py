@@ -26,8 +26,9 @@ RATIOS = {
     "growth": ("growth.tenfold", "growth.base"),
 }
 
-# Only on request: what a change to hudijoin has cost.
-COSTS = {
+# One that takes hours, and what a change to hudijoin has cost.
+ON_REQUEST = {
+    "growth_paimon": ("catch_up_tenfold.paimon", "catch_up_tenfold.ours"),
     "catch_up_cost": ("catch_up.ours", "catch_up.before"),
     "freshness_direct_cost": ("freshness_direct.ours", "freshness_direct.before"),
     "freshness_mirrors_cost": ("freshness_mirrors.ours", "freshness_mirrors.before"),
@@ -51,7 +52,7 @@ def figure(name, value):
 def ratios(figures):
     """`figures` has a list for each name, with a value for each round."""
     found = {}
-    for key, (above, below) in (RATIOS | COSTS).items():
+    for key, (above, below) in (RATIOS | ON_REQUEST).items():
         if above in figures and below in figures:
             rounds = [a / b for a, b in zip(figures[above], figures[below], strict=True)]
             found[key] = {

@@ -46,3 +46,9 @@ def test_the_load_has_every_kind_of_change_and_a_wrong_table_is_caught(tmp_path)
     for rows, schema in ((loaded, "ended"), (loaded[1:], "loaded"), (twice, "loaded")):
         with pytest.raises(WrongRows):
             load.check(rows, (), schema)
+
+    options = pyarrow.csv.ReadOptions(column_names=names("product"))
+    products = pyarrow.csv.read_csv(load.rows("product"), options)
+    load.check(products, (), "loaded", "product")
+    with pytest.raises(WrongRows):
+        load.check(products, (), "ended", "product")

@@ -22,6 +22,14 @@ TUNING = (
     # Java 11's limits. With later ones the compiler takes a quarter of a first load's CPU time.
     "-XX:MaxInlineLevel=9",
     "-XX:InlineSmallCode=1000",
+    # Ten times the usual. Code that runs for each row still gets there at once, while that of the
+    # start and of checkpoints would keep a core compiling.
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=150000",
+    "-XX:Tier4BackEdgeThreshold=400000",
+    # Spares a start three full collections.
+    "-XX:MetaspaceSize=256m",
     *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
 )
 
@@ -39,6 +47,8 @@ OPTIONS = (
     # Hudi's size estimator would try to attach to its own JVM.
     "-Djol.skipHotspotSAAttach=true",
     "-Djol.skipDynamicAttach=true",
+    # Flink's RPC has two threads that would each wake 100 times a second.
+    "-Dpekko.scheduler.tick-duration=50ms",
     "-XX:+ExitOnOutOfMemoryError",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED.split()),
 )

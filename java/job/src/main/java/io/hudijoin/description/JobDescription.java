@@ -112,6 +112,11 @@ public record JobDescription(
     return estimatedRows.getOrDefault(server + "/" + table, 0L);
   }
 
+  /** Such a job spends fewer threads and files on each. */
+  public boolean hasManyTables() {
+    return writes.size() > 16;
+  }
+
   /**
    * A MySQL server and the tables that the job reads from it.
    *

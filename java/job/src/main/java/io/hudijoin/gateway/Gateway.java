@@ -222,6 +222,9 @@ public record Gateway(String log) {
 
   private Submitted start(String definition, String credentials, Launch launch, Long stallMillis)
       throws Exception {
+    if (!launch.onCluster()) {
+      EmbeddedRun.prepare();
+    }
     Triage triage = triage(definition, credentials, launch);
     Preflight preflight = triage.atSubmit(launch.reload());
     JobDescription job = preflight.admit();
@@ -281,7 +284,9 @@ public record Gateway(String log) {
     }
 
     public ProgressLines progress() {
-      return new ProgressLines(() -> run.handle().report().status(), run.summary().resumed());
+      return new ProgressLines(
+          recent -> (recent ? run.handle().recentReport() : run.handle().report()).status(),
+          run.summary().resumed());
     }
 
     public Waiting untilCaughtUp(double timeout, boolean patient) {

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /**
  * Tells how a run is going, in lines that also read well in a log. A thing gets a line only when
@@ -26,7 +26,9 @@ public final class ProgressLines {
   /** Beyond so many, one line sums them up. */
   private static final int MOST_LISTED = 5;
 
-  private final Supplier<Status> statuses;
+  /** Is told whether a status may be a second old. */
+  private final Function<Boolean, Status> statuses;
+
   private final boolean resumed;
   private final Map<String, String> said = new HashMap<>();
   private final Set<String> seen = new HashSet<>();
@@ -35,14 +37,14 @@ public final class ProgressLines {
   private final List<String> news = new ArrayList<>();
   private long dueAt = System.nanoTime();
 
-  ProgressLines(Supplier<Status> statuses, boolean resumed) {
+  ProgressLines(Function<Boolean, Status> statuses, boolean resumed) {
     this.statuses = statuses;
     this.resumed = resumed;
   }
 
   /** The new lines. Once the run has caught up, they also tell what it has read and written. */
   public String next(boolean caughtUp) {
-    Status status = statuses.get();
+    Status status = statuses.apply(!caughtUp);
     noteWhatIsLoaded(status);
     news.clear();
     if (status.state() == RunState.RESTARTING) {

@@ -3,14 +3,20 @@ package io.hudijoin.gateway;
 import io.hudijoin.deployment.Deployment;
 import io.hudijoin.deployment.Tables;
 import io.hudijoin.error.Cause;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.cut.WholeCommits;
 import io.hudijoin.progress.ProgressStore;
 import io.hudijoin.storage.Location;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /** Chooses commits at which several tables of a job are as of one position in the binlog. */
 final class SameCut {
+  private static final Duration COMMITTING = Duration.ofSeconds(10);
+  private static final Duration POLL = Duration.ofMillis(100);
+
   private SameCut() {}
 
   /** See {@link WholeCommits#together}. */
@@ -26,9 +32,22 @@ final class SameCut {
             "write them in one job, or read each with read_table().");
       }
     }
-    // A table with no commit at a checkpoint may have had no change, or may be about to commit.
-    long finished = tables.stream().mapToLong(SameCut::finished).min().orElseThrow();
-    return WholeCommits.together(tables, finished);
+    try {
+      return WholeCommits.together(tables, finished(tables));
+    } catch (Refusal none) {
+      // They may have become whole with the checkpoint that some are still committing.
+      long newest = WholeCommits.newestCheckpoint(tables);
+      long until = System.nanoTime() + COMMITTING.toNanos();
+      while (finished(tables) < newest && System.nanoTime() - until < 0) {
+        LockSupport.parkNanos(POLL.toNanos());
+      }
+      return WholeCommits.together(tables, finished(tables));
+    }
+  }
+
+  /** A table with no commit at a checkpoint may have had no change, or may be about to commit. */
+  private static long finished(List<TableSpec> tables) {
+    return tables.stream().mapToLong(SameCut::finished).min().orElseThrow();
   }
 
   private static long finished(TableSpec table) {

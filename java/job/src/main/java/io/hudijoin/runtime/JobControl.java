@@ -170,7 +170,7 @@ public final class JobControl implements RunHandle {
       catalogs.close(LAST_SYNC);
       attempt("read the progress", () -> remember(read(state)));
       // It may have caught up since the last measurement, and the next run must know that.
-      attempt("save the lag", this::saveLag);
+      attempt("save the lag", () -> saveLag(true));
       synchronized (this) {
         closed = true;
         latest = latest.in(state, failure);
@@ -245,15 +245,15 @@ public final class JobControl implements RunHandle {
 
   private void measure() {
     host.monitor().measure();
-    saveLag();
+    saveLag(false);
   }
 
   /** A measurement may outlast the run, or its hold on the record. */
-  private void saveLag() {
+  private void saveLag(boolean last) {
     synchronized (publishing) {
       if (!closed) {
         host.requireRecord();
-        host.monitor().save();
+        host.monitor().save(last);
       }
     }
   }

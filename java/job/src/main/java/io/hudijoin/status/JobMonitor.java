@@ -15,6 +15,7 @@ import io.hudijoin.sink.hudi.Refill;
 import io.hudijoin.source.SourceHandle;
 import io.hudijoin.source.Sources;
 import io.hudijoin.storage.Location;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,8 @@ import org.apache.flink.runtime.checkpoint.OperatorState;
 
 /** Watches a run: it asks the sources where they end, and reads how far each part has come. */
 public final class JobMonitor {
+  private static final Duration SAVING = Duration.ofMinutes(1);
+
   private final Plan plan;
   private final Deployment deployment;
   private final ProgressStore store;
@@ -129,12 +132,15 @@ public final class JobMonitor {
     return new Lag.Reading(now.idle(), now.movedAt(), part, now.tasksMovedAt(), now.tables());
   }
 
-  /** Notes the last reading in the record, for the tasks and for the next run. */
-  public void save() {
+  /**
+   * Notes the last reading in the record, for the tasks and for the next run. That takes a file for
+   * each table, so a job of many does it once a minute, and at its end.
+   */
+  public void save(boolean last) {
     synchronized (lag) {
       if (!retired) {
-        lag.save();
-        coverage.ifPresent(Lag::save);
+        lag.save(last || !plan.job().hasManyTables() ? 0 : SAVING.toMillis());
+        coverage.ifPresent(each -> each.save(0));
       }
     }
   }

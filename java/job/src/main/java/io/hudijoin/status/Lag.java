@@ -76,10 +76,12 @@ public final class Lag {
     return asOf.get(table) == UNKNOWN;
   }
 
-  synchronized void save() {
+  /** Passes over a time that is less than {@code step} past the one that it saved last. */
+  synchronized void save(long step) {
     asOf.forEach(
         (table, millis) -> {
-          if (!millis.equals(saved.get(table))) {
+          Long last = saved.get(table);
+          if (last == null || !millis.equals(last) && Math.abs(millis - last) >= step) {
             store.post(ids.apply(table), new ProgressEntry(0, millis, Map.of()));
             saved.put(table, millis);
           }

@@ -104,6 +104,6 @@ public final class Composer {
         table == plan.tables().get(0)
             ? new CheckpointWatch.Limit(FlinkSettings.checkpointLimit(plan.job()), store)
             : null,
-        FlinkSettings.hasManyTables(plan.job()));
+        plan.job().hasManyTables());
   }
 }

@@ -41,7 +41,6 @@ public final class FlinkSettings {
   public static final String VERSION = "2.2";
 
   private static final Logger LOG = LoggerFactory.getLogger(FlinkSettings.class);
-  private static final int MANY_TABLES = 16;
   private static final String LOOPBACK = "127.0.0.1";
 
   private static final Map<String, String> DEFAULTS =
@@ -137,11 +136,6 @@ public final class FlinkSettings {
     return options.keySet().stream().filter(OF_THE_CLUSTER.asMatchPredicate()).sorted().toList();
   }
 
-  /** Such a job spends fewer threads on each. */
-  static boolean hasManyTables(JobDescription job) {
-    return job.writes().size() > MANY_TABLES;
-  }
-
   /** How long a checkpoint may stand still. That is what Flink's timeout for one means here. */
   public static Duration checkpointLimit(JobDescription job) {
     return Configuration.fromMap(job.options()).get(CheckpointingOptions.CHECKPOINTING_TIMEOUT);
@@ -172,7 +166,7 @@ public final class FlinkSettings {
     boolean retires = job.writes().stream().anyMatch(write -> write.input().retires());
     all.put("state.backend.rocksdb.compaction.style", retires ? "LEVEL" : "UNIVERSAL");
     // Flushing them by time takes a thread for each edge.
-    all.put("execution.buffer-timeout.enabled", Boolean.toString(!hasManyTables(job)));
+    all.put("execution.buffer-timeout.enabled", Boolean.toString(!job.hasManyTables()));
     all.putAll(job.options());
     all.putAll(FIXED);
     // The sinks keep the limit, in their own way.

@@ -16,7 +16,7 @@ class ProgressLinesTest {
   private final Map<String, Status.Source> sources = new LinkedHashMap<>();
   private final Map<String, Status.Table> tables = new LinkedHashMap<>();
   private RunState state = RunState.RUNNING;
-  private ProgressLines lines = new ProgressLines(this::status, false);
+  private ProgressLines lines = new ProgressLines(any -> status(), false);
 
   @Test
   void eachThingIsSaidOnceAndAgainWhenItChanges() {
@@ -50,7 +50,7 @@ class ProgressLinesTest {
 
   @Test
   void aResumedRunTellsOnlyOfWhatItLoadsOrWrites() {
-    lines = new ProgressLines(this::status, true);
+    lines = new ProgressLines(any -> status(), true);
     settleFifty();
     table("wide", 0, "loading", new Progress.Backfill(20, 90));
     assertThat(next(false)).containsExactly("  wide: loading, 20 of about 90 rows read from Hudi");
@@ -61,7 +61,7 @@ class ProgressLinesTest {
 
   @Test
   void aCatalogThatIsBehindIsToldOfOnceForAllTables() {
-    lines = new ProgressLines(this::status, true);
+    lines = new ProgressLines(any -> status(), true);
     settleFifty();
     tables.replaceAll(
         (name, it) ->

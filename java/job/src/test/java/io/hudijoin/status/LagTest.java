@@ -49,7 +49,7 @@ class LagTest {
     assertThat(asOf(2300)).containsExactly(2000L, 2000L);
     assertThat(lag.read(2300).idle()).isFalse();
 
-    lag.save();
+    lag.save(0);
     lag = newRun();
     assertThat(asOf(9000)).containsExactly(2000L, 2000L);
   }
@@ -153,7 +153,7 @@ class LagTest {
     for (long position : List.of(49L, 59L, 60L)) {
       checkpoint(9 + covered.size(), position, 1, 1, 1);
       inCheckpoints.read(0);
-      inCheckpoints.save();
+      inCheckpoints.save(0);
       covered.add(coverage.covers(9));
     }
     assertThat(covered).containsExactly(0L, 7L, 8L);

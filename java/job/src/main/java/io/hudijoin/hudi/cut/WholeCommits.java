@@ -52,6 +52,15 @@ public final class WholeCommits {
     }
   }
 
+  /** The last at which any of the tables has had a commit or a turn, or 0. */
+  public static long newestCheckpoint(List<TableSpec> tables) {
+    return tables.stream()
+        .flatMap(table -> new CutLog(table).newestFirst().findFirst().stream())
+        .mapToLong(Entry::checkpoint)
+        .max()
+        .orElse(0);
+  }
+
   public static void requireOwn(TableSpec table) {
     if (table.info().foreign()) {
       throw table.refusal(

@@ -16,8 +16,8 @@ import org.apache.hudi.config.HoodieCompactionConfig;
  * present when the oldest write is about to be late, or when someone asks.
  */
 public final class CompactionPolicy {
-  /** A row takes several times as much in a log file as in Parquet. */
-  private static final int LOG_BYTES_PER_BASE_BYTE = 2;
+  /** A row takes about three times as much in a log file, so the logs then have more rows. */
+  private static final int LOG_BYTES_PER_BASE_BYTE = 4;
 
   private static final long LEAST_LOG_BYTES = 32L << 20;
 

@@ -91,6 +91,7 @@ public final class Assembler implements Rules.Two<DrivingChange, Reply> {
   }
 
   private void settleAll(boolean atBarrier) {
+    assemblies.fetch(folded.keySet());
     folded.entrySet().removeIf(each -> settle(each.getKey(), each.getValue(), atBarrier));
     bytesSinceFlush = 0;
   }

@@ -5,13 +5,16 @@ import io.hudijoin.operator.rules.Key;
 import io.hudijoin.operator.rules.KeyedValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
  * Spares a store the reads of keys that were used lately or never written, and writes each changed
- * key once for each flush. The store gets values as their codec writes them, which is never empty.
+ * key once for each flush.
  */
 public final class CachedValues<V> implements KeyedValues<V> {
   private static final int LARGEST_BYTES = 2048;
@@ -19,7 +22,7 @@ public final class CachedValues<V> implements KeyedValues<V> {
   /** More would hold a barrier up. */
   private static final int MOST_CHANGED = 400_000;
 
-  private final KeyedValues<byte[]> store;
+  private final Store store;
   private final Codec<V> codec;
   private final HeapShare share;
   private final WrittenKeys written;
@@ -28,7 +31,7 @@ public final class CachedValues<V> implements KeyedValues<V> {
   private DataOutputSerializer out = new DataOutputSerializer(LARGEST_BYTES);
   private int changed;
 
-  public CachedValues(KeyedValues<byte[]> store, Codec<V> codec, boolean empty, HeapShare share) {
+  public CachedValues(Store store, Codec<V> codec, boolean empty, HeapShare share) {
     this.store = store;
     this.codec = codec;
     this.share = share;
@@ -47,11 +50,25 @@ public final class CachedValues<V> implements KeyedValues<V> {
       return null;
     }
     byte[] stored = store.get(key);
-    if (key.bytes().length + (stored == null ? 0 : stored.length) <= LARGEST_BYTES) {
-      slots.set(vacate(key), key, Slots.entry(key, stored, stored == null ? 0 : stored.length));
-      fit();
-    }
+    keep(key, stored, false);
     return stored == null ? null : value(stored, 0);
+  }
+
+  /** What it fetches counts as used, so that it is still there when it is asked for. */
+  @Override
+  public void fetch(Set<Key> keys) {
+    List<Key> missing = new ArrayList<>();
+    for (Key key : keys) {
+      if (!written.lacks(key)) {
+        int slot = slots.find(key);
+        if (slot >= 0) {
+          slots.raise(slot, Slots.USED);
+        } else {
+          missing.add(key);
+        }
+      }
+    }
+    store.getAll(missing, (key, stored) -> keep(key, stored, true));
   }
 
   @Override
@@ -85,6 +102,17 @@ public final class CachedValues<V> implements KeyedValues<V> {
   public void flush() {
     saveAll();
     fit();
+  }
+
+  /** For a key that has no slot. */
+  private void keep(Key key, byte[] stored, boolean used) {
+    int length = stored == null ? 0 : stored.length;
+    if (key.bytes().length + length <= LARGEST_BYTES) {
+      int slot = vacate(key);
+      slots.set(slot, key, Slots.entry(key, stored, length));
+      slots.raise(slot, used ? Slots.USED : 0);
+      fit();
+    }
   }
 
   private void saveAll() {

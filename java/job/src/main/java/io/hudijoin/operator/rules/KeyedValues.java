@@ -1,5 +1,7 @@
 package io.hudijoin.operator.rules;
 
+import java.util.Set;
+
 /** State that a checkpoint holds, by key. */
 public interface KeyedValues<V> {
   /** The value, or null. */
@@ -7,4 +9,7 @@ public interface KeyedValues<V> {
 
   /** Null removes the value. */
   void put(Key key, V value);
+
+  /** Tells that these keys are about to be read, which costs less for many at once. */
+  default void fetch(Set<Key> keys) {}
 }

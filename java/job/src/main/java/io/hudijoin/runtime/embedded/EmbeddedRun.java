@@ -13,13 +13,17 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.util.IOUtils;
 
 /** Hosts a run on a Flink cluster inside this process. */
 public final class EmbeddedRun extends Healer {
+  private static final AtomicBoolean PREPARED = new AtomicBoolean();
+
   private final JobRecord record;
   private final Configuration settings;
   private final LocalCluster cluster;
@@ -27,6 +31,16 @@ public final class EmbeddedRun extends Healer {
   private final Path webFile;
   private final JobControl control;
   private final Run run;
+
+  /**
+   * Returns at once. Flink's RPC takes a second to load, which can pass during the preflight. If it
+   * fails, so does the start, and tells why.
+   */
+  public static void prepare() {
+    if (!PREPARED.getAndSet(true)) {
+      new Thread(new FutureTask<>(() -> LocalCluster.warmUp()), "hudijoin-warm-up").start();
+    }
+  }
 
   /**
    * Starts a job that has passed its preflight, from its newest saved state if it has any.

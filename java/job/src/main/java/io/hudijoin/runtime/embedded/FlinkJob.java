@@ -28,6 +28,9 @@ final class FlinkJob implements HostedJob {
   private final CompletableFuture<JobResult> result;
   private volatile Refusal met;
 
+  /** The count of {@link JobTransitions} from before all its tasks were last seen running. */
+  private volatile long runningAt = -1;
+
   FlinkJob(LocalCluster cluster, JobGraph graph) {
     this.cluster = cluster;
     id = graph.getJobID();
@@ -43,9 +46,14 @@ final class FlinkJob implements HostedJob {
 
   @Override
   public RunState state() {
+    if (stillRuns()) {
+      return RunState.RUNNING;
+    }
+    long transitions = JobTransitions.count();
     Optional<AccessExecutionGraph> execution = execution();
     RunState state = execution.map(RunState::of).orElse(null);
     execution.map(RunState::failure).ifPresent(this::note);
+    runningAt = state == RunState.RUNNING ? transitions : -1;
     if (state == RunState.FAILED) {
       // The result, which holds the cause, comes as soon as the tasks have ended.
       result.handle((ended, closedFirst) -> null).join();
@@ -66,7 +74,9 @@ final class FlinkJob implements HostedJob {
   /** A restart that is over too soon for this is seen with the next {@link #state}. */
   @Override
   public Optional<Refusal> refusal() {
-    if (met == null && ask(cluster::getJobStatus).filter(JobStatus.RUNNING::equals).isEmpty()) {
+    if (met == null
+        && !stillRuns()
+        && ask(cluster::getJobStatus).filter(JobStatus.RUNNING::equals).isEmpty()) {
       note(failure());
     }
     return Optional.ofNullable(met);
@@ -106,6 +116,10 @@ final class FlinkJob implements HostedJob {
   @Override
   public Optional<HostedJob> next(JobRecord record) throws IOException {
     return Optional.of(new FlinkJob(cluster, graph(record, FlinkSettings.embedded(record))));
+  }
+
+  private boolean stillRuns() {
+    return runningAt == JobTransitions.count() && !result.isDone() && cluster.isRunning();
   }
 
   private synchronized void note(Throwable failure) {

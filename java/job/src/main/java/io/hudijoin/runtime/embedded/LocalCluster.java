@@ -2,10 +2,13 @@ package io.hudijoin.runtime.embedded;
 
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.configuration.BlobServerOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.runtime.blob.BlobServer;
 import org.apache.flink.runtime.dispatcher.MemoryExecutionGraphInfoStore;
 import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponent;
@@ -43,11 +46,19 @@ public final class LocalCluster extends MiniCluster {
             .setConfiguration(
                 // Tasks are handed their part of the job, however large, and fetch no blob.
                 new Configuration(settings)
-                    .set(BlobServerOptions.OFFLOAD_MINSIZE, Integer.MAX_VALUE))
+                    .set(BlobServerOptions.OFFLOAD_MINSIZE, Integer.MAX_VALUE)
+                    .set(
+                        DeploymentOptions.JOB_STATUS_CHANGED_LISTENERS,
+                        List.of(JobTransitions.class.getName())))
             .setNumSlotsPerTaskManager(slots)
             .build(),
         () -> Reference.borrowed(RPC));
     this.metrics = metrics;
+  }
+
+  /** Starts and ends an RPC service, which opens no port, so that its classes are loaded. */
+  static CompletableFuture<Void> warmUp() throws Exception {
+    return RPC.localServiceBuilder(new Configuration()).createAndStart().closeAsync();
   }
 
   /** The address of the web UI and the REST API, with the secret that they ask for. */

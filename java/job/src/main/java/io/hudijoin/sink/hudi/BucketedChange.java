@@ -1,8 +1,12 @@
 package io.hudijoin.sink.hudi;
 
-import io.hudijoin.codec.WireCodec;
+import io.hudijoin.codec.Codec;
+import io.hudijoin.codec.Wire;
 import io.hudijoin.hudi.rows.Partitions;
 import io.hudijoin.hudi.rows.RecordKeys.Place;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 
 /**
  * A change on its way to the writer of its bucket.
@@ -21,5 +25,20 @@ public record BucketedChange(Place place, String partition, byte[] row, boolean 
   }
 
   /** The form on the network. */
-  public static final class Format extends WireCodec<BucketedChange> {}
+  public static final class Format implements Codec<BucketedChange> {
+    @Override
+    public void write(BucketedChange change, DataOutput out) throws IOException {
+      Wire.writeText(change.place.recordKey(), out);
+      Wire.writeCount(change.place.bucket(), out);
+      Wire.writeText(change.partition, out);
+      Wire.writeBytes(change.row, out);
+      out.writeBoolean(change.kept);
+    }
+
+    @Override
+    public BucketedChange read(DataInput in) throws IOException {
+      Place place = new Place(Wire.readText(in), (int) Wire.readCount(in));
+      return new BucketedChange(place, Wire.readText(in), Wire.readBytes(in), in.readBoolean());
+    }
+  }
 }

@@ -9,13 +9,13 @@ import io.hudijoin.source.mysql.binlog.BinlogPosition;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Map;
 
 /**
  * What a server's source puts out: a change of one of its tables, or a heartbeat.
  *
- * @param table the number of a stream, {@link #FOR_CASCADES}, {@link #DEFINED} or {@link #HELD}
+ * @param table the number of a stream, {@link #FOR_CASCADES}, {@link #DEFINED}, {@link #HELD} or
+ *     {@link #RUN}
  * @param row null for a heartbeat
  * @param position where in the binlog; for a row of the snapshot, {@code ProgressEntry.IN_SNAPSHOT}
  * @param begin the offset of the transaction that it lies in, which starts at that position. Null
@@ -33,6 +33,9 @@ public record Captured(int table, byte[] row, long position, Map<String, ?> begi
 
   /** In place of a row there is a {@link StreamRows.Held}. */
   static final int HELD = -3;
+
+  /** In place of a row there is a {@link RowRun}. */
+  static final int RUN = -4;
 
   /** The key of all that one task must see. Saved state lies under it. */
   public static final int IN_ORDER = 0;
@@ -64,9 +67,12 @@ public record Captured(int table, byte[] row, long position, Map<String, ?> begi
 
   /** Other rows of the snapshot may go to any task, and are spread by their contents. */
   Integer key() {
-    return position == ProgressEntry.IN_SNAPSHOT && table >= 0 && row != null
-        ? Arrays.hashCode(row)
-        : IN_ORDER;
+    return position == ProgressEntry.IN_SNAPSHOT && table == RUN ? RowRun.hash(row) : IN_ORDER;
+  }
+
+  /** How many of MySQL's rows it stands for. */
+  int rows() {
+    return table == RUN ? RowRun.count(row) : 1;
   }
 
   /** The form on the network. */

@@ -186,7 +186,7 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     @Override
     public void collect(Captured record) {
       if (inChunk) {
-        rows++;
+        rows += record.rows();
         output.collect(record);
       } else {
         heard = true;

@@ -140,7 +140,7 @@ record GuardedSource(
         .heartbeatInterval(Duration.ofMillis(100), true)
         .jdbcProperties(jdbcProperties())
         .debeziumProperties(debeziumProperties())
-        .deserializer(new ChangeDecoder())
+        .deserializer(new RowBatch.Decoder())
         .build();
   }
 

@@ -42,6 +42,7 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
   private transient long[] loaded;
   private transient boolean inBinlog;
   private transient boolean ahead;
+  private transient boolean working;
 
   /** Null in all tasks but the one that has the key of the binlog. */
   private transient CascadeHost cascades;
@@ -97,7 +98,6 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
         inBinlog = true;
         // Tells the taps of verify that this is the task which the binlog passes through.
         output.emitWatermark(new Watermark(0));
-        later(WORK_MILLIS, this::work);
       }
       cascades.advance(change.position());
       ahead = change.ahead();
@@ -106,9 +106,12 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
       cascades.take(change.row());
     } else if (change.table() == Captured.DEFINED) {
       emit(new CounterUpdate(ProgressEntry.IN_SNAPSHOT, Map.of(ProgressEntry.DEFINITIONS, 1L)));
+    } else if (change.table() == Captured.RUN) {
+      RowRun.forEach(change.row(), this::put);
     } else if (change.row() != null) {
       put(change.row(), change.table());
     }
+    workSoon(WORK_MILLIS);
   }
 
   @Override
@@ -147,12 +150,21 @@ final class TableSplitter extends OneInputOperator<Captured, CounterUpdate> {
 
   private void tick() {
     report();
+    workSoon(WORK_MILLIS);
     later(TICK_MILLIS, this::tick);
   }
 
   /** The pause between two steps lets the binlog and checkpoints through. */
   private void work() {
-    later(cascades.work() ? WORK_MILLIS / 10 : WORK_MILLIS, this::work);
+    working = false;
+    workSoon(cascades.work() ? WORK_MILLIS / 10 : WORK_MILLIS);
+  }
+
+  private void workSoon(long millis) {
+    if (inBinlog && !working && cascades.hasWork()) {
+      working = true;
+      later(millis, this::work);
+    }
   }
 
   private void report() {

@@ -34,7 +34,7 @@ class CompactionPolicyTest {
   void aGroupWhoseLogsOutgrowItsBaseFileIsCompactedAlone() {
     write(0, "a.parquet", 100 * MB);
     write(0, "b.parquet", MB);
-    write(1, "a.log", 199 * MB);
+    write(1, "a.log", 399 * MB);
     write(1, "b.log", 31 * MB);
     assertThat(due(2)).isEmpty();
 

@@ -1,10 +1,10 @@
 package io.hudijoin.hudi.write;
 
-import io.hudijoin.error.Failures;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.hudijoin.error.Failures;
 import io.hudijoin.error.Refusal;
 import io.hudijoin.hudi.TableCreator;
 import io.hudijoin.hudi.TableInfo;

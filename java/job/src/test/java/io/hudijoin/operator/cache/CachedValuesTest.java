@@ -1,13 +1,15 @@
 package io.hudijoin.operator.cache;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudijoin.operator.rules.Key;
-import io.hudijoin.operator.rules.KeyedValues;
 import java.nio.charset.StandardCharsets;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +35,10 @@ class CachedValuesTest {
             assertThat(cache.get(key)).isEqualTo(model.get(key));
           } else {
             cache.put(key, model.compute(key, (same, old) -> value(random)));
+          }
+          if (step % 500 == 0) {
+            cache.fetch(
+                random.ints(300, 0, 30_000).mapToObj(CachedValuesTest::key).collect(toSet()));
           }
           if (step % 20_000 == 0) {
             assertThat(pool.taken().get()).isLessThanOrEqualTo(bytes);
@@ -95,12 +101,17 @@ class CachedValuesTest {
   }
 
   private CachedValues<Key> open(HeapShare share) {
-    KeyedValues<byte[]> store =
-        new KeyedValues<>() {
+    Store store =
+        new Store() {
           @Override
           public byte[] get(Key key) {
             reads++;
             return behind.get(key);
+          }
+
+          @Override
+          public void getAll(Collection<Key> keys, BiConsumer<Key, byte[]> found) {
+            keys.forEach(key -> found.accept(key, get(key)));
           }
 
           @Override

@@ -249,6 +249,11 @@ public final class Cascades {
     return false;
   }
 
+  /** False for as long as {@link #work} would do nothing. */
+  public boolean hasWork() {
+    return !exact;
+  }
+
   public void close() {
     if (view != null) {
       view.close();

@@ -165,6 +165,10 @@ public final class CascadeHost implements Downstream, AutoCloseable {
     return more;
   }
 
+  public boolean hasWork() {
+    return cascades.hasWork();
+  }
+
   public long takeSteps() {
     long taken = steps;
     steps = 0;
