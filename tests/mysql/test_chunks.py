@@ -3,8 +3,10 @@
 import pytest
 
 import hudijoin as hj
+from support import lake
 from support.database import assert_verified
 from support.judge import judging
+from support.polling import until
 
 pytestmark = pytest.mark.slow
 
@@ -73,3 +75,21 @@ def test_a_job_reads_by_those_bounds_and_then_finds_each_row_by_its_key(db, new_
     for table, columns in tables.items():
         found = hj.read_table(job.table_path(table))["n"].to_pylist()
         assert sorted(found) == [-n for n in range(100, 0, -1) if n % 3], columns
+
+
+def test_a_load_writes_each_wide_row_about_once_and_commits_when_it_is_read(db, new_job):
+    rows = 100_000
+    db.run(
+        "CREATE TABLE a (id INT PRIMARY KEY, z_id INT); CREATE TABLE z (id INT PRIMARY KEY, n INT)"
+    )
+    db.fill("a", rows, "n, 1 + n % 10")
+    db.fill("z", 10, "n, n")
+    db.run("ANALYZE TABLE a, z")
+    job = new_job(commit_every="1h", parallelism=1)
+    wide = db["a"].join(db["z"], on={"z_id": "id"}, how="left")
+    # So that the writer folds nothing.
+    job.write(wide, "wide", options={"hoodie.write.buffer.limit.bytes": 2_000_000})
+    path = job.table_path("wide")
+    with job.submit():
+        until(lambda: lake.writes(path) and hj.read_table(path).num_rows == rows, "it is committed")
+    assert sum(lake.totals(path, "numWrites")) < 1.3 * rows

@@ -55,6 +55,21 @@ class LagTest {
   }
 
   @Test
+  void aTimeIsSavedWhenItIsFirstKnownAndThenInSteps() {
+    long start = 1_800_000_000_000L;
+    List<Long> saved = new ArrayList<>();
+    lag.save(60_000);
+    for (int step = 0; step < 4; step++) {
+      lag.observe("mysql", end(50), start + step * 25_000);
+      checkpoint(1 + step, 50, 1, 1, 1);
+      lag.read(start + step * 25_000);
+      lag.save(60_000);
+      saved.add(store.read(ProgressStore.asOf("mirror")).position() - start);
+    }
+    assertThat(saved).containsExactly(0L, 0L, 0L, 75_000L);
+  }
+
+  @Test
   void aQuietServerIsIdleAndOneThatIsNotReadStandsStill() {
     for (int second = 1; second <= 5; second++) {
       lag.observe("mysql", end(50), second * 1000);

@@ -4,26 +4,27 @@ import io.hudijoin.hudi.Slice;
 import io.hudijoin.hudi.TableClient;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.Timeline;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.hudi.avro.model.HoodieCompactionOperation;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.transaction.TransactionManager;
 import org.apache.hudi.common.model.CompactionOperation;
 import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieLogFile;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.CompactionUtils;
 import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.table.HoodieJavaTable;
 import org.apache.hudi.table.action.compact.CompactHelpers;
 import org.apache.hudi.table.action.compact.strategy.CompactionStrategy;
@@ -125,17 +126,20 @@ public final class Compactions {
   public List<String> run(String instant, int number) {
     HoodieCompactionOperation operation = operations(instant).get(number);
     String partition = operation.getPartitionPath();
-    UnaryOperator<String> path = name -> partition.isEmpty() ? name : partition + "/" + name;
-    List<String> logs =
-        operation.getDeltaFilePaths().stream()
-            .map(path)
-            .sorted(
-                Comparator.comparing(
-                    log -> new HoodieLogFile(connection.file(log)),
-                    HoodieLogFile.getLogFileComparator()))
-            .toList();
-    String base = Optional.ofNullable(operation.getDataFilePath()).map(path).orElse(null);
-    Slice old = new Slice(partition, operation.getFileId(), base, logs);
+    FileSlice planned =
+        new FileSlice(partition, operation.getBaseInstantTime(), operation.getFileId());
+    StoragePath folder = connection.file(partition);
+    if (operation.getDataFilePath() != null) {
+      planned.setBaseFile(
+          new HoodieBaseFile(new StoragePath(folder, operation.getDataFilePath()).toString()));
+    }
+    // Whoever has made the plan, only what is committed may go into a base file.
+    HoodieTimeline done = connection.reload().getCommitsTimeline().filterCompletedInstants();
+    operation.getDeltaFilePaths().stream()
+        .map(name -> new HoodieLogFile(new StoragePath(folder, name)))
+        .filter(log -> done.containsOrBeforeTimelineStarts(connection.writeOf(log)))
+        .forEach(planned::addLogFile);
+    Slice old = connection.slice(planned, Timeline.END);
     return TableClient.printStats(
         new BaseFiles(connection, connection.table()).compact(instant, old));
   }

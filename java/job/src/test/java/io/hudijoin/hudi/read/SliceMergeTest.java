@@ -63,6 +63,21 @@ class SliceMergeTest {
   }
 
   @Test
+  void aWriteThatIsOpenStaysOutOfTheNewBaseFile() throws Exception {
+    TestTable table = new TestTable(folder, 0);
+    table.commit(1, 1);
+    table.commit(1, 2);
+    TableWriter writer = new TableWriter(table.spec());
+    table.add(writer, 1, 3);
+    writer.flush(table.begin());
+
+    table.compact();
+
+    assertThat(table.uncompacted()).isEmpty();
+    assertThat(table.snapshotByHudiAlone()).isEqualTo(Map.of(1, 2));
+  }
+
+  @Test
   void aDamagedLogFileStopsTheCompactionAndItsRowsAreNotDropped() throws Exception {
     TestTable table = new TestTable(folder, 0);
     table.commit(1, 1);
