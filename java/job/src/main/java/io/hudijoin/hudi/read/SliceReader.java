@@ -39,8 +39,6 @@ import org.apache.hudi.storage.StoragePathInfo;
  */
 public record SliceReader(
     TableClient connection, HoodieSchema schema, Function<String, Refusal> gone) {
-  private static final int BUFFER_BYTES = 128 << 10;
-
   /** Its rows as of a requested time. */
   public <T> CloseableIterator<T> rows(Slice slice, String asOf, Function<IndexedRecord, T> convert)
       throws IOException {
@@ -59,8 +57,9 @@ public record SliceReader(
   /** The changes in one of our own log files, which has no key twice. A delete's row is null. */
   void forEachLogged(String log, BiConsumer<String, IndexedRecord> out) throws IOException {
     HoodieLogFile file = new HoodieLogFile(find(log));
+    int bufferBytes = connection.config().getMaxDFSStreamBufferSize();
     try (HoodieLogFileReader blocks =
-        new HoodieLogFileReader(connection.meta().getStorage(), file, schema, BUFFER_BYTES)) {
+        new HoodieLogFileReader(connection.meta().getStorage(), file, schema, bufferBytes)) {
       while (blocks.hasNext()) {
         HoodieLogBlock block = blocks.next();
         if (block instanceof HoodieDeleteBlock deletes) {

@@ -61,6 +61,7 @@ final class JoinFunction<A, B> extends KeyedCoProcessFunction<Key, A, B, Counter
         host.start(this, output);
       }
 
+      /** The rules name the key of each access. */
       @Override
       public void setKeyContextElement1(StreamRecord element) {}
 

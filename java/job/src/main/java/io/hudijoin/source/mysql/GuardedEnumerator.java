@@ -11,8 +11,10 @@ import java.lang.reflect.Proxy;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.ToLongFunction;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -92,10 +94,11 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
   public void start() {
     MySqlSource<Captured> cdc = source.unguarded();
     if (saved == null) {
-      BinlogSplits splits = new BinlogSplits(new Selection(source.spec()));
+      Selection selection = new Selection(source.spec());
       try {
-        enumerator = smallTablesFirst(cdc.getConfigFactory().createConfig(0, "enumerator"));
-        origin = splits.origin(cdc.getConfigFactory().createConfig(0));
+        enumerator =
+            smallTablesFirst(cdc.getConfigFactory().createConfig(0, "enumerator"), selection);
+        origin = new BinlogSplits(selection).origin(cdc.getConfigFactory().createConfig(0));
       } catch (SQLException | IOException e) {
         ExceptionUtils.rethrow(e);
       }
@@ -111,13 +114,15 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
         source::answeringUuid, this::requireSameServer, ADDRESS_CHECK_MILLIS, ADDRESS_CHECK_MILLIS);
   }
 
-  private MySqlSourceEnumerator smallTablesFirst(MySqlSourceConfig config) throws SQLException {
-    Selection selection = new Selection(source.spec());
-    ToLongFunction<TableId> size =
+  private MySqlSourceEnumerator smallTablesFirst(MySqlSourceConfig config, Selection selection)
+      throws SQLException {
+    Function<TableId, Long> size =
         id -> selection.streams(DebeziumTableStub.name(id)).mapToLong(source.sizes()::get).sum();
     try (JdbcConnection jdbc = DebeziumUtils.openJdbcConnection(config)) {
       List<TableId> tables = new ArrayList<>(DebeziumUtils.discoverCapturedTables(jdbc, config));
-      tables.sort(Comparator.comparingLong(size));
+      Map<TableId, Long> sizes = new HashMap<>();
+      tables.forEach(id -> sizes.computeIfAbsent(id, size));
+      tables.sort(Comparator.comparing(sizes::get));
       boolean caseSensitive = DebeziumUtils.isTableIdCaseSensitive(jdbc);
       MySqlHybridSplitAssigner assigner =
           new MySqlHybridSplitAssigner(
