@@ -6,7 +6,6 @@ import io.hudijoin.operator.rules.KeyedValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -17,7 +16,7 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * key once for each flush.
  */
 public final class CachedValues<V> implements KeyedValues<V> {
-  private static final int LARGEST_BYTES = 2048;
+  private static final byte[] NO_VALUE = {};
 
   /** More would hold a barrier up. */
   private static final int MOST_CHANGED = 400_000;
@@ -26,9 +25,10 @@ public final class CachedValues<V> implements KeyedValues<V> {
   private final Codec<V> codec;
   private final HeapShare share;
   private final WrittenKeys written;
+  private final Entries entries;
   private final Slots slots;
   private final DataInputDeserializer in = new DataInputDeserializer();
-  private DataOutputSerializer out = new DataOutputSerializer(LARGEST_BYTES);
+  private DataOutputSerializer out = new DataOutputSerializer(Entries.LARGEST_BYTES);
   private int changed;
 
   public CachedValues(Store store, Codec<V> codec, boolean empty, HeapShare share) {
@@ -36,7 +36,8 @@ public final class CachedValues<V> implements KeyedValues<V> {
     this.codec = codec;
     this.share = share;
     written = new WrittenKeys(empty, share);
-    slots = new Slots(share);
+    entries = new Entries(share);
+    slots = new Slots(share, entries);
   }
 
   @Override
@@ -44,17 +45,22 @@ public final class CachedValues<V> implements KeyedValues<V> {
     int slot = slots.find(key);
     if (slot >= 0) {
       slots.raise(slot, Slots.USED);
-      return value(slots.entry(slot), Slots.keyEnd(slots.entry(slot)));
+      entries.open(slots.place(slot), in);
+      return read();
     }
     if (written.lacks(key)) {
       return null;
     }
     byte[] stored = store.get(key);
     keep(key, stored, false);
-    return stored == null ? null : value(stored, 0);
+    in.setBuffer(stored == null ? NO_VALUE : stored);
+    return read();
   }
 
-  /** What it fetches counts as used, so that it is still there when it is asked for. */
+  /**
+   * What it fetches counts as used, so that it is still there when it is asked for. It stops at a
+   * value that is too large to keep, since each of those would be read twice.
+   */
   @Override
   public void fetch(Set<Key> keys) {
     List<Key> missing = new ArrayList<>();
@@ -79,15 +85,15 @@ public final class CachedValues<V> implements KeyedValues<V> {
       slot = vacate(key);
     }
     write(value);
-    if (key.bytes().length + out.length() > LARGEST_BYTES) {
+    if (key.bytes().length + out.length() > Entries.LARGEST_BYTES) {
       changed -= slots.is(slot, Slots.CHANGED) ? 1 : 0;
       slots.clear(slot);
       store.put(key, value == null ? null : out.getCopyOfBuffer());
       // Its buffer would stay as large as the largest row.
-      out = new DataOutputSerializer(LARGEST_BYTES);
+      out = new DataOutputSerializer(Entries.LARGEST_BYTES);
       return;
     }
-    slots.set(slot, key, Slots.entry(key, out.getSharedBuffer(), out.length()));
+    slots.set(slot, key, out.getSharedBuffer(), out.length());
     if (!slots.is(slot, Slots.CHANGED)) {
       slots.raise(slot, Slots.CHANGED);
       changed++;
@@ -104,15 +110,17 @@ public final class CachedValues<V> implements KeyedValues<V> {
     fit();
   }
 
-  /** For a key that has no slot. */
-  private void keep(Key key, byte[] stored, boolean used) {
-    int length = stored == null ? 0 : stored.length;
-    if (key.bytes().length + length <= LARGEST_BYTES) {
-      int slot = vacate(key);
-      slots.set(slot, key, Slots.entry(key, stored, length));
-      slots.raise(slot, used ? Slots.USED : 0);
-      fit();
+  /** For a key that has no slot. Returns false if the value is too large. */
+  private boolean keep(Key key, byte[] stored, boolean used) {
+    byte[] value = stored == null ? NO_VALUE : stored;
+    if (key.bytes().length + value.length > Entries.LARGEST_BYTES) {
+      return false;
     }
+    int slot = vacate(key);
+    slots.set(slot, key, value, value.length);
+    slots.raise(slot, used ? Slots.USED : 0);
+    fit();
+    return true;
   }
 
   private void saveAll() {
@@ -123,11 +131,7 @@ public final class CachedValues<V> implements KeyedValues<V> {
 
   private void save(int slot) {
     if (slots.is(slot, Slots.CHANGED)) {
-      byte[] entry = slots.entry(slot);
-      int start = Slots.keyEnd(entry);
-      store.put(
-          Slots.key(entry),
-          start == entry.length ? null : Arrays.copyOfRange(entry, start, entry.length));
+      store.put(entries.key(slots.place(slot)), entries.value(slots.place(slot)));
       slots.lower(slot, Slots.CHANGED);
       changed--;
     }
@@ -143,14 +147,30 @@ public final class CachedValues<V> implements KeyedValues<V> {
 
   /** Changed entries are not dropped one by one, which would make a batch of each. */
   private void fit() {
-    while (slots.count() > 0 && share.isExceeded()) {
+    while (!entries.isEmpty() && (share.isExceeded() || entries.isFull())) {
       if (2 * changed > slots.count()) {
         saveAll();
-      } else {
-        slots.dropOne();
       }
+      entries.freeOldest(place -> leave(place, true));
+    }
+    while (entries.isSparse()) {
+      entries.freeOldest(place -> leave(place, false));
     }
     slots.growIfCrowded();
+  }
+
+  /** Where room is short, an entry that has been read is spared for one round of the pages. */
+  private void leave(int place, boolean crowded) {
+    int slot = slots.holder(place);
+    if (slot < 0) {
+      return;
+    }
+    if (crowded && !slots.is(slot, Slots.USED | Slots.CHANGED)) {
+      slots.clear(slot);
+    } else {
+      slots.renew(slot);
+      slots.lower(slot, crowded ? Slots.USED : 0);
+    }
   }
 
   private void write(V value) {
@@ -164,10 +184,9 @@ public final class CachedValues<V> implements KeyedValues<V> {
     }
   }
 
-  private V value(byte[] bytes, int start) {
-    in.setBuffer(bytes, start, bytes.length - start);
+  private V read() {
     try {
-      return start == bytes.length ? null : codec.read(in);
+      return in.available() == 0 ? null : codec.read(in);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

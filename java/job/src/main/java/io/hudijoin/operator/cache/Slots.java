@@ -1,13 +1,11 @@
 package io.hudijoin.operator.cache;
 
 import io.hudijoin.operator.rules.Key;
-import java.util.Arrays;
 import org.apache.flink.util.MathUtils;
 
 /**
- * The hash table of a {@link CachedValues}. An entry is one array, since the garbage collector pays
- * by the object: the key's length, the key, and the value if there is one. A key lies in one set of
- * eight slots. Each slot has a mark with part of the hash, so a search reads no other key's entry.
+ * The hash table that finds a key's place in the {@link Entries}. A key lies in one set of eight
+ * slots. Each slot has a mark with part of the hash, so a search reads no other key's entry.
  */
 final class Slots {
   static final int USED = 1;
@@ -17,38 +15,17 @@ final class Slots {
   private static final int FLAG_BITS = 3;
   private static final int WAYS = 8;
   private static final int FIRST_SLOTS = 256;
-  private static final int BYTES_PER_ENTRY = 24;
   private static final int BYTES_PER_SLOT = 8;
 
   private final HeapShare share;
-  private byte[][] entries = new byte[FIRST_SLOTS][];
+  private final Entries entries;
+  private int[] places = new int[FIRST_SLOTS];
   private int[] marks = new int[FIRST_SLOTS];
   private int count;
-  private int hand;
 
-  Slots(HeapShare share) {
+  Slots(HeapShare share, Entries entries) {
     this.share = share;
-  }
-
-  /** With the first bytes of a value, which may be none. */
-  static byte[] entry(Key key, byte[] value, int length) {
-    byte[] bytes = key.bytes();
-    byte[] entry = new byte[Short.BYTES + bytes.length + length];
-    entry[0] = (byte) (bytes.length >> Byte.SIZE);
-    entry[1] = (byte) bytes.length;
-    System.arraycopy(bytes, 0, entry, Short.BYTES, bytes.length);
-    if (length > 0) {
-      System.arraycopy(value, 0, entry, Short.BYTES + bytes.length, length);
-    }
-    return entry;
-  }
-
-  static Key key(byte[] entry) {
-    return new Key(Arrays.copyOfRange(entry, Short.BYTES, keyEnd(entry)));
-  }
-
-  static int keyEnd(byte[] entry) {
-    return Short.BYTES + (entry[0] << Byte.SIZE | entry[1] & 0xFF);
+    this.entries = entries;
   }
 
   int count() {
@@ -58,11 +35,18 @@ final class Slots {
   /** The slot that has the key, or -1. */
   int find(Key key) {
     int mark = mark(key);
-    byte[] bytes = key.bytes();
     for (int slot = first(mark), end = slot + WAYS; slot < end; slot++) {
-      if ((marks[slot] & ~(USED | CHANGED)) == mark
-          && Arrays.equals(
-              entries[slot], Short.BYTES, keyEnd(entries[slot]), bytes, 0, bytes.length)) {
+      if ((marks[slot] & ~(USED | CHANGED)) == mark && entries.hasKey(places[slot], key)) {
+        return slot;
+      }
+    }
+    return -1;
+  }
+
+  /** The slot that has the entry, or -1. */
+  int holder(int place) {
+    for (int slot = first(entries.tag(place)), end = slot + WAYS; slot < end; slot++) {
+      if (marks[slot] != 0 && places[slot] == place) {
         return slot;
       }
     }
@@ -74,24 +58,31 @@ final class Slots {
     return leastUsed(first(mark(key)));
   }
 
-  byte[] entry(int slot) {
-    return entries[slot];
+  int place(int slot) {
+    return places[slot];
   }
 
-  /** A key that had the slot already keeps its flags. */
-  void set(int slot, Key key, byte[] entry) {
-    share.take(weight(entry) - weight(entries[slot]));
+  /** With the first bytes of a value. A key that had the slot already keeps its flags. */
+  void set(int slot, Key key, byte[] value, int length) {
     if (marks[slot] == 0) {
       marks[slot] = mark(key);
       count++;
+    } else if (entries.overwrite(places[slot], value, length)) {
+      return;
+    } else {
+      entries.remove(places[slot]);
     }
-    entries[slot] = entry;
+    places[slot] = entries.add(marks[slot], key, value, length);
+  }
+
+  /** Takes its entry to the newest page. */
+  void renew(int slot) {
+    places[slot] = entries.move(places[slot]);
   }
 
   void clear(int slot) {
     if (marks[slot] != 0) {
-      share.take(-weight(entries[slot]));
-      entries[slot] = null;
+      entries.remove(places[slot]);
       marks[slot] = 0;
       count--;
     }
@@ -109,32 +100,20 @@ final class Slots {
     marks[slot] &= ~flag;
   }
 
-  /**
-   * Drops an entry that is not changed, of which there must be one. A hand goes round the slots,
-   * and spares for one round an entry that has been read.
-   */
-  void dropOne() {
-    do {
-      lower(hand, USED);
-      hand = hand + 1 & marks.length - 1;
-    } while (flags(hand) != TAKEN);
-    clear(hand);
-  }
-
   /** The keys of a new set come from one old set, so all find room. */
   void growIfCrowded() {
     if (count <= marks.length / 2 || !share.affords((long) BYTES_PER_SLOT * marks.length)) {
       return;
     }
-    byte[][] oldEntries = entries;
+    int[] oldPlaces = places;
     int[] oldMarks = marks;
-    entries = new byte[2 * oldMarks.length][];
-    marks = new int[entries.length];
+    places = new int[2 * oldMarks.length];
+    marks = new int[places.length];
     share.take((long) BYTES_PER_SLOT * oldMarks.length);
     for (int old = 0; old < oldMarks.length; old++) {
       if (oldMarks[old] != 0) {
         int slot = leastUsed(first(oldMarks[old]));
-        entries[slot] = oldEntries[old];
+        places[slot] = oldPlaces[old];
         marks[slot] = oldMarks[old];
       }
     }
@@ -176,9 +155,5 @@ final class Slots {
       number = number << Byte.SIZE | bytes[i] & 0xFF;
     }
     return MathUtils.bitMix(hash) + number;
-  }
-
-  private static int weight(byte[] entry) {
-    return entry == null ? 0 : BYTES_PER_ENTRY + entry.length;
   }
 }

@@ -27,6 +27,8 @@ public final class ColumnFamily {
   /** More would hold a barrier up. */
   private static final int MOST_WAITING = 200_000;
 
+  private static final int MOST_BYTES = 64 << 20;
+
   private final RocksDBKeyedStateBackend<?> backend;
   private final RocksDB db;
   private final ColumnFamilyHandle handle;
@@ -77,8 +79,12 @@ public final class ColumnFamily {
 
   /** Null removes the value. */
   void put(byte[] address, byte[] value) {
-    share.take(writes.add(address, value));
-    if (writes.count() >= MOST_WAITING || !share.affords(writes.bytes())) {
+    int grown = writes.add(address, value);
+    if (grown > 0) {
+      share.take(grown);
+    }
+    long bytes = writes.bytes();
+    if (writes.count() >= MOST_WAITING || bytes >= MOST_BYTES || !share.affords(bytes)) {
       flush();
     }
   }

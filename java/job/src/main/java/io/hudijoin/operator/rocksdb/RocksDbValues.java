@@ -5,7 +5,8 @@ import io.hudijoin.operator.rules.Key;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.function.BiConsumer;
+import java.util.List;
+import java.util.function.BiPredicate;
 
 /** Flink's value state. */
 public record RocksDbValues(ColumnFamily family) implements Store {
@@ -21,11 +22,17 @@ public record RocksDbValues(ColumnFamily family) implements Store {
    * MultiGet is no faster, and in Java gives null for an error.
    */
   @Override
-  public void getAll(Collection<Key> keys, BiConsumer<Key, byte[]> found) {
-    keys.stream()
-        .map(key -> new Wanted(family.address(key, null), key))
-        .sorted(Comparator.comparing(Wanted::address, Arrays::compareUnsigned))
-        .forEach(each -> found.accept(each.key, family.get(each.address)));
+  public void getAll(Collection<Key> keys, BiPredicate<Key, byte[]> found) {
+    List<Wanted> sorted =
+        keys.stream()
+            .map(key -> new Wanted(family.address(key, null), key))
+            .sorted(Comparator.comparing(Wanted::address, Arrays::compareUnsigned))
+            .toList();
+    for (Wanted each : sorted) {
+      if (!found.test(each.key, family.get(each.address))) {
+        return;
+      }
+    }
   }
 
   @Override

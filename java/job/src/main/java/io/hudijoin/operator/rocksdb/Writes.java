@@ -7,24 +7,34 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
- * Writes to one column family that are still to be made. Each is one array, in the form that it has
- * in RocksDB's {@code WriteBatch}: a tag, the family, the key and perhaps a value, the last two
- * after their lengths. A batch is a sequence number and a count, and then its writes.
+ * Writes to one column family that are still to be made. Those of a key group lie in one array, in
+ * the form that they have in RocksDB's {@code WriteBatch}: a tag, the family, the key and perhaps a
+ * value, the last two after their lengths. A batch is a sequence number and a count, and then its
+ * writes.
  */
 final class Writes {
   private static final byte DELETE = 4;
   private static final byte PUT = 5;
   private static final int HEADER_BYTES = Long.BYTES + Integer.BYTES;
   private static final int BATCH_BYTES = 256 << 10;
-  private static final int BYTES_PER_ARRAY = 24;
+  private static final byte[] NONE = {};
+
+  /** Where a write lies in its key group's array. */
+  private record Write(byte[] in, int start, int keyStart, int keyEnd, int end)
+      implements Comparable<Write> {
+    @Override
+    public int compareTo(Write other) {
+      return Arrays.compareUnsigned(in, keyStart, keyEnd, other.in, other.keyStart, other.keyEnd);
+    }
+  }
 
   private final int family;
   private final int keyAt;
   private final int prefixBytes;
-  private final List<List<byte[]>> byKeyGroup;
+  private final byte[][] byKeyGroup;
+  private final int[] ends;
   private final BitSet keyGroups = new BitSet();
   private int count;
   private long bytes;
@@ -33,7 +43,9 @@ final class Writes {
     this.family = family;
     this.prefixBytes = prefixBytes;
     keyAt = 1 + sizeOf(family);
-    byKeyGroup = Stream.<List<byte[]>>generate(ArrayList::new).limit(keyGroups).toList();
+    byKeyGroup = new byte[keyGroups][];
+    Arrays.fill(byKeyGroup, NONE);
+    ends = new int[keyGroups];
   }
 
   int count() {
@@ -44,44 +56,45 @@ final class Writes {
     return bytes;
   }
 
-  /** Returns the heap that it takes. A null value is a delete. */
+  /** Returns the further heap that it takes. A null value is a delete. */
   int add(byte[] key, byte[] value) {
-    int size = keyAt + sizeOf(key.length) + key.length;
-    byte[] write = new byte[value == null ? size : size + sizeOf(value.length) + value.length];
-    write[0] = value == null ? DELETE : PUT;
-    putCount(family, write, 1);
-    System.arraycopy(key, 0, write, putCount(key.length, write, keyAt), key.length);
-    if (value != null) {
-      System.arraycopy(value, 0, write, putCount(value.length, write, size), value.length);
-    }
     int group = 0;
     for (int i = 0; i < prefixBytes; i++) {
       group = group << Byte.SIZE | key[i] & 0xFF;
     }
-    byKeyGroup.get(group).add(write);
+    int start = ends[group];
+    int valueAt = start + keyAt + sizeOf(key.length) + key.length;
+    ends[group] = value == null ? valueAt : valueAt + sizeOf(value.length) + value.length;
+    int grown = makeRoom(group);
+    byte[] to = byKeyGroup[group];
+    to[start] = value == null ? DELETE : PUT;
+    putCount(family, to, start + 1);
+    System.arraycopy(key, 0, to, putCount(key.length, to, start + keyAt), key.length);
+    if (value != null) {
+      System.arraycopy(value, 0, to, putCount(value.length, to, valueAt), value.length);
+    }
     keyGroups.set(group);
     count++;
-    bytes += BYTES_PER_ARRAY + write.length;
-    return BYTES_PER_ARRAY + write.length;
+    bytes += grown;
+    return grown;
   }
 
   /** Gives all as batches. The sort is stable, so of two writes to a key the later wins. */
   void drain(Consumer<byte[]> out) {
-    List<byte[]> batch = new ArrayList<>();
+    List<Write> batch = new ArrayList<>();
     int size = HEADER_BYTES;
     for (int group = keyGroups.nextSetBit(0); group >= 0; group = keyGroups.nextSetBit(group + 1)) {
-      List<byte[]> writes = byKeyGroup.get(group);
-      writes.sort(this::compare);
-      for (byte[] write : writes) {
+      for (Write write : sorted(group)) {
         if (size >= BATCH_BYTES) {
           out.accept(serialized(batch, size));
           batch.clear();
           size = HEADER_BYTES;
         }
         batch.add(write);
-        size += write.length;
+        size += write.end - write.start;
       }
-      writes.clear();
+      byKeyGroup[group] = NONE;
+      ends[group] = 0;
     }
     out.accept(serialized(batch, size));
     keyGroups.clear();
@@ -105,29 +118,47 @@ final class Writes {
     return end + 1;
   }
 
-  private int compare(byte[] one, byte[] other) {
-    int oneLength = keyLength(one);
-    int otherLength = keyLength(other);
-    int oneStart = keyAt + sizeOf(oneLength);
-    int otherStart = keyAt + sizeOf(otherLength);
-    return Arrays.compareUnsigned(
-        one, oneStart, oneStart + oneLength, other, otherStart, otherStart + otherLength);
+  private int makeRoom(int group) {
+    int had = byKeyGroup[group].length;
+    if (ends[group] > had) {
+      byKeyGroup[group] = Arrays.copyOf(byKeyGroup[group], Math.max(ends[group], had + had / 2));
+    }
+    return byKeyGroup[group].length - had;
   }
 
-  private int keyLength(byte[] write) {
-    int length = 0;
-    for (int at = keyAt; ; at++) {
-      length |= (write[at] & Byte.MAX_VALUE) << 7 * (at - keyAt);
-      if (write[at] >= 0) {
-        return length;
+  private List<Write> sorted(int group) {
+    byte[] in = byKeyGroup[group];
+    List<Write> writes = new ArrayList<>();
+    for (int start = 0; start < ends[group]; ) {
+      int keyEnd = pastCounted(in, start + keyAt);
+      int end = in[start] == DELETE ? keyEnd : pastCounted(in, keyEnd);
+      writes.add(new Write(in, start, keyEnd - countAt(in, start + keyAt), keyEnd, end));
+      start = end;
+    }
+    writes.sort(null);
+    return writes;
+  }
+
+  /** The end of some bytes that follow their length. */
+  private static int pastCounted(byte[] in, int at) {
+    int length = countAt(in, at);
+    return at + sizeOf(length) + length;
+  }
+
+  private static int countAt(byte[] in, int start) {
+    int number = 0;
+    for (int at = start; ; at++) {
+      number |= (in[at] & Byte.MAX_VALUE) << 7 * (at - start);
+      if (in[at] >= 0) {
+        return number;
       }
     }
   }
 
-  private static byte[] serialized(List<byte[]> writes, int size) {
+  private static byte[] serialized(List<Write> writes, int size) {
     ByteBuffer batch = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
     batch.putLong(0).putInt(writes.size());
-    writes.forEach(batch::put);
+    writes.forEach(write -> batch.put(write.in, write.start, write.end - write.start));
     return batch.array();
   }
 }

@@ -9,7 +9,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.BiConsumer;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -89,6 +91,47 @@ class CachedValuesTest {
     }
   }
 
+  @Test
+  void valuesThatKeepChangingTheirLengthTakeNoMoreHeap() {
+    HeapShare.Pool pool = new HeapShare.Pool(AMPLE);
+    try (HeapShare share = new HeapShare(pool)) {
+      CachedValues<Key> cache = open(share);
+      long atFirst = pool.taken().get();
+      cache.put(key(-1), key(7));
+      for (int step = 0; step < 100_000; step++) {
+        cache.put(key(step % 100), new Key(new byte[step % 301]));
+      }
+      assertThat(pool.taken()).hasValueLessThan(atFirst + 100_000);
+      assertThat(cache.get(key(-1))).isEqualTo(key(7));
+      assertThat(cache.get(key(99))).isEqualTo(new Key(new byte[99_999 % 301]));
+    }
+    assertThat(reads + writes).isZero();
+  }
+
+  @Test
+  void keepsAKeyThatIsReadAllTheTimeWhileOthersComeAndGo() {
+    try (HeapShare share = new HeapShare(new HeapShare.Pool(400_000))) {
+      CachedValues<Key> cache = open(share);
+      cache.put(key(-1), key(7));
+      for (int number = 0; number < 50_000; number++) {
+        cache.put(key(number), new Key(new byte[200]));
+        assertThat(cache.get(key(-1))).isEqualTo(key(7));
+      }
+    }
+    assertThat(reads).isZero();
+  }
+
+  @Test
+  void aFetchWastesOneReadOnValuesThatAreTooLargeToKeep() {
+    try (HeapShare share = new HeapShare(new HeapShare.Pool(AMPLE))) {
+      CachedValues<Key> cache = open(share);
+      Set<Key> keys = IntStream.range(0, 100).mapToObj(CachedValuesTest::key).collect(toSet());
+      keys.forEach(key -> cache.put(key, new Key(new byte[3000])));
+      cache.fetch(keys);
+    }
+    assertThat(reads).isOne();
+  }
+
   static Key key(int number) {
     return new Key(Integer.toString(number).getBytes(StandardCharsets.US_ASCII));
   }
@@ -110,8 +153,12 @@ class CachedValuesTest {
           }
 
           @Override
-          public void getAll(Collection<Key> keys, BiConsumer<Key, byte[]> found) {
-            keys.forEach(key -> found.accept(key, get(key)));
+          public void getAll(Collection<Key> keys, BiPredicate<Key, byte[]> found) {
+            for (Key key : keys) {
+              if (!found.test(key, get(key))) {
+                return;
+              }
+            }
           }
 
           @Override
