@@ -7,6 +7,8 @@ from support.class_archive import make
 
 pytestmark = pytest.mark.slow
 
+_PLANNER = "io.hudijoin.plan.Planner"
+
 
 def test_later_commands_use_the_archive_unless_it_is_damaged(db, cli, monkeypatch):
     cache, loaded = str(cli.folder / "my cache"), cli.folder / "loaded.txt"
@@ -15,12 +17,23 @@ def test_later_commands_use_the_archive_unless_it_is_damaged(db, cli, monkeypatc
     make(db, cli)
     cli.environment["HUDIJOIN_JAVA_OPTIONS"] += f" -Xlog:class+load:file={loaded}::filecount=0"
 
-    def planner_comes_from():
+    def source_of(name, *command):
         loaded.unlink(missing_ok=True)
-        cli.run("plan", "job.py")
-        return loaded.read_text().split(" io.hudijoin.plan.Planner source: ")[1].splitlines()[0]
+        cli.run(*command)
+        return loaded.read_text().split(f" {name} source: ")[1].splitlines()[0]
 
-    assert planner_comes_from() == "shared objects file"
+    assert source_of(_PLANNER, "plan", "job.py") == "shared objects file"
+    # Java 17 archives no class whose jar has a space in its path.
+    rpc = source_of("org.apache.pekko.actor.Actor", "submit", "job.py", "--until-caught-up")
+    assert "/my%20cache/hudijoin/classes/" in rpc
     class_archive.path().unlink()
     class_archive.path().write_bytes(bytes(4096))
-    assert planner_comes_from().endswith("hudijoin.jar")
+    assert source_of(_PLANNER, "plan", "job.py").endswith("hudijoin.jar")
+
+
+def test_a_job_runs_where_no_cache_can_be_made(db, cli):
+    db.run("CREATE TABLE orders (id INT PRIMARY KEY); INSERT orders VALUES (1)")
+    cli.job_file(db, 'job = hj.Job("job", "lake", "shop"); job.write(shop["orders"], "orders")')
+    cli.environment["XDG_CACHE_HOME"] = str(cli.folder / "job.py")
+    cli.run("submit", "job.py", "--until-caught-up")
+    db.assert_equals("SELECT * FROM orders", cli.folder / "lake/shop/orders")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hudijoin.errors import Error
-from hudijoin.gateway.class_archive import cache
+from hudijoin.gateway import cache
 
 PACKAGES = {"5.7": "mysql==5.7.20", "8.0": "mysql-server==8.0.33", "8.4": "mysql-server==8.4.2"}
 
@@ -23,9 +23,9 @@ def package(name: str, wanted: str) -> Path:
 
 def cached(name: str, fill: Callable[[Path], object]) -> Path:
     """A folder of the cache. The first process to ask fills it, while others wait."""
-    folder = cache() / name
+    folder = cache.folder() / name
     folder.mkdir(parents=True, exist_ok=True)
-    with (cache() / f"{name}.lock").open("w") as lock:
+    with (cache.folder() / f"{name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "installed").exists():
             fill(folder)
@@ -46,10 +46,12 @@ async def _install(package: str, prefix: Path) -> None:
         records = await rattler.solve(
             ["conda-forge"],
             [package],
-            gateway=rattler.Gateway(cache_dir=cache() / "repodata"),
+            gateway=rattler.Gateway(cache_dir=cache.folder() / "repodata"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, prefix, cache_dir=cache() / "packages", show_progress=False)
+        await rattler.install(
+            records, prefix, cache_dir=cache.folder() / "packages", show_progress=False
+        )
     # rattler's errors have no narrower base.
     except Exception as error:
         raise Error(

@@ -12,7 +12,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from hudijoin.gateway import java
+from hudijoin.gateway import cache, java
 
 _LIST = "classes.txt"
 _OF_A_JOB = b"io/hudijoin/sink/hudi/Wholeness"
@@ -21,17 +21,11 @@ _OF_A_JOB = b"io/hudijoin/sink/hudi/Wholeness"
 _KEPT = 3
 
 
-def cache() -> Path:
-    # pathlib would fail for a user who has no home.
-    usual = os.path.expanduser("~/.cache")  # noqa: PTH111
-    return Path(os.environ.get("XDG_CACHE_HOME") or usual, "hudijoin")
-
-
 def path() -> Path:
     """It holds for exactly these files, as they are now."""
     files = [Path(java.find()).resolve(), *java.class_path()]
     stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return cache() / "classes" / f"{hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]}.jsa"
+    return cache.classes() / f"{hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]}.jsa"
 
 
 def option(scratch: str) -> str:

@@ -4,10 +4,12 @@ import os
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 from hudijoin.errors import Error
+from hudijoin.gateway import cache
 
 NEEDED = "Java 17 or 21"
 
@@ -49,6 +51,8 @@ OPTIONS = (
     "-Djol.skipDynamicAttach=true",
     # Flink's RPC has two threads that would each wake 100 times a second.
     "-Dpekko.scheduler.tick-duration=50ms",
+    # And the JVM has one that would wake 20 times.
+    "-XX:PerfDataSamplingInterval=1000",
     "-XX:+ExitOnOutOfMemoryError",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED.split()),
 )
@@ -92,7 +96,11 @@ def jars() -> list[Path]:
 def class_path() -> list[Path]:
     lib = Path(str(metadata.distribution("apache-flink-libraries").locate_file("pyflink/lib")))
     # Flink's go first, since Flink CDC carries older copies of some of its classes.
-    return [*sorted(jar for jar in lib.glob("*.jar") if jar.name.startswith(_FLINK_JARS)), *jars()]
+    found = [*sorted(jar for jar in lib.glob("*.jar") if jar.name.startswith(_FLINK_JARS)), *jars()]
+    # Here the archive of classes can hold it. Flink would otherwise unpack it at each start.
+    with suppress(OSError):
+        found.append(cache.unpacked(lib / f"flink-dist-{_FLINK}.jar", "flink-rpc-akka.jar"))
+    return found
 
 
 def command(scratch: str, *options: str) -> list[str]:

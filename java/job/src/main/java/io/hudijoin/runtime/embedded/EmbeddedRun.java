@@ -33,7 +33,7 @@ public final class EmbeddedRun extends Healer {
   private final Run run;
 
   /**
-   * Returns at once. Flink's RPC takes a second to load, which can pass during the preflight. If it
+   * Returns at once. Flink's RPC takes a while to load, which can pass during the preflight. If it
    * fails, so does the start, and tells why.
    */
   public static void prepare() {

@@ -4,11 +4,13 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.configuration.BlobServerOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.ResourceManagerOptions;
 import org.apache.flink.runtime.blob.BlobServer;
 import org.apache.flink.runtime.dispatcher.MemoryExecutionGraphInfoStore;
 import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponent;
@@ -32,8 +34,12 @@ import org.apache.flink.util.Reference;
  * itself.
  */
 public final class LocalCluster extends MiniCluster {
-  /** Flink would unpack it, and load its 1,900 classes again, for each run of a process. */
-  private static final RpcSystem RPC = RpcSystem.load();
+  /**
+   * From the class path, where Python puts it if it has a cache. Flink would unpack it, and load
+   * its 1,900 classes again, for each run of a process.
+   */
+  private static final RpcSystem RPC =
+      ServiceLoader.load(RpcSystem.class).findFirst().orElseGet(RpcSystem::load);
 
   private static final int ENDED_JOBS_KEPT = 2;
 
@@ -47,6 +53,8 @@ public final class LocalCluster extends MiniCluster {
                 // Tasks are handed their part of the job, however large, and fetch no blob.
                 new Configuration(settings)
                     .set(BlobServerOptions.OFFLOAD_MINSIZE, Integer.MAX_VALUE)
+                    // No other job will ask for slots meanwhile.
+                    .set(ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY, Duration.ZERO)
                     .set(
                         DeploymentOptions.JOB_STATUS_CHANGED_LISTENERS,
                         List.of(JobTransitions.class.getName())))
