@@ -1,7 +1,9 @@
 package io.hudijoin.operator.cache;
 
 import io.hudijoin.operator.rules.Key;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -9,7 +11,7 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 /**
  * A cache's keys and values, in a ring of pages, since the garbage collector pays by the object. An
  * entry is a tag, two lengths, the key and the value. It is known by its place, which is its page
- * in the ring and its start in the page.
+ * in the ring and its start in the page. A page begins with the end of its entries.
  */
 final class Entries {
   /** Of a key and its value together. */
@@ -18,16 +20,15 @@ final class Entries {
   private static final int PAGE_BITS = 14;
   private static final int PAGE_BYTES = 1 << PAGE_BITS;
   private static final int MOST_PAGES = 1 << Integer.SIZE - PAGE_BITS;
-  private static final int KEY_LENGTH_AT = Integer.BYTES;
-  private static final int VALUE_LENGTH_AT = KEY_LENGTH_AT + Short.BYTES;
-  private static final int KEY_AT = VALUE_LENGTH_AT + Short.BYTES;
+  private static final int FIRST_START = Integer.BYTES;
+  private static final int LENGTHS_AT = Integer.BYTES;
+  private static final int KEY_AT = LENGTHS_AT + Integer.BYTES;
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
 
   private final HeapShare share;
-
-  /** Each page's position is the end of its entries. */
-  private ByteBuffer[] ring = new ByteBuffer[1];
-
-  private ByteBuffer spare;
+  private byte[][] ring = new byte[1][];
+  private byte[] spare;
   private int oldest;
   private int pages;
   private long liveBytes;
@@ -40,8 +41,12 @@ final class Entries {
   int add(int tag, Key key, byte[] value, int length) {
     byte[] bytes = key.bytes();
     int place = reserve(KEY_AT + bytes.length + length);
-    ByteBuffer page = page(place).putInt(tag).putShort((short) bytes.length);
-    page.putShort((short) length).put(bytes).put(value, 0, length);
+    byte[] page = page(place);
+    int start = start(place);
+    INTS.set(page, start, tag);
+    INTS.set(page, start + LENGTHS_AT, bytes.length << Short.SIZE | length);
+    System.arraycopy(bytes, 0, page, start + KEY_AT, bytes.length);
+    System.arraycopy(value, 0, page, start + KEY_AT + bytes.length, length);
     return place;
   }
 
@@ -50,7 +55,7 @@ final class Entries {
     if (length != valueLength(place)) {
       return false;
     }
-    System.arraycopy(value, 0, page(place).array(), keyEnd(place), length);
+    System.arraycopy(value, 0, page(place), keyEnd(place), length);
     return true;
   }
 
@@ -63,7 +68,7 @@ final class Entries {
   int move(int place) {
     int size = size(place);
     int moved = reserve(size);
-    page(moved).put(page(place).array(), start(place), size);
+    System.arraycopy(page(place), start(place), page(moved), start(moved), size);
     liveBytes -= size;
     return moved;
   }
@@ -74,13 +79,12 @@ final class Entries {
       addPage();
     }
     int first = oldest << PAGE_BITS;
-    ByteBuffer page = page(first);
-    for (int start = 0; start < page.position(); start += size(first | start)) {
+    for (int start = FIRST_START; start < end(first); start += size(first | start)) {
       leave.accept(first | start);
     }
     release(oldest);
     oldest = oldest + 1 & MOST_PAGES - 1;
-    if (pages == 1 && page(oldest << PAGE_BITS).position() == 0) {
+    if (pages == 1 && end(newest()) == FIRST_START) {
       release(oldest);
     }
   }
@@ -100,49 +104,51 @@ final class Entries {
   }
 
   int tag(int place) {
-    return page(place).getInt(start(place));
+    return (int) INTS.get(page(place), start(place));
   }
 
   boolean hasKey(int place, Key key) {
     byte[] bytes = key.bytes();
     int start = start(place) + KEY_AT;
-    return Arrays.equals(page(place).array(), start, keyEnd(place), bytes, 0, bytes.length);
+    return Arrays.equals(page(place), start, keyEnd(place), bytes, 0, bytes.length);
   }
 
   Key key(int place) {
-    return new Key(Arrays.copyOfRange(page(place).array(), start(place) + KEY_AT, keyEnd(place)));
+    return new Key(Arrays.copyOfRange(page(place), start(place) + KEY_AT, keyEnd(place)));
   }
 
   /** A copy, or null if there is none. */
   byte[] value(int place) {
     int start = keyEnd(place);
     int length = valueLength(place);
-    return length == 0 ? null : Arrays.copyOfRange(page(place).array(), start, start + length);
+    return length == 0 ? null : Arrays.copyOfRange(page(place), start, start + length);
   }
 
   /** Has a reader stand at the value. */
   void open(int place, DataInputDeserializer in) {
-    in.setBuffer(page(place).array(), keyEnd(place), valueLength(place));
+    in.setBuffer(page(place), keyEnd(place), valueLength(place));
   }
 
   private int reserve(int size) {
-    if (pages == 0 || page(newest()).remaining() < size) {
+    if (pages == 0 || end(newest()) + size > PAGE_BYTES) {
       addPage();
     }
     liveBytes += size;
-    return newest() | page(newest()).position();
+    int start = end(newest());
+    INTS.set(page(newest()), 0, start + size);
+    return newest() | start;
   }
 
   private void addPage() {
     if (pages == ring.length) {
-      ByteBuffer[] larger = new ByteBuffer[2 * pages];
+      byte[][] larger = new byte[2 * pages][];
       for (int number = oldest; number < oldest + pages; number++) {
         larger[number & larger.length - 1] = ring[number & ring.length - 1];
       }
       ring = larger;
     }
-    ring[oldest + pages++ & ring.length - 1] =
-        spare == null ? ByteBuffer.allocate(PAGE_BYTES) : spare.clear();
+    ring[oldest + pages++ & ring.length - 1] = spare == null ? new byte[PAGE_BYTES] : spare;
+    INTS.set(page(newest()), 0, FIRST_START);
     spare = null;
     share.take(PAGE_BYTES);
   }
@@ -158,7 +164,12 @@ final class Entries {
     return oldest + pages - 1 << PAGE_BITS;
   }
 
-  private ByteBuffer page(int place) {
+  /** Of the entries in the page of that place. */
+  private int end(int place) {
+    return (int) INTS.get(page(place), 0);
+  }
+
+  private byte[] page(int place) {
     return ring[place >>> PAGE_BITS & ring.length - 1];
   }
 
@@ -167,11 +178,15 @@ final class Entries {
   }
 
   private int keyEnd(int place) {
-    return start(place) + KEY_AT + page(place).getShort(start(place) + KEY_LENGTH_AT);
+    return start(place) + KEY_AT + (lengths(place) >>> Short.SIZE);
   }
 
   private int valueLength(int place) {
-    return page(place).getShort(start(place) + VALUE_LENGTH_AT);
+    return (short) lengths(place);
+  }
+
+  private int lengths(int place) {
+    return (int) INTS.get(page(place), start(place) + LENGTHS_AT);
   }
 
   private static int start(int place) {
