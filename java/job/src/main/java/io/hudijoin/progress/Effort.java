@@ -20,6 +20,7 @@ public final class Effort implements AutoCloseable {
   public static final String ID = ProgressStore.live("effort");
 
   private static final Logger LOG = LoggerFactory.getLogger(Effort.class);
+  private static final long LOOK_NANOS = 1_000_000_000;
 
   /** One thread for all tasks, which ends with the last of them. */
   private static final ScheduledThreadPoolExecutor TIMER =
@@ -41,7 +42,9 @@ public final class Effort implements AutoCloseable {
   Effort(TimerGauge idle, ProgressStore store) {
     this.store = store;
     this.idle = idle;
-    looks = TIMER.scheduleWithFixedDelay(this::look, 0, 1, TimeUnit.SECONDS);
+    // All at one moment, so that the thread wakes once for them.
+    long first = Math.floorMod(-System.nanoTime(), LOOK_NANOS);
+    looks = TIMER.scheduleAtFixedRate(this::look, first, LOOK_NANOS, TimeUnit.NANOSECONDS);
   }
 
   /** To be called on the task's own thread. */

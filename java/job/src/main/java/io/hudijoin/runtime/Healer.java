@@ -39,7 +39,7 @@ import org.slf4j.LoggerFactory;
  */
 public abstract class Healer implements JobHost {
   private static final Logger LOG = LoggerFactory.getLogger(Healer.class);
-  private static final long POLL_MILLIS = 100;
+  private static final long POLL_MILLIS = 250;
   private static final long LEAST_PAUSE_MILLIS = 1_000;
   private static final long MOST_PAUSE_MILLIS = 60_000;
 

@@ -43,7 +43,7 @@ public final class JobControl implements RunHandle {
   private static final Logger LOG = LoggerFactory.getLogger(JobControl.class);
   private static final long ROUND_MILLIS = 1000;
   private static final Duration LAST_SYNC = Duration.ofSeconds(5);
-  private static final long LOCAL_POLL_MILLIS = 100;
+  private static final long LOCAL_POLL_MILLIS = 200;
   private static final long REMOTE_POLL_MILLIS = 500;
 
   /**

@@ -89,8 +89,8 @@ public final class RunWait {
         return true;
       }
       requireHope();
-      LockSupport.parkNanos(POLL_NANOS);
-    } while (System.nanoTime() - stepBegan < (isQuiet() ? QUIET_STEP_NANOS : STEP_NANOS));
+      LockSupport.parkNanos(isQuiet() ? QUIET_STEP_NANOS : POLL_NANOS);
+    } while (System.nanoTime() - stepBegan < STEP_NANOS);
     return false;
   }
 

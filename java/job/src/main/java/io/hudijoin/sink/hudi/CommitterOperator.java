@@ -7,6 +7,7 @@ import io.hudijoin.hudi.Replacement;
 import io.hudijoin.hudi.TableSpec;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.TableCleaner;
+import io.hudijoin.operator.MailboxLatency;
 import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressEntry;
@@ -71,6 +72,7 @@ final class CommitterOperator extends OneInputOperator<Committable, CompactionPa
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
+    MailboxLatency.sampleSeldom(getContainingTask());
     own(Effort.watch(getContainingTask().getEnvironment(), store));
     OperatorStateStore states = context.getOperatorStateStore();
     saved = states.getListState(new ListStateDescriptor<>("written", Committable.TYPE));

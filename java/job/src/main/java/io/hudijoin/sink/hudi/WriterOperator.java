@@ -6,6 +6,7 @@ import io.hudijoin.hudi.Timeline;
 import io.hudijoin.hudi.write.Compactions;
 import io.hudijoin.hudi.write.FileGroup;
 import io.hudijoin.hudi.write.TableWriter;
+import io.hudijoin.operator.MailboxLatency;
 import io.hudijoin.operator.OneInputOperator;
 import io.hudijoin.progress.Effort;
 import io.hudijoin.progress.ProgressStore;
@@ -81,6 +82,7 @@ final class WriterOperator extends OneInputOperator<BucketedChange, Committable>
       }
     }
     compacts = table.compactWithin() != null && new Compactions(table).areForWriters();
+    MailboxLatency.sampleSeldom(getContainingTask());
     effort = own(Effort.watch(getContainingTask().getEnvironment(), store));
   }
 
