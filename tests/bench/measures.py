@@ -104,16 +104,15 @@ class Measures:
 
     def _copy(self, side):
         pipeline = replace(self._star, mirrors=("orders",), looked_up=())
-        with Shop(self._server, self._load_of(self._scale.orders)) as shop:
-            if side == "source":
-                return self._source(shop, pipeline.mirrors)
-            return pipelines.copy(_SIDES.get(side, ours), shop, pipeline, self._jvm)
+        if side == "source":
+            return self._source(self._loaded_shop, pipeline.mirrors)
+        return pipelines.copy(_SIDES.get(side, ours), self._loaded_shop, pipeline, self._jvm)
 
     def _first_load(self, side):
-        with Shop(self._server, self._load_of(self._scale.orders)) as shop:
-            if side == "limit":
-                return self._source(shop, TABLES) + shop.load.batch_join(LOOKED_UP)
-            return pipelines.copy(ours, shop, replace(self._star, mirrors=()), self._jvm)
+        shop = self._loaded_shop
+        if side == "limit":
+            return self._source(shop, TABLES) + shop.load.batch_join(LOOKED_UP)
+        return pipelines.copy(ours, shop, replace(self._star, mirrors=()), self._jvm)
 
     def _catch_up(self, side, times=1):
         pipeline = {
@@ -158,6 +157,11 @@ class Measures:
     @cached_property
     def _empty_shop(self):
         return Shop(self._server)
+
+    @cached_property
+    def _loaded_shop(self):
+        """For the runs that change no row."""
+        return Shop(self._server, self._load_of(self._scale.orders))
 
     def _our_join(self, load, tables, jvm):
         seconds = self._scale.commit_seconds
