@@ -261,7 +261,9 @@ public final class TableReader {
     String cut = layout.copyOnWrite() ? instant.requestedTime() : connection.completion(instant);
     requireReadable(commit);
     HoodieTimeline later = writes.findInstantsAfter(commit.instant());
-    String time = newest && later.filter(TableClient::replaces).empty() ? Timeline.END : cut;
+    // A copy-on-write table has no compaction, and a later write's file would hide the commit's.
+    boolean compacted = newest && !layout.copyOnWrite();
+    String time = compacted && later.filter(TableClient::replaces).empty() ? Timeline.END : cut;
     List<Slice> found = new ArrayList<>();
     try (HoodieTableFileSystemView view = connection.files(commit.instant())) {
       for (String partition : connection.partitions()) {

@@ -141,6 +141,23 @@ class TableReaderTest {
     assertThat(table.snapshot(earlier)).isEqualTo(Map.of(1, 10));
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWriteThatEndsAsAReadingBeginsHidesNoRow(boolean copied, @TempDir Path own)
+      throws Exception {
+    TestTable table = new TestTable(own, 3_600_000, new TableLayout(copied, List.of()));
+    table.commit(1, 10);
+    Commit last = table.commit(2, 20);
+    table.commit(1, 11);
+
+    TableReader reader = new TableReader(table.spec());
+    List<Integer> values = new ArrayList<>();
+    for (int bucket = 0; bucket < table.spec().info().buckets(); bucket++) {
+      reader.newest(bucket, last).forEachRemaining(row -> values.add(row.getInt(1)));
+    }
+    assertThat(values).containsExactlyInAnyOrder(10, 20);
+  }
+
   @Test
   void aCommitIsSeenAsSoonAsItIsAnnounced() throws Exception {
     TestTable table = new TestTable(folder, 0);
