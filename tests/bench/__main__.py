@@ -58,10 +58,10 @@ def main():
                 for name, value in measures.take(figure).items():
                     report.say(f"Round {number}: {report.figure(name, value)}")
                     figures[name].append(value)
-    ratios = report.ratios(figures)
-    for key, choice in measures.chosen.items():
-        ratios[key]["peer"] = choice
-        report.say(f"The peer's {key}: {choice}")
+    ratios = report.ratios(figures, measures.chosen)
+    for key, ratio in ratios.items():
+        if "peer" in ratio:
+            report.say(f"The peer's {key}: {ratio['peer']}")
     print(json.dumps(ratios) if asked.json else "\n".join(report.table(ratios)))
     if asked.chart:
         asked.chart.write_text("\n".join(report.chart(ratios)) + "\n")

@@ -126,7 +126,10 @@ class Measures:
         return self._caught_up(_SIDES.get(side, ours), times * self._scale.orders, pipeline)
 
     def _catch_up_tenfold(self, side):
-        return self._catch_up(side, times=10)
+        seconds = self._catch_up(side, times=10)
+        if side == "paimon":
+            self.chosen["growth_paimon"] = self.chosen["catch_up"]
+        return seconds
 
     def _freshness_direct(self, side, through_mirrors=False):
         commit = self._before if side == "before" else None

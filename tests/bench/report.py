@@ -49,8 +49,8 @@ def figure(name, value):
     return f"{name} {value:,.{0 if value > 1000 else 1}f} {unit}"
 
 
-def ratios(figures):
-    """`figures` has a list for each name, with a value for each round."""
+def ratios(figures, chosen):
+    """`figures` has each name's value for each round, and `chosen` a peer's settings by key."""
     found = {}
     for key, (above, below) in (RATIOS | ON_REQUEST).items():
         if above in figures and below in figures:
@@ -61,6 +61,8 @@ def ratios(figures):
                 "most": max(rounds),
                 "from": {name: figures[name] for name in (above, below)},
             }
+            if key in chosen:
+                found[key]["peer"] = chosen[key]
     return found
 
 

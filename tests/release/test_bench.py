@@ -10,9 +10,9 @@ import duckdb
 import pyarrow.csv
 import pytest
 
+from bench import report
 from bench.alone import Programs
 from bench.load import Load, WrongRows, names
-from bench.report import RATIOS
 
 
 @pytest.mark.slow
@@ -30,8 +30,15 @@ def test_a_tiny_run_gives_every_key(tmp_path):
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
     )
     ratios = json.loads(printed)
-    assert all(ratios[key]["median"] > 0 for key in RATIOS)
+    assert all(ratios[key]["median"] > 0 for key in report.RATIOS)
     assert "catch_up" in ElementTree.parse(chart).getroot().itertext()
+
+
+def test_only_the_keys_that_were_measured_are_reported_each_with_its_peers_settings():
+    figures = {"catch_up_tenfold.paimon": [8, 9, 4], "catch_up_tenfold.ours": [2, 3, 4]}
+    assert report.ratios(figures, {"catch_up": "plain", "growth_paimon": "MultiJoin"}) == {
+        "growth_paimon": {"median": 3, "least": 1, "most": 4, "from": figures, "peer": "MultiJoin"}
+    }
 
 
 def test_the_load_has_every_kind_of_change_and_a_wrong_table_is_caught(tmp_path):
