@@ -161,6 +161,27 @@ def test_with_manual_refills_a_table_waits_to_be_asked(db, shop):
     assert_equal(db, job)
 
 
+def test_what_a_reader_meets_as_soon_as_it_restarts_is_refilled(db, new_job):
+    db.run(SHOP)
+    db.fill("orders", 50, "n, n % 2, n % 7")
+    # The second restart would come too late, so the first meeting must do.
+    backoff = {"initial-backoff": "2s", "backoff-multiplier": "100", "max-backoff": "5min"}
+    job = new_job(
+        options={f"restart-strategy.exponential-delay.{k}": v for k, v in backoff.items()}
+    )
+    # With many tasks to deploy, Flink's first event for the reader comes after it has failed.
+    wide = db["orders"].join(db["product"], on={"product_id": "id"}, how="left", take=["name"])
+    for number in range(8):
+        job.write(wide.where(f"id > -{number}"), f"wide{number}", buckets=1)
+    with job.submit() as run:
+        run.wait_until_caught_up(timeout=60)
+        db.drop_binlog_connections()
+        db.run_apart(EVENTS["binlog_format=STATEMENT"])
+        until(lambda: run.status().history, "a refill has begun", timeout=60)
+        run.wait_until_caught_up(timeout=60, patient=True)
+    db.assert_equals(JOIN, job.table_path("wide0"))
+
+
 def test_a_server_that_is_away_is_tried_for_ever_though_a_wait_gives_up(db, new_job):
     def refused_logins():
         return int(db.query("SHOW GLOBAL STATUS LIKE 'Locked_connects'")[0]["Value"])

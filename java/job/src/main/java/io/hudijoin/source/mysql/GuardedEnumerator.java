@@ -170,6 +170,9 @@ final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnum
 
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
+    if (event instanceof Refused refused) {
+      throw refused.refusal();
+    }
     enumerator.handleSourceEvent(subtask, event);
   }
 

@@ -19,6 +19,7 @@ import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
@@ -37,6 +38,7 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
   private static final int POLLS_PER_LOOK = 64;
 
   private final GuardedSource source;
+  private final SourceReaderContext context;
   private final Selection selection;
   private final ChunkWatch watch = new ChunkWatch();
   private long notedAt = System.nanoTime();
@@ -44,14 +46,26 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
   private int checkpointsToWait;
   private long restsUntil = System.nanoTime();
 
-  GuardedReader(SourceReader<Captured, MySqlSplit> reader, GuardedSource source) {
+  GuardedReader(
+      SourceReader<Captured, MySqlSplit> reader,
+      GuardedSource source,
+      SourceReaderContext context) {
     super(reader);
     this.source = source;
+    this.context = context;
     selection = new Selection(source.spec());
   }
 
   @Override
   public InputStatus pollNext(ReaderOutput<Captured> output) throws Exception {
+    try {
+      return poll(output);
+    } catch (RuntimeException e) {
+      throw reported(e);
+    }
+  }
+
+  private InputStatus poll(ReaderOutput<Captured> output) throws Exception {
     if (rests()) {
       return InputStatus.NOTHING_AVAILABLE;
     }
@@ -83,6 +97,11 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
     }
   }
 
+  private RuntimeException reported(RuntimeException failure) {
+    Failures.lasting(failure).map(Refused::new).ifPresent(context::sendSourceEventToCoordinator);
+    return failure;
+  }
+
   /** While a long transaction holds the checkpoint up, nothing else shows that the job moves. */
   private void noteEffort() {
     if (watch.heard && System.nanoTime() - notedAt > TimeUnit.SECONDS.toNanos(1)) {
@@ -105,7 +124,11 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
 
   @Override
   public void addSplits(List<MySqlSplit> splits) {
-    reader.addSplits(splits.stream().map(this::fitted).toList());
+    try {
+      reader.addSplits(splits.stream().map(this::fitted).toList());
+    } catch (RuntimeException e) {
+      throw reported(e);
+    }
   }
 
   private MySqlSplit fitted(MySqlSplit split) {

@@ -65,7 +65,7 @@ record GuardedSource(
 
   @Override
   public GuardedReader createReader(SourceReaderContext context) throws Exception {
-    return new GuardedReader(unguarded().createReader(context), this);
+    return new GuardedReader(unguarded().createReader(context), this, context);
   }
 
   @Override
