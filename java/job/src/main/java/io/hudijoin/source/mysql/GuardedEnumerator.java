@@ -2,6 +2,7 @@ package io.hudijoin.source.mysql;
 
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.relational.TableId;
+import io.hudijoin.error.Refusal;
 import io.hudijoin.source.mysql.binlog.BinlogSplits;
 import io.hudijoin.source.mysql.binlog.Failover;
 import io.hudijoin.source.mysql.values.DebeziumTableStub;
@@ -46,6 +47,15 @@ import org.apache.flink.util.ExceptionUtils;
 final class GuardedEnumerator implements SplitEnumerator<MySqlSplit, GuardedEnumerator.State> {
   /** {@code origin} is null once a reader has it. */
   record State(MySqlBinlogSplit origin, PendingSplitsState chunks) {}
+
+  /**
+   * What a reader is about to fail with, so that the enumerator can fail the job with it.
+   *
+   * <p>Flink keeps one cause for a task. An event that reaches the task while it closes is lost,
+   * and that loss then becomes the cause. It can do so at every restart, and the job would never
+   * learn that it needs another plan.
+   */
+  record Refused(Refusal refusal) implements SourceEvent {}
 
   private static final long ADDRESS_CHECK_MILLIS = 15_000;
 

@@ -98,7 +98,9 @@ final class GuardedReader extends ForwardingReader<Captured, MySqlSplit> {
   }
 
   private RuntimeException reported(RuntimeException failure) {
-    Failures.lasting(failure).map(Refused::new).ifPresent(context::sendSourceEventToCoordinator);
+    Failures.lasting(failure)
+        .map(GuardedEnumerator.Refused::new)
+        .ifPresent(context::sendSourceEventToCoordinator);
     return failure;
   }
 
