@@ -57,9 +57,16 @@ done
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    with flink.Cluster(tmp_path_factory.mktemp("flink")) as session:
-        yield session.start_session(task_managers=2)
+def session(tmp_path_factory):
+    with flink.Cluster(tmp_path_factory.mktemp("flink")) as cluster:
+        yield cluster.start_session(task_managers=2)
+
+
+@pytest.fixture
+def cluster(session):
+    """A test that fails leaves no job behind for the next one."""
+    yield session
+    session.cancel_jobs()
 
 
 def living(cluster):
@@ -77,7 +84,7 @@ def test_a_star_outlives_frozen_and_killed_task_managers(cluster, db, cli, tmp_p
     table = job.table_path("star")
 
     def commits_without(name):
-        until(lambda: cluster.hosts("writer") - {name} == cluster.hosts("writer") != set(), "moved")
+        until(lambda: name not in cluster.hosts("writer"), "the job has moved", pause=0.5)
         before = lake.head(table)
         until(lambda: lake.head(table) >= before + 2, f"the job commits without {name}")
 
@@ -244,7 +251,7 @@ def test_a_bundle_runs_on_hdfs_with_no_python(db, hdfs, hive, cli, tmp_path):
 
         def run_until(folder, expected, then=None):
             application.start_application("--job-classname", main, folder / "job.json")
-            until(application.is_running_a_job, "the job runs", timeout=180)
+            until(application.is_running_a_job, "the job runs", pause=0.2)
             until(lambda: rows(f"{warehouse}/shop/wide") == expected, "the rows are joined")
             if then:
                 db.run(then)

@@ -5,6 +5,7 @@ import shutil
 from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from pathlib import Path
+from urllib.request import Request
 
 import yaml
 
@@ -73,7 +74,7 @@ class Cluster(ExitStack):
 
     def is_running_a_job(self):
         assert self.job_manager.poll() is None, (self.home / "job-manager.log").read_text()[-6000:]
-        return self.slots() and self.hosts("committer")
+        return self.slots() and self._hosts("committer")
 
     def get(self, page):
         return web.get(f"{self.url}/{page}")
@@ -82,16 +83,26 @@ class Cluster(ExitStack):
         return [each["id"] for each in self.get("jobs")["jobs"] if each["status"] == status]
 
     def hosts(self, operator):
-        """The task managers that run the tasks of an operator, or none unless all are running."""
+        """The task managers that run the tasks of an operator, once all of the job is running.
+
+        Flink's picture of a job is up to 3 s old, so the job may commit and still seem to start.
+        """
+        return until(lambda: self._hosts(operator), "all tasks are running", pause=0.2)
+
+    def cancel_jobs(self):
+        for job in self.get("jobs/overview")["jobs"]:
+            if job["end-time"] < 0:
+                web.text(Request(f"{self.url}/jobs/{job['jid']}?mode=cancel", method="PATCH"))
+
+    def _hosts(self, operator):
         tasks = [
-            task
+            (vertex["name"], task)
             for job in self.jobs("RUNNING")
             for vertex in self.get(f"jobs/{job}")["vertices"]
-            if operator in vertex["name"]
             for task in self.get(f"jobs/{job}/vertices/{vertex['id']}")["subtasks"]
         ]
-        running = all(task["status"] == "RUNNING" for task in tasks)
-        return {task["taskmanager-id"] for task in tasks if running}
+        running = all(task["status"] == "RUNNING" for _, task in tasks)
+        return {task["taskmanager-id"] for name, task in tasks if running and operator in name}
 
     def _start(self, script, name, *arguments):
         settings = [
