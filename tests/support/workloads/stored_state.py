@@ -3,6 +3,7 @@
 The job reads Hudi tables alone. They have changes that it has yet to read.
 """
 
+import fcntl
 import shutil
 import sys
 import tempfile
@@ -57,12 +58,15 @@ def job():
 
 @contextmanager
 def folder():
-    shutil.rmtree(FOLDER, ignore_errors=True)
-    FOLDER.mkdir()
-    try:
-        yield FOLDER
-    finally:
-        shutil.rmtree(FOLDER)
+    """There is only one, so tests in different processes take turns."""
+    with FOLDER.with_suffix(".lock").open("w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        shutil.rmtree(FOLDER, ignore_errors=True)
+        FOLDER.mkdir()
+        try:
+            yield FOLDER
+        finally:
+            shutil.rmtree(FOLDER)
 
 
 @contextmanager
