@@ -185,6 +185,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>2</forkCount>
           <argLine>
             -Duser.timezone=UTC -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
             -Djava.security.manager=allow -Dhudijoin.log.level=WARN

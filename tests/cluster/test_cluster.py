@@ -150,6 +150,7 @@ def test_a_job_heals_with_nobody_connected(cluster, db, new_job, hive):
     assert job.status().state == "stopped"
 
 
+@pytest.mark.release
 def test_runs_that_stop_or_fail_leave_no_class_loaders(cluster, db, new_job):
     db.run(SET_UP)
     job = new_job(commit_every="1s")

@@ -27,6 +27,7 @@ def shown(cli):
     return [(row["id"], row["name"], row["num"]) for row in map(json.loads, lines)]
 
 
+@pytest.mark.release
 def test_scenario_a_on_mysql_5_7_and_hdfs(hdfs, cli):
     # Hadoop's paths and Hudi's must agree on what is not plain in a URL.
     folder = "/catalog/la ke"

@@ -10,6 +10,7 @@ pytestmark = pytest.mark.slow
 _PLANNER = "io.hudijoin.plan.Planner"
 
 
+@pytest.mark.release
 def test_later_commands_use_the_archive_unless_it_is_damaged(db, cli, monkeypatch):
     cache, loaded = str(cli.folder / "my cache"), cli.folder / "loaded.txt"
     monkeypatch.setenv("XDG_CACHE_HOME", cache)
